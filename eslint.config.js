@@ -1,0 +1,53 @@
+import js from '@eslint/js';
+import next from '@next/eslint-plugin-next';
+import hooks from 'eslint-plugin-react-hooks';
+import globals from 'globals';
+import ts from 'typescript-eslint';
+
+// A folder may import only from the layers after its own.
+const layers = [
+  ['cli'],
+  ['api'],
+  ['engine'],
+  ['sources', 'schedulers', 'collect', 'store'],
+  ['hosts', 'formats'],
+  ['system'],
+  ['model'],
+];
+
+const forbid = (regex, message) => ({ 'no-restricted-imports': ['error', { patterns: [{ regex, message }] }] });
+
+const layering = layers.flatMap((layer, depth) =>
+  layer.map((folder) => {
+    const banned = layers.slice(0, depth + 1).flatMap((names) => names.filter((name) => name !== folder));
+    const io = folder === 'model' ? '^node:|' : '';
+    return {
+      files: [`server/${folder}/**`],
+      rules: forbid(
+        `${io}^@/|^(\\.\\./)+(${[...banned, 'app', 'components'].join('|')})(/|$)`,
+        'Imports point one way: see docs/architecture.md.',
+      ),
+    };
+  }),
+);
+
+export default ts.config(
+  { ignores: ['dist', 'out', '.next', 'test-results', 'next-env.d.ts'] },
+  js.configs.recommended,
+  { languageOptions: { globals: globals.node } },
+  {
+    files: ['{app,components,server}/**/*.{ts,tsx}'],
+    extends: [ts.configs.recommendedTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      '@typescript-eslint/switch-exhaustiveness-check': ['error', { considerDefaultExhaustiveForUnions: true }],
+    },
+  },
+  { files: ['test/**/*.ts'], extends: [ts.configs.recommended] },
+  {
+    files: ['{app,components}/**/*.{ts,tsx}'],
+    extends: [hooks.configs.flat.recommended, next.configs.recommended],
+    rules: forbid('^node:|/server/(?!model/)', 'The browser imports only server/model.'),
+  },
+  ...layering,
+);

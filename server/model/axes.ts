@@ -1,0 +1,68 @@
+import { z } from 'zod';
+
+export const axisSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('values'), name: z.string(), values: z.array(z.string()) }),
+  z.object({ kind: z.literal('count'), name: z.string(), count: z.number() }),
+  z.object({ kind: z.literal('parts'), name: z.string(), size: z.number(), parts: z.number() }),
+]);
+export type Axis = z.infer<typeof axisSchema>;
+
+export const maxChunks = 1_000_000;
+
+export function axisLength(axis: Axis): number {
+  if (axis.kind === 'values') return axis.values.length;
+  return axis.kind === 'count' ? axis.count : axis.parts;
+}
+
+/** Positions count from 0. */
+export function axisLabel(axis: Axis, position: number): string {
+  return axis.kind === 'values' ? (axis.values[position] ?? '') : String(position + 1);
+}
+
+export function totalChunks(axes: readonly Axis[]): number {
+  return axes.reduce((total, axis) => total * axisLength(axis), 1);
+}
+
+/** Chunks count from 1, and the first axis varies fastest. */
+export function positionsOf(axes: readonly Axis[], chunk: number): number[] {
+  let rest = chunk - 1;
+  return axes.map((axis) => {
+    const position = rest % axisLength(axis);
+    rest = Math.floor(rest / axisLength(axis));
+    return position;
+  });
+}
+
+export function chunkAt(axes: readonly Axis[], positions: readonly number[]): number {
+  return 1 + axes.reduceRight((offset, axis, i) => offset * axisLength(axis) + (positions[i] ?? 0), 0);
+}
+
+export function coordinatesOf(axes: readonly Axis[], chunk: number): Record<string, string> {
+  const positions = positionsOf(axes, chunk);
+  return Object.fromEntries(axes.map((axis, i) => [axis.name, axisLabel(axis, positions[i] ?? 0)]));
+}
+
+/** From 1 and inclusive. The first (size mod parts) parts have one element more. */
+export function partBounds(size: number, parts: number, position: number): { start: number; end: number } {
+  const startOf = (part: number) => part * Math.floor(size / parts) + Math.min(part, size % parts);
+  return { start: startOf(position) + 1, end: startOf(position + 1) };
+}
+
+/** The variables that every chunk gets, which no axis may take. */
+export const ownVariables = ['INDEX', 'ATTEMPT', 'OUT', 'WORK', 'RUN_DIR', 'METRICS'].map((name) => `CHUNK_${name}`);
+
+export function variableNames(axis: Axis): string[] {
+  const plain = axis.name.normalize('NFD').replace(/\p{M}/gu, '').toUpperCase();
+  const name = `CHUNK_${plain.replace(/[^A-Z0-9]/gu, '_')}`;
+  return axis.kind === 'parts' ? [name, `${name}_START`, `${name}_END`] : [name];
+}
+
+export function variablesOf(axes: readonly Axis[], chunk: number): [name: string, value: string][] {
+  const positions = positionsOf(axes, chunk);
+  return axes.flatMap((axis, i) => {
+    const position = positions[i] ?? 0;
+    const bounds = axis.kind === 'parts' ? partBounds(axis.size, axis.parts, position) : null;
+    const values = [axisLabel(axis, position), bounds?.start, bounds?.end];
+    return variableNames(axis).map((name, k): [string, string] => [name, String(values[k])]);
+  });
+}

@@ -1,0 +1,17 @@
+export type ErrorCode = 'bad-input' | 'not-found' | 'unauthorized' | 'forbidden' | 'too-large' | 'cluster' | 'internal';
+
+/** An error whose message is written for the user, and says what to do. */
+export class UserError extends Error {
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export const badInput = (message: string) => new UserError('bad-input', message);
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,30 @@
+/** The socket's messages. */
+import type { ClusterView, LogView, RunView } from './views';
+
+/** Chunks whose cell or attempts changed. After a gap in `sequence`, the page asks for the grid again. */
+export interface GridChange {
+  run: string;
+  sequence: number;
+  chunks: number[];
+  cells: number[];
+}
+
+export interface LogTarget {
+  run: string;
+  chunk: number;
+  attempt: number;
+}
+
+export interface ServerMessages {
+  run: (run: RunView) => void;
+  clusters: (clusters: ClusterView[]) => void;
+  grid: (change: GridChange) => void;
+  /** First the log's end, then what is added. A part that does not continue the one before replaces it. */
+  log: (target: LogTarget, part: LogView | { problem: string }) => void;
+}
+
+/** A socket watches one run's grid and follows one log; null stops either. */
+export interface ClientMessages {
+  watch: (run: string | null) => void;
+  follow: (target: LogTarget | null) => void;
+}

@@ -1,0 +1,37 @@
+import { badInput } from './errors';
+
+export type Range = [from: number, to: number];
+
+/** Takes numbers in any order. */
+export function toRanges(numbers: Iterable<number>): Range[] {
+  const ranges: Range[] = [];
+  for (const number of Uint32Array.from(numbers).sort()) {
+    const last = ranges.at(-1);
+    if (last && number <= last[1] + 1) last[1] = number;
+    else ranges.push([number, number]);
+  }
+  return ranges;
+}
+
+/** `1-4,7` */
+export function formatRanges(numbers: Iterable<number>): string {
+  return toRanges(numbers)
+    .map(([from, to]) => (from === to ? `${from}` : `${from}-${to}`))
+    .join(',');
+}
+
+/** Reads a user's `1-4,7` into ascending chunk numbers, each once. */
+export function parseChunkList(text: string, total: number): number[] {
+  const chosen = new Uint8Array(total + 1);
+  for (const part of text.split(',')) {
+    const match = /^\s*(\d+)\s*(?:[-–]\s*(\d+)\s*)?$/.exec(part);
+    const from = Number(match?.[1]);
+    const to = Number(match?.[2] ?? from);
+    if (!match || from > to) throw badInput(`"${part.slice(0, 40)}" is not a chunk or a range. Example: 1-4,7`);
+    if (from < 1 || to > total) throw badInput(`This run has chunks 1 to ${total}, so "${part.trim()}" is outside it.`);
+    chosen.fill(1, from, to + 1);
+  }
+  const chunks: number[] = [];
+  chosen.forEach((isChosen, chunk) => isChosen && chunks.push(chunk));
+  return chunks;
+}

@@ -1,0 +1,94 @@
+// The database stores positions in these two lists: append, never reorder.
+export const chunkStates = [
+  'waiting',
+  'queued',
+  'held',
+  'running',
+  'suspended',
+  'finishing',
+  'done',
+  'failed',
+  'killed',
+] as const;
+export const causes = ['memory', 'time', 'node', 'exit', 'signal', 'start', 'submit', 'output', 'lost'] as const;
+
+export const runStates = ['running', 'held', 'failed', 'killed', 'done'] as const;
+
+export type ChunkState = (typeof chunkStates)[number];
+export type Cause = (typeof causes)[number];
+export type RunState = (typeof runStates)[number];
+export type Counts = Record<ChunkState, number>;
+
+/** Most urgent first: a group of chunks shows the first of these that it holds. */
+export const byUrgency: readonly ChunkState[] = [
+  'failed',
+  'killed',
+  'suspended',
+  'held',
+  'running',
+  'finishing',
+  'queued',
+  'waiting',
+  'done',
+];
+
+export const actions = ['kill', 'hold', 'resume'] as const;
+export type Action = (typeof actions)[number];
+
+/** The states in which an action reaches a chunk; it skips the others. */
+export const reachedBy: Record<Action, readonly ChunkState[]> = {
+  kill: ['waiting', 'queued', 'held', 'running', 'suspended'],
+  hold: ['waiting', 'queued'],
+  resume: ['held', 'suspended', 'failed', 'killed'],
+};
+
+export const causeNames: Record<Cause, string> = {
+  memory: 'out of memory',
+  time: 'out of time',
+  node: 'node failure',
+  exit: 'exited with an error',
+  signal: 'ended by a signal',
+  start: 'could not start',
+  submit: 'refused by the scheduler',
+  output: 'output missing',
+  lost: 'lost',
+};
+
+/** A cell is one byte for a chunk: its state in the low four bits, and its cause (0 for none) in the high four. */
+export function toCell(state: ChunkState, cause: Cause | null = null): number {
+  return chunkStates.indexOf(state) | (cause === null ? 0 : (causes.indexOf(cause) + 1) << 4);
+}
+
+export function stateOfCell(cell: number): ChunkState {
+  return chunkStates[cell & 15] ?? 'waiting';
+}
+
+export function causeOfCell(cell: number): Cause | null {
+  return causes[(cell >> 4) - 1] ?? null;
+}
+
+export function noCounts(): Counts {
+  return Object.fromEntries(chunkStates.map((state) => [state, 0])) as Counts;
+}
+
+export function countCells(cells: Iterable<number>): Counts {
+  const counts = noCounts();
+  for (const cell of cells) counts[stateOfCell(cell)]++;
+  return counts;
+}
+
+export function sumCounts(counts: Counts, states: readonly ChunkState[]): number {
+  return states.reduce((sum, state) => sum + counts[state], 0);
+}
+
+export function mostUrgent(counts: Counts): ChunkState {
+  return byUrgency.find((state) => counts[state] > 0) ?? 'done';
+}
+
+/** `unsettled`: some result still awaits the scheduler's confirmation, or its transfer. */
+export function runStateOf(counts: Counts, unsettled: boolean): RunState {
+  if (unsettled || sumCounts(counts, ['waiting', 'queued', 'running', 'finishing']) > 0) return 'running';
+  if (counts.held + counts.suspended > 0) return 'held';
+  if (counts.failed > 0) return 'failed';
+  return counts.killed > 0 ? 'killed' : 'done';
+}
