@@ -1,0 +1,30 @@
+import type { Axis } from '@/server/model/axes';
+import type { GridChange } from '@/server/model/messages';
+import type { GridView } from '@/server/model/views';
+
+export interface Grid {
+  sequence: number;
+  axes: Axis[];
+  /** Chunk n is at n - 1. */
+  cells: Uint8Array;
+}
+
+export function decodeGrid({ sequence, axes, cells }: GridView): Grid {
+  const bytes = atob(cells);
+  return { sequence, axes, cells: new Uint8Array(bytes.length).map((_, i) => bytes.charCodeAt(i)) };
+}
+
+/** Skips the changes that the grid already includes. Null means that one was missed. */
+export function applyChanges(grid: Grid, changes: GridChange[]): Grid | null {
+  const fresh = changes.filter(({ sequence }) => sequence > grid.sequence);
+  if (fresh.length === 0) return grid;
+  const cells = grid.cells.slice();
+  let sequence = grid.sequence;
+  for (const change of fresh) {
+    if (change.sequence !== ++sequence) return null;
+    change.chunks.forEach((chunk, i) => {
+      cells[chunk - 1] = change.cells[i] ?? 0;
+    });
+  }
+  return { ...grid, sequence, cells };
+}

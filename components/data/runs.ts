@@ -1,0 +1,35 @@
+import { useQuery } from '@tanstack/react-query';
+import type { ClusterView, RunView } from '@/server/model/views';
+import { get } from './api';
+import { keys, queryClient } from './client';
+import { socket } from './socket';
+
+function withRun(runs: RunView[], run: RunView): RunView[] {
+  const position = runs.findIndex(({ id }) => id === run.id);
+  return position < 0 ? [run, ...runs] : runs.with(position, run);
+}
+
+export function storeRun(run: RunView) {
+  queryClient.setQueryData<RunView[]>(keys.runs, (runs) => runs && withRun(runs, run));
+}
+
+async function loadRuns(): Promise<RunView[]> {
+  const meanwhile: RunView[] = [];
+  const keep = (run: RunView) => void meanwhile.push(run);
+  socket().on('run', keep);
+  try {
+    const runs = await get<RunView[]>('/runs');
+    return meanwhile.reduce(withRun, runs);
+  } finally {
+    socket().off('run', keep);
+  }
+}
+
+/** Newest first. */
+export function useRuns() {
+  return useQuery({ queryKey: keys.runs, queryFn: loadRuns });
+}
+
+export function useClusters() {
+  return useQuery({ queryKey: keys.clusters, queryFn: () => get<ClusterView[]>('/clusters') });
+}

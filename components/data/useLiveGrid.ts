@@ -1,0 +1,57 @@
+import { useQuery } from '@tanstack/react-query';
+import { useEffect } from 'react';
+import type { GridChange } from '@/server/model/messages';
+import type { GridView, RunView } from '@/server/model/views';
+import { get } from './api';
+import { keys, queryClient, refresh } from './client';
+import { applyChanges, decodeGrid, type Grid } from './grid';
+import { socket, whenConnected } from './socket';
+import { throttle } from './throttle';
+
+const detailsPauseMs = 1000;
+
+async function loadGrid(run: string): Promise<Grid> {
+  const meanwhile: GridChange[] = [];
+  const keep = (change: GridChange) => void (change.run === run && meanwhile.push(change));
+  socket().on('grid', keep);
+  try {
+    const snapshot = decodeGrid(await get<GridView>(`/runs/${run}/grid`));
+    return applyChanges(snapshot, meanwhile) ?? (await loadGrid(run));
+  } finally {
+    socket().off('grid', keep);
+  }
+}
+
+function storeChange(change: GridChange) {
+  const key = keys.grid(change.run);
+  const state = queryClient.getQueryState<Grid>(key);
+  if (state?.fetchStatus === 'fetching') return;
+  const changed = state?.data && applyChanges(state.data, [change]);
+  if (changed) queryClient.setQueryData(key, changed);
+  else void refresh(key);
+}
+
+function watch(run: string): () => void {
+  const refreshDetails = throttle(() => refresh(keys.details(run)), detailsPauseMs);
+  const onGrid = (change: GridChange) => {
+    if (change.run !== run) return;
+    storeChange(change);
+    refreshDetails();
+  };
+  // A confirmed action or a fetched output changes a chunk's details, but not its cell.
+  const onRun = ({ id }: RunView) => id === run && refreshDetails();
+
+  socket().on('grid', onGrid).on('run', onRun);
+  const stopAsking = whenConnected(() => socket().emit('watch', run));
+  return () => {
+    stopAsking();
+    socket().off('grid', onGrid).off('run', onRun).emit('watch', null);
+  };
+}
+
+/** A run's cells. While it is in use, the queries in `details.ts` stay current too. */
+export function useLiveGrid(run: string) {
+  // Before the query, so that no change falls between the snapshot and the first message.
+  useEffect(() => watch(run), [run]);
+  return useQuery({ queryKey: keys.grid(run), queryFn: () => loadGrid(run), structuralSharing: false });
+}
