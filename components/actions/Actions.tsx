@@ -1,0 +1,38 @@
+import type { Action } from '@/server/model/states';
+import { Button } from '../ui/Button';
+import { KillButton } from './KillButton';
+import { countingLabel, ResumeButton } from './ResumeButton';
+import { ResumeOptions } from './ResumeOptions';
+import { reach, type Target, useAction } from './useAction';
+
+interface Props {
+  label: string;
+  target: Target;
+  /** For a row of a list. */
+  small?: boolean;
+  /** Shows the actions that would reach nothing too, so that no button moves under the pointer. */
+  steady?: boolean;
+  resumeLabel?: string;
+}
+
+export function Actions({ label, target, small, steady, resumeLabel = countingLabel(target.counts) }: Props) {
+  const hold = useAction('hold', target);
+  const applies = (action: Action) => reach(action, target.counts) > 0;
+  const shows = (action: Action) => steady || applies(action);
+  return (
+    <div role="group" aria-label={label} className={`flex items-center empty:hidden ${small ? 'gap-1' : 'gap-2'}`}>
+      {shows('hold') && (
+        <Button small={small} disabled={hold.count === 0} busy={hold.isPending} onClick={() => hold.send({})}>
+          Hold
+        </Button>
+      )}
+      {shows('kill') && <KillButton target={target} small={small} />}
+      {shows('resume') && (
+        <ResumeButton target={target} small={small} look={applies('resume') && !small ? 'primary' : 'plain'}>
+          {resumeLabel}
+        </ResumeButton>
+      )}
+      {shows('resume') && !small && <ResumeOptions target={target} />}
+    </div>
+  );
+}

@@ -1,0 +1,24 @@
+import { type Counts, reachedBy } from '@/server/model/states';
+import { formatDuration, formatSize } from '@/server/model/units';
+import type { FailureGroup } from '@/server/model/views';
+import { Button, type ButtonProps } from '../ui/Button';
+import { formatCount } from '../ui/format';
+import { reach, type Target, useAction } from './useAction';
+
+/** `Resume 18 failed`, or `Resume 21 chunks` when their states differ. */
+export function countingLabel(counts: Counts): string {
+  const [state, other] = reachedBy.resume.filter((reached) => counts[reached] > 0);
+  return state ? `Resume ${formatCount(reach('resume', counts))} ${other ? 'chunks' : state}` : 'Resume';
+}
+
+/** `Resume with 8 GB` */
+export function raisingLabel(next: Pick<FailureGroup, 'cause' | 'nextMemoryBytes' | 'nextTimeSeconds'>): string {
+  if (next.cause === 'memory' && next.nextMemoryBytes) return `Resume with ${formatSize(next.nextMemoryBytes)}`;
+  if (next.cause === 'time' && next.nextTimeSeconds) return `Resume with ${formatDuration(next.nextTimeSeconds)}`;
+  return 'Resume';
+}
+
+export function ResumeButton({ target, ...button }: { target: Target } & ButtonProps) {
+  const { count, send, isPending } = useAction('resume', target);
+  return <Button disabled={count === 0} busy={isPending} onClick={() => send({ raise: true })} {...button} />;
+}

@@ -1,0 +1,74 @@
+import { SlidersHorizontal } from 'lucide-react';
+import { Popover } from 'radix-ui';
+import { type SubmitEvent, useState } from 'react';
+import { messageOf } from '@/server/model/errors';
+import { parseDuration, parseSize, plural } from '@/server/model/units';
+import { Button, IconButton } from '../ui/Button';
+import { type Target, useAction } from './useAction';
+
+const fields = [
+  { name: 'memory', label: 'Memory', example: '8G', check: parseSize },
+  { name: 'time', label: 'Time', example: '2h', check: parseDuration },
+] as const;
+
+/** Resumes with a typed memory or time. */
+export function ResumeOptions({ target }: { target: Target }) {
+  const { count, send } = useAction('resume', target);
+  const [isOpen, setOpen] = useState(false);
+  const [typed, setTyped] = useState({ memory: '', time: '' });
+  const [mistake, setMistake] = useState<string | null>(null);
+
+  function submit(event: SubmitEvent) {
+    event.preventDefault();
+    const request = { memory: typed.memory.trim() || undefined, time: typed.time.trim() || undefined };
+    try {
+      for (const { name, check } of fields) if (request[name]) check(request[name]);
+    } catch (error) {
+      return setMistake(messageOf(error));
+    }
+    send({ ...request, raise: true });
+    setMistake(null);
+    setOpen(false);
+  }
+
+  return (
+    <Popover.Root open={isOpen} onOpenChange={setOpen}>
+      <Popover.Trigger asChild>
+        <IconButton icon={SlidersHorizontal} label="Choose memory or time" disabled={count === 0} />
+      </Popover.Trigger>
+      <Popover.Portal>
+        <Popover.Content
+          aria-label="Memory and time"
+          align="end"
+          sideOffset={6}
+          collisionPadding={12}
+          className="floating w-64 p-3"
+        >
+          <form onSubmit={submit} className="grid grid-cols-2 gap-2">
+            {fields.map(({ name, label, example }) => (
+              <label key={name} className="flex flex-col gap-1">
+                <span className="caption">{label}</span>
+                <input
+                  className="field"
+                  placeholder={`e.g. ${example}`}
+                  value={typed[name]}
+                  onChange={(event) => setTyped({ ...typed, [name]: event.target.value })}
+                />
+              </label>
+            ))}
+            <div className="col-span-2 flex flex-col gap-2">
+              {mistake && (
+                <p role="alert" className="text-xs text-danger wrap-anywhere">
+                  {mistake}
+                </p>
+              )}
+              <Button type="submit" look="primary">
+                Resume {plural(count, 'chunk')}
+              </Button>
+            </div>
+          </form>
+        </Popover.Content>
+      </Popover.Portal>
+    </Popover.Root>
+  );
+}

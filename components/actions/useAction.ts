@@ -1,0 +1,42 @@
+import { useMutation } from '@tanstack/react-query';
+import { type Action, type Counts, reachedBy, sumCounts } from '@/server/model/states';
+import { plural } from '@/server/model/units';
+import type { ActionResult, ResumeRequest, RunView } from '@/server/model/views';
+import { post } from '../data/api';
+import { keys, refresh } from '../data/client';
+import { capitalise, formatCount } from '../ui/format';
+import { withToast } from '../ui/Toasts';
+
+/** The chunks that an action is aimed at. */
+export interface Target {
+  run: RunView;
+  counts: Counts;
+  /** As in `1-4,7`; the whole run without it. A function, since a long list is only worth writing on a click. */
+  only?: () => string;
+}
+
+export const actionWords: Record<Action, { doing: string; skipped: string }> = {
+  kill: { doing: 'Killing', skipped: 'had already ended' },
+  hold: { doing: 'Holding', skipped: 'could not be held' },
+  resume: { doing: 'Resuming', skipped: 'did not need it' },
+};
+
+export const reach = (action: Action, counts: Counts) => sumCounts(counts, reachedBy[action]);
+
+function report(action: Action, { reached, skipped }: ActionResult): string {
+  const rest = skipped > 0 ? `, and skipped ${formatCount(skipped)} that ${actionWords[action].skipped}` : '';
+  return `${capitalise(action)} reached ${plural(reached, 'chunk')}${rest}.`;
+}
+
+export function useAction(action: Action, { run, counts, only }: Target) {
+  const count = reach(action, counts);
+  const { mutate, isPending } = useMutation({
+    mutationFn: (request: ResumeRequest) =>
+      withToast(`${actionWords[action].doing} ${plural(count, 'chunk')}…`, async () => {
+        const result = await post<ActionResult>(`/runs/${run.id}/${action}`, { ...request, only: only?.() });
+        void refresh(keys.details(run.id));
+        return report(action, result);
+      }),
+  });
+  return { count, send: mutate, isPending };
+}

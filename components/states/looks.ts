@@ -1,0 +1,33 @@
+import type { ChunkState } from '@/server/model/states';
+
+export const glyphBox = 12;
+export const glyphStroke = 1.4;
+
+/** Stroked paths, shared by the icons and the grid's canvas. */
+export const glyphs: Record<ChunkState, string> = {
+  waiting: 'M4.5 6h3',
+  queued: 'M3.2 6h.1M5.95 6h.1M8.7 6h.1',
+  held: 'M4.6 3.8v4.4M7.4 3.8v4.4',
+  running: 'M5 4.3v3.4L7.7 6z',
+  suspended: 'M4 4h4L4 8h4',
+  finishing: 'M6 3.5v5M4 6.5l2 2 2-2',
+  done: 'M3.6 6.2l1.7 1.7 3.1-3.6',
+  failed: 'M4 4l4 4M8 4L4 8',
+  killed: 'M3.8 8.2l4.4-4.4',
+};
+
+export const colourVariable = (state: ChunkState) => `--color-${state}`;
+export const colourOf = (state: ChunkState) => `var(${colourVariable(state)})`;
+
+/** From finished to not started, so that a bar fills from the left. */
+export const byProgress: readonly ChunkState[] = [
+  'done',
+  'failed',
+  'killed',
+  'finishing',
+  'running',
+  'suspended',
+  'held',
+  'queued',
+  'waiting',
+];

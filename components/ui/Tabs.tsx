@@ -1,0 +1,44 @@
+import { Tabs as Radix } from 'radix-ui';
+import type { ReactNode } from 'react';
+import { capitalise } from './format';
+
+interface Props<Name extends string> {
+  label: string;
+  panels: Record<Name, ReactNode>;
+  current: Name;
+  onChange: (name: Name) => void;
+  className?: string;
+}
+
+export function Tabs<Name extends string>({ label, panels, current, onChange, className = '' }: Props<Name>) {
+  const names = Object.keys(panels) as Name[];
+  return (
+    <Radix.Root
+      value={current}
+      onValueChange={(name) => onChange(name as Name)}
+      className={`flex flex-col gap-3 ${className}`}
+    >
+      <Radix.List aria-label={label} className="flex gap-5 border-b">
+        {names.map((name) => (
+          <Radix.Trigger
+            key={name}
+            value={name}
+            className="-mb-px border-b-2 border-transparent py-1.5 font-medium text-muted hover:text-ink aria-selected:border-ink aria-selected:text-ink"
+          >
+            {capitalise(name)}
+          </Radix.Trigger>
+        ))}
+      </Radix.List>
+      {names.map((name) => (
+        <Radix.Content
+          key={name}
+          value={name}
+          tabIndex={-1}
+          className="flex min-h-0 flex-1 flex-col gap-3 outline-none"
+        >
+          {panels[name]}
+        </Radix.Content>
+      ))}
+    </Radix.Root>
+  );
+}

@@ -1,0 +1,18 @@
+import type { ReactNode } from 'react';
+
+export function Code({ children }: { children: ReactNode }) {
+  return <code className="rounded bg-wash px-1.5 py-0.5 font-mono text-xs whitespace-nowrap text-ink">{children}</code>;
+}
+
+export function Unknown() {
+  return (
+    <span role="img" aria-label="not available" title="not available" className="text-muted">
+      –
+    </span>
+  );
+}
+
+/** A figure that may not be known. */
+export function Figure({ value, format }: { value: number | null | undefined; format: (value: number) => string }) {
+  return value == null ? <Unknown /> : format(value);
+}
