@@ -1,0 +1,66 @@
+import { formatDuration } from '@/server/model/units';
+import type { Summary } from '@/server/model/views';
+import { capitalise, formatCount } from '../ui/format';
+import { Section } from '../ui/Section';
+import { PhaseName, phaseColour } from './phases';
+
+const figures = ['min', 'mean', 'max'] as const;
+
+function Spread({ summary, scale, colour }: { summary: Summary; scale: number; colour: string }) {
+  const percent = (seconds: number) => `${(100 * seconds) / (scale || 1)}%`;
+  return (
+    <div aria-hidden className="relative h-2.5 *:absolute *:rounded-full *:bg-current" style={{ color: colour }}>
+      <div
+        className="top-0.75 h-1 opacity-50"
+        style={{ left: percent(summary.min), width: percent(summary.max - summary.min) }}
+      />
+      <div className="size-2.5 -translate-x-1/2" style={{ left: percent(summary.mean) }} />
+    </div>
+  );
+}
+
+export function PhaseTable({ summaries }: { summaries: Record<string, Summary> }) {
+  const phases = Object.keys(summaries);
+  const scale = Math.max(...Object.values(summaries).map(({ max }) => max));
+  const wideOnly = 'hidden @xl:table-cell';
+  return (
+    <Section title="Time per phase" aside="over the chunks that are done">
+      <table aria-label="Time per phase" className="w-full table-fixed tabular-nums">
+        <thead>
+          <tr className="caption *:pb-1.5">
+            <th scope="col">Phase</th>
+            {figures.map((figure) => (
+              <th key={figure} scope="col" className="text-right">
+                {capitalise(figure)}
+              </th>
+            ))}
+            <th scope="col" className={`${wideOnly} text-right`}>
+              Chunks
+            </th>
+            <th scope="col" className={`${wideOnly} w-1/3 pl-8`}>
+              Range and mean
+            </th>
+          </tr>
+        </thead>
+        <tbody>
+          {Object.entries(summaries).map(([phase, summary]) => (
+            <tr key={phase} className="h-8 border-t">
+              <th scope="row">
+                <PhaseName phases={phases} phase={phase} />
+              </th>
+              {figures.map((figure) => (
+                <td key={figure} className="text-right">
+                  {formatDuration(summary[figure])}
+                </td>
+              ))}
+              <td className={`${wideOnly} text-right text-muted`}>{formatCount(summary.count)}</td>
+              <td className={`${wideOnly} pr-2 pl-8`}>
+                <Spread summary={summary} scale={scale} colour={phaseColour(phases, phase)} />
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </Section>
+  );
+}

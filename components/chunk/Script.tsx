@@ -1,0 +1,27 @@
+import type { AttemptView, ChunkDetail } from '@/server/model/views';
+import { useScript } from '../data/details';
+import { Unloaded } from '../ui/Placeholder';
+
+function Listing({ title, text }: { title: string; text: string | null }) {
+  if (!text) return null;
+  return (
+    <div className="flex flex-col gap-1">
+      <h3 className="caption font-medium">{title}</h3>
+      <pre className="rounded-lg border bg-page p-3 font-mono text-xs/5 whitespace-pre-wrap wrap-anywhere">{text}</pre>
+    </div>
+  );
+}
+
+export function Script({ run, chunk, attempt }: { run: string; chunk: ChunkDetail; attempt: AttemptView }) {
+  const script = useScript(run, chunk.index, attempt.number, attempt.state);
+  if (!script.data) return <Unloaded what="the script" query={script} />;
+  const variables = Object.entries(chunk.variables).map(([name, value]) => `${name}=${value}`);
+  return (
+    <div role="group" aria-label="Script" tabIndex={0} className="flex flex-1 basis-0 flex-col gap-3 overflow-y-auto">
+      <Listing title="What the scheduler wrote" text={script.data.schedulerOutput} />
+      <Listing title="Command" text={script.data.command} />
+      <Listing title="Variables" text={variables.join('\n')} />
+      <Listing title="Job script" text={script.data.job ?? 'It is written when the chunk goes to the scheduler.'} />
+    </div>
+  );
+}

@@ -1,0 +1,17 @@
+'use client';
+
+import { usePathname } from 'next/navigation';
+import { useRuns } from '../data/runs';
+import { runPath } from '../runs/describe';
+import { NotFound } from '../shell/NotFound';
+import { Unloaded } from '../ui/Placeholder';
+import { RunScreen } from './RunScreen';
+
+export function RunPage() {
+  // The route's own parameter is always "_" in the static export.
+  const pathname = usePathname();
+  const runs = useRuns();
+  if (!runs.data) return <Unloaded what="the run" query={runs} />;
+  const run = runs.data.find((candidate) => runPath(candidate) === pathname);
+  return run ? <RunScreen key={run.id} run={run} /> : <NotFound what="run" />;
+}

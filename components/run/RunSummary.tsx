@@ -1,0 +1,108 @@
+import type { ReactNode } from 'react';
+import { causeNames, type RunState } from '@/server/model/states';
+import { formatDuration, formatSize, plural } from '@/server/model/units';
+import type { RunView } from '@/server/model/views';
+import { byProgress } from '../states/looks';
+import { StateBar } from '../states/StateBar';
+import { StateIcon } from '../states/StateIcon';
+import { Button } from '../ui/Button';
+import { formatCount, formatRoughly } from '../ui/format';
+import { changeAddress, clearFilter } from './address';
+import type { Filter } from './filter';
+
+const endings: Record<Exclude<RunState, 'running'>, string> = {
+  held: 'On hold',
+  failed: 'Ended with failures',
+  killed: 'Stopped',
+  done: 'Finished',
+};
+
+interface StatProps {
+  name: string;
+  value: string | null;
+  note?: ReactNode;
+  unknown?: string;
+  title?: string;
+}
+
+function Stat({ name, value, note, unknown = 'not available', title }: StatProps) {
+  return (
+    <div title={title}>
+      <dt className="caption">{name}</dt>
+      <dd className="flex min-h-7 flex-wrap items-baseline gap-x-1.5">
+        <span className={value ? 'text-[1.0625rem]/7 font-semibold' : 'leading-7 text-muted'}>{value ?? unknown}</span>
+        {value && <span className="caption">{note}</span>}
+      </dd>
+    </div>
+  );
+}
+
+function TimeLeft({ run: { state, timeLeft } }: { run: RunView }) {
+  if (state !== 'running') return <Stat name="Status" value={endings[state]} />;
+  const [low, high] = timeLeft ? [timeLeft.low, timeLeft.high].map(formatRoughly) : [];
+  return (
+    <Stat
+      name="Finishes in"
+      value={timeLeft && formatRoughly(timeLeft.seconds)}
+      note={low !== high && `${low} – ${high}`}
+      unknown="not known yet"
+    />
+  );
+}
+
+function StateFilters({ run: { counts }, filter }: { run: RunView; filter: Filter }) {
+  return (
+    <div role="group" aria-label="Filter by state" className="-mx-2 flex flex-wrap items-center gap-x-1">
+      {byProgress
+        .filter((state) => counts[state] > 0 || state === filter.state)
+        .map((state) => (
+          <button
+            key={state}
+            type="button"
+            aria-pressed={state === filter.state}
+            onClick={() => changeAddress({ state: state === filter.state ? null : state, cause: null })}
+            className="flex h-7 items-center gap-1.5 rounded-md px-2 hover:bg-wash aria-pressed:bg-wash aria-pressed:ring"
+          >
+            <StateIcon state={state} />
+            <b className="font-semibold tabular-nums">{formatCount(counts[state])}</b> {state}
+          </button>
+        ))}
+      {filter.state && (
+        <span className="caption ml-auto flex items-center gap-1 pl-2">
+          Showing only “{filter.cause ? causeNames[filter.cause] : filter.state}”
+          <Button small onClick={clearFilter}>
+            Show all
+          </Button>
+        </span>
+      )}
+    </div>
+  );
+}
+
+export function RunSummary({ run, filter }: { run: RunView; filter: Filter }) {
+  const { meanSeconds, peakBytes, memoryBytes, collection } = run;
+  return (
+    <section aria-label="Progress" className="card flex flex-col gap-2 px-4 pt-3.5 pb-2.5">
+      <StateBar counts={run.counts} />
+      <StateFilters run={run} filter={filter} />
+      <dl className="grid grid-cols-2 gap-x-4 gap-y-2 @xl:grid-cols-4">
+        <TimeLeft run={run} />
+        <Stat name="Mean chunk" value={meanSeconds === null ? null : formatDuration(meanSeconds)} />
+        <Stat
+          name="Peak memory"
+          value={peakBytes === null ? null : formatSize(peakBytes)}
+          note={memoryBytes !== null && `of ${formatSize(memoryBytes)} asked`}
+        />
+        {collection.folder && (
+          <Stat
+            name="Fetched"
+            title={collection.folder}
+            value={collection.fetched > 0 ? formatSize(collection.bytes) : null}
+            note={`from ${plural(collection.fetched, 'chunk')}`}
+            unknown="nothing yet"
+          />
+        )}
+      </dl>
+    </section>
+  );
+}

@@ -1,0 +1,38 @@
+import dynamic from 'next/dynamic';
+import { TimeSplit } from '../charts/TimeSplit';
+import { Loading } from '../ui/Placeholder';
+import { Tabs } from '../ui/Tabs';
+import { changeAddress, type Tab } from './address';
+import { GridTab } from './grid/GridTab';
+import type { RunScope } from './scope';
+import { TableTab } from './table/TableTab';
+import { TreeTab } from './tree/TreeTab';
+
+// Recharts is the largest library here, and the first screen does not need it.
+const TimingTab = dynamic(() => import('../charts/TimingTab').then((module) => module.TimingTab), {
+  loading: () => <Loading what="the charts" />,
+});
+
+export function RunTabs({ scope, tab }: { scope: RunScope; tab: Tab }) {
+  const { run, grid, filter } = scope;
+  // A new filter starts a list from its top.
+  const listKey = `${filter.state} ${filter.cause}`;
+  return (
+    <Tabs
+      label="Views of the run"
+      current={tab}
+      onChange={(name) => changeAddress({ tab: name })}
+      panels={{
+        grid: (
+          <>
+            <GridTab scope={scope} />
+            <TimeSplit run={run.id} />
+          </>
+        ),
+        tree: <TreeTab key={listKey} scope={scope} />,
+        table: <TableTab key={listKey} scope={scope} />,
+        timing: <TimingTab run={run.id} axes={grid.axes} />,
+      }}
+    />
+  );
+}

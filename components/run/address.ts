@@ -1,0 +1,41 @@
+import { useSearchParams } from 'next/navigation';
+import { useMemo } from 'react';
+import { causes, chunkStates } from '@/server/model/states';
+import type { Filter } from './filter';
+
+const tabs = ['grid', 'tree', 'table', 'timing'] as const;
+export type Tab = (typeof tabs)[number];
+
+interface Address extends Filter {
+  tab: Tab;
+  chunk: number | null;
+}
+
+/** Null removes a part. Only a change of tab is a step for the Back button. */
+export function changeAddress(change: Partial<Address>) {
+  const url = new URL(location.href);
+  for (const [name, value] of Object.entries(change)) {
+    if (value === null) url.searchParams.delete(name);
+    else url.searchParams.set(name, String(value));
+  }
+  if (url.href !== location.href) history[change.tab ? 'pushState' : 'replaceState'](null, '', url);
+}
+
+export const openChunk = (chunk: number | null) => changeAddress({ chunk });
+
+export const clearFilter = () => changeAddress({ state: null, cause: null });
+
+/** What the address says to show. Parts that make no sense for this run are ignored. */
+export function useAddress(total: number) {
+  const parameters = useSearchParams();
+  const oneOf = <T extends string>(name: string, known: readonly T[]) =>
+    known.find((value) => value === parameters.get(name)) ?? null;
+  const state = oneOf('state', chunkStates);
+  const cause = state === 'failed' ? oneOf('cause', causes) : null;
+  const chunk = Number(parameters.get('chunk'));
+  return {
+    tab: oneOf('tab', tabs) ?? 'grid',
+    filter: useMemo((): Filter => ({ state, cause }), [state, cause]),
+    chunk: Number.isInteger(chunk) && chunk >= 1 && chunk <= total ? chunk : null,
+  };
+}

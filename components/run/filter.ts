@@ -1,0 +1,24 @@
+import { type Cause, type ChunkState, causeOfCell, stateOfCell } from '@/server/model/states';
+
+export interface Filter {
+  state: ChunkState | null;
+  cause: Cause | null;
+}
+
+export function passes({ state, cause }: Filter, cell: number): boolean {
+  return (state === null || stateOfCell(cell) === state) && (cause === null || causeOfCell(cell) === cause);
+}
+
+export function chunksPassing(filter: Filter, cells: Uint8Array): number[] {
+  const chunks: number[] = [];
+  cells.forEach((cell, i) => passes(filter, cell) && chunks.push(i + 1));
+  return chunks;
+}
+
+/** The nearest chunk before (-1) or after (1) this one that passes. */
+export function neighbour(filter: Filter, cells: Uint8Array, chunk: number, step: -1 | 1): number | null {
+  for (let next = chunk + step; next >= 1 && next <= cells.length; next += step) {
+    if (passes(filter, cells[next - 1] ?? 0)) return next;
+  }
+  return null;
+}

@@ -1,0 +1,107 @@
+import { useEffect, useEffectEvent, useRef, useState } from 'react';
+import { causeOfCell, stateOfCell } from '@/server/model/states';
+import { describeCounts } from '../../states/StateBar';
+import { StateLabel } from '../../states/StateLabel';
+import { chunkName } from '../coordinates';
+import type { RunScope } from '../scope';
+import { cornerOf, type Layout, maxViewHeight, type Point } from './layout';
+import { gapAt, paint } from './paint';
+import { useGridInput } from './useGridInput';
+
+function boxBetween(a: Point, b: Point) {
+  return { left: Math.min(a.x, b.x), top: Math.min(a.y, b.y), width: Math.abs(a.x - b.x), height: Math.abs(a.y - b.y) };
+}
+
+function boxOf(layout: Layout, chunk: number) {
+  const { x, y } = cornerOf(layout, chunk);
+  const size = layout.pitch - gapAt(layout.pitch);
+  return { left: x, top: y, width: size, height: size };
+}
+
+/** The canvas is only as tall as the view, and is redrawn as the layout scrolls beneath it. */
+export function GridCanvas({ scope, layout, width }: { scope: RunScope; layout: Layout; width: number }) {
+  const { run, grid, filter, selection, opened } = scope;
+  const scroller = useRef<HTMLDivElement>(null);
+  const canvas = useRef<HTMLCanvasElement>(null);
+  const [top, setTop] = useState(0);
+  const { drag, hovered, handlers } = useGridInput(scope, layout, top);
+  const height = Math.min(layout.height, maxViewHeight);
+
+  useEffect(() => {
+    const scene = { layout, cells: grid.cells, filter, selection, view: { top, width, height } };
+    const draw = () => canvas.current && paint(canvas.current, scene);
+    const frame = requestAnimationFrame(draw);
+    const theme = matchMedia('(prefers-color-scheme: dark)');
+    theme.addEventListener('change', draw);
+    document.fonts.addEventListener('loadingdone', draw);
+    return () => {
+      cancelAnimationFrame(frame);
+      theme.removeEventListener('change', draw);
+      document.fonts.removeEventListener('loadingdone', draw);
+    };
+  }, [layout, grid.cells, filter, selection, top, width, height]);
+
+  const reveal = useEffectEvent((chunk: number) => {
+    const { y } = cornerOf(layout, chunk);
+    if (y < top || y + layout.pitch > top + height) scroller.current?.scrollTo({ top: y - height / 2 });
+  });
+  useEffect(() => {
+    if (opened) reveal(opened);
+  }, [opened]);
+
+  return (
+    <div className="relative">
+      <div
+        ref={scroller}
+        className="-mr-3 overflow-x-hidden overflow-y-auto"
+        style={{ height }}
+        onScroll={(event) => setTop(event.currentTarget.scrollTop)}
+      >
+        <div className="relative" style={{ height: layout.height }}>
+          <canvas
+            ref={canvas}
+            data-testid="grid"
+            role="application"
+            aria-label={`Chunks: ${describeCounts(run.counts)}. Arrow keys open a chunk, and space selects it.`}
+            tabIndex={0}
+            className={`sticky top-0 rounded -outline-offset-1 select-none ${hovered ? 'cursor-pointer' : ''}`}
+            style={{ width, height }}
+            {...handlers}
+          />
+          <div className="pointer-events-none *:absolute *:rounded-[3px]">
+            {hovered && <div className="ring-2 ring-ink/40" style={boxOf(layout, hovered)} />}
+            {opened && <div className="ring-2 ring-ink" style={boxOf(layout, opened)} />}
+            {drag && <div className="border border-ink bg-ink/10" style={boxBetween(drag.from, drag.to)} />}
+          </div>
+        </div>
+      </div>
+      {hovered && <HoverDetail scope={scope} chunk={hovered} at={cornerOf(layout, hovered)} top={top} width={width} />}
+    </div>
+  );
+}
+
+interface HoverProps {
+  scope: RunScope;
+  chunk: number;
+  at: Point;
+  top: number;
+  width: number;
+}
+
+function HoverDetail({ scope: { grid }, chunk, at, top, width }: HoverProps) {
+  const cell = grid.cells[chunk - 1] ?? 0;
+  return (
+    <div
+      role="tooltip"
+      className="floating pointer-events-none absolute flex w-max max-w-72 flex-col gap-1 px-2.5 py-1.5 text-xs"
+      // Sliding by its own share of the width keeps it inside the grid at both edges.
+      style={{ left: at.x, top: at.y - top - 6, translate: `${(-100 * at.x) / width}% -100%` }}
+    >
+      <b className="truncate font-semibold">{chunkName(grid.axes, chunk)}</b>
+      <span className="flex justify-between gap-3">
+        <StateLabel state={stateOfCell(cell)} cause={causeOfCell(cell)} />
+        <span className="text-muted">#{chunk}</span>
+      </span>
+    </div>
+  );
+}

@@ -1,0 +1,174 @@
+/**
+ * Where each chunk is drawn. The grid is a flow of equal blocks, one for each combination of the further axes.
+ * An axis too long for the width goes on in the next block, or in the next row if it is the only axis.
+ * All of it is arithmetic, so the cost does not grow with the run.
+ */
+import { axisLabel } from '@/server/model/axes';
+import { positionAlong, type VaryingAxis } from '../coordinates';
+
+export interface Arrangement {
+  across: VaryingAxis;
+  down: VaryingAxis | null;
+  further: VaryingAxis[];
+}
+
+export interface Layout extends Arrangement {
+  /** A cell's size with its gap. */
+  pitch: number;
+  columns: number;
+  rows: number;
+  /** The blocks that one length of `across` takes. */
+  wraps: number;
+  blocks: number;
+  blocksPerLine: number;
+  /** The room for labels to the left of a block's cells, and above them. */
+  left: number;
+  top: number;
+  blockWidth: number;
+  blockHeight: number;
+  height: number;
+}
+
+export interface Point {
+  x: number;
+  y: number;
+}
+
+export const maxViewHeight = 520;
+export const labelHeight = 18;
+export const characterWidth = 6.6;
+export const maxLabelLength = 14;
+
+const blockGap = 12;
+const maxPitch = 34;
+const lonePlace: VaryingAxis = { axis: { kind: 'count', name: 'chunk', count: 1 }, length: 1, stride: 1 };
+
+/** Without a choice, the longest axis goes across and the next longest down. */
+export function arrange(axes: VaryingAxis[], acrossName?: string, downName?: string): Arrangement {
+  const pick = (among: VaryingAxis[], name?: string) =>
+    among.find(({ axis }) => axis.name === name) ?? among.toSorted((a, b) => b.length - a.length)[0];
+  const across = pick(axes, acrossName) ?? lonePlace;
+  const others = axes.filter((axis) => axis !== across);
+  const down = pick(others, downName) ?? null;
+  return { across, down, further: others.filter((axis) => axis !== down) };
+}
+
+export function labelWidth({ axis, length }: VaryingAxis): number {
+  const samples = Array.from({ length: Math.min(length, 50) }, (_, i) => axisLabel(axis, i).length);
+  return Math.min(maxLabelLength, Math.max(...samples, axisLabel(axis, length - 1).length)) * characterWidth;
+}
+
+function layoutAt(pitch: number, arrangement: Arrangement, width: number): Layout {
+  const { across, down, further } = arrangement;
+  const left = Math.ceil(labelWidth(down ?? across)) + 8;
+  const room = Math.max(1, Math.floor((width - left) / pitch));
+  const roundRoom = room > 10 ? room - (room % 10) : room;
+  const columns = across.length <= room ? across.length : roundRoom;
+  const lengths = Math.ceil(across.length / columns);
+  const [rows, wraps] = down ? [down.length, lengths] : [lengths, 1];
+  const blocks = further.reduce((count, { length }) => count * length, wraps);
+  const top = further.length > 0 ? 2 * labelHeight : labelHeight;
+  const titleWidth = further.reduce(
+    (sum, axis) => sum + labelWidth(axis) + (axis.axis.name.length + 3) * characterWidth,
+    0,
+  );
+  const blockWidth = left + Math.max(columns * pitch, Math.ceil(titleWidth)) + blockGap;
+  const blockHeight = top + rows * pitch + blockGap;
+  const blocksPerLine = wraps > 1 ? 1 : Math.max(1, Math.floor((width + blockGap) / blockWidth));
+  const height = Math.ceil(blocks / blocksPerLine) * blockHeight - blockGap + 2;
+  return {
+    ...arrangement,
+    pitch,
+    columns,
+    rows,
+    wraps,
+    blocks,
+    blocksPerLine,
+    left,
+    top,
+    blockWidth,
+    blockHeight,
+    height,
+  };
+}
+
+/** Takes the largest cells that show the run at once, unbroken if possible. Rather than get tiny, they scroll. */
+export function layOut(arrangement: Arrangement, total: number, width: number): Layout {
+  const minPitch = Math.max(2, Math.min(12, Math.floor(0.5 * Math.sqrt((width * maxViewHeight) / total))));
+  const candidates = Array.from({ length: maxPitch - minPitch + 1 }, (_, i) =>
+    layoutAt(maxPitch - i, arrangement, width),
+  );
+  const fitting = candidates.filter(({ height }) => height <= maxViewHeight);
+  const comfortable = fitting.filter(({ height, pitch }) => height <= 0.65 * maxViewHeight && pitch >= 16);
+  const unbroken = ({ wraps }: Layout) => wraps === 1;
+  return comfortable.find(unbroken) ?? fitting.find(unbroken) ?? fitting[0] ?? layoutAt(minPitch, arrangement, width);
+}
+
+/** The top left corner of a block's cells. */
+export function originOf(layout: Layout, block: number): Point {
+  return {
+    x: (block % layout.blocksPerLine) * layout.blockWidth + layout.left,
+    y: Math.floor(block / layout.blocksPerLine) * layout.blockHeight + layout.top,
+  };
+}
+
+/** The first chunk of a block's row, and how many the row has. */
+export function rowOf(layout: Layout, block: number, row: number): { first: number; count: number } {
+  const { across, down, further, columns, wraps } = layout;
+  const start = (down ? block % wraps : row) * columns;
+  let first = 1 + start * across.stride + row * (down?.stride ?? 0);
+  let rest = Math.floor(block / wraps);
+  for (const { length, stride } of further) {
+    first += (rest % length) * stride;
+    rest = Math.floor(rest / length);
+  }
+  return { first, count: Math.min(columns, across.length - start) };
+}
+
+export function cornerOf(layout: Layout, chunk: number): Point {
+  const { across, down, further, columns, wraps, pitch } = layout;
+  const position = positionAlong(across, chunk);
+  const wrap = Math.floor(position / columns);
+  const panel = further.reduceRight((offset, axis) => offset * axis.length + positionAlong(axis, chunk), 0);
+  const { x, y } = originOf(layout, down ? panel * wraps + wrap : 0);
+  return { x: x + (position % columns) * pitch, y: y + (down ? positionAlong(down, chunk) : wrap) * pitch };
+}
+
+export function* blocksBetween(layout: Layout, top: number, bottom: number): Generator<number> {
+  const lineAt = (y: number) => Math.floor(Math.max(0, y) / layout.blockHeight);
+  const end = Math.min(layout.blocks, (lineAt(bottom) + 1) * layout.blocksPerLine);
+  for (let block = lineAt(top) * layout.blocksPerLine; block < end; block++) yield block;
+}
+
+/** The first and last of `count` cells, starting at `origin`, that the span touches. */
+export function cellsBetween(layout: Layout, origin: number, count: number, from: number, to: number) {
+  const cellAt = (pixel: number) => Math.floor((pixel - origin) / layout.pitch);
+  return [Math.max(0, cellAt(from)), Math.min(count - 1, cellAt(to))] as const;
+}
+
+/** The chunks that the rectangle between two corners touches. */
+export function chunksWithin(layout: Layout, a: Point, b: Point = a): number[] {
+  const [top, bottom] = [Math.min(a.y, b.y), Math.max(a.y, b.y)];
+  const chunks: number[] = [];
+  for (const block of blocksBetween(layout, top, bottom)) {
+    const origin = originOf(layout, block);
+    const [firstRow, lastRow] = cellsBetween(layout, origin.y, layout.rows, top, bottom);
+    for (let row = firstRow; row <= lastRow; row++) {
+      const { first, count } = rowOf(layout, block, row);
+      const [from, to] = cellsBetween(layout, origin.x, count, Math.min(a.x, b.x), Math.max(a.x, b.x));
+      for (let column = from; column <= to; column++) chunks.push(first + column * layout.across.stride);
+    }
+  }
+  return chunks;
+}
+
+/** The next chunk on screen in a direction, across the gaps between blocks; the same one at the edge. */
+export function stepFrom(layout: Layout, chunk: number, direction: Point): number {
+  const { x, y } = cornerOf(layout, chunk);
+  const farthest = direction.x === 0 ? layout.blockHeight : layout.blockWidth;
+  for (let distance = layout.pitch; distance <= farthest; distance += layout.pitch) {
+    const [next] = chunksWithin(layout, { x: x + direction.x * distance, y: y + direction.y * distance });
+    if (next) return next;
+  }
+  return chunk;
+}

@@ -1,0 +1,139 @@
+import { axisLabel } from '@/server/model/axes';
+import { type ChunkState, chunkStates, stateOfCell } from '@/server/model/states';
+import { colourVariable, glyphBox, glyphStroke, glyphs } from '../../states/looks';
+import { nameAlong, positionAlong, type VaryingAxis } from '../coordinates';
+import { type Filter, passes } from '../filter';
+import {
+  blocksBetween,
+  cellsBetween,
+  type Layout,
+  labelHeight,
+  labelWidth,
+  maxLabelLength,
+  originOf,
+  rowOf,
+} from './layout';
+
+export interface Scene {
+  layout: Layout;
+  cells: Uint8Array;
+  filter: Filter;
+  selection: ReadonlySet<number>;
+  /** The part of the layout that the canvas shows. */
+  view: { top: number; width: number; height: number };
+}
+
+type Context = CanvasRenderingContext2D;
+
+// Most cells are in these states; leaving them bare lets the others stand out.
+const bare: readonly ChunkState[] = ['done', 'queued', 'waiting'];
+const minPitchForGaps = 5;
+const minPitchForGlyphs = 11;
+const fadedAlpha = 0.22;
+
+export const gapAt = (pitch: number) => (pitch < minPitchForGaps ? 0 : pitch < 12 ? 1 : pitch < 26 ? 2 : 3);
+
+/** Labels every 1st, 2nd, 5th, 10th… cell, whichever first gives each the room it needs. */
+function labelStep(needed: number, pitch: number): number {
+  return [1, 2, 5, 10, 20, 50].find((step) => step * pitch >= needed) ?? 100;
+}
+
+function labelOf(along: VaryingAxis, chunk: number): string {
+  const label = axisLabel(along.axis, positionAlong(along, chunk));
+  return label.length > maxLabelLength ? `${label.slice(0, maxLabelLength - 1)}…` : label;
+}
+
+function paintHeadings(context: Context, layout: Layout, block: number) {
+  const { across, down, further, pitch, rows } = layout;
+  const { x, y } = originOf(layout, block);
+  const { first, count } = rowOf(layout, block, 0);
+  context.textAlign = 'left';
+  context.fillText(further.map((along) => nameAlong(along, first)).join(' · '), x, y - 1.5 * labelHeight);
+  // The columns of a lone axis that wraps have no one value.
+  if (!down && rows > 1) return;
+  const width = labelWidth(across);
+  const isCentred = width <= pitch;
+  context.textAlign = isCentred ? 'center' : 'left';
+  for (let column = 0; column < count; column += labelStep(width + 6, pitch)) {
+    const inset = isCentred ? (pitch - gapAt(pitch)) / 2 : 0;
+    context.fillText(labelOf(across, first + column * across.stride), x + column * pitch + inset, y - labelHeight / 2);
+  }
+}
+
+function paintGlyph(context: Context, state: ChunkState, x: number, y: number, size: number) {
+  const glyphSize = Math.min(size, 18);
+  context.save();
+  context.translate(x + (size - glyphSize) / 2, y + (size - glyphSize) / 2);
+  context.scale(glyphSize / glyphBox, glyphSize / glyphBox);
+  context.stroke(new Path2D(glyphs[state]));
+  context.restore();
+}
+
+function paintRow(context: Context, scene: Scene, colours: Map<ChunkState, string>, block: number, row: number) {
+  const { layout, cells, filter, selection } = scene;
+  const { pitch, across } = layout;
+  const origin = originOf(layout, block);
+  const y = origin.y + row * pitch;
+  const { first, count } = rowOf(layout, block, row);
+  const gap = gapAt(pitch);
+  const chunkIn = (column: number) => first + column * across.stride;
+  const cellIn = (column: number) => cells[chunkIn(column) - 1] ?? 0;
+  const isChosen = (column: number) => selection.size === 0 || selection.has(chunkIn(column));
+
+  for (let column = 0, end = 1; column < count; column = end++) {
+    const cell = cellIn(column);
+    const state = stateOfCell(cell);
+    // Without gaps, equal neighbours are one rectangle, which keeps a huge run quick to draw.
+    while (gap === 0 && end < count && cellIn(end) === cell && isChosen(end) === isChosen(column)) end++;
+    const x = origin.x + column * pitch;
+    const size = pitch - gap;
+    context.globalAlpha = passes(filter, cell) && isChosen(column) ? 1 : fadedAlpha;
+    context.fillStyle = colours.get(state) ?? '';
+    if (pitch < minPitchForGlyphs) {
+      context.fillRect(x, y, (end - column) * pitch - gap, size);
+    } else {
+      context.beginPath();
+      context.roundRect(x, y, size, size, Math.min(4, size / 5));
+      context.fill();
+      if (!bare.includes(state)) paintGlyph(context, state, x, y, size);
+    }
+  }
+  context.globalAlpha = 1;
+}
+
+export function paint(canvas: HTMLCanvasElement, scene: Scene) {
+  const { layout, view } = scene;
+  const context = canvas.getContext('2d');
+  if (!context) return;
+  const style = getComputedStyle(canvas);
+  const colours = new Map(chunkStates.map((state) => [state, style.getPropertyValue(colourVariable(state))]));
+  const labelColour = style.getPropertyValue('--color-muted');
+
+  canvas.width = view.width * devicePixelRatio;
+  canvas.height = view.height * devicePixelRatio;
+  context.scale(devicePixelRatio, devicePixelRatio);
+  context.translate(0, -view.top);
+  context.font = `11px ${style.fontFamily}`;
+  context.textBaseline = 'middle';
+  context.strokeStyle = 'white';
+  context.lineWidth = glyphStroke;
+  context.lineCap = 'round';
+  context.lineJoin = 'round';
+
+  const rowStep = labelStep(15, layout.pitch);
+  const bottom = view.top + view.height;
+  for (const block of blocksBetween(layout, view.top, bottom)) {
+    const { x, y } = originOf(layout, block);
+    const [firstRow, lastRow] = cellsBetween(layout, y, layout.rows, view.top, bottom);
+    for (let row = firstRow; row <= lastRow; row++) paintRow(context, scene, colours, block, row);
+
+    context.fillStyle = labelColour;
+    paintHeadings(context, layout, block);
+    if (!layout.down && layout.rows === 1) continue;
+    context.textAlign = 'right';
+    for (let row = Math.ceil(firstRow / rowStep) * rowStep; row <= lastRow; row += rowStep) {
+      const label = labelOf(layout.down ?? layout.across, rowOf(layout, block, row).first);
+      context.fillText(label, x - 6, y + (row + 0.5) * layout.pitch - gapAt(layout.pitch) / 2, layout.left - 6);
+    }
+  }
+}

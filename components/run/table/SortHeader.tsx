@@ -1,0 +1,34 @@
+import { ArrowDown, ArrowUp } from 'lucide-react';
+import type { ChunkQuery } from '../../data/details';
+import type { Column } from './columns';
+
+export type Sorting = Pick<ChunkQuery, 'sort' | 'order'>;
+
+interface Props {
+  column: Omit<Column, 'render'>;
+  sorting: Sorting;
+  onSort: (sorting: Sorting) => void;
+}
+
+const orders = {
+  asc: { name: 'ascending', Arrow: ArrowUp, opposite: 'desc' },
+  desc: { name: 'descending', Arrow: ArrowDown, opposite: 'asc' },
+} as const;
+
+export function SortHeader({ column: { key, title, width, isFigure }, sorting, onSort }: Props) {
+  const order = sorting.sort === key ? orders[sorting.order] : null;
+  return (
+    <th scope="col" aria-sort={order?.name} style={{ width }}>
+      <button
+        type="button"
+        title={`Sort by ${title}`}
+        // Of a figure, the largest is the one worth seeing first.
+        onClick={() => onSort({ sort: key, order: order?.opposite ?? (isFigure ? 'desc' : 'asc') })}
+        className={`flex h-8 w-full items-center gap-1 px-2 text-xs -outline-offset-2 hover:text-ink ${isFigure ? 'flex-row-reverse' : ''} ${order ? '' : 'text-muted'}`}
+      >
+        <span className="truncate">{title}</span>
+        {order && <order.Arrow aria-hidden size={12} className="shrink-0" />}
+      </button>
+    </th>
+  );
+}

@@ -1,0 +1,103 @@
+import { useMemo, useState } from 'react';
+import type { ChunkView } from '@/server/model/views';
+import { useChunkRows, useProfile } from '../../data/details';
+import { Unloaded } from '../../ui/Placeholder';
+import { rowHeight, useVisibleRows } from '../../ui/useVisibleRows';
+import { openChunk } from '../address';
+import { chunksPassing } from '../filter';
+import { NoneMatch } from '../NoneMatch';
+import { type RunScope, toggled } from '../scope';
+import { type Column, columnsOf } from './columns';
+import { SortHeader, type Sorting } from './SortHeader';
+
+const numberColumn = { key: 'index', title: 'Chunk', width: 80 };
+
+function Cells({ scope, chunk, columns }: { scope: RunScope; chunk: ChunkView; columns: Column[] }) {
+  const { index } = chunk;
+  return (
+    <>
+      <td onClick={(event) => event.stopPropagation()}>
+        <label className="flex h-7 items-center justify-center">
+          <input
+            type="checkbox"
+            aria-label={`Select chunk ${index}`}
+            checked={scope.selection.has(index)}
+            onChange={() => scope.select(toggled(scope.selection, index))}
+          />
+        </label>
+      </td>
+      <th scope="row">
+        {/* The keyboard's way to the row's own click. */}
+        <button type="button" aria-label={`Open chunk ${index}`} className="h-7 w-full px-2 text-left">
+          {index}
+        </button>
+      </th>
+      {columns.map(({ key, isFigure, render }) => (
+        <td key={key} className={`truncate px-2 ${isFigure ? 'text-right' : ''}`}>
+          {render(chunk)}
+        </td>
+      ))}
+    </>
+  );
+}
+
+export function TableTab({ scope }: { scope: RunScope }) {
+  const { run, grid, filter, opened, selection, select } = scope;
+  const [sorting, setSorting] = useState<Sorting>({ sort: 'index', order: 'asc' });
+  const columns = columnsOf(grid.axes, Object.keys(useProfile(run.id).data?.phases ?? {}));
+  const passing = useMemo(() => chunksPassing(filter, grid.cells), [filter, grid.cells]);
+  const isAllSelected = useMemo(() => passing.every((chunk) => selection.has(chunk)), [passing, selection]);
+  const { rows, above, below, scroller } = useVisibleRows(passing.length);
+  const query = { states: filter.state, cause: filter.cause, ...sorting };
+  const { rowAt, failed } = useChunkRows(run.id, query, rows[0] ?? 0, rows.at(-1) ?? 0);
+  if (passing.length === 0) return <NoneMatch />;
+  if (failed) return <Unloaded what="the table" query={failed} />;
+
+  return (
+    <div className="card overflow-hidden">
+      <div className="scroll-pt-8" {...scroller}>
+        <table aria-label="Chunks" aria-rowcount={passing.length + 1} className="w-full table-fixed tabular-nums">
+          <thead className="sticky top-0 z-10 bg-card shadow-[0_1px_var(--color-line)]">
+            <tr aria-rowindex={1}>
+              <td className="w-9 text-center leading-none">
+                <input
+                  type="checkbox"
+                  aria-label="Select every chunk in the table"
+                  checked={isAllSelected}
+                  onChange={() => select(isAllSelected ? [] : passing)}
+                />
+              </td>
+              {[numberColumn, ...columns].map((column) => (
+                <SortHeader key={column.key} column={column} sorting={sorting} onSort={setSorting} />
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            <tr aria-hidden style={{ height: above }} />
+            {rows.map((row) => {
+              const chunk = rowAt(row);
+              return (
+                <tr
+                  key={row}
+                  aria-rowindex={row + 2}
+                  onClick={chunk && (() => openChunk(chunk.index))}
+                  className={`cursor-pointer ${chunk?.index === opened ? 'bg-wash' : 'hover:bg-page'}`}
+                  style={{ height: rowHeight }}
+                >
+                  {chunk ? (
+                    <Cells scope={scope} chunk={chunk} columns={columns} />
+                  ) : (
+                    <td colSpan={columns.length + 2} className="pl-11 text-muted">
+                      …
+                    </td>
+                  )}
+                </tr>
+              );
+            })}
+            <tr aria-hidden style={{ height: below }} />
+          </tbody>
+        </table>
+      </div>
+    </div>
+  );
+}

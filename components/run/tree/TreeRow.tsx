@@ -1,0 +1,73 @@
+import { ChevronRight } from 'lucide-react';
+import { useMemo } from 'react';
+import { formatRanges } from '@/server/model/ranges';
+import { causeOfCell, countCells, mostUrgent, stateOfCell } from '@/server/model/states';
+import { Actions } from '../../actions/Actions';
+import { describeCounts, StateBar } from '../../states/StateBar';
+import { StateIcon } from '../../states/StateIcon';
+import { describeState } from '../../states/StateLabel';
+import { openChunk } from '../address';
+import { chunksPassing, passes } from '../filter';
+import { type RunScope, targetOf } from '../scope';
+import type { TreeNode } from './rows';
+
+const rowButton = 'flex h-full min-w-0 flex-1 items-center gap-2 rounded-md pl-1 text-left -outline-offset-2';
+
+interface BranchProps {
+  scope: RunScope;
+  node: TreeNode;
+  name: string;
+  isOpen: boolean;
+  onToggle: () => void;
+}
+
+/** Under a filter, a branch counts and acts on only the chunks that it shows. */
+export function Branch({ scope: { run, grid, filter }, node: { first, size }, name, isOpen, onToggle }: BranchProps) {
+  const { counts, only } = useMemo(() => {
+    const cells = grid.cells.subarray(first - 1, first - 1 + size);
+    return {
+      counts: countCells(cells.filter((cell) => passes(filter, cell))),
+      only: () => formatRanges(chunksPassing(filter, cells).map((chunk) => chunk + first - 1)),
+    };
+  }, [grid.cells, filter, first, size]);
+  const state = mostUrgent(counts);
+  return (
+    <>
+      <button type="button" aria-expanded={isOpen} onClick={onToggle} className={rowButton}>
+        <ChevronRight aria-hidden size={14} className={`shrink-0 text-muted ${isOpen ? 'rotate-90' : ''}`} />
+        <StateIcon state={state} label={state} />
+        <span className="truncate font-medium @xl:min-w-24">{name}</span>
+        <span className="caption hidden flex-1 truncate @md:inline">{describeCounts(counts)}</span>
+      </button>
+      <div className="hidden w-24 shrink-0 @2xl:block @4xl:w-56">
+        <StateBar counts={counts} thin />
+      </div>
+      <div className="flex shrink-0 justify-end @2xl:w-56">
+        <Actions label={`Actions on ${name}`} target={{ run, counts, only }} small />
+      </div>
+    </>
+  );
+}
+
+export function Leaf({ scope, chunk, name }: { scope: RunScope; chunk: number; name: string }) {
+  const cell = scope.grid.cells[chunk - 1] ?? 0;
+  const state = stateOfCell(cell);
+  return (
+    <>
+      <button
+        type="button"
+        aria-current={scope.opened === chunk}
+        onClick={() => openChunk(chunk)}
+        className={rowButton}
+      >
+        <span className="w-3.5 shrink-0" />
+        <StateIcon state={state} />
+        <span className="truncate @xl:min-w-24">{name}</span>
+        <span className={`truncate text-xs ${state === 'failed' ? 'text-danger' : 'text-muted'}`}>
+          {describeState(state, causeOfCell(cell))}
+        </span>
+      </button>
+      <Actions label={`Actions on ${name}`} target={targetOf(scope, [chunk])} resumeLabel="Resume" small />
+    </>
+  );
+}

@@ -1,0 +1,43 @@
+import type { VaryingAxis } from '../coordinates';
+import { type Filter, passes } from '../filter';
+
+/** The slowest axis is outermost, so every branch is one unbroken range of chunks. */
+export interface TreeNode {
+  depth: number;
+  first: number;
+  size: number;
+}
+
+// A node's id is one number, so that a million rows are a plain array. No run has this many varying axes.
+const maxDepth = 32;
+
+const idOf = (depth: number, first: number) => first * maxDepth + depth;
+
+export function nodeOf(levels: VaryingAxis[], id: number): TreeNode {
+  const depth = id % maxDepth;
+  return { depth, first: Math.floor(id / maxDepth), size: levels[depth]?.stride ?? 1 };
+}
+
+/** The ids of the rows on show, from the top: nodes whose parents are open, and that hold a chunk which passes. */
+export function listRows(
+  levels: VaryingAxis[],
+  cells: Uint8Array,
+  filter: Filter,
+  open: ReadonlySet<number>,
+): number[] {
+  const rows: number[] = [];
+  const holdsMatch = (first: number, size: number) => {
+    for (let chunk = first; chunk < first + size; chunk++) if (passes(filter, cells[chunk - 1] ?? 0)) return true;
+    return false;
+  };
+  const list = (depth: number, start: number) => {
+    const { length, stride } = levels[depth] ?? { length: 1, stride: 1 };
+    for (let first = start; first < start + length * stride; first += stride) {
+      if (!holdsMatch(first, stride)) continue;
+      rows.push(idOf(depth, first));
+      if (stride > 1 && open.has(idOf(depth, first))) list(depth + 1, first);
+    }
+  };
+  list(0, 1);
+  return rows;
+}

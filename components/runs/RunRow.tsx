@@ -1,0 +1,43 @@
+import Link from 'next/link';
+import type { RunView } from '@/server/model/views';
+import { Actions } from '../actions/Actions';
+import { StateBar } from '../states/StateBar';
+import { StateLabel } from '../states/StateLabel';
+import { formatCount, formatRoughly } from '../ui/format';
+import { useNow } from '../ui/useNow';
+import { describeRun, runPath } from './describe';
+import { RunWarnings } from './RunWarnings';
+
+export function RunRow({ run }: { run: RunView }) {
+  const now = useNow(60_000);
+  const { counts, timeLeft } = run;
+  return (
+    <li className="grid grid-cols-[1fr_auto] items-center gap-x-6 gap-y-2 px-4 py-3 @4xl:grid-cols-[1fr_1fr_5rem_14rem]">
+      <div className="col-span-2 min-w-0 @4xl:col-span-1">
+        <Link href={runPath(run)} prefetch={false} className="block truncate font-semibold hover:underline">
+          {run.name}
+        </Link>
+        <p className="caption mt-0.5 truncate">{describeRun(run, now)}</p>
+      </div>
+      <div className="col-span-2 flex min-w-0 flex-col gap-1.5 @4xl:col-span-1">
+        <StateBar counts={counts} />
+        <p className="caption flex gap-3 whitespace-nowrap tabular-nums">
+          {formatCount(counts.done)} of {formatCount(run.total)} done
+          {counts.failed > 0 && <b className="font-semibold text-danger">{formatCount(counts.failed)} failed</b>}
+          {run.state === 'running' && (
+            <span className="ml-auto truncate">
+              {timeLeft ? `${formatRoughly(timeLeft.seconds)} left` : 'time left not known yet'}
+            </span>
+          )}
+        </p>
+      </div>
+      <StateLabel state={run.state} />
+      <div className="flex justify-end">
+        <Actions label={`Actions on ${run.name}`} target={{ run, counts }} small />
+      </div>
+      <div className="col-span-full flex flex-col gap-2 empty:hidden">
+        <RunWarnings run={run} />
+      </div>
+    </li>
+  );
+}

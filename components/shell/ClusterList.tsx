@@ -1,0 +1,44 @@
+import type { ClusterView } from '@/server/model/views';
+import { useClusters } from '../data/runs';
+import { formatRoughly } from '../ui/format';
+import { useNow } from '../ui/useNow';
+
+const connections: Record<ClusterView['connection'], { dot: string; word: string }> = {
+  idle: { dot: 'border border-muted', word: 'idle' },
+  connecting: { dot: 'bg-running', word: 'connecting' },
+  connected: { dot: 'bg-done', word: 'connected' },
+  'needs-login': { dot: 'bg-held', word: 'needs a login' },
+  unreachable: { dot: 'bg-failed', word: 'unreachable' },
+};
+
+function describe({ name, scheduler, connection, polledAt }: ClusterView, now: number): string {
+  if (connection !== 'connected' || !polledAt) return connections[connection].word;
+  const age = `${formatRoughly((now - Date.parse(polledAt)) / 1000)} ago`;
+  return scheduler && scheduler !== name ? `${scheduler} · ${age}` : `polled ${age}`;
+}
+
+export function ClusterList() {
+  const clusters = useClusters().data ?? [];
+  const now = useNow();
+  return (
+    <div className="hidden px-2 md:block">
+      <p className="caption pb-2 font-medium uppercase">Clusters</p>
+      <ul aria-label="Clusters" className="flex flex-col gap-2">
+        {clusters.map((cluster) => (
+          <li key={cluster.name}>
+            <div className="flex items-baseline gap-1.5">
+              <span className={`size-2 shrink-0 rounded-full ${connections[cluster.connection].dot}`} />
+              <span className="truncate">{cluster.name}</span>
+              <span className="caption whitespace-nowrap">{describe(cluster, now)}</span>
+            </div>
+            {cluster.problem && (
+              <p title={cluster.problem} className="caption line-clamp-3 pl-3.5 wrap-anywhere">
+                {cluster.problem}
+              </p>
+            )}
+          </li>
+        ))}
+      </ul>
+    </div>
+  );
+}

@@ -1,0 +1,62 @@
+import Link from 'next/link';
+import { usePathname } from 'next/navigation';
+import type { ReactNode } from 'react';
+import { useRuns } from '../data/runs';
+import { runPath } from '../runs/describe';
+import { StateBar } from '../states/StateBar';
+import { ClusterList } from './ClusterList';
+import { Logo } from './Logo';
+
+const pages = [{ href: '/', name: 'Runs' }];
+const maxRunsListed = 12;
+
+function NavLink({ href, children }: { href: string; children: ReactNode }) {
+  return (
+    <Link
+      href={href}
+      prefetch={false}
+      aria-current={usePathname() === href ? 'page' : undefined}
+      className="flex flex-col gap-1.5 rounded-md px-2 py-1.5 hover:bg-wash aria-[current]:bg-wash aria-[current]:font-semibold"
+    >
+      {children}
+    </Link>
+  );
+}
+
+function ActiveRuns() {
+  const pathname = usePathname();
+  const runs = (useRuns().data ?? [])
+    .filter((run) => run.state === 'running' || run.state === 'held' || runPath(run) === pathname)
+    .slice(0, maxRunsListed);
+  if (runs.length === 0) return null;
+  return (
+    <div className="mt-5 hidden flex-col gap-0.5 md:flex">
+      <p className="caption px-2 pb-1 font-medium uppercase">Active runs</p>
+      {runs.map((run) => (
+        <NavLink key={run.id} href={runPath(run)}>
+          <span className="truncate">{run.name}</span>
+          <StateBar counts={run.counts} thin />
+        </NavLink>
+      ))}
+    </div>
+  );
+}
+
+export function Sidebar() {
+  return (
+    <header className="flex shrink-0 flex-wrap items-center gap-x-3 border-b px-3 py-2 md:sticky md:top-0 md:h-dvh md:w-52 md:flex-col md:flex-nowrap md:items-stretch md:gap-4 md:overflow-y-auto md:border-r md:border-b-0 md:py-4">
+      <div className="px-2">
+        <Logo />
+      </div>
+      <nav aria-label="Main" className="flex flex-1 gap-0.5 md:flex-col">
+        {pages.map(({ href, name }) => (
+          <NavLink key={href} href={href}>
+            {name}
+          </NavLink>
+        ))}
+        <ActiveRuns />
+      </nav>
+      <ClusterList />
+    </header>
+  );
+}

@@ -1,0 +1,39 @@
+import { describe, expect, it } from 'vitest';
+import { findAll, plainText } from '../../../components/chunk/logText';
+import { appendPart, prependPart } from '../../../components/data/logParts';
+
+const part = (from: number, to: number) => ({ text: '', from, to, size: to });
+
+describe('the parts of a log', () => {
+  it('grow when a part continues them, and start again when it does not', () => {
+    expect(appendPart([part(0, 10)], part(10, 20))).toEqual([part(0, 10), part(10, 20)]);
+    expect(appendPart([part(0, 10)], part(5, 20))).toEqual([part(5, 20)]);
+  });
+
+  it('lose their start once they are long', () => {
+    const kept = appendPart([part(0, 10), part(10, 2e6)], part(2e6, 2e6 + 1));
+    expect(kept[0]?.from).toBe(10);
+  });
+
+  it('take an earlier part only where it fits', () => {
+    expect(prependPart([part(10, 20)], part(0, 10))).toHaveLength(2);
+    expect(prependPart([part(30, 40)], part(0, 10))).toHaveLength(1);
+  });
+});
+
+describe('the text of a log', () => {
+  it('has no colours, titles or links', () => {
+    expect(plainText('\x1b[1;31mred\x1b(B\x1b[m \x1b]0;title\x07\x1b]8;;file:///a\x1b\\link')).toBe('red link');
+  });
+
+  it('shows the last state of a progress bar', () => {
+    expect(plainText('10%\r50%\r100%\r\nend\r\n')).toBe('100%\nend\n');
+  });
+
+  it('is searched for the letters typed, in any case', () => {
+    expect(findAll('A.* ab a.*', 'a.*')).toEqual([
+      { from: 0, to: 3 },
+      { from: 7, to: 10 },
+    ]);
+  });
+});
