@@ -15,7 +15,7 @@ interface Props {
   resumeLabel?: string;
 }
 
-export function Actions({ label, target, small, steady, resumeLabel = countingLabel(target.counts) }: Props) {
+export function Actions({ label, target, small, steady, resumeLabel }: Props) {
   const hold = useAction('hold', target);
   const applies = (action: Action) => reach(action, target.counts) > 0;
   const shows = (action: Action) => steady || applies(action);
@@ -29,7 +29,7 @@ export function Actions({ label, target, small, steady, resumeLabel = countingLa
       {shows('kill') && <KillButton target={target} small={small} />}
       {shows('resume') && (
         <ResumeButton target={target} small={small} look={applies('resume') && !small ? 'primary' : 'plain'}>
-          {resumeLabel}
+          {resumeLabel ?? (small ? 'Resume' : countingLabel(target.counts))}
         </ResumeButton>
       )}
       {shows('resume') && !small && <ResumeOptions target={target} />}

@@ -49,7 +49,6 @@ function Row({ attempt, isShown, onShow }: { attempt: AttemptView; isShown: bool
 }
 
 export function Attempts({ attempts, shown, onShow }: Props) {
-  const phases = Object.entries(shown.phases).map(([phase, seconds]) => `${phase} ${formatDuration(seconds)}`);
   return (
     <div className="flex flex-col gap-1.5 text-xs">
       <div className="max-h-44 overflow-y-auto border-b">
@@ -83,7 +82,13 @@ export function Attempts({ attempts, shown, onShow }: Props) {
           {shown.evidence}
         </p>
       )}
-      {phases.length > 0 && <p className="text-muted wrap-anywhere">{phases.join(' · ')}</p>}
+      <ul aria-label="Phases" className="flex flex-wrap gap-x-3 empty:hidden">
+        {Object.entries(shown.phases).map(([phase, seconds]) => (
+          <li key={phase} className="wrap-anywhere">
+            <span className="text-muted">{phase}</span> {formatDuration(seconds)}
+          </li>
+        ))}
+      </ul>
     </div>
   );
 }

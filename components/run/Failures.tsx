@@ -39,13 +39,13 @@ function Row({ scope: { run, grid }, state, cause, chunks, what, fix, children }
   const place = useMemo(() => commonPlace(grid.axes, chunks), [grid.axes, chunks]);
   const target = { run, counts: { ...noCounts(), [state]: chunks.length }, only: () => formatRanges(chunks) };
   return (
-    <li className="flex flex-wrap items-center justify-end gap-2 py-2">
+    <li className="flex flex-wrap items-center justify-end gap-2 py-1.5">
       <div className="flex min-w-0 flex-1 basis-full flex-wrap items-center gap-x-2 @xl:basis-0 @xl:flex-nowrap">
         <StateIcon state={state} />
         <b className="shrink-0 font-semibold">
           {formatCount(chunks.length)} {what}
         </b>
-        {place && <span className="max-w-60 shrink-0 truncate text-muted">{place}</span>}
+        {place && <span className="shrink-0 truncate max-w-full @xl:max-w-1/2 text-muted">{place}</span>}
         {children}
       </div>
       <Button onClick={() => changeAddress({ state, cause, chunk: chunks[0] ?? null })}>Show</Button>

@@ -30,6 +30,8 @@ const bare: readonly ChunkState[] = ['done', 'queued', 'waiting'];
 const minPitchForGaps = 5;
 const minPitchForGlyphs = 11;
 const fadedAlpha = 0.22;
+// Without glyphs, a failure stands out only if the cells around it are paler.
+const tinyDoneAlpha = 0.55;
 
 export const gapAt = (pitch: number) => (pitch < minPitchForGaps ? 0 : pitch < 12 ? 1 : pitch < 26 ? 2 : 3);
 
@@ -87,7 +89,8 @@ function paintRow(context: Context, scene: Scene, colours: Map<ChunkState, strin
     while (gap === 0 && end < count && cellIn(end) === cell && isChosen(end) === isChosen(column)) end++;
     const x = origin.x + column * pitch;
     const size = pitch - gap;
-    context.globalAlpha = passes(filter, cell) && isChosen(column) ? 1 : fadedAlpha;
+    const strength = pitch < minPitchForGlyphs && state === 'done' ? tinyDoneAlpha : 1;
+    context.globalAlpha = strength * (passes(filter, cell) && isChosen(column) ? 1 : fadedAlpha);
     context.fillStyle = colours.get(state) ?? '';
     if (pitch < minPitchForGlyphs) {
       context.fillRect(x, y, (end - column) * pitch - gap, size);

@@ -42,7 +42,7 @@ export function Branch({ scope: { run, grid, filter }, node: { first, size }, na
       <div className="hidden w-24 shrink-0 @2xl:block @4xl:w-56">
         <StateBar counts={counts} thin />
       </div>
-      <div className="flex shrink-0 justify-end @2xl:w-56">
+      <div className="flex shrink-0 justify-end @2xl:w-40">
         <Actions label={`Actions on ${name}`} target={{ run, counts, only }} small />
       </div>
     </>
@@ -67,7 +67,7 @@ export function Leaf({ scope, chunk, name }: { scope: RunScope; chunk: number; n
           {describeState(state, causeOfCell(cell))}
         </span>
       </button>
-      <Actions label={`Actions on ${name}`} target={targetOf(scope, [chunk])} resumeLabel="Resume" small />
+      <Actions label={`Actions on ${name}`} target={targetOf(scope, [chunk])} small />
     </>
   );
 }
