@@ -1,4 +1,5 @@
-export type ErrorCode = 'bad-input' | 'not-found' | 'unauthorized' | 'forbidden' | 'too-large' | 'cluster' | 'internal';
+export type ErrorCode =
+  'bad-input' | 'not-found' | 'unauthorized' | 'forbidden' | 'too-large' | 'cluster' | 'needs-login' | 'internal';
 
 /** An error whose message is written for the user, and says what to do. */
 export class UserError extends Error {

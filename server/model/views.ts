@@ -150,6 +150,9 @@ export const resumeRequest = actionRequest.extend({
 
 export const actionResult = z.object({ reached: z.number(), skipped: z.number() });
 
+export const errorView = z.object({ error: z.object({ code: z.string(), message: z.string() }) });
+
+export type ErrorView = z.infer<typeof errorView>;
 export type AttemptView = z.infer<typeof attemptView>;
 export type ChunkView = z.infer<typeof chunkView>;
 export type ChunkDetail = z.infer<typeof chunkDetail>;

@@ -1,0 +1,21 @@
+import { defineConfig } from '@playwright/test';
+import { chromiumPath } from './test/support/machine.js';
+
+export default defineConfig({
+  testDir: 'test',
+  projects: [
+    { name: 'browser', testMatch: 'browser/**/*.spec.ts' },
+    { name: 'lab', testMatch: 'lab/**/*.spec.ts' },
+  ],
+  workers: 2,
+  forbidOnly: true,
+  reporter: 'list',
+  timeout: 300_000,
+  expect: { timeout: 60_000 },
+  use: {
+    viewport: { width: 1440, height: 900 },
+    actionTimeout: 60_000,
+    screenshot: 'only-on-failure',
+    launchOptions: { executablePath: chromiumPath() ?? undefined },
+  },
+});

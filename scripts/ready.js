@@ -1,0 +1,28 @@
+// Installs and builds whatever is missing or out of date, so that every npm script works in a fresh clone.
+import { execFileSync } from 'node:child_process';
+import { readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+
+// During a global install from git, npm would make this install global too.
+const env = { ...process.env, npm_config_global: 'false' };
+// To stderr, because scripts read the stdout of `npm pack`.
+const run = (command, ...args) => execFileSync(command, args, { stdio: ['ignore', 2, 2], env });
+
+function changedAt(path) {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  const inside = stats?.isDirectory() ? readdirSync(path).map((name) => changedAt(join(path, name))) : [];
+  return Math.max(stats?.mtimeMs ?? 0, ...inside);
+}
+
+const isOlder = (product, ...sources) => changedAt(product) < Math.max(...sources.map(changedAt));
+
+// `prepare` runs inside an install, which must not be started again if it brought the build tools.
+const isInstalling = process.env.npm_lifecycle_event === 'prepare';
+const lockfileIsNewer = changedAt('package-lock.json') > changedAt('node_modules/.package-lock.json') + 5000;
+if (!changedAt('node_modules/next/package.json') || (lockfileIsNewer && !isInstalling)) {
+  run('npm', 'ci', '--include=dev', '--ignore-scripts');
+}
+if (isOlder('dist/cli.js', 'server', 'package-lock.json')) run(process.execPath, 'scripts/build.js', 'server');
+if (isOlder('out/index.html', 'app', 'components', 'public', 'server/model', 'next.config.js', 'package-lock.json')) {
+  run(process.execPath, 'scripts/build.js', 'pages');
+}

@@ -1,0 +1,15 @@
+/** Shorthand for the OpenAPI description of a route. */
+import type { z } from 'zod';
+import { errorView } from '../model/views';
+
+const json = <Schema extends z.ZodType>(schema: Schema) => ({ content: { 'application/json': { schema } } });
+
+export const body = <Schema extends z.ZodType>(schema: Schema) => ({ ...json(schema), required: true });
+
+export const gives = <Schema extends z.ZodType>(summary: string, schema: Schema) => ({
+  summary,
+  responses: {
+    200: { description: summary, ...json(schema) },
+    default: { description: 'An error', ...json(errorView) },
+  },
+});

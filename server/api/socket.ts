@@ -1,0 +1,67 @@
+import type { Server as HttpServer } from 'node:http';
+import { Server, type Socket } from 'socket.io';
+import { z } from 'zod';
+import type { Engine } from '../engine/engine';
+import { readLog } from '../engine/views/files';
+import { messageOf } from '../model/errors';
+import type { ClientMessages, LogTarget, ServerMessages } from '../model/messages';
+import { Loop } from '../system/timing';
+import { type Access, isOwnOrigin } from './access';
+
+const logTarget = z.object({ run: z.string(), chunk: z.number().int(), attempt: z.number().int() });
+const followMs = 1000;
+
+/** Sends a log's end, and then what is added, until its attempt is settled. */
+function followLog(engine: Engine, socket: Socket<ClientMessages, ServerMessages>, target: LogTarget): Loop {
+  let sent: { to: number; size: number | null } | null = null;
+  const step = async () => {
+    const tracked = engine.find(target.run);
+    const isLive = tracked.live.get(target.chunk)?.number === target.attempt;
+    // A page cannot show megabytes a second, so a log that races ahead is taken up at its end again.
+    const from = sent?.size && sent.size - sent.to < 4 ? sent.to : undefined;
+    const part = await readLog(engine, tracked, target.chunk, { attempt: target.attempt, from });
+    if (part.to !== sent?.to || part.size !== sent.size) socket.emit('log', target, part);
+    sent = part;
+    return isLive || (part.size ?? 0) - part.to >= 4 ? followMs : Infinity;
+  };
+  return new Loop(step, (error) => {
+    socket.emit('log', target, { problem: messageOf(error) });
+    sent = null;
+    return 5 * followMs;
+  });
+}
+
+export function attachSocket(server: HttpServer, engine: Engine, access: Access) {
+  const io = new Server<ClientMessages, ServerMessages>(server, {
+    serveClient: false,
+    maxHttpBufferSize: 10_000,
+    connectTimeout: 10_000,
+    allowRequest: ({ headers }, decide) => decide(null, isOwnOrigin(headers.host, headers.origin)),
+  });
+  io.use(({ handshake }, next) => {
+    const admitted =
+      access.admits(handshake.auth.token) || access.admits(handshake.headers.authorization?.replace(/^Bearer /i, ''));
+    next(admitted ? undefined : new Error('unauthorized'));
+  });
+
+  io.on('connection', (socket) => {
+    let room: string | null = null;
+    let follower: Loop | null = null;
+    socket.on('watch', (run: unknown) => {
+      if (room) void socket.leave(room);
+      room = typeof run === 'string' ? `run ${run}` : null;
+      if (room) void socket.join(room);
+    });
+    socket.on('follow', (message: unknown) => {
+      void follower?.stop();
+      const target = logTarget.safeParse(message).data;
+      follower = target ? followLog(engine, socket, target) : null;
+    });
+    socket.on('disconnect', () => void follower?.stop());
+  });
+
+  engine.publisher.on('run', (run) => io.emit('run', run));
+  engine.publisher.on('clusters', (clusters) => io.emit('clusters', clusters));
+  engine.publisher.on('grid', (change) => io.to(`run ${change.run}`).emit('grid', change));
+  return io;
+}

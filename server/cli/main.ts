@@ -1,0 +1,100 @@
+#!/usr/bin/env node
+import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
+import { messageOf, UserError } from '../model/errors';
+import { nearest } from '../model/text';
+import { parseDuration } from '../model/units';
+import { packageVersion } from '../system/paths';
+import { act } from './act';
+import { logs } from './logs';
+import { exitCodes, tell } from './output';
+import { profile } from './profile';
+import { type ServeFlags, serve } from './serve';
+import { status } from './status';
+import { stop } from './stop';
+import { submit } from './submit';
+import { url } from './url';
+import { wait } from './wait';
+
+const wholeNumber = (most: number) => (text: string) => {
+  if (/^\d+$/.test(text) && Number(text) <= most) return Number(text);
+  throw new InvalidArgumentError(`Give a whole number up to ${most}.`);
+};
+
+const program = new Command('chunkwatch')
+  .description('Watch, kill and resume chunked computations on a cluster.')
+  .version(packageVersion())
+  .exitOverride();
+
+const serving = (command: Command) =>
+  command
+    .option('--port <number>', 'default 7420 or the next free one; 0 picks any', wholeNumber(65_535))
+    .option('--no-open', 'do not open a browser');
+
+const reporting = (name: string, description: string) =>
+  program.command(name).description(description).option('--json', 'print one JSON value');
+
+const aboutRun = (name: string, description: string) =>
+  reporting(name, description).argument('<run>', "a run's id, or a name for the newest run of that name");
+
+const acting = (action: Parameters<typeof act>[0], description: string) =>
+  aboutRun(action, description)
+    .option('--only <chunks>', 'as in 1-4,7')
+    .action((run: string, flags: Parameters<typeof act>[2]) => act(action, run, flags));
+
+serving(program.command('serve', { isDefault: true }).description('serve the dashboard and print its address'))
+  .addOption(new Option('--background').hideHelp())
+  // As the default command, this one receives a mistyped name of any other.
+  .allowExcessArguments()
+  .action((flags: ServeFlags, { args: [word] }: Command) => {
+    if (word === undefined) return serve(flags, false);
+    const guess = nearest(
+      word,
+      program.commands.map((command) => command.name()),
+    );
+    throw new UserError(
+      'bad-input',
+      `there is no command "${word}". ${guess ? `Did you mean "${guess}"?` : 'See "chunkwatch --help".'}`,
+    );
+  });
+serving(program.command('demo').description('serve the dashboard, with an example run on this machine')).action(
+  (flags: ServeFlags) => serve(flags, true),
+);
+reporting('url', 'print a fresh address of the dashboard').action(url);
+reporting('stop', 'stop the server; jobs go on').action(stop);
+reporting('submit', 'start a run')
+  .argument('<file>', 'a run file')
+  .option('--cluster <name>', "in place of the file's")
+  .option('--wait', 'wait until the run is over')
+  .action(submit);
+reporting('status', 'show all runs, or one').argument('[run]').option('--chunks', 'list its chunks too').action(status);
+aboutRun('wait', 'show progress until a run is over')
+  .option('--timeout <duration>', 'as in 2h', parseDuration)
+  .action(wait);
+aboutRun('logs', "print a chunk's output")
+  .argument('<chunk>', 'its number, from 1', wholeNumber(1_000_000))
+  .option('--follow', 'go on until the chunk ends')
+  .option('--attempt <number>', 'default the latest', wholeNumber(1_000_000))
+  .action(logs);
+acting('kill', 'kill chunks');
+acting('hold', 'hold the chunks that have not started');
+acting('resume', 'release what is held or suspended, and resubmit what failed or was killed')
+  .option('--memory <size>', 'as in 8G')
+  .option('--time <duration>', 'as in 2h');
+aboutRun('profile', 'show the time per phase').action(profile);
+
+function exitCodeOf(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : exitCodes.badInput;
+  tell(`chunkwatch: ${messageOf(error)}`);
+  const code = error instanceof UserError ? error.code : 'internal';
+  if (code === 'needs-login') return exitCodes.needsLogin;
+  return ['bad-input', 'not-found', 'too-large'].includes(code) ? exitCodes.badInput : exitCodes.failed;
+}
+
+// A reader such as `head` may stop early.
+process.stdout.on('error', () => process.exit());
+
+await program.parseAsync().catch((error: unknown) => {
+  process.exitCode = exitCodeOf(error);
+});
+// A server that failed to start may have left timers behind.
+process.stdout.write('', () => process.stderr.write('', () => process.exit()));

@@ -1,0 +1,26 @@
+import { formatDuration } from '../model/units';
+import type { ProfileView } from '../model/views';
+import { connect, runPath } from './client';
+import { type JsonFlag, report, table } from './output';
+
+const figures = ['min', 'mean', 'median', 'p95', 'max'] as const;
+
+function describe({ phases, totals }: ProfileView): string {
+  const rows = Object.entries(phases).map(([name, summary]) => [
+    name,
+    String(summary.count),
+    ...figures.map((figure) => formatDuration(summary[figure])),
+  ]);
+  const parts = Object.entries(totals).map(([name, seconds]) => [
+    name.replace('transferBack', 'transfer back'),
+    seconds === null ? 'not available' : formatDuration(seconds),
+  ]);
+  const header = ['PHASE', 'CHUNKS', ...figures.map((figure) => figure.toUpperCase())];
+  return `${rows.length > 0 ? table([header, ...rows]) : 'No chunk has succeeded yet.'}\n\n${table([['RUN', 'TIME'], ...parts])}`;
+}
+
+export async function profile(name: string, flags: JsonFlag): Promise<void> {
+  const client = await connect();
+  const view = await client.get<ProfileView>(`${runPath(name)}/profile`);
+  report(flags, view, () => describe(view));
+}

@@ -1,0 +1,73 @@
+import { badInput } from '../model/errors';
+import { causeNames } from '../model/states';
+import { formatDuration, formatSize } from '../model/units';
+import type { ChunkView, FailureGroup, RunView } from '../model/views';
+import { type Client, connect, runPath } from './client';
+import { countsLine, type JsonFlag, orDash, progressLine, report, table } from './output';
+
+function describeFailures(run: RunView, group: FailureGroup): string {
+  const { nextMemoryBytes: memory, nextTimeSeconds: time, chunks } = group;
+  const more = memory
+    ? ` --memory ${formatSize(memory).replace(/ (.)B/, '$1')}`
+    : time
+      ? ` --time ${Math.ceil(time / 60)}m`
+      : '';
+  const only = group.count === run.counts.failed + run.counts.killed + run.counts.held ? '' : ` --only ${chunks}`;
+  const lines = [group.evidence, group.errorLine, only.length < 200 && `chunkwatch resume ${run.id}${only}${more}`];
+  return [`${group.count} failed, ${causeNames[group.cause]}:`, ...lines.filter(Boolean)].join('\n  ');
+}
+
+export async function describeRun(client: Client, run: RunView): Promise<string> {
+  const failures = run.counts.failed > 0 ? await client.get<FailureGroup[]>(`${runPath(run.id)}/failures`) : [];
+  const lines = [
+    `${run.name} (${run.id}) on ${run.cluster}: ${run.state}`,
+    progressLine(run),
+    run.stale && `These states may be old. ${run.stale}`,
+    run.notice,
+    run.collection.fetched > 0 && `Outputs: ${run.collection.folder}`,
+    ...failures.map((group) => describeFailures(run, group)),
+  ];
+  return lines.filter(Boolean).join('\n');
+}
+
+function chunkTable(run: RunView, chunks: readonly ChunkView[]): string {
+  const rows = chunks.map(({ index, at, state, cause, attempts }) => {
+    const last = attempts.at(-1);
+    const ran = last?.startedAt && last.endedAt ? (Date.parse(last.endedAt) - Date.parse(last.startedAt)) / 1000 : null;
+    return [
+      String(index),
+      ...run.shape.map(({ name }) => at[name] ?? ''),
+      cause ? `${state} (${cause})` : state,
+      String(attempts.length),
+      last?.jobId ?? '-',
+      orDash(ran, formatDuration),
+      orDash(last?.peakBytes ?? null, formatSize),
+    ];
+  });
+  return table([['CHUNK', ...run.shape.map(({ name }) => name), 'STATE', 'TRIES', 'JOB', 'RAN', 'PEAK'], ...rows]);
+}
+
+function runTable(runs: readonly RunView[]): string {
+  if (runs.length === 0) return 'No runs yet. Start one with "chunkwatch submit FILE", or try "chunkwatch demo".';
+  const rows = runs.map((run) => [
+    run.id,
+    run.name,
+    run.cluster,
+    run.stale ? `${run.state} (stale)` : run.state,
+    countsLine(run),
+  ]);
+  return table([['ID', 'NAME', 'CLUSTER', 'STATE', 'CHUNKS'], ...rows]);
+}
+
+export async function status(name: string | undefined, flags: JsonFlag & { chunks?: boolean }): Promise<void> {
+  if (name === undefined && flags.chunks)
+    throw badInput('--chunks needs a run. Example: chunkwatch status my-run --chunks');
+  const client = await connect();
+  if (name === undefined) {
+    const runs = await client.get<RunView[]>('/runs');
+    return report(flags, runs, () => runTable(runs));
+  }
+  const run = await client.get<RunView>(`${runPath(name)}?chunks=${flags.chunks === true}`);
+  const description = flags.json ? '' : await describeRun(client, run);
+  report(flags, run, () => (run.chunks ? `${description}\n\n${chunkTable(run, run.chunks)}` : description));
+}

@@ -1,0 +1,109 @@
+/** Copies outputs to this machine. A file gets its final name only when its size and checksum are the job's. */
+import { createReadStream } from 'node:fs';
+import { appendFile, mkdir, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import tar from 'tar-stream';
+import { Cksum } from '../formats/cksum';
+import type { Host } from '../hosts/host';
+import type { OutputFile } from '../model/attempt';
+import { quote } from '../model/text';
+import { mebibyte } from '../model/units';
+
+export interface Transfer extends OutputFile {
+  /** Absolute, on the cluster. */
+  remote: string;
+  local: string;
+}
+
+// One request carries no more than this, so that on a host with a single session polls and kills get their turn.
+const pieceBytes = 8 * mebibyte;
+const maxNameBytes = 60_000;
+
+const partOf = (file: Transfer) => `${file.local}.part`;
+
+function* bundles(files: readonly Transfer[]): Generator<Transfer[]> {
+  let bundle: Transfer[] = [];
+  let [bytes, nameBytes] = [0, 0];
+  for (const file of files) {
+    if (bytes + file.bytes > pieceBytes || nameBytes > maxNameBytes) {
+      yield bundle;
+      [bundle, bytes, nameBytes] = [[], 0, 0];
+    }
+    bundle.push(file);
+    bytes += file.bytes;
+    nameBytes += file.remote.length;
+  }
+  if (bundle.length > 0) yield bundle;
+}
+
+/** Many small files in one request. Gives those that arrived whole. */
+async function fetchBundle(host: Host, files: readonly Transfer[]): Promise<Transfer[]> {
+  const byName = new Map(files.map((file) => [file.remote.slice(1), file]));
+  const names = [...byName.keys()].map(quote).join(' ');
+  // The limit matters when a file has grown since its job measured it.
+  const { stdout } = await host.run('transfer', `cd / && tar -chf - -- ${names} | head -c ${2 * pieceBytes}`);
+  const whole: [Transfer, Buffer][] = [];
+  const archive = tar.extract();
+  archive.end(stdout);
+  try {
+    for await (const entry of archive) {
+      const file = byName.get(entry.header.name);
+      const bytes = await buffer(entry);
+      if (file?.bytes === bytes.length && file.checksum === new Cksum().update(bytes).digest())
+        whole.push([file, bytes]);
+    }
+  } catch {
+    // What a cut archive lacks is fetched singly.
+  }
+  for (const [file, bytes] of whole) {
+    await writeFile(partOf(file), bytes);
+    await rename(partOf(file), file.local);
+  }
+  return whole.map(([file]) => file);
+}
+
+/** Piece by piece, going on from what an earlier try left. Gives what is wrong with the file, or null. */
+async function fetchSingly(host: Host, file: Transfer): Promise<string | null> {
+  const [part, remote] = [partOf(file), quote(file.remote)];
+  const measured = await host.run('transfer', `wc -c <${remote}`);
+  if (measured.code !== 0) return 'is gone';
+  const size = Number(measured.stdout.toString());
+  if (size !== file.bytes) return `has ${size} bytes, where the job wrote ${file.bytes}`;
+
+  await appendFile(part, '');
+  const resumedAt = (await stat(part)).size;
+  const checksum = new Cksum();
+  for await (const bytes of createReadStream(part) as AsyncIterable<Buffer>) checksum.update(bytes);
+  for (let have = resumedAt; have < size; ) {
+    const { stdout } = await host.run(
+      'transfer',
+      `tail -c +${have + 1} ${remote} | head -c ${Math.min(pieceBytes, size - have)}`,
+    );
+    if (stdout.length === 0) return 'cannot be read to its end';
+    await appendFile(part, stdout);
+    checksum.update(stdout);
+    have += stdout.length;
+  }
+  if (checksum.digest() === file.checksum) {
+    await rename(part, file.local);
+    return null;
+  }
+  await rm(part);
+  return resumedAt > 0 ? fetchSingly(host, file) : 'has changed since the job wrote it';
+}
+
+/** Gives what is wrong with each file that did not arrive. Throws when the link or this machine's disk fails. */
+export async function fetchFiles(host: Host, files: readonly Transfer[]): Promise<Map<Transfer, string>> {
+  for (const folder of new Set(files.map(({ local }) => dirname(local)))) await mkdir(folder, { recursive: true });
+  const left = new Set(files);
+  for (const bundle of bundles(files.filter(({ bytes }) => bytes <= pieceBytes))) {
+    for (const file of await fetchBundle(host, bundle)) left.delete(file);
+  }
+  const problems = new Map<Transfer, string>();
+  for (const file of left) {
+    const problem = await fetchSingly(host, file);
+    if (problem) problems.set(file, problem);
+  }
+  return problems;
+}

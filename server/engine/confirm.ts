@@ -1,0 +1,65 @@
+/** Settles what became of a submission. No array is ever sent twice: a doubtful one is found, or revoked and replaced. */
+import { withdrawal } from '../model/actions';
+import { failure, type LiveAttempt, type Stop, watching } from '../model/attempt';
+import type { JobArray } from '../model/run';
+import { toCell } from '../model/states';
+import type { QueueView } from './queue-view';
+import type { TrackedRun } from './tracked-run';
+
+const listingsToGiveUp = 3;
+const unclearRepliesToRefuse = 5;
+
+const attemptsOf = (tracked: TrackedRun, array: JobArray): LiveAttempt[] =>
+  [...tracked.live.values()].filter((attempt) => attempt.array === array.number);
+
+export function accept(tracked: TrackedRun, array: JobArray, jobId: string, submittedAt: number | null): void {
+  tracked.commit({
+    arrays: [{ ...array, state: 'accepted', jobId, doubt: null }],
+    attempts: attemptsOf(tracked, array).map((attempt) => ({
+      ...attempt,
+      ...(attempt.state === 'waiting' && !attempt.watch.report ? { state: 'queued', evidence: null } : {}),
+      submittedAt: submittedAt ?? attempt.submittedAt,
+    })),
+  });
+  tracked.setTrouble('submit', null);
+}
+
+/** The waiting chunks that ask for the same would be refused too, so they are not tried. */
+function alikeAndWaiting(tracked: TrackedRun, { resources }: JobArray): number[] {
+  const chunks: number[] = [];
+  tracked.cells.forEach((cell, i) => {
+    if (cell !== toCell('waiting') || tracked.live.has(i + 1)) return;
+    const { memoryBytes, timeSeconds } = tracked.resourcesOf(i + 1);
+    if (memoryBytes === resources.memoryBytes && timeSeconds === resources.timeSeconds) chunks.push(i + 1);
+  });
+  return chunks;
+}
+
+export function drop(tracked: TrackedRun, array: JobArray, refusal: string | null): void {
+  const stop: Stop = refusal
+    ? { outcome: failure('submit', refusal), ifUnstarted: true, cancel: 'due' }
+    : withdrawal('waiting');
+  tracked.commit({
+    arrays: [{ ...array, state: 'dropped' }],
+    attempts: attemptsOf(tracked, array).map((attempt) => watching(attempt, { stop: attempt.watch.stop ?? stop })),
+    cells: new Map(refusal ? alikeAndWaiting(tracked, array).map((chunk) => [chunk, toCell('failed', 'submit')]) : []),
+    run: refusal ? { refusal } : {},
+  });
+  if (refusal) tracked.setTrouble('submit', null);
+}
+
+/** Call it with a listing that was asked for after the submissions. */
+export function confirmArrays(tracked: TrackedRun, view: QueueView): void {
+  const arrays = [...tracked.arrays.values()];
+  for (const array of arrays.filter(({ state }) => state === 'sent')) {
+    const [job] = view.listing.named(array.name);
+    const doubt = array.doubt ?? { message: 'chunkwatch stopped before it read the reply.', refused: false, looks: 0 };
+    const recent = arrays.slice(-unclearRepliesToRefuse);
+    const hopeless =
+      recent.length === unclearRepliesToRefuse && recent.every(({ jobId, doubt }) => jobId === null && doubt);
+    if (job) accept(tracked, array, job.id, job.submittedAt);
+    else if (doubt.refused) drop(tracked, array, doubt.message);
+    else if (doubt.looks + 1 >= listingsToGiveUp) drop(tracked, array, hopeless ? doubt.message : null);
+    else tracked.commit({ arrays: [{ ...array, doubt: { ...doubt, looks: doubt.looks + 1 } }] });
+  }
+}

@@ -1,0 +1,157 @@
+import { randomInt } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
+import { readConfig } from '../formats/config-file';
+import { readRunFile } from '../formats/run-file';
+import type { ClusterConfig } from '../model/cluster';
+import { UserError } from '../model/errors';
+import type { Run } from '../model/run';
+import type { Action } from '../model/states';
+import { emptyTally } from '../model/statistics';
+import { quotePath } from '../model/text';
+import type { ActionResult, ClusterView, ResumeRequest } from '../model/views';
+import { schedulerNames } from '../schedulers';
+import { sourceOf } from '../sources';
+import { Store } from '../store/store';
+import type { Home } from '../system/paths';
+import { Turns } from '../system/timing';
+import { act } from './actions';
+import { Cluster } from './cluster';
+import { Publisher } from './publisher';
+import { TrackedRun } from './tracked-run';
+
+// No look-alikes, and a letter first, so that an id is never read as a number.
+const idLetters = 'abcdefghjkmnpqrstuvwxyz23456789';
+const newId = () => Array.from({ length: 6 }, (_, i) => idLetters[randomInt(i === 0 ? 23 : idLetters.length)]).join('');
+
+/** All runs and clusters of one home. */
+export class Engine {
+  readonly publisher: Publisher;
+  readonly token: string;
+  private readonly store: Store;
+  private readonly tracked = new Map<string, TrackedRun>();
+  private readonly clusters = new Map<string, Cluster>();
+  private readonly reloads = new Turns();
+
+  constructor(readonly home: Home) {
+    const configs = readConfig(home, schedulerNames);
+    this.store = new Store(home.database);
+    this.token = this.store.token();
+    this.publisher = new Publisher(home, () => this.clusterViews());
+    for (const run of this.store.runs()) this.track(run);
+    this.startClusters(configs);
+  }
+
+  /** Newest first. */
+  runs(): TrackedRun[] {
+    return [...this.tracked.values()].reverse();
+  }
+
+  /** By id, or else the newest of that name. */
+  find(idOrName: string): TrackedRun {
+    const found = this.tracked.get(idOrName) ?? this.runs().find(({ run }) => run.spec.name === idOrName);
+    if (found) return found;
+    throw new UserError(
+      'not-found',
+      `There is no run ${JSON.stringify(idOrName)}. "chunkwatch status" lists the runs.`,
+    );
+  }
+
+  clusterViews(): ClusterView[] {
+    return [...this.clusters.values()].map(({ view }) => view);
+  }
+
+  cluster(name: string): Cluster {
+    const cluster = this.clusters.get(name);
+    if (cluster) return cluster;
+    throw new UserError('cluster', unlisted(name));
+  }
+
+  /** The run is stored only once its folder is whole, so a failure here leaves nothing to resume or forget. */
+  async submit(file: string, clusterName?: string): Promise<TrackedRun> {
+    const createdAt = Date.now();
+    const { spec, cluster: config } = readRunFile(file, await this.reloadConfig(), clusterName);
+    const cluster = this.cluster(config.name);
+    cluster.host.allowRetry();
+    await cluster.scheduler();
+    const workdir = quotePath(config.workdir);
+    const { stdout } = await cluster.host.must('files', `mkdir -p -- ${workdir} && cd -- ${workdir} && pwd`);
+
+    let id = newId();
+    while (this.tracked.has(id)) id = newId();
+    const folder = `${stdout.toString().replace(/\/?\n$/, '')}/${id}`;
+    const readyAt = Date.now();
+    const spent = { setup: (readyAt - createdAt) / 1000, upload: 0, transferBack: 0 };
+    const run: Run = {
+      id,
+      source: 'native',
+      cluster: config.name,
+      createdAt,
+      spec,
+      folder,
+      refusal: null,
+      tally: emptyTally,
+      spent,
+    };
+    await sourceOf(run).create(cluster.host, run);
+    spent.upload = (Date.now() - readyAt) / 1000;
+
+    this.store.addRun(run);
+    const tracked = this.track(run);
+    this.clusters.get(run.cluster)?.add(tracked);
+    this.publisher.runChanged(tracked, []);
+    return tracked;
+  }
+
+  async act(tracked: TrackedRun, action: Action, request: ResumeRequest): Promise<ActionResult> {
+    // A resume often follows a correction of the configuration. A kill must work even when that is broken.
+    if (action === 'resume') await this.reloadConfig();
+    const result = act(tracked, action, request);
+    this.clusters.get(tracked.run.cluster)?.attend();
+    return result;
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.clusters.values()].map((cluster) => cluster.stop()));
+    this.publisher.close();
+    this.store.close();
+  }
+
+  private track(run: Run): TrackedRun {
+    const tracked = new TrackedRun(run, this.store.of(run.id), (changed, chunks) =>
+      this.publisher.runChanged(changed, chunks),
+    );
+    this.tracked.set(run.id, tracked);
+    return tracked;
+  }
+
+  /** Restarts the clusters whose settings have changed. */
+  private reloadConfig(): Promise<ClusterConfig[]> {
+    return this.reloads.take(async () => {
+      const configs = readConfig(this.home, schedulerNames);
+      for (const [name, cluster] of this.clusters) {
+        if (configs.some((config) => isDeepStrictEqual(config, cluster.config))) continue;
+        await cluster.stop();
+        this.clusters.delete(name);
+      }
+      this.startClusters(configs);
+      return configs;
+    });
+  }
+
+  private startClusters(configs: readonly ClusterConfig[]): void {
+    const fresh = configs.filter(({ name }) => !this.clusters.has(name));
+    for (const config of fresh)
+      this.clusters.set(config.name, new Cluster(config, this.home, () => this.publisher.clustersChanged()));
+    for (const tracked of this.tracked.values()) {
+      const cluster = this.clusters.get(tracked.run.cluster);
+      if (cluster && !fresh.includes(cluster.config)) continue;
+      if (tracked.isActive)
+        tracked.setTrouble('queue', cluster ? 'The first poll is under way.' : unlisted(tracked.run.cluster));
+      cluster?.add(tracked);
+    }
+    this.publisher.clustersChanged();
+  }
+}
+
+const unlisted = (name: string) =>
+  `The cluster "${name}" is no longer in config.yaml. Put it back, then resume the run.`;

@@ -1,0 +1,90 @@
+/** Observe, reconcile, record: one look at a run's files, joined with a listing when there is a new one. */
+import { isDeepStrictEqual } from 'node:util';
+import type { Host } from '../hosts/host';
+import type { Attempt, LiveAttempt, Report, Traces } from '../model/attempt';
+import { messageOf } from '../model/errors';
+import { readLogSigns } from '../model/log-signs';
+import { reconcile, type Sighting, wantsTraces } from '../model/reconcile';
+import type { Scheduler } from '../schedulers/scheduler';
+import { accept } from './confirm';
+import type { QueueView } from './queue-view';
+import type { TrackedRun } from './tracked-run';
+
+export interface Lookout {
+  host: Host;
+  scheduler: Scheduler | null;
+  fileLatencyMs: number;
+}
+
+async function readReports(tracked: TrackedRun, host: Host, view: QueueView | null): Promise<Map<number, Report>> {
+  const { source, run } = tracked;
+  const live = [...tracked.live.values()];
+  const unclaimed = live.filter(({ watch }) => watch.report === null);
+  const toRevoke = unclaimed.filter(({ watch }) => watch.stop);
+  if (toRevoke.length > 0) await source.revoke(host, run, toRevoke);
+  // A report that has ended changes only if its job is requeued, which a listing shows.
+  const mayChange = ({ watch: { report, requeuedAfter } }: LiveAttempt) =>
+    report !== null &&
+    !report.revoked &&
+    (view !== null || report.exitCode === null || report.entries <= requeuedAfter);
+  return source.readReports(host, run, live.filter(mayChange), unclaimed);
+}
+
+async function readTraces(tracked: TrackedRun, { host, scheduler }: Lookout, attempts: LiveAttempt[]) {
+  const traces = new Map<number, Traces>();
+  if (attempts.length === 0) return traces;
+  for (const [chunk, raw] of await tracked.source.readTraces(host, tracked.run, attempts)) {
+    const notice = scheduler?.readNotice?.(raw.schedulerOutput) ?? null;
+    // A job that never began its chunk has only the scheduler's output to show.
+    const log = readLogSigns(raw.logBytes > 0 ? raw.logTail : raw.schedulerOutput);
+    traces.set(chunk, { log, notice, aliveAt: raw.aliveAt, logBytes: raw.logBytes });
+  }
+  return traces;
+}
+
+/** Gives whether anything changed. Looks at one run never overlap, and the listing is older than the files read here. */
+export async function look(tracked: TrackedRun, lookout: Lookout, view: QueueView | null): Promise<boolean> {
+  let reports = new Map<number, Report>();
+  let traces = new Map<number, Traces>();
+  const sighting = (attempt: LiveAttempt): Sighting => ({
+    queue: view?.sighting(tracked.arrayOf(attempt), attempt.task),
+    report: reports.get(attempt.chunk),
+    traces: traces.get(attempt.chunk),
+  });
+  const concerned = () =>
+    view ? [...tracked.live.values()] : [...reports.keys()].flatMap((chunk) => tracked.live.get(chunk) ?? []);
+
+  try {
+    reports = await readReports(tracked, lookout.host, view);
+    traces = await readTraces(
+      tracked,
+      lookout,
+      concerned().filter((attempt) => wantsTraces(attempt, sighting(attempt))),
+    );
+    tracked.setTrouble('files', null);
+  } catch (error) {
+    reports = new Map();
+    tracked.setTrouble('files', messageOf(error));
+  }
+
+  const now = Date.now();
+  const changed: Attempt[] = [];
+  for (const attempt of concerned()) {
+    // Without the files nothing is decided, except that a killed job is gone.
+    if (tracked.troubles.files && attempt.watch.stop?.ifUnstarted !== false) continue;
+    const next = reconcile(attempt, sighting(attempt), {
+      array: tracked.arrayOf(attempt),
+      now,
+      fileLatencyMs: lookout.fileLatencyMs,
+    });
+    if (!isDeepStrictEqual(next, attempt)) changed.push(next);
+  }
+  tracked.commit({ attempts: changed });
+
+  // A claim proves that a submission went through, whatever its command said.
+  for (const attempt of changed) {
+    const jobId = attempt.watch?.report?.jobId;
+    if (jobId && tracked.arrayOf(attempt).jobId === null) accept(tracked, tracked.arrayOf(attempt), jobId, null);
+  }
+  return changed.length > 0;
+}

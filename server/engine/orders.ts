@@ -1,0 +1,45 @@
+/** Carries out the stored intents that need the scheduler: cancel, release and continue. */
+import { type LiveAttempt, type Watch, watching } from '../model/attempt';
+import type { Job } from '../model/job';
+import type { Order, Scheduler } from '../schedulers/scheduler';
+import type { TrackedRun } from './tracked-run';
+
+function orderFor({ stop, release, report, listed }: Watch): Order | null {
+  if (stop) return stop.cancel !== 'sent' && (!stop.ifUnstarted || report?.revoked) ? 'cancel' : null;
+  if (!release) return null;
+  return listed?.state === 'suspended' ? 'continue' : 'release';
+}
+
+/** What to remember once the scheduler has taken an order. */
+function ordered(attempt: LiveAttempt, order: Order): LiveAttempt {
+  const { stop } = attempt.watch;
+  if (order === 'cancel') return watching(attempt, { stop: stop && { ...stop, cancel: 'sent' } });
+  return watching(
+    { ...attempt, state: order === 'release' ? 'queued' : 'running', evidence: null },
+    { release: false, listed: null },
+  );
+}
+
+/** `listed` is a recent listing: an id that it shows under another name has been reused, and is left alone. */
+export async function carryOutOrders(
+  tracked: TrackedRun,
+  scheduler: Scheduler,
+  listed: ReadonlyMap<string, Job>,
+): Promise<boolean> {
+  let acted = false;
+  for (const order of ['cancel', 'release', 'continue'] as const) {
+    const isDue = (attempt: LiveAttempt) =>
+      orderFor(attempt.watch) === order && tracked.arrayOf(attempt).jobId !== null;
+    const due = [...tracked.live.values()].filter(isDue);
+    if (due.length === 0) continue;
+    const jobs = due.flatMap((attempt) => {
+      const { jobId: id, name } = tracked.arrayOf(attempt);
+      return id !== null && (listed.get(id)?.name ?? name) === name ? { id, task: attempt.task } : [];
+    });
+    await scheduler.control(order, jobs);
+    const current = due.flatMap(({ chunk }) => tracked.live.get(chunk) ?? []);
+    tracked.commit({ attempts: current.filter(isDue).map((attempt) => ordered(attempt, order)) });
+    acted = true;
+  }
+  return acted;
+}

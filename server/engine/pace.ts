@@ -1,0 +1,47 @@
+/** When the scheduler may be asked: once per `poll`, as centres demand, and sooner for a little while after an action. */
+export class Pace {
+  /** The shortest time between two listings. */
+  readonly shortMs: number;
+  private polledAt = 0;
+  private actedAt = 0;
+  private hurriedUntil = 0;
+  private pausedUntil = 0;
+
+  constructor(private readonly pollMs: number) {
+    this.shortMs = Math.min(10_000, pollMs);
+  }
+
+  untilPoll(): number {
+    const interval = this.polledAt < this.hurriedUntil ? this.shortMs : this.pollMs;
+    // A listing straight after an order would not show its effect yet. A stream of orders must not put it off for ever.
+    const settled = Math.min(this.actedAt + Math.min(1000, this.shortMs / 2), this.polledAt + this.pollMs + 1000);
+    return Math.max(this.polledAt + interval, settled) - Date.now();
+  }
+
+  polled(): void {
+    this.polledAt = Date.now();
+  }
+
+  acted(): void {
+    this.actedAt = Date.now();
+  }
+
+  hurry(): void {
+    this.hurriedUntil = Date.now() + 2 * this.shortMs;
+  }
+
+  /** For the user's own actions, which also end a pause. */
+  attend(): void {
+    this.hurry();
+    this.pausedUntil = 0;
+  }
+
+  /** After a failure. A lost link costs the scheduler nothing, so it is tried again sooner. */
+  pause(linkIsDown: boolean): void {
+    this.pausedUntil = Date.now() + (linkIsDown || Date.now() < this.hurriedUntil ? this.shortMs : this.pollMs);
+  }
+
+  pauseLeft(): number {
+    return this.pausedUntil - Date.now();
+  }
+}

@@ -1,0 +1,70 @@
+import { EventEmitter } from 'node:events';
+import type { GridChange } from '../model/messages';
+import type { ClusterView, GridView, RunView } from '../model/views';
+import type { Home } from '../system/paths';
+import type { TrackedRun } from './tracked-run';
+import { runView } from './views/run';
+
+const gatherMs = 100;
+// Past this, a new snapshot is smaller than the list of changes.
+const maxChanges = 20_000;
+
+/** Gathers changes for a moment, and numbers them. */
+export class Publisher extends EventEmitter<{ run: [RunView]; grid: [GridChange]; clusters: [ClusterView[]] }> {
+  private readonly changed = new Map<TrackedRun, Set<number>>();
+  private readonly sequences = new WeakMap<TrackedRun, number>();
+  private clustersHaveChanged = false;
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly home: Home,
+    private readonly clusters: () => ClusterView[],
+  ) {
+    super();
+  }
+
+  runChanged(tracked: TrackedRun, chunks: Iterable<number>): void {
+    const changed = this.changed.get(tracked) ?? new Set();
+    for (const chunk of chunks) if (changed.size <= maxChanges) changed.add(chunk);
+    this.changed.set(tracked, changed);
+    this.timer ??= setTimeout(() => this.flush(), gatherMs);
+  }
+
+  clustersChanged(): void {
+    this.clustersHaveChanged = true;
+    this.timer ??= setTimeout(() => this.flush(), gatherMs);
+  }
+
+  /** It may already hold changes that come again with the next number; applying them twice does no harm. */
+  snapshot(tracked: TrackedRun): GridView {
+    const cells = Buffer.from(tracked.cells).toString('base64');
+    return { sequence: this.sequences.get(tracked) ?? 0, axes: tracked.run.spec.axes, cells };
+  }
+
+  close(): void {
+    clearTimeout(this.timer);
+  }
+
+  private flush(): void {
+    this.timer = undefined;
+    for (const [tracked, changed] of this.changed) {
+      if (changed.size > 0) {
+        // Skipping a number makes the pages ask for a snapshot.
+        const tooMany = changed.size > maxChanges;
+        const sequence = (this.sequences.get(tracked) ?? 0) + (tooMany ? 2 : 1);
+        const chunks = tooMany ? [] : [...changed];
+        this.sequences.set(tracked, sequence);
+        this.emit('grid', {
+          run: tracked.run.id,
+          sequence,
+          chunks,
+          cells: chunks.map((chunk) => tracked.cellOf(chunk)),
+        });
+      }
+      this.emit('run', runView(tracked, this.home));
+    }
+    this.changed.clear();
+    if (this.clustersHaveChanged) this.emit('clusters', this.clusters());
+    this.clustersHaveChanged = false;
+  }
+}

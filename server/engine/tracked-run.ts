@@ -1,0 +1,127 @@
+import { pendingAction, type Request } from '../model/actions';
+import { type Attempt, isLive, isWithdrawn, type LiveAttempt } from '../model/attempt';
+import { totalChunks } from '../model/axes';
+import type { JobArray, Resources, Run } from '../model/run';
+import { type Counts, countCells, type RunState, runStateOf, stateOfCell, toCell } from '../model/states';
+import { tallied } from '../model/statistics';
+import { sourceOf } from '../sources';
+import type { Source } from '../sources/source';
+import type { RunStore } from '../store/run-store';
+
+export interface Change {
+  /** Each is its chunk's latest attempt; the chunk's cell follows from it. */
+  attempts?: readonly Attempt[];
+  /** For chunks that have no live attempt. */
+  cells?: ReadonlyMap<number, number>;
+  arrays?: readonly JobArray[];
+  requests?: ReadonlyMap<number, Request>;
+  run?: Partial<Pick<Run, 'refusal' | 'spent'>>;
+}
+
+/** What may be wrong just now. None of it is stored. */
+export type Trouble = 'queue' | 'files' | 'submit' | 'fetch';
+
+/** A run in memory: a byte per chunk, and its unsettled attempts. Every change goes to the database first. */
+export class TrackedRun {
+  readonly source: Source;
+  readonly cells: Uint8Array;
+  readonly counts: Counts;
+  readonly live: Map<number, LiveAttempt>;
+  readonly arrays: Map<number, JobArray>;
+  readonly troubles: Partial<Record<Trouble, string>> = {};
+  /** Grows with every click, so that a plan made before one is not acted on. */
+  clicks = 0;
+  /** How many chunks have lately run at once, on average. */
+  concurrency = 0;
+  private readonly requests: Map<number, Request>;
+
+  constructor(
+    public run: Run,
+    readonly store: RunStore,
+    private readonly onChange: (run: TrackedRun, chunks: Iterable<number>) => void,
+  ) {
+    this.source = sourceOf(run);
+    this.cells = store.cells(totalChunks(run.spec.axes));
+    this.counts = countCells(this.cells);
+    this.live = new Map(store.attempts.live().map((attempt) => [attempt.chunk, attempt]));
+    this.arrays = new Map(store.arrays().map((array) => [array.number, array]));
+    this.requests = store.requests();
+  }
+
+  /** The scheduler has, or is to get, some of its jobs. */
+  get isActive(): boolean {
+    return this.live.size > 0 || this.counts.waiting > 0;
+  }
+
+  get state(): RunState {
+    const rests = (attempt: LiveAttempt) =>
+      ['held', 'suspended'].includes(attempt.state) && !attempt.watch.stop && !pendingAction(attempt);
+    let unsettled = this.run.tally.unfetched > 0;
+    for (const attempt of this.live.values()) {
+      unsettled ||= !rests(attempt);
+      if (unsettled) break;
+    }
+    return runStateOf(this.counts, unsettled);
+  }
+
+  cellOf(chunk: number): number {
+    return this.cells[chunk - 1] ?? 0;
+  }
+
+  arrayOf(attempt: Attempt): JobArray {
+    const array = this.arrays.get(attempt.array);
+    if (!array) throw new Error(`Run ${this.run.id} has no array ${attempt.array}.`);
+    return array;
+  }
+
+  resourcesOf(chunk: number): Resources {
+    const request = this.requests.get(chunk);
+    return request ? { ...this.run.spec.resources, ...request } : this.run.spec.resources;
+  }
+
+  /** Call it at even intervals. */
+  sampleConcurrency(): void {
+    const { running } = this.counts;
+    this.concurrency = this.concurrency === 0 ? running : 0.9 * this.concurrency + 0.1 * running;
+  }
+
+  setTrouble(kind: Trouble, message: string | null): void {
+    if ((this.troubles[kind] ?? null) === message) return;
+    this.troubles[kind] = message ?? undefined;
+    this.onChange(this, []);
+  }
+
+  commit({ attempts = [], arrays = [], requests, ...change }: Change): void {
+    const run = { ...this.run, ...change.run };
+    const cells = new Map(change.cells);
+    for (const attempt of attempts) {
+      const before = this.live.get(attempt.chunk) ?? this.store.attempts.ofChunk(attempt.chunk)[attempt.number - 1];
+      run.tally = tallied(before ? tallied(run.tally, before, -1) : run.tally, attempt, 1);
+      const next = attempt.state === 'done' ? null : (attempt.watch ?? before?.watch)?.next;
+      cells.set(attempt.chunk, next ? toCell(next) : toCell(attempt.state, attempt.cause));
+    }
+    if (cells.size + arrays.length === 0 && !change.run) return;
+
+    this.store.transaction(() => {
+      for (const array of arrays) this.store.saveArray(array);
+      for (const [chunk, request] of requests ?? []) this.store.saveRequest(chunk, request);
+      for (const attempt of attempts) this.store.attempts[isWithdrawn(attempt) ? 'delete' : 'save'](attempt);
+      this.store.saveCells(this.cells, cells);
+      this.store.saveProgress(run);
+    });
+
+    this.run = run;
+    for (const array of arrays) this.arrays.set(array.number, array);
+    for (const [chunk, request] of requests ?? []) this.requests.set(chunk, request);
+    for (const attempt of attempts) {
+      if (isLive(attempt)) this.live.set(attempt.chunk, attempt);
+      else this.live.delete(attempt.chunk);
+    }
+    for (const [chunk, cell] of cells) {
+      this.counts[stateOfCell(this.cellOf(chunk))]--;
+      this.counts[stateOfCell(cell)]++;
+      this.cells[chunk - 1] = cell;
+    }
+    this.onChange(this, cells.keys());
+  }
+}

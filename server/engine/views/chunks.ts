@@ -1,0 +1,128 @@
+import { pendingAction } from '../../model/actions';
+import { type Attempt, hasEnded } from '../../model/attempt';
+import { axisLabel, axisLength, coordinatesOf, positionsOf } from '../../model/axes';
+import { badInput, UserError } from '../../model/errors';
+import { jobLabel } from '../../model/job';
+import { byUrgency, type Cause, type ChunkState, causeOfCell, stateOfCell } from '../../model/states';
+import type { AttemptView, ChunkDetail, ChunkPage, ChunkView } from '../../model/views';
+import { isAttemptSort } from '../../store/attempts';
+import type { Home } from '../../system/paths';
+import { transfersOf } from '../fetcher';
+import type { TrackedRun } from '../tracked-run';
+
+export const iso = (time: number | null) => (time === null ? null : new Date(time).toISOString());
+
+function attemptView(tracked: TrackedRun, attempt: Attempt): AttemptView {
+  const { jobId, resources } = tracked.arrayOf(attempt);
+  const { number, state, node, cause, evidence, errorLine, exitCode, peakBytes, phases, task } = attempt;
+  return {
+    ...{ number, state, node, cause, evidence, errorLine, exitCode, peakBytes, phases },
+    jobId: jobId && jobLabel({ id: jobId, task }),
+    submittedAt: iso(attempt.submittedAt),
+    startedAt: iso(attempt.startedAt),
+    endedAt: iso(attempt.endedAt),
+    provisional: hasEnded(state) && attempt.watch !== null,
+    memoryBytes: resources.memoryBytes,
+    timeSeconds: resources.timeSeconds,
+    metrics: {},
+  };
+}
+
+export function attemptsOf(tracked: TrackedRun, chunk: number): Attempt[] {
+  const total = tracked.cells.length;
+  if (chunk < 1 || chunk > total)
+    throw new UserError('not-found', `This run has chunks 1 to ${total}, and no chunk ${chunk}.`);
+  return tracked.store.attempts.ofChunk(chunk);
+}
+
+export function chunkView(tracked: TrackedRun, index: number): ChunkView {
+  const cell = tracked.cellOf(index);
+  return {
+    index,
+    at: coordinatesOf(tracked.run.spec.axes, index),
+    state: stateOfCell(cell),
+    cause: causeOfCell(cell),
+    attempts: attemptsOf(tracked, index).map((attempt) => attemptView(tracked, attempt)),
+  };
+}
+
+function why(tracked: TrackedRun, { state, cause }: ChunkView, last: Attempt | undefined): string | null {
+  if (last?.state === state && last.cause === cause) return last.evidence;
+  if (cause === 'submit') return tracked.run.refusal;
+  if (state === 'held') return 'It was held from chunkwatch, and has no job in the queue.';
+  if (state === 'killed') return 'It was killed from chunkwatch before it had a job.';
+  if (state !== 'waiting') return null;
+  if (last?.watch) return 'It is submitted again as soon as its last job is surely gone.';
+  return tracked.troubles.submit ?? 'chunkwatch submits it when there is room, so keep chunkwatch running.';
+}
+
+export function chunkDetail(tracked: TrackedRun, index: number, home: Home): ChunkDetail {
+  const { run, source } = tracked;
+  const view = chunkView(tracked, index);
+  const last = attemptsOf(tracked, index).at(-1);
+  const live = tracked.live.get(index);
+  const log = last ? [{ name: 'log', bytes: null, remote: source.files(run, last).log, local: null }] : [];
+  const outputs = last ? transfersOf(tracked, last, home) : [];
+  return {
+    ...view,
+    why: why(tracked, view, last),
+    pending: live ? pendingAction(live) : null,
+    variables: Object.fromEntries(source.variables(run, last ?? { chunk: index, number: 1 })),
+    files: [
+      ...outputs.map(({ name, bytes, remote, local }) => ({
+        name,
+        bytes,
+        remote,
+        local: last?.fetched ? local : null,
+      })),
+      ...log,
+    ],
+  };
+}
+
+export interface ChunkQuery {
+  offset: number;
+  limit: number;
+  states?: ChunkState[];
+  cause?: Cause;
+  sort: string;
+  order: 'asc' | 'desc';
+}
+
+/** Each chunk's place in the order; NaN where it lacks the figure. */
+function rankOf(tracked: TrackedRun, sort: string): (chunk: number) => number {
+  const [kind = '', name = ''] = sort.split(/:(.*)/s);
+  const { axes } = tracked.run.spec;
+  const axisIndex = axes.findIndex((axis) => axis.name === name);
+  const axis = axes[axisIndex];
+  if (kind === 'index') return (chunk) => chunk;
+  if (kind === 'state') return (chunk) => byUrgency.indexOf(stateOfCell(tracked.cellOf(chunk)));
+  if (kind === 'axis' && axis) {
+    // Numbers sort by value, and other values as the run file lists them.
+    const numbers = Array.from({ length: axisLength(axis) }, (_, position) => Number(axisLabel(axis, position)));
+    const ranks = numbers.some(Number.isNaN) ? numbers.map((_, position) => position) : numbers;
+    return (chunk) => ranks[positionsOf(axes, chunk)[axisIndex] ?? 0] ?? 0;
+  }
+  if (!isAttemptSort(kind)) throw badInput(`Chunks cannot be sorted by "${sort}". Example: sort=duration`);
+  const ranks = new Float64Array(tracked.cells.length + 1).fill(Number.NaN);
+  for (const [rank, chunk] of tracked.store.attempts.sortedChunks(kind, name).entries()) ranks[chunk] = rank;
+  return (chunk) => ranks[chunk] ?? Number.NaN;
+}
+
+export function chunkPage(tracked: TrackedRun, { offset, limit, states, cause, sort, order }: ChunkQuery): ChunkPage {
+  const rank = rankOf(tracked, sort);
+  const keys = new Float64Array(tracked.cells.length + 1);
+  const chunks: number[] = [];
+  tracked.cells.forEach((cell, i) => {
+    if ((states && !states.includes(stateOfCell(cell))) || (cause && causeOfCell(cell) !== cause)) return;
+    const key = rank(i + 1) * (order === 'asc' ? 1 : -1);
+    // Those without the figure come last in either order.
+    keys[i + 1] = Number.isNaN(key) ? Number.MAX_VALUE : key;
+    chunks.push(i + 1);
+  });
+  chunks.sort((a, b) => (keys[a] ?? 0) - (keys[b] ?? 0));
+  return {
+    total: chunks.length,
+    chunks: chunks.slice(offset, offset + limit).map((chunk) => chunkView(tracked, chunk)),
+  };
+}

@@ -1,0 +1,43 @@
+/** What is read from the cluster on request. */
+import { readPart } from '../../hosts/read-part';
+import { UserError } from '../../model/errors';
+import type { LogView, ScriptView } from '../../model/views';
+import type { Engine } from '../engine';
+import type { TrackedRun } from '../tracked-run';
+import { attemptsOf } from './chunks';
+
+/** The latest attempt's, unless one is named. Null while the chunk has none. */
+function filesOf(tracked: TrackedRun, chunk: number, number: number | undefined) {
+  const attempts = attemptsOf(tracked, chunk);
+  const attempt = number === undefined ? attempts.at(-1) : attempts[number - 1];
+  if (!attempt && number !== undefined) throw new UserError('not-found', `Chunk ${chunk} has no attempt ${number}.`);
+  return attempt ? tracked.source.files(tracked.run, attempt) : null;
+}
+
+export async function readLog(
+  engine: Engine,
+  tracked: TrackedRun,
+  chunk: number,
+  { attempt, ...range }: { attempt?: number; from?: number; to?: number },
+): Promise<LogView> {
+  const files = filesOf(tracked, chunk, attempt);
+  return files
+    ? readPart(engine.cluster(tracked.run.cluster).host, files.log, range)
+    : { text: '', from: 0, to: 0, size: null };
+}
+
+export async function readScript(
+  engine: Engine,
+  tracked: TrackedRun,
+  chunk: number,
+  attempt?: number,
+): Promise<ScriptView> {
+  const files = filesOf(tracked, chunk, attempt);
+  const read = async (path: string | undefined) =>
+    (path && (await readPart(engine.cluster(tracked.run.cluster).host, path)).text) || null;
+  return {
+    command: tracked.run.spec.command,
+    job: await read(files?.jobScript),
+    schedulerOutput: await read(files?.schedulerOutput),
+  };
+}

@@ -1,0 +1,90 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { ClusterConfig, SshTarget } from '../model/cluster';
+import { noResources } from '../model/run';
+import { parseDuration } from '../model/units';
+import { expandHome, type Home } from '../system/paths';
+import { directiveWord, readResources } from './resources';
+import { type Field, readYaml } from './yaml-field';
+
+const sshKeys = ['port', 'identityFile', 'knownHosts', 'sshConfig', 'transport'] as const;
+const clusterKeys = [
+  'ssh',
+  ...sshKeys,
+  'scheduler',
+  'setup',
+  'workdir',
+  'poll',
+  'filePoll',
+  'fileLatency',
+  'maxQueued',
+  'resources',
+  'parallelEnvironment',
+  'slots',
+] as const;
+type Keys = Partial<Record<(typeof clusterKeys)[number], Field>>;
+
+const example = '\n  clusters:\n    north:\n      ssh: me@login.example.org';
+
+function readSsh(keys: Keys, home: Home): SshTarget | null {
+  if (!keys.ssh) {
+    for (const key of sshKeys) keys[key]?.fail(`this needs "ssh" beside it. Example:${example}`);
+    return null;
+  }
+  const path = (field: Field | undefined) =>
+    field ? resolve(home.root, expandHome(field.text('~/.ssh/id_ed25519'))) : null;
+  keys.transport?.oneOf(['auto', 'ssh2']);
+  return {
+    destination: keys.ssh.matching(
+      /^(?:\w[\w.@\\-]*@)?(?:\w[\w.-]*|[\da-f]*:[\da-f]*:[\da-f:]*)$/i,
+      'is not user@host or an alias (a port goes in "port")',
+      'ssh: me@login.example.org',
+    ),
+    port: keys.port?.count('port: 22', 65_535) ?? null,
+    identityFile: path(keys.identityFile),
+    knownHosts: path(keys.knownHosts),
+    configFile: path(keys.sshConfig),
+  };
+}
+
+function readCluster(name: string, keys: Keys, home: Home, schedulers: readonly string[]): ClusterConfig {
+  const ssh = readSsh(keys, home);
+  const scheduler = keys.scheduler?.oneOf(['auto', ...schedulers]) ?? (name === 'local' && !ssh ? 'local' : 'auto');
+  const isLocal = scheduler === 'local';
+  if (isLocal) keys.ssh?.fail('the "local" scheduler runs on this machine only. Example: scheduler: slurm');
+  else keys.slots?.fail('this is for the "local" scheduler only. To limit a run, set maxRunning in its run file.');
+  const milliseconds = (field: Field | undefined, seconds: number) =>
+    1000 * (field?.parsed(parseDuration, `${seconds}s`) ?? seconds);
+  return {
+    name,
+    ssh,
+    scheduler,
+    setup: keys.setup?.text('setup: module load sge') ?? '',
+    workdir:
+      keys.workdir?.matching(/^[^\p{Cc}$]+$/u, 'must be a plain path, with no $variable', 'workdir: ~/chunkwatch') ??
+      (isLocal ? home.localRuns : '~/chunkwatch'),
+    pollMs: milliseconds(keys.poll, isLocal ? 1 : 60),
+    filePollMs: milliseconds(keys.filePoll, isLocal ? 0.5 : 5),
+    fileLatencyMs: milliseconds(keys.fileLatency, isLocal ? 2 : 120),
+    // Every queued job costs a row in each listing, so even a site with no limit gets a finite number.
+    maxQueued: keys.maxQueued?.count('maxQueued: 500') ?? (isLocal ? 2000 : 50_000),
+    resources: readResources(keys.resources, noResources),
+    parallelEnvironment:
+      keys.parallelEnvironment?.matching(directiveWord, 'is not a name', 'parallelEnvironment: smp') ?? null,
+    slots: keys.slots?.count('slots: 4', 4096) ?? null,
+  };
+}
+
+/** The cluster "local" exists without being listed. */
+export function readConfig(home: Home, schedulers: readonly string[]): ClusterConfig[] {
+  const listed = existsSync(home.config) ? readYaml(home.config).keys(['clusters'], example).clusters : undefined;
+  const clusters = (listed?.entries(example) ?? []).map(([name, field]) => {
+    if (!/^[\p{L}\p{N}_][\p{L}\p{N}_.-]{0,62}$/u.test(name)) {
+      field.fail(`a cluster's name has letters, digits, - and _ only. Example:${example}`);
+    }
+    return readCluster(name, field.keys(clusterKeys, example), home, schedulers);
+  });
+  return clusters.some(({ name }) => name === 'local')
+    ? clusters
+    : [...clusters, readCluster('local', {}, home, schedulers)];
+}

@@ -1,0 +1,158 @@
+import { messageOf } from '../model/errors';
+import { oneLine, quote } from '../model/text';
+import type { ClusterView } from '../model/views';
+import { Turns } from '../system/timing';
+import { HostError, type Link, LoginError } from './link';
+import { type Answer, type CallOptions, Shell, shellCommand } from './shell';
+
+/** Each lane has a shell of its own where the host allows, so that a hung scheduler or a transfer delays nothing else. */
+export type Lane = 'scheduler' | 'files' | 'transfer';
+
+export interface TextAnswer extends Omit<Answer, 'stdout'> {
+  stdout: string;
+}
+
+interface Session {
+  link: Link;
+  shells: Map<Lane, Shell>;
+  /** What the login profile and the cluster's `setup` define. */
+  environment: Buffer | null;
+}
+
+const schedulerSeconds = 50;
+
+function captureEnvironment(setup: string): string {
+  const dump = '{ unset PWD OLDPWD SHLVL; export -p; declare -f; } >&9';
+  const afterSetup = quote(`eval ${quote(setup)} >&2 || exit; ${dump}`);
+  // A profile that ends in `exec zsh` never reaches our lines; the session's own environment must then do.
+  return `loaded=$(bash -l -c ${afterSetup} 9>&1 >/dev/null) || exit
+[ -n "$loaded" ] || loaded=$(bash -c ${afterSetup} 9>&1 >/dev/null) || exit
+printf '%s\\n' "$loaded"`;
+}
+
+/** A machine that runs our scripts. It connects when first asked, and again after the link is lost. */
+export class Host {
+  connection: ClusterView['connection'] = 'idle';
+  problem: string | null = null;
+  private session: Session | null = null;
+  private readonly opening = new Turns();
+  private readonly lanes: Record<Lane, Turns> = { scheduler: new Turns(), files: new Turns(), transfer: new Turns() };
+  private retry = { at: 0, failures: 0 };
+  private isClosed = false;
+  private clockAheadMs = 0;
+
+  constructor(
+    private readonly connect: () => Promise<Link>,
+    private readonly setup: string,
+    private readonly onChange: () => void = () => {},
+  ) {}
+
+  run(lane: Lane, script: string, options?: CallOptions): Promise<Answer> {
+    return this.lanes[lane].take(async () => {
+      const shell = await this.opening.take(() => this.shellFor(lane));
+      const answer = await shell.run(script, options);
+      if (answer.time) this.clockAheadMs = answer.time - Date.now();
+      return answer;
+    });
+  }
+
+  /** The time on the host's clock, which all stored times of jobs share. */
+  now(): number {
+    return Date.now() + this.clockAheadMs;
+  }
+
+  /** As `run`, where anything but exit 0 is an error. */
+  async must(lane: Lane, script: string, options?: CallOptions): Promise<Answer> {
+    const answer = await this.run(lane, script, options);
+    if (answer.code !== 0) throw new HostError(oneLine(answer.stderr) || `A command there exited with ${answer.code}.`);
+    return answer;
+  }
+
+  /** Runs scheduler commands in the user's login environment. The host itself ends one that hangs. */
+  async runLoggedIn(script: string): Promise<TextAnswer> {
+    const environment = this.session?.environment ?? (await this.loadEnvironment());
+    const program = `shopt -s extglob; eval ${quote(environment.toString())} 2>/dev/null\n${script}`;
+    const answer = await this.run(
+      'scheduler',
+      `limit=; command -v timeout >/dev/null && limit='timeout -k 2 ${schedulerSeconds}'\n$limit bash -c 'eval "$(cat)"'`,
+      { input: Buffer.from(program), timeoutMs: (schedulerSeconds + 8) * 1000 },
+    );
+    if (answer.code === 124) throw new HostError(`The scheduler gave no answer within ${schedulerSeconds} s.`);
+    return { ...answer, stdout: answer.stdout.toString() };
+  }
+
+  /** The user asked for something, so a failed login or connection is worth one more try at once. */
+  allowRetry(): void {
+    this.retry = { at: 0, failures: 0 };
+  }
+
+  close(): void {
+    this.isClosed = true;
+    this.drop(this.session, 'The connection was closed.');
+  }
+
+  private async loadEnvironment(): Promise<Buffer> {
+    const answer = await this.run('scheduler', captureEnvironment(this.setup), { timeoutMs: 90_000 });
+    if (answer.code !== 0) {
+      throw new HostError(`The cluster's "setup" failed with exit ${answer.code}: ${oneLine(answer.stderr)}`);
+    }
+    if (this.session) this.session.environment = answer.stdout;
+    return answer.stdout;
+  }
+
+  private async shellFor(lane: Lane): Promise<Shell> {
+    const session = this.session ?? (await this.openSession());
+    const own = session.shells.get(lane);
+    if (own?.isOpen) return own;
+    try {
+      const channel = await session.link.open(shellCommand);
+      const shell = channel ? await Shell.start(channel) : [...session.shells.values()].find((other) => other.isOpen);
+      if (!shell) throw new HostError('The host refuses to open a session.');
+      session.shells.set(lane, shell);
+      return shell;
+    } catch (error) {
+      this.drop(session, messageOf(error));
+      this.noteFailure(error);
+      throw error;
+    }
+  }
+
+  private async openSession(): Promise<Session> {
+    if (this.isClosed) throw new HostError('The connection was closed.');
+    if (Date.now() < this.retry.at) throw new HostError(this.problem ?? 'It cannot be reached.');
+    this.setState('connecting', this.problem);
+    try {
+      const session: Session = { link: await this.connect(), shells: new Map(), environment: null };
+      this.session = session;
+      this.allowRetry();
+      void session.link.closed.then((reason) => this.drop(session, reason));
+      if (this.isClosed) this.close();
+      else this.setState('connected', null);
+      return session;
+    } catch (error) {
+      this.noteFailure(error);
+      throw error;
+    }
+  }
+
+  private noteFailure(error: unknown): void {
+    const needsLogin = error instanceof LoginError;
+    const failures = this.retry.failures + 1;
+    this.retry = { at: needsLogin ? Infinity : Date.now() + Math.min(30_000, 500 * 2 ** failures), failures };
+    this.setState(needsLogin ? 'needs-login' : 'unreachable', messageOf(error));
+  }
+
+  private drop(session: Session | null, reason: string): void {
+    if (!session || session !== this.session) return;
+    this.session = null;
+    for (const shell of session.shells.values()) shell.close(reason);
+    session.link.close();
+    this.setState('unreachable', reason);
+  }
+
+  private setState(connection: ClusterView['connection'], problem: string | null): void {
+    this.connection = connection;
+    this.problem = problem;
+    this.onChange();
+  }
+}

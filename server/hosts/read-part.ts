@@ -1,0 +1,40 @@
+import { quote } from '../model/text';
+import type { LogView } from '../model/views';
+import type { Host } from './host';
+
+const tailBytes = 64 * 1024;
+const maxBytes = 1024 * 1024;
+
+const continues = (byte: number | undefined) => byte !== undefined && (byte & 0xc0) === 0x80;
+
+/** How many bytes at the end are the start of a character that has not all arrived. */
+function unfinishedBytes(bytes: Buffer): number {
+  let back = 1;
+  while (back < 4 && continues(bytes.at(-back))) back++;
+  const length = Math.clz32(~((bytes.at(-back) ?? 0) << 24));
+  return length > back && length <= 4 ? back : 0;
+}
+
+/** Part of a text file of any size: from `from` onwards, or else the last 64 kB before `to` or the end. */
+export async function readPart(
+  host: Host,
+  path: string,
+  { from, to }: { from?: number; to?: number } = {},
+): Promise<LogView> {
+  const { stdout } = await host.must(
+    'files',
+    `file=${quote(path)}; [ -e "$file" ] || exit 0
+     size=$(($(wc -c <"$file"))) to=${to ?? '$size'}; ((to <= size)) || to=$size
+     from=${from ?? `$((to > ${tailBytes} ? to - ${tailBytes} : 0))`}; ((from <= to)) || from=$to
+     ((to - from <= ${maxBytes})) || to=$((from + ${maxBytes}))
+     echo $size $from; ((from == to)) || tail -c +$((from + 1)) "$file" | head -c $((to - from))`,
+  );
+  if (stdout.length === 0) return { text: '', from: 0, to: 0, size: null };
+  const headerEnd = stdout.indexOf('\n');
+  const [size = 0, start = 0] = stdout.toString('latin1', 0, headerEnd).split(' ').map(Number);
+  const bytes = stdout.subarray(headerEnd + 1);
+  let skipped = 0;
+  while (from === undefined && start > 0 && skipped < 3 && continues(bytes[skipped])) skipped++;
+  const end = Math.max(skipped, bytes.length - unfinishedBytes(bytes));
+  return { text: bytes.toString('utf8', skipped, end), from: start + skipped, to: start + end, size };
+}

@@ -1,0 +1,60 @@
+/** What kill, hold and resume store for a chunk. The loop then carries it out on the cluster. */
+import { hasEnded, type LiveAttempt, outcome, type Stop, watching } from './attempt';
+import type { Resources } from './run';
+import type { Action, Cause, ChunkState } from './states';
+
+/** The state that each action gives a chunk that has no job. */
+export const restingState = { kill: 'killed', hold: 'held', resume: 'waiting' } as const satisfies Record<
+  Action,
+  ChunkState
+>;
+
+export const killing: Stop = {
+  outcome: outcome('killed', 'It was killed from chunkwatch.'),
+  ifUnstarted: false,
+  cancel: 'due',
+};
+
+export const withdrawal = (state: 'held' | 'waiting'): Stop => ({
+  outcome: outcome(state),
+  ifUnstarted: true,
+  cancel: 'due',
+});
+
+/** `resubmit`: a resume changes the request, so a job that the scheduler holds must be replaced, not released. */
+export function applyAction(attempt: LiveAttempt, action: Action, resubmit = false): LiveAttempt {
+  const { stop } = attempt.watch;
+  const isOver = hasEnded(attempt.state) || attempt.watch.report?.revoked === true;
+  if (isOver) return watching(attempt, { next: restingState[action] });
+  if (action === 'kill') return watching(attempt, { stop: killing, next: null, release: false });
+  if (stop && !stop.ifUnstarted) return watching(attempt, { next: restingState[action] });
+  if (action === 'hold') return watching(attempt, { stop: withdrawal('held'), next: null });
+  if (stop || (resubmit && attempt.state === 'held')) return watching(attempt, { stop: withdrawal('waiting') });
+  return watching(attempt, { release: true });
+}
+
+/** The action that the cluster has yet to confirm. */
+export function pendingAction({ state, watch }: LiveAttempt): Action | null {
+  if (watch.release) return 'resume';
+  if (!watch.stop || watch.stop.outcome.state === state) return null;
+  if (watch.stop.outcome.state === 'killed') return 'kill';
+  return watch.stop.outcome.state === 'held' ? 'hold' : null;
+}
+
+export type Request = Pick<Resources, 'memoryBytes' | 'timeSeconds'>;
+
+const assumedMemory = 2 * 1024 ** 3;
+
+/** Twice the resource that ran out. Where the site's default applied, what the attempt used stands in for it. */
+export function raised(
+  request: Request,
+  cause: Cause | null,
+  used: { peakBytes: number | null; seconds: number | null },
+) {
+  const result: Request = { memoryBytes: request.memoryBytes, timeSeconds: request.timeSeconds };
+  if (cause === 'memory')
+    result.memoryBytes = 2 * (request.memoryBytes ?? Math.max(assumedMemory, used.peakBytes ?? 0));
+  const seconds = request.timeSeconds ?? used.seconds;
+  if (cause === 'time' && seconds !== null) result.timeSeconds = Math.ceil(2 * seconds);
+  return result;
+}

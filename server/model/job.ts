@@ -1,0 +1,53 @@
+/** What schedulers know, in terms common to all of them. Times are epoch milliseconds on the cluster's clock. */
+
+/** `error`: it stays in the queue and will never start. `unknown`: alive, in a state that we cannot name. */
+export type JobState = 'queued' | 'held' | 'running' | 'suspended' | 'error' | 'unknown' | 'ended';
+
+/** `exited`: by itself, with any code. */
+export type Verdict = 'exited' | 'signal' | 'memory' | 'time' | 'node' | 'cancelled' | 'start';
+
+export interface Ending {
+  verdict: Verdict;
+  exitCode: number | null;
+  /** A sentence that names the scheduler and what it reported. */
+  detail: string;
+}
+
+/** A plain job, or one task of an array. */
+export interface JobRef {
+  id: string;
+  task: number | null;
+}
+
+export interface Job extends JobRef {
+  name: string;
+  state: JobState;
+  reason: string | null;
+  queue: string | null;
+  node: string | null;
+  submittedAt: number | null;
+  startedAt: number | null;
+  endedAt: number | null;
+  memoryBytes: number | null;
+  peakBytes: number | null;
+  ending: Ending | null;
+}
+
+export function jobWith(known: Pick<Job, 'id' | 'task' | 'name' | 'state'> & Partial<Job>): Job {
+  return {
+    reason: null,
+    queue: null,
+    node: null,
+    submittedAt: null,
+    startedAt: null,
+    endedAt: null,
+    memoryBytes: null,
+    peakBytes: null,
+    ending: null,
+    ...known,
+  };
+}
+
+export function jobLabel({ id, task }: JobRef): string {
+  return task === null ? id : `${id}[${task}]`;
+}

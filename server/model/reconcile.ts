@@ -1,0 +1,200 @@
+/** The next state of one attempt: a pure function of what was stored, what was just seen, and the time. */
+import { killing } from './actions';
+import {
+  type Attempt,
+  failure,
+  hasEnded,
+  type LiveAttempt,
+  type Outcome,
+  outcome,
+  type Report,
+  type Stop,
+  type Traces,
+  type Watch,
+} from './attempt';
+import type { Job } from './job';
+import { type Evidence, exitedCleanly, judge, judgeSilence } from './judge';
+import type { JobArray } from './run';
+
+/** A part is left out when it was not looked at, or when the look failed. */
+export interface Sighting {
+  /** From a complete listing, taken before the files were read. */
+  queue?: {
+    askedAt: number;
+    job: Job | null;
+    /** Accounting's last record of the job. */
+    record: Job | null;
+    accountingWorks: boolean;
+  };
+  report?: Report;
+  traces?: Traces;
+}
+
+export interface Circumstances {
+  array: JobArray;
+  now: number;
+  fileLatencyMs: number;
+}
+
+/** A good listing can omit a live job, and a failed node's job is often requeued. */
+const listingsToBelieve = 3;
+
+function noteQueue(watch: Watch, queue: NonNullable<Sighting['queue']>, now: number): Watch {
+  const { job, record } = queue;
+  if (!job || job.state === 'ended') {
+    const recorded = record?.ending ?? null;
+    return {
+      ...watch,
+      listed: null,
+      release: false,
+      absences: Math.min(watch.absences + 1, listingsToBelieve),
+      quietSince: watch.quietSince ?? now,
+      ending: recorded ?? (watch.accounted ? watch.ending : null) ?? job?.ending ?? watch.ending,
+      accounted: watch.accounted || recorded !== null || !queue.accountingWorks,
+    };
+  }
+  const waitsAgain = job.state === 'queued' || job.state === 'held';
+  const requeued = waitsAgain && watch.enteredAt !== null && watch.enteredAt < queue.askedAt;
+  return {
+    ...watch,
+    listed: { state: job.state, reason: job.reason },
+    release: watch.release && (job.state === 'held' || job.state === 'suspended'),
+    absences: 0,
+    quietSince: null,
+    ending: null,
+    accounted: false,
+    requeuedAfter: requeued ? (watch.report?.entries ?? 0) : watch.requeuedAfter,
+    stop: watch.stop?.cancel === 'sent' ? { ...watch.stop, cancel: 'again' } : watch.stop,
+  };
+}
+
+function noteFiles(watch: Watch, { report, traces }: Sighting, now: number): Watch {
+  const entered = report !== undefined && report.entries > (watch.report?.entries ?? 0);
+  const before = watch.traces;
+  const stirred = traces && before && (traces.aliveAt !== before.aliveAt || traces.logBytes !== before.logBytes);
+  return {
+    ...watch,
+    report: report ?? watch.report,
+    enteredAt: entered ? now : watch.enteredAt,
+    traces: traces ?? (entered ? null : before),
+    quietSince: watch.quietSince !== null && (stirred || entered) ? now : watch.quietSince,
+  };
+}
+
+/** A job that succeeded does nothing when it is requeued, so its report stands. */
+function currentReport({ report, requeuedAfter }: Watch): Report | null {
+  return report && (report.entries > requeuedAfter || exitedCleanly(report)) ? report : null;
+}
+
+function whileUnfinished(watch: Watch, array: JobArray): Outcome {
+  const { listed } = watch;
+  const report = currentReport(watch);
+  if (watch.absences > 0) return outcome('finishing', 'Its job has left the queue, and its files are not visible yet.');
+  if (listed?.state === 'suspended') return outcome('suspended', listed.reason);
+  if (report || listed?.state === 'running') return outcome('running');
+  if (listed) return outcome(listed.state === 'held' ? 'held' : 'queued', listed.reason);
+  return array.state === 'accepted' ? outcome('queued') : outcome('waiting', 'It is being submitted.');
+}
+
+interface Decision {
+  outcome: Outcome;
+  settled: boolean;
+  stop: Stop | null;
+}
+
+function followStop(watch: Watch, stop: Stop, array: JobArray, justListed: boolean): Decision {
+  const revoked = watch.report?.revoked === true;
+  const absent = watch.absences > 0;
+  const stopped = revoked || (!stop.ifUnstarted && absent && stop.cancel !== 'due');
+  const reported = (currentReport(watch)?.exitCode ?? null) !== null;
+  return {
+    outcome: stopped || reported ? stop.outcome : whileUnfinished(watch, array),
+    settled: revoked ? stop.cancel !== 'due' || array.state === 'dropped' : stopped && justListed,
+    stop,
+  };
+}
+
+function decide(watch: Watch, seen: Sighting, { array, now, fileLatencyMs }: Circumstances): Decision {
+  const report = currentReport(watch);
+  // What the scheduler wrote before a requeue is still in the job's output, and is about the earlier entry.
+  const requeued = watch.requeuedAfter > 0 || (watch.report?.entries ?? 0) > 1;
+  const traces = watch.traces && requeued ? { ...watch.traces, notice: null } : watch.traces;
+  const evidence: Evidence = { report, traces, ending: watch.ending, resources: array.resources };
+  const reported = report !== null && report.exitCode !== null;
+  const gone = watch.absences > 0;
+  const judged = reported || gone ? judge(evidence) : null;
+  const stopWith = (result: Outcome) =>
+    followStop(watch, { outcome: result, ifUnstarted: false, cancel: 'due' }, array, false);
+
+  const { stop } = watch;
+  const tooLate = stop?.ifUnstarted ? watch.report?.revoked === false : judged?.state === 'done';
+  if (stop && !tooLate) return followStop(watch, stop, array, seen.queue !== undefined);
+  if (watch.listed?.state === 'error' && !exitedCleanly(report)) {
+    return stopWith(failure('start', watch.listed.reason ?? 'The scheduler put its job in an error state.'));
+  }
+
+  const overdue = watch.quietSince !== null && now - watch.quietSince >= fileLatencyMs;
+  const believed = watch.absences >= listingsToBelieve;
+  if (judged) {
+    if (judged.cause === 'node' && believed) return { ...stopWith(judged), outcome: judged };
+    // The scheduler saw a success, so the failure on file is from before a requeue.
+    const outdated =
+      reported && !exitedCleanly(report) && watch.ending?.verdict === 'exited' && watch.ending.exitCode === 0;
+    const confirmed = overdue || (watch.accounted && !outdated);
+    return { outcome: judged, settled: gone && confirmed && judged.cause !== 'node', stop: null };
+  }
+  if (believed && overdue && seen.queue) return stopWith(judgeSilence(evidence, seen.queue.accountingWorks));
+  return { outcome: whileUnfinished(watch, array), settled: false, stop: null };
+}
+
+function measurements(attempt: Attempt, watch: Watch, seen: Sighting) {
+  const report = currentReport(watch);
+  const job = watch.absences > 0 ? (seen.queue?.record ?? seen.queue?.job) : null;
+  // While the job lives, only its report says when it began: a requeue takes that back.
+  const earlier = watch.absences > 0 ? attempt : null;
+  const startedAt = report?.startedAt ?? job?.startedAt ?? earlier?.startedAt ?? null;
+  const queue: Record<string, number> = {};
+  if (startedAt !== null && attempt.submittedAt !== null) {
+    queue.queue = Math.max(0, startedAt - attempt.submittedAt) / 1000;
+  }
+  return {
+    node: report?.node ?? seen.queue?.job?.node ?? job?.node ?? attempt.node,
+    startedAt,
+    endedAt: report?.endedAt ?? job?.endedAt ?? earlier?.endedAt ?? null,
+    exitCode: report?.exitCode ?? watch.ending?.exitCode ?? null,
+    peakBytes: Math.max(report?.peakBytes ?? 0, job?.peakBytes ?? 0, earlier?.peakBytes ?? 0) || null,
+    phases: { ...queue, ...report?.phases },
+    outputs: report?.outputs ?? [],
+  };
+}
+
+export function reconcile(attempt: LiveAttempt, seen: Sighting, circumstances: Circumstances): Attempt {
+  const { now, array } = circumstances;
+  const listed = seen.queue && array.jobId !== null ? noteQueue(attempt.watch, seen.queue, now) : attempt.watch;
+  const watch = noteFiles(listed, seen, now);
+  const decision = decide(watch, seen, circumstances);
+  const { state, cause } = decision.outcome;
+  const signs = state === 'failed' ? watch.traces?.log : undefined;
+  // A chunk that seemed over may turn out to be going on. A kill then applies to its job, and a resume lapses.
+  const goesOn = !hasEnded(state) && !decision.stop;
+  const stop = goesOn && watch.next === 'killed' ? killing : decision.stop;
+  const next = goesOn || state === 'done' ? null : watch.next;
+  return {
+    ...attempt,
+    ...measurements(attempt, watch, seen),
+    ...decision.outcome,
+    errorLine: (cause === 'memory' ? signs?.memoryLine : signs?.errorLine) ?? null,
+    watch: decision.settled ? null : { ...watch, stop, next },
+  };
+}
+
+/** Whether the end of the log and the scheduler's own output could change the verdict. */
+export function wantsTraces(attempt: LiveAttempt, seen: Sighting): boolean {
+  const { watch } = attempt;
+  const report = seen.report ?? watch.report;
+  if (report?.revoked) return false;
+  const gone = seen.queue ? !seen.queue.job || seen.queue.job.state === 'ended' : watch.absences > 0;
+  if (!report || report.exitCode === null) return gone && seen.queue !== undefined;
+  const justEnded = report.endedAt !== watch.report?.endedAt;
+  return (justEnded || seen.queue !== undefined) && (!exitedCleanly(report) || report.mentionsMemory);
+}

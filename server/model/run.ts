@@ -1,0 +1,85 @@
+import type { Axis } from './axes';
+
+/** What one job asks for. Null leaves the choice to the site. */
+export interface Resources {
+  cores: number | null;
+  memoryBytes: number | null;
+  timeSeconds: number | null;
+  queue: string | null;
+}
+
+export const noResources: Resources = { cores: null, memoryBytes: null, timeSeconds: null, queue: null };
+
+export interface Output {
+  name: string;
+  /** Relative to $CHUNK_OUT. */
+  file: string;
+  /** Axis → the dimension that it is joined along. */
+  along: Record<string, string>;
+}
+
+export interface Upload {
+  /** A file or folder on this machine. */
+  from: string;
+  /** Relative to the run's folder. */
+  to: string;
+}
+
+/** A run file, checked and with its defaults filled in. */
+export interface RunSpec {
+  name: string;
+  upload: Upload[];
+  directory: string | null;
+  setup: string;
+  command: string;
+  axes: Axis[];
+  maxRunning: number | null;
+  resources: Resources;
+  env: [name: string, value: string][];
+  outputs: Output[];
+}
+
+/** Running sums over a run's attempts, so that its summary needs no query. */
+export interface Tally {
+  timed: number;
+  seconds: number;
+  squaredSeconds: number;
+  peakBytes: number | null;
+  fetched: number;
+  fetchedBytes: number;
+  /** Done and confirmed, with outputs still on the cluster alone. */
+  unfetched: number;
+}
+
+export interface Run {
+  id: string;
+  source: string;
+  cluster: string;
+  createdAt: number;
+  spec: RunSpec;
+  /** On the cluster. */
+  folder: string;
+  /** Why the scheduler last refused the run's jobs. */
+  refusal: string | null;
+  tally: Tally;
+  /** Seconds spent on the run as a whole. */
+  spent: { setup: number; upload: number; transferBack: number };
+}
+
+/** One submission: a dense array, from task 1 to `size`, whose chunks all ask for the same. */
+export interface JobArray {
+  number: number;
+  /** Unique, and stored before submitting, so that a job whose reply was lost can be found. */
+  name: string;
+  /** `sent`: perhaps submitted. `dropped`: given up, and its attempts are being revoked. */
+  state: 'sent' | 'accepted' | 'dropped';
+  jobId: string | null;
+  resources: Resources;
+  size: number;
+  /** How many tasks the scheduler is told to run at once. */
+  throttle: number | null;
+  /** How many may really be running: lowering a throttle stops none of them. */
+  ceiling: number | null;
+  /** For `sent`: what the submit command said, and how many listings since have lacked the job. */
+  doubt: { message: string; refused: boolean; looks: number } | null;
+}

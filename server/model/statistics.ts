@@ -1,0 +1,69 @@
+import { type Attempt, secondsRun } from './attempt';
+import type { Tally } from './run';
+import type { Counts } from './states';
+import type { RunView, Summary } from './views';
+
+export const emptyTally: Tally = {
+  timed: 0,
+  seconds: 0,
+  squaredSeconds: 0,
+  peakBytes: null,
+  fetched: 0,
+  fetchedBytes: 0,
+  unfetched: 0,
+};
+
+/** Adds an attempt to the sums, or with -1 takes it out. */
+export function tallied(tally: Tally, attempt: Attempt, sign: 1 | -1): Tally {
+  const next = { ...tally, peakBytes: Math.max(tally.peakBytes ?? 0, attempt.peakBytes ?? 0) || null };
+  if (attempt.state !== 'done') return next;
+  const seconds = secondsRun(attempt);
+  if (seconds !== null) {
+    next.timed += sign;
+    next.seconds += sign * seconds;
+    next.squaredSeconds += sign * seconds ** 2;
+  }
+  if (attempt.fetched) {
+    next.fetched += sign;
+    next.fetchedBytes += sign * attempt.outputs.reduce((sum, file) => sum + file.bytes, 0);
+  } else if (attempt.watch === null && attempt.outputs.length > 0) next.unfetched += sign;
+  return next;
+}
+
+export const round = (value: number) => Number(value.toFixed(3));
+
+export function summarise(values: readonly number[]): Summary {
+  const sorted = Float64Array.from(values).sort();
+  const quantile = (share: number) => {
+    const position = share * (sorted.length - 1);
+    const below = sorted[Math.floor(position)] ?? 0;
+    return round(below + (position % 1) * ((sorted[Math.ceil(position)] ?? 0) - below));
+  };
+  return {
+    count: sorted.length,
+    min: quantile(0),
+    mean: round(sorted.reduce((sum, value) => sum + value, 0) / sorted.length),
+    median: quantile(0.5),
+    p95: quantile(0.95),
+    max: quantile(1),
+  };
+}
+
+/**
+ * The work that is left, at the pace of the chunks that succeeded. `concurrency` is how many have lately run at
+ * once, on average, so the gaps that the queue leaves are in it.
+ */
+export function timeLeft(tally: Tally, counts: Counts, concurrency: number): RunView['timeLeft'] {
+  const unstarted = counts.waiting + counts.queued;
+  if (tally.timed < 3 || concurrency <= 0 || unstarted + counts.running === 0) return null;
+  const mean = tally.seconds / tally.timed;
+  const deviation = Math.sqrt(Math.max(0, tally.squaredSeconds / tally.timed - mean ** 2));
+  const waves = Math.max((unstarted + counts.running / 2) / concurrency, unstarted > 0 ? 1 : 0.5);
+  const seconds = waves * mean;
+  const doubt = (waves * 2 * deviation) / Math.sqrt(tally.timed) + deviation + seconds * 0.15;
+  return {
+    seconds: Math.round(seconds),
+    low: Math.round(Math.max(0, seconds - doubt)),
+    high: Math.round(seconds + doubt),
+  };
+}

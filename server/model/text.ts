@@ -1,0 +1,44 @@
+/** One shell word that stands for exactly this text. */
+export function quote(text: string): string {
+  return `'${text.replaceAll("'", `'\\''`)}'`;
+}
+
+/** As `quote`, but a leading `~` is the home folder of the shell that reads it. */
+export function quotePath(path: string): string {
+  return path === '~' || path.startsWith('~/') ? `"$HOME"${quote(path.slice(1))}` : quote(path);
+}
+
+/** For a terminal, where a control character in someone's text would act as a command. */
+export function printable(text: string): string {
+  return text.replace(/[^\P{Cc}\n\t]/gu, '\uFFFD');
+}
+
+/** A command's complaint, as one short line. */
+export function oneLine(text: string): string {
+  const line = text.trim().replace(/\s*\n\s*/g, ' · ');
+  return line.length > 500 ? `${line.slice(0, 499)}…` : line;
+}
+
+function editDistance(a: string, b: string): number {
+  let row = Array.from({ length: b.length + 1 }, (_, j) => j);
+  for (let i = 0; i < a.length; i++) {
+    const next = [i + 1];
+    for (let j = 0; j < b.length; j++) {
+      next.push(Math.min((next[j] ?? 0) + 1, (row[j + 1] ?? 0) + 1, (row[j] ?? 0) + (a[i] === b[j] ? 0 : 1)));
+    }
+    row = next;
+  }
+  return row[b.length] ?? 0;
+}
+
+/** The choice that was most likely meant, if any is close. */
+export function nearest(typed: string, choices: readonly string[]): string | null {
+  const word = typed.slice(0, 40).toLowerCase();
+  const scored = choices.map((choice) => {
+    const lower = choice.toLowerCase();
+    const overlaps = word.length >= 3 && (lower.includes(word) || word.includes(lower));
+    return { choice, distance: Math.min(editDistance(word, lower), overlaps ? 1.5 : Infinity) };
+  });
+  const [best] = scored.sort((a, b) => a.distance - b.distance);
+  return best && best.distance <= Math.max(2, word.length / 3) ? best.choice : null;
+}

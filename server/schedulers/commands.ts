@@ -1,0 +1,65 @@
+/** What the schedulers that are driven through shell commands have in common. */
+import type { TextAnswer } from '../hosts/host';
+import { HostError } from '../hosts/link';
+import type { JobRef } from '../model/job';
+import { batches, groupBy } from '../model/lists';
+import { type Range, toRanges } from '../model/ranges';
+import { oneLine, quote } from '../model/text';
+import type { Exec } from './scheduler';
+
+export const setupHint =
+  'If it needs a module or a profile, add that to the cluster in config.yaml. Example: setup: module load sge';
+
+export function complaint(command: string, { code, stdout, stderr }: TextAnswer): string {
+  if (code === 127) return `${command} was not found after login. ${setupHint}`;
+  return `${command} failed: ${oneLine(stderr) || oneLine(stdout) || `exit ${code}`}`;
+}
+
+/** The output of a command that must exit with 0. */
+export async function outputOf(exec: Exec, command: string, script: string): Promise<string> {
+  const answer = await exec(script);
+  if (answer.code !== 0) throw new HostError(complaint(command, answer));
+  return answer.stdout;
+}
+
+export function unreadable(command: string, output: string): HostError {
+  return new HostError(`${command} gave an answer that cannot be read: ${oneLine(output.slice(0, 200)) || 'nothing'}`);
+}
+
+/** Quoted arguments that name the jobs, a range of tasks each, in groups that fit any command line. */
+export function jobArguments(jobs: readonly JobRef[], nameRange: (id: string, range: Range) => string): string[] {
+  const words = [...groupBy(jobs, (job) => job.id)].flatMap(([id, group]) => {
+    const tasks = group.flatMap((job) => job.task ?? []);
+    return tasks.length < group.length ? [id] : toRanges(tasks).map((range) => nameRange(id, range));
+  });
+  return [...batches(words.map(quote), 200)].map((batch) => batch.join(' '));
+}
+
+/** `7,8,14-17:1,60-100:10%2` */
+export function expandTasks(list: string): number[] {
+  const tasks: number[] = [];
+  for (const [, from, to, step] of list.replace(/%\d+/, '').matchAll(/(\d+)(?:-(\d+)(?::(\d+))?)?/g)) {
+    for (let task = Number(from); task <= Number(to ?? from); task += Number(step) || 1) tasks.push(task);
+  }
+  return tasks;
+}
+
+/** `300M`, `1.377GB`, `4096`: powers of 1024, and bytes without a unit. Zero means that it was not measured. */
+export function readBytes(text: string | undefined): number | null {
+  const match = /^([\d.]+)\s*([KMGT]?)/i.exec(text ?? '');
+  if (!match) return null;
+  return Math.round(Number(match[1]) * 1024 ** (match[2] ? 'KMGT'.indexOf(match[2].toUpperCase()) + 1 : 0)) || null;
+}
+
+/** `0:05`, `1:00:00`, `1-02:00:00` */
+export function readClock(text: string): number | null {
+  const match = /^(?:(\d+)-)?(\d+(?::\d+){0,2})(?:\.\d+)?$/.exec(text);
+  if (!match?.[2]) return null;
+  return Number(match[1] ?? 0) * 86_400 + match[2].split(':').reduce((sum, part) => sum * 60 + Number(part), 0);
+}
+
+/** A time with no zone, from a command that ran with TZ=UTC. */
+export function readUtc(text: string | undefined): number | null {
+  if (!text || !/\d:\d\d/.test(text)) return null;
+  return Date.parse(/^\d{4}-/.test(text) ? `${text}Z` : `${text} UTC`) || null;
+}

@@ -1,0 +1,200 @@
+import type { TextAnswer } from '../../hosts/host';
+import { type Ending, type Job, type JobState, jobLabel, jobWith, type Verdict } from '../../model/job';
+import { signalName } from '../../model/judge';
+import { complaint, expandTasks, readBytes, readClock, unreadable } from '../commands';
+import type { SubmitReply } from '../scheduler';
+
+// The name comes last in both, since it can hold the separator and even a newline.
+export const queueFormat = '%i|%A|%F|%K|%T|%V|%S|%M|%l|%C|%m|%P|%N|%r|%j';
+export const accountingFormat =
+  'JobID,JobIDRaw,State,ExitCode,Submit,Start,End,ElapsedRaw,TimelimitRaw,AllocCPUS,ReqMem,MaxRSS,TotalCPU,NodeList,JobName';
+
+const liveStates: Record<string, JobState> = {
+  PENDING: 'queued',
+  CONFIGURING: 'queued',
+  REQUEUED: 'queued',
+  REQUEUE_FED: 'queued',
+  REQUEUE_HOLD: 'held',
+  RESV_DEL_HOLD: 'held',
+  SPECIAL_EXIT: 'held',
+  RUNNING: 'running',
+  COMPLETING: 'running',
+  SIGNALING: 'running',
+  STAGE_OUT: 'running',
+  RESIZING: 'running',
+  SUSPENDED: 'suspended',
+  STOPPED: 'suspended',
+};
+
+const endedStates: Record<string, [Verdict, string]> = {
+  COMPLETED: ['exited', 'Slurm reports that the job completed.'],
+  FAILED: ['exited', 'Slurm reports that the job failed.'],
+  OUT_OF_MEMORY: ['memory', 'Slurm ended the job at its memory limit.'],
+  TIMEOUT: ['time', 'Slurm ended the job at its time limit.'],
+  DEADLINE: ['time', 'Slurm ended the job at its deadline.'],
+  CANCELLED: ['cancelled', 'The job was cancelled in Slurm.'],
+  REVOKED: ['cancelled', 'Slurm revoked the job.'],
+  NODE_FAIL: ['node', "Slurm reports that the job's node failed."],
+  BOOT_FAIL: ['node', "Slurm reports that the job's node did not boot."],
+  PREEMPTED: ['node', 'Slurm pre-empted the job.'],
+};
+
+const reasons: Record<string, string> = {
+  Resources: 'It waits for free nodes',
+  Priority: 'Other jobs are ahead of it',
+  JobArrayTaskLimit: 'Its array is running as many jobs as it may',
+  JobHeldUser: 'It was held by its owner',
+  JobHeldAdmin: 'It was held by an administrator',
+  PartitionTimeLimit: 'It will not start: it asks for more time than the partition allows',
+  PartitionConfig: 'It will not start: it asks for more than the partition has',
+  DependencyNeverSatisfied: 'It will not start: the job that it depends on failed',
+};
+
+const couldNotLaunch = 53;
+
+function endingOf(state: string, codeAndSignal = ''): Ending | null {
+  const [verdict, detail] = endedStates[state] ?? [];
+  if (!verdict || !detail) return null;
+  if (verdict !== 'exited') return { verdict, exitCode: null, detail };
+  const [code = 0, signal = 0] = codeAndSignal.split(':').map(Number);
+  if (signal === couldNotLaunch) {
+    return {
+      verdict: 'start',
+      exitCode: null,
+      detail: "Slurm could not start the job: it cannot open the job's output file.",
+    };
+  }
+  if (signal > 0) {
+    return { verdict: 'signal', exitCode: null, detail: `Slurm reports that ${signalName(signal)} ended the job.` };
+  }
+  return { verdict, exitCode: state === 'COMPLETED' ? 0 : code || null, detail };
+}
+
+const epoch = (text: string | undefined) => (Number(text) > 0 ? Number(text) * 1000 : null);
+
+/** Splits into rows of 15 fields. A line that does not look like a row goes on with the name before it. */
+function rowsOf(output: string): string[][] {
+  const rows: string[][] = [];
+  for (const line of output.replace(/\n$/, '').split('\n')) {
+    const fields = line.split('|');
+    const last = rows.at(-1);
+    if (fields.length >= 15 && /^\d[^|\s]*\|\d[^|]*\|/.test(line))
+      rows.push([...fields.slice(0, 14), fields.slice(14).join('|')]);
+    else if (last) last[14] += `\n${line}`;
+  }
+  return rows;
+}
+
+export function parseQueue(output: string): Job[] {
+  const rows = rowsOf(output);
+  if (rows.length === 0 && output.trim() !== '') throw unreadable('squeue', output);
+  return rows.flatMap((row) => {
+    const [
+      ,
+      rawId = '',
+      arrayId = '',
+      tasks = '',
+      word = '',
+      submit,
+      start,
+      elapsed = '',
+      ,
+      ,
+      ,
+      queue,
+      node,
+      reason = '',
+      name = '',
+    ] = row;
+    const ending = endingOf(word, /^RaisedSignal(:\d+)/.exec(reason)?.[1]);
+    const isHeld = word === 'PENDING' && /^JobHeld|requeued held/.test(reason);
+    const state = ending ? 'ended' : isHeld ? 'held' : (liveStates[word] ?? 'unknown');
+    const waits = state === 'queued' || state === 'held';
+    // A waiting job's start is a forecast, and a job cancelled while waiting has a start but no node.
+    const startedAt = waits || !node ? null : epoch(start);
+    const explained = reason in reasons ? `${reasons[reason]} (${reason}).` : `Slurm's reason: ${reason}.`;
+    const common = {
+      name,
+      state,
+      reason: state === 'unknown' ? `Slurm's state: ${word}.` : waits && reason !== 'None' ? explained : null,
+      queue: queue || null,
+      node: node || null,
+      submittedAt: epoch(submit),
+      startedAt,
+      endedAt: ending && startedAt ? startedAt + 1000 * (readClock(elapsed) ?? 0) : null,
+      ending,
+    };
+    if (tasks === 'N/A') return jobWith({ id: rawId, task: null, ...common });
+    return expandTasks(tasks).map((task) => jobWith({ id: arrayId, task, ...common }));
+  });
+}
+
+export function parseAccounting(output: string): Job[] {
+  if (!/^JobID\|/m.test(output)) throw unreadable('sacct', output);
+  const jobs = new Map<string, Job>();
+  for (const row of rowsOf(output)) {
+    const [
+      fullId = '',
+      ,
+      stateText = '',
+      exit,
+      submit,
+      start,
+      end,
+      ,
+      ,
+      cpus,
+      memory = '',
+      peak,
+      ,
+      node = '',
+      name = '',
+    ] = row;
+    const [, id = '', tasks, step] = /^([\d+]+)(?:_\[?([^\].]+)\]?)?(\..+)?$/.exec(fullId) ?? [];
+    const word = stateText.split(' ')[0] ?? '';
+    for (const task of tasks === undefined ? [null] : expandTasks(tasks)) {
+      const label = jobLabel({ id, task });
+      const job = jobs.get(label);
+      if (step === undefined) {
+        const ending = endingOf(word, exit);
+        // Before Slurm 21.08, a request per core ends in "c".
+        const memoryBytes = (readBytes(memory) ?? 0) * (memory.endsWith('c') ? Number(cpus) : 1) || null;
+        const times = { submittedAt: epoch(submit), startedAt: epoch(start), endedAt: epoch(end) };
+        const state = ending ? 'ended' : (liveStates[word] ?? 'unknown');
+        jobs.set(
+          label,
+          jobWith({ id, task, name, state, ending, memoryBytes, node: /^None/.test(node) ? null : node, ...times }),
+        );
+      } else if (job) {
+        job.peakBytes = Math.max(job.peakBytes ?? 0, readBytes(peak) ?? 0) || null;
+        // A job can be COMPLETED over a step that ran out of memory.
+        if (word === 'OUT_OF_MEMORY' && job.ending) job.ending = endingOf(word);
+      }
+    }
+  }
+  return [...jobs.values()];
+}
+
+export function parseSubmit(answer: TextAnswer): SubmitReply {
+  const sentences = [...answer.stdout.matchAll(/^Submitted batch job (\d+)/gm)];
+  const ids = sentences.length > 0 ? sentences : [...answer.stdout.matchAll(/^(\d+)(?:;\S+)?\s*$/gm)];
+  const jobId = ids.length === 1 ? ids[0]?.[1] : undefined;
+  if (answer.code === 0 && jobId) return { kind: 'accepted', jobId };
+  const message = answer.code === 0 ? unreadable('sbatch', answer.stdout).message : complaint('sbatch', answer);
+  if (/MaxSubmit|job submit limit|rate too high|temporarily (?:unavailable|unable)|Unable to contact/i.test(message)) {
+    // The first line names the limit; the second, about accounting policy, is the same for a limit that never passes.
+    return { kind: /Max(?:Wall|Cpu|Mem|Node|GRES|TRES)\w*PerJob/i.test(message) ? 'refused' : 'busy', message };
+  }
+  const unclear = answer.code === 0 || /timed out|Zero Bytes|Connection re|Unexpected message/i.test(message);
+  return { kind: unclear ? 'unclear' : 'refused', message };
+}
+
+export function readNotice(output: string): Ending | null {
+  if (/oom[-_]kill event|exceeded (?:job |step )?(?:virtual )?memory limit/i.test(output))
+    return endingOf('OUT_OF_MEMORY');
+  const [notice, why] = /\*\*\* JOB \d+ ON \S+ CANCELLED AT \S+ (?:DUE TO ([A-Z ]+))?/.exec(output) ?? [];
+  if (!notice) return null;
+  if (!why) return endingOf('CANCELLED');
+  if (why.startsWith('TIME LIMIT')) return endingOf('TIMEOUT');
+  return why.startsWith('JOB REQUEUE') ? null : endingOf(why.startsWith('PREEMPTION') ? 'PREEMPTED' : 'NODE_FAIL');
+}

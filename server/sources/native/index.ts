@@ -1,0 +1,15 @@
+/** Runs that chunkwatch launches itself, from a run file. */
+import type { Source } from '../source';
+import { filesOf } from './layout';
+import { readReports, readTraces, revoke } from './observe';
+import { chunkVariables, create, stage } from './stage';
+
+export const native: Source = {
+  create,
+  stage,
+  revoke,
+  readReports,
+  readTraces,
+  variables: chunkVariables,
+  files: filesOf,
+};

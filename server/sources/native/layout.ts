@@ -1,0 +1,24 @@
+/** Where things lie in a run's folder. wrapper.sh knows the same; docs/run-folder.md describes it. */
+import { ownFolder } from '../../formats/run-file';
+import type { Run } from '../../model/run';
+import type { AttemptKey } from '../source';
+
+export const scriptsFolder = 'scripts/1';
+
+export const ownPath = (run: Run) => `${run.folder}/${ownFolder}`;
+
+/** Keeps every folder to a few thousand entries. */
+export const bucketOf = (chunk: number) => Math.floor((chunk - 1) / 1000);
+
+export const attemptName = ({ chunk, array }: AttemptKey) => `${bucketOf(chunk)}/${chunk}.${array}`;
+
+export const arrayFolder = (run: Run, array: number) => `${ownPath(run)}/arrays/${array}`;
+
+export function filesOf(run: Run, attempt: AttemptKey) {
+  return {
+    log: `${ownPath(run)}/logs/${attemptName(attempt)}.log`,
+    outputs: `${ownPath(run)}/out/${attemptName(attempt)}`,
+    jobScript: `${arrayFolder(run, attempt.array)}/job.sh`,
+    schedulerOutput: `${arrayFolder(run, attempt.array)}/${attempt.task}.out`,
+  };
+}

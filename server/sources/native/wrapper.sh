@@ -1,0 +1,169 @@
+#!/bin/bash
+# Runs one task of a job array, and reports on it in a status file. It must work with bash 3.2 and BSD's tools.
+#   wrapper.sh RUN_DIR ARRAY JOB_ID TASK NODE
+# The command stays in this script's process group: on many sites that group is all that a kill reaches.
+
+export CHUNK_RUN_DIR=$1
+array=$2 job=$3 task=$4 node=$5
+own=$CHUNK_RUN_DIR/_chunkwatch
+scripts=${0%/*}
+
+# Sets `now`, without starting a process where bash is new enough.
+chunkwatch_clock() { now=${EPOCHREALTIME:-$(date +%s.%N)}; }
+
+# Part of the command's own shell, and of any bash that it starts.
+# shellcheck disable=SC2317
+phase() {
+  local now name="$*"
+  chunkwatch_clock
+  printf 'phase %s %s\n' "$now" "${name//[[:cntrl:]]/ }" >>"$CHUNKWATCH_STATUS"
+}
+
+note() { printf '%s\n' "$*" >>"$CHUNKWATCH_STATUS"; }
+
+# Only one job ever runs an attempt. That job may come again, when the scheduler requeues it.
+claim() {
+  local line mine=
+  (set -C && echo "claim $job" >"$CHUNKWATCH_STATUS") 2>/dev/null && return
+  [ -e "$CHUNKWATCH_STATUS" ] || { echo "chunkwatch: cannot write $CHUNKWATCH_STATUS" >&2; exit 1; }
+  while read -r line; do
+    case $line in
+      "claim $job") mine=yes ;;
+      revoked | succeeded) return 1 ;;
+    esac
+  done <"$CHUNKWATCH_STATUS"
+  [ "$mine" ]
+}
+
+# Sets `kills` to the number of processes that the kernel has killed for memory in this job's own cgroup.
+count_oom_kills() {
+  local controllers path key value
+  kills=0
+  [ -r /proc/self/cgroup ] || return
+  while IFS=: read -r _ controllers path; do
+    # A cgroup that is not the job's own also counts other people's processes.
+    case $path in */job_[0-9]* | *[/.]"$job"[./[]*) ;; *) continue ;; esac
+    case $controllers in
+      *memory*) path=/sys/fs/cgroup/memory$path/memory.oom_control ;;
+      '') path=/sys/fs/cgroup$path/memory.events ;;
+      *) continue ;;
+    esac
+    [ -r "$path" ] || continue
+    while read -r key value; do
+      [ "$key" != oom_kill ] || kills=$((kills + value))
+    done <"$path"
+  done </proc/self/cgroup
+}
+
+# Adds the memory of a process and its descendants to `used`, in kB. `most` catches a spike between samples.
+measure() {
+  local key value file child children
+  while read -r key value _; do
+    case $key in
+      VmHWM:) ((value <= most)) || most=$value ;;
+      VmRSS:) used=$((used + value)); break ;;
+    esac
+  done <"/proc/$1/status"
+  for file in "/proc/$1"/task/*/children; do
+    children=
+    read -r children <"$file"
+    for child in $children; do measure "$child"; done
+  done
+}
+
+measure_without_proc() {
+  local group rss
+  while read -r group rss; do
+    [ "$group" != $$ ] || used=$((used + rss))
+  done < <(ps -A -o pgid= -o rss=)
+}
+
+# Reports the peak as it grows, and shows that the job lives: a job that is killed outright says nothing else.
+sample() {
+  local used most=0 reported=0 turn=0 pause sleeper
+  trap '((most <= reported)) || note "peak $most"; kill "$sleeper"; exit' TERM
+  while kill -0 "$1"; do
+    turn=$((turn + 1))
+    if ((turn <= 10)); then pause=0.1; elif ((turn <= 40)); then pause=0.5; else pause=2; fi
+    sleep $pause &
+    sleeper=$!
+    wait $sleeper
+    used=0
+    if [ -r "/proc/$$/task/$$/children" ]; then measure "$1"; else measure_without_proc; fi
+    ((used <= most)) || most=$used
+    if ((most > reported + reported / 10)); then note "peak $most"; reported=$most; fi
+    if ((turn % 5 == 0 && turn > 10)); then chunkwatch_clock; echo "$now" >"$CHUNKWATCH_STATUS.alive"; fi
+  done
+}
+
+# shellcheck disable=SC2317
+forward() {
+  [ "$signal" ] && return
+  signal=$1
+  note "signal $1"
+  # The whole group, where this script leads it.
+  kill -TERM -- -$$ 2>/dev/null || kill -TERM "$command" 2>/dev/null
+}
+
+report_outputs() {
+  local name file checksum bytes
+  while IFS=$'\t' read -r name file; do
+    if [ -f "$CHUNK_OUT/$file" ] && read -r checksum bytes _ < <(cksum <"$CHUNK_OUT/$file"); then
+      note "output $bytes $checksum $name"
+    else
+      note "missing $file"
+    fi
+  done <"$scripts/outputs"
+}
+
+variables=
+while read -r number rest; do
+  [ "$number" != "$task" ] || { variables=$rest; break; }
+done <"$own/arrays/$array/tasks"
+[ "$variables" ] || { echo "chunkwatch: array $array has no task $task" >&2; exit 1; }
+eval "export $variables"
+
+bucket=$(((CHUNK_INDEX - 1) / 1000))
+attempt=$bucket/$CHUNK_INDEX.$array
+log=$own/logs/$attempt.log
+export CHUNKWATCH_STATUS=$own/status/$attempt CHUNK_OUT=$own/out/$attempt
+
+claim || exit 0
+signal='' command=''
+for name in TERM INT HUP USR2 XCPU; do
+  # shellcheck disable=SC2064
+  trap "forward $name" $name
+done
+chunkwatch_clock
+note "start $now ${node:-$HOSTNAME}"
+count_oom_kills
+kills_before=$kills
+[ ! -e "$CHUNK_OUT" ] || rm -rf "$CHUNK_OUT"
+mkdir "$CHUNK_OUT" || exit 1
+
+export -f phase chunkwatch_clock
+CHUNKWATCH_SCRIPTS=$scripts bash -l "$scripts/launch" </dev/null >>"$log" 2>&1 &
+command=$!
+sample $command </dev/null >/dev/null 2>&1 &
+sampler=$!
+# A trapped signal interrupts `wait`, so wait again until the command has really ended.
+until wait $command; code=$?; ! kill -0 $command 2>/dev/null; do :; done 2>>"$log"
+kill $sampler 2>/dev/null
+wait $sampler 2>/dev/null
+chunkwatch_clock
+
+count_oom_kills
+[ "$kills" -le "$kills_before" ] || note oom
+if [ "$code" = 0 ] && [ ! "$signal" ]; then
+  report_outputs
+  # Spares chunkwatch from reading the log of every chunk that succeeds.
+  [ ! -s "$log" ] || case $(tail -c 4096 "$log" | tr -d '\0') in *[Mm]emory* | *alloc*) note mentions-memory ;; esac
+  note "end $now 0"$'\n'succeeded
+else
+  note "end $now $code"
+fi
+[ ! -e "$CHUNKWATCH_STATUS.alive" ] || rm -f "$CHUNKWATCH_STATUS.alive"
+
+# Grid Engine requeues a job that exits 99, parks one that exits 100, and reads higher codes as signals.
+[ "$code" -lt 99 ] || code=1
+exit "$code"

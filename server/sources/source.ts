@@ -1,0 +1,43 @@
+/** A kind of run: where its evidence lies, and how its chunks are given to a scheduler. */
+import type { Host } from '../hosts/host';
+import type { Attempt, Report } from '../model/attempt';
+import type { JobArray, Run } from '../model/run';
+
+/** Names one attempt's files. */
+export type AttemptKey = Pick<Attempt, 'chunk' | 'array' | 'task'>;
+
+export interface RawTraces {
+  logTail: string;
+  logBytes: number;
+  schedulerOutput: string;
+  aliveAt: number | null;
+}
+
+export interface Staging {
+  array: JobArray;
+  attempts: readonly Attempt[];
+  /** The attempts that these replace, which must never run again. */
+  replaced: readonly AttemptKey[];
+  script: { header: string[]; jobId: string; task: string; node: string };
+}
+
+/** Maps are keyed by chunk. A look that cannot be completed throws. */
+export interface Source {
+  /** Creates the run's folder, with its scripts and uploads. */
+  create(host: Host, run: Run): Promise<void>;
+  /** Writes an array's `job.sh`, and gives the folder that holds it. */
+  stage(host: Host, run: Run, staging: Staging): Promise<string>;
+  /** Takes the claims that no job has taken. */
+  revoke(host: Host, run: Run, attempts: readonly AttemptKey[]): Promise<void>;
+  /** `known` attempts have reported before; the others may not have. */
+  readReports(
+    host: Host,
+    run: Run,
+    known: readonly AttemptKey[],
+    unknown: readonly AttemptKey[],
+  ): Promise<Map<number, Report>>;
+  readTraces(host: Host, run: Run, attempts: readonly AttemptKey[]): Promise<Map<number, RawTraces>>;
+  variables(run: Run, attempt: Pick<Attempt, 'chunk' | 'number'>): [name: string, value: string][];
+  /** Paths on the cluster. */
+  files(run: Run, attempt: AttemptKey): { log: string; outputs: string; jobScript: string; schedulerOutput: string };
+}

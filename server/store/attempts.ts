@@ -1,0 +1,123 @@
+import { type Attempt, isLive, type LiveAttempt } from '../model/attempt';
+import type { Database } from '../system/sqlite';
+
+const plainColumns = [
+  'chunk',
+  'number',
+  'array',
+  'task',
+  'state',
+  'cause',
+  'evidence',
+  'errorLine',
+  'node',
+  'submittedAt',
+  'startedAt',
+  'endedAt',
+  'exitCode',
+  'peakBytes',
+] as const;
+const columns = [...plainColumns, 'phases', 'outputs', 'fetched', 'watch'];
+
+type Row = Pick<Attempt, (typeof plainColumns)[number]> & {
+  phases: string;
+  outputs: string;
+  fetched: number;
+  watch: string | null;
+};
+
+const fromRow = (row: Row): Attempt => ({
+  ...row,
+  phases: JSON.parse(row.phases) as Attempt['phases'],
+  outputs: JSON.parse(row.outputs) as Attempt['outputs'],
+  fetched: row.fetched === 1,
+  watch: row.watch === null ? null : (JSON.parse(row.watch) as Attempt['watch']),
+});
+
+const isLatest =
+  'not exists (select 1 from attempts later where (later.run, later.chunk) = (a.run, a.chunk) and later.number > a.number)';
+
+const sortValues = {
+  attempts: 'number',
+  node: 'node',
+  duration: 'endedAt - startedAt',
+  memory: 'peakBytes',
+  phase: '(select value from json_each(phases) where key = ?)',
+};
+
+export type AttemptSort = keyof typeof sortValues;
+export const isAttemptSort = (key: string): key is AttemptSort => Object.hasOwn(sortValues, key);
+
+/** The attempts of one run. */
+export class AttemptStore {
+  constructor(
+    private readonly database: Database,
+    private readonly run: string,
+  ) {}
+
+  save(attempt: Attempt): void {
+    this.database.run(
+      `insert or replace into attempts (run, ${columns.join()}) values (?${', ?'.repeat(columns.length)})`,
+      this.run,
+      ...plainColumns.map((column) => attempt[column]),
+      JSON.stringify(attempt.phases),
+      JSON.stringify(attempt.outputs),
+      Number(attempt.fetched),
+      attempt.watch && JSON.stringify(attempt.watch),
+    );
+  }
+
+  delete({ chunk, number }: Attempt): void {
+    this.database.run('delete from attempts where run = ? and chunk = ? and number = ?', this.run, chunk, number);
+  }
+
+  /** Oldest first. */
+  ofChunk(chunk: number): Attempt[] {
+    return this.select('', 'chunk = ? order by number', chunk);
+  }
+
+  live(): LiveAttempt[] {
+    return this.select('indexed by live_attempts', 'watch is not null').filter(isLive);
+  }
+
+  unfetched(afterChunk: number, limit: number): Attempt[] {
+    const unfetched = `state = 'done' and fetched = 0 and watch is null and outputs != '[]'`;
+    return this.select(
+      'indexed by unfetched_attempts',
+      `${unfetched} and chunk > ? order by chunk limit ?`,
+      afterChunk,
+      limit,
+    );
+  }
+
+  /** The last attempts that failed. */
+  failures(): Attempt[] {
+    return this.select('', `state = 'failed' and ${isLatest}`);
+  }
+
+  successfulPhases(): { chunk: number; phases: Attempt['phases'] }[] {
+    const sql = `select chunk, phases from attempts a where run = ? and state = 'done' and ${isLatest} order by chunk`;
+    return this.database
+      .all<Pick<Row, 'chunk' | 'phases'>>(sql, this.run)
+      .map(({ chunk, phases }) => ({ chunk, phases: JSON.parse(phases) as Attempt['phases'] }));
+  }
+
+  span(): { first: number | null; last: number | null } {
+    const sql = 'select min(submittedAt) as first, max(endedAt) as last from attempts where run = ?';
+    return this.database.all<{ first: number; last: number }>(sql, this.run)[0] ?? { first: null, last: null };
+  }
+
+  /** The chunks whose last attempt has this figure, smallest first. */
+  sortedChunks(sort: AttemptSort, phase: string): number[] {
+    const sql = `select chunk, ${sortValues[sort]} as value from attempts a
+                 where run = ? and value is not null and ${isLatest} order by value, chunk`;
+    return this.database
+      .all<{ chunk: number }>(sql, ...(sort === 'phase' ? [phase] : []), this.run)
+      .map(({ chunk }) => chunk);
+  }
+
+  private select(index: string, condition: string, ...values: number[]): Attempt[] {
+    const sql = `select ${columns.join()} from attempts a ${index} where run = ? and ${condition}`;
+    return this.database.all<Row>(sql, this.run, ...values).map(fromRow);
+  }
+}

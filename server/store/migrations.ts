@@ -1,0 +1,64 @@
+/** A released step is never edited: users' databases have already run it. */
+export const migrations: readonly string[] = [
+  `create table settings (key text primary key, value text not null);
+
+   create table runs (
+     id text primary key,
+     source text not null,
+     cluster text not null,
+     createdAt integer not null,
+     folder text not null,
+     spec text not null,
+     progress text not null
+   );
+
+   -- A byte per chunk, in pages. A page that is absent is all waiting.
+   create table cells (
+     run text not null references runs on delete cascade,
+     page integer not null,
+     bytes blob not null,
+     primary key (run, page)
+   );
+
+   create table arrays (
+     run text not null references runs on delete cascade,
+     number integer not null,
+     data text not null,
+     primary key (run, number)
+   ) without rowid;
+
+   -- Where a chunk asks for something other than its run does.
+   create table requests (
+     run text not null references runs on delete cascade,
+     chunk integer not null,
+     memoryBytes integer,
+     timeSeconds real,
+     primary key (run, chunk)
+   ) without rowid;
+
+   create table attempts (
+     run text not null references runs on delete cascade,
+     chunk integer not null,
+     number integer not null,
+     array integer not null,
+     task integer not null,
+     state text not null,
+     cause text,
+     evidence text,
+     errorLine text,
+     node text,
+     submittedAt integer,
+     startedAt integer,
+     endedAt integer,
+     exitCode integer,
+     peakBytes integer,
+     phases text not null,
+     outputs text not null,
+     fetched integer not null,
+     watch text,
+     primary key (run, chunk, number)
+   ) without rowid;
+   create index live_attempts on attempts (run, chunk) where watch is not null;
+   create index unfetched_attempts on attempts (run, chunk)
+     where state = 'done' and fetched = 0 and watch is null and outputs != '[]';`,
+];

@@ -1,0 +1,70 @@
+import type { Request } from '../model/actions';
+import type { JobArray, Run } from '../model/run';
+import type { Database } from '../system/sqlite';
+import { AttemptStore } from './attempts';
+
+const pageSize = 4096;
+
+/** What is stored about one run. */
+export class RunStore {
+  readonly attempts: AttemptStore;
+
+  constructor(
+    private readonly database: Database,
+    private readonly id: string,
+  ) {
+    this.attempts = new AttemptStore(database, id);
+  }
+
+  transaction(work: () => void): void {
+    this.database.transaction(work);
+  }
+
+  saveProgress({ refusal, tally, spent }: Run): void {
+    this.database.run('update runs set progress = ? where id = ?', JSON.stringify({ refusal, tally, spent }), this.id);
+  }
+
+  cells(total: number): Uint8Array {
+    const cells = new Uint8Array(total);
+    const pages = this.database.all<{ page: number; bytes: Uint8Array }>(
+      'select page, bytes from cells where run = ?',
+      this.id,
+    );
+    for (const { page, bytes } of pages) cells.set(bytes, page * pageSize);
+    return cells;
+  }
+
+  /** `cells` is left as it is, in case the transaction fails. */
+  saveCells(cells: Uint8Array, changes: ReadonlyMap<number, number>): void {
+    const pages = new Map<number, Uint8Array>();
+    for (const [chunk, cell] of changes) {
+      if (cells[chunk - 1] === cell) continue;
+      const page = Math.floor((chunk - 1) / pageSize);
+      const bytes = pages.get(page) ?? cells.slice(page * pageSize, (page + 1) * pageSize);
+      bytes[(chunk - 1) % pageSize] = cell;
+      pages.set(page, bytes);
+    }
+    for (const [page, bytes] of pages)
+      this.database.run('insert or replace into cells values (?, ?, ?)', this.id, page, bytes);
+  }
+
+  arrays(): JobArray[] {
+    const rows = this.database.all<{ data: string }>('select data from arrays where run = ? order by number', this.id);
+    return rows.map(({ data }) => JSON.parse(data) as JobArray);
+  }
+
+  saveArray(array: JobArray): void {
+    this.database.run('insert or replace into arrays values (?, ?, ?)', this.id, array.number, JSON.stringify(array));
+  }
+
+  requests(): Map<number, Request> {
+    const sql = 'select chunk, memoryBytes, timeSeconds from requests where run = ?';
+    return new Map(
+      this.database.all<Request & { chunk: number }>(sql, this.id).map(({ chunk, ...request }) => [chunk, request]),
+    );
+  }
+
+  saveRequest(chunk: number, { memoryBytes, timeSeconds }: Request): void {
+    this.database.run('insert or replace into requests values (?, ?, ?, ?)', this.id, chunk, memoryBytes, timeSeconds);
+  }
+}

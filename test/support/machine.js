@@ -1,0 +1,37 @@
+// What this machine offers to the tests.
+import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+
+export function chromiumPath() {
+  const names = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
+  const onPath = process.env.PATH.split(delimiter).flatMap((folder) => names.map((name) => join(folder, name)));
+  const onMac = '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome';
+  return process.env.CHROMIUM ?? [...onPath, onMac].find(existsSync) ?? null;
+}
+
+const labFolder = process.env.LAB_DIR ?? '/var/tmp/chunkwatch-lab';
+
+/** How to reach the lab of test/lab/lab.sh. */
+export const lab = {
+  folder: labFolder,
+  user: 'hpcuser',
+  port: Number(process.env.LAB_SSH_PORT ?? 2222),
+  key: join(labFolder, 'ssh/id_ed25519'),
+  knownHosts: join(labFolder, 'ssh/known_hosts'),
+};
+
+/** Runs bash as the lab's user, through OpenSSH and so apart from the code under test. */
+export function tryOnLab(script) {
+  const options = ['BatchMode=yes', 'IdentitiesOnly=yes', 'ConnectTimeout=10', `UserKnownHostsFile=${lab.knownHosts}`];
+  const flags = ['-F', 'none', '-p', String(lab.port), '-i', lab.key, ...options.flatMap((option) => ['-o', option])];
+  return spawnSync('ssh', [...flags, `${lab.user}@127.0.0.1`, 'bash -s'], {
+    input: script,
+    encoding: 'utf8',
+    timeout: 60_000,
+  });
+}
+
+export function labIsUp() {
+  return existsSync(lab.key) && tryOnLab('squeue && qstat').status === 0;
+}
