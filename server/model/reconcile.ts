@@ -127,7 +127,10 @@ function decide(watch: Watch, seen: Sighting, { array, now, fileLatencyMs }: Cir
     followStop(watch, { outcome: result, ifUnstarted: false, cancel: 'due' }, array, false);
 
   const { stop } = watch;
-  const tooLate = stop?.ifUnstarted ? watch.report?.revoked === false : judged?.state === 'done';
+  const exitedWell = watch.ending?.verdict === 'exited' && watch.ending.exitCode === 0;
+  // A kill leaves a success alone, also one whose files are still on their way.
+  const succeeded = judged ? judged.state === 'done' : exitedWell && stop?.outcome.state === 'killed';
+  const tooLate = stop?.ifUnstarted ? watch.report?.revoked === false : succeeded;
   if (stop && !tooLate) return followStop(watch, stop, array, seen.queue !== undefined);
   if (watch.listed?.state === 'error' && !exitedCleanly(report)) {
     return stopWith(failure('start', watch.listed.reason ?? 'The scheduler put its job in an error state.'));
@@ -138,8 +141,7 @@ function decide(watch: Watch, seen: Sighting, { array, now, fileLatencyMs }: Cir
   if (judged) {
     if (judged.cause === 'node' && believed) return { ...stopWith(judged), outcome: judged };
     // The scheduler saw a success, so the failure on file is from before a requeue.
-    const outdated =
-      reported && !exitedCleanly(report) && watch.ending?.verdict === 'exited' && watch.ending.exitCode === 0;
+    const outdated = reported && !exitedCleanly(report) && exitedWell;
     const confirmed = overdue || (watch.accounted && !outdated);
     return { outcome: judged, settled: gone && confirmed && judged.cause !== 'node', stop: null };
   }

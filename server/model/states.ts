@@ -37,7 +37,7 @@ export type Action = (typeof actions)[number];
 
 /** The states in which an action reaches a chunk; it skips the others. */
 export const reachedBy: Record<Action, readonly ChunkState[]> = {
-  kill: ['waiting', 'queued', 'held', 'running', 'suspended'],
+  kill: ['waiting', 'queued', 'held', 'running', 'suspended', 'finishing'],
   hold: ['waiting', 'queued'],
   resume: ['held', 'suspended', 'failed', 'killed'],
 };

@@ -107,7 +107,7 @@ export function parseQueue(output: string): Job[] {
       name = '',
     ] = row;
     const ending = endingOf(word, /^RaisedSignal(:\d+)/.exec(reason)?.[1]);
-    const isHeld = word === 'PENDING' && /^JobHeld|requeued held/.test(reason);
+    const isHeld = word === 'PENDING' && /^JobHeld\w+$|requeued held/.test(reason);
     const state = ending ? 'ended' : isHeld ? 'held' : (liveStates[word] ?? 'unknown');
     const waits = state === 'queued' || state === 'held';
     // A waiting job's start is a forecast, and a job cancelled while waiting has a start but no node.
@@ -127,6 +127,11 @@ export function parseQueue(output: string): Job[] {
     if (tasks === 'N/A') return jobWith({ id: rawId, task: null, ...common });
     return expandTasks(tasks).map((task) => jobWith({ id: arrayId, task, ...common }));
   });
+}
+
+/** Whether one row stands for both held and waiting tasks. */
+export function mixesHeldTasks(output: string): boolean {
+  return rowsOf(output).some((row) => /JobHeld\w+,|,JobHeld/.test(row[13] ?? ''));
 }
 
 export function parseAccounting(output: string): Job[] {

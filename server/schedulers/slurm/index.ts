@@ -1,9 +1,18 @@
 import { HostError } from '../../hosts/link';
+import { jobLabel } from '../../model/job';
 import { quote } from '../../model/text';
 import { mebibyte } from '../../model/units';
 import { complaint, jobArguments, outputOf } from '../commands';
 import type { ArrayRequest, Exec, Order, Scheduler, SchedulerKind } from '../scheduler';
-import { accountingFormat, parseAccounting, parseQueue, parseSubmit, queueFormat, readNotice } from './answers';
+import {
+  accountingFormat,
+  mixesHeldTasks,
+  parseAccounting,
+  parseQueue,
+  parseSubmit,
+  queueFormat,
+  readNotice,
+} from './answers';
 
 // The user's own defaults would filter or reshape the answers.
 const plainly = `unset \${!SQUEUE_@} \${!SACCT_@} \${!SCANCEL_@}; export TZ=UTC SLURM_TIME_FORMAT=%s SLURM_BITSTR_LEN=0;`;
@@ -36,6 +45,8 @@ function directives({ name, size, throttle, resources }: ArrayRequest): [option:
 
 async function open(exec: Exec): Promise<Scheduler> {
   const settings = await outputOf(exec, 'scontrol', 'scontrol show config');
+  const squeue = (flags: string) =>
+    outputOf(exec, 'squeue', `${plainly} squeue -u "$(id -un)" -a -h ${flags} -o '${queueFormat}'`);
   const run = async (command: string, script: string) => {
     const answer = await exec(`${plainly} ${script}`);
     const problems = answer.stderr.split('\n').filter((line) => line.trim() !== '');
@@ -44,11 +55,15 @@ async function open(exec: Exec): Promise<Scheduler> {
   };
   return {
     arrayLimit: Math.max(1, Number(/^MaxArraySize\s*=\s*(\d+)/m.exec(settings)?.[1] ?? 1001) - 1),
-    // `-t all` keeps ended jobs for a few minutes, which gives their verdicts even without accounting.
-    list: async () =>
-      parseQueue(
-        await outputOf(exec, 'squeue', `${plainly} squeue -u "$(id -un)" -a -h -r -t all -o '${queueFormat}'`),
-      ),
+    async list() {
+      // `-t all` keeps ended jobs for a few minutes, which gives their verdicts even without accounting.
+      const output = await squeue('-t all');
+      const jobs = parseQueue(output);
+      if (!mixesHeldTasks(output)) return jobs;
+      // `-r` tells them apart, but cannot be the whole listing: it drops the last task of a range with a step.
+      const singly = new Map(parseQueue(await squeue('-r -t PENDING')).map((job) => [jobLabel(job), job]));
+      return jobs.map((job) => singly.get(jobLabel(job)) ?? job);
+    },
     async finished({ endedAfter }) {
       const since = new Date(endedAfter).toISOString().slice(0, 19);
       const answer = await exec(`${plainly} sacct -u "$(id -un)" -S ${since} -P -D --noconvert -o ${accountingFormat}`);

@@ -23,6 +23,8 @@ function launchScript({ spec }: Run): string {
     'cd -- "$CHUNK_RUN_DIR" || exit',
     ...(spec.directory === null ? [] : [`cd -- ${quotePath(spec.directory)} || exit`]),
     '. "$CHUNKWATCH_SCRIPTS/setup"',
+    // In a login shell `exit` runs ~/.bash_logout, where -e would turn any failing line into exit 1.
+    'exit() { local code=${1:-$?}; set +e; builtin exit "$code"; }',
     'set -eo pipefail',
     'phase run',
     '. "$CHUNKWATCH_SCRIPTS/command"',
@@ -46,7 +48,7 @@ export async function create(host: Host, run: Run): Promise<void> {
 
 /** One line per task, so a newline in a value is spelt out. */
 function taskLine(run: Run, attempt: Attempt): string {
-  const assign = ([name, value]: [string, string]) => `${name}=${quote(value).replaceAll('\n', `'$'\\n''`)}`;
+  const assign = ([name, value]: [string, string]) => `${name}=${quote(value).replaceAll('\n', () => `'$'\\n''`)}`;
   return `${attempt.task} ${chunkVariables(run, attempt).map(assign).join(' ')}\n`;
 }
 

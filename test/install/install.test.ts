@@ -1,0 +1,59 @@
+// The ways in which people get chunkwatch. All start from what is committed.
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { expect, test } from 'vitest';
+import { dashboard } from '../support/fixtures';
+
+const repository = join(import.meta.dirname, '../..');
+// Without what `npm test` sets, as in a user's terminal.
+const env = Object.fromEntries(
+  Object.entries(process.env).filter(
+    ([name]) => !/^(npm_(lifecycle|package|command|config_local)|NODE_ENV|VITEST)/.test(name),
+  ),
+);
+const run = (cwd, command, ...args) => promisify(execFile)(command, args, { cwd, env, maxBuffer: 2 ** 26 });
+
+async function expectDemo(app, server) {
+  let printed = '';
+  server.stderr.resume();
+  while (!printed.includes('#code=')) printed += (await once(server.stdout, 'data'))[0];
+  const page = await fetch(/http:\S+/.exec(printed)[0]);
+  expect(await page.text()).toContain('/_next/static/');
+  await app.until('mandelbrot', ({ collection }) => collection.fetched >= 2);
+}
+
+async function installGlobally(app, ...args) {
+  await run(
+    app.folder,
+    'npm',
+    'install',
+    '--global',
+    '--prefer-offline',
+    '--prefix',
+    join(app.folder, 'prefix'),
+    ...args,
+  );
+  app.command = [join(app.folder, 'prefix/bin/chunkwatch')];
+  await expectDemo(app, app.spawn('demo', '--port', 0, '--no-open'));
+}
+
+test('npm run demo in a fresh clone, and then its tarball', async () => {
+  const app = dashboard({});
+  await run(app.folder, 'git', 'clone', '--quiet', repository, 'clone');
+  const clone = join(app.folder, 'clone');
+  app.command = [process.execPath, join(clone, 'dist/cli.js')];
+  const options = { cwd: clone, env: { ...env, CHUNKWATCH_HOME: app.home } };
+  await expectDemo(app, spawn('npm', ['run', 'demo', '--', '--port', '0', '--no-open'], options));
+  await app.json('kill', 'mandelbrot');
+
+  const packed = dashboard({});
+  await run(clone, 'npm', 'pack', '--pack-destination', packed.folder);
+  await installGlobally(packed, `./${readdirSync(packed.folder).find((name) => name.endsWith('.tgz'))}`);
+});
+
+test('a git URL', async () => {
+  await installGlobally(dashboard({}), '--install-links', `git+file://${repository}`);
+});

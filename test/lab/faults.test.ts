@@ -1,0 +1,239 @@
+// What goes wrong on real clusters, done to the lab's real schedulers.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { waitFor } from '../support/dashboard';
+import { labDashboard, states } from '../support/fixtures';
+import { allocate, countStart, onLab } from '../support/lab';
+import { until } from '../support/until';
+
+const gated = (count, rest = {}) => ({
+  name: 'faults',
+  cluster: 'lab',
+  axes: { n: { count } },
+  retry: { memory: [] },
+  command: `${countStart}\n${waitFor('go')}`,
+  ...rest,
+});
+const once = (script) => `rm "$0.fault"; ${script}`;
+const arrayId = (run) => run.chunks[0].attempts.at(-1).jobId.replace(/\[.*/, '');
+
+describe('a failed look changes nothing', () => {
+  test.each([
+    ['an unfamiliar error', 'echo "error: the flux is not capacitating" >&2; exit 1', 'the flux is not capacitating'],
+    ['silence with exit 0', 'exit 0', 'cannot be read'],
+    ['half an answer', 'real "$@" | head -n 12', 'cannot be read'],
+  ])('qstat gives %s', async (_, fault, stale) => {
+    const { app, site } = labDashboard('sge', { fileLatency: '1s' });
+    const id = await app.submit(gated(3));
+    await app.until(id, (run) => run.counts.running === 3);
+    site.fault('qstat', fault);
+    const before = site.calls('qstat').length;
+    await until(() => site.calls('qstat').length >= before + 5);
+    const run = await app.run(id);
+    expect(states(run)).toEqual(['running', 'running', 'running']);
+    expect(run.stale).toContain(stale);
+
+    site.fault('qstat', null);
+    await app.until(id, (seen) => seen.stale === null);
+    site.open(run, 'go');
+    expect((await app.rested(id)).state).toBe('done');
+    expect(site.calls('qsub')).toHaveLength(1);
+    expect(site.lines(run, 'starts').sort()).toEqual(['1.1', '2.1', '3.1']);
+  });
+
+  test('a listing that omits a live job does not make it lost', async () => {
+    const { app, site } = labDashboard('slurm', { fileLatency: '4s' });
+    const id = await app.submit(gated(1, { command: `until [ -e go ]; do echo working; sleep 0.2; done` }));
+    const run = await app.until(id, ({ counts }) => counts.running === 1);
+    site.fault('squeue', 'exit 0');
+    await app.polls(8, 'lab');
+    expect(site.calls('scancel')).toEqual([]);
+    site.fault('squeue', null);
+    site.open(run, 'go');
+    expect(states(await app.rested(id))).toEqual(['done']);
+  });
+});
+
+describe('a submission whose reply is lost', () => {
+  const timeOut =
+    'echo "sbatch: error: Batch job submission failed: Socket timed out on send/recv operation" >&2; exit 1';
+
+  test('is found by name when sbatch accepts it and then fails', async () => {
+    const { app, site } = labDashboard('slurm');
+    site.fault('sbatch', `real --hold "$@" >/dev/null; ${timeOut}`);
+    const id = await app.submit(gated(2));
+    const held = await app.until(id, (run) => run.counts.held === 2);
+    expect(site.liveJobs(id).sort()).toEqual(held.chunks.map((chunk) => chunk.attempts[0].jobId));
+    site.open(held, 'go');
+    await app.json('resume', id);
+    await app.until(id, (run) => run.state === 'done');
+    expect(site.calls('sbatch')).toHaveLength(1);
+    expect(site.lines(held, 'starts').sort()).toEqual(['1.1', '2.1']);
+  });
+
+  test('is found by name when chunkwatch dies before it reads the reply', async () => {
+    const { app, site } = labDashboard('slurm');
+    site.fault('sbatch', `real "$@"; until [ ! -e "$0.fault" ]; do sleep 0.1; done`);
+    const id = await app.submit(gated(2));
+    await until(() => site.liveJobs(id).length === 2);
+    await app.killServer();
+    site.fault('sbatch', null);
+    const run = await app.json('status', id);
+    site.open(run, 'go');
+    expect((await app.rested(id)).state).toBe('done');
+    expect(site.calls('sbatch')).toHaveLength(1);
+    expect(site.lines(run, 'starts').sort()).toEqual(['1.1', '2.1']);
+  });
+
+  test('is replaced when it never shows, and runs nothing if it arrives after all', async () => {
+    const { app, site } = labDashboard('slurm');
+    site.fault('sbatch', once(timeOut));
+    const id = await app.submit(gated(2));
+    const run = await app.until(id, ({ counts }) => counts.running === 2);
+    onLab(`cd ${run.folder}/_chunkwatch/arrays/1 && sbatch --wait job.sh`);
+    site.open(run, 'go');
+    const ended = await app.rested(id);
+    expect(ended.chunks.map(({ state, attempts }) => [state, attempts.length])).toEqual([
+      ['done', 1],
+      ['done', 1],
+    ]);
+    expect(site.lines(run, 'starts').sort()).toEqual(['1.1', '2.1']);
+  });
+});
+
+test.each([
+  ['slurm', 'sbatch', 'invalid partition specified: nope'],
+  ['sge', 'qsub', 'unknown queue "nope"'],
+])('%s: a refusal stops the run at once and is shown once', async (scheduler, command, said) => {
+  const { app, site } = labDashboard(scheduler);
+  const id = await app.submit(gated(1500, { resources: { queue: 'nope' } }));
+  await until(
+    () => app.api(`/runs/${id}`),
+    (run) => run.state === 'failed',
+  );
+  expect(await app.api(`/runs/${id}/failures`)).toMatchObject([
+    { cause: 'submit', count: 1500, evidence: expect.stringContaining(said) },
+  ]);
+  expect(site.calls(command)).toHaveLength(1);
+});
+
+test('a job whose files show late is finishing, and then done', async () => {
+  const { app, site } = labDashboard('slurm', { fileLatency: '120s' });
+  // The node works in a copy of the run's folder, which the login node does not see until the test copies it back.
+  site.fault(
+    'sbatch',
+    `run=$(cd ../../.. && pwd); cp -a "$run" "$run.node"; sed "s|$run|$run.node|g" job.sh | real --parsable`,
+  );
+  const id = await app.submit(
+    gated(1, { command: 'echo late >"$CHUNK_OUT/a.txt"', outputs: { a: { file: 'a.txt' } } }),
+  );
+  const { folder } = await app.until(id, (run) => run.counts.finishing === 1);
+  await app.polls(5, 'lab');
+  expect(states(await app.run(id))).toEqual(['finishing']);
+
+  onLab(`cp -a ${folder}.node/_chunkwatch/status ${folder}/_chunkwatch/`);
+  const confirmed = await app.until(id, (run) => run.counts.done === 1 && !run.chunks[0].attempts[0].provisional);
+  expect([confirmed.state, confirmed.collection.fetched]).toEqual(['running', 0]);
+  onLab(`cp -a ${folder}.node/_chunkwatch/out ${folder}/_chunkwatch/`);
+  const run = await app.rested(id);
+  expect(states(run)).toEqual(['done']);
+  expect(readFileSync(join(run.collection.folder, 'a/1.txt'), 'utf8')).toBe('late\n');
+  expect(site.calls('sbatch')).toHaveLength(1);
+});
+
+test.each([
+  ['slurm', allocate(900)],
+  ['sge', `OPENBLAS_NUM_THREADS=1 Rscript -e 'x <- rep(1, 2e8)'`],
+])('%s: exit 0 over a process that ran out of memory is a failure, and a kill is not', async (scheduler, hungry) => {
+  const { app } = labDashboard(scheduler);
+  const id = await app.submit(
+    gated(2, {
+      resources: { memory: '600M' },
+      outputs: { a: { file: 'a.txt' } },
+      command: `trap '' TERM; [ $CHUNK_INDEX = 1 ] || sleep 600\n${hungry} || true\necho half >"$CHUNK_OUT/a.txt"`,
+    }),
+  );
+  await app.until(id, (run) => run.chunks[1].state === 'running');
+  await app.json('kill', id, '--only', '2');
+  const run = await app.rested(id);
+  expect(states(run)).toEqual(['failed:memory', 'killed']);
+  expect(run.collection.fetched).toBe(0);
+});
+
+describe("Grid Engine's states", () => {
+  test('Eqw is a failure to start, with its reason, and is deleted before the retry', async () => {
+    const { app, site } = labDashboard('sge');
+    site.fault('qsub', once('sed "s|-o .TASK_ID.out|-o /no/such/folder/out|" job.sh | real -terse'));
+    const id = await app.submit(gated(1, { command: countStart }));
+    const failed = await app.until(id, (run) => run.counts.failed === 1);
+    expect(failed.chunks[0].attempts[0]).toMatchObject({
+      cause: 'start',
+      evidence: expect.stringContaining("can't open output file"),
+    });
+    site.fault('qsub', `/usr/bin/qstat -j ${arrayId(failed)} >/dev/null 2>&1 && exit 1; real "$@"`);
+    await app.json('resume', id);
+    expect(states(await app.rested(id))).toEqual(['done']);
+    expect(site.lines(failed, 'starts')).toEqual(['1.2']);
+  });
+
+  test('Rr runs, hqw is held, and an unknown state is alive', async () => {
+    const { app, site } = labDashboard('sge', { fileLatency: '1s' });
+    site.fault('qsub', 'real -r y "$@"');
+    const id = await app.submit(gated(2, { maxRunning: 1 }));
+    const run = await app.until(id, (seen) => seen.counts.running === 1 && site.lines(seen, 'starts').length === 1);
+    onLab(`qhold ${arrayId(run)}.2; qmod -rj ${arrayId(run)}.1`);
+    await until(() => onLab('qstat').match(new RegExp(`^ *${arrayId(run)} .* Rr `, 'm')));
+    await app.polls(2, 'lab');
+    expect(states(await app.run(id))).toEqual(['running', 'held']);
+
+    site.fault('qstat', 'real "$@" | sed "s|<state>Rr<|<state>Zz<|"');
+    await app.polls(5, 'lab');
+    expect(states(await app.run(id))).toEqual(['running', 'held']);
+    site.open(run, 'go');
+    await app.json('resume', id);
+    const ended = await app.until(id, ({ state }) => state === 'done');
+    expect(ended.chunks.map(({ attempts }) => attempts.length)).toEqual([1, 1]);
+    expect(site.calls('qsub')).toHaveLength(1);
+  });
+});
+
+test.each([
+  ['slurm', (id) => `scancel ${id}_2; scancel ${id}_1`],
+  ['sge', (id) => `qdel ${id}.2; qdel ${id}.1`],
+])("%s: a kill with the scheduler's own command is a kill", async (scheduler, kill) => {
+  const { app } = labDashboard(scheduler, { fileLatency: '8s' });
+  const id = await app.submit(gated(2, { maxRunning: 1 }));
+  onLab(kill(arrayId(await app.until(id, (run) => run.chunks[0].attempts[0]?.startedAt))));
+  expect(states(await app.rested(id))).toEqual(['killed', 'killed']);
+});
+
+test.each([
+  ['slurm', 'sacct'],
+  ['sge', 'qacct'],
+])('%s: a run completes while %s always fails', async (scheduler, command) => {
+  const { app, site } = labDashboard(scheduler, { fileLatency: '1h' });
+  site.fault(command, 'echo "error: Problem talking to the database" >&2; exit 1');
+  const id = await app.submit(gated(3, { maxRunning: 1, command: `${waitFor('go')}; exit $((CHUNK_INDEX - 1))` }));
+  const started = await app.until(id, (run) => run.counts.running === 1);
+  await app.json('kill', id, '--only', '3');
+  await app.until(id, (run) => run.counts.killed === 1);
+  site.open(started, 'go');
+  const run = await app.rested(id);
+  expect(states(run)).toEqual(['done', 'failed:exit', 'killed']);
+  expect(run.stale).toBeNull();
+  expect(run.chunks[2].attempts[0]).toMatchObject({ startedAt: null, exitCode: null, peakBytes: null });
+  expect((await app.cli('profile', id)).stdout).toMatch(/transfer back +not available/);
+});
+
+test('a job of the same id under another name is not touched', async () => {
+  const { app, site } = labDashboard('slurm');
+  const id = await app.submit(gated(1));
+  const run = await app.until(id, ({ counts }) => counts.running === 1);
+  onLab(`scontrol update JobId=${arrayId(run)} JobName=not-ours`);
+  await app.polls(2, 'lab');
+  await app.json('kill', id);
+  await app.rested(id);
+  expect(site.calls('scancel')).toEqual([]);
+  onLab(`scancel ${arrayId(run)}`);
+});

@@ -1,0 +1,4 @@
+import { labDashboard } from '../support/fixtures';
+import { schedulerContract } from '../support/scheduler-contract';
+
+schedulerContract(() => ({ ...labDashboard('sge'), cluster: 'lab' }));

@@ -1,0 +1,12 @@
+#!/bin/bash
+# A stand-in that is linked under a scheduler command's name, ahead of the real one on PATH.
+# It logs the call. Then it runs <name>.fault from its folder if a test has put one there, or else the real command.
+here=${0%/*} name=${0##*/}
+echo "$name $*" >>"$here/calls"
+real() { "/usr/bin/$name" "$@"; }
+if [ -e "$here/$name.fault" ]; then
+  # shellcheck disable=SC1090
+  . "$here/$name.fault"
+else
+  real "$@"
+fi

@@ -1,0 +1,153 @@
+/** What every scheduler must do, as its users see it. `start` gives a dashboard and the name of its cluster. */
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { readConfig } from '../../server/formats/config-file';
+import { Cluster } from '../../server/engine/cluster';
+import { upload } from '../../server/hosts/upload';
+import { noResources } from '../../server/model/run';
+import { schedulerNames } from '../../server/schedulers';
+import { homeAt } from '../../server/system/paths';
+import { waitFor } from './dashboard';
+import { closing, states } from './fixtures';
+import { allocate, countStart } from './lab';
+import { until } from './until';
+
+/** The scheduler's adapter by itself, with an array of tasks that run `script`. */
+async function submitArray({ app, cluster: name }, size, script, throttle = null) {
+  const home = homeAt(app.home);
+  const config = readConfig(home, schedulerNames).find((one) => one.name === name);
+  const cluster = new Cluster(config, home, () => {});
+  const scheduler = await cluster.scheduler();
+  const request = { name: `contract${Date.now()}`, size, throttle, resources: noResources };
+  const { header, task } = scheduler.scriptParts(request);
+  const folder = `${config.workdir}/contract`;
+  const text = ['#!/bin/bash', ...header, `task=${task}`, script, ''].join('\n');
+  await upload(cluster.host, 'files', folder, [{ to: 'job.sh', text }]);
+  const { kind, jobId: id, message } = await scheduler.submit(folder, request);
+  expect([kind, message]).toEqual(['accepted', undefined]);
+  closing({ close: () => scheduler.control('cancel', [{ id, task: null }]).finally(() => cluster.stop()) });
+
+  const ours = (jobs) =>
+    jobs.filter((job) => job.id === id && job.name === request.name).sort((a, b) => a.task - b.task);
+  const live = async () =>
+    Object.fromEntries(
+      ours(await scheduler.list()).flatMap((job) => (job.state === 'ended' ? [] : [[job.task, job.state]])),
+    );
+  const since = cluster.host.now() - 120_000;
+  return {
+    scheduler,
+    id,
+    finished: async () => ours(await scheduler.finished({ startedAfter: since, endedAfter: since })),
+    order: (order, ...tasks) =>
+      scheduler.control(
+        order,
+        tasks.map((number) => ({ id, task: number })),
+      ),
+    becomes: (expected) => until(live, (seen) => JSON.stringify(seen) === JSON.stringify(expected)),
+  };
+}
+
+export function schedulerContract(start) {
+  test('lists, throttles, holds, releases, suspends and cancels the tasks of an array', async () => {
+    const array = await submitArray(await start(), 4, 'sleep 600', 1);
+    await array.becomes({ 1: 'running', 2: 'queued', 3: 'queued', 4: 'queued' });
+    await array.order('hold', 2, 3);
+    await array.becomes({ 1: 'running', 2: 'held', 3: 'held', 4: 'queued' });
+    await array.order('cancel', 4);
+    await array.order('suspend', 1);
+    await array.becomes({ 1: 'suspended', 2: 'held', 3: 'held' });
+    await array.order('continue', 1);
+    await array.order('release', 2, 3);
+    await array.becomes({ 1: 'running', 2: 'queued', 3: 'queued' });
+    await array.scheduler.setThrottle(array.id, 2);
+    await array.becomes({ 1: 'running', 2: 'running', 3: 'queued' });
+    await array.order('cancel', 1, 2, 3);
+    await array.becomes({});
+    await expect(array.order('cancel', 1, 4)).resolves.toBeUndefined();
+    const [first] = await until(array.finished, (jobs) => jobs[0]?.task === 1 && jobs[0].ending);
+    expect(first.ending.verdict).toBe('cancelled');
+  });
+
+  test('reports how each task ended', async () => {
+    const array = await submitArray(await start(), 2, 'exit $((3 * (task - 1)))');
+    const jobs = await until(array.finished, (seen) => seen.filter(({ ending }) => ending).length === 2);
+    expect(jobs.map(({ ending }) => [ending.verdict, ending.exitCode])).toEqual([
+      ['exited', 0],
+      ['exited', 3],
+    ]);
+    expect(jobs[0].endedAt).toBeGreaterThanOrEqual(jobs[0].startedAt);
+  });
+
+  test('gives each way of failing its cause', async () => {
+    const { app, cluster } = await start();
+    const id = await app.submit({
+      name: '7 ways: $(to) fail',
+      cluster,
+      axes: { way: ['fine', 'exit', 'requeue-code', 'signal', 'output', 'memory', 'time'] },
+      resources: { memory: '250M', time: '15s' },
+      retry: { memory: [] },
+      outputs: { result: { file: 'result.txt' } },
+      command: `${countStart}
+        case $CHUNK_WAY in
+          exit) echo 'Error: no such station' >&2; exit 3 ;;
+          requeue-code) exit 99 ;;
+          signal) bash -c 'kill -SEGV $$' ;;
+          output) exit 0 ;;
+          memory) ${allocate(600)} ;;
+          time) sleep 600 ;;
+        esac
+        echo "$CHUNK_WAY" >"$CHUNK_OUT/result.txt"`,
+    });
+    const run = await app.rested(id, 200_000);
+    expect(states(run)).toEqual([
+      'done',
+      'failed:exit',
+      'failed:exit',
+      'failed:signal',
+      'failed:output',
+      'failed:memory',
+      'failed:time',
+    ]);
+    const attempts = run.chunks.map((chunk) => chunk.attempts[0]);
+    expect(attempts.slice(0, 5).map(({ exitCode }) => exitCode)).toEqual([0, 3, 99, 139, 0]);
+    expect(attempts[1].errorLine).toBe('Error: no such station');
+    expect(readFileSync(join(run.collection.folder, 'result/1.txt'), 'utf8')).toBe('fine\n');
+    expect(readFileSync(join(run.folder, 'starts'), 'utf8').split('\n').sort().join(' ')).toBe(
+      ' 1.1 2.1 3.1 4.1 5.1 6.1 7.1',
+    );
+  });
+
+  test('holds, kills and resumes, and keeps to maxRunning across arrays', async () => {
+    const { app, cluster } = await start();
+    const id = await app.submit({
+      name: 'controls',
+      cluster,
+      axes: { n: { count: 8 } },
+      maxRunning: 2,
+      command: `${countStart}
+        echo $$ >"pid$CHUNK_INDEX"
+        alive=0; for file in pid*; do ! kill -0 "$(cat "$file")" 2>/dev/null || alive=$((alive + 1)); done
+        echo $alive >>at-once
+        ${waitFor('go')}`,
+    });
+    const { folder } = await app.until(id, (run) => run.counts.running === 2 && existsSync(join(run.folder, 'pid1')));
+    const pid = Number(readFileSync(join(folder, 'pid1'), 'utf8'));
+    expect(await app.json('hold', id, '--only', '1,5-8')).toEqual({ reached: 4, skipped: 1 });
+    expect(await app.json('kill', id, '--only', '1,4')).toEqual({ reached: 2, skipped: 0 });
+    await app.until(id, (run) => states(run).join() === 'killed,running,running,killed,held,held,held,held');
+    await until(
+      () => existsSync(`/proc/${pid}`),
+      (exists) => !exists,
+    );
+
+    expect(await app.json('resume', id)).toEqual({ reached: 6, skipped: 2 });
+    await app.polls(3, cluster);
+    writeFileSync(join(folder, 'go'), '');
+    const run = await app.rested(id);
+    expect(run.state).toBe('done');
+    const lines = (name) => readFileSync(join(folder, name), 'utf8').trim().split('\n');
+    expect(lines('starts').sort()).toEqual(['1.1', '1.2', '2.1', '3.1', '4.2', '5.1', '6.1', '7.1', '8.1']);
+    expect(Math.max(...lines('at-once').map(Number))).toBe(2);
+  });
+}

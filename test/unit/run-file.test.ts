@@ -1,0 +1,126 @@
+import { mkdtempSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, describe, expect, test } from 'vitest';
+import { readConfig } from '../../server/formats/config-file';
+import { readRunFile } from '../../server/formats/run-file';
+import { variablesOf } from '../../server/model/axes';
+import { schedulerNames } from '../../server/schedulers';
+import { homeAt } from '../../server/system/paths';
+
+const folder = mkdtempSync(join(tmpdir(), 'chunkwatch-test-'));
+const file = join(folder, 'run.yaml');
+afterAll(() => rmSync(folder, { recursive: true }));
+
+function config(text) {
+  writeFileSync(join(folder, 'config.yaml'), text);
+  return readConfig(homeAt(folder), schedulerNames);
+}
+
+function read(content, clusters = config('')) {
+  writeFileSync(file, content);
+  return readRunFile(file, clusters).spec;
+}
+
+const start = 'name: a\ncommand: b\n';
+
+describe('a run file', () => {
+  test.each(['', '%YAML 1.1\n---\n'])('keeps every value as typed, after %j', (directive) => {
+    const spec = read(
+      `${directive}${start}resources:\n  time: 12:00:00\naxes:\n  v: [007, 1.10, no, 1e3, 0x1F, null, 2024-01-01, ""]\n`,
+    );
+    expect(spec.resources.timeSeconds).toBe(12 * 3600);
+    expect(spec.axes[0].values).toEqual(['007', '1.10', 'no', '1e3', '0x1F', 'null', '2024-01-01', '']);
+  });
+
+  test('gives chunks their variables, the first axis varying fastest', () => {
+    const { axes } = read(`${start}axes:\n  lon: {size: 10, parts: 3}\n  2: {count: 2}\n  año-n: ecearth\n`);
+    expect(Object.fromEntries(variablesOf(axes, 5))).toEqual({
+      ...{ CHUNK_LON: '2', CHUNK_LON_START: '5', CHUNK_LON_END: '7' },
+      ...{ CHUNK_2: '2', CHUNK_ANO_N: 'ecearth' },
+    });
+  });
+
+  test('reads the same as Windows saves it', () => {
+    const text = 'name: é\ncommand: |\n  one\n  two\naxes:\n  n: [1, 2]\n';
+    expect(read(`\uFEFF${text.replaceAll('\n', '\r\n')}`)).toEqual(read(text));
+  });
+
+  test("takes the cluster's resources as defaults, and anchors", () => {
+    const clusters = config(
+      'clusters:\n  a: &a {resources: {memory: 4 GB, queue: long}}\n  local: {<<: *a, slots: 3}\n',
+    );
+    expect(read(`${start}resources: {queue: short}`, clusters).resources).toMatchObject({
+      memoryBytes: 4 * 1024 ** 3,
+      queue: 'short',
+    });
+  });
+
+  test.each([
+    ['resources:\n  time: 90', /run.yaml:4: resources.time: "90" means different times.*Example: 90s/],
+    ['resources:\n  time: 05:00', /:4: .*different times/],
+    ['resources:\n  memory: 2000', /:4: .*different sizes.*Example: 500M/],
+    ['resources:\n  memory: 1,5G', /:4: .*not a size/],
+    ['resources:\n  mem: 2G', /:4: .*Did you mean "memory"/],
+    ['resources: {memory:2G}', /:3: .*colon needs a space/],
+    ['resources:\n  queue: "a\\n#SBATCH x"', /:4: .*not a queue's name/],
+    ['maxrunning: 3', /:3: .*Did you mean "maxRunning"/],
+    ['maxRunning: 0', /:3: .*whole number above zero/],
+    ['cluster: locl', /:3: .*Did you mean "local"/],
+    ['name: again', /:3: .*given twice/],
+    ['axes:\n\ty: [1]', /:4: .*Indent with spaces/],
+    ['axes:\n  y: 1994, 1995', /:4: .*one single value/],
+    ['axes:\n  y: [1994 1995]', /:4: .*one single value/],
+    ['axes:\n  y: 1:10', /:4: .*one single value/],
+    ['axes:\n  y: []', /:4: .*at least one value/],
+    ['axes:\n  y:', /:4: .*missing/],
+    ['axes:\n  y: {size: 3, parts: 4}', /:4: .*cannot be cut/],
+    ['axes:\n  y: {size: 3}', /:4: .*both size and parts/],
+    ['axes:\n  a-b: 1\n  A b: 2', /:5: .*CHUNK_A_B is already set by the axis "a-b"/],
+    ['axes:\n  index: 1', /:4: .*CHUNK_INDEX is already set/],
+    ['axes:\n  a: {count: 1000}\n  b: {count: 1001}', /:5: .*1,001,000 chunks.*limit is 1,000,000/],
+    ['env: {A-B: 1}', /:3: .*variable's name/],
+    ['upload: [nothing.R]', /:3: .*nothing.R does not exist/],
+    ['outputs: {a: {file: ../x}}', /:3: .*inside \$CHUNK_OUT/],
+    ['outputs: {../a: {file: x}}', /:3: .*output's name/],
+    ['setup: ! true', /:3: .*needs quotes/],
+    ['setup: [ -d x ]', /:3: .*quotes around it/],
+    ['setup: echo a: b', /:3: .*needs quotes, or a block/],
+  ])('refuses %j', (rest, message) => expect(() => read(`${start}${rest}\n`)).toThrow(message));
+
+  test('names what is missing', () => {
+    expect(() => read('')).toThrow(/:1: "name" is missing. Example/);
+    expect(() => read('name: a')).toThrow(/"command" is missing/);
+  });
+
+  test('refuses another encoding, and a file over 10 MB', () => {
+    expect(() => read(Buffer.from('name: é\ncommand: b', 'latin1'))).toThrow('not UTF-8');
+    expect(() => read(Buffer.from(`\uFEFF${start}`, 'utf16le'))).toThrow('not UTF-8');
+    truncateSync(file, 10 * 1024 ** 2 + 1);
+    expect(() => readRunFile(file, [])).toThrow('over the limit of 10 MB');
+  });
+});
+
+describe('the configuration', () => {
+  test('has defaults, and the cluster "local"', () => {
+    const [north, local] = config('clusters:\n  north:\n    ssh: me@login.example.org\n');
+    expect(north).toMatchObject({
+      scheduler: 'auto',
+      workdir: '~/chunkwatch',
+      pollMs: 60_000,
+      filePollMs: 5000,
+      fileLatencyMs: 120_000,
+    });
+    expect(local).toMatchObject({ name: 'local', scheduler: 'local', ssh: null });
+  });
+
+  test.each([
+    ['poll: 60', /config.yaml:3: clusters.north.poll: "60" means different times/],
+    ['scheduler: slrum', /:3: .*Did you mean "slurm"/],
+    ['workDir: /scratch', /:3: .*Did you mean "workdir"/],
+    ['workdir: $SCRATCH/runs', /:3: .*no \$variable/],
+    ['ssh: -oProxyCommand=x', /:3: .*not user@host/],
+    ['ssh: me@login:22', /:3: .*a port goes in "port"/],
+    ['port: 22', /:3: .*needs "ssh"/],
+  ])('refuses %j', (line, message) => expect(() => config(`clusters:\n  north:\n    ${line}\n`)).toThrow(message));
+});
