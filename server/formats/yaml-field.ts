@@ -124,6 +124,8 @@ export class Field {
 }
 
 function unknown(what: string, typed: string, choices: readonly string[]): string {
+  const pasted = pasteHint(typed);
+  if (pasted) return pasted;
   const guess = nearest(typed, choices);
   const hint = /^[^:\s]+:\S/.test(typed)
     ? ' A colon needs a space after it.'
@@ -140,17 +142,34 @@ const syntaxHints: Record<string, string> = {
   MULTIPLE_DOCS: 'Remove the second "---" line, and what follows it.',
 };
 
+const generalHint =
+  'Check the indentation, brackets and quotes. Example:\n  command: |\n    ./run "$CHUNK_YEAR"\n  axes:\n    year: [1994, 1995]';
+
+/** What text brings along when it is copied from a web page. */
+function pasteHint(text: string): string | null {
+  if (text.includes('\u00a0')) return 'There is a no-break space here, as in text from a web page. Type a plain space.';
+  return /^```/m.test(text) ? 'Remove the lines that start with ```.' : null;
+}
+
 export function parseYaml(typed: string, file: string): Field {
   const lines = new LineCounter();
   // The failsafe schema leaves every value as text.
   const options = { schema: 'failsafe', lineCounter: lines, uniqueKeys: false, prettyErrors: false } as const;
-  const document = parseDocument(typed.replace(/\r\n?/g, '\n'), options);
+  const text = typed.replace(/\r\n?/g, '\n');
+  const document = parseDocument(text, options);
   const [error] = document.errors;
   if (error) {
+    const { line } = lines.linePos(error.pos[0]);
     const hint =
+      pasteHint(
+        text
+          .split('\n', line + 1)
+          .slice(-3)
+          .join('\n'),
+      ) ??
       syntaxHints[error.code] ??
-      'Check the indentation, brackets and quotes. Example:\n  command: |\n    ./run "$CHUNK_YEAR"\n  axes:\n    year: [1994, 1995]';
-    throw badInput(`${file}:${lines.linePos(error.pos[0]).line}: ${error.message.split(';')[0]}. ${hint}`);
+      generalHint;
+    throw badInput(`${file}:${line}: ${error.message.split(';')[0]}. ${hint}`);
   }
   return new Field({ file, document, lines }, document.contents, '', document.contents?.range[0] ?? 0);
 }
