@@ -1,4 +1,5 @@
 import { AlertDialog } from 'radix-ui';
+import { sumCounts } from '@/server/model/states';
 import { plural } from '@/server/model/units';
 import { Button, type ButtonProps } from '../ui/Button';
 import { formatCount } from '../ui/format';
@@ -7,7 +8,7 @@ import { type Target, useAction } from './useAction';
 export function KillButton({ target, ...button }: { target: Target } & ButtonProps) {
   const { count, send, isPending } = useAction('kill', target);
   const chunks = plural(count, 'chunk');
-  const started = target.counts.running + target.counts.suspended;
+  const started = sumCounts(target.counts, ['running', 'suspended', 'finishing']);
   return (
     <AlertDialog.Root>
       <AlertDialog.Trigger asChild>

@@ -2,7 +2,7 @@ import { formatDuration } from '@/server/model/units';
 import type { Summary } from '@/server/model/views';
 import { capitalise, formatCount } from '../ui/format';
 import { Section } from '../ui/Section';
-import { PhaseName, phaseColour } from './phases';
+import { PhaseName, phaseColour, queuePhase } from './phases';
 
 const figures = ['min', 'mean', 'max'] as const;
 
@@ -21,7 +21,8 @@ function Spread({ summary, scale, colour }: { summary: Summary; scale: number; c
 
 export function PhaseTable({ summaries }: { summaries: Record<string, Summary> }) {
   const phases = Object.keys(summaries);
-  const scale = Math.max(...Object.values(summaries).map(({ max }) => max));
+  // The queue is left out of the picture, where a long wait would flatten the rest.
+  const scale = Math.max(...Object.entries(summaries).map(([phase, { max }]) => (phase === queuePhase ? 0 : max)));
   const wideOnly = 'hidden @xl:table-cell';
   return (
     <Section title="Time per phase" aside="over the chunks that are done">
@@ -55,7 +56,7 @@ export function PhaseTable({ summaries }: { summaries: Record<string, Summary> }
               ))}
               <td className={`${wideOnly} text-right text-muted`}>{formatCount(summary.count)}</td>
               <td className={`${wideOnly} pr-2 pl-8`}>
-                <Spread summary={summary} scale={scale} colour={phaseColour(phases, phase)} />
+                {phase !== queuePhase && <Spread summary={summary} scale={scale} colour={phaseColour(phases, phase)} />}
               </td>
             </tr>
           ))}

@@ -1,6 +1,6 @@
 import { type ReactNode, useMemo } from 'react';
 import { formatRanges, parseChunkList } from '@/server/model/ranges';
-import { type Cause, noCounts } from '@/server/model/states';
+import { type Cause, causes, noCounts } from '@/server/model/states';
 import type { FailureGroup } from '@/server/model/views';
 import { raisingLabel, ResumeButton } from '../actions/ResumeButton';
 import { useFailures } from '../data/details';
@@ -24,6 +24,10 @@ const whatHappened: Record<Cause, string> = {
   output: 'left an output missing',
   lost: 'vanished from the scheduler',
 };
+
+/** Not by size, which would move a button from under the pointer as chunks fail. */
+const steadily = (a: FailureGroup, b: FailureGroup) =>
+  causes.indexOf(a.cause) - causes.indexOf(b.cause) || (a.exitCode ?? 0) - (b.exitCode ?? 0);
 
 interface RowProps {
   scope: RunScope;
@@ -58,7 +62,8 @@ function FailedRow({ scope, group }: { scope: RunScope; group: FailureGroup }) {
   const { cause, exitCode, errorLine, evidence } = group;
   const chunks = useMemo(() => parseChunkList(group.chunks, scope.run.total), [group.chunks, scope.run.total]);
   const what = cause === 'exit' && exitCode !== null ? `exited with ${exitCode}` : whatHappened[cause];
-  const clue = cause === 'exit' ? errorLine : evidence;
+  const isSelfEvident = cause === 'memory' || cause === 'time';
+  const clue = cause === 'exit' ? errorLine : !isSelfEvident && evidence;
   return (
     <Row scope={scope} state="failed" cause={cause} chunks={chunks} what={what} fix={raisingLabel(group)}>
       {clue && (
@@ -81,18 +86,14 @@ function KilledRow({ scope }: { scope: RunScope }) {
 export function Failures({ scope }: { scope: RunScope }) {
   const { id, counts } = scope.run;
   const failures = useFailures(id);
-  const groups = counts.failed > 0 ? (failures.data ?? []) : [];
+  const groups = counts.failed > 0 ? (failures.data ?? []).toSorted(steadily) : [];
   if (counts.failed > 0 && failures.isLoadingError) return <Unloaded what="the failures" query={failures} />;
   if (groups.length === 0 && counts.killed === 0) return null;
   return (
     <section aria-label="Failures" className="card max-h-80 overflow-y-auto px-4 py-0.5">
       <ul className="divide-y">
         {groups.map((group) => (
-          <FailedRow
-            key={`${group.cause} ${group.exitCode} ${Number.parseInt(group.chunks)}`}
-            scope={scope}
-            group={group}
-          />
+          <FailedRow key={`${group.cause} ${group.exitCode}`} scope={scope} group={group} />
         ))}
         {counts.killed > 0 && <KilledRow scope={scope} />}
       </ul>

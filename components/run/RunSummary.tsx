@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { causeNames, type RunState } from '@/server/model/states';
+import { causeNames, type RunState, runStateOf } from '@/server/model/states';
 import { formatDuration, formatSize, plural } from '@/server/model/units';
 import type { RunView } from '@/server/model/views';
 import { byProgress } from '../states/looks';
@@ -12,7 +12,7 @@ import type { Filter } from './filter';
 
 const endings: Record<Exclude<RunState, 'running'>, string> = {
   held: 'On hold',
-  failed: 'Ended with failures',
+  failed: 'Failed',
   killed: 'Stopped',
   done: 'Finished',
 };
@@ -37,8 +37,10 @@ function Stat({ name, value, note, unknown = 'not available', title }: StatProps
   );
 }
 
-function TimeLeft({ run: { state, timeLeft } }: { run: RunView }) {
+function TimeLeft({ run: { state, counts, timeLeft } }: { run: RunView }) {
   if (state !== 'running') return <Stat name="Status" value={endings[state]} />;
+  // Every chunk has ended, but a confirmation or a transfer has not.
+  if (runStateOf(counts, false) !== 'running') return <Stat name="Status" value="Wrapping up" />;
   const [low, high] = timeLeft ? [timeLeft.low, timeLeft.high].map(formatRoughly) : [];
   return (
     <Stat

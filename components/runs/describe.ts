@@ -4,11 +4,18 @@ import { formatCount, formatMoment } from '../ui/format';
 
 export const runPath = (run: RunView) => `/runs/${run.id}`;
 
+function describeShape({ shape, total }: RunView): string {
+  const axes = shape.filter(({ length }) => length > 1);
+  if (axes.length < 2) return plural(total, 'chunk');
+  // "16 x × 12 y" is hard to read.
+  if (axes.some(({ name }) => name === 'x'))
+    return `${axes.map(({ length }) => formatCount(length)).join(' × ')} chunks`;
+  return axes.map(({ name, length }) => `${formatCount(length)} ${name}`).join(' × ');
+}
+
 /** `north · 48 lon × 20 sdate · started 09:12` */
 export function describeRun(run: RunView, now: number): string {
-  const axes = run.shape.filter(({ length }) => length > 1).map(({ name, length }) => `${formatCount(length)} ${name}`);
-  const shape = axes.length > 1 ? axes.join(' × ') : plural(run.total, 'chunk');
-  return `${run.cluster} · ${shape} · started ${formatMoment(run.createdAt, now)}`;
+  return `${run.cluster} · ${describeShape(run)} · started ${formatMoment(run.createdAt, now)}`;
 }
 
 /** For the browser's tab: `62% · 18 failed · tos-anomaly` */

@@ -11,10 +11,10 @@ const connections: Record<ClusterView['connection'], { dot: string; word: string
   unreachable: { dot: 'bg-failed', word: 'unreachable' },
 };
 
-function describe({ name, scheduler, connection, polledAt }: ClusterView, now: number): string {
+function describe({ scheduler, connection, polledAt }: ClusterView, now: number): string {
   if (connection !== 'connected' || !polledAt) return connections[connection].word;
   const age = `${formatRoughly((now - Date.parse(polledAt)) / 1000)} ago`;
-  return scheduler && scheduler !== name ? `${scheduler} · ${age}` : `polled ${age}`;
+  return scheduler ? `${scheduler} · ${age}` : `polled ${age}`;
 }
 
 export function ClusterList() {
@@ -26,10 +26,10 @@ export function ClusterList() {
       <ul aria-label="Clusters" className="flex flex-col gap-2">
         {clusters.map((cluster) => (
           <li key={cluster.name}>
-            <div className="flex items-baseline gap-1.5">
+            <div className="flex flex-wrap items-baseline gap-x-1.5">
               <span className={`size-2 shrink-0 rounded-full ${connections[cluster.connection].dot}`} />
-              <span className="truncate">{cluster.name}</span>
-              <span className="caption whitespace-nowrap">{describe(cluster, now)}</span>
+              <span className="max-w-36 truncate">{cluster.name}</span>
+              <span className="caption basis-full pl-3.5">{describe(cluster, now)}</span>
             </div>
             {cluster.problem && (
               <p title={cluster.problem} className="caption line-clamp-3 pl-3.5 wrap-anywhere">

@@ -14,8 +14,8 @@ function boxBetween(a: Point, b: Point) {
 
 function boxOf(layout: Layout, chunk: number) {
   const { x, y } = cornerOf(layout, chunk);
-  const size = layout.pitch - gapAt(layout.pitch);
-  return { left: x, top: y, width: size, height: size };
+  const gap = gapAt(layout.pitch);
+  return { left: x, top: y, width: layout.columnPitch - gap, height: layout.pitch - gap };
 }
 
 /** The canvas is only as tall as the view, and is redrawn as the layout scrolls beneath it. */

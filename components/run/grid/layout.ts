@@ -13,8 +13,9 @@ export interface Arrangement {
 }
 
 export interface Layout extends Arrangement {
-  /** A cell's size with its gap. */
+  /** A cell's height and width, each with its gap. */
   pitch: number;
+  columnPitch: number;
   columns: number;
   rows: number;
   /** The blocks that one length of `across` takes. */
@@ -72,13 +73,16 @@ function layoutAt(pitch: number, arrangement: Arrangement, width: number): Layou
     (sum, axis) => sum + labelWidth(axis) + (axis.axis.name.length + 3) * characterWidth,
     0,
   );
-  const blockWidth = left + Math.max(columns * pitch, Math.ceil(titleWidth)) + blockGap;
+  // A lone block may widen its cells to use the card.
+  const columnPitch = down && blocks === 1 ? Math.min(2 * pitch, Math.floor((width - left) / columns)) : pitch;
+  const blockWidth = left + Math.max(columns * columnPitch, Math.ceil(titleWidth)) + blockGap;
   const blockHeight = top + rows * pitch + blockGap;
   const blocksPerLine = wraps > 1 ? 1 : Math.max(1, Math.floor((width + blockGap) / blockWidth));
   const height = Math.ceil(blocks / blocksPerLine) * blockHeight - blockGap + 2;
   return {
     ...arrangement,
     pitch,
+    columnPitch,
     columns,
     rows,
     wraps,
@@ -126,12 +130,12 @@ export function rowOf(layout: Layout, block: number, row: number): { first: numb
 }
 
 export function cornerOf(layout: Layout, chunk: number): Point {
-  const { across, down, further, columns, wraps, pitch } = layout;
+  const { across, down, further, columns, wraps, pitch, columnPitch } = layout;
   const position = positionAlong(across, chunk);
   const wrap = Math.floor(position / columns);
   const panel = further.reduceRight((offset, axis) => offset * axis.length + positionAlong(axis, chunk), 0);
   const { x, y } = originOf(layout, down ? panel * wraps + wrap : 0);
-  return { x: x + (position % columns) * pitch, y: y + (down ? positionAlong(down, chunk) : wrap) * pitch };
+  return { x: x + (position % columns) * columnPitch, y: y + (down ? positionAlong(down, chunk) : wrap) * pitch };
 }
 
 export function* blocksBetween(layout: Layout, top: number, bottom: number): Generator<number> {
@@ -141,8 +145,8 @@ export function* blocksBetween(layout: Layout, top: number, bottom: number): Gen
 }
 
 /** The first and last of `count` cells, starting at `origin`, that the span touches. */
-export function cellsBetween(layout: Layout, origin: number, count: number, from: number, to: number) {
-  const cellAt = (pixel: number) => Math.floor((pixel - origin) / layout.pitch);
+export function cellsBetween(pitch: number, origin: number, count: number, from: number, to: number) {
+  const cellAt = (pixel: number) => Math.floor((pixel - origin) / pitch);
   return [Math.max(0, cellAt(from)), Math.min(count - 1, cellAt(to))] as const;
 }
 
@@ -152,10 +156,10 @@ export function chunksWithin(layout: Layout, a: Point, b: Point = a): number[] {
   const chunks: number[] = [];
   for (const block of blocksBetween(layout, top, bottom)) {
     const origin = originOf(layout, block);
-    const [firstRow, lastRow] = cellsBetween(layout, origin.y, layout.rows, top, bottom);
+    const [firstRow, lastRow] = cellsBetween(layout.pitch, origin.y, layout.rows, top, bottom);
     for (let row = firstRow; row <= lastRow; row++) {
       const { first, count } = rowOf(layout, block, row);
-      const [from, to] = cellsBetween(layout, origin.x, count, Math.min(a.x, b.x), Math.max(a.x, b.x));
+      const [from, to] = cellsBetween(layout.columnPitch, origin.x, count, Math.min(a.x, b.x), Math.max(a.x, b.x));
       for (let column = from; column <= to; column++) chunks.push(first + column * layout.across.stride);
     }
   }
@@ -165,8 +169,9 @@ export function chunksWithin(layout: Layout, a: Point, b: Point = a): number[] {
 /** The next chunk on screen in a direction, across the gaps between blocks; the same one at the edge. */
 export function stepFrom(layout: Layout, chunk: number, direction: Point): number {
   const { x, y } = cornerOf(layout, chunk);
-  const farthest = direction.x === 0 ? layout.blockHeight : layout.blockWidth;
-  for (let distance = layout.pitch; distance <= farthest; distance += layout.pitch) {
+  const [step, farthest] =
+    direction.x === 0 ? [layout.pitch, layout.blockHeight] : [layout.columnPitch, layout.blockWidth];
+  for (let distance = step; distance <= farthest; distance += step) {
     const [next] = chunksWithin(layout, { x: x + direction.x * distance, y: y + direction.y * distance });
     if (next) return next;
   }

@@ -46,7 +46,7 @@ function labelOf(along: VaryingAxis, chunk: number): string {
 }
 
 function paintHeadings(context: Context, layout: Layout, block: number) {
-  const { across, down, further, pitch, rows } = layout;
+  const { across, down, further, pitch, columnPitch, rows } = layout;
   const { x, y } = originOf(layout, block);
   const { first, count } = rowOf(layout, block, 0);
   context.textAlign = 'left';
@@ -54,18 +54,22 @@ function paintHeadings(context: Context, layout: Layout, block: number) {
   // The columns of a lone axis that wraps have no one value.
   if (!down && rows > 1) return;
   const width = labelWidth(across);
-  const isCentred = width <= pitch;
+  const isCentred = width <= columnPitch;
   context.textAlign = isCentred ? 'center' : 'left';
-  for (let column = 0; column < count; column += labelStep(width + 6, pitch)) {
-    const inset = isCentred ? (pitch - gapAt(pitch)) / 2 : 0;
-    context.fillText(labelOf(across, first + column * across.stride), x + column * pitch + inset, y - labelHeight / 2);
+  for (let column = 0; column < count; column += labelStep(width + 6, columnPitch)) {
+    const inset = isCentred ? (columnPitch - gapAt(pitch)) / 2 : 0;
+    context.fillText(
+      labelOf(across, first + column * across.stride),
+      x + column * columnPitch + inset,
+      y - labelHeight / 2,
+    );
   }
 }
 
-function paintGlyph(context: Context, state: ChunkState, x: number, y: number, size: number) {
-  const glyphSize = Math.min(size, 18);
+function paintGlyph(context: Context, state: ChunkState, x: number, y: number, width: number, height: number) {
+  const glyphSize = Math.min(height, 18);
   context.save();
-  context.translate(x + (size - glyphSize) / 2, y + (size - glyphSize) / 2);
+  context.translate(x + (width - glyphSize) / 2, y + (height - glyphSize) / 2);
   context.scale(glyphSize / glyphBox, glyphSize / glyphBox);
   context.stroke(new Path2D(glyphs[state]));
   context.restore();
@@ -73,7 +77,7 @@ function paintGlyph(context: Context, state: ChunkState, x: number, y: number, s
 
 function paintRow(context: Context, scene: Scene, colours: Map<ChunkState, string>, block: number, row: number) {
   const { layout, cells, filter, selection } = scene;
-  const { pitch, across } = layout;
+  const { pitch, columnPitch, across } = layout;
   const origin = originOf(layout, block);
   const y = origin.y + row * pitch;
   const { first, count } = rowOf(layout, block, row);
@@ -87,18 +91,18 @@ function paintRow(context: Context, scene: Scene, colours: Map<ChunkState, strin
     const state = stateOfCell(cell);
     // Without gaps, equal neighbours are one rectangle, which keeps a huge run quick to draw.
     while (gap === 0 && end < count && cellIn(end) === cell && isChosen(end) === isChosen(column)) end++;
-    const x = origin.x + column * pitch;
-    const size = pitch - gap;
+    const x = origin.x + column * columnPitch;
+    const [width, height] = [(end - column) * columnPitch - gap, pitch - gap];
     const strength = pitch < minPitchForGlyphs && state === 'done' ? tinyDoneAlpha : 1;
     context.globalAlpha = strength * (passes(filter, cell) && isChosen(column) ? 1 : fadedAlpha);
     context.fillStyle = colours.get(state) ?? '';
     if (pitch < minPitchForGlyphs) {
-      context.fillRect(x, y, (end - column) * pitch - gap, size);
+      context.fillRect(x, y, width, height);
     } else {
       context.beginPath();
-      context.roundRect(x, y, size, size, Math.min(4, size / 5));
+      context.roundRect(x, y, width, height, Math.min(4, height / 5));
       context.fill();
-      if (!bare.includes(state)) paintGlyph(context, state, x, y, size);
+      if (!bare.includes(state)) paintGlyph(context, state, x, y, width, height);
     }
   }
   context.globalAlpha = 1;
@@ -127,7 +131,7 @@ export function paint(canvas: HTMLCanvasElement, scene: Scene) {
   const bottom = view.top + view.height;
   for (const block of blocksBetween(layout, view.top, bottom)) {
     const { x, y } = originOf(layout, block);
-    const [firstRow, lastRow] = cellsBetween(layout, y, layout.rows, view.top, bottom);
+    const [firstRow, lastRow] = cellsBetween(layout.pitch, y, layout.rows, view.top, bottom);
     for (let row = firstRow; row <= lastRow; row++) paintRow(context, scene, colours, block, row);
 
     context.fillStyle = labelColour;
