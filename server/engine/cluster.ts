@@ -1,17 +1,15 @@
 /** Watches one cluster, in three loops that never wait for each other: the scheduler, the status files, and transfers. */
-import { Host } from '../hosts/host';
-import { connectWithSsh2 } from '../hosts/ssh/ssh2-link';
-import { linkToThisMachine } from '../hosts/this-machine';
+import type { Host } from '../hosts/host';
 import { hasEnded } from '../model/attempt';
 import type { ClusterConfig } from '../model/cluster';
 import { messageOf } from '../model/errors';
 import type { Job } from '../model/job';
 import type { ClusterView } from '../model/views';
-import { findScheduler } from '../schedulers';
 import type { Scheduler } from '../schedulers/scheduler';
 import type { Home } from '../system/paths';
 import { Loop, Turns } from '../system/timing';
 import { confirmArrays } from './confirm';
+import { Connection } from './connection';
 import { Fetcher } from './fetcher';
 import { look } from './look';
 import { carryOutOrders } from './orders';
@@ -23,25 +21,25 @@ import type { TrackedRun } from './tracked-run';
 const untilWoken = Infinity;
 
 export class Cluster {
+  readonly connection: Connection;
   readonly host: Host;
   private readonly runs = new Map<TrackedRun, { submitter: Submitter; fetcher: Fetcher }>();
   private readonly pace: Pace;
   private readonly loops: Record<'scheduler' | 'files' | 'transfer', Loop>;
   private readonly looks = new Turns();
-  private readonly opening = new Turns();
-  private opened: { scheduler: Scheduler; label: string } | null = null;
-  private listing: { at: number; byId: Map<string, Job> } | null = null;
+  private listing: { at: number; tookMs: number; byId: Map<string, Job> } | null = null;
   private problem: string | null = null;
   private accountingFailures = 0;
   private mustSubmit = false;
+  private pollWanted = false;
 
   constructor(
     readonly config: ClusterConfig,
     private readonly home: Home,
     private readonly onChange: () => void,
   ) {
-    const { ssh, setup } = config;
-    this.host = new Host(() => (ssh ? connectWithSsh2(ssh) : Promise.resolve(linkToThisMachine())), setup, onChange);
+    this.connection = new Connection(config, home, onChange);
+    this.host = this.connection.host;
     this.pace = new Pace(config.pollMs);
     const onError = (error: unknown) => {
       console.error(`Cluster ${config.name}:`, error);
@@ -56,18 +54,16 @@ export class Cluster {
   }
 
   get view(): ClusterView {
-    return {
-      name: this.config.name,
-      scheduler: this.opened?.label ?? null,
-      connection: this.host.connection,
-      problem: this.host.problem ?? this.problem,
-      polledAt: this.listing && new Date(this.listing.at).toISOString(),
-    };
+    return this.connection.view({
+      problem: this.problem,
+      polledAt: this.listing?.at ?? null,
+      pollMs: this.listing?.tookMs ?? null,
+    });
   }
 
   add(tracked: TrackedRun): void {
     this.runs.set(tracked, {
-      submitter: new Submitter(tracked, this.host, this.pace.shortMs),
+      submitter: new Submitter(tracked, this.host, this.config, this.pace.shortMs),
       fetcher: new Fetcher(tracked, this.host, this.home, this.config.fileLatencyMs),
     });
     this.attend();
@@ -81,15 +77,10 @@ export class Cluster {
     for (const loop of Object.values(this.loops)) loop.wake();
   }
 
-  scheduler(): Promise<Scheduler> {
-    return this.opening.take(async () => {
-      if (!this.opened) {
-        const exec = (script: string) => this.host.runLoggedIn(script);
-        const kind = await findScheduler(exec, this.config.scheduler);
-        this.opened = { scheduler: await kind.open(exec, this.config, this.home), label: kind.label };
-      }
-      return this.opened.scheduler;
-    });
+  /** Polls soon, also when no run is active. */
+  refresh(): void {
+    this.pollWanted = true;
+    this.attend();
   }
 
   async stop(): Promise<void> {
@@ -109,10 +100,10 @@ export class Cluster {
   }
 
   private async schedulerStep(): Promise<number> {
-    if (this.activeRuns().length === 0) return untilWoken;
+    if (this.activeRuns().length === 0 && !this.pollWanted) return untilWoken;
     if (this.pace.pauseLeft() > 0) return this.pace.pauseLeft();
     try {
-      const scheduler = await this.scheduler();
+      const scheduler = await this.connection.scheduler();
       // An order goes before a poll that is due, unless the last listing is too old to vouch for the ids.
       await this.giveOrders(scheduler);
       if (this.pace.untilPoll() <= 0) {
@@ -138,6 +129,7 @@ export class Cluster {
   private async poll(scheduler: Scheduler): Promise<void> {
     const runs = this.activeRuns();
     this.pace.polled();
+    this.pollWanted = false;
     const view = new QueueView(Date.now(), await scheduler.list());
     for (const tracked of runs) {
       confirmArrays(tracked, view);
@@ -151,7 +143,11 @@ export class Cluster {
       this.accountingFailures = records === undefined ? this.accountingFailures + 1 : 0;
       view.addAccounting(records === undefined && this.accountingFailures < 2 ? [] : (records ?? null));
     }
-    this.listing = { at: view.askedAt, byId: new Map(view.jobs.map((job) => [job.id, job])) };
+    this.listing = {
+      at: view.askedAt,
+      tookMs: Date.now() - view.askedAt,
+      byId: new Map(view.jobs.map((job) => [job.id, job])),
+    };
     await this.lookAt(runs, view);
     this.setProblem(null);
     this.mustSubmit = true;
@@ -189,7 +185,7 @@ export class Cluster {
     return this.looks.take(async () => {
       const lookout = {
         host: this.host,
-        scheduler: this.opened?.scheduler ?? null,
+        scheduler: this.connection.openScheduler,
         fileLatencyMs: this.config.fileLatencyMs,
       };
       for (const tracked of runs) {

@@ -72,7 +72,7 @@ export class Engine {
     const { spec, cluster: config } = readRunFile(file, await this.reloadConfig(), clusterName);
     const cluster = this.cluster(config.name);
     cluster.host.allowRetry();
-    await cluster.scheduler();
+    await cluster.connection.scheduler();
     const workdir = quotePath(config.workdir);
     const { stdout } = await cluster.host.must('files', `mkdir -p -- ${workdir} && cd -- ${workdir} && pwd`);
 
@@ -125,7 +125,7 @@ export class Engine {
   }
 
   /** Restarts the clusters whose settings have changed. */
-  private reloadConfig(): Promise<ClusterConfig[]> {
+  reloadConfig(): Promise<ClusterConfig[]> {
     return this.reloads.take(async () => {
       const configs = readConfig(this.home, schedulerNames);
       for (const [name, cluster] of this.clusters) {

@@ -1,7 +1,8 @@
 /** Carries out the stored intents that need the scheduler: cancel, release and continue. */
 import { type LiveAttempt, type Watch, watching } from '../model/attempt';
-import type { Job } from '../model/job';
-import type { Order, Scheduler } from '../schedulers/scheduler';
+import type { Job, Order } from '../model/job';
+import { taskOf } from '../model/run';
+import type { Scheduler } from '../schedulers/scheduler';
 import type { TrackedRun } from './tracked-run';
 
 function orderFor({ stop, release, report, listed }: Watch): Order | null {
@@ -33,8 +34,9 @@ export async function carryOutOrders(
     const due = [...tracked.live.values()].filter(isDue);
     if (due.length === 0) continue;
     const jobs = due.flatMap((attempt) => {
-      const { jobId: id, name } = tracked.arrayOf(attempt);
-      return id !== null && (listed.get(id)?.name ?? name) === name ? { id, task: attempt.task } : [];
+      const array = tracked.arrayOf(attempt);
+      const { jobId: id, name } = array;
+      return id !== null && (listed.get(id)?.name ?? name) === name ? { id, task: taskOf(array, attempt.task) } : [];
     });
     await scheduler.control(order, jobs);
     const current = due.flatMap(({ chunk }) => tracked.live.get(chunk) ?? []);

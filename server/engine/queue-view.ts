@@ -2,7 +2,7 @@
 import type { LiveAttempt } from '../model/attempt';
 import type { Job } from '../model/job';
 import type { Sighting } from '../model/reconcile';
-import type { JobArray } from '../model/run';
+import { type JobArray, taskOf } from '../model/run';
 import type { Scheduler, Window } from '../schedulers/scheduler';
 import type { TrackedRun } from './tracked-run';
 
@@ -22,7 +22,7 @@ class JobIndex {
   }
 
   find(array: JobArray, task: number): Job | null {
-    return this.byName.get(array.name)?.get(`${array.jobId} ${task}`) ?? null;
+    return this.byName.get(array.name)?.get(`${array.jobId} ${taskOf(array, task)}`) ?? null;
   }
 }
 
@@ -81,7 +81,7 @@ export async function explainErrors(runs: readonly TrackedRun[], view: QueueView
   );
   const reasons = new Map<string, string | null>();
   for (const job of unexplained) {
-    if (!reasons.has(job.id)) reasons.set(job.id, (await scheduler.explain?.(job.id)) ?? null);
+    if (!reasons.has(job.id)) reasons.set(job.id, (await scheduler.inspect(job)).reason);
     job.reason = reasons.get(job.id) ?? null;
   }
 }

@@ -1,10 +1,12 @@
 /** Gives a run's waiting chunks to the scheduler, as arrays, within `maxRunning` and the room in the queue. */
 import type { Host } from '../hosts/host';
 import { hasEnded, newAttempt } from '../model/attempt';
+import type { ClusterConfig } from '../model/cluster';
 import { messageOf } from '../model/errors';
 import type { JobArray, Resources } from '../model/run';
 import { toCell } from '../model/states';
 import { shareThrottle } from '../model/throttle';
+import { jobScript } from '../schedulers/job-script';
 import type { Scheduler, SubmitReply } from '../schedulers/scheduler';
 import { accept, drop } from './confirm';
 import type { QueueView } from './queue-view';
@@ -55,6 +57,7 @@ export class Submitter {
   constructor(
     private readonly tracked: TrackedRun,
     private readonly host: Host,
+    private readonly config: ClusterConfig,
     private readonly pauseMs: number,
   ) {}
 
@@ -127,13 +130,22 @@ export class Submitter {
     const { run, source } = tracked;
     const number = tracked.arrays.size + 1;
     const array: JobArray = {
-      ...{ number, resources, throttle, ceiling: throttle, size: chunks.length },
+      ...{
+        number,
+        resources,
+        throttle,
+        ceiling: throttle,
+        size: chunks.length,
+        plain: scheduler.singleIsPlain && chunks.length === 1,
+      },
       ...{ name: arrayName(run.spec.name, run.id, number), state: 'sent', jobId: null, doubt: null },
     };
     const latest = chunks.map((chunk) => tracked.store.attempts.ofChunk(chunk).at(-1));
     const attempts = chunks.map((chunk, i) => newAttempt(chunk, (latest[i]?.number ?? 0) + 1, array, i + 1));
     const replaced = latest.flatMap((attempt) => attempt ?? []);
-    const folder = await source.stage(host, run, { array, attempts, replaced, script: scheduler.scriptParts(array) });
+    const folder = source.arrayFolder(run, number);
+    const script = jobScript(scheduler, array, folder, this.config.template);
+    await source.stage(host, run, { array, attempts, replaced, script });
     if (tracked.clicks !== clicks) return;
 
     const submittedAt = host.now();

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { ClusterConfig, SshTarget } from '../model/cluster';
 import { noResources } from '../model/run';
-import { parseDuration } from '../model/units';
+import { parseDuration, parseSize } from '../model/units';
 import { expandHome, type Home } from '../system/paths';
 import { directiveWord, readResources } from './resources';
 import { type Field, readYaml } from './yaml-field';
@@ -19,6 +19,9 @@ const clusterKeys = [
   'fileLatency',
   'maxQueued',
   'resources',
+  'template',
+  'memoryUnit',
+  'memoryPerCore',
   'parallelEnvironment',
   'slots',
 ] as const;
@@ -26,24 +29,25 @@ type Keys = Partial<Record<(typeof clusterKeys)[number], Field>>;
 
 const example = '\n  clusters:\n    north:\n      ssh: me@login.example.org';
 
+const readPath = (field: Field | undefined, home: Home, example: string) =>
+  field ? resolve(home.root, expandHome(field.text(example))) : null;
+
 function readSsh(keys: Keys, home: Home): SshTarget | null {
   if (!keys.ssh) {
     for (const key of sshKeys) keys[key]?.fail(`this needs "ssh" beside it. Example:${example}`);
     return null;
   }
-  const path = (field: Field | undefined) =>
-    field ? resolve(home.root, expandHome(field.text('~/.ssh/id_ed25519'))) : null;
-  keys.transport?.oneOf(['auto', 'ssh2']);
   return {
     destination: keys.ssh.matching(
       /^(?:\w[\w.@\\-]*@)?(?:\w[\w.-]*|[\da-f]*:[\da-f]*:[\da-f:]*)$/i,
       'is not user@host or an alias (a port goes in "port")',
       'ssh: me@login.example.org',
     ),
+    transport: keys.transport?.oneOf(['auto', 'ssh2', 'openssh']) ?? 'auto',
     port: keys.port?.count('port: 22', 65_535) ?? null,
-    identityFile: path(keys.identityFile),
-    knownHosts: path(keys.knownHosts),
-    configFile: path(keys.sshConfig),
+    identityFile: readPath(keys.identityFile, home, 'identityFile: ~/.ssh/id_ed25519'),
+    knownHosts: readPath(keys.knownHosts, home, 'knownHosts: ~/.ssh/known_hosts'),
+    configFile: readPath(keys.sshConfig, home, 'sshConfig: ~/.ssh/config'),
   };
 }
 
@@ -69,6 +73,9 @@ function readCluster(name: string, keys: Keys, home: Home, schedulers: readonly 
     // Every queued job costs a row in each listing, so even a site with no limit gets a finite number.
     maxQueued: keys.maxQueued?.count('maxQueued: 500') ?? (isLocal ? 2000 : 50_000),
     resources: readResources(keys.resources, noResources),
+    template: readPath(keys.template, home, 'template: ~/lsf.liquid'),
+    memoryUnit: keys.memoryUnit ? parseSize(`1${keys.memoryUnit.oneOf(['mb', 'kb', 'gb', 'tb'])}`) : null,
+    memoryPerCore: keys.memoryPerCore ? keys.memoryPerCore.oneOf(['true', 'false']) === 'true' : null,
     parallelEnvironment:
       keys.parallelEnvironment?.matching(directiveWord, 'is not a name', 'parallelEnvironment: smp') ?? null,
     slots: keys.slots?.count('slots: 4', 4096) ?? null,

@@ -8,6 +8,7 @@ export const directiveWord = /^\w[\w.,@*+-]*$/;
 export function readResources(field: Field | undefined, defaults: Resources): Resources {
   const keys = field?.keys(['cores', 'memory', 'time', 'queue'], 'resources: {memory: 2G, time: 30m}') ?? {};
   return {
+    ...defaults,
     cores: keys.cores?.count('cores: 4', 100_000) ?? defaults.cores,
     memoryBytes: keys.memory?.parsed(parseSize, 'memory: 2G') ?? defaults.memoryBytes,
     timeSeconds: keys.time?.parsed(parseDuration, 'time: 30m') ?? defaults.timeSeconds,

@@ -1,11 +1,6 @@
-import { z } from 'zod';
+import type { Axis } from './views';
 
-export const axisSchema = z.discriminatedUnion('kind', [
-  z.object({ kind: z.literal('values'), name: z.string(), values: z.array(z.string()) }),
-  z.object({ kind: z.literal('count'), name: z.string(), count: z.number() }),
-  z.object({ kind: z.literal('parts'), name: z.string(), size: z.number(), parts: z.number() }),
-]);
-export type Axis = z.infer<typeof axisSchema>;
+export type { Axis };
 
 export const maxChunks = 1_000_000;
 

@@ -3,6 +3,7 @@ import type { Resources } from './run';
 export interface SshTarget {
   /** `user@host`, or an alias. */
   destination: string;
+  transport: 'auto' | 'ssh2' | 'openssh';
   port: number | null;
   identityFile: string | null;
   knownHosts: string | null;
@@ -24,6 +25,12 @@ export interface ClusterConfig {
   /** Jobs of ours in the queue at once. */
   maxQueued: number;
   resources: Resources;
+  /** A Liquid file on this machine, which replaces the resource lines of job scripts. */
+  template: string | null;
+  /** For LSF, where they cannot be detected: the bytes in a bare memory figure, and whether it counts per core. */
+  memoryUnit: number | null;
+  memoryPerCore: boolean | null;
+  /** For Grid Engine. */
   parallelEnvironment: string | null;
   /** For the `local` scheduler: how many cores it hands out. */
   slots: number | null;

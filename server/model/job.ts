@@ -19,6 +19,9 @@ export interface JobRef {
   task: number | null;
 }
 
+export const orders = ['cancel', 'hold', 'release', 'suspend', 'continue'] as const;
+export type Order = (typeof orders)[number];
+
 export interface Job extends JobRef {
   name: string;
   state: JobState;
@@ -48,6 +51,8 @@ export function jobWith(known: Pick<Job, 'id' | 'task' | 'name' | 'state'> & Par
   };
 }
 
+/** `88213[4]`. An id may keep a place for the task, as in `13[].server`. */
 export function jobLabel({ id, task }: JobRef): string {
-  return task === null ? id : `${id}[${task}]`;
+  if (task === null) return id;
+  return id.includes('[]') ? id.replace('[]', `[${task}]`) : `${id}[${task}]`;
 }

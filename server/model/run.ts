@@ -2,13 +2,41 @@ import type { Axis } from './axes';
 
 /** What one job asks for. Null leaves the choice to the site. */
 export interface Resources {
+  /** Per task. */
   cores: number | null;
+  /** MPI ranks, and the nodes that they are spread over. */
+  tasks: number | null;
+  nodes: number | null;
+  /** Per node. */
+  gpus: number | null;
+  /** Per node, however the site counts it. It is also the limit, unless `memoryHardBytes` is set. */
   memoryBytes: number | null;
+  memoryHardBytes: number | null;
   timeSeconds: number | null;
+  /** When the job is warned, by a signal, that its time is running out. */
+  timeSoftSeconds: number | null;
   queue: string | null;
+  account: string | null;
+  /** The job runs on these only. */
+  hosts: string[];
+  /** The scheduler's own flags, one directive each. */
+  extra: string[];
 }
 
-export const noResources: Resources = { cores: null, memoryBytes: null, timeSeconds: null, queue: null };
+export const noResources: Resources = {
+  cores: null,
+  tasks: null,
+  nodes: null,
+  gpus: null,
+  memoryBytes: null,
+  memoryHardBytes: null,
+  timeSeconds: null,
+  timeSoftSeconds: null,
+  queue: null,
+  account: null,
+  hosts: [],
+  extra: [],
+};
 
 export interface Output {
   name: string;
@@ -74,6 +102,8 @@ export interface JobArray {
   /** `sent`: perhaps submitted. `dropped`: given up, and its attempts are being revoked. */
   state: 'sent' | 'accepted' | 'dropped';
   jobId: string | null;
+  /** The scheduler knows it as a plain job, with no task number. */
+  plain: boolean;
   resources: Resources;
   size: number;
   /** How many tasks the scheduler is told to run at once. */
@@ -82,4 +112,9 @@ export interface JobArray {
   ceiling: number | null;
   /** For `sent`: what the submit command said, and how many listings since have lacked the job. */
   doubt: { message: string; refused: boolean; looks: number } | null;
+}
+
+/** The number by which the scheduler knows one of an array's tasks. */
+export function taskOf(array: JobArray, task: number): number | null {
+  return array.plain ? null : task;
 }

@@ -1,6 +1,5 @@
 /** What the API and the socket give out. Times are ISO 8601 in UTC, durations are seconds, and unknown is null. */
 import { z } from 'zod';
-import { axisSchema } from './axes';
 import { causes, chunkStates, runStates } from './states';
 
 const state = z.enum(chunkStates);
@@ -8,6 +7,12 @@ const cause = z.enum(causes).nullable();
 const text = z.string().nullable();
 const number = z.number().nullable();
 const figures = z.record(z.string(), z.number());
+
+const axisSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('values'), name: z.string(), values: z.array(z.string()) }),
+  z.object({ kind: z.literal('count'), name: z.string(), count: z.number() }),
+  z.object({ kind: z.literal('parts'), name: z.string(), size: z.number(), parts: z.number() }),
+]);
 
 export const attemptView = z.object({
   number: z.number(),
@@ -152,6 +157,7 @@ export const actionResult = z.object({ reached: z.number(), skipped: z.number() 
 
 export const errorView = z.object({ error: z.object({ code: z.string(), message: z.string() }) });
 
+export type Axis = z.infer<typeof axisSchema>;
 export type ErrorView = z.infer<typeof errorView>;
 export type AttemptView = z.infer<typeof attemptView>;
 export type ChunkView = z.infer<typeof chunkView>;

@@ -63,3 +63,8 @@ export function readUtc(text: string | undefined): number | null {
   if (!text || !/\d:\d\d/.test(text)) return null;
   return Date.parse(/^\d{4}-/.test(text) ? `${text}Z` : `${text} UTC`) || null;
 }
+
+/** The options that were asked for. */
+export function present(options: readonly (string | 0 | false | null)[]): string[] {
+  return options.flatMap((option) => option || []);
+}

@@ -1,7 +1,8 @@
 /** What every scheduler offers. A method that cannot give a complete answer throws; it never gives a partial one. */
 import type { TextAnswer } from '../hosts/host';
+import type { Request } from '../model/actions';
 import type { ClusterConfig } from '../model/cluster';
-import type { Ending, Job, JobRef } from '../model/job';
+import type { Ending, Job, JobRef, Order } from '../model/job';
 import type { Resources } from '../model/run';
 import type { Home } from '../system/paths';
 
@@ -16,9 +17,13 @@ export interface ArrayRequest {
 }
 
 export interface ScriptParts {
-  /** The lines after `#!`. They send each task's own output to `<task>.out`, in the folder of the submission. */
+  /** Directives for the name, the array, and each task's own output: `<task>.out` in the folder of the submission. */
   header: string[];
-  /** Shell words for the array's id, the task's number and the node's name. */
+  /** Directives for what the job asks for. A cluster's `template` replaces these. */
+  resources: string[];
+  /** Shell lines that follow all directives. */
+  prelude: string[];
+  /** Shell words for the job's id as listings give it, the task's number (1 in a plain job) and the node's name. */
   jobId: string;
   task: string;
   node: string;
@@ -31,29 +36,43 @@ export interface ScriptParts {
 export type SubmitReply =
   { kind: 'accepted'; jobId: string } | { kind: 'refused' | 'busy' | 'unclear'; message: string };
 
-export type Order = 'cancel' | 'hold' | 'release' | 'suspend' | 'continue';
-
 /** No job of interest started, or ended, before these times. Each scheduler uses the one that it can filter by. */
 export interface Window {
   startedAfter: number;
   endedAfter: number;
 }
 
+export interface JobDetails {
+  /** Why it waits or is in error. */
+  reason: string | null;
+  /** The absolute paths of its output and, if that is another file, its errors. */
+  logs: string[];
+}
+
 export interface Scheduler {
+  readonly version: string | null;
+  /** The scheduler refuses an array of one task, so `submit` makes it a plain job. */
+  readonly singleIsPlain: boolean;
   /** The most tasks in one array. */
   readonly arrayLimit: number;
   /** All of the user's live jobs, and any ended ones that the scheduler still shows. */
   list(): Promise<Job[]>;
   /** From accounting: the last record of each of the user's jobs. Null on a site that keeps none. */
   finished(window: Window): Promise<Job[] | null>;
-  scriptParts(request: ArrayRequest): ScriptParts;
+  scriptParts(request: ArrayRequest, folder: string): ScriptParts;
   /** Submits `job.sh` of this folder. */
   submit(folder: string, request: ArrayRequest): Promise<SubmitReply>;
   /** A job that is already gone is no error. The next listing shows whether the order took effect. */
   control(order: Order, jobs: readonly JobRef[]): Promise<void>;
   setThrottle(jobId: string, throttle: number): Promise<void>;
-  /** Why a job waits or is in error, where the listing does not say. */
-  explain?(jobId: string): Promise<string | null>;
+  /** Why a user may not give this order to this job, if so. */
+  forbids?(order: Order, job: JobRef): string | null;
+  /** Runs ended jobs again under their ids, and gives those that it could. Null in `request` leaves that as it was. */
+  requeue?(jobs: readonly JobRef[], request: Request): Promise<JobRef[]>;
+  /** What a listing does not say about one job. Nothing, once the scheduler has forgotten it. */
+  inspect(job: JobRef): Promise<JobDetails>;
+  /** Cores, over the nodes that are up. */
+  slots(): Promise<{ free: number; total: number }>;
   /** Finds the scheduler's own verdict in what it wrote to a job's output. */
   readNotice?(output: string): Ending | null;
 }

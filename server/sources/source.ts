@@ -18,15 +18,17 @@ export interface Staging {
   attempts: readonly Attempt[];
   /** The attempts that these replace, which must never run again. */
   replaced: readonly AttemptKey[];
-  script: { header: string[]; jobId: string; task: string; node: string };
+  /** The lines of the job script after `#!`, and the shell words for its id, task and node. */
+  script: { lines: string[]; jobId: string; task: string; node: string };
 }
 
 /** Maps are keyed by chunk. A look that cannot be completed throws. */
 export interface Source {
   /** Creates the run's folder, with its scripts and uploads. */
   create(host: Host, run: Run): Promise<void>;
-  /** Writes an array's `job.sh`, and gives the folder that holds it. */
-  stage(host: Host, run: Run, staging: Staging): Promise<string>;
+  arrayFolder(run: Run, array: number): string;
+  /** Writes an array's `job.sh` into its folder. */
+  stage(host: Host, run: Run, staging: Staging): Promise<void>;
   /** Takes the claims that no job has taken. */
   revoke(host: Host, run: Run, attempts: readonly AttemptKey[]): Promise<void>;
   /** `known` attempts have reported before; the others may not have. */

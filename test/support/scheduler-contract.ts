@@ -3,10 +3,11 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readConfig } from '../../server/formats/config-file';
-import { Cluster } from '../../server/engine/cluster';
+import { Connection } from '../../server/engine/connection';
 import { upload } from '../../server/hosts/upload';
 import { noResources } from '../../server/model/run';
 import { schedulerNames } from '../../server/schedulers';
+import { jobScript } from '../../server/schedulers/job-script';
 import { homeAt } from '../../server/system/paths';
 import { waitFor } from './dashboard';
 import { closing, states } from './fixtures';
@@ -17,16 +18,16 @@ import { until } from './until';
 async function submitArray({ app, cluster: name }, size, script, throttle = null) {
   const home = homeAt(app.home);
   const config = readConfig(home, schedulerNames).find((one) => one.name === name);
-  const cluster = new Cluster(config, home, () => {});
+  const cluster = new Connection(config, home, () => {});
   const scheduler = await cluster.scheduler();
   const request = { name: `contract${Date.now()}`, size, throttle, resources: noResources };
-  const { header, task } = scheduler.scriptParts(request);
   const folder = `${config.workdir}/contract`;
-  const text = ['#!/bin/bash', ...header, `task=${task}`, script, ''].join('\n');
+  const { lines, task } = jobScript(scheduler, request, folder, null);
+  const text = ['#!/bin/bash', ...lines, `task=${task}`, script, ''].join('\n');
   await upload(cluster.host, 'files', folder, [{ to: 'job.sh', text }]);
   const { kind, jobId: id, message } = await scheduler.submit(folder, request);
   expect([kind, message]).toEqual(['accepted', undefined]);
-  closing({ close: () => scheduler.control('cancel', [{ id, task: null }]).finally(() => cluster.stop()) });
+  closing({ close: () => scheduler.control('cancel', [{ id, task: null }]).finally(() => cluster.host.close()) });
 
   const ours = (jobs) =>
     jobs.filter((job) => job.id === id && job.name === request.name).sort((a, b) => a.task - b.task);

@@ -149,6 +149,6 @@ test('a kill that the scheduler never got is an error', async () => {
 test('memory is asked for per slot, so that the job gets the whole', async () => {
   const scheduler = await answering(sge, null, capture('sge', 'limits'));
   const resources = { ...noResources, cores: 4, memoryBytes: 2 * 1024 ** 3, timeSeconds: 43_200 };
-  const { header } = scheduler.scriptParts({ name: 'a', size: 3, throttle: null, resources });
-  expect(header).toEqual(expect.arrayContaining(['#$ -pe smp 4', '#$ -l h_vmem=512M', '#$ -l h_rt=43200']));
+  const parts = scheduler.scriptParts({ name: 'a', size: 3, throttle: null, resources });
+  expect(parts.resources).toEqual(expect.arrayContaining(['#$ -pe smp 4', '#$ -l h_vmem=512M', '#$ -l h_rt=43200']));
 });

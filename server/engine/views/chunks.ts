@@ -3,6 +3,7 @@ import { type Attempt, hasEnded } from '../../model/attempt';
 import { axisLabel, axisLength, coordinatesOf, positionsOf } from '../../model/axes';
 import { badInput, UserError } from '../../model/errors';
 import { jobLabel } from '../../model/job';
+import { taskOf } from '../../model/run';
 import { byUrgency, type Cause, type ChunkState, causeOfCell, stateOfCell } from '../../model/states';
 import type { AttemptView, ChunkDetail, ChunkPage, ChunkView } from '../../model/views';
 import { isAttemptSort } from '../../store/attempts';
@@ -13,11 +14,12 @@ import type { TrackedRun } from '../tracked-run';
 export const iso = (time: number | null) => (time === null ? null : new Date(time).toISOString());
 
 function attemptView(tracked: TrackedRun, attempt: Attempt): AttemptView {
-  const { jobId, resources } = tracked.arrayOf(attempt);
+  const array = tracked.arrayOf(attempt);
+  const { jobId, resources } = array;
   const { number, state, node, cause, evidence, errorLine, exitCode, peakBytes, phases, task } = attempt;
   return {
     ...{ number, state, node, cause, evidence, errorLine, exitCode, peakBytes, phases },
-    jobId: jobId && jobLabel({ id: jobId, task }),
+    jobId: jobId && jobLabel({ id: jobId, task: taskOf(array, task) }),
     submittedAt: iso(attempt.submittedAt),
     startedAt: iso(attempt.startedAt),
     endedAt: iso(attempt.endedAt),

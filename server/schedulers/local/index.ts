@@ -3,10 +3,10 @@ import { openSync, closeSync, statSync, writeFileSync } from 'node:fs';
 import { availableParallelism, hostname } from 'node:os';
 import { join } from 'node:path';
 import type { ClusterConfig } from '../../model/cluster';
-import { type Ending, type Job, jobWith } from '../../model/job';
+import { type Ending, type Job, jobWith, type Order } from '../../model/job';
 import { quote } from '../../model/text';
 import { type Home, packageFile } from '../../system/paths';
-import type { Order, Scheduler, SchedulerKind } from '../scheduler';
+import type { Scheduler, SchedulerKind } from '../scheduler';
 import { allTasks, heartbeatFile, openQueue, type TaskRow } from './queue';
 
 const cancelled: Ending = { verdict: 'cancelled', exitCode: null, detail: 'The job was cancelled before it started.' };
@@ -56,6 +56,8 @@ function open(cluster: ClusterConfig, home: Home): Scheduler {
   const queue = openQueue(folder);
   const slots = cluster.slots ?? availableParallelism();
   return {
+    version: null,
+    singleIsPlain: false,
     arrayLimit: Number.MAX_SAFE_INTEGER,
     list: () =>
       promised(() => {
@@ -66,8 +68,10 @@ function open(cluster: ClusterConfig, home: Home): Scheduler {
     finished: ({ endedAfter }) =>
       promised(() => queue.all<TaskRow>(`${allTasks} where endedAt >= ?`, endedAfter).map(toJob)),
     scriptParts: () => ({
+      header: [],
+      resources: [],
       // A login profile may reset PATH, which would hide the environment that the user has activated.
-      header: [`export CHUNKWATCH_PATH=${quote(process.env.PATH ?? '')}`],
+      prelude: [`export CHUNKWATCH_PATH=${quote(process.env.PATH ?? '')}`],
       jobId: '"$LOCAL_JOB_ID"',
       task: '"$LOCAL_TASK_ID"',
       node: '"$HOSTNAME"',
@@ -77,8 +81,8 @@ function open(cluster: ClusterConfig, home: Home): Scheduler {
         const id = queue.transaction(() => {
           const { lastInsertRowid } = queue.run(
             'insert into arrays values (null, ?, ?, ?, ?, ?, ?, ?, ?)',
-            ...[name, arrayFolder, Math.min(slots, resources.cores ?? 1), slots],
-            ...[resources.memoryBytes, resources.timeSeconds, throttle, Date.now()],
+            ...[name, arrayFolder, Math.min(slots, (resources.cores ?? 1) * (resources.tasks ?? 1)), slots],
+            ...[resources.memoryHardBytes ?? resources.memoryBytes, resources.timeSeconds, throttle, Date.now()],
           );
           for (let task = 1; task <= size; task++) {
             queue.run(`insert into tasks (id, task, state) values (?, ?, 'queued')`, lastInsertRowid, task);
@@ -103,6 +107,12 @@ function open(cluster: ClusterConfig, home: Home): Scheduler {
           }
         });
         ensureRunner(folder);
+      }),
+    inspect: () => promised(() => ({ reason: null, logs: [] })),
+    slots: () =>
+      promised(() => {
+        const started = queue.all<TaskRow>(`${allTasks} where state in ('running', 'suspended')`);
+        return { total: slots, free: Math.max(0, slots - started.reduce((sum, { cores }) => sum + cores, 0)) };
       }),
     setThrottle: (jobId, throttle) =>
       promised(() => void queue.run('update arrays set throttle = ? where id = ?', throttle, Number(jobId))),

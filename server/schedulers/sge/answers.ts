@@ -1,11 +1,11 @@
 import { XMLParser } from 'fast-xml-parser';
 import { z } from 'zod';
 import type { TextAnswer } from '../../hosts/host';
-import { type Ending, type Job, type JobState, jobLabel, jobWith } from '../../model/job';
+import { type Ending, type Job, type JobRef, type JobState, jobLabel, jobWith } from '../../model/job';
 import { signalName } from '../../model/judge';
 import { oneLine } from '../../model/text';
 import { complaint, expandTasks, readBytes, readClock, readUtc, unreadable } from '../commands';
-import type { SubmitReply } from '../scheduler';
+import type { JobDetails, SubmitReply } from '../scheduler';
 
 const xml = new XMLParser({ parseTagValue: false, isArray: (name) => name === 'job_list' });
 
@@ -148,6 +148,33 @@ export function parseReason(output: string): string | null {
   const waiting = /^scheduling info:\s+([\s\S]+)/m.exec(output)?.[1];
   const reason = error ?? waiting;
   return reason && !/is turned off/.test(reason) ? `Grid Engine says: ${oneLine(reason)}` : null;
+}
+
+/** From `qstat -j`, which gives the paths as they were typed. */
+export function parseDetails(output: string, { id, task }: JobRef): JobDetails {
+  const field = (key: string) => new RegExp(`^${key}: +(.+)`, 'm').exec(output)?.[1]?.trim();
+  const [name, home] = [field('job_name'), field('sge_o_home')];
+  if (!name || !home) return { reason: null, logs: [] };
+  const variables: Record<string, string | undefined> = {
+    ...{ JOB_ID: id, JOB_NAME: name, TASK_ID: `${task ?? 'undefined'}` },
+    ...{ HOME: home, USER: field('owner') },
+  };
+  const pathOf = (key: string, letter: string) => {
+    const typed = (field(key) ?? '')
+      .replace(/^(?:NONE:)+/, '')
+      .replace(/\$([A-Z_]+)/g, (all, word: string) => variables[word] ?? all);
+    const path = typed.startsWith('/') ? typed : `${field('cwd') ?? home}/${typed}`;
+    return path.endsWith('/') ? `${path}${name}.${letter}${id}${task === null ? '' : `.${task}`}` : path;
+  };
+  const paths = [pathOf('stdout_path_list', 'o'), ...(field('merge') === 'y' ? [] : [pathOf('stderr_path_list', 'e')])];
+  return { reason: parseReason(output), logs: [...new Set(paths)].filter((path) => path !== '/dev/null') };
+}
+
+/** From `qstat -g c -xml`. */
+export function parseSlots(output: string): { free: number; total: number } {
+  const sum = (tag: string) =>
+    [...output.matchAll(new RegExp(`<${tag}>(\\d+)<`, 'g'))].reduce((total, [, n]) => total + Number(n), 0);
+  return { free: sum('available'), total: sum('available') + sum('used') + sum('resv') };
 }
 
 export const qmasterSilent = /commlib error|unable to (?:send message|contact qmaster)|failed receiving gdi/i;

@@ -1,10 +1,11 @@
 import { HostError } from '../../hosts/link';
 import type { ClusterConfig } from '../../model/cluster';
+import type { Order } from '../../model/job';
 import { quote } from '../../model/text';
-import { mebibyte } from '../../model/units';
 import { complaint, jobArguments, outputOf } from '../commands';
-import type { ArrayRequest, Exec, Order, Scheduler, SchedulerKind } from '../scheduler';
-import { parseAccounting, parseQueue, parseReason, parseSubmit, qmasterSilent } from './answers';
+import type { Exec, Scheduler, SchedulerKind } from '../scheduler';
+import { parseAccounting, parseDetails, parseQueue, parseSlots, parseSubmit, qmasterSilent } from './answers';
+import { headerOptions, resourceOptions } from './directives';
 
 const orders: Record<Order, string> = {
   cancel: 'qdel',
@@ -14,32 +15,17 @@ const orders: Record<Order, string> = {
   continue: 'qmod -usj',
 };
 
-function directives({ name, size, throttle, resources }: ArrayRequest, parallelEnvironment: string): string[] {
-  const { cores, memoryBytes, timeSeconds, queue } = resources;
-  const slots = cores ?? 1;
-  const options = [
-    `-N ${name}`,
-    `-t 1-${size}`,
-    throttle && `-tc ${throttle}`,
-    '-S /bin/bash -cwd -j y -o $TASK_ID.out',
-    // Without it, a request that no node can meet waits for ever.
-    '-w e',
-    slots > 1 && `-pe ${parallelEnvironment} ${slots}`,
-    // h_vmem counts per slot.
-    memoryBytes && `-l h_vmem=${Math.ceil(memoryBytes / slots / mebibyte)}M`,
-    timeSeconds && `-l h_rt=${Math.ceil(timeSeconds)}`,
-    queue && `-q ${queue}`,
-  ];
-  return options.flatMap((option) => (option ? `#$ ${option}` : []));
-}
+const directive = (option: string) => `#$ ${option}`;
 
 async function open(exec: Exec, cluster: ClusterConfig): Promise<Scheduler> {
   // Some sites keep qconf from users; the defaults then do.
-  const settings = (await exec('qconf -sconf; qconf -spl')).stdout;
-  const parallelEnvironment =
-    cluster.parallelEnvironment ??
-    /^(?:smp|threaded|threads|openmp|omp|sharedmem|shared)$/m.exec(settings)?.[0] ??
-    'smp';
+  const settings = (await exec('qconf -help 2>&1 | head -n 1; qconf -sconf; qconf -spl; qconf -sc')).stdout;
+  const named = (names: string) => new RegExp(`^(?:${names})(?=\\s|$)`, 'm').exec(settings)?.[0];
+  const site = {
+    threads: cluster.parallelEnvironment ?? named('smp|threaded|threads|openmp|omp|sharedmem|shared') ?? 'smp',
+    ranks: cluster.parallelEnvironment ?? named('mpi|orte|openmpi|mpich') ?? named('smp') ?? 'mpi',
+    gpus: named('gpu|gpus|ngpus') ?? 'gpu',
+  };
   // The exit codes mislead: an unknown job gives 1 or 3, and a refusal may give 0.
   const run = async (command: string, words: string) => {
     const answer = await exec(`${command} ${words}`);
@@ -48,6 +34,8 @@ async function open(exec: Exec, cluster: ClusterConfig): Promise<Scheduler> {
     if (!answered) throw new HostError(complaint(command, answer));
   };
   return {
+    version: /^\w+ (\d\S*)/.exec(settings)?.[1] ?? null,
+    singleIsPlain: false,
     arrayLimit: Number(/^max_aj_tasks\s+(\d+)/m.exec(settings)?.[1]) || 75_000,
     list: async () => parseQueue(await outputOf(exec, 'qstat', 'TZ=UTC qstat -xml -u "$(id -un)"')),
     async finished({ startedAfter }) {
@@ -59,7 +47,9 @@ async function open(exec: Exec, cluster: ClusterConfig): Promise<Scheduler> {
       return parseAccounting(answer.stdout);
     },
     scriptParts: (request) => ({
-      header: directives(request, parallelEnvironment),
+      header: headerOptions(request).map(directive),
+      resources: resourceOptions(request.resources, site).map(directive),
+      prelude: [],
       jobId: '"$JOB_ID"',
       task: '"$SGE_TASK_ID"',
       node: '"$HOSTNAME"',
@@ -69,7 +59,8 @@ async function open(exec: Exec, cluster: ClusterConfig): Promise<Scheduler> {
       for (const ids of jobArguments(jobs, (id, [from, to]) => `${id}.${from}-${to}:1`)) await run(orders[order], ids);
     },
     setThrottle: (jobId, throttle) => run('qalter', `-tc ${throttle} ${quote(jobId)}`),
-    explain: async (jobId) => parseReason((await exec(`qstat -j ${quote(jobId)}`)).stdout),
+    inspect: async (job) => parseDetails((await exec(`qstat -j ${quote(job.id)}`)).stdout, job),
+    slots: async () => parseSlots(await outputOf(exec, 'qstat', 'qstat -g c -xml')),
   };
 }
 

@@ -2,7 +2,7 @@ import type { TextAnswer } from '../../hosts/host';
 import { type Ending, type Job, type JobState, jobLabel, jobWith, type Verdict } from '../../model/job';
 import { signalName } from '../../model/judge';
 import { complaint, expandTasks, readBytes, readClock, unreadable } from '../commands';
-import type { SubmitReply } from '../scheduler';
+import type { JobDetails, SubmitReply } from '../scheduler';
 
 // The name comes last in both, since it can hold the separator and even a newline.
 export const queueFormat = '%i|%A|%F|%K|%T|%V|%S|%M|%l|%C|%m|%P|%N|%r|%j';
@@ -178,6 +178,19 @@ export function parseAccounting(output: string): Job[] {
     }
   }
   return [...jobs.values()];
+}
+
+/** From `scontrol show job`. The listing already gives the reason. */
+export function parseDetails(output: string): JobDetails {
+  const paths = ['StdOut', 'StdErr'].flatMap((key) => new RegExp(`^ *${key}=(/.*)`, 'm').exec(output)?.[1] ?? []);
+  return { reason: null, logs: [...new Set(paths)].filter((path) => path !== '/dev/null') };
+}
+
+/** From rows of `node|allocated/idle/other/total`. A node comes once for each partition that it is in. */
+export function parseSlots(output: string): { free: number; total: number } {
+  const nodes = new Map([...output.matchAll(/^(\S+)\|(\d+)\/(\d+)\//gm)].map((row) => [row[1], row]));
+  const sum = (column: number) => [...nodes.values()].reduce((total, row) => total + Number(row[column]), 0);
+  return { free: sum(3), total: sum(2) + sum(3) };
 }
 
 export function parseSubmit(answer: TextAnswer): SubmitReply {

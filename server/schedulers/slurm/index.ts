@@ -1,18 +1,22 @@
 import { HostError } from '../../hosts/link';
-import { jobLabel } from '../../model/job';
+import { type JobRef, jobLabel, type Order } from '../../model/job';
+import { batches } from '../../model/lists';
 import { quote } from '../../model/text';
 import { mebibyte } from '../../model/units';
 import { complaint, jobArguments, outputOf } from '../commands';
-import type { ArrayRequest, Exec, Order, Scheduler, SchedulerKind } from '../scheduler';
+import type { Exec, Scheduler, SchedulerKind } from '../scheduler';
 import {
   accountingFormat,
   mixesHeldTasks,
+  parseDetails,
+  parseSlots,
   parseAccounting,
   parseQueue,
   parseSubmit,
   queueFormat,
   readNotice,
 } from './answers';
+import { headerOptions, overridingVariables, resourceOptions } from './directives';
 
 // The user's own defaults would filter or reshape the answers.
 const plainly = `unset \${!SQUEUE_@} \${!SACCT_@} \${!SCANCEL_@}; export TZ=UTC SLURM_TIME_FORMAT=%s SLURM_BITSTR_LEN=0;`;
@@ -28,20 +32,8 @@ const orders: Record<Order, string> = {
 
 const alreadySo = /Invalid job id|already (?:completing|completed|finished)|has already finished|no longer pending/i;
 
-/** Each directive, with the variable that would override it if the user's profile set it. */
-function directives({ name, size, throttle, resources }: ArrayRequest): [option: string, variable: string][] {
-  const { cores, memoryBytes, timeSeconds, queue } = resources;
-  const options: [string | 0 | null, string][] = [
-    [`job-name=${name}`, 'JOB_NAME'],
-    [`array=1-${size}${throttle ? `%${throttle}` : ''}`, 'ARRAY_INX'],
-    ['output=%a.out', 'OUTPUT'],
-    [cores && `cpus-per-task=${cores}`, 'CPUS_PER_TASK'],
-    [memoryBytes && `mem=${Math.ceil(memoryBytes / mebibyte)}M`, 'MEM_PER_NODE'],
-    [timeSeconds && `time=${Math.ceil(timeSeconds / 60)}`, 'TIMELIMIT'],
-    [queue && `partition=${queue}`, 'PARTITION'],
-  ];
-  return options.flatMap(([option, variable]) => (option ? [[option, `SBATCH_${variable}`]] : []));
-}
+const nameOf = ({ id, task }: JobRef) => quote(task === null ? id : `${id}_${task}`);
+const directive = (option: string) => `#SBATCH ${option}`;
 
 async function open(exec: Exec): Promise<Scheduler> {
   const settings = await outputOf(exec, 'scontrol', 'scontrol show config');
@@ -54,6 +46,8 @@ async function open(exec: Exec): Promise<Scheduler> {
     if (answer.code !== 0 && !harmless) throw new HostError(complaint(command, answer));
   };
   return {
+    version: /^SLURM_VERSION\s*=\s*(\S+)/m.exec(settings)?.[1] ?? null,
+    singleIsPlain: false,
     arrayLimit: Math.max(1, Number(/^MaxArraySize\s*=\s*(\d+)/m.exec(settings)?.[1] ?? 1001) - 1),
     async list() {
       // `-t all` keeps ended jobs for a few minutes, which gives their verdicts even without accounting.
@@ -72,15 +66,17 @@ async function open(exec: Exec): Promise<Scheduler> {
       return parseAccounting(answer.stdout);
     },
     scriptParts: (request) => ({
-      header: directives(request).map(([option]) => `#SBATCH --${option}`),
+      header: headerOptions(request).map(directive),
+      resources: resourceOptions(request.resources).map(directive),
+      prelude: [],
       jobId: '"$SLURM_ARRAY_JOB_ID"',
       task: '"$SLURM_ARRAY_TASK_ID"',
       node: '"$SLURMD_NODENAME"',
     }),
     async submit(folder, request) {
-      const overrides = directives(request).map(([, variable]) => variable);
+      const overrides = overridingVariables(request);
       return parseSubmit(
-        await exec(`cd ${quote(folder)} || exit; unset SBATCH_WAIT ${overrides.join(' ')}; sbatch --parsable job.sh`),
+        await exec(`cd ${quote(folder)} || exit; unset ${overrides.join(' ')}; sbatch --parsable job.sh`),
       );
     },
     async control(order, jobs) {
@@ -91,6 +87,25 @@ async function open(exec: Exec): Promise<Scheduler> {
     // It takes effect even when it exits 1 over the tasks that have ended.
     setThrottle: (jobId, throttle) =>
       run('scontrol', `scontrol update JobId=${quote(jobId)} ArrayTaskThrottle=${throttle}`),
+    async requeue(jobs, { memoryBytes, timeSeconds }) {
+      const changes = [
+        memoryBytes && `MinMemoryNode=${Math.ceil(memoryBytes / mebibyte)}`,
+        timeSeconds && `TimeLimit=${Math.ceil(timeSeconds / 60)}`,
+      ].filter(Boolean);
+      // Only an administrator may raise a time limit; the job is then released as it was.
+      const again = changes.length
+        ? `scontrol requeuehold "$1" && { scontrol update JobId="$1" ${changes.join(' ')}; scontrol release "$1"; }`
+        : 'scontrol requeue "$1"';
+      const requeued: JobRef[] = [];
+      for (const batch of batches(jobs, 100)) {
+        const calls = batch.map((job, i) => `again ${nameOf(job)} && echo "requeued ${i}"`);
+        const { stdout } = await exec([`again() { ${again}; }`, ...calls].join('\n'));
+        requeued.push(...batch.filter((_, i) => stdout.includes(`requeued ${i}\n`)));
+      }
+      return requeued;
+    },
+    inspect: async (job) => parseDetails((await exec(`scontrol show job ${nameOf(job)}`)).stdout),
+    slots: async () => parseSlots(await outputOf(exec, 'sinfo', `unset \${!SINFO_@}; sinfo -h -N -o '%N|%C'`)),
     readNotice,
   };
 }

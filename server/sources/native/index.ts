@@ -1,11 +1,12 @@
 /** Runs that chunkwatch launches itself, from a run file. */
 import type { Source } from '../source';
-import { filesOf } from './layout';
+import { arrayFolder, filesOf } from './layout';
 import { readReports, readTraces, revoke } from './observe';
 import { chunkVariables, create, stage } from './stage';
 
 export const native: Source = {
   create,
+  arrayFolder,
   stage,
   revoke,
   readReports,

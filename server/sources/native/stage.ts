@@ -52,7 +52,7 @@ function taskLine(run: Run, attempt: Attempt): string {
   return `${attempt.task} ${chunkVariables(run, attempt).map(assign).join(' ')}\n`;
 }
 
-export async function stage(host: Host, run: Run, { array, attempts, replaced, script }: Staging): Promise<string> {
+export async function stage(host: Host, run: Run, { array, attempts, replaced, script }: Staging): Promise<void> {
   const buckets = [...new Set(attempts.map(({ chunk }) => bucketOf(chunk)))];
   const folders = ['status', 'logs', 'out'].flatMap((kind) => buckets.map((bucket) => `${kind}/${bucket}`));
   await host.must(
@@ -62,11 +62,9 @@ export async function stage(host: Host, run: Run, { array, attempts, replaced, s
   );
   const wrapper = quote(`${ownPath(run)}/${scriptsFolder}/wrapper.sh`);
   const call = `exec bash ${wrapper} ${quote(run.folder)} ${array.number} ${script.jobId} ${script.task} ${script.node}`;
-  const folder = arrayFolder(run, array.number);
-  await upload(host, 'files', folder, [
+  await upload(host, 'files', arrayFolder(run, array.number), [
     { to: 'tasks', text: attempts.map((attempt) => taskLine(run, attempt)).join('') },
     { to: 'array.json', text: `${JSON.stringify({ name: array.name, resources: array.resources })}\n` },
-    { to: 'job.sh', text: ['#!/bin/bash', ...script.header, call, ''].join('\n') },
+    { to: 'job.sh', text: ['#!/bin/bash', ...script.lines, call, ''].join('\n') },
   ]);
-  return folder;
 }

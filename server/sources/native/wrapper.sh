@@ -57,13 +57,13 @@ count_oom_kills() {
 
 # Adds the memory of a process and its descendants to `used`, in kB. `most` catches a spike between samples.
 measure() {
-  local key value file child children
-  while read -r key value _; do
-    case $key in
-      VmHWM:) ((value <= most)) || most=$value ;;
-      VmRSS:) used=$((used + value)); break ;;
-    esac
-  done <"/proc/$1/status"
+  local status file child children pattern='VmHWM:[[:space:]]*([0-9]+).*VmRSS:[[:space:]]*([0-9]+)'
+  # In one piece: line by line, the kernel writes the file anew in between, and figures get spliced.
+  IFS= read -r -d '' status <"/proc/$1/status"
+  if [[ $status =~ $pattern ]]; then
+    ((BASH_REMATCH[1] <= most)) || most=${BASH_REMATCH[1]}
+    used=$((used + BASH_REMATCH[2]))
+  fi
   for file in "/proc/$1"/task/*/children; do
     children=
     read -r children <"$file"

@@ -1,0 +1,75 @@
+/** The top of a job script: the scheduler's directives, or a cluster's own template in place of the resource lines. */
+import { Liquid } from 'liquidjs';
+import { readText } from '../formats/yaml-field';
+import { badInput, messageOf } from '../model/errors';
+import { quote } from '../model/text';
+import { mebibyte } from '../model/units';
+import type { ArrayRequest, Scheduler } from './scheduler';
+
+// An empty `templates` keeps `include` from reading files.
+const liquid = new Liquid({
+  strictVariables: true,
+  strictFilters: true,
+  lenientIf: false,
+  templates: {},
+  renderLimit: 1000,
+});
+liquid.registerFilter('quote', (value: unknown) => quote(String(value)));
+
+function clock(seconds: number): string {
+  const whole = Math.ceil(seconds);
+  return [whole / 3600, (whole % 3600) / 60, whole % 60]
+    .map((part) => String(Math.floor(part)).padStart(2, '0'))
+    .join(':');
+}
+
+/** What is not asked for is nil, so that `{% if queue %}` works. */
+function variables({ name, size, resources }: ArrayRequest, folder: string) {
+  const {
+    cores,
+    tasks,
+    nodes,
+    gpus,
+    queue,
+    account,
+    hosts,
+    extra,
+    memoryBytes,
+    memoryHardBytes,
+    timeSeconds,
+    timeSoftSeconds,
+  } = resources;
+  const megabytes = (bytes: number | null) => bytes && Math.ceil(bytes / mebibyte);
+  const slots = (cores ?? 1) * (tasks ?? nodes ?? 1);
+  return {
+    ...{ name, size, cores, tasks, nodes, gpus, queue, account, hosts, extra, slots },
+    log_dir: folder,
+    memory_mb: megabytes(memoryBytes),
+    memory_mb_per_core: megabytes(memoryBytes && memoryBytes / Math.ceil(slots / (nodes ?? 1))),
+    memory_hard_mb: megabytes(memoryHardBytes),
+    time: timeSeconds && clock(timeSeconds),
+    time_minutes: timeSeconds && Math.ceil(timeSeconds / 60),
+    time_seconds: timeSeconds && Math.ceil(timeSeconds),
+    time_soft_seconds: timeSoftSeconds && Math.ceil(timeSoftSeconds),
+  };
+}
+
+function render(template: string, request: ArrayRequest, folder: string): string[] {
+  const text = readText(template).replace(/\r\n?/g, '\n');
+  try {
+    const rendered = liquid.parseAndRenderSync(text, variables(request, folder)) as string;
+    return rendered.split('\n').filter((line) => line.trim() !== '' && !line.startsWith('#!'));
+  } catch (error) {
+    const [, problem, line] = /^(.*?)(?:, line:(\d+), col:\d+)?$/s.exec(messageOf(error)) ?? [];
+    const names = Object.keys(variables(request, folder)).join(', ');
+    throw badInput(
+      `${template}:${line ?? 1}: ${problem}. The variables are: ${names}. Example: {% if queue %}{{ queue }}{% endif %}`,
+    );
+  }
+}
+
+/** The template comes after our directives, so it may end in shell lines such as `module load`. */
+export function jobScript(scheduler: Scheduler, request: ArrayRequest, folder: string, template: string | null) {
+  const { header, resources, prelude, ...words } = scheduler.scriptParts(request, folder);
+  return { ...words, lines: [...header, ...(template ? render(template, request, folder) : resources), ...prelude] };
+}
