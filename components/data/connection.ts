@@ -1,4 +1,4 @@
-import type { ClusterView } from '@/server/model/views';
+import type { ClusterView } from '@/server/model/cluster-views';
 import { keys, queryClient, refresh } from './client';
 import { storeRun } from './runs';
 import { refuseToken } from './session';

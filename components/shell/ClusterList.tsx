@@ -1,4 +1,4 @@
-import type { ClusterView } from '@/server/model/views';
+import type { ClusterView } from '@/server/model/cluster-views';
 import { useClusters } from '../data/runs';
 import { formatRoughly } from '../ui/format';
 import { useNow } from '../ui/useNow';

@@ -9,11 +9,12 @@ import { z } from 'zod';
 import type { Engine } from '../engine/engine';
 import { badInput, type ErrorCode, UserError } from '../model/errors';
 import { mebibyte } from '../model/units';
-import { clusterView } from '../model/views';
 import { packageFile, packageVersion } from '../system/paths';
 import { type Access, isOwnOrigin } from './access';
 import { addChunkRoutes } from './chunk-routes';
+import { addClusterRoutes } from './cluster-routes';
 import { body, gives } from './describe';
+import { addJobRoutes } from './job-routes';
 import { addRunRoutes } from './run-routes';
 
 const statuses = {
@@ -70,8 +71,8 @@ export function createApp(engine: Engine, access: Access, stop: () => void): Ope
   app.onError((error, c) => {
     const known = error instanceof HTTPException && error.status < 500 ? badInput(error.message) : error;
     if (!(known instanceof UserError)) console.error(error);
-    const code = known instanceof UserError ? known.code : 'internal';
-    return c.json({ error: { code, message: known.message } }, statuses[code]);
+    const { code, cluster } = known instanceof UserError ? known : new UserError('internal', '');
+    return c.json({ error: { code, message: known.message, cluster } }, statuses[code]);
   });
 
   const own = ["'self'"];
@@ -120,9 +121,8 @@ export function createApp(engine: Engine, access: Access, stop: () => void): Ope
 
   addRunRoutes(app, engine);
   addChunkRoutes(app, engine);
-  app.openapi({ method: 'get', path: '/api/clusters', ...gives('All clusters', z.array(clusterView)) }, (c) =>
-    c.json(engine.clusterViews(), 200),
-  );
+  addClusterRoutes(app, engine);
+  addJobRoutes(app, engine);
   app.openapi(
     { method: 'post', path: '/api/codes', ...gives('A new single-use code', z.object({ code: z.string() })) },
     (c) => c.json({ code: access.newCode() }, 200),

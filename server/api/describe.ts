@@ -1,4 +1,5 @@
 /** Shorthand for the OpenAPI description of a route. */
+import type { RouteConfig } from '@hono/zod-openapi';
 import type { z } from 'zod';
 import { errorView } from '../model/views';
 
@@ -13,3 +14,15 @@ export const gives = <Schema extends z.ZodType>(summary: string, schema: Schema)
     default: { description: 'An error', ...json(errorView) },
   },
 });
+
+const route =
+  <Method extends 'get' | 'post'>(method: Method) =>
+  <Schema extends z.ZodType, Request extends NonNullable<RouteConfig['request']>>(
+    path: string,
+    summary: string,
+    schema: Schema,
+    request: Request,
+  ) => ({ method, path, request, ...gives(summary, schema) });
+
+export const get = route('get');
+export const post = route('post');

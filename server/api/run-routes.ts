@@ -1,19 +1,27 @@
 import { isAbsolute } from 'node:path';
 import type { OpenAPIHono } from '@hono/zod-openapi';
 import { z } from 'zod';
+import { adoptByPattern } from '../engine/adopt';
 import type { Engine } from '../engine/engine';
 import { failureGroups, runView } from '../engine/views/run';
 import { profile, timing } from '../engine/views/timing';
 import { chunkView } from '../engine/views/chunks';
 import { actions } from '../model/states';
+import { parseDuration } from '../model/units';
 import * as views from '../model/views';
 import { packageFile } from '../system/paths';
-import { body, gives } from './describe';
+import { body, gives, post } from './describe';
 
 export const runParams = z.object({ id: z.string().describe("A run's id, or a name for the newest run of that name") });
 
 const submitRequest = z.strictObject({
   file: z.string().refine(isAbsolute, 'must be an absolute path').describe('A run file on the machine of the server'),
+  cluster: z.string().optional(),
+});
+
+const adoptRequest = z.strictObject({
+  jobs: z.string().min(1).describe('A name with * and ?, or the id of an array'),
+  since: z.string().optional().describe('How far to look back; 2d by default'),
   cluster: z.string().optional(),
 });
 
@@ -37,6 +45,20 @@ export function addRunRoutes(app: OpenAPIHono, engine: Engine): void {
     async (c) => {
       const { file, cluster } = c.req.valid('json');
       return c.json(runView(await engine.submit(file, cluster), engine.home), 200);
+    },
+  );
+
+  app.openapi(
+    post('/api/adopt', 'Makes a run of jobs that exist already', views.runView, { body: body(adoptRequest) }),
+    async (c) => {
+      const { jobs, since, cluster } = c.req.valid('json');
+      const tracked = await adoptByPattern(
+        engine,
+        jobs,
+        since === undefined ? undefined : parseDuration(since),
+        cluster,
+      );
+      return c.json(runView(tracked, engine.home), 200);
     },
   );
 

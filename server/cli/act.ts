@@ -3,7 +3,7 @@ import { type Action, reachedBy } from '../model/states';
 import { plural } from '../model/units';
 import type { ActionResult, ResumeRequest } from '../model/views';
 import { connect, runPath } from './client';
-import { type JsonFlag, report } from './output';
+import { exitCodes, type JsonFlag, report } from './output';
 
 const verbs: Record<Action, string> = { kill: 'Killing', hold: 'Holding', resume: 'Resuming' };
 
@@ -11,9 +11,10 @@ export async function act(action: Action, name: string, { json, ...request }: Js
   const client = await connect();
   const result = await client.post<ActionResult>(`${runPath(name)}/${action}`, request);
   const rule = ` Skipped ${result.skipped}: ${action} applies to chunks that are ${reachedBy[action].join(', ').replace(/, (\w+)$/, ' or $1')}.`;
-  report(
-    { json },
-    result,
-    () => `${verbs[action]} ${plural(result.reached, 'chunk')}.${result.skipped > 0 ? rule : ''}`,
-  );
+  const remarks = [
+    result.note ? ` ${result.note}` : result.skipped > 0 ? rule : '',
+    result.byHand ? `\n${result.byHand}` : '',
+  ];
+  report({ json }, result, () => `${verbs[action]} ${plural(result.reached, 'chunk')}.${remarks.join('')}`);
+  if (result.note && result.reached === 0) process.exitCode = exitCodes.failed;
 }

@@ -8,6 +8,7 @@ import { type ErrorCode, UserError } from '../model/errors';
 import type { ErrorView } from '../model/views';
 import { type Home, homeAt, packageFile } from '../system/paths';
 import { readAddress, type ServerAddress } from '../system/server-address';
+import { hasTerminal, logIn } from './login';
 
 /** What a server in the background tells the command that started it. */
 export type StartMessage = { error: { code: ErrorCode; message: string } | null };
@@ -16,22 +17,31 @@ export class Client {
   constructor(readonly address: ServerAddress) {}
 
   get<Result>(path: string): Promise<Result> {
-    return this.call('GET', path);
+    return this.withLogin(() => this.call('GET', path));
   }
 
   post<Result>(path: string, body: object = {}): Promise<Result> {
-    return this.call('POST', path, JSON.stringify(body));
+    return this.withLogin(() => this.call('POST', path, JSON.stringify(body)));
+  }
+
+  /** In a terminal, a call that needs a login gets one, and is made again. */
+  private withLogin<Result>(call: () => Promise<Result>): Promise<Result> {
+    return call().catch(async (error: unknown) => {
+      if (!(error instanceof UserError && error.cluster && hasTerminal())) throw error;
+      await logIn(this, error.cluster);
+      return call();
+    });
   }
 
   // Not `fetch`, which gives up after five minutes and may go through a proxy.
-  private call<Result>(method: string, path: string, body?: string): Promise<Result> {
+  call<Result>(method: string, path: string, body?: string): Promise<Result> {
     const headers = { authorization: `Bearer ${this.address.token}`, 'content-type': 'application/json' };
     return new Promise((resolve, reject) => {
       const call = request(`${this.address.url}/api${path}`, { method, headers, agent: false }, (response) => {
         const parsed = text(response).then((json) => {
           if (response.statusCode === 200) return JSON.parse(json) as Result;
           const { error } = JSON.parse(json) as ErrorView;
-          throw new UserError(error.code as ErrorCode, error.message);
+          throw new UserError(error.code as ErrorCode, error.message, error.cluster);
         });
         resolve(parsed);
       });
@@ -39,6 +49,8 @@ export class Client {
     });
   }
 }
+
+export const clusterPath = (name: string) => `/clusters/${encodeURIComponent(name)}`;
 
 export const runPath = (run: string) => `/runs/${encodeURIComponent(run)}`;
 

@@ -5,6 +5,10 @@ import { nearest } from '../model/text';
 import { parseDuration } from '../model/units';
 import { packageVersion } from '../system/paths';
 import { act } from './act';
+import { adopt } from './adopt';
+import { connect } from './connect';
+import { doctor } from './doctor';
+import { jobs } from './jobs';
 import { logs } from './logs';
 import { exitCodes, tell } from './output';
 import { profile } from './profile';
@@ -61,6 +65,21 @@ serving(program.command('demo').description('serve the dashboard, with an exampl
 );
 reporting('url', 'print a fresh address of the dashboard').action(url);
 reporting('stop', 'stop the server; jobs go on').action(stop);
+reporting('connect', 'add a cluster, find its scheduler and open its jobs; or log in to a known one again')
+  .argument('<host>', "[USER@]HOST, an alias from ~/.ssh/config, or a cluster's name")
+  .option('--name <name>', 'what to call the cluster')
+  .option('--port <number>', 'of its sshd', wholeNumber(65_535))
+  .option('--no-open', 'do not open a browser')
+  .action(connect);
+reporting('doctor', "check a cluster's login, scheduler, accounting, work folder and clock")
+  .argument('<cluster>')
+  .action(doctor);
+reporting('jobs', 'list your jobs, whoever submitted them').option('--cluster <name>', 'default all').action(jobs);
+reporting('adopt', 'watch a run that exists already')
+  .requiredOption('--jobs <pattern>', "your own jobs, by name as in 'sim_*', or by an array's id")
+  .option('--since <duration>', 'how far to look back; default 2d')
+  .option('--cluster <name>')
+  .action(adopt);
 reporting('submit', 'start a run')
   .argument('<file>', 'a run file')
   .option('--cluster <name>', "in place of the file's")

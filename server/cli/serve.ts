@@ -12,7 +12,7 @@ export interface ServeFlags {
   background?: boolean;
 }
 
-function openBrowser(address: string): void {
+export function openBrowser(address: string): void {
   const hasScreen = process.platform === 'darwin' || process.env.DISPLAY || process.env.WAYLAND_DISPLAY;
   const opener =
     process.platform === 'darwin' ? 'open' : process.env.WSL_DISTRO_NAME ? 'wslview' : hasScreen && 'xdg-open';

@@ -13,7 +13,8 @@ export function raisedRequest(tracked: TrackedRun, chunk: number, last: Attempt 
   return raised(tracked.resourcesOf(chunk), causeOfCell(tracked.cellOf(chunk)), used);
 }
 
-export function act(tracked: TrackedRun, action: Action, { only, memory, time, raise }: ResumeRequest): ActionResult {
+/** The chunks that an action reaches, and the request that was typed for them. */
+export function aim(tracked: TrackedRun, action: Action, { only, memory, time }: ResumeRequest) {
   const total = tracked.cells.length;
   const chosen = only === undefined ? Array.from({ length: total }, (_, i) => i + 1) : parseChunkList(only, total);
   const typed: Partial<Request> = {
@@ -21,7 +22,12 @@ export function act(tracked: TrackedRun, action: Action, { only, memory, time, r
     ...(time === undefined ? {} : { timeSeconds: parseDuration(time) }),
   };
   const reached = chosen.filter((chunk) => reachedBy[action].includes(stateOfCell(tracked.cellOf(chunk))));
+  return { reached, skipped: chosen.length - reached.length, typed };
+}
 
+export function act(tracked: TrackedRun, action: Action, request: ResumeRequest): ActionResult {
+  const { reached, skipped, typed } = aim(tracked, action, request);
+  const { raise } = request;
   const attempts: Attempt[] = [];
   const cells = new Map<number, number>();
   const requests = new Map<number, Request>();
@@ -40,5 +46,5 @@ export function act(tracked: TrackedRun, action: Action, { only, memory, time, r
   }
   tracked.clicks++;
   tracked.commit({ attempts, cells, requests });
-  return { reached: reached.length, skipped: chosen.length - reached.length };
+  return { reached: reached.length, skipped };
 }

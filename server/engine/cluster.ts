@@ -2,20 +2,24 @@
 import type { Host } from '../hosts/host';
 import { hasEnded } from '../model/attempt';
 import type { ClusterConfig } from '../model/cluster';
+import type { ClusterView } from '../model/cluster-views';
 import { messageOf } from '../model/errors';
 import type { Job } from '../model/job';
-import type { ClusterView } from '../model/views';
 import type { Scheduler } from '../schedulers/scheduler';
+import type { JobStore } from '../store/jobs';
 import type { Home } from '../system/paths';
 import { Loop, Turns } from '../system/timing';
-import { confirmArrays } from './confirm';
 import { Connection } from './connection';
 import { Fetcher } from './fetcher';
+import { Following } from './following';
+import { JobBoard } from './job-board';
 import { look } from './look';
 import { carryOutOrders } from './orders';
 import { Pace } from './pace';
-import { accountingWindow, explainErrors, QueueView } from './queue-view';
-import { lowerCeilings, Submitter } from './submitter';
+import { firstLookBackMs, Poller } from './poller';
+import type { Publisher } from './publisher';
+import type { QueueView } from './queue-view';
+import { runIdIn, Submitter } from './submitter';
 import type { TrackedRun } from './tracked-run';
 
 const untilWoken = Infinity;
@@ -23,24 +27,35 @@ const untilWoken = Infinity;
 export class Cluster {
   readonly connection: Connection;
   readonly host: Host;
-  private readonly runs = new Map<TrackedRun, { submitter: Submitter; fetcher: Fetcher }>();
+  readonly board: JobBoard;
+  readonly followed = new Map<TrackedRun, Following>();
+  private readonly submitters = new Map<TrackedRun, Submitter>();
+  private readonly fetchers = new Map<TrackedRun, Fetcher>();
+  private readonly poller: Poller;
   private readonly pace: Pace;
   private readonly loops: Record<'scheduler' | 'files' | 'transfer', Loop>;
   private readonly looks = new Turns();
-  private listing: { at: number; tookMs: number; byId: Map<string, Job> } | null = null;
   private problem: string | null = null;
-  private accountingFailures = 0;
   private mustSubmit = false;
-  private pollWanted = false;
+  /** Those who wait for the next poll. */
+  private waiting: { resolve(): void; reject(error: unknown): void }[] = [];
 
   constructor(
     readonly config: ClusterConfig,
     private readonly home: Home,
-    private readonly onChange: () => void,
+    jobs: JobStore,
+    private readonly publisher: Publisher,
   ) {
-    this.connection = new Connection(config, home, onChange);
+    this.connection = new Connection(config, home, () => publisher.clustersChanged());
     this.host = this.connection.host;
     this.pace = new Pace(config.pollMs);
+    const forOrders = () => this.polled(this.vouchesMs).then(() => this.connection.scheduler());
+    const afterOrder = () => {
+      this.pace.acted();
+      this.attend();
+    };
+    this.board = new JobBoard(jobs, forOrders, () => publisher.emit('jobs'), afterOrder);
+    this.poller = new Poller(this.host, this.board);
     const onError = (error: unknown) => {
       console.error(`Cluster ${config.name}:`, error);
       this.setProblem(messageOf(error));
@@ -56,17 +71,23 @@ export class Cluster {
   get view(): ClusterView {
     return this.connection.view({
       problem: this.problem,
-      polledAt: this.listing?.at ?? null,
-      pollMs: this.listing?.tookMs ?? null,
+      polledAt: this.poller.listing?.at ?? null,
+      pollMs: this.poller.listing?.tookMs ?? null,
     });
   }
 
   add(tracked: TrackedRun): void {
-    this.runs.set(tracked, {
-      submitter: new Submitter(tracked, this.host, this.config, this.pace.shortMs),
-      fetcher: new Fetcher(tracked, this.host, this.home, this.config.fileLatencyMs),
-    });
+    const { host, board: jobs, config } = this;
+    if (tracked.source.kind === 'follower')
+      this.followed.set(tracked, new Following(tracked, tracked.source, { host, jobs }));
+    else this.submitters.set(tracked, new Submitter(tracked, host, config, this.pace.shortMs));
+    this.fetchers.set(tracked, new Fetcher(tracked, host, this.home, config.fileLatencyMs));
     this.attend();
+  }
+
+  runOfJob({ name }: Job): string | null {
+    const id = runIdIn(name);
+    return [...this.submitters.keys()].find(({ run }) => run.id === id)?.run.id ?? null;
   }
 
   /** The user has asked for something: act on it now, and look again soon. */
@@ -77,42 +98,68 @@ export class Cluster {
     for (const loop of Object.values(this.loops)) loop.wake();
   }
 
-  /** Polls soon, also when no run is active. */
-  refresh(): void {
-    this.pollWanted = true;
-    this.attend();
+  /** Resolves once there is a listing no older than this. By default, that is as recent as the site's pace allows. */
+  polled(maxAgeMs = this.pace.shortMs): Promise<void> {
+    if (!this.problem && Date.now() - (this.poller.listing?.at ?? 0) < maxAgeMs) return Promise.resolve();
+    return this.connection.onBehalf(() => {
+      this.attend();
+      return new Promise((resolve, reject) => this.waiting.push({ resolve, reject }));
+    });
+  }
+
+  async lookBack(since: number): Promise<void> {
+    await this.polled();
+    await this.poller.lookBack(await this.connection.scheduler(), since);
+  }
+
+  async logIn(): Promise<void> {
+    await this.connection.logIn();
+    await this.polled(0);
   }
 
   async stop(): Promise<void> {
     const stopping = Object.values(this.loops).map((loop) => loop.stop());
-    this.host.close();
+    this.connection.close();
     await Promise.all(stopping);
+    for (const { reject } of this.waiting) reject(new Error("The cluster's settings changed meanwhile. Try again."));
+  }
+
+  /** For how long a listing shows that an id is still the job that it was. */
+  private get vouchesMs(): number {
+    return 2 * this.config.pollMs + 60_000;
   }
 
   private activeRuns(): TrackedRun[] {
-    return [...this.runs.keys()].filter((tracked) => tracked.isActive);
+    return [...this.submitters.keys()].filter((tracked) => tracked.isActive);
   }
 
   private setProblem(problem: string | null): void {
     this.problem = problem;
-    for (const tracked of this.runs.keys()) tracked.setTrouble('queue', tracked.isActive ? problem : null);
-    this.onChange();
+    for (const tracked of this.fetchers.keys()) tracked.setTrouble('queue', tracked.isActive ? problem : null);
+    this.publisher.clustersChanged();
   }
 
   private async schedulerStep(): Promise<number> {
-    if (this.activeRuns().length === 0 && !this.pollWanted) return untilWoken;
     if (this.pace.pauseLeft() > 0) return this.pace.pauseLeft();
+    let waiting: typeof this.waiting = [];
     try {
       const scheduler = await this.connection.scheduler();
+      const isWanted = this.waiting.length > 0 || [...this.fetchers.keys()].some(({ isActive }) => isActive);
+      if (scheduler.isPrivate && !isWanted) return untilWoken;
       // An order goes before a poll that is due, unless the last listing is too old to vouch for the ids.
       await this.giveOrders(scheduler);
       if (this.pace.untilPoll() <= 0) {
+        waiting = this.waiting.splice(0);
         await this.poll(scheduler);
         await this.giveOrders(scheduler);
+        await this.poller.lookBack(scheduler, this.host.now() - firstLookBackMs);
+        for (const { resolve } of waiting) resolve();
+        await this.board.inspectNew(scheduler);
       }
       if (this.mustSubmit && (await this.submit(scheduler))) return 0;
     } catch (error) {
       this.setProblem(messageOf(error));
+      for (const { reject } of [...waiting, ...this.waiting.splice(0)]) reject(error);
       this.pace.pause(this.host.connection !== 'connected');
       return this.pace.pauseLeft();
     }
@@ -120,37 +167,31 @@ export class Cluster {
   }
 
   private async giveOrders(scheduler: Scheduler): Promise<void> {
-    if (!this.listing || Date.now() - this.listing.at > 2 * this.config.pollMs + 60_000) return;
+    const { listing } = this.poller;
+    if (!listing || Date.now() - listing.at > this.vouchesMs) return;
     for (const tracked of this.activeRuns()) {
-      if (await carryOutOrders(tracked, scheduler, this.listing.byId)) this.pace.acted();
+      if (await carryOutOrders(tracked, scheduler, listing.byId)) this.pace.acted();
     }
   }
 
   private async poll(scheduler: Scheduler): Promise<void> {
     const runs = this.activeRuns();
     this.pace.polled();
-    this.pollWanted = false;
-    const view = new QueueView(Date.now(), await scheduler.list());
-    for (const tracked of runs) {
-      confirmArrays(tracked, view);
-      lowerCeilings(tracked, view);
-    }
-    await explainErrors(runs, view, scheduler);
-    const window = accountingWindow(runs, view);
-    if (window) {
-      const records = await scheduler.finished(window).catch(() => undefined);
-      // One failure may pass. After two, chunks no longer wait for accounting.
-      this.accountingFailures = records === undefined ? this.accountingFailures + 1 : 0;
-      view.addAccounting(records === undefined && this.accountingFailures < 2 ? [] : (records ?? null));
-    }
-    this.listing = {
-      at: view.askedAt,
-      tookMs: Date.now() - view.askedAt,
-      byId: new Map(view.jobs.map((job) => [job.id, job])),
-    };
-    await this.lookAt(runs, view);
+    await this.lookAt(runs, await this.poller.poll(scheduler, runs));
     this.setProblem(null);
     this.mustSubmit = true;
+    // The user may submit a failed chunk again by hand, so only a run that is done is left alone.
+    await this.follow((tracked) => tracked.counts.done < tracked.cells.length);
+  }
+
+  private async follow(isDue: (tracked: TrackedRun, following: Following) => boolean): Promise<void> {
+    if (!this.poller.listing) return;
+    for (const [tracked, following] of this.followed) {
+      if (!isDue(tracked, following)) continue;
+      await following.look();
+      tracked.sampleConcurrency();
+      if (tracked.run.tally.unfetched > 0) this.loops.transfer.wake();
+    }
   }
 
   /** Gives whether there may be more to submit. */
@@ -160,7 +201,7 @@ export class Cluster {
     for (const tracked of this.activeRuns().sort((a, b) => a.live.size - b.live.size)) {
       const free = limit - this.activeRuns().reduce((sum, { live }) => sum + live.size, 0);
       try {
-        if (!(await this.runs.get(tracked)?.submitter.step(scheduler, { free, limit }))) continue;
+        if (!(await this.submitters.get(tracked)?.step(scheduler, { free, limit }))) continue;
         this.mustSubmit = true;
         this.pace.acted();
         if (tracked.troubles.submit) this.pace.hurry();
@@ -175,7 +216,9 @@ export class Cluster {
   private async filesStep(): Promise<number> {
     const began = Date.now();
     const runs = this.activeRuns().filter(({ live }) => live.size > 0);
-    if (runs.length === 0) return untilWoken;
+    const isDue = (tracked: TrackedRun, { source }: Following) => tracked.isActive && source.readsFiles;
+    if (runs.length === 0 && this.followed.size === 0) return untilWoken;
+    await this.follow(isDue);
     await this.lookAt(runs, null);
     for (const tracked of runs) tracked.sampleConcurrency();
     return Math.max(this.config.filePollMs / 5, began + this.config.filePollMs - Date.now());
@@ -200,8 +243,8 @@ export class Cluster {
   }
 
   private async transferStep(): Promise<number> {
-    const behind = () => [...this.runs].filter(([{ run }]) => run.tally.unfetched > 0);
-    for (const [, { fetcher }] of behind()) await fetcher.pass();
+    const behind = () => [...this.fetchers].filter(([{ run }]) => run.tally.unfetched > 0);
+    for (const [, fetcher] of behind()) await fetcher.pass();
     return behind().length > 0 ? this.config.filePollMs : untilWoken;
   }
 }

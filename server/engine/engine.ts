@@ -1,16 +1,17 @@
 import { randomInt } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { readConfig } from '../formats/config-file';
-import { readRunFile } from '../formats/run-file';
+import { clusterNamed, readRunFile } from '../formats/run-file';
 import type { ClusterConfig } from '../model/cluster';
 import { UserError } from '../model/errors';
 import type { Run } from '../model/run';
 import type { Action } from '../model/states';
 import { emptyTally } from '../model/statistics';
 import { quotePath } from '../model/text';
-import type { ActionResult, ClusterView, ResumeRequest } from '../model/views';
+import type { ClusterView } from '../model/cluster-views';
+import type { ActionResult, ResumeRequest } from '../model/views';
 import { schedulerNames } from '../schedulers';
-import { sourceOf } from '../sources';
+import { native } from '../sources/native';
 import { Store } from '../store/store';
 import type { Home } from '../system/paths';
 import { Turns } from '../system/timing';
@@ -60,6 +61,16 @@ export class Engine {
     return [...this.clusters.values()].map(({ view }) => view);
   }
 
+  /** The one of that name, after a new reading of config.yaml; or, with no name, all of them. */
+  async chosenClusters(name: string | undefined): Promise<Cluster[]> {
+    const configs = await this.reloadConfig();
+    return (name === undefined ? configs : [clusterNamed(configs, name)]).map((config) => this.cluster(config.name));
+  }
+
+  allClusters(): Cluster[] {
+    return [...this.clusters.values()];
+  }
+
   cluster(name: string): Cluster {
     const cluster = this.clusters.get(name);
     if (cluster) return cluster;
@@ -71,30 +82,27 @@ export class Engine {
     const createdAt = Date.now();
     const { spec, cluster: config } = readRunFile(file, await this.reloadConfig(), clusterName);
     const cluster = this.cluster(config.name);
-    cluster.host.allowRetry();
-    await cluster.connection.scheduler();
     const workdir = quotePath(config.workdir);
-    const { stdout } = await cluster.host.must('files', `mkdir -p -- ${workdir} && cd -- ${workdir} && pwd`);
+    const { stdout } = await cluster.connection.onBehalf(async () => {
+      await cluster.connection.scheduler();
+      return cluster.host.must('files', `mkdir -p -- ${workdir} && cd -- ${workdir} && pwd`);
+    });
+    const readyAt = Date.now();
+    const run = this.newRun({ source: 'native', cluster: config.name, folder: '', origin: null, spec });
+    run.folder = `${stdout.toString().replace(/\/?\n$/, '')}/${run.id}`;
+    await native.create(cluster.host, run);
+    const spent = { ...run.spent, setup: (readyAt - createdAt) / 1000, upload: (Date.now() - readyAt) / 1000 };
+    return this.add({ ...run, createdAt, spent });
+  }
 
+  newRun(definition: Pick<Run, 'source' | 'cluster' | 'folder' | 'origin' | 'spec'>): Run {
     let id = newId();
     while (this.tracked.has(id)) id = newId();
-    const folder = `${stdout.toString().replace(/\/?\n$/, '')}/${id}`;
-    const readyAt = Date.now();
-    const spent = { setup: (readyAt - createdAt) / 1000, upload: 0, transferBack: 0 };
-    const run: Run = {
-      id,
-      source: 'native',
-      cluster: config.name,
-      createdAt,
-      spec,
-      folder,
-      refusal: null,
-      tally: emptyTally,
-      spent,
-    };
-    await sourceOf(run).create(cluster.host, run);
-    spent.upload = (Date.now() - readyAt) / 1000;
+    const spent = { setup: 0, upload: 0, transferBack: 0 };
+    return { ...definition, id, createdAt: Date.now(), refusal: null, tally: emptyTally, spent };
+  }
 
+  add(run: Run): TrackedRun {
     this.store.addRun(run);
     const tracked = this.track(run);
     this.clusters.get(run.cluster)?.add(tracked);
@@ -105,6 +113,15 @@ export class Engine {
   async act(tracked: TrackedRun, action: Action, request: ResumeRequest): Promise<ActionResult> {
     // A resume often follows a correction of the configuration. A kill must work even when that is broken.
     if (action === 'resume') await this.reloadConfig();
+    if (tracked.source.kind === 'follower') {
+      const cluster = this.cluster(tracked.run.cluster);
+      await cluster.polled();
+      const result = await cluster.followed
+        .get(tracked)
+        ?.act(action, request)
+        .finally(() => cluster.attend());
+      return result ?? { reached: 0, skipped: tracked.cells.length };
+    }
     const result = act(tracked, action, request);
     this.clusters.get(tracked.run.cluster)?.attend();
     return result;
@@ -141,7 +158,7 @@ export class Engine {
   private startClusters(configs: readonly ClusterConfig[]): void {
     const fresh = configs.filter(({ name }) => !this.clusters.has(name));
     for (const config of fresh)
-      this.clusters.set(config.name, new Cluster(config, this.home, () => this.publisher.clustersChanged()));
+      this.clusters.set(config.name, new Cluster(config, this.home, this.store.jobsOf(config.name), this.publisher));
     for (const tracked of this.tracked.values()) {
       const cluster = this.clusters.get(tracked.run.cluster);
       if (cluster && !fresh.includes(cluster.config)) continue;

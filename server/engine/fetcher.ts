@@ -10,10 +10,11 @@ import type { TrackedRun } from './tracked-run';
 
 export const outputsFolder = (home: Home, run: Run) => join(home.outputs, run.id, 'chunks');
 
-export function transfersOf({ run, source }: TrackedRun, attempt: Attempt, home: Home): Transfer[] {
+export function transfersOf(tracked: TrackedRun, attempt: Attempt, home: Home): Transfer[] {
+  const { run } = tracked;
   return run.spec.outputs.flatMap(({ name, file }) => {
     const recorded = attempt.outputs.find((output) => output.name === name);
-    const remote = `${source.files(run, attempt).outputs}/${file}`;
+    const remote = `${tracked.launcher.files(run, tracked.placed(attempt)).outputs}/${file}`;
     return recorded
       ? { ...recorded, remote, local: join(outputsFolder(home, run), name, attempt.chunk + extname(file)) }
       : [];

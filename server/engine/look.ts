@@ -17,7 +17,7 @@ export interface Lookout {
 }
 
 async function readReports(tracked: TrackedRun, host: Host, view: QueueView | null): Promise<Map<number, Report>> {
-  const { source, run } = tracked;
+  const { launcher: source, run } = tracked;
   const live = [...tracked.live.values()];
   const unclaimed = live.filter(({ watch }) => watch.report === null);
   const toRevoke = unclaimed.filter(({ watch }) => watch.stop);
@@ -33,7 +33,11 @@ async function readReports(tracked: TrackedRun, host: Host, view: QueueView | nu
 async function readTraces(tracked: TrackedRun, { host, scheduler }: Lookout, attempts: LiveAttempt[]) {
   const traces = new Map<number, Traces>();
   if (attempts.length === 0) return traces;
-  for (const [chunk, raw] of await tracked.source.readTraces(host, tracked.run, attempts)) {
+  for (const [chunk, raw] of await tracked.launcher.readTraces(
+    host,
+    tracked.run,
+    attempts.map((attempt) => tracked.placed(attempt)),
+  )) {
     const notice = scheduler?.readNotice?.(raw.schedulerOutput) ?? null;
     // A job that never began its chunk has only the scheduler's output to show.
     const log = readLogSigns(raw.logBytes > 0 ? raw.logTail : raw.schedulerOutput);

@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events';
 import type { GridChange } from '../model/messages';
-import type { ClusterView, GridView, RunView } from '../model/views';
+import type { ClusterView } from '../model/cluster-views';
+import type { GridView, RunView } from '../model/views';
 import type { Home } from '../system/paths';
 import type { TrackedRun } from './tracked-run';
 import { runView } from './views/run';
@@ -10,9 +11,15 @@ const gatherMs = 100;
 const maxChanges = 20_000;
 
 /** Gathers changes for a moment, and numbers them. */
-export class Publisher extends EventEmitter<{ run: [RunView]; grid: [GridChange]; clusters: [ClusterView[]] }> {
+export class Publisher extends EventEmitter<{
+  run: [RunView];
+  grid: [GridChange];
+  clusters: [ClusterView[]];
+  jobs: [];
+}> {
   private readonly changed = new Map<TrackedRun, Set<number>>();
   private readonly sequences = new WeakMap<TrackedRun, number>();
+  private readonly sizes = new WeakMap<TrackedRun, number>();
   private clustersHaveChanged = false;
   private timer: NodeJS.Timeout | undefined;
 
@@ -37,6 +44,7 @@ export class Publisher extends EventEmitter<{ run: [RunView]; grid: [GridChange]
 
   /** It may already hold changes that come again with the next number; applying them twice does no harm. */
   snapshot(tracked: TrackedRun): GridView {
+    if (!this.sizes.has(tracked)) this.sizes.set(tracked, tracked.cells.length);
     const cells = Buffer.from(tracked.cells).toString('base64');
     return { sequence: this.sequences.get(tracked) ?? 0, axes: tracked.run.spec.axes, cells };
   }
@@ -50,7 +58,9 @@ export class Publisher extends EventEmitter<{ run: [RunView]; grid: [GridChange]
     for (const [tracked, changed] of this.changed) {
       if (changed.size > 0) {
         // Skipping a number makes the pages ask for a snapshot.
-        const tooMany = changed.size > maxChanges;
+        const hasGrown = (this.sizes.get(tracked) ?? tracked.cells.length) !== tracked.cells.length;
+        const tooMany = changed.size > maxChanges || hasGrown;
+        this.sizes.set(tracked, tracked.cells.length);
         const sequence = (this.sequences.get(tracked) ?? 0) + (tooMany ? 2 : 1);
         const chunks = tooMany ? [] : [...changed];
         this.sequences.set(tracked, sequence);

@@ -34,6 +34,7 @@ export class QueueView {
   constructor(
     readonly askedAt: number,
     readonly jobs: readonly Job[],
+    private readonly scheduler: Pick<Scheduler, 'listsEndings'>,
   ) {
     this.listing = new JobIndex(jobs);
   }
@@ -45,12 +46,18 @@ export class QueueView {
 
   sighting(array: JobArray, task: number): Sighting['queue'] {
     const { askedAt, accountingWorks } = this;
-    return { askedAt, accountingWorks, job: this.listing.find(array, task), record: this.records.find(array, task) };
+    const job = this.listing.find(array, task);
+    return { askedAt, accountingWorks, job, record: this.isFinal(job) ? job : this.records.find(array, task) };
+  }
+
+  /** Accounting could add nothing to what the listing says of how this job ended. */
+  isFinal(job: Job | null): boolean {
+    return this.scheduler.listsEndings === true && Boolean(job?.ending);
   }
 }
 
 // Covers a node whose clock differs from the scheduler's.
-const slackMs = 120_000;
+export const slackMs = 120_000;
 
 function* withJobs(runs: readonly TrackedRun[], view: QueueView): Generator<[LiveAttempt, Job | null, TrackedRun]> {
   for (const tracked of runs) {
@@ -66,7 +73,7 @@ function* withJobs(runs: readonly TrackedRun[], view: QueueView): Generator<[Liv
 export function accountingWindow(runs: readonly TrackedRun[], view: QueueView): Window | null {
   const window = { startedAfter: Infinity, endedAfter: Infinity };
   for (const [attempt, job, { run }] of withJobs(runs, view)) {
-    if (attempt.watch.accounted || (job && job.state !== 'ended')) continue;
+    if (attempt.watch.accounted || (job && job.state !== 'ended') || view.isFinal(job)) continue;
     const started = attempt.startedAt ?? attempt.submittedAt ?? run.createdAt;
     window.startedAfter = Math.min(window.startedAfter, started - slackMs);
     window.endedAfter = Math.min(window.endedAfter, (attempt.endedAt ?? started) - slackMs);

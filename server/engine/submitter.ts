@@ -30,6 +30,9 @@ export function arrayName(runName: string, runId: string, number: number): strin
   return `${/^[A-Za-z]/.test(stem) ? stem : `run${stem}`}-${runId}-${number}`;
 }
 
+/** The id of the run that a job's name would belong to, if chunkwatch made that name. */
+export const runIdIn = (jobName: string) => /-([a-z][a-z2-9]{5})-\d+$/.exec(jobName)?.[1];
+
 function unfinishedByArray(tracked: TrackedRun): Map<number, number> {
   const unfinished = new Map<number, number>();
   for (const { array, state, watch } of tracked.live.values()) {
@@ -69,6 +72,8 @@ export class Submitter {
     const { clicks } = tracked;
     const throttle = await this.share(scheduler, batches);
     const [batch] = batches;
+    // Where arrays have no throttle, one holds only what may run at once.
+    if (batch && throttle && !scheduler.setThrottle) batch.chunks.length = Math.min(batch.chunks.length, throttle);
     if (batch && throttle !== 0) await this.submit(scheduler, batch, throttle, clicks);
     return batch !== undefined && throttle !== 0;
   }
@@ -110,7 +115,12 @@ export class Submitter {
     for (const [i, { array, unfinished, ceiling }] of live.entries()) {
       // To a scheduler, a throttle of 0 means no limit.
       const throttle = Math.max(1, shares[i] ?? 0);
-      if (array.jobId === null || throttle === Math.min(unfinished, array.throttle ?? unfinished)) continue;
+      if (
+        !scheduler.setThrottle ||
+        array.jobId === null ||
+        throttle === Math.min(unfinished, array.throttle ?? unfinished)
+      )
+        continue;
       // Stored first, so that a crash in between errs on the side of too few.
       const raised = { ...array, ceiling: Math.max(ceiling, throttle) };
       tracked.commit({ arrays: [raised] });
@@ -127,24 +137,31 @@ export class Submitter {
     clicks: number,
   ): Promise<void> {
     const { tracked, host } = this;
-    const { run, source } = tracked;
+    const { run, launcher: source } = tracked;
     const number = tracked.arrays.size + 1;
+    const name = arrayName(run.spec.name, run.id, number);
+    const folder = source.arrayFolder(run, number);
+    const script = jobScript(
+      scheduler,
+      { name, size: chunks.length, resources, throttle: scheduler.setThrottle ? throttle : null },
+      folder,
+      this.config.template,
+    );
     const array: JobArray = {
       ...{
         number,
+        output: script.output,
         resources,
         throttle,
         ceiling: throttle,
         size: chunks.length,
         plain: scheduler.singleIsPlain && chunks.length === 1,
       },
-      ...{ name: arrayName(run.spec.name, run.id, number), state: 'sent', jobId: null, doubt: null },
+      ...{ name, state: 'sent', jobId: null, doubt: null },
     };
     const latest = chunks.map((chunk) => tracked.store.attempts.ofChunk(chunk).at(-1));
     const attempts = chunks.map((chunk, i) => newAttempt(chunk, (latest[i]?.number ?? 0) + 1, array, i + 1));
     const replaced = latest.flatMap((attempt) => attempt ?? []);
-    const folder = source.arrayFolder(run, number);
-    const script = jobScript(scheduler, array, folder, this.config.template);
     await source.stage(host, run, { array, attempts, replaced, script });
     if (tracked.clicks !== clicks) return;
 

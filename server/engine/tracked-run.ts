@@ -1,11 +1,12 @@
 import { pendingAction, type Request } from '../model/actions';
 import { type Attempt, isLive, isWithdrawn, type LiveAttempt } from '../model/attempt';
 import { totalChunks } from '../model/axes';
+import { badInput } from '../model/errors';
 import type { JobArray, Resources, Run } from '../model/run';
 import { type Counts, countCells, type RunState, runStateOf, stateOfCell, toCell } from '../model/states';
 import { tallied } from '../model/statistics';
-import { sourceOf } from '../sources';
-import type { Source } from '../sources/source';
+import { type Source, sourceOf } from '../sources';
+import type { Launcher, PlacedAttempt } from '../sources/launcher';
 import type { RunStore } from '../store/run-store';
 
 export interface Change {
@@ -15,16 +16,16 @@ export interface Change {
   cells?: ReadonlyMap<number, number>;
   arrays?: readonly JobArray[];
   requests?: ReadonlyMap<number, Request>;
-  run?: Partial<Pick<Run, 'refusal' | 'spent'>>;
+  run?: Partial<Pick<Run, 'refusal' | 'spent' | 'spec' | 'origin'>>;
 }
 
 /** What may be wrong just now. None of it is stored. */
-export type Trouble = 'queue' | 'files' | 'submit' | 'fetch';
+export type Trouble = 'queue' | 'files' | 'submit' | 'fetch' | 'source';
 
 /** A run in memory: a byte per chunk, and its unsettled attempts. Every change goes to the database first. */
 export class TrackedRun {
   readonly source: Source;
-  readonly cells: Uint8Array;
+  cells: Uint8Array;
   readonly counts: Counts;
   readonly live: Map<number, LiveAttempt>;
   readonly arrays: Map<number, JobArray>;
@@ -50,7 +51,21 @@ export class TrackedRun {
 
   /** The scheduler has, or is to get, some of its jobs. */
   get isActive(): boolean {
+    if (this.source.kind === 'follower')
+      return this.counts.done + this.counts.failed + this.counts.killed < this.cells.length;
     return this.live.size > 0 || this.counts.waiting > 0;
+  }
+
+  get launcher(): Launcher {
+    if (this.source.kind === 'launcher') return this.source;
+    throw badInput(
+      `This works only for a run that was started from a run file, and ${this.run.spec.name} was adopted.`,
+    );
+  }
+
+  placed(attempt: Attempt): PlacedAttempt {
+    const { chunk, array, task } = attempt;
+    return { chunk, array, task, output: this.arrayOf(attempt).output.replace('%', String(task)) };
   }
 
   get state(): RunState {
@@ -108,8 +123,10 @@ export class TrackedRun {
       for (const attempt of attempts) this.store.attempts[isWithdrawn(attempt) ? 'delete' : 'save'](attempt);
       this.store.saveCells(this.cells, cells);
       this.store.saveProgress(run);
+      if (run.spec !== this.run.spec || run.origin !== this.run.origin) this.store.saveDefinition(run);
     });
 
+    if (run.spec !== this.run.spec) this.growTo(totalChunks(run.spec.axes));
     this.run = run;
     for (const array of arrays) this.arrays.set(array.number, array);
     for (const [chunk, request] of requests ?? []) this.requests.set(chunk, request);
@@ -123,5 +140,12 @@ export class TrackedRun {
       this.cells[chunk - 1] = cell;
     }
     this.onChange(this, cells.keys());
+  }
+
+  private growTo(total: number): void {
+    const cells = new Uint8Array(total);
+    cells.set(this.cells);
+    this.counts.waiting += total - this.cells.length;
+    this.cells = cells;
   }
 }

@@ -1,11 +1,12 @@
-import { existsSync } from 'node:fs';
+import { existsSync, renameSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { isMap, isScalar, parseDocument } from 'yaml';
 import type { ClusterConfig, SshTarget } from '../model/cluster';
 import { noResources } from '../model/run';
 import { parseDuration, parseSize } from '../model/units';
 import { expandHome, type Home } from '../system/paths';
 import { directiveWord, readResources } from './resources';
-import { type Field, readYaml } from './yaml-field';
+import { type Field, parseYaml, readText } from './yaml-field';
 
 const sshKeys = ['port', 'identityFile', 'knownHosts', 'sshConfig', 'transport'] as const;
 const clusterKeys = [
@@ -82,9 +83,11 @@ function readCluster(name: string, keys: Keys, home: Home, schedulers: readonly 
   };
 }
 
+const textOf = (home: Home) => (existsSync(home.config) ? readText(home.config) : '');
+
 /** The cluster "local" exists without being listed. */
-export function readConfig(home: Home, schedulers: readonly string[]): ClusterConfig[] {
-  const listed = existsSync(home.config) ? readYaml(home.config).keys(['clusters'], example).clusters : undefined;
+export function readConfig(home: Home, schedulers: readonly string[], text = textOf(home)): ClusterConfig[] {
+  const listed = parseYaml(text, home.config).keys(['clusters'], example).clusters;
   const clusters = (listed?.entries(example) ?? []).map(([name, field]) => {
     if (!/^[\p{L}\p{N}_][\p{L}\p{N}_.-]{0,62}$/u.test(name)) {
       field.fail(`a cluster's name has letters, digits, - and _ only. Example:${example}`);
@@ -94,4 +97,37 @@ export function readConfig(home: Home, schedulers: readonly string[]): ClusterCo
   return clusters.some(({ name }) => name === 'local')
     ? clusters
     : [...clusters, readCluster('local', {}, home, schedulers)];
+}
+
+const documentOf = (home: Home) => parseDocument(textOf(home), { schema: 'failsafe' });
+
+/** A cluster's keys that hold one value, as they were typed. */
+export function typedSettings(home: Home, name: string): Record<string, string> {
+  const cluster = documentOf(home).getIn(['clusters', name]);
+  const pairs = isMap(cluster) ? cluster.items : [];
+  return Object.fromEntries(pairs.flatMap(({ key, value }) => (isScalar(value) ? [[String(key), String(value)]] : [])));
+}
+
+/** Keeps the file's comments, and leaves it as it was if the result would be refused. Null removes the cluster. */
+export function saveCluster(
+  home: Home,
+  schedulers: readonly string[],
+  name: string,
+  settings: Record<string, string> | null,
+): void {
+  readConfig(home, schedulers);
+  const document = documentOf(home);
+  if (!isMap(document.contents)) document.contents = null;
+  for (const path of [['clusters'], ['clusters', name]]) {
+    if (!isMap(document.getIn(path))) document.setIn(path, document.createNode({}));
+  }
+  for (const [key, value] of Object.entries(settings ?? {})) {
+    if (value.trim() === '') document.deleteIn(['clusters', name, key]);
+    else document.setIn(['clusters', name, key], value.trim());
+  }
+  if (!settings) document.deleteIn(['clusters', name]);
+  const text = document.toString();
+  readConfig(home, schedulers, text);
+  writeFileSync(`${home.config}.part`, text, { mode: 0o600 });
+  renameSync(`${home.config}.part`, home.config);
 }

@@ -1,8 +1,8 @@
 import { messageOf } from '../model/errors';
 import { oneLine, quote } from '../model/text';
-import type { ClusterView } from '../model/views';
+import type { ClusterView } from '../model/cluster-views';
 import { Turns } from '../system/timing';
-import { HostError, type Link, LoginError } from './link';
+import { type Ask, type Connect, HostError, type Link, LoginError } from './link';
 import { type Answer, type CallOptions, Shell, shellCommand } from './shell';
 
 /** Each lane has a shell of its own where the host allows, so that a hung scheduler or a transfer delays nothing else. */
@@ -39,10 +39,11 @@ export class Host {
   private readonly lanes: Record<Lane, Turns> = { scheduler: new Turns(), files: new Turns(), transfer: new Turns() };
   private retry = { at: 0, failures: 0 };
   private isClosed = false;
-  private clockAheadMs = 0;
+  /** How far the host's clock is ahead of this machine's. */
+  clockAheadMs = 0;
 
   constructor(
-    private readonly connect: () => Promise<Link>,
+    private readonly connect: Connect,
     private readonly setup: string,
     private readonly onChange: () => void = () => {},
   ) {}
@@ -86,6 +87,18 @@ export class Host {
     this.retry = { at: 0, failures: 0 };
   }
 
+  get transport(): Link['transport'] {
+    return this.session?.link.transport ?? null;
+  }
+
+  /** Connects with the user at hand to answer. Every other connection is made without a question. */
+  logIn(ask: Ask): Promise<void> {
+    return this.opening.take(async () => {
+      this.allowRetry();
+      if (!this.session) await this.openSession(ask);
+    });
+  }
+
   close(): void {
     this.isClosed = true;
     this.drop(this.session, 'The connection was closed.');
@@ -101,7 +114,7 @@ export class Host {
   }
 
   private async shellFor(lane: Lane): Promise<Shell> {
-    const session = this.session ?? (await this.openSession());
+    const session = this.session ?? (await this.openSession(null));
     const own = session.shells.get(lane);
     if (own?.isOpen) return own;
     try {
@@ -117,12 +130,17 @@ export class Host {
     }
   }
 
-  private async openSession(): Promise<Session> {
+  private async openSession(ask: Ask | null): Promise<Session> {
     if (this.isClosed) throw new HostError('The connection was closed.');
-    if (Date.now() < this.retry.at) throw new HostError(this.problem ?? 'It cannot be reached.');
-    this.setState('connecting', this.problem);
+    if (Date.now() < this.retry.at) {
+      throw new HostError(
+        this.problem ?? 'It cannot be reached.',
+        this.retry.at === Infinity ? 'needs-login' : 'cluster',
+      );
+    }
+    this.setState('connecting', ask ? null : this.problem);
     try {
-      const session: Session = { link: await this.connect(), shells: new Map(), environment: null };
+      const session: Session = { link: await this.connect(ask), shells: new Map(), environment: null };
       this.session = session;
       this.allowRetry();
       void session.link.closed.then((reason) => this.drop(session, reason));

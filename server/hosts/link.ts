@@ -10,12 +10,26 @@ export interface Channel {
 
 /** A way to start processes on a host: this machine, or one SSH connection. */
 export interface Link {
+  /** For the user: how it got there. */
+  transport: 'ssh2' | 'openssh' | null;
   /** Null when the host allows no further session. */
   open(command: string): Promise<Channel | null>;
   /** Resolves, with the reason, when the link ends. */
   closed: Promise<string>;
   close(): void;
 }
+
+export interface Question {
+  /** `notice` needs no answer, as in "touch your security key". */
+  kind: 'secret' | 'text' | 'host-key' | 'notice';
+  text: string;
+}
+
+/** Puts a question to the user. Null means that it was declined; `signal` withdraws it. */
+export type Ask = (question: Question, signal: AbortSignal) => Promise<string | null>;
+
+/** `ask` is null when nobody is there, and then nothing is tried that could count as a failed login. */
+export type Connect = (ask: Ask | null) => Promise<Link>;
 
 /** The host could not be asked, or did not answer. */
 export class HostError extends UserError {
@@ -30,3 +44,12 @@ export class LoginError extends HostError {
     super(message, 'needs-login');
   }
 }
+
+export const logInHint = 'Log in from the Clusters page, or with "chunkwatch connect" in a terminal.';
+
+export const refusal = (place: string, wasAsked: boolean) =>
+  new LoginError(
+    wasAsked
+      ? `${place} refused the login. Check what you typed, that your key is loaded (ssh-add) or named as "identityFile", and that no certificate or ticket has expired.`
+      : `${place} accepted none of your keys by themselves. ${logInHint}`,
+  );

@@ -8,6 +8,7 @@ export function linkToThisMachine(): Link {
     close = () => resolve('The link was closed.');
   });
   return {
+    transport: null,
     closed,
     close,
     open(command) {

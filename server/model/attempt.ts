@@ -1,4 +1,4 @@
-import type { Ending, JobState } from './job';
+import type { Ending, JobRef, JobState } from './job';
 import type { LogSigns } from './log-signs';
 import type { JobArray } from './run';
 import type { Cause, ChunkState } from './states';
@@ -82,6 +82,18 @@ export interface Watch {
   next: 'waiting' | 'held' | 'killed' | null;
 }
 
+/** An attempt that something else launched, as its source found it. */
+export interface Found {
+  /** Differs from one try of a chunk to the next. */
+  key: string;
+  job: (JobRef & { name: string | null }) | null;
+  /** On the cluster. With no `log`, the scheduler may name one. */
+  log: string | null;
+  script: string | null;
+  memoryBytes: number | null;
+  timeSeconds: number | null;
+}
+
 export interface Attempt extends Outcome {
   chunk: number;
   number: number;
@@ -99,6 +111,8 @@ export interface Attempt extends Outcome {
   fetched: boolean;
   /** Null once the attempt is settled: its job is surely gone, and its outcome is final. */
   watch: Watch | null;
+  /** In an adopted run, where `array` and `task` are 0 and there is no `watch`. */
+  found: Found | null;
 }
 
 export type LiveAttempt = Attempt & { watch: Watch };
@@ -122,6 +136,7 @@ export function newAttempt(chunk: number, number: number, array: JobArray, task:
     phases: {},
     outputs: [],
     fetched: false,
+    found: null,
     watch: {
       report: null,
       traces: null,
@@ -160,7 +175,7 @@ export function hasEnded(state: ChunkState): boolean {
 
 /** Taken back before it ran: it leaves no trace in the chunk's history. */
 export function isWithdrawn(attempt: Attempt): boolean {
-  return attempt.watch === null && !hasEnded(attempt.state);
+  return attempt.watch === null && attempt.found === null && !hasEnded(attempt.state);
 }
 
 export function secondsRun(attempt: Attempt): number | null {

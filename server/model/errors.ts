@@ -6,6 +6,8 @@ export class UserError extends Error {
   constructor(
     readonly code: ErrorCode,
     message: string,
+    /** The cluster that needs a login. */
+    readonly cluster?: string,
   ) {
     super(message);
   }

@@ -56,3 +56,10 @@ export function jobLabel({ id, task }: JobRef): string {
   if (task === null) return id;
   return id.includes('[]') ? id.replace('[]', `[${task}]`) : `${id}[${task}]`;
 }
+
+/** The reverse of `jobLabel`. */
+export function readLabel(label: string): JobRef {
+  const [, head, task, tail] = /^(.*)\[(\d+)\](.*)$/.exec(label) ?? [];
+  if (head === undefined) return { id: label, task: null };
+  return { id: tail ? `${head}[]${tail}` : head, task: Number(task) };
+}

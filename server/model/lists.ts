@@ -11,3 +11,5 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
   }
   return groups;
 }
+
+export const sum = (numbers: readonly number[]) => numbers.reduce((total, number) => total + number, 0);

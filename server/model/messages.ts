@@ -1,5 +1,6 @@
 /** The socket's messages. */
-import type { ClusterView, LogView, RunView } from './views';
+import type { ClusterView } from './cluster-views';
+import type { LogView, RunView } from './views';
 
 /** Chunks whose cell or attempts changed. After a gap in `sequence`, the page asks for the grid again. */
 export interface GridChange {
@@ -18,6 +19,8 @@ export interface LogTarget {
 export interface ServerMessages {
   run: (run: RunView) => void;
   clusters: (clusters: ClusterView[]) => void;
+  /** The jobs of some cluster have changed. */
+  jobs: () => void;
   grid: (change: GridChange) => void;
   /** First the log's end, then what is added. A part that does not continue the one before replaces it. */
   log: (target: LogTarget, part: LogView | { problem: string }) => void;

@@ -67,6 +67,12 @@ export interface RunSpec {
   outputs: Output[];
 }
 
+/** The spec of a run that something else launched. */
+export function adoptedSpec(name: string, axes: Axis[], outputs: Output[] = []): RunSpec {
+  const launch = { upload: [], directory: null, setup: '', command: '', maxRunning: null, env: [] };
+  return { ...launch, name, axes, outputs, resources: noResources };
+}
+
 /** Running sums over a run's attempts, so that its summary needs no query. */
 export interface Tally {
   timed: number;
@@ -85,8 +91,10 @@ export interface Run {
   cluster: string;
   createdAt: number;
   spec: RunSpec;
-  /** On the cluster. */
+  /** On the cluster; empty for a run of plain jobs. */
   folder: string;
+  /** For an adopted run: what its source must remember. */
+  origin: unknown;
   /** Why the scheduler last refused the run's jobs. */
   refusal: string | null;
   tally: Tally;
@@ -104,6 +112,8 @@ export interface JobArray {
   jobId: string | null;
   /** The scheduler knows it as a plain job, with no task number. */
   plain: boolean;
+  /** The name of the file that the scheduler writes for a task, with % for its number. */
+  output: string;
   resources: Resources;
   size: number;
   /** How many tasks the scheduler is told to run at once. */

@@ -61,3 +61,5 @@ export function formatDuration(seconds: number): string {
 export function plural(count: number, noun: string): string {
   return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
 }
+
+export const iso = (time: number | null) => (time === null ? null : new Date(time).toISOString());

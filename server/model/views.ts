@@ -2,10 +2,10 @@
 import { z } from 'zod';
 import { causes, chunkStates, runStates } from './states';
 
-const state = z.enum(chunkStates);
-const cause = z.enum(causes).nullable();
-const text = z.string().nullable();
-const number = z.number().nullable();
+export const state = z.enum(chunkStates);
+export const cause = z.enum(causes).nullable();
+export const text = z.string().nullable();
+export const number = z.number().nullable();
 const figures = z.record(z.string(), z.number());
 
 const axisSchema = z.discriminatedUnion('kind', [
@@ -135,14 +135,6 @@ export const logView = z.object({
 
 export const scriptView = z.object({ job: text, command: text, schedulerOutput: text });
 
-export const clusterView = z.object({
-  name: z.string(),
-  scheduler: text,
-  connection: z.enum(['idle', 'connecting', 'connected', 'needs-login', 'unreachable']),
-  problem: text,
-  polledAt: text,
-});
-
 export const actionRequest = z.strictObject({
   only: z.string().optional().describe('Chunks, as in 1-4,7; all by default'),
 });
@@ -153,9 +145,20 @@ export const resumeRequest = actionRequest.extend({
   raise: z.boolean().optional().describe('Double the memory or time of the chunks that ran out of it'),
 });
 
-export const actionResult = z.object({ reached: z.number(), skipped: z.number() });
+export const actionResult = z.object({
+  reached: z.number(),
+  skipped: z.number(),
+  note: z.string().optional().describe('Why some were skipped, or what to know about the rest'),
+  byHand: z.string().optional().describe('The jobs or tasks that only the user can submit again, as a list to copy'),
+});
 
-export const errorView = z.object({ error: z.object({ code: z.string(), message: z.string() }) });
+export const errorView = z.object({
+  error: z.object({
+    code: z.string(),
+    message: z.string(),
+    cluster: z.string().optional().describe('With needs-login'),
+  }),
+});
 
 export type Axis = z.infer<typeof axisSchema>;
 export type ErrorView = z.infer<typeof errorView>;
@@ -171,6 +174,5 @@ export type ProfileView = z.infer<typeof profileView>;
 export type TimingView = z.infer<typeof timingView>;
 export type LogView = z.infer<typeof logView>;
 export type ScriptView = z.infer<typeof scriptView>;
-export type ClusterView = z.infer<typeof clusterView>;
 export type ResumeRequest = z.infer<typeof resumeRequest>;
 export type ActionResult = z.infer<typeof actionResult>;

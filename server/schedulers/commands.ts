@@ -35,6 +35,35 @@ export function jobArguments(jobs: readonly JobRef[], nameRange: (id: string, ra
   return [...batches(words.map(quote), 200)].map((batch) => batch.join(' '));
 }
 
+/** Runs a command for each item, in bounded batches, and gives those for which it succeeded. */
+export async function thoseThatSucceed<Item>(exec: Exec, items: readonly Item[], call: (item: Item) => string) {
+  const succeeded: Item[] = [];
+  for (const batch of batches(items, 100)) {
+    const { stdout } = await exec(batch.map((item, i) => `{ ${call(item)}; } >&2 && echo "ok ${i}"`).join('\n'));
+    succeeded.push(...batch.filter((_, i) => stdout.includes(`ok ${i}\n`)));
+  }
+  return succeeded;
+}
+
+/** Runs an order. Its exit code may be a complaint about one job that has ended, which is no failure. */
+export async function runOrder(exec: Exec, command: string, script: string, harmless: RegExp): Promise<void> {
+  const answer = await exec(script);
+  const problems = answer.stderr.split('\n').filter((line) => line.trim() !== '');
+  const isHarmless = problems.length > 0 && problems.every((line) => harmless.test(line));
+  if (answer.code !== 0 && !isHarmless) throw new HostError(complaint(command, answer));
+}
+
+/** `202612251031`, in UTC. */
+export const compactTime = (time: number) => new Date(time).toISOString().slice(0, 16).replace(/\D/g, '');
+
+/** `01:30:00`; the hours go past 99. */
+export function writeClock(seconds: number): string {
+  const whole = Math.ceil(seconds);
+  return [whole / 3600, (whole % 3600) / 60, whole % 60]
+    .map((part) => String(Math.floor(part)).padStart(2, '0'))
+    .join(':');
+}
+
 /** `7,8,14-17:1,60-100:10%2` */
 export function expandTasks(list: string): number[] {
   const tasks: number[] = [];

@@ -1,12 +1,14 @@
 import { HostError } from '../hosts/link';
 import { setupHint } from './commands';
 import { local } from './local';
+import { lsf } from './lsf';
+import { pbs, torque } from './pbs';
 import type { Exec, SchedulerKind } from './scheduler';
 import { sge } from './sge';
 import { slurm } from './slurm';
 
-/** `auto` takes the first whose probe holds. Slurm comes first because it may offer a `qstat` of its own. */
-export const schedulerKinds: readonly SchedulerKind[] = [slurm, sge, local];
+/** `auto` takes the first whose probe holds. Slurm comes first because it may offer the others' commands too. */
+export const schedulerKinds: readonly SchedulerKind[] = [slurm, lsf, pbs, torque, sge, local];
 
 export const schedulerNames = schedulerKinds.map(({ name }) => name);
 

@@ -4,6 +4,7 @@ import { readText } from '../formats/yaml-field';
 import { badInput, messageOf } from '../model/errors';
 import { quote } from '../model/text';
 import { mebibyte } from '../model/units';
+import { writeClock } from './commands';
 import type { ArrayRequest, Scheduler } from './scheduler';
 
 // An empty `templates` keeps `include` from reading files.
@@ -15,13 +16,6 @@ const liquid = new Liquid({
   renderLimit: 1000,
 });
 liquid.registerFilter('quote', (value: unknown) => quote(String(value)));
-
-function clock(seconds: number): string {
-  const whole = Math.ceil(seconds);
-  return [whole / 3600, (whole % 3600) / 60, whole % 60]
-    .map((part) => String(Math.floor(part)).padStart(2, '0'))
-    .join(':');
-}
 
 /** What is not asked for is nil, so that `{% if queue %}` works. */
 function variables({ name, size, resources }: ArrayRequest, folder: string) {
@@ -41,13 +35,15 @@ function variables({ name, size, resources }: ArrayRequest, folder: string) {
   } = resources;
   const megabytes = (bytes: number | null) => bytes && Math.ceil(bytes / mebibyte);
   const slots = (cores ?? 1) * (tasks ?? nodes ?? 1);
+  const perNode = Math.ceil(slots / (nodes ?? 1));
   return {
     ...{ name, size, cores, tasks, nodes, gpus, queue, account, hosts, extra, slots },
+    slots_per_node: perNode,
     log_dir: folder,
     memory_mb: megabytes(memoryBytes),
-    memory_mb_per_core: megabytes(memoryBytes && memoryBytes / Math.ceil(slots / (nodes ?? 1))),
+    memory_mb_per_core: megabytes(memoryBytes && memoryBytes / perNode),
     memory_hard_mb: megabytes(memoryHardBytes),
-    time: timeSeconds && clock(timeSeconds),
+    time: timeSeconds && writeClock(timeSeconds),
     time_minutes: timeSeconds && Math.ceil(timeSeconds / 60),
     time_seconds: timeSeconds && Math.ceil(timeSeconds),
     time_soft_seconds: timeSoftSeconds && Math.ceil(timeSoftSeconds),

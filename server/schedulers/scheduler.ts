@@ -17,7 +17,7 @@ export interface ArrayRequest {
 }
 
 export interface ScriptParts {
-  /** Directives for the name, the array, and each task's own output: `<task>.out` in the folder of the submission. */
+  /** Directives for the name, the array, and each task's own output, in the folder of the submission. */
   header: string[];
   /** Directives for what the job asks for. A cluster's `template` replaces these. */
   resources: string[];
@@ -27,6 +27,8 @@ export interface ScriptParts {
   jobId: string;
   task: string;
   node: string;
+  /** The name of a task's own output, with % for its number. */
+  output: string;
 }
 
 /**
@@ -45,12 +47,25 @@ export interface Window {
 export interface JobDetails {
   /** Why it waits or is in error. */
   reason: string | null;
-  /** The absolute paths of its output and, if that is another file, its errors. */
+  /** The absolute paths of its output and, if that is another file, its errors. `{task}` stands for a task's number. */
   logs: string[];
+}
+
+/** Over the nodes that are up. */
+export interface Slots {
+  free: number;
+  total: number;
+  bytesPerCore: number | null;
 }
 
 export interface Scheduler {
   readonly version: string | null;
+  /** Only chunkwatch submits to it, so it needs no polling while no run is active. */
+  readonly isPrivate?: boolean;
+  /** An ending in a listing is as good as accounting's. */
+  readonly listsEndings?: boolean;
+  /** Its figure for peak memory may include the page cache, which any job that writes files fills. */
+  readonly peakCountsCache: boolean;
   /** The scheduler refuses an array of one task, so `submit` makes it a plain job. */
   readonly singleIsPlain: boolean;
   /** The most tasks in one array. */
@@ -64,15 +79,15 @@ export interface Scheduler {
   submit(folder: string, request: ArrayRequest): Promise<SubmitReply>;
   /** A job that is already gone is no error. The next listing shows whether the order took effect. */
   control(order: Order, jobs: readonly JobRef[]): Promise<void>;
-  setThrottle(jobId: string, throttle: number): Promise<void>;
+  /** Null where arrays have no throttle. */
+  readonly setThrottle: ((jobId: string, throttle: number) => Promise<void>) | null;
   /** Why a user may not give this order to this job, if so. */
   forbids?(order: Order, job: JobRef): string | null;
-  /** Runs ended jobs again under their ids, and gives those that it could. Null in `request` leaves that as it was. */
-  requeue?(jobs: readonly JobRef[], request: Request): Promise<JobRef[]>;
+  /** Runs ended or stuck jobs again, and gives those that it could. Null in `request` leaves that as it was. */
+  requeue?(jobs: readonly Job[], request: Request): Promise<Job[]>;
   /** What a listing does not say about one job. Nothing, once the scheduler has forgotten it. */
   inspect(job: JobRef): Promise<JobDetails>;
-  /** Cores, over the nodes that are up. */
-  slots(): Promise<{ free: number; total: number }>;
+  slots(): Promise<Slots>;
   /** Finds the scheduler's own verdict in what it wrote to a job's output. */
   readNotice?(output: string): Ending | null;
 }

@@ -1,8 +1,12 @@
 import type { Run } from '../model/run';
+import type { Follower } from './follower';
+import { handSubmitted } from './jobs';
+import type { Launcher } from './launcher';
 import { native } from './native';
-import type { Source } from './source';
 
-const sources: Record<string, Source> = { native };
+export type Source = Launcher | Follower;
+
+const sources: Record<string, Source> = { native, jobs: handSubmitted };
 
 export function sourceOf(run: Run): Source {
   const source = sources[run.source];

@@ -17,13 +17,14 @@ const plainColumns = [
   'exitCode',
   'peakBytes',
 ] as const;
-const columns = [...plainColumns, 'phases', 'outputs', 'fetched', 'watch'];
+const columns = [...plainColumns, 'phases', 'outputs', 'fetched', 'watch', 'found'];
 
 type Row = Pick<Attempt, (typeof plainColumns)[number]> & {
   phases: string;
   outputs: string;
   fetched: number;
   watch: string | null;
+  found: string | null;
 };
 
 const fromRow = (row: Row): Attempt => ({
@@ -32,6 +33,7 @@ const fromRow = (row: Row): Attempt => ({
   outputs: JSON.parse(row.outputs) as Attempt['outputs'],
   fetched: row.fetched === 1,
   watch: row.watch === null ? null : (JSON.parse(row.watch) as Attempt['watch']),
+  found: row.found === null ? null : (JSON.parse(row.found) as Attempt['found']),
 });
 
 const isLatest =
@@ -64,6 +66,7 @@ export class AttemptStore {
       JSON.stringify(attempt.outputs),
       Number(attempt.fetched),
       attempt.watch && JSON.stringify(attempt.watch),
+      attempt.found && JSON.stringify(attempt.found),
     );
   }
 

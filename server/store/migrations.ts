@@ -9,6 +9,7 @@ export const migrations: readonly string[] = [
      createdAt integer not null,
      folder text not null,
      spec text not null,
+     origin text not null,
      progress text not null
    );
 
@@ -36,6 +37,28 @@ export const migrations: readonly string[] = [
      primary key (run, chunk)
    ) without rowid;
 
+   -- A plain job has the task -1. The name is in the key because schedulers reuse ids.
+   create table jobs (
+     cluster text not null,
+     id text not null,
+     name text not null,
+     task integer not null,
+     state text not null,
+     settled integer not null,
+     at integer not null,
+     data text not null,
+     primary key (cluster, id, name, task)
+   ) without rowid;
+   create index unsettled_jobs on jobs (cluster) where settled = 0;
+
+   create table job_logs (
+     cluster text not null,
+     id text not null,
+     name text not null,
+     paths text not null,
+     primary key (cluster, id, name)
+   ) without rowid;
+
    create table attempts (
      run text not null references runs on delete cascade,
      chunk integer not null,
@@ -56,6 +79,7 @@ export const migrations: readonly string[] = [
      outputs text not null,
      fetched integer not null,
      watch text,
+     found text,
      primary key (run, chunk, number)
    ) without rowid;
    create index live_attempts on attempts (run, chunk) where watch is not null;

@@ -20,6 +20,11 @@ export class RunStore {
     this.database.transaction(work);
   }
 
+  saveDefinition({ spec, origin }: Run): void {
+    const sql = 'update runs set spec = ?, origin = ? where id = ?';
+    this.database.run(sql, JSON.stringify(spec), JSON.stringify(origin), this.id);
+  }
+
   saveProgress({ refusal, tally, spent }: Run): void {
     this.database.run('update runs set progress = ? where id = ?', JSON.stringify({ refusal, tally, spent }), this.id);
   }

@@ -1,10 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import type { Run, RunSpec } from '../model/run';
 import { Database } from '../system/sqlite';
+import { JobStore } from './jobs';
 import { migrations } from './migrations';
 import { RunStore } from './run-store';
 
-type RunRow = Pick<Run, 'id' | 'source' | 'cluster' | 'createdAt' | 'folder'> & { spec: string; progress: string };
+type RunRow = Pick<Run, 'id' | 'source' | 'cluster' | 'createdAt' | 'folder'> &
+  Record<'spec' | 'origin' | 'progress', string>;
 
 export class Store {
   private readonly database: Database;
@@ -26,27 +28,25 @@ export class Store {
   runs(): Run[] {
     return this.database
       .all<RunRow>('select * from runs order by createdAt, rowid')
-      .map(({ spec, progress, ...row }) => ({
+      .map(({ spec, origin, progress, ...row }) => ({
         ...row,
         ...(JSON.parse(progress) as Pick<Run, 'refusal' | 'tally' | 'spent'>),
         spec: JSON.parse(spec) as RunSpec,
+        origin: JSON.parse(origin) as unknown,
       }));
   }
 
   addRun(run: Run): void {
-    const { id, source, cluster, createdAt, folder, spec } = run;
+    const { id, source, cluster, createdAt, folder } = run;
     this.database.transaction(() => {
-      this.database.run(
-        `insert into runs values (?, ?, ?, ?, ?, ?, '')`,
-        id,
-        source,
-        cluster,
-        createdAt,
-        folder,
-        JSON.stringify(spec),
-      );
+      this.database.run(`insert into runs values (?, ?, ?, ?, ?, '', '', '')`, id, source, cluster, createdAt, folder);
+      this.of(id).saveDefinition(run);
       this.of(id).saveProgress(run);
     });
+  }
+
+  jobsOf(cluster: string): JobStore {
+    return new JobStore(this.database, cluster);
   }
 
   of(run: string): RunStore {

@@ -5,27 +5,35 @@ import { badInput, UserError } from '../../model/errors';
 import { jobLabel } from '../../model/job';
 import { taskOf } from '../../model/run';
 import { byUrgency, type Cause, type ChunkState, causeOfCell, stateOfCell } from '../../model/states';
+import { iso } from '../../model/units';
 import type { AttemptView, ChunkDetail, ChunkPage, ChunkView } from '../../model/views';
 import { isAttemptSort } from '../../store/attempts';
 import type { Home } from '../../system/paths';
 import { transfersOf } from '../fetcher';
 import type { TrackedRun } from '../tracked-run';
 
-export const iso = (time: number | null) => (time === null ? null : new Date(time).toISOString());
+/** The job that an attempt ran in, and what that asked for. */
+function placeOf(tracked: TrackedRun, attempt: Attempt) {
+  if (attempt.found) return attempt.found;
+  const array = tracked.arrayOf(attempt);
+  return {
+    ...array.resources,
+    job: array.jobId === null ? null : { id: array.jobId, task: taskOf(array, attempt.task) },
+  };
+}
 
 function attemptView(tracked: TrackedRun, attempt: Attempt): AttemptView {
-  const array = tracked.arrayOf(attempt);
-  const { jobId, resources } = array;
-  const { number, state, node, cause, evidence, errorLine, exitCode, peakBytes, phases, task } = attempt;
+  const { job, memoryBytes, timeSeconds } = placeOf(tracked, attempt);
+  const { number, state, node, cause, evidence, errorLine, exitCode, peakBytes, phases } = attempt;
   return {
     ...{ number, state, node, cause, evidence, errorLine, exitCode, peakBytes, phases },
-    jobId: jobId && jobLabel({ id: jobId, task: taskOf(array, task) }),
+    jobId: job && jobLabel(job),
     submittedAt: iso(attempt.submittedAt),
     startedAt: iso(attempt.startedAt),
     endedAt: iso(attempt.endedAt),
     provisional: hasEnded(state) && attempt.watch !== null,
-    memoryBytes: resources.memoryBytes,
-    timeSeconds: resources.timeSeconds,
+    memoryBytes,
+    timeSeconds,
     metrics: {},
   };
 }
@@ -50,6 +58,7 @@ export function chunkView(tracked: TrackedRun, index: number): ChunkView {
 
 function why(tracked: TrackedRun, { state, cause }: ChunkView, last: Attempt | undefined): string | null {
   if (last?.state === state && last.cause === cause) return last.evidence;
+  if (tracked.source.kind === 'follower') return state === 'waiting' ? 'It has not been submitted.' : null;
   if (cause === 'submit') return tracked.run.refusal;
   if (state === 'held') return 'It was held from chunkwatch, and has no job in the queue.';
   if (state === 'killed') return 'It was killed from chunkwatch before it had a job.';
@@ -63,13 +72,15 @@ export function chunkDetail(tracked: TrackedRun, index: number, home: Home): Chu
   const view = chunkView(tracked, index);
   const last = attemptsOf(tracked, index).at(-1);
   const live = tracked.live.get(index);
-  const log = last ? [{ name: 'log', bytes: null, remote: source.files(run, last).log, local: null }] : [];
+  const logPath = last && (last.found ?? tracked.launcher.files(run, tracked.placed(last))).log;
+  const log = logPath ? [{ name: 'log', bytes: null, remote: logPath, local: null }] : [];
   const outputs = last ? transfersOf(tracked, last, home) : [];
   return {
     ...view,
     why: why(tracked, view, last),
     pending: live ? pendingAction(live) : null,
-    variables: Object.fromEntries(source.variables(run, last ?? { chunk: index, number: 1 })),
+    variables:
+      source.kind === 'launcher' ? Object.fromEntries(source.variables(run, last ?? { chunk: index, number: 1 })) : {},
     files: [
       ...outputs.map(({ name, bytes, remote, local }) => ({
         name,

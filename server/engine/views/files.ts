@@ -7,11 +7,16 @@ import type { TrackedRun } from '../tracked-run';
 import { attemptsOf } from './chunks';
 
 /** The latest attempt's, unless one is named. Null while the chunk has none. */
-function filesOf(tracked: TrackedRun, chunk: number, number: number | undefined) {
+async function filesOf(engine: Engine, tracked: TrackedRun, chunk: number, number: number | undefined) {
   const attempts = attemptsOf(tracked, chunk);
   const attempt = number === undefined ? attempts.at(-1) : attempts[number - 1];
   if (!attempt && number !== undefined) throw new UserError('not-found', `Chunk ${chunk} has no attempt ${number}.`);
-  return attempt ? tracked.source.files(tracked.run, attempt) : null;
+  if (!attempt?.found) return attempt ? tracked.launcher.files(tracked.run, tracked.placed(attempt)) : null;
+  const { log, script, job } = attempt.found;
+  const { board } = engine.cluster(tracked.run.cluster);
+  const known = log === null && job && board.find(job, job.name ?? undefined);
+  const [output, errors] = known ? await board.logsOf(known) : [];
+  return { log: log ?? output, jobScript: script ?? undefined, schedulerOutput: errors };
 }
 
 export async function readLog(
@@ -20,8 +25,8 @@ export async function readLog(
   chunk: number,
   { attempt, ...range }: { attempt?: number; from?: number; to?: number },
 ): Promise<LogView> {
-  const files = filesOf(tracked, chunk, attempt);
-  return files
+  const files = await filesOf(engine, tracked, chunk, attempt);
+  return files?.log
     ? readPart(engine.cluster(tracked.run.cluster).host, files.log, range)
     : { text: '', from: 0, to: 0, size: null };
 }
@@ -32,11 +37,11 @@ export async function readScript(
   chunk: number,
   attempt?: number,
 ): Promise<ScriptView> {
-  const files = filesOf(tracked, chunk, attempt);
+  const files = await filesOf(engine, tracked, chunk, attempt);
   const read = async (path: string | undefined) =>
     (path && (await readPart(engine.cluster(tracked.run.cluster).host, path)).text) || null;
   return {
-    command: tracked.run.spec.command,
+    command: tracked.run.spec.command || null,
     job: await read(files?.jobScript),
     schedulerOutput: await read(files?.schedulerOutput),
   };

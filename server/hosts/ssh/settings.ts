@@ -4,7 +4,7 @@ import { homedir, userInfo } from 'node:os';
 import { promisify } from 'node:util';
 import type { SshTarget } from '../../model/cluster';
 import { messageOf } from '../../model/errors';
-import { oneLine } from '../../model/text';
+import { oneLine, quote } from '../../model/text';
 import { expandHome } from '../../system/paths';
 import { LoginError } from '../link';
 
@@ -17,13 +17,34 @@ export interface SshSettings {
   knownHostsFiles: string[];
   /** The name under which known_hosts lists this host. */
   knownAs: string;
+  acceptsNewHosts: boolean;
+  /** A shell command whose input and output are the connection: ProxyCommand, or what ProxyJump stands for. */
+  proxy: string | null;
+  /** Whether the settings name something that only OpenSSH can use: a shared connection, a certificate, a token. */
+  usesOpenSsh: boolean;
+  allowsKerberos: boolean;
+}
+
+/** The flags that give the user's `ssh` what config.yaml says. */
+export function flagsOf({ configFile, port, identityFile, knownHosts }: SshTarget): string[] {
+  // ssh expands % in these paths, and splits an option's value at spaces.
+  const path = (text: string) => `"${text.replaceAll('%', '%%').replace(/["\\]/g, '\\$&')}"`;
+  return [
+    ...(configFile ? ['-F', configFile] : []),
+    ...(port ? ['-p', String(port)] : []),
+    ...(identityFile ? ['-o', `IdentityFile=${path(identityFile)}`] : []),
+    ...(knownHosts ? ['-o', `UserKnownHostsFile=${path(knownHosts)}`] : []),
+  ];
+}
+
+function jumpCommand(hops: string[], destination: string, { configFile }: SshTarget): string {
+  const before = hops.length > 1 ? ['-J', hops.slice(0, -1).join()] : [];
+  const flags = [...(configFile ? ['-F', configFile] : []), ...before, '-W', destination];
+  return ['ssh', ...flags, `ssh://${hops.at(-1)?.replace(/^ssh:\/\//, '')}`].map(quote).join(' ');
 }
 
 export async function resolveSettings(target: SshTarget): Promise<SshSettings> {
-  const flags = [
-    ...(target.configFile ? ['-F', target.configFile] : []),
-    ...(target.port ? ['-p', String(target.port)] : []),
-  ];
+  const flags = flagsOf(target);
   const { stdout } = await promisify(execFile)('ssh', ['-G', ...flags, '--', target.destination], {
     timeout: 15_000,
   }).catch((error: unknown) => {
@@ -41,12 +62,14 @@ export async function resolveSettings(target: SshTarget): Promise<SshSettings> {
     h: host,
     p: String(port),
     r: user,
+    n: target.destination.replace(/.*@/, ''),
     u: userInfo().username,
   };
   const expand = (path: string) =>
     expandHome(path).replace(/%(.)/g, (token, letter: string) => tokens[letter] ?? token);
   const agent = one('identityagent') || 'SSH_AUTH_SOCK';
   const agentVariable = /^(?:\$(\w+)|(SSH_AUTH_SOCK))$/.exec(agent);
+  const jump = one('proxyjump');
   return {
     host,
     port,
@@ -57,5 +80,9 @@ export async function resolveSettings(target: SshTarget): Promise<SshSettings> {
       ? [target.knownHosts]
       : `${one('userknownhostsfile')} ${one('globalknownhostsfile')}`.split(' ').map(expand),
     knownAs: one('hostkeyalias') || (port === 22 ? host : `[${host}]:${port}`),
+    acceptsNewHosts: ['accept-new', 'false'].includes(one('stricthostkeychecking')),
+    proxy: jump ? jumpCommand(jump.split(','), `[${host}]:${port}`, target) : expand(one('proxycommand')) || null,
+    usesOpenSsh: ['controlpath', 'certificatefile', 'pkcs11provider'].some((key) => one(key) !== ''),
+    allowsKerberos: one('gssapiauthentication') === 'yes',
   };
 }

@@ -1,9 +1,12 @@
-import { readFile } from 'node:fs/promises';
-import ssh2, { type AnyAuthMethod, type Client, type ServerHostKeyAlgorithm } from 'ssh2';
-import type { SshTarget } from '../../model/cluster';
-import { type Channel, HostError, type Link, LoginError } from '../link';
-import { distrust, type KnownKey, knownKeys } from './known-hosts';
-import { resolveSettings, type SshSettings } from './settings';
+import { Duplex } from 'node:stream';
+import ssh2, { type AuthenticationType, type Client, type NextAuthHandler, type ServerHostKeyAlgorithm } from 'ssh2';
+import { messageOf } from '../../model/errors';
+import { type Ask, type Channel, HostError, type Link, LoginError, refusal } from '../link';
+import { type Insist, type Way, waysToLogIn } from './credentials';
+import { checkHostKey, type KnownKey } from './known-hosts';
+import { Patience } from './patience';
+import type { SshSettings } from './settings';
+import { startSsh } from './ssh-process';
 
 const hostKeyAlgorithms: ServerHostKeyAlgorithm[] = [
   'ssh-ed25519',
@@ -21,12 +24,23 @@ function preferKnown(known: readonly KnownKey[]): ServerHostKeyAlgorithm[] {
   return hostKeyAlgorithms.toSorted((a, b) => Number(isKnown(b)) - Number(isKnown(a)));
 }
 
-async function credentials({ user: username, identityFiles, agent }: SshSettings): Promise<AnyAuthMethod[]> {
-  const files = await Promise.all(identityFiles.map((file) => readFile(file).catch(() => null)));
-  const keys = files.flatMap((key): AnyAuthMethod[] =>
-    key && !(ssh2.utils.parseKey(key) instanceof Error) ? [{ type: 'publickey', username, key }] : [],
-  );
-  return agent ? [...keys, { type: 'agent', username, agent }] : keys;
+/** ssh2 and the host have no algorithm in common. */
+export class HandshakeError extends HostError {}
+
+/** Asks the server what it takes, and then tries each such way once. A site may want two, one after the other. */
+function authHandler(username: string, ways: Way[], fail: (error: unknown) => void) {
+  const choose = async (offered: readonly AuthenticationType[]) => {
+    for (let i; (i = ways.findIndex(({ method }) => offered.includes(method))) >= 0; ) {
+      const prepared = await ways.splice(i, 1)[0]?.prepare();
+      if (prepared) return prepared;
+    }
+    return false;
+  };
+  return (offered: AuthenticationType[] | null, _partial: boolean, next: NextAuthHandler) => {
+    if (offered === null) next({ type: 'none', username });
+    // ssh2's types leave out the `false` that ends the login.
+    else choose(offered).then((method) => next(method as Parameters<NextAuthHandler>[0]), fail);
+  };
 }
 
 function openChannel(client: Client, command: string): Promise<Channel | null> {
@@ -42,50 +56,69 @@ function openChannel(client: Client, command: string): Promise<Channel | null> {
   });
 }
 
-export async function connectWithSsh2(target: SshTarget): Promise<Link> {
-  const settings = await resolveSettings(target);
-  const [known, authHandler] = await Promise.all([knownKeys(settings), credentials(settings)]);
+export async function connectWithSsh2(settings: SshSettings, known: KnownKey[], ask: Ask | null): Promise<Link> {
   const place = `${settings.user}@${settings.host}`;
   const client = new ssh2.Client();
-  let failure: HostError | null = null;
+  let fail: (error: unknown) => void = () => {};
   const ended = new Promise<HostError>((resolve) => {
-    client.on('error', (error) => {
-      // ssh2 goes on to the next way of logging in.
-      if (error.level === 'agent') return;
-      failure ??=
-        error.level === 'client-authentication'
-          ? new LoginError(
-              `${place} accepted none of your keys. Load yours with ssh-add, or name it as "identityFile" in config.yaml.`,
-            )
-          : new HostError(`${place} cannot be reached: ${error.message}`);
-      client.destroy();
-      resolve(failure);
+    fail = (error) => resolve(error instanceof HostError ? error : new HostError(messageOf(error)));
+  });
+  const patience = new Patience(() => fail(new HostError(`${place} cannot be reached: it does not answer.`)));
+  const over = new AbortController();
+  const patientAsk = ask && patience.excusing(ask);
+  const insist: Insist | null =
+    patientAsk &&
+    (async (question) => {
+      const answer = await patientAsk(question, over.signal);
+      if (answer === null) throw new LoginError(`The login to ${place} was cancelled.`);
+      return answer;
     });
-    client.on('close', () => resolve(failure ?? new HostError(`The connection to ${place} was lost.`)));
+  const approve = insist && (async (text: string) => (await insist({ kind: 'host-key', text })) === 'yes');
+
+  const proxy = settings.proxy === null ? null : await startSsh(`exec ${settings.proxy}`, place, patientAsk);
+  void proxy?.ended.then(fail);
+  void ended.then(() => {
+    over.abort();
+    patience.end();
+    client.destroy();
+    proxy?.stop();
+  });
+  const lose = (error: HostError) => void (proxy ? proxy.explain(error).then(fail) : fail(error));
+  client.on('close', () => lose(new HostError(`The connection to ${place} was lost.`)));
+  client.on('error', ({ level, message }) => {
+    // After a failure of the agent, ssh2 goes on to the next way of logging in.
+    if (level === 'agent') return;
+    if (level === 'client-authentication') fail(refusal(place, ask !== null));
+    else if (/no matching/.test(message)) fail(new HandshakeError(`${message}. Try "transport: openssh".`));
+    else lose(new HostError(`${place} cannot be reached: ${message}`));
   });
   const ready = new Promise<null>((resolve) => client.on('ready', () => resolve(null)));
   client.connect({
-    host: settings.host,
-    port: settings.port,
+    ...(proxy
+      ? { sock: Duplex.from({ readable: proxy.process.stdout, writable: proxy.process.stdin }) }
+      : { host: settings.host, port: settings.port }),
     username: settings.user,
-    authHandler,
+    authHandler: authHandler(settings.user, await waysToLogIn(settings, insist, fail), fail),
     algorithms: { serverHostKey: preferKnown(known) },
-    hostVerifier: (key: Buffer) => {
-      const reason = distrust(key, known, settings);
-      if (reason) failure = new LoginError(reason);
-      return reason === null;
-    },
-    readyTimeout: 30_000,
+    hostVerifier: (key: Buffer, verify: (trusted: boolean) => void) =>
+      void checkHostKey(key, known, settings, approve).then(() => {
+        // The key is shown again whenever the session's keys are renewed.
+        known.push({ type: '', base64: key.toString('base64'), marker: null, file: '' });
+        verify(true);
+      }, fail),
+    readyTimeout: 0,
     // A link that stops without closing, as when a laptop sleeps, is noticed within 40 s.
     keepaliveInterval: 10_000,
     keepaliveCountMax: 3,
   });
   const error = await Promise.race([ready, ended]);
   if (error) throw error;
+  patience.end();
   client.setNoDelay(true);
   return {
+    transport: 'ssh2',
     open: (command) => openChannel(client, command),
     closed: ended.then(({ message }) => message),
-    close: () => client.destroy(),
+    close: () => fail(new HostError('The connection was closed.')),
   };
 }

@@ -1,9 +1,10 @@
 import { spawn } from 'node:child_process';
 import { openSync, closeSync, statSync, writeFileSync } from 'node:fs';
-import { availableParallelism, hostname } from 'node:os';
+import { availableParallelism, hostname, totalmem } from 'node:os';
 import { join } from 'node:path';
 import type { ClusterConfig } from '../../model/cluster';
 import { type Ending, type Job, jobWith, type Order } from '../../model/job';
+import { sum } from '../../model/lists';
 import { quote } from '../../model/text';
 import { type Home, packageFile } from '../../system/paths';
 import type { Scheduler, SchedulerKind } from '../scheduler';
@@ -57,6 +58,8 @@ function open(cluster: ClusterConfig, home: Home): Scheduler {
   const slots = cluster.slots ?? availableParallelism();
   return {
     version: null,
+    isPrivate: true,
+    peakCountsCache: false,
     singleIsPlain: false,
     arrayLimit: Number.MAX_SAFE_INTEGER,
     list: () =>
@@ -75,6 +78,7 @@ function open(cluster: ClusterConfig, home: Home): Scheduler {
       jobId: '"$LOCAL_JOB_ID"',
       task: '"$LOCAL_TASK_ID"',
       node: '"$HOSTNAME"',
+      output: '%.out',
     }),
     submit: (arrayFolder, { name, size, throttle, resources }) =>
       promised(() => {
@@ -112,7 +116,8 @@ function open(cluster: ClusterConfig, home: Home): Scheduler {
     slots: () =>
       promised(() => {
         const started = queue.all<TaskRow>(`${allTasks} where state in ('running', 'suspended')`);
-        return { total: slots, free: Math.max(0, slots - started.reduce((sum, { cores }) => sum + cores, 0)) };
+        const free = Math.max(0, slots - sum(started.map(({ cores }) => cores)));
+        return { total: slots, free, bytesPerCore: totalmem() / slots };
       }),
     setThrottle: (jobId, throttle) =>
       promised(() => void queue.run('update arrays set throttle = ? where id = ?', throttle, Number(jobId))),

@@ -3,9 +3,10 @@ import { z } from 'zod';
 import type { TextAnswer } from '../../hosts/host';
 import { type Ending, type Job, type JobRef, type JobState, jobLabel, jobWith } from '../../model/job';
 import { signalName } from '../../model/judge';
+import { sum } from '../../model/lists';
 import { oneLine } from '../../model/text';
 import { complaint, expandTasks, readBytes, readClock, readUtc, unreadable } from '../commands';
-import type { JobDetails, SubmitReply } from '../scheduler';
+import type { JobDetails, Slots, SubmitReply } from '../scheduler';
 
 const xml = new XMLParser({ parseTagValue: false, isArray: (name) => name === 'job_list' });
 
@@ -156,7 +157,7 @@ export function parseDetails(output: string, { id, task }: JobRef): JobDetails {
   const [name, home] = [field('job_name'), field('sge_o_home')];
   if (!name || !home) return { reason: null, logs: [] };
   const variables: Record<string, string | undefined> = {
-    ...{ JOB_ID: id, JOB_NAME: name, TASK_ID: `${task ?? 'undefined'}` },
+    ...{ JOB_ID: id, JOB_NAME: name, TASK_ID: task === null ? 'undefined' : '{task}' },
     ...{ HOME: home, USER: field('owner') },
   };
   const pathOf = (key: string, letter: string) => {
@@ -164,17 +165,18 @@ export function parseDetails(output: string, { id, task }: JobRef): JobDetails {
       .replace(/^(?:NONE:)+/, '')
       .replace(/\$([A-Z_]+)/g, (all, word: string) => variables[word] ?? all);
     const path = typed.startsWith('/') ? typed : `${field('cwd') ?? home}/${typed}`;
-    return path.endsWith('/') ? `${path}${name}.${letter}${id}${task === null ? '' : `.${task}`}` : path;
+    return path.endsWith('/') ? `${path}${name}.${letter}${id}${task === null ? '' : '.{task}'}` : path;
   };
   const paths = [pathOf('stdout_path_list', 'o'), ...(field('merge') === 'y' ? [] : [pathOf('stderr_path_list', 'e')])];
   return { reason: parseReason(output), logs: [...new Set(paths)].filter((path) => path !== '/dev/null') };
 }
 
-/** From `qstat -g c -xml`. */
-export function parseSlots(output: string): { free: number; total: number } {
-  const sum = (tag: string) =>
-    [...output.matchAll(new RegExp(`<${tag}>(\\d+)<`, 'g'))].reduce((total, [, n]) => total + Number(n), 0);
-  return { free: sum('available'), total: sum('available') + sum('used') + sum('resv') };
+/** From `qstat -g c -xml`, and then the table of `qhost`. */
+export function parseSlots(output: string): Slots {
+  const all = (tag: string) => sum([...output.matchAll(new RegExp(`<${tag}>(\\d+)<`, 'g'))].map(([, n]) => Number(n)));
+  const total = all('available') + all('used') + all('resv');
+  const bytes = sum([...output.matchAll(/^\S+ .*? ([\d.]+[MGT]) /gm)].map(([, size]) => readBytes(size) ?? 0));
+  return { free: all('available'), total, bytesPerCore: (total && bytes / total) || null };
 }
 
 export const qmasterSilent = /commlib error|unable to (?:send message|contact qmaster)|failed receiving gdi/i;

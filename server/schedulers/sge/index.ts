@@ -2,7 +2,7 @@ import { HostError } from '../../hosts/link';
 import type { ClusterConfig } from '../../model/cluster';
 import type { Order } from '../../model/job';
 import { quote } from '../../model/text';
-import { complaint, jobArguments, outputOf } from '../commands';
+import { compactTime, complaint, jobArguments, outputOf, thoseThatSucceed } from '../commands';
 import type { Exec, Scheduler, SchedulerKind } from '../scheduler';
 import { parseAccounting, parseDetails, parseQueue, parseSlots, parseSubmit, qmasterSilent } from './answers';
 import { headerOptions, resourceOptions } from './directives';
@@ -36,11 +36,11 @@ async function open(exec: Exec, cluster: ClusterConfig): Promise<Scheduler> {
   return {
     version: /^\w+ (\d\S*)/.exec(settings)?.[1] ?? null,
     singleIsPlain: false,
+    peakCountsCache: false,
     arrayLimit: Number(/^max_aj_tasks\s+(\d+)/m.exec(settings)?.[1]) || 75_000,
     list: async () => parseQueue(await outputOf(exec, 'qstat', 'TZ=UTC qstat -xml -u "$(id -un)"')),
     async finished({ startedAfter }) {
-      const since = new Date(startedAfter).toISOString().slice(0, 16).replace(/\D/g, '');
-      const answer = await exec(`TZ=UTC qacct -o "$(id -un)" -b ${since} -j`);
+      const answer = await exec(`TZ=UTC qacct -o "$(id -un)" -b ${compactTime(startedAfter)} -j`);
       if (answer.code === 127) return null;
       const none = /no jobs running since startup|not found/.test(answer.stdout + answer.stderr);
       if (answer.code !== 0 && !none) throw new HostError(complaint('qacct', answer));
@@ -53,14 +53,20 @@ async function open(exec: Exec, cluster: ClusterConfig): Promise<Scheduler> {
       jobId: '"$JOB_ID"',
       task: '"$SGE_TASK_ID"',
       node: '"$HOSTNAME"',
+      output: '%.out',
     }),
     submit: async (folder) => parseSubmit(await exec(`cd ${quote(folder)} && qsub -terse job.sh`)),
     async control(order, jobs) {
       for (const ids of jobArguments(jobs, (id, [from, to]) => `${id}.${from}-${to}:1`)) await run(orders[order], ids);
     },
     setThrottle: (jobId, throttle) => run('qalter', `-tc ${throttle} ${quote(jobId)}`),
+    // `qresub` copies a job that Grid Engine still has: an array, while any of its tasks is alive.
+    requeue: async (jobs, { memoryBytes, timeSeconds }) =>
+      thoseThatSucceed(exec, memoryBytes || timeSeconds ? [] : jobs, ({ id, task, state }) => {
+        return `${state === 'error' ? 'qmod -cj' : 'qresub'} ${quote(task === null ? id : `${id}.${task}`)}`;
+      }),
     inspect: async (job) => parseDetails((await exec(`qstat -j ${quote(job.id)}`)).stdout, job),
-    slots: async () => parseSlots(await outputOf(exec, 'qstat', 'qstat -g c -xml')),
+    slots: async () => parseSlots(await outputOf(exec, 'qstat', 'qstat -g c -xml && { qhost || true; }')),
   };
 }
 

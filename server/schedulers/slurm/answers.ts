@@ -1,8 +1,10 @@
 import type { TextAnswer } from '../../hosts/host';
-import { type Ending, type Job, type JobState, jobLabel, jobWith, type Verdict } from '../../model/job';
+import { type Ending, type Job, type JobRef, type JobState, jobLabel, jobWith, type Verdict } from '../../model/job';
 import { signalName } from '../../model/judge';
+import { sum } from '../../model/lists';
+import { mebibyte } from '../../model/units';
 import { complaint, expandTasks, readBytes, readClock, unreadable } from '../commands';
-import type { JobDetails, SubmitReply } from '../scheduler';
+import type { JobDetails, Slots, SubmitReply } from '../scheduler';
 
 // The name comes last in both, since it can hold the separator and even a newline.
 export const queueFormat = '%i|%A|%F|%K|%T|%V|%S|%M|%l|%C|%m|%P|%N|%r|%j';
@@ -180,17 +182,30 @@ export function parseAccounting(output: string): Job[] {
   return [...jobs.values()];
 }
 
-/** From `scontrol show job`. The listing already gives the reason. */
-export function parseDetails(output: string): JobDetails {
-  const paths = ['StdOut', 'StdErr'].flatMap((key) => new RegExp(`^ *${key}=(/.*)`, 'm').exec(output)?.[1] ?? []);
-  return { reason: null, logs: [...new Set(paths)].filter((path) => path !== '/dev/null') };
+export const detailFields = ['WorkDir', 'StdOut', 'StdErr', 'UserName', 'Name'].map((field) => `${field}:1000`).join();
+
+/** From `squeue -O`, which gives the paths as they were typed. The listing already gives the reason. */
+export function parseDetails(output: string, { id, task }: JobRef): JobDetails {
+  const [folder, out, err, user, name] = [0, 1, 2, 3, 4].map((i) => output.slice(1000 * i, 1000 * (i + 1)).trim());
+  const own = task === null ? id : undefined;
+  const tokens: Record<string, string | undefined> = { A: id, a: '{task}', j: own, J: own, u: user, x: name, '%': '%' };
+  const typed = [out, err].flatMap((path) => (path && path !== 'N/A' && path !== '/dev/null' ? path : []));
+  const logs = typed.flatMap((path) => {
+    // Where none was typed, squeue shows the default of a plain job.
+    const pattern = task === null ? path : path.replace(/\/slurm-\d+(?:_\d+)?\.out$/, '/slurm-%A_%a.out');
+    if ([...pattern.matchAll(/%(.)/g)].some(([, letter = '']) => tokens[letter] === undefined)) return [];
+    const filled = pattern.replace(/%(.)/g, (_, letter: string) => tokens[letter] ?? '');
+    return filled.startsWith('/') ? filled : `${folder}/${filled}`;
+  });
+  return { reason: null, logs: [...new Set(logs)] };
 }
 
-/** From rows of `node|allocated/idle/other/total`. A node comes once for each partition that it is in. */
-export function parseSlots(output: string): { free: number; total: number } {
-  const nodes = new Map([...output.matchAll(/^(\S+)\|(\d+)\/(\d+)\//gm)].map((row) => [row[1], row]));
-  const sum = (column: number) => [...nodes.values()].reduce((total, row) => total + Number(row[column]), 0);
-  return { free: sum(3), total: sum(2) + sum(3) };
+/** From rows of `node|allocated/idle/other/total|megabytes`. A node comes once for each partition that it is in. */
+export function parseSlots(output: string): Slots {
+  const rows = output.matchAll(/^(\S+)\|(\d+)\/(\d+)\/\d+\/(\d+)\|(\d+)/gm);
+  const nodes = [...new Map([...rows].map((row) => [row[1], row])).values()];
+  const all = (column: number) => sum(nodes.map((row) => Number(row[column])));
+  return { free: all(3), total: all(2) + all(3), bytesPerCore: (all(5) * mebibyte) / all(4) || null };
 }
 
 export function parseSubmit(answer: TextAnswer): SubmitReply {

@@ -1,12 +1,12 @@
 import { HostError } from '../../hosts/link';
 import { type JobRef, jobLabel, type Order } from '../../model/job';
-import { batches } from '../../model/lists';
 import { quote } from '../../model/text';
 import { mebibyte } from '../../model/units';
-import { complaint, jobArguments, outputOf } from '../commands';
+import { complaint, jobArguments, outputOf, runOrder, thoseThatSucceed } from '../commands';
 import type { Exec, Scheduler, SchedulerKind } from '../scheduler';
 import {
   accountingFormat,
+  detailFields,
   mixesHeldTasks,
   parseDetails,
   parseSlots,
@@ -39,15 +39,11 @@ async function open(exec: Exec): Promise<Scheduler> {
   const settings = await outputOf(exec, 'scontrol', 'scontrol show config');
   const squeue = (flags: string) =>
     outputOf(exec, 'squeue', `${plainly} squeue -u "$(id -un)" -a -h ${flags} -o '${queueFormat}'`);
-  const run = async (command: string, script: string) => {
-    const answer = await exec(`${plainly} ${script}`);
-    const problems = answer.stderr.split('\n').filter((line) => line.trim() !== '');
-    const harmless = problems.length > 0 && problems.every((line) => alreadySo.test(line));
-    if (answer.code !== 0 && !harmless) throw new HostError(complaint(command, answer));
-  };
+  const run = (command: string, script: string) => runOrder(exec, command, `${plainly} ${script}`, alreadySo);
   return {
     version: /^SLURM_VERSION\s*=\s*(\S+)/m.exec(settings)?.[1] ?? null,
     singleIsPlain: false,
+    peakCountsCache: !/jobacct_gather\/linux/.test(settings),
     arrayLimit: Math.max(1, Number(/^MaxArraySize\s*=\s*(\d+)/m.exec(settings)?.[1] ?? 1001) - 1),
     async list() {
       // `-t all` keeps ended jobs for a few minutes, which gives their verdicts even without accounting.
@@ -72,6 +68,7 @@ async function open(exec: Exec): Promise<Scheduler> {
       jobId: '"$SLURM_ARRAY_JOB_ID"',
       task: '"$SLURM_ARRAY_TASK_ID"',
       node: '"$SLURMD_NODENAME"',
+      output: '%.out',
     }),
     async submit(folder, request) {
       const overrides = overridingVariables(request);
@@ -87,25 +84,24 @@ async function open(exec: Exec): Promise<Scheduler> {
     // It takes effect even when it exits 1 over the tasks that have ended.
     setThrottle: (jobId, throttle) =>
       run('scontrol', `scontrol update JobId=${quote(jobId)} ArrayTaskThrottle=${throttle}`),
-    async requeue(jobs, { memoryBytes, timeSeconds }) {
+    requeue(jobs, { memoryBytes, timeSeconds }) {
       const changes = [
         memoryBytes && `MinMemoryNode=${Math.ceil(memoryBytes / mebibyte)}`,
         timeSeconds && `TimeLimit=${Math.ceil(timeSeconds / 60)}`,
       ].filter(Boolean);
       // Only an administrator may raise a time limit; the job is then released as it was.
-      const again = changes.length
-        ? `scontrol requeuehold "$1" && { scontrol update JobId="$1" ${changes.join(' ')}; scontrol release "$1"; }`
-        : 'scontrol requeue "$1"';
-      const requeued: JobRef[] = [];
-      for (const batch of batches(jobs, 100)) {
-        const calls = batch.map((job, i) => `again ${nameOf(job)} && echo "requeued ${i}"`);
-        const { stdout } = await exec([`again() { ${again}; }`, ...calls].join('\n'));
-        requeued.push(...batch.filter((_, i) => stdout.includes(`requeued ${i}\n`)));
-      }
-      return requeued;
+      return thoseThatSucceed(exec, jobs, (job) => {
+        const id = nameOf(job);
+        return changes.length > 0
+          ? `scontrol requeuehold ${id} && { scontrol update JobId=${id} ${changes.join(' ')}; scontrol release ${id}; }`
+          : `scontrol requeue ${id}`;
+      });
     },
-    inspect: async (job) => parseDetails((await exec(`scontrol show job ${nameOf(job)}`)).stdout),
-    slots: async () => parseSlots(await outputOf(exec, 'sinfo', `unset \${!SINFO_@}; sinfo -h -N -o '%N|%C'`)),
+    async inspect(job) {
+      const { stdout } = await exec(`${plainly} squeue -h -t all -j ${quote(job.id)} -O ${detailFields} | head -n 1`);
+      return parseDetails(stdout, job);
+    },
+    slots: async () => parseSlots(await outputOf(exec, 'sinfo', `unset \${!SINFO_@}; sinfo -h -N -o '%N|%C|%m'`)),
     readNotice,
   };
 }

@@ -1,10 +1,11 @@
 /** Runs that chunkwatch launches itself, from a run file. */
-import type { Source } from '../source';
+import type { Launcher } from '../launcher';
 import { arrayFolder, filesOf } from './layout';
 import { readReports, readTraces, revoke } from './observe';
 import { chunkVariables, create, stage } from './stage';
 
-export const native: Source = {
+export const native: Launcher = {
+  kind: 'launcher',
   create,
   arrayFolder,
   stage,

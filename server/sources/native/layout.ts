@@ -1,7 +1,7 @@
 /** Where things lie in a run's folder. wrapper.sh knows the same; docs/run-folder.md describes it. */
 import { ownFolder } from '../../formats/run-file';
 import type { Run } from '../../model/run';
-import type { AttemptKey } from '../source';
+import type { AttemptKey, PlacedAttempt } from '../launcher';
 
 export const scriptsFolder = 'scripts/1';
 
@@ -14,11 +14,11 @@ export const attemptName = ({ chunk, array }: AttemptKey) => `${bucketOf(chunk)}
 
 export const arrayFolder = (run: Run, array: number) => `${ownPath(run)}/arrays/${array}`;
 
-export function filesOf(run: Run, attempt: AttemptKey) {
+export function filesOf(run: Run, attempt: PlacedAttempt) {
   return {
     log: `${ownPath(run)}/logs/${attemptName(attempt)}.log`,
     outputs: `${ownPath(run)}/out/${attemptName(attempt)}`,
     jobScript: `${arrayFolder(run, attempt.array)}/job.sh`,
-    schedulerOutput: `${arrayFolder(run, attempt.array)}/${attempt.task}.out`,
+    schedulerOutput: `${arrayFolder(run, attempt.array)}/${attempt.output}`,
   };
 }

@@ -5,7 +5,7 @@ import { batches, groupBy } from '../../model/lists';
 import { toRanges } from '../../model/ranges';
 import type { Run } from '../../model/run';
 import { quote } from '../../model/text';
-import type { AttemptKey, RawTraces } from '../source';
+import type { AttemptKey, PlacedAttempt, RawTraces } from '../launcher';
 import { attemptName, bucketOf, ownPath } from './layout';
 import { parseReport, readEpoch } from './report';
 
@@ -69,14 +69,14 @@ end_of() { [ ! -s "$1" ] || tail -c 4096 "$1" | tr -d '\\0'; printf '\\0'; }
 trace() {
   end_of "logs/$1.log"
   [ ! -s "logs/$1.log" ] || wc -c <"logs/$1.log"; printf '\\0'
-  end_of "arrays/$2.out"
+  end_of "arrays/$2"
   end_of "status/$1.alive"
 }`;
 
-export async function readTraces(host: Host, run: Run, attempts: readonly AttemptKey[]) {
+export async function readTraces(host: Host, run: Run, attempts: readonly PlacedAttempt[]) {
   const traces = new Map<number, RawTraces>();
   for (const batch of batches(attempts, 200)) {
-    const calls = batch.map((attempt) => `trace ${attemptName(attempt)} ${attempt.array}/${attempt.task}`);
+    const calls = batch.map((attempt) => `trace ${attemptName(attempt)} ${attempt.array}/${attempt.output}`);
     const fields = (await host.must('files', [enter(run), tracer, ...calls].join('\n'))).stdout.toString().split('\0');
     batch.forEach(({ chunk }, i) => {
       const [logTail = '', logBytes, schedulerOutput = '', alive = ''] = fields.slice(4 * i, 4 * i + 4);

@@ -8,7 +8,7 @@ import { variablesOf } from '../../model/axes';
 import type { Run } from '../../model/run';
 import { quote, quotePath } from '../../model/text';
 import { packageFile } from '../../system/paths';
-import type { Staging } from '../source';
+import type { Staging } from '../launcher';
 import { arrayFolder, attemptName, bucketOf, ownPath, scriptsFolder } from './layout';
 
 export function chunkVariables(run: Run, { chunk, number }: Pick<Attempt, 'chunk' | 'number'>): [string, string][] {

@@ -164,6 +164,8 @@ else
 fi
 [ ! -e "$CHUNKWATCH_STATUS.alive" ] || rm -f "$CHUNKWATCH_STATUS.alive"
 
+# The scheduler then records the signal, which on some is the only sign of a kill at a limit.
+[ ! "$signal" ] || { trap - "$signal"; kill -"$signal" $$; }
 # Grid Engine requeues a job that exits 99, parks one that exits 100, and reads higher codes as signals.
 [ "$code" -lt 99 ] || code=1
 exit "$code"

@@ -1,10 +1,13 @@
-/** A kind of run: where its evidence lies, and how its chunks are given to a scheduler. */
+/** A kind of run that chunkwatch launches itself: where its evidence lies, and how its chunks go to a scheduler. */
 import type { Host } from '../hosts/host';
 import type { Attempt, Report } from '../model/attempt';
 import type { JobArray, Run } from '../model/run';
 
 /** Names one attempt's files. */
 export type AttemptKey = Pick<Attempt, 'chunk' | 'array' | 'task'>;
+
+/** With the name of the file that the scheduler writes for its task. */
+export type PlacedAttempt = AttemptKey & { output: string };
 
 export interface RawTraces {
   logTail: string;
@@ -23,7 +26,8 @@ export interface Staging {
 }
 
 /** Maps are keyed by chunk. A look that cannot be completed throws. */
-export interface Source {
+export interface Launcher {
+  kind: 'launcher';
   /** Creates the run's folder, with its scripts and uploads. */
   create(host: Host, run: Run): Promise<void>;
   arrayFolder(run: Run, array: number): string;
@@ -38,8 +42,8 @@ export interface Source {
     known: readonly AttemptKey[],
     unknown: readonly AttemptKey[],
   ): Promise<Map<number, Report>>;
-  readTraces(host: Host, run: Run, attempts: readonly AttemptKey[]): Promise<Map<number, RawTraces>>;
+  readTraces(host: Host, run: Run, attempts: readonly PlacedAttempt[]): Promise<Map<number, RawTraces>>;
   variables(run: Run, attempt: Pick<Attempt, 'chunk' | 'number'>): [name: string, value: string][];
   /** Paths on the cluster. */
-  files(run: Run, attempt: AttemptKey): { log: string; outputs: string; jobScript: string; schedulerOutput: string };
+  files(run: Run, attempt: PlacedAttempt): { log: string; outputs: string; jobScript: string; schedulerOutput: string };
 }

@@ -1,0 +1,10 @@
+import type { Finding } from '../model/cluster-views';
+import { clusterPath, connect } from './client';
+import { exitCodes, type JsonFlag, report, table } from './output';
+
+export async function doctor(name: string, flags: JsonFlag): Promise<void> {
+  const client = await connect();
+  const findings = await client.post<Finding[]>(`${clusterPath(name)}/doctor`);
+  report(flags, findings, () => table(findings.map(({ result, check, message }) => [result, check, message])));
+  if (findings.some(({ result }) => result === 'failed')) process.exitCode = exitCodes.failed;
+}

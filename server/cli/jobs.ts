@@ -1,0 +1,43 @@
+import type { ClusterView, JobView } from '../model/cluster-views';
+import { messageOf } from '../model/errors';
+import { formatDuration, formatSize } from '../model/units';
+import { clusterPath, connect } from './client';
+import { type JsonFlag, orDash, report, table, tell } from './output';
+
+function jobTable(jobs: readonly JobView[]): string {
+  if (jobs.length === 0) return 'No jobs. "chunkwatch connect me@login" adds a cluster.';
+  const rows = jobs.map(({ cluster, id, name, state, cause, queue, node, startedAt, endedAt, peakBytes, reason }) => {
+    const until = endedAt ? Date.parse(endedAt) : state === 'running' ? Date.now() : null;
+    const ran = startedAt && until ? Math.max(0, until - Date.parse(startedAt)) / 1000 : null;
+    const figures = [orDash(ran, formatDuration), orDash(peakBytes, formatSize)];
+    return [
+      cluster,
+      id,
+      name.slice(0, 40),
+      cause ? `${state} (${cause})` : state,
+      queue ?? '-',
+      node ?? '-',
+      ...figures,
+      reason ?? '',
+    ];
+  });
+  return table([['CLUSTER', 'ID', 'NAME', 'STATE', 'QUEUE', 'NODE', 'RAN', 'PEAK', 'REASON'], ...rows]);
+}
+
+export async function jobs({ cluster, ...flags }: JsonFlag & { cluster?: string }): Promise<void> {
+  const client = await connect();
+  if (cluster !== undefined) await client.post(`${clusterPath(cluster)}/poll`);
+  else {
+    // One cluster's trouble must not hide the jobs of the others.
+    const clusters = await client.post<ClusterView[]>('/clusters/reload');
+    const poll = ({ name }: ClusterView) =>
+      client
+        .call('POST', `${clusterPath(name)}/poll`)
+        .catch((error: unknown) => tell(`The jobs of ${name} may be old. ${messageOf(error)}`));
+    await Promise.all(clusters.map(poll));
+  }
+  const all = await client.get<JobView[]>(
+    cluster === undefined ? '/jobs' : `/jobs?cluster=${encodeURIComponent(cluster)}`,
+  );
+  report(flags, all, () => jobTable(all));
+}

@@ -1,0 +1,77 @@
+/** Kill, hold and resume, for jobs that chunkwatch did not start. */
+import type { Request } from '../model/actions';
+import type { JobRef, Order } from '../model/job';
+import { isInQueue, type KnownJob, outcomeOfJob } from '../model/job-outcome';
+import { groupBy } from '../model/lists';
+import { formatRanges } from '../model/ranges';
+import type { Action } from '../model/states';
+import type { ActionResult } from '../model/views';
+import type { Scheduler } from '../schedulers/scheduler';
+import type { JobStore } from '../store/jobs';
+import { runIdIn } from './submitter';
+
+/** Null where the action does not apply. */
+function orderFor(action: Action, job: KnownJob): Order | 'requeue' | null {
+  if (action === 'kill') return isInQueue(job) ? 'cancel' : null;
+  const { state } = outcomeOfJob(job);
+  if (action === 'hold') return state === 'queued' ? 'hold' : null;
+  if (state === 'held' || state === 'suspended') return state === 'held' ? 'release' : 'continue';
+  return state === 'failed' || state === 'killed' ? 'requeue' : null;
+}
+
+/** Why an action that applies to this job cannot be taken. `isWhole`: it is taken on the job's whole array. */
+export function whyForbidden(scheduler: Scheduler, action: Action, job: KnownJob, isWhole: boolean): string | null {
+  const order = orderFor(action, job);
+  if (order !== 'requeue')
+    return order && (scheduler.forbids?.(order, { id: job.id, task: isWhole ? null : job.task }) ?? null);
+  if (runIdIn(job.name)) return 'chunkwatch started this job. Resume it from its run.';
+  return scheduler.requeue ? null : 'This scheduler lets no user run an ended job again. Submit it as you did before.';
+}
+
+/** As the user would type them: `sim_007`, or `sweep: 3,8-9` for tasks. */
+function listToCopy(jobs: readonly KnownJob[]): string {
+  const lines = [...groupBy(jobs, ({ name }) => name)].map(([name, group]) => {
+    const tasks = group.flatMap(({ task }) => task ?? []);
+    return tasks.length > 0 ? `${name}: ${formatRanges(tasks)}` : name;
+  });
+  return lines.join('\n');
+}
+
+export async function actOnJobs(
+  scheduler: Scheduler,
+  store: JobStore,
+  action: Action,
+  jobs: readonly KnownJob[],
+  request: Request,
+): Promise<ActionResult> {
+  const result: ActionResult = { reached: 0, skipped: jobs.length };
+  const count = (reached: number) =>
+    Object.assign(result, { reached: result.reached + reached, skipped: result.skipped - reached });
+  for (const [order, group] of groupBy(jobs, (job) => orderFor(action, job))) {
+    if (order === 'requeue') {
+      const theirs = group.filter(({ name }) => !runIdIn(name));
+      const requeued = new Set(await scheduler.requeue?.(theirs, request));
+      const left = theirs.filter((job) => !requeued.has(job));
+      count(requeued.size);
+      if (theirs.length < group.length) result.note = 'Jobs that chunkwatch started are resumed from their run.';
+      if (left.length === 0) continue;
+      const changed = request.memoryBytes || request.timeSeconds ? ' with another request' : '';
+      result.note = `The scheduler cannot run ${left.length === 1 ? 'this job' : 'these jobs'} again${changed}. Submit by hand:`;
+      result.byHand = listToCopy(left);
+    } else if (order) {
+      const allowed = [...groupBy(group, ({ id }) => id)].flatMap(([id, tasks]): JobRef[] => {
+        const [first] = tasks;
+        const forbidden = first && whyForbidden(scheduler, action, first, false);
+        const isWhole = () => store.withId(id).filter((job) => orderFor(action, job) === order).length === tasks.length;
+        if (forbidden && (!isWhole() || whyForbidden(scheduler, action, first, true))) {
+          result.note = forbidden;
+          return [];
+        }
+        count(tasks.length);
+        return forbidden ? [{ id, task: null }] : tasks;
+      });
+      await scheduler.control(order, allowed);
+    }
+  }
+  return result;
+}

@@ -1,0 +1,66 @@
+import type { ClusterConfig } from '../../model/cluster';
+import type { Resources } from '../../model/run';
+import { mebibyte } from '../../model/units';
+import { present, readBytes } from '../commands';
+import type { ArrayRequest } from '../scheduler';
+
+/** How a site counts memory. */
+export interface Counting {
+  /** The bytes in a bare figure of `-M`, and of `rusage`. */
+  limitUnit: number;
+  reservationUnit: number;
+  limitPerCore: boolean;
+  reservationPerCore: boolean;
+  /** `4000MB` is understood, which leaves no doubt. */
+  takesSuffix: boolean;
+}
+
+/** `settings` holds the output of `bparams` and the lines of lsf.conf. */
+export function countingOf(settings: string, cluster: ClusterConfig, takesSuffix: boolean): Counting {
+  const named = /^\s*LSF_UNIT_FOR_LIMITS\s*=\s*"?([KMGT])/im.exec(settings)?.[1];
+  const unit = cluster.memoryUnit ?? (named ? readBytes(`1${named}`) : null);
+  const perTask = /^\s*RESOURCE_RESERVE_PER_(?:TASK|SLOT)\s*=\s*"?Y/im.test(settings);
+  return {
+    limitUnit: unit ?? 1024,
+    reservationUnit: unit ?? mebibyte,
+    limitPerCore: cluster.memoryPerCore ?? false,
+    reservationPerCore: cluster.memoryPerCore ?? perTask,
+    takesSuffix,
+  };
+}
+
+// `-o` and not `-oo`, which volclava misreads.
+export function headerOptions({ name, size, throttle }: ArrayRequest): string[] {
+  return [`-J "${name}[1-${size}]${throttle ? `%${throttle}` : ''}"`, '-o %I.out'];
+}
+
+export function resourceOptions(resources: Resources, site: Counting): string[] {
+  const { cores, tasks, nodes, gpus, memoryBytes, memoryHardBytes, timeSeconds, timeSoftSeconds } = resources;
+  const { queue, account, hosts } = resources;
+  const slots = (cores ?? 1) * (tasks ?? nodes ?? 1);
+  const perNode = Math.ceil(slots / (nodes ?? 1));
+  const amount = (bytes: number, unit: number, perCore: boolean, decimals: number) => {
+    const share = perCore ? bytes / perNode : bytes;
+    if (site.takesSuffix) return `${Math.ceil(share / mebibyte)}MB`;
+    return String(Math.ceil((share / unit) * 10 ** decimals) / 10 ** decimals);
+  };
+  const limit = memoryHardBytes ?? memoryBytes;
+  const reserved = memoryBytes ?? memoryHardBytes;
+  const needs = present([
+    nodes ? `span[ptile=${perNode}]` : slots > 1 && !tasks && 'span[hosts=1]',
+    reserved && `rusage[mem=${amount(reserved, site.reservationUnit, site.reservationPerCore, 3)}]`,
+  ]);
+  const minutes = timeSeconds && Math.ceil(timeSeconds / 60);
+  return present([
+    slots > 1 && `-n ${slots}`,
+    needs.length > 0 && `-R "${needs.join(' ')}"`,
+    limit && `-M ${amount(limit, site.limitUnit, site.limitPerCore, 0)}`,
+    minutes && `-W ${minutes}`,
+    minutes && timeSoftSeconds && `-wa USR1 -wt ${Math.max(1, Math.round(minutes - timeSoftSeconds / 60))}`,
+    gpus && `-gpu "num=${gpus}"`,
+    queue && `-q ${queue}`,
+    account && `-P ${account}`,
+    hosts.length > 0 && `-m "${hosts.join(' ')}"`,
+    ...resources.extra,
+  ]);
+}

@@ -1,0 +1,60 @@
+/** How LSF writes times, hosts and the reasons for which a job ended. */
+import type { Ending, Verdict } from '../../model/job';
+import { signalName } from '../../model/judge';
+
+const months = 'JanFebMarAprMayJunJulAugSepOctNovDec';
+const dayMs = 86_400_000;
+
+/**
+ * `Feb  2 07:40 L`, `Fri Dec 25 10:31:38 2026` or `12/25-10:31:38`, from a command that ran with TZ=UTC.
+ * Without a year, it is the latest such moment that is not after the cluster's `now`.
+ */
+export function readTime(text: string | undefined, now: number): number | null {
+  const worded = /([A-Z][a-z]{2}) +(\d+) +(\d+):(\d+)(?::(\d+))?(?: (\d{4}))?/.exec(text ?? '');
+  const numeric = /(?:(\d{4})\/)?(\d+)\/(\d+)-(\d+):(\d+):(\d+)/.exec(text ?? '');
+  const parts = worded
+    ? [worded[6], months.indexOf(worded[1] ?? '') / 3 + 1, ...worded.slice(2, 6)]
+    : numeric?.slice(1);
+  if (!parts) return null;
+  const [year, month = 1, day, hour, minute, second] = parts.map((part) => Number(part ?? 0));
+  const inYear = (chosen: number) => Date.UTC(chosen, month - 1, day, hour, minute, second);
+  const thisYear = new Date(now + dayMs).getUTCFullYear();
+  return inYear(year || (inYear(thisYear) > now + dayMs ? thisYear - 1 : thisYear));
+}
+
+/** The first of `a:a:b` or `16*a:16*b`. */
+export const firstHost = (text: string | undefined) => /^(?:\d+\*)?([^:\s-][^:\s]*)/.exec(text ?? '')?.[1] ?? null;
+
+/** Array rows share an id, and have their index at the end of the name. */
+export function splitName(name: string): { name: string; task: number | null } {
+  const [, stem, index] = /^(.*)\[(\d+)\]$/s.exec(name) ?? [];
+  return stem === undefined ? { name, task: null } : { name: stem, task: Number(index) };
+}
+
+const terminations: [RegExp, Verdict][] = [
+  [/MEMLIMIT|SWAP/, 'memory'],
+  [/RUNLIMIT|CPULIMIT|DEADLINE|WINDOW/, 'time'],
+  [/OWNER|ADMIN|BUCKET_KILL/, 'cancelled'],
+  [/PREEMPT|ZOMBIE|LOAD|REMOVE_HUNG|RC_RECLAIM/, 'node'],
+  [/PRE_EXEC|CWD_NOTEXIST|ORPHAN/, 'start'],
+];
+
+/** IBM's LSF names the cause as `TERM_…`; the exit code alone cannot tell a kill for memory. */
+export function namedEnding(text: string): Ending | null {
+  const [said, name = ''] = /\bTERM_(?!UNKNOWN|REQUEUE)([A-Z_]+)(?:: [^.;\n]*)?/.exec(text) ?? [];
+  if (!said) return null;
+  const verdict = terminations.find(([pattern]) => pattern.test(name))?.[1] ?? 'signal';
+  return { verdict, exitCode: null, detail: `LSF reports ${said}.` };
+}
+
+export function exitEnding(code: number): Ending {
+  // 128 + SIGUSR2, which LSF sends at the run limit.
+  if (code === 140)
+    return { verdict: 'time', exitCode: null, detail: 'LSF ended the job at its run limit (exit 140).' };
+  if (code > 128 && code <= 192) {
+    return { verdict: 'signal', exitCode: null, detail: `LSF reports that ${signalName(code - 128)} ended the job.` };
+  }
+  return { verdict: 'exited', exitCode: code, detail: `LSF reports exit ${code}.` };
+}
+
+export const killed: Ending = { verdict: 'cancelled', exitCode: null, detail: 'The job was killed with bkill.' };

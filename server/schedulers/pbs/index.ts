@@ -1,0 +1,110 @@
+import { HostError } from '../../hosts/link';
+import { type Job, jobLabel, type Order } from '../../model/job';
+import { batches } from '../../model/lists';
+import { quote } from '../../model/text';
+import { compactTime, complaint, outputOf, runOrder } from '../commands';
+import type { Exec, Scheduler, SchedulerKind } from '../scheduler';
+import { parseDetails, parseQueue, parseSlots, parseSubmit, readNotice } from './answers';
+import { type Dialect, openPbs, torqueDialect } from './dialects';
+
+const orders: Record<Order, string> = {
+  cancel: 'qdel',
+  hold: 'qhold',
+  release: 'qrls',
+  suspend: 'qsig -s suspend',
+  continue: 'qsig -s resume',
+};
+
+// A job may end between `qselect` and `qstat`.
+const isGone = /Unknown Job Id|Job has finished|invalid for state|nonexistent job id/i;
+const noHistory = /not configured to maintain job history/;
+
+const directive = (option: string) => `#PBS ${option}`;
+
+async function open(exec: Exec, dialect: Dialect): Promise<Scheduler> {
+  const isOpenPbs = dialect === openPbs;
+  const settings = await outputOf(exec, 'qstat', 'qstat --version 2>&1; qstat -B -f');
+  const version = /(?:pbs_version =|Version:) *(\S+)/i.exec(settings)?.[1] ?? null;
+  const history = isOpenPbs && /job_history_enable = True/i.test(settings) ? '-x' : '';
+  // PBS Professional counts in years from 2020 on. The throttle came in 2021.1, and in OpenPBS 22.
+  const major = Number.parseInt(version ?? '', 10);
+  const hasThrottle = !isOpenPbs || (major > 20 && major !== 2020);
+  let { fullFlags } = dialect;
+
+  /** `-u` would turn the answer into a table that cuts names and ids, so the ids are asked for first. */
+  async function select(filter: string, flags: string): Promise<Job[] | null> {
+    const selection = await exec(`TZ=UTC qselect -u "$(id -un)" ${filter}`);
+    if (noHistory.test(selection.stderr)) return null;
+    if (selection.code !== 0) throw new HostError(complaint('qselect', selection));
+    const ids = (selection.stdout.match(/^\d\S*$/gm) ?? []).map((id) => id.replace(/\[\d+\]/, '[]'));
+    const jobs: Job[][] = [];
+    for (const batch of batches([...new Set(ids)], 500)) {
+      const answer = await exec(`TZ=UTC qstat ${flags} ${fullFlags} ${batch.map(quote).join(' ')}`);
+      if (/(?:invalid|illegal|conflicting) option/i.test(answer.stderr) && fullFlags !== '-t -f') {
+        fullFlags = '-t -f';
+        return select(filter, flags);
+      }
+      const problems = answer.stderr.split('\n').filter(Boolean);
+      const onlyGone = problems.length > 0 && problems.every((line) => isGone.test(line));
+      if (!onlyGone && (answer.code !== 0 || answer.stdout.trim() === ''))
+        throw new HostError(complaint('qstat', answer));
+      jobs.push(parseQueue(answer.stdout, dialect));
+    }
+    return jobs.flat();
+  }
+
+  return {
+    version,
+    singleIsPlain: isOpenPbs,
+    listsEndings: true,
+    peakCountsCache: true,
+    arrayLimit: Number(/max_(?:job_)?array_size = (\d+)/.exec(settings)?.[1] ?? 10_000),
+    list: async () => (await select('', '')) ?? [],
+    // Torque keeps ended jobs in its listing for a few minutes, and users cannot read its accounting.
+    finished: async ({ endedAfter }) => (history ? select(`-H -tm.ge.${compactTime(endedAfter)}`, history) : null),
+    scriptParts: (request) => ({
+      header: [`-N ${request.name}`, '-S /bin/bash', '-j oe', ...dialect.arrayOptions(request)].map(directive),
+      resources: dialect.resourceOptions(request.resources).map(directive),
+      prelude: [],
+      jobId: '"${PBS_JOBID/\\[*\\]/[]}"',
+      task: `"\${${dialect.taskVariable}:-1}"`,
+      node: '"$HOSTNAME"',
+      output: dialect.output,
+    }),
+    submit: async (folder) => parseSubmit(await exec(`cd ${quote(folder)} && qsub job.sh`)),
+    async control(order, jobs) {
+      // An element is held only with its array, and so is released with it.
+      const isWhole = isOpenPbs && order === 'release';
+      const labels = new Set(jobs.map((job) => (isWhole ? job.id : jobLabel(job))));
+      for (const batch of batches([...labels], 200)) {
+        await runOrder(exec, orders[order], `${orders[order]} ${batch.map(quote).join(' ')}`, isGone);
+      }
+    },
+    forbids(order, { task }) {
+      if (order === 'suspend' || order === 'continue')
+        return `${dialect.label} lets only operators suspend or continue a job.`;
+      return isOpenPbs && order === 'hold' && task !== null ? 'PBS holds a whole array, and not a part of one.' : null;
+    },
+    setThrottle: hasThrottle
+      ? (jobId, throttle) =>
+          runOrder(exec, 'qalter', `qalter ${dialect.throttleOptions(throttle)} ${quote(jobId)}`, isGone)
+      : null,
+    inspect: async (job) => parseDetails((await exec(`qstat ${history} -f ${quote(job.id)}`)).stdout, job, dialect),
+    slots: async () => parseSlots(await outputOf(exec, 'pbsnodes', 'pbsnodes -a')),
+    readNotice,
+  };
+}
+
+export const pbs: SchedulerKind = {
+  name: 'pbs',
+  label: openPbs.label,
+  probe: 'case $(qstat --version 2>&1) in *pbs_version*) ;; *) false ;; esac',
+  open: (exec) => open(exec, openPbs),
+};
+
+export const torque: SchedulerKind = {
+  name: 'torque',
+  label: torqueDialect.label,
+  probe: 'case $(qstat --version 2>&1) in [Vv]ersion:*) ;; *) false ;; esac',
+  open: (exec) => open(exec, torqueDialect),
+};
