@@ -8,6 +8,7 @@ export default defineConfig({
     { name: 'lab', testMatch: 'lab/**/*.spec.ts' },
   ],
   workers: 2,
+  fullyParallel: true,
   forbidOnly: true,
   reporter: 'list',
   timeout: 300_000,

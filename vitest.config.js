@@ -9,7 +9,7 @@ const patient = { testTimeout: 240_000, hookTimeout: 120_000 };
 export default defineConfig({
   test: {
     // The tests mostly wait for other processes.
-    maxWorkers: 4,
+    maxWorkers: 6,
     projects: [
       project('unit', { testTimeout: 60_000 }),
       project('integration', patient),

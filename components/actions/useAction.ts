@@ -6,6 +6,7 @@ import { post } from '../data/api';
 import { keys, refresh } from '../data/client';
 import { capitalise, formatCount } from '../ui/format';
 import { withToast } from '../ui/Toasts';
+import { leftByHand } from './ByHand';
 
 /** The chunks that an action is aimed at. */
 export interface Target {
@@ -23,9 +24,11 @@ export const actionWords: Record<Action, { doing: string; skipped: string }> = {
 
 export const reach = (action: Action, counts: Counts) => sumCounts(counts, reachedBy[action]);
 
-function report(action: Action, { reached, skipped }: ActionResult): string {
-  const rest = skipped > 0 ? `, and skipped ${formatCount(skipped)} that ${actionWords[action].skipped}` : '';
-  return `${capitalise(action)} reached ${plural(reached, 'chunk')}${rest}.`;
+export function reportAction(action: Action, result: ActionResult, noun = 'chunk'): string {
+  const { reached, skipped, note, byHand } = result;
+  if (byHand) leftByHand.set(result);
+  const rest = skipped > 0 && !note ? `, and skipped ${formatCount(skipped)} that ${actionWords[action].skipped}` : '';
+  return `${capitalise(action)} reached ${plural(reached, noun)}${rest}.${note && !byHand ? ` ${note}` : ''}`;
 }
 
 export function useAction(action: Action, { run, counts, only }: Target) {
@@ -35,7 +38,7 @@ export function useAction(action: Action, { run, counts, only }: Target) {
       withToast(`${actionWords[action].doing} ${plural(count, 'chunk')}…`, async () => {
         const result = await post<ActionResult>(`/runs/${run.id}/${action}`, { ...request, only: only?.() });
         void refresh(keys.details(run.id));
-        return report(action, result);
+        return reportAction(action, result);
       }),
   });
   return { count, send: mutate, isPending };

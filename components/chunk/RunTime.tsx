@@ -8,7 +8,7 @@ function Elapsed({ since }: { since: number }) {
 }
 
 /** How long an attempt ran, counting up while it does. */
-export function RunTime({ attempt }: { attempt: AttemptView | undefined }) {
+export function RunTime({ attempt }: { attempt: Pick<AttemptView, 'state' | 'startedAt' | 'endedAt'> | undefined }) {
   if (!attempt?.startedAt) return <Unknown />;
   const start = Date.parse(attempt.startedAt);
   if (attempt.endedAt) return formatDuration((Date.parse(attempt.endedAt) - start) / 1000);

@@ -1,13 +1,14 @@
 import type { AttemptView, ChunkDetail } from '@/server/model/views';
 import { useScript } from '../data/details';
 import { Unloaded } from '../ui/Placeholder';
+import { Listing } from '../ui/text';
 
-function Listing({ title, text }: { title: string; text: string | null }) {
+function Part({ title, text }: { title: string; text: string | null }) {
   if (!text) return null;
   return (
     <div className="flex flex-col gap-1">
       <h3 className="caption font-medium">{title}</h3>
-      <pre className="rounded-lg border bg-page p-3 font-mono text-xs/5 whitespace-pre-wrap wrap-anywhere">{text}</pre>
+      <Listing text={text} />
     </div>
   );
 }
@@ -18,10 +19,10 @@ export function Script({ run, chunk, attempt }: { run: string; chunk: ChunkDetai
   const variables = Object.entries(chunk.variables).map(([name, value]) => `${name}=${value}`);
   return (
     <div role="group" aria-label="Script" tabIndex={0} className="flex flex-1 basis-0 flex-col gap-3 overflow-y-auto">
-      <Listing title="What the scheduler wrote" text={script.data.schedulerOutput} />
-      <Listing title="Command" text={script.data.command} />
-      <Listing title="Variables" text={variables.join('\n')} />
-      <Listing title="Job script" text={script.data.job ?? 'It is written when the chunk goes to the scheduler.'} />
+      <Part title="What the scheduler wrote" text={script.data.schedulerOutput} />
+      <Part title="Command" text={script.data.command} />
+      <Part title="Variables" text={variables.join('\n')} />
+      <Part title="Job script" text={script.data.job ?? 'There is none on file.'} />
     </div>
   );
 }

@@ -12,6 +12,7 @@ export const queryClient = new QueryClient({
 export const keys = {
   runs: ['runs'],
   clusters: ['clusters'],
+  jobs: ['jobs'],
   grid: (run: string) => ['grid', run],
   /** Everything else about a run that changes with its chunks. */
   details: (run: string) => ['details', run],

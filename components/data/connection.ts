@@ -4,6 +4,7 @@ import { storeRun } from './runs';
 import { refuseToken } from './session';
 import { socket } from './socket';
 import { createStore } from './store';
+import { throttle } from './throttle';
 
 export const connection = createStore<'opening' | 'up' | 'down'>('opening');
 
@@ -27,10 +28,20 @@ export function connect(token: string): () => void {
     .on('connect_error', onError)
     .on('run', storeRun)
     .on('clusters', onClusters)
+    .on(
+      'jobs',
+      throttle(() => refresh(keys.jobs), 1000),
+    )
     .connect();
 
   return () => {
-    socket().off('connect', onConnect).off('disconnect').off('connect_error').off('run', storeRun).off('clusters');
+    socket()
+      .off('connect', onConnect)
+      .off('disconnect')
+      .off('connect_error')
+      .off('run', storeRun)
+      .off('clusters')
+      .off('jobs');
     socket().disconnect();
     connection.set('opening');
   };

@@ -10,7 +10,7 @@ import { Failures } from './Failures';
 import { RunHeader } from './RunHeader';
 import { RunSummary } from './RunSummary';
 import { RunTabs } from './RunTabs';
-import { SelectionBar } from './SelectionBar';
+import { Selection } from './Selection';
 import type { RunScope } from './scope';
 
 export function RunScreen({ run }: { run: RunView }) {
@@ -37,7 +37,7 @@ export function RunScreen({ run }: { run: RunView }) {
           <>
             <Failures scope={scope} />
             <RunTabs scope={scope} tab={tab} />
-            {selection.size > 0 && <SelectionBar scope={scope} />}
+            {selection.size > 0 && <Selection scope={scope} />}
           </>
         ) : (
           <Unloaded what="the chunks" query={grid} />

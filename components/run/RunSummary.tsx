@@ -2,11 +2,10 @@ import type { ReactNode } from 'react';
 import { causeNames, type RunState, runStateOf } from '@/server/model/states';
 import { formatDuration, formatSize, plural } from '@/server/model/units';
 import type { RunView } from '@/server/model/views';
-import { byProgress } from '../states/looks';
 import { StateBar } from '../states/StateBar';
-import { StateIcon } from '../states/StateIcon';
+import { StateFilter } from '../states/StateFilter';
 import { Button } from '../ui/Button';
-import { formatCount, formatRoughly } from '../ui/format';
+import { formatRoughly } from '../ui/format';
 import { changeAddress, clearFilter } from './address';
 import type { Filter } from './filter';
 
@@ -54,21 +53,7 @@ function TimeLeft({ run: { state, counts, timeLeft } }: { run: RunView }) {
 
 function StateFilters({ run: { counts }, filter }: { run: RunView; filter: Filter }) {
   return (
-    <div role="group" aria-label="Filter by state" className="-mx-2 flex flex-wrap items-center gap-x-1">
-      {byProgress
-        .filter((state) => counts[state] > 0 || state === filter.state)
-        .map((state) => (
-          <button
-            key={state}
-            type="button"
-            aria-pressed={state === filter.state}
-            onClick={() => changeAddress({ state: state === filter.state ? null : state, cause: null })}
-            className="flex h-7 items-center gap-1.5 rounded-md px-2 hover:bg-wash aria-pressed:bg-wash aria-pressed:ring"
-          >
-            <StateIcon state={state} />
-            <b className="font-semibold tabular-nums">{formatCount(counts[state])}</b> {state}
-          </button>
-        ))}
+    <StateFilter counts={counts} current={filter.state} onChange={(state) => changeAddress({ state, cause: null })}>
       {filter.state && (
         <span className="caption ml-auto flex items-center gap-1 pl-2">
           Showing only “{filter.cause ? causeNames[filter.cause] : filter.state}”
@@ -77,7 +62,7 @@ function StateFilters({ run: { counts }, filter }: { run: RunView; filter: Filte
           </Button>
         </span>
       )}
-    </div>
+    </StateFilter>
   );
 }
 

@@ -1,6 +1,7 @@
 import { useSearchParams } from 'next/navigation';
 import { useMemo } from 'react';
 import { causes, chunkStates } from '@/server/model/states';
+import { setParameters } from '../ui/address';
 import type { Filter } from './filter';
 
 const tabs = ['grid', 'tree', 'table', 'timing'] as const;
@@ -12,14 +13,7 @@ interface Address extends Filter {
 }
 
 /** Null removes a part. Only a change of tab is a step for the Back button. */
-export function changeAddress(change: Partial<Address>) {
-  const url = new URL(location.href);
-  for (const [name, value] of Object.entries(change)) {
-    if (value === null) url.searchParams.delete(name);
-    else url.searchParams.set(name, String(value));
-  }
-  if (url.href !== location.href) history[change.tab ? 'pushState' : 'replaceState'](null, '', url);
-}
+export const changeAddress = (change: Partial<Address>) => setParameters(change, change.tab !== undefined);
 
 export const openChunk = (chunk: number | null) => changeAddress({ chunk });
 

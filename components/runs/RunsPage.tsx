@@ -4,6 +4,7 @@ import { useState } from 'react';
 import type { RunView } from '@/server/model/views';
 import { useRuns } from '../data/runs';
 import { Button } from '../ui/Button';
+import { Page } from '../ui/Page';
 import { Placeholder, Unloaded } from '../ui/Placeholder';
 import { SearchField } from '../ui/SearchField';
 import { troubleFirst } from './describe';
@@ -26,16 +27,17 @@ export function RunsPage() {
   const running = runs.filter((run) => run.state === 'running').length;
 
   return (
-    <div className="mx-auto flex max-w-6xl flex-col gap-3 p-4 md:px-6">
-      <title>{`${running > 0 ? `${running} running` : 'Runs'} · chunkwatch`}</title>
-      <div className="flex h-10 items-center justify-between gap-4">
-        <h1 className="text-xl font-semibold tracking-tight">Runs</h1>
-        {runs.length > 0 && (
+    <Page
+      title="Runs"
+      tabTitle={running > 0 ? `${running} running` : 'Runs'}
+      tools={
+        runs.length > 0 && (
           <div className="flex w-60">
             <SearchField label="Search runs" value={search} onChange={(event) => setSearch(event.target.value)} />
           </div>
-        )}
-      </div>
+        )
+      }
+    >
       <div className="card @container">
         {!query.data && <Unloaded what="the runs" query={query} />}
         {query.data?.length === 0 && <Welcome />}
@@ -51,6 +53,6 @@ export function RunsPage() {
           ))}
         </ul>
       </div>
-    </div>
+    </Page>
   );
 }

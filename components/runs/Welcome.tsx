@@ -1,12 +1,10 @@
 import { useMutation } from '@tanstack/react-query';
-import { useRouter } from 'next/navigation';
-import type { RunView } from '@/server/model/views';
-import { post } from '../data/api';
-import { refresh, keys } from '../data/client';
+import Link from 'next/link';
 import { Button } from '../ui/Button';
+import { Mistake } from '../ui/Form';
 import { Placeholder } from '../ui/Placeholder';
 import { Code } from '../ui/text';
-import { runPath } from './describe';
+import { useOpenRun } from './useOpenRun';
 
 const runFile = `name: first-run
 command: echo "year $CHUNK_YEAR"
@@ -14,14 +12,8 @@ axes:
   year: [2023, 2024, 2025]`;
 
 export function Welcome() {
-  const router = useRouter();
-  const example = useMutation({
-    mutationFn: () => post<RunView>('/demo'),
-    onSuccess: async (run) => {
-      await refresh(keys.runs);
-      router.push(runPath(run));
-    },
-  });
+  const openRun = useOpenRun();
+  const example = useMutation({ mutationFn: () => openRun('/demo') });
   return (
     <Placeholder title="No runs yet">
       <p>
@@ -30,12 +22,14 @@ export function Welcome() {
       <Button look="primary" busy={example.isPending} onClick={() => example.mutate()}>
         Try the example
       </Button>
-      {example.error && (
-        <p role="alert" className="text-danger">
-          {example.error.message}
-        </p>
-      )}
+      <Mistake error={example.error} />
       <p className="mt-5">
+        <Link href="/clusters" prefetch={false} className="text-ink underline">
+          Connect a cluster
+        </Link>{' '}
+        to see the jobs that you have there.
+      </p>
+      <p>
         Or save this as <Code>run.yaml</Code>, and run <Code>chunkwatch submit run.yaml</Code>.
       </p>
       <pre className="w-full rounded-lg bg-wash p-3 text-left font-mono text-xs/5 whitespace-pre-wrap text-ink">

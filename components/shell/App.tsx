@@ -2,6 +2,8 @@
 
 import { QueryClientProvider } from '@tanstack/react-query';
 import { type ReactNode, useEffect } from 'react';
+import { ByHand } from '../actions/ByHand';
+import { LoginPrompt } from '../clusters/LoginPrompt';
 import { queryClient } from '../data/client';
 import { connect, connection } from '../data/connection';
 import { keepSignedIn, token } from '../data/session';
@@ -45,6 +47,8 @@ export function App({ children }: { children: ReactNode }) {
           {children}
         </main>
       </div>
+      <LoginPrompt />
+      <ByHand />
       <Toasts />
     </QueryClientProvider>
   );

@@ -1,15 +1,8 @@
 import type { ClusterView } from '@/server/model/cluster-views';
+import { ConnectionDot, connections } from '../clusters/ConnectionDot';
 import { useClusters } from '../data/runs';
 import { formatRoughly } from '../ui/format';
 import { useNow } from '../ui/useNow';
-
-const connections: Record<ClusterView['connection'], { dot: string; word: string }> = {
-  idle: { dot: 'border border-muted', word: 'idle' },
-  connecting: { dot: 'bg-running', word: 'connecting' },
-  connected: { dot: 'bg-done', word: 'connected' },
-  'needs-login': { dot: 'bg-held', word: 'needs a login' },
-  unreachable: { dot: 'bg-failed', word: 'unreachable' },
-};
 
 function describe({ scheduler, connection, polledAt }: ClusterView, now: number): string {
   if (connection !== 'connected' || !polledAt) return connections[connection].word;
@@ -27,7 +20,7 @@ export function ClusterList() {
         {clusters.map((cluster) => (
           <li key={cluster.name}>
             <div className="flex flex-wrap items-baseline gap-x-1.5">
-              <span className={`size-2 shrink-0 rounded-full ${connections[cluster.connection].dot}`} />
+              <ConnectionDot cluster={cluster} />
               <span className="max-w-36 truncate">{cluster.name}</span>
               <span className="caption basis-full pl-3.5">{describe(cluster, now)}</span>
             </div>

@@ -7,7 +7,11 @@ import { StateBar } from '../states/StateBar';
 import { ClusterList } from './ClusterList';
 import { Logo } from './Logo';
 
-const pages = [{ href: '/', name: 'Runs' }];
+const pages = [
+  { href: '/', name: 'Runs' },
+  { href: '/jobs', name: 'Jobs' },
+  { href: '/clusters', name: 'Clusters' },
+];
 const maxRunsListed = 12;
 
 function NavLink({ href, children }: { href: string; children: ReactNode }) {

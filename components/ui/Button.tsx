@@ -5,6 +5,7 @@ const looks = {
   plain: 'border bg-card enabled:hover:bg-wash',
   primary: 'bg-ink text-card enabled:hover:opacity-85',
   danger: 'border bg-card text-danger enabled:hover:bg-wash',
+  barred: 'cursor-not-allowed! border border-dashed text-muted',
   quiet: 'text-muted enabled:hover:bg-wash enabled:hover:text-ink',
 };
 

@@ -16,3 +16,11 @@ export function Unknown() {
 export function Figure({ value, format }: { value: number | null | undefined; format: (value: number) => string }) {
   return value == null ? <Unknown /> : format(value);
 }
+
+export function Listing({ text }: { text: string }) {
+  return (
+    <pre className="rounded-lg border bg-page p-3 font-mono text-xs/5 whitespace-pre-wrap wrap-anywhere [font-variant-ligatures:none]">
+      {text}
+    </pre>
+  );
+}

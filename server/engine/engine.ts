@@ -11,6 +11,7 @@ import { quotePath } from '../model/text';
 import type { ClusterView } from '../model/cluster-views';
 import type { ActionResult, ResumeRequest } from '../model/views';
 import { schedulerNames } from '../schedulers';
+import { jobScript } from '../schedulers/job-script';
 import { native } from '../sources/native';
 import { Store } from '../store/store';
 import type { Home } from '../system/paths';
@@ -84,7 +85,9 @@ export class Engine {
     const cluster = this.cluster(config.name);
     const workdir = quotePath(config.workdir);
     const { stdout } = await cluster.connection.onBehalf(async () => {
-      await cluster.connection.scheduler();
+      // A mistake in the cluster's template shows now, and not when the run is already there.
+      const trial = { name: 'trial', size: 1, throttle: null, resources: spec.resources };
+      jobScript(await cluster.connection.scheduler(), trial, config.workdir, config.template);
       return cluster.host.must('files', `mkdir -p -- ${workdir} && cd -- ${workdir} && pwd`);
     });
     const readyAt = Date.now();

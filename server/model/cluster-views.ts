@@ -56,7 +56,7 @@ export const jobView = z.object({
 
 export const jobRow = jobView.extend({
   id: z.string().describe("A job's id, or a whole array's. The other fields are those of its most urgent task"),
-  isArray: z.boolean(),
+  task: number.describe('The number of that task; null for a plain job'),
   counts: z.record(state, z.number()),
   forbidden: z.partialRecord(z.enum(actions), z.string()).describe('Why an action that would apply cannot be taken'),
 });

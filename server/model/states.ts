@@ -81,6 +81,8 @@ export function sumCounts(counts: Counts, states: readonly ChunkState[]): number
   return states.reduce((sum, state) => sum + counts[state], 0);
 }
 
+export const countStates = (counts: Counts) => sumCounts(counts, chunkStates);
+
 export function mostUrgent(counts: Counts): ChunkState {
   return byUrgency.find((state) => counts[state] > 0) ?? 'done';
 }

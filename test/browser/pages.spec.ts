@@ -1,49 +1,6 @@
-import AxeBuilder from '@axe-core/playwright';
-import { test as base, expect, type Locator, type Page } from '@playwright/test';
-import { Dashboard, open, waitFor } from '../support/dashboard';
-
-const test = base.extend<{ app: Dashboard }>({
-  // Every test also fails on an error in the console, but for the browser's own note of a refused request.
-  app: async ({ page }, use) => {
-    const errors: string[] = [];
-    page.on('pageerror', (error) => errors.push(error.message));
-    page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
-    const app = new Dashboard();
-    await use(app);
-    await page.goto('about:blank');
-    await app.close();
-    const refusal = test.info().tags.includes('@refused') && /status of 401|ERR_CONNECTION|WebSocket connection/;
-    expect(errors.filter((error) => !(refusal && refusal.test(error)))).toEqual([]);
-  },
-});
-
-const button = (within: Page | Locator, name: string) => within.getByRole('button', { name, exact: true });
-const group = (page: Page, name: string) => page.getByRole('group', { name, exact: true });
-const tab = (page: Page, name: string) => page.getByRole('tab', { name, exact: true });
-const panel = (page: Page) => page.getByRole('complementary', { name: 'Chunk' });
-
-async function visit(page: Page, app: Dashboard, runFile: object, query = '') {
-  const id = await app.submit(runFile);
-  await page.goto(await app.address(`/runs/${id}${query}`));
-  return id;
-}
-
-async function kill(page: Page, actions: Locator, chunks: string) {
-  await button(actions, 'Kill').click();
-  await button(page.getByRole('alertdialog'), `Kill ${chunks}`).click();
-}
-
-async function expectStates(app: Dashboard, id: string, expected: string) {
-  await expect.poll(async () => (await app.run(id)).chunks.map(({ state }) => state).join(' ')).toBe(expected);
-}
-
-async function expectAccessible(page: Page) {
-  for (const colorScheme of ['light', 'dark'] as const) {
-    await page.emulateMedia({ colorScheme });
-    const { violations } = await new AxeBuilder({ page }).analyze();
-    expect(violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${colorScheme} ${id}: ${html}`))).toEqual([]);
-  }
-}
+import { expect, type Locator } from '@playwright/test';
+import { open, waitFor } from '../support/dashboard';
+import { button, expectAccessible, expectStates, group, kill, panel, tab, test, visit } from '../support/page';
 
 /** The first chunk runs until it is let go, and the others wait behind it. */
 const blocked = {

@@ -7,15 +7,11 @@ import { waitFor } from '../support/dashboard';
 import { closing, labDashboard, states } from '../support/fixtures';
 import { onLab } from '../support/lab';
 import { lab } from '../support/machine.js';
-import { startSshd } from '../support/sshd';
+import { newKey, startSshd } from '../support/sshd';
 import { until } from '../support/until';
 
 const hello = { name: 'hello', cluster: 'lab', command: 'echo hello' };
 const trySubmit = (app) => app.cli('submit', app.write('run.yaml', JSON.stringify(hello)));
-const newKey = (app, name) => {
-  execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', join(app.folder, name)]);
-  return join(app.folder, name);
-};
 
 test('a banner and an rc file that prints without a newline spoil no answer and no transfer', async () => {
   const { app, site } = labDashboard('slurm');
@@ -67,7 +63,7 @@ test('an alias, an Include, a hashed host entry and the agent are honoured', asy
 
 test('a host key that is unknown, changed or revoked is refused, and so is a wrong key of ours', async () => {
   const { app, site } = labDashboard('slurm');
-  const other = newKey(app, 'other');
+  const other = newKey(join(app.folder, 'other'));
   const real = readFileSync(lab.knownHosts, 'utf8');
   const cases = [
     [{ knownHosts: app.write('empty', '') }, /SHA256:/],

@@ -9,7 +9,7 @@ export function capture(scheduler, name) {
   const [, command, code, stdout, stderr] = /^\$ (.*)\nexit (\d+).*\n--- stdout\n([\s\S]*)--- stderr\n([\s\S]*)$/.exec(
     text,
   );
-  return { command, code: Number(code), stdout, stderr, time: 0 };
+  return { command, code: Number(code), stdout, stderr, time: Date.parse('2026-12-25T11:00:00Z') };
 }
 
 export function captureNames(scheduler, pattern) {
@@ -20,7 +20,11 @@ export function captureNames(scheduler, pattern) {
 /** The scheduler's adapter, on a cluster where every command after its opening gives this answer. */
 export async function answering(kind, answer, opening = { code: 0, stdout: '', stderr: '' }) {
   let next = opening;
-  const scheduler = await kind.open(async () => next, {}, null);
+  const scheduler = await kind.open(
+    async (script) => (typeof next === 'function' ? next(script) : next),
+    { memoryUnit: null, memoryPerCore: null },
+    null,
+  );
   next = answer;
   return scheduler;
 }

@@ -129,7 +129,7 @@ export class Dashboard {
   async close() {
     if (existsSync(join(this.home, 'server.json')) && isAlive(this.server.pid)) {
       for (const { id } of await this.api('/runs')) {
-        await this.api(`/runs/${id}/kill`, {});
+        await this.api(`/runs/${id}/kill`, {}).catch(() => {});
         await until(
           () => this.api(`/runs/${id}`),
           (run) => run.state !== 'running' || run.stale,

@@ -39,7 +39,9 @@ async function submitArray({ app, cluster: name }, size, script, throttle = null
   return {
     scheduler,
     id,
-    finished: async () => ours(await scheduler.finished({ startedAfter: since, endedAfter: since })),
+    // A scheduler with no accounting keeps ended jobs in its listing for a while.
+    finished: async () =>
+      ours((await scheduler.finished({ startedAfter: since, endedAfter: since })) ?? (await scheduler.list())),
     order: (order, ...tasks) =>
       scheduler.control(
         order,
@@ -53,14 +55,19 @@ export function schedulerContract(start) {
   test('lists, throttles, holds, releases, suspends and cancels the tasks of an array', async () => {
     const array = await submitArray(await start(), 4, 'sleep 600', 1);
     await array.becomes({ 1: 'running', 2: 'queued', 3: 'queued', 4: 'queued' });
-    await array.order('hold', 2, 3);
-    await array.becomes({ 1: 'running', 2: 'held', 3: 'held', 4: 'queued' });
+    const forbids = (order, task) => array.scheduler.forbids?.(order, { id: array.id, task });
     await array.order('cancel', 4);
-    await array.order('suspend', 1);
-    await array.becomes({ 1: 'suspended', 2: 'held', 3: 'held' });
-    await array.order('continue', 1);
+    await (forbids('hold', 2) ? array.order('hold', null) : array.order('hold', 2, 3));
+    await array.becomes({ 1: 'running', 2: 'held', 3: 'held' });
+    if (!forbids('suspend', 1)) {
+      await array.order('suspend', 1);
+      await array.becomes({ 1: 'suspended', 2: 'held', 3: 'held' });
+      await array.order('continue', 1);
+    }
     await array.order('release', 2, 3);
     await array.becomes({ 1: 'running', 2: 'queued', 3: 'queued' });
+    const { free, total } = await array.scheduler.slots();
+    expect([total >= 8, free <= total]).toEqual([true, true]);
     await array.scheduler.setThrottle(array.id, 2);
     await array.becomes({ 1: 'running', 2: 'running', 3: 'queued' });
     await array.order('cancel', 1, 2, 3);
@@ -78,6 +85,7 @@ export function schedulerContract(start) {
       ['exited', 3],
     ]);
     expect(jobs[0].endedAt).toBeGreaterThanOrEqual(jobs[0].startedAt);
+    expect(Math.abs(jobs[0].endedAt - Date.now())).toBeLessThan(600_000);
   });
 
   test('gives each way of failing its cause', async () => {

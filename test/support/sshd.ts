@@ -1,4 +1,5 @@
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { chmodSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
@@ -36,7 +37,7 @@ export async function startSshd({ settings = [], env = [], port = 0 } = {}) {
     .replace(/^SetEnv /m, `SetEnv ${env.join(' ')} `);
   writeFileSync(join(folder, 'sshd_config'), [...settings, labSettings].join('\n'));
   const knownHosts = join(folder, 'known_hosts');
-  writeFileSync(knownHosts, readFileSync(lab.knownHosts, 'utf8').replace(`:${lab.port} `, `:${port} `));
+  writeFileSync(knownHosts, knownAt(port));
 
   const sshd = spawn('/usr/sbin/sshd', ['-D', '-e', '-f', join(folder, 'sshd_config')], {
     stdio: ['ignore', 'ignore', 'pipe'],
@@ -57,3 +58,46 @@ export async function startSshd({ settings = [], env = [], port = 0 } = {}) {
     },
   };
 }
+
+export function newKey(path, passphrase = '') {
+  execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', passphrase, '-f', path]);
+  return path;
+}
+
+/** A further user of the lab's machine, with a password. The lab's key logs in as any user that an sshd allows. */
+export function newAccount(shell = '/bin/bash') {
+  const [user, password] = [`cw${randomBytes(4).toString('hex')}`, `pa$$ "${randomBytes(9).toString('hex')}`];
+  execFileSync('/usr/sbin/useradd', ['-m', '-s', shell, user]);
+  execFileSync('/usr/sbin/chpasswd', { input: `${user}:${password}` });
+  return {
+    ...{ user, password, ssh: `${user}@127.0.0.1`, home: `/home/${user}` },
+    close: () => execFileSync('/usr/sbin/userdel', ['-rf', user], { stdio: 'ignore' }),
+  };
+}
+
+/** An sshd that asks that user for the password through keyboard-interactive, as sites ask for a one-time code. */
+export const askingSshd = ({ user }, ...settings) =>
+  startSshd({ settings: [`AllowUsers ${user}`, 'UsePAM yes', 'KbdInteractiveAuthentication yes', ...settings] });
+
+/** Passes connections on to a port, until it is frozen: those that are open then stay open, and say nothing more. */
+export async function startRelay(target) {
+  const sockets = new Set();
+  const server = createServer((near) => {
+    const far = connect(target, '127.0.0.1');
+    for (const socket of [near, far]) sockets.add(socket.on('error', () => {}));
+    near.pipe(far).pipe(near);
+  }).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  return {
+    port: server.address().port,
+    freeze: () => sockets.forEach((socket) => socket.unpipe().pause()),
+    cut: () => sockets.forEach((socket) => socket.destroy()),
+    close() {
+      this.cut();
+      server.close();
+    },
+  };
+}
+
+/** The lab's host key, as known under another port. */
+export const knownAt = (port) => readFileSync(lab.knownHosts, 'utf8').replace(`:${lab.port} `, `:${port} `);

@@ -36,7 +36,7 @@ export function jobRows(cluster: Cluster): JobRow[] {
       const reasons = applying.map((tally) => scheduler && whyForbidden(scheduler, action, tally.job, true));
       if (reasons.every(Boolean)) forbidden[action] = reasons[0] ?? undefined;
     }
-    return job ? { ...jobView(cluster, job), id: job.id, isArray: job.task !== null, counts, forbidden } : [];
+    return job ? { ...jobView(cluster, job), id: job.id, task: job.task, counts, forbidden } : [];
   });
 }
 

@@ -60,11 +60,13 @@ async function open(exec: Exec, cluster: ClusterConfig): Promise<Scheduler> {
       for (const ids of jobArguments(jobs, (id, [from, to]) => `${id}.${from}-${to}:1`)) await run(orders[order], ids);
     },
     setThrottle: (jobId, throttle) => run('qalter', `-tc ${throttle} ${quote(jobId)}`),
-    // `qresub` copies a job that Grid Engine still has: an array, while any of its tasks is alive.
-    requeue: async (jobs, { memoryBytes, timeSeconds }) =>
-      thoseThatSucceed(exec, memoryBytes || timeSeconds ? [] : jobs, ({ id, task, state }) => {
-        return `${state === 'error' ? 'qmod -cj' : 'qresub'} ${quote(task === null ? id : `${id}.${task}`)}`;
-      }),
+    // Grid Engine forgets the script of a job that has ended, and `qresub` takes no single task. One in error is still there.
+    requeue: (jobs) =>
+      thoseThatSucceed(
+        exec,
+        jobs.filter(({ state }) => state === 'error'),
+        ({ id, task }) => `qmod -cj ${quote(task === null ? id : `${id}.${task}`)}`,
+      ),
     inspect: async (job) => parseDetails((await exec(`qstat -j ${quote(job.id)}`)).stdout, job),
     slots: async () => parseSlots(await outputOf(exec, 'qstat', 'qstat -g c -xml && { qhost || true; }')),
   };

@@ -1,0 +1,1 @@
+export { JobsPage as default } from '@/components/jobs/JobsPage';

@@ -1,0 +1,94 @@
+import { useMutation, useQuery } from '@tanstack/react-query';
+import { Check, TriangleAlert, X } from 'lucide-react';
+import Link from 'next/link';
+import type { ClusterView, Finding } from '@/server/model/cluster-views';
+import { formatDuration } from '@/server/model/units';
+import { post } from '../data/api';
+import { Banner } from '../ui/Banner';
+import { Button } from '../ui/Button';
+import { Confirm } from '../ui/Dialog';
+import { Facts } from '../ui/Facts';
+import { Mistake } from '../ui/Form';
+import { capitalise, formatCount, formatRoughly } from '../ui/format';
+import { useNow } from '../ui/useNow';
+import { ConnectionDot, connections } from './ConnectionDot';
+import { clusterPath, LoginButton } from './LoginButton';
+
+const marks = {
+  ok: <Check role="img" aria-label="ok" size={15} className="text-done" />,
+  warning: <TriangleAlert role="img" aria-label="warning" size={15} className="text-held" />,
+  failed: <X role="img" aria-label="failed" size={15} className="text-danger" />,
+};
+
+function Findings({ findings }: { findings: Finding[] }) {
+  return (
+    <ul aria-label="Findings" className="flex flex-col gap-1.5 border-t pt-3">
+      {findings.map(({ check, result, message }) => (
+        <li key={check} className="grid grid-cols-[1.25rem_6rem_1fr] *:first:mt-0.5">
+          {marks[result]}
+          <b className="font-medium">{capitalise(check)}</b>
+          <span className="text-muted wrap-anywhere">{message}</span>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+export function ClusterCard({ cluster, onEdit }: { cluster: ClusterView; onEdit: () => void }) {
+  const { name, ssh, transport, scheduler, version, slots, polledAt, pollSeconds, problem } = cluster;
+  const path = clusterPath(name);
+  const now = useNow();
+  const isReady = cluster.connection === 'connected' && scheduler !== null;
+  // The count arrives with the cluster, over the socket.
+  const counting = useQuery({ queryKey: ['slots', name], queryFn: () => post(`${path}/slots`), enabled: isReady });
+  const refresh = useMutation({ mutationFn: () => post(`${path}/poll`).then(() => counting.refetch()) });
+  const doctor = useMutation({ mutationFn: () => post<Finding[]>(`${path}/doctor`) });
+  const remove = useMutation({ mutationFn: () => post(`${path}/remove`) });
+  const isBuiltIn = name === 'local' && !ssh;
+
+  return (
+    <section aria-label={name} className="card flex flex-col gap-3 p-4">
+      <div className="flex flex-wrap items-center gap-2">
+        <ConnectionDot cluster={cluster} />
+        <h2 className="text-base font-semibold">{name}</h2>
+        <span className="mr-auto text-muted">{connections[cluster.connection].word}</span>
+        <LoginButton cluster={cluster} />
+        <Link href={`/jobs?cluster=${encodeURIComponent(name)}`} prefetch={false} className="px-1 underline">
+          Its jobs
+        </Link>
+        <Button busy={refresh.isPending} onClick={() => refresh.mutate()}>
+          Refresh
+        </Button>
+        <Button busy={doctor.isPending} onClick={() => doctor.mutate()}>
+          Check
+        </Button>
+        {!isBuiltIn && <Button onClick={onEdit}>Edit</Button>}
+        {!isBuiltIn && (
+          <Confirm
+            trigger={<Button look="danger">Remove</Button>}
+            question={`Remove ${name}?`}
+            verb="Remove it"
+            onConfirm={() => remove.mutate()}
+          >
+            It is taken out of config.yaml. Its jobs and files stay as they are.
+          </Confirm>
+        )}
+      </div>
+      {problem && <Banner>{problem}</Banner>}
+      <Facts
+        className="grid-cols-2 @3xl:grid-cols-[1.6fr_1fr_1fr_1.2fr_1fr]"
+        facts={{
+          Login: ssh ? `${ssh}${transport ? ` (${transport})` : ''}` : 'this machine',
+          Scheduler: scheduler && [scheduler, version].join(' '),
+          'Free cores': slots && `${formatCount(slots.free)} of ${formatCount(slots.total)}`,
+          'Last poll':
+            polledAt &&
+            `${formatRoughly((now - Date.parse(polledAt)) / 1000)} ago, took ${formatDuration(pollSeconds ?? 0)}`,
+          'Calls in the last hour': formatCount(cluster.callsPerHour),
+        }}
+      />
+      <Mistake error={remove.error ?? (problem ? null : doctor.error)} />
+      {doctor.data && <Findings findings={doctor.data} />}
+    </section>
+  );
+}

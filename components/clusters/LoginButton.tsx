@@ -1,0 +1,19 @@
+import { useMutation } from '@tanstack/react-query';
+import type { ClusterView } from '@/server/model/cluster-views';
+import { post } from '../data/api';
+import { Button, type ButtonProps } from '../ui/Button';
+
+export const clusterPath = (name: string) => `/clusters/${encodeURIComponent(name)}`;
+
+/** A failure shows as the cluster's problem. */
+export const logIn = (name: string) => post(`${clusterPath(name)}/login`).catch(() => {});
+
+export function LoginButton({ cluster, ...button }: { cluster: ClusterView | undefined } & ButtonProps) {
+  const { mutate, isPending } = useMutation({ mutationFn: logIn });
+  if (cluster?.connection !== 'needs-login') return null;
+  return (
+    <Button look="primary" busy={isPending} onClick={() => mutate(cluster.name)} {...button}>
+      Log in
+    </Button>
+  );
+}

@@ -1,0 +1,15 @@
+import { useQuery } from '@tanstack/react-query';
+import type { JobDetail, JobRow } from '@/server/model/cluster-views';
+import { jobLabel } from '@/server/model/job';
+import { get } from './api';
+import { keys } from './client';
+
+export const useJobRows = () => useQuery({ queryKey: keys.jobs, queryFn: () => get<JobRow[]>('/jobs/rows') });
+
+/** It is read from the cluster, so only a change of state is worth asking again. */
+export function useJobDetail({ cluster, id, task, name, state }: JobRow) {
+  return useQuery({
+    queryKey: ['job', cluster, id, name, task, state],
+    queryFn: () => get<JobDetail>('/jobs/detail', { cluster, name, id: jobLabel({ id, task }) }),
+  });
+}

@@ -1,0 +1,4 @@
+import { standInDashboard } from '../support/fixtures';
+import { schedulerContract } from '../support/scheduler-contract';
+
+schedulerContract(() => standInDashboard('volclava'));

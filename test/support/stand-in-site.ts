@@ -1,0 +1,90 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { buildSync } from 'esbuild';
+import { jobLabel } from '../../server/model/job';
+import { allTasks, openQueue } from '../../server/schedulers/local/queue';
+
+// Inside the package, where the stand-ins find its runner and its SQLite.
+const program = join(import.meta.dirname, '../../node_modules/.cache/scheduler-stand-ins.mjs');
+let isBuilt = false;
+
+const lsf = ['lsid', 'bparams', 'bhosts', 'lshosts', 'bjobs', 'bhist', 'bsub', 'bkill', 'bstop', 'bresume', 'bmod'];
+const pbs = ['qstat', 'qselect', 'qsub', 'qdel', 'qhold', 'qrls', 'qalter', 'pbsnodes'];
+
+/** As the lab's `Site`, for a scheduler of test/stand-ins on this machine: lsf-10, lsf-9, volclava, pbs or torque. */
+export class StandInSite {
+  folder = mkdtempSync(join(tmpdir(), 'chunkwatch-stand-in-'));
+  scheduler;
+
+  constructor(flavour) {
+    if (!isBuilt) {
+      const outfile = `${program}.${process.pid}`;
+      buildSync({
+        entryPoints: [join(import.meta.dirname, '../stand-ins/main.ts')],
+        outfile,
+        bundle: true,
+        platform: 'node',
+        format: 'esm',
+        packages: 'external',
+      });
+      renameSync(outfile, program);
+      isBuilt = true;
+    }
+    this.scheduler = ['pbs', 'torque'].includes(flavour) ? flavour : 'lsf';
+    mkdirSync(join(this.folder, 'bin'));
+    writeFileSync(join(this.folder, 'lsf.conf'), 'LSF_UNIT_FOR_LIMITS=MB\n');
+    for (const name of this.scheduler === 'lsf' ? lsf : pbs) {
+      const script = `#!/bin/bash\necho ${name} "$@" >>'${this.folder}/calls'\nexec '${process.execPath}' '${program}' '${this.folder}' ${flavour} ${name} "$@"\n`;
+      writeFileSync(join(this.folder, 'bin', name), script, { mode: 0o755 });
+    }
+  }
+
+  get setup() {
+    return `export PATH=${this.folder}/bin:$PATH LSF_ENVDIR=${this.folder}`;
+  }
+
+  cluster(settings = {}) {
+    const { scheduler, setup } = this;
+    return {
+      scheduler,
+      setup,
+      workdir: `${this.folder}/runs`,
+      poll: '1s',
+      filePoll: '500ms',
+      fileLatency: '20s',
+      ...settings,
+    };
+  }
+
+  shell(script) {
+    return execFileSync('bash', ['-c', `${this.setup}; ${script}`], { cwd: this.folder, encoding: 'utf8' });
+  }
+
+  calls(command) {
+    return this.lines(this, 'calls').filter((line) => line.startsWith(`${command} `));
+  }
+
+  /** A site serves one test, so these are all of its live jobs. */
+  liveJobs() {
+    const queue = openQueue(join(this.folder, 'queue'));
+    const rows = queue.all(`${allTasks} where state != 'ended'`);
+    queue.close();
+    const suffix = this.scheduler === 'lsf' ? '' : '[].pbs01.a-long-name.cluster.example.org';
+    return rows.map(({ id, task }) => jobLabel({ id: `${id}${suffix}`, task }));
+  }
+
+  open(run, name) {
+    writeFileSync(join(run.folder, name), '');
+  }
+
+  lines(run, name) {
+    const path = join(run.folder, name);
+    return existsSync(path) ? readFileSync(path, 'utf8').split('\n').filter(Boolean) : [];
+  }
+
+  close() {
+    rmSync(this.folder, { recursive: true, force: true, maxRetries: 5 });
+  }
+}

@@ -1,0 +1,129 @@
+import { expect, test } from 'vitest';
+import { jobLabel } from '../../server/model/job';
+import { updated } from '../../server/model/job-outcome';
+import { pbs } from '../../server/schedulers/pbs';
+import { parseDetails, parseQueue, parseSlots, parseSubmit, readNotice } from '../../server/schedulers/pbs/answers';
+import { openPbs, torqueDialect } from '../../server/schedulers/pbs/dialects';
+import { answering, capture, captureNames } from '../support/captures';
+
+const answer = (name) => capture('pbs', name);
+const says = (stdout) => ({ stdout, stderr: '', code: 0 });
+const brief = (jobs) =>
+  jobs
+    .map(
+      (job) =>
+        `${jobLabel(job).replace('.pbs01', '')} ${job.ending ? `${job.ending.verdict}${job.ending.exitCode ?? ''}` : job.state}`,
+    )
+    .join(', ');
+
+/** Some jobs were recorded as JSON only. The text form has the same fields. */
+function asText(name) {
+  const lines = (fields, prefix = '') =>
+    Object.entries(fields).flatMap(([key, value]) =>
+      typeof value === 'object' ? lines(value, `${key}.`) : `    ${prefix}${key} = ${value}\n`,
+    );
+  return Object.entries(JSON.parse(answer(name).stdout).Jobs)
+    .map(([id, fields]) => `Job Id: ${id}\n${lines(fields).join('')}`)
+    .join('\n');
+}
+const queue = (name) => parseQueue(name.endsWith('json') ? asText(name) : answer(name).stdout, openPbs);
+
+test.each(
+  Object.entries({
+    'array-qstat-f-w': '13[1] exited0, 13[2] exited1, 13[3] running, 13[4] running, 13[5] queued, 13[6] queued',
+    'array-ended-json': '23[1] exited0, 23[2] exited4, 23[3] memory',
+    'array-finished-json': '13[1] ended, 13[2] ended, 13[3] ended, 13[4] cancelled, 13[5] cancelled, 13[6] ended',
+    'qstat-f-odd-values': '14 held',
+    'qstat-f-w': '6 running, 14 held',
+    'deleted-queued-json': '9 cancelled',
+    'deleted-running-json': '6 cancelled',
+    'dependency-failed-json': '11 cancelled',
+    'done-json': '1 exited0',
+    'memlimit-json': '3 memory',
+    'walltime-json': '5 time',
+  }),
+)('%s', (name, expected) => expect(brief(queue(name))).toBe(expected));
+
+test('a folded listing of every state', () => {
+  const jobs = Object.fromEntries(queue('mixed-qstat-f').map((job) => [jobLabel(job), job]));
+  expect(jobs['9.pbs01'].reason).toBe(
+    'Can Never Run: Insufficient amount of resource: mem (R: 1tb A: 24149mb T: 24149mb)',
+  );
+  expect([jobs['14.pbs01'].name, jobs['15.pbs01'].name, jobs['6.pbs01'].node]).toEqual(['1e5', '0042', 'pbs01']);
+  expect(jobs['13[5].pbs01']).toMatchObject({ id: '13[].pbs01', task: 5, startedAt: null, ending: null, reason: null });
+  expect(jobs['3.pbs01']).toMatchObject({
+    memoryBytes: 50 * 1024 ** 2,
+    peakBytes: 320696 * 1024,
+    startedAt: Date.parse('2026-12-25T10:38:37Z'),
+  });
+});
+
+test('a result that was seen survives the deletion of the rest of its array', () => {
+  expect(
+    updated(updated(undefined, queue('array-qstat-f-w')[0]), queue('array-finished-json')[0]).ending.exitCode,
+  ).toBe(0);
+});
+
+test("Torque's names, statuses and folded ids", () => {
+  const id = `4[2].${'long.'.repeat(7)}org`;
+  const block = (status) =>
+    `Job Id: ${id.slice(0, 30)}\n\t${id.slice(30)}\n    Job_Name = sweep-2\n    job_state = C\n    exec_host = n1/0-23+n2/0-23\n    exit_status = ${status}\n    start_time = Sun Jun 28 23:20:51 2015\n    resources_used.walltime = 101:00:00\n`;
+  const jobs = [-10, -11, 271, 267, 2].flatMap((status) => parseQueue(block(status), torqueDialect));
+  expect(jobs.map(({ ending }) => ending.verdict)).toEqual(['memory', 'time', 'cancelled', 'signal', 'exited']);
+  expect([jobLabel(jobs[0]), jobs[0].name, jobs[0].node, jobs[0].endedAt - jobs[0].startedAt]).toEqual([
+    id,
+    'sweep',
+    'n1',
+    101 * 3_600_000,
+  ]);
+});
+
+test('an outage or an unreadable answer is a failed poll, and a job that has just ended is not', async () => {
+  const list = async (qselect, qstat) =>
+    (await answering(pbs, (script) => (script.includes('qselect') ? qselect : qstat))).list();
+  await expect(list(answer('down-qselect'))).rejects.toThrow('cannot connect');
+  for (const bad of [answer('down-qstat'), says(''), says('{"Jobs": {'), says('Job Id: 4.pbs01\n    Job_Name = cu')])
+    await expect(list(answer('qselect'), bad)).rejects.toThrow(/^qstat/);
+  expect(brief(await list(answer('qselect'), answer('known-and-unknown')))).toBe('6 running, 1 exited0');
+  for (const name of ['unknown-id', 'finished-without-x'])
+    expect(await list(answer('qselect'), answer(name))).toEqual([]);
+  expect(await list(says(''))).toEqual([]);
+});
+
+test('history that is off is no accounting, and an old server has no throttle', async () => {
+  const window = { startedAfter: 0, endedAfter: 0 };
+  const modern = await answering(pbs, answer('history-off-qselect-x'), answer('server'));
+  const old = await answering(pbs, says(''), says('pbs_version = 19.1.3'));
+  expect([await modern.finished(window), await old.finished(window), old.setThrottle, modern.version]).toEqual([
+    null,
+    null,
+    null,
+    '23.06.06',
+  ]);
+  expect(modern.setThrottle).toBeTypeOf('function');
+});
+
+test('replies to qsub and qdel', async () => {
+  for (const name of captureNames('pbs', /^submit-/))
+    expect(parseSubmit(answer(name)).jobId).toBe(answer(name).stdout.trim());
+  for (const name of captureNames('pbs', /^refuse-(?!array-too-big)/))
+    expect(parseSubmit(answer(name))).toEqual({ kind: 'refused', message: expect.not.stringContaining('usage') });
+  expect(
+    [answer('down-qsub'), answer('refuse-array-too-big'), says('1\n2\n')].map((one) => parseSubmit(one).kind),
+  ).toEqual(['busy', 'busy', 'unclear']);
+  const order = async (name) => (await answering(pbs, answer(name))).control('cancel', [{ id: '1', task: null }]);
+  for (const name of captureNames('pbs', /^qdel-/)) await expect(order(name)).resolves.toBeUndefined();
+  await expect(order('down-qsub')).rejects.toThrow('cannot connect');
+});
+
+test('logs, notices and slots', () => {
+  expect(parseDetails(answer('array-qstat-f-w').stdout, { task: 3 }, openPbs).logs).toEqual([
+    '/home/hpcuser/logs/13[{task}].pbs01.OU',
+  ]);
+  expect(
+    ['memlimit', 'walltime', 'done'].map((name) => readNotice(answer(`${name}-output-file`).stdout)?.verdict),
+  ).toEqual(['memory', 'time', undefined]);
+  const nodes =
+    'a\n     state = free\n     resources_available.ncpus = 12\n     resources_assigned.ncpus = 7\n\nb\n     state = down,offline\n     np = 8\n\nc\n     state = free\n     np = 8\n     jobs = 0-3/12.s,5/13.s\n';
+  expect(parseSlots(nodes)).toMatchObject({ free: 5 + 3, total: 20 });
+});
