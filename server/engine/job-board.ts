@@ -68,8 +68,10 @@ export class JobBoard implements Jobs {
     return { startedAfter: startedAfter ?? since, endedAfter: endedAfter ?? since };
   }
 
-  noteRecords(records: readonly Job[]): void {
+  /** Ids are reused, so a record from before `since` is of some other job. */
+  noteRecords(records: readonly Job[], since: number): void {
     const changed = records.flatMap((record) => {
+      if ((record.endedAt ?? since) < since) return [];
       const before = this.current.get(keyOf(record)) ?? this.store.get(record);
       // The record of an earlier start says nothing of a job that is in the queue again.
       if (!record.ending || (before?.state !== 'ended' && before?.absences === 0)) return [];

@@ -34,7 +34,7 @@ export class Poller {
       // One failure may pass. After two, chunks no longer wait for accounting.
       this.accountingFailures = records === undefined ? this.accountingFailures + 1 : 0;
       view.addAccounting(records === undefined && this.accountingFailures < 2 ? [] : (records ?? null));
-      this.board.noteRecords(records ?? []);
+      this.board.noteRecords(records ?? [], window.endedAfter);
     }
     const byId = new Map(view.jobs.map((job) => [job.id, job]));
     this.listing = { at: view.askedAt, tookMs: Date.now() - view.askedAt, byId };
@@ -46,6 +46,6 @@ export class Poller {
     if (since >= this.historySince) return;
     this.historySince = since;
     const records = await scheduler.finished({ startedAfter: since, endedAfter: since }).catch(() => null);
-    this.board.noteRecords(records ?? []);
+    this.board.noteRecords(records ?? [], since);
   }
 }

@@ -4,7 +4,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { jobLabel } from '../../server/model/job';
-import { allTasks, openQueue } from '../../server/schedulers/local/queue';
+import { allTasks, heartbeatFile, openQueue } from '../../server/schedulers/local/queue';
+import { until } from './until';
 
 // Inside the package, where the stand-ins find its runner and its SQLite.
 const program = join(import.meta.dirname, '../../node_modules/.cache/scheduler-stand-ins.mjs');
@@ -36,7 +37,7 @@ export class StandInSite {
     mkdirSync(join(this.folder, 'bin'));
     writeFileSync(join(this.folder, 'lsf.conf'), 'LSF_UNIT_FOR_LIMITS=MB\n');
     for (const name of this.scheduler === 'lsf' ? lsf : pbs) {
-      const script = `#!/bin/bash\necho ${name} "$@" >>'${this.folder}/calls'\nexec '${process.execPath}' '${program}' '${this.folder}' ${flavour} ${name} "$@"\n`;
+      const script = `#!/bin/bash\necho "${name} $*" >>'${this.folder}/calls'\nexec '${process.execPath}' '${program}' '${this.folder}' ${flavour} ${name} "$@"\n`;
       writeFileSync(join(this.folder, 'bin', name), script, { mode: 0o755 });
     }
   }
@@ -84,7 +85,8 @@ export class StandInSite {
     return existsSync(path) ? readFileSync(path, 'utf8').split('\n').filter(Boolean) : [];
   }
 
-  close() {
+  async close() {
+    await until(() => !existsSync(heartbeatFile(join(this.folder, 'queue'))), undefined, 20_000).catch(() => {});
     rmSync(this.folder, { recursive: true, force: true, maxRetries: 5 });
   }
 }

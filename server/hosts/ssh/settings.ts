@@ -78,7 +78,7 @@ export async function resolveSettings(target: SshTarget): Promise<SshSettings> {
     agent: agentVariable ? (process.env[agentVariable[1] ?? agent] ?? null) : agent === 'none' ? null : expand(agent),
     knownHostsFiles: target.knownHosts
       ? [target.knownHosts]
-      : `${one('userknownhostsfile')} ${one('globalknownhostsfile')}`.split(' ').map(expand),
+      : `${one('userknownhostsfile')} ${one('globalknownhostsfile')}`.split(/ (?=[/~%])/).map(expand),
     knownAs: one('hostkeyalias') || (port === 22 ? host : `[${host}]:${port}`),
     acceptsNewHosts: ['accept-new', 'false'].includes(one('stricthostkeychecking')),
     proxy: jump ? jumpCommand(jump.split(','), `[${host}]:${port}`, target) : expand(one('proxycommand')) || null,

@@ -18,7 +18,10 @@ const naturally = new Intl.Collator('en', { numeric: true }).compare;
 
 /** An array that is asked for by id goes on in later ones of its name, which is how failed tasks are submitted again. */
 function latestByKey(jobs: Jobs, { pattern, since }: Omit<Origin, 'keys'>): Map<string, KnownJob> {
-  const matching = jobs.matching(pattern, since);
+  const all = jobs.matching(pattern, since);
+  // Of the jobs that have had an id, the newest is meant.
+  const newest = all.filter(({ name }) => name !== pattern && !/[*?]/.test(pattern)).sort((a, b) => (b.submittedAt ?? Infinity) - (a.submittedAt ?? Infinity))[0];
+  const matching = newest ? all.filter(({ name }) => name === newest.name) : all;
   const isOverlapping = (job: KnownJob, other: KnownJob) => (job.submittedAt ?? 0) < (other.endedAt ?? Infinity);
   const latest = new Map<string, KnownJob>();
   for (const job of matching) {
