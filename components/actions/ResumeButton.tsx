@@ -12,9 +12,9 @@ export function countingLabel(counts: Counts): string {
 }
 
 /** `Resume with 8 GB` */
-export function raisingLabel(next: Pick<FailureGroup, 'cause' | 'nextMemoryBytes' | 'nextTimeSeconds'>): string {
-  if (next.cause === 'memory' && next.nextMemoryBytes) return `Resume with ${formatSize(next.nextMemoryBytes)}`;
-  if (next.cause === 'time' && next.nextTimeSeconds) return `Resume with ${formatDuration(next.nextTimeSeconds)}`;
+export function raisingLabel(next: Pick<FailureGroup, 'nextMemoryBytes' | 'nextTimeSeconds'>): string {
+  if (next.nextMemoryBytes) return `Resume with ${formatSize(next.nextMemoryBytes)}`;
+  if (next.nextTimeSeconds) return `Resume with ${formatDuration(next.nextTimeSeconds)}`;
   return 'Resume';
 }
 

@@ -35,11 +35,16 @@ export function useAction(action: Action, { run, counts, only }: Target) {
   const count = reach(action, counts);
   const { mutate, isPending } = useMutation({
     mutationFn: (request: ResumeRequest) =>
-      withToast(`${actionWords[action].doing} ${plural(count, 'chunk')}…`, async () => {
-        const result = await post<ActionResult>(`/runs/${run.id}/${action}`, { ...request, only: only?.() });
-        void refresh(keys.details(run.id));
-        return reportAction(action, result);
-      }),
+      withToast(
+        request.cause || request.redo || request.unfinished
+          ? 'Resuming…'
+          : `${actionWords[action].doing} ${plural(count, 'chunk')}…`,
+        async () => {
+          const result = await post<ActionResult>(`/runs/${run.id}/${action}`, { ...request, only: only?.() });
+          void refresh(keys.details(run.id));
+          return reportAction(action, result);
+        },
+      ),
   });
   return { count, send: mutate, isPending };
 }

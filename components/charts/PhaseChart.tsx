@@ -4,7 +4,7 @@ import type { Axis } from '@/server/model/axes';
 import { formatDuration } from '@/server/model/units';
 import type { TimingView } from '@/server/model/views';
 import { openChunk } from '../run/address';
-import { chunkName } from '../run/coordinates';
+import { chunkName } from '@/server/model/coordinates';
 import { Section } from '../ui/Section';
 import { Figure } from '../ui/text';
 import { PhaseName, phaseColour, queuePhase } from './phases';

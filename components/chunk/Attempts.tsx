@@ -83,6 +83,7 @@ export function Attempts({ attempts, shown, onShow }: Props) {
         </p>
       )}
       <ul aria-label="Phases" className="flex flex-wrap gap-x-3 empty:hidden">
+        {attempts.some(({ version }) => (version ?? 1) > 1) && <li>version {shown.version}</li>}
         {Object.entries(shown.phases).map(([phase, seconds]) => (
           <li key={phase} className="wrap-anywhere">
             <span className="text-muted">{phase}</span> {formatDuration(seconds)}

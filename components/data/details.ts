@@ -2,7 +2,15 @@ import { useQueries, useQuery } from '@tanstack/react-query';
 import { useEffect } from 'react';
 import type { GridChange } from '@/server/model/messages';
 import type { Cause, ChunkState } from '@/server/model/states';
-import type { ChunkDetail, ChunkPage, FailureGroup, ProfileView, ScriptView, TimingView } from '@/server/model/views';
+import type {
+  ChunkDetail,
+  ChunkPage,
+  EventView,
+  FailureGroup,
+  ProfileView,
+  ScriptView,
+  TimingView,
+} from '@/server/model/views';
 import { get } from './api';
 import { keys, refresh } from './client';
 import { socket } from './socket';
@@ -13,6 +21,7 @@ function useDetail<T>(run: string, name: string) {
 
 export const useFailures = (run: string) => useDetail<FailureGroup[]>(run, 'failures');
 export const useProfile = (run: string) => useDetail<ProfileView>(run, 'profile');
+export const useEvents = (run: string) => useDetail<EventView[]>(run, 'events');
 export const useTiming = (run: string) => useDetail<TimingView>(run, 'timing');
 
 /** Unlike the other details, it follows its own changes without a pause. */

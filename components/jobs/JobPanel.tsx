@@ -1,12 +1,12 @@
 import { RotateCw } from 'lucide-react';
 import { Fragment } from 'react';
 import type { JobRow } from '@/server/model/cluster-views';
+import { describeCounts } from '@/server/model/states';
 import { formatSize } from '@/server/model/units';
 import { LogScreen } from '../chunk/LogScreen';
 import { plainText } from '../chunk/logText';
 import { RunTime } from '../chunk/RunTime';
 import { useJobDetail } from '../data/jobs';
-import { describeCounts } from '../states/StateBar';
 import { StateLabel } from '../states/StateLabel';
 import { setParameters } from '../ui/address';
 import { IconButton } from '../ui/Button';

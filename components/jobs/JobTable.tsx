@@ -1,8 +1,8 @@
 import type { JobRow } from '@/server/model/cluster-views';
-import { countStates } from '@/server/model/states';
+import { countStates, describeCounts } from '@/server/model/states';
 import { formatSize } from '@/server/model/units';
 import { RunTime } from '../chunk/RunTime';
-import { describeCounts, StateBar } from '../states/StateBar';
+import { StateBar } from '../states/StateBar';
 import { StateLabel } from '../states/StateLabel';
 import { formatMoment } from '../ui/format';
 import { Figure, Unknown } from '../ui/text';

@@ -1,15 +1,16 @@
-import { type ReactNode, useMemo } from 'react';
+import { type ReactNode, useMemo, useState } from 'react';
 import { formatRanges, parseChunkList } from '@/server/model/ranges';
 import { type Cause, causes, noCounts } from '@/server/model/states';
 import type { FailureGroup } from '@/server/model/views';
 import { raisingLabel, ResumeButton } from '../actions/ResumeButton';
 import { useFailures } from '../data/details';
+import { CorrectDialog } from '../editor/CorrectDialog';
 import { StateIcon } from '../states/StateIcon';
 import { Button } from '../ui/Button';
 import { formatCount } from '../ui/format';
 import { Unloaded } from '../ui/Placeholder';
 import { changeAddress } from './address';
-import { commonPlace } from './coordinates';
+import { commonPlace } from '@/server/model/coordinates';
 import { chunksPassing } from './filter';
 import type { RunScope } from './scope';
 
@@ -27,7 +28,7 @@ const whatHappened: Record<Cause, string> = {
 
 /** Not by size, which would move a button from under the pointer as chunks fail. */
 const steadily = (a: FailureGroup, b: FailureGroup) =>
-  causes.indexOf(a.cause) - causes.indexOf(b.cause) || (a.exitCode ?? 0) - (b.exitCode ?? 0);
+  causes.indexOf(a.cause) - causes.indexOf(b.cause) || Number.parseInt(a.chunks, 10) - Number.parseInt(b.chunks, 10);
 
 interface RowProps {
   scope: RunScope;
@@ -35,12 +36,14 @@ interface RowProps {
   cause: Cause | null;
   chunks: number[];
   what: string;
+  shared: string | null;
   fix: string;
   children?: ReactNode;
 }
 
-function Row({ scope: { run, grid }, state, cause, chunks, what, fix, children }: RowProps) {
-  const place = useMemo(() => commonPlace(grid.axes, chunks), [grid.axes, chunks]);
+function Row({ scope: { run }, state, cause, chunks, what, shared: place, fix, children }: RowProps) {
+  const [isCorrecting, setCorrecting] = useState(false);
+  const isBug = run.version !== null && (cause === 'exit' || cause === 'output' || cause === 'submit');
   const target = { run, counts: { ...noCounts(), [state]: chunks.length }, only: () => formatRanges(chunks) };
   return (
     <li className="flex flex-wrap items-center justify-end gap-2 py-1.5">
@@ -53,6 +56,8 @@ function Row({ scope: { run, grid }, state, cause, chunks, what, fix, children }
         {children}
       </div>
       <Button onClick={() => changeAddress({ state, cause, chunk: chunks[0] ?? null })}>Show</Button>
+      {isBug && <Button onClick={() => setCorrecting(true)}>Correct…</Button>}
+      {isCorrecting && <CorrectDialog target={target} onClose={() => setCorrecting(false)} />}
       <ResumeButton target={target}>{fix}</ResumeButton>
     </li>
   );
@@ -63,9 +68,17 @@ function FailedRow({ scope, group }: { scope: RunScope; group: FailureGroup }) {
   const chunks = useMemo(() => parseChunkList(group.chunks, scope.run.total), [group.chunks, scope.run.total]);
   const what = cause === 'exit' && exitCode !== null ? `exited with ${exitCode}` : whatHappened[cause];
   const isSelfEvident = cause === 'memory' || cause === 'time';
-  const clue = cause === 'exit' ? errorLine : !isSelfEvident && evidence;
+  const clue = cause === 'exit' ? (errorLine ?? evidence) : !isSelfEvident && evidence;
   return (
-    <Row scope={scope} state="failed" cause={cause} chunks={chunks} what={what} fix={raisingLabel(group)}>
+    <Row
+      scope={scope}
+      state="failed"
+      cause={cause}
+      chunks={chunks}
+      what={what}
+      shared={group.shared}
+      fix={raisingLabel(group)}
+    >
       {clue && (
         <span title={clue} className={`caption truncate ${cause === 'exit' ? 'font-mono' : ''}`}>
           {clue}
@@ -80,7 +93,17 @@ function KilledRow({ scope }: { scope: RunScope }) {
   const chunks = useMemo(() => chunksPassing({ state: 'killed', cause: null }, cells), [cells]);
   if (chunks.length === 0) return null;
   const what = chunks.length === 1 ? 'was killed' : 'were killed';
-  return <Row scope={scope} state="killed" cause={null} chunks={chunks} what={what} fix="Resume" />;
+  return (
+    <Row
+      scope={scope}
+      state="killed"
+      cause={null}
+      chunks={chunks}
+      what={what}
+      shared={commonPlace(scope.grid.axes, chunks)}
+      fix="Resume"
+    />
+  );
 }
 
 export function Failures({ scope }: { scope: RunScope }) {
@@ -93,7 +116,7 @@ export function Failures({ scope }: { scope: RunScope }) {
     <section aria-label="Failures" className="card max-h-80 overflow-y-auto px-4 py-0.5">
       <ul className="divide-y">
         {groups.map((group) => (
-          <FailedRow key={`${group.cause} ${group.exitCode}`} scope={scope} group={group} />
+          <FailedRow key={Number.parseInt(group.chunks, 10)} scope={scope} group={group} />
         ))}
         {counts.killed > 0 && <KilledRow scope={scope} />}
       </ul>

@@ -5,6 +5,7 @@ import { useLiveGrid } from '../data/useLiveGrid';
 import { progressTitle } from '../runs/describe';
 import { RunWarnings } from '../runs/RunWarnings';
 import { Unloaded } from '../ui/Placeholder';
+import { Advice } from './Advice';
 import { useAddress } from './address';
 import { Failures } from './Failures';
 import { RunHeader } from './RunHeader';
@@ -36,6 +37,7 @@ export function RunScreen({ run }: { run: RunView }) {
         {scope ? (
           <>
             <Failures scope={scope} />
+            <Advice advice={run.advice} />
             <RunTabs scope={scope} tab={tab} />
             {selection.size > 0 && <Selection scope={scope} />}
           </>

@@ -3,6 +3,7 @@ import { TimeSplit } from '../charts/TimeSplit';
 import { Loading } from '../ui/Placeholder';
 import { Tabs } from '../ui/Tabs';
 import { changeAddress, type Tab } from './address';
+import { EventsTab } from './EventsTab';
 import { GridTab } from './grid/GridTab';
 import type { RunScope } from './scope';
 import { TableTab } from './table/TableTab';
@@ -32,6 +33,7 @@ export function RunTabs({ scope, tab }: { scope: RunScope; tab: Tab }) {
         tree: <TreeTab key={listKey} scope={scope} />,
         table: <TableTab key={listKey} scope={scope} />,
         timing: <TimingTab run={run.id} axes={grid.axes} />,
+        events: <EventsTab run={run.id} />,
       }}
     />
   );

@@ -1,5 +1,6 @@
 'use client';
 
+import { useRouter } from 'next/navigation';
 import { useState } from 'react';
 import type { RunView } from '@/server/model/views';
 import { useRuns } from '../data/runs';
@@ -20,6 +21,7 @@ function matching(runs: RunView[], search: string): RunView[] {
 }
 
 export function RunsPage() {
+  const router = useRouter();
   const query = useRuns();
   const [search, setSearch] = useState('');
   const runs = query.data ?? [];
@@ -31,11 +33,14 @@ export function RunsPage() {
       title="Runs"
       tabTitle={running > 0 ? `${running} running` : 'Runs'}
       tools={
-        runs.length > 0 && (
-          <div className="flex w-60">
-            <SearchField label="Search runs" value={search} onChange={(event) => setSearch(event.target.value)} />
-          </div>
-        )
+        <>
+          {runs.length > 0 && (
+            <div className="flex w-48">
+              <SearchField label="Search runs" value={search} onChange={(event) => setSearch(event.target.value)} />
+            </div>
+          )}
+          <Button onClick={() => router.push('/runs/new')}>New run</Button>
+        </>
       }
     >
       <div className="card @container">

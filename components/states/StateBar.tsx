@@ -1,14 +1,5 @@
-import type { Counts } from '@/server/model/states';
-import { formatCount } from '../ui/format';
-import { byProgress, colourOf } from './looks';
-
-export const statesIn = (counts: Counts) => byProgress.filter((state) => counts[state] > 0);
-
-export function describeCounts(counts: Counts): string {
-  return statesIn(counts)
-    .map((state) => `${formatCount(counts[state])} ${state}`)
-    .join(', ');
-}
+import { type Counts, describeCounts, statesIn } from '@/server/model/states';
+import { colourOf } from './looks';
 
 export function StateBar({ counts, thin }: { counts: Counts; thin?: boolean }) {
   return (

@@ -1,7 +1,6 @@
 import type { ReactNode } from 'react';
-import type { ChunkState, Counts } from '@/server/model/states';
+import { byProgress, type ChunkState, type Counts } from '@/server/model/states';
 import { formatCount } from '../ui/format';
-import { byProgress } from './looks';
 import { StateIcon } from './StateIcon';
 
 interface Props {

@@ -18,16 +18,3 @@ export const glyphs: Record<ChunkState, string> = {
 
 export const colourVariable = (state: ChunkState) => `--color-${state}`;
 export const colourOf = (state: ChunkState) => `var(${colourVariable(state)})`;
-
-/** From finished to not started, so that a bar fills from the left. */
-export const byProgress: readonly ChunkState[] = [
-  'done',
-  'failed',
-  'killed',
-  'finishing',
-  'running',
-  'suspended',
-  'held',
-  'queued',
-  'waiting',
-];

@@ -18,12 +18,12 @@ export function Tabs<Name extends string>({ label, panels, current, onChange, cl
       onValueChange={(name) => onChange(name as Name)}
       className={`flex flex-col gap-3 ${className}`}
     >
-      <Radix.List aria-label={label} className="flex gap-1 border-b">
+      <Radix.List aria-label={label} className="flex flex-wrap border-b sm:gap-1">
         {names.map((name) => (
           <Radix.Trigger
             key={name}
             value={name}
-            className="-mb-px border-b-2 border-transparent px-2 py-1.5 -outline-offset-2 font-medium text-muted hover:text-ink aria-selected:border-ink aria-selected:text-ink"
+            className="-mb-px border-b-2 border-transparent px-1.5 py-1.5 sm:px-2 -outline-offset-2 font-medium text-muted hover:text-ink aria-selected:border-ink aria-selected:text-ink"
           >
             {capitalise(name)}
           </Radix.Trigger>

@@ -11,6 +11,7 @@ import { badInput, type ErrorCode, UserError } from '../model/errors';
 import { mebibyte } from '../model/units';
 import { packageFile, packageVersion } from '../system/paths';
 import { type Access, isOwnOrigin } from './access';
+import { addActionRoutes } from './action-routes';
 import { addChunkRoutes } from './chunk-routes';
 import { addClusterRoutes } from './cluster-routes';
 import { body, gives } from './describe';
@@ -49,7 +50,7 @@ const onlyJsonBodies: MiddlewareHandler = async (c, next) => {
 function addPages(app: OpenAPIHono): void {
   // The export has one page for all runs; it reads the id from the address.
   const rewriteRequestPath = (requested: string) => {
-    const path = requested.replace(/^\/runs\/[^/]+?(?=\.txt$|\/|$)/, '/runs/_');
+    const path = requested.replace(/^\/runs\/(?!new\b)[^/]+?(?=\.txt$|\/|$)/, '/runs/_');
     return path === '/' || /\.\w+$/.test(path) ? path : `${path}.html`;
   };
   app.use(async (c, next) => {
@@ -120,6 +121,7 @@ export function createApp(engine: Engine, access: Access, stop: () => void): Ope
   app.use('/api/runs/:id/grid', compress());
 
   addRunRoutes(app, engine);
+  addActionRoutes(app, engine);
   addChunkRoutes(app, engine);
   addClusterRoutes(app, engine);
   addJobRoutes(app, engine);

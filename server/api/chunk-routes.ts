@@ -6,7 +6,7 @@ import { readLog, readScript } from '../engine/views/files';
 import { causes, chunkStates } from '../model/states';
 import * as views from '../model/views';
 import { gives } from './describe';
-import { runParams } from './run-routes';
+import { params as runParams } from './run-routes';
 
 const whole = z.coerce.number().int().min(0);
 const params = runParams.extend({ index: whole });

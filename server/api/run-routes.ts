@@ -1,23 +1,26 @@
-import { isAbsolute } from 'node:path';
+/** Starting runs, and reading them. */
 import type { OpenAPIHono } from '@hono/zod-openapi';
 import { z } from 'zod';
 import { adoptByPattern } from '../engine/adopt';
 import type { Engine } from '../engine/engine';
+import { launch, plan } from '../engine/launch';
+import { runFileIn } from '../engine/update';
+import { chunkView } from '../engine/views/chunks';
 import { failureGroups, runView } from '../engine/views/run';
 import { profile, timing } from '../engine/views/timing';
-import { chunkView } from '../engine/views/chunks';
-import { actions } from '../model/states';
 import { parseDuration } from '../model/units';
 import * as views from '../model/views';
 import { packageFile } from '../system/paths';
-import { body, gives, post } from './describe';
+import { body, get, post } from './describe';
 
-export const runParams = z.object({ id: z.string().describe("A run's id, or a name for the newest run of that name") });
+export const params = z.object({ id: z.string().describe("A run's id, or a name for the newest run of that name") });
 
-const submitRequest = z.strictObject({
-  file: z.string().refine(isAbsolute, 'must be an absolute path').describe('A run file on the machine of the server'),
-  cluster: z.string().optional(),
-});
+const launchRequest = body(
+  views.runFileSource.extend({
+    cluster: z.string().optional(),
+    only: z.string().optional().describe('A trial, as in 1-3: the other chunks start held'),
+  }),
+);
 
 const adoptRequest = z.strictObject({
   jobs: z.string().min(1).describe('A name with * and ?, or the id of an array'),
@@ -25,27 +28,34 @@ const adoptRequest = z.strictObject({
   cluster: z.string().optional(),
 });
 
-export function addRunRoutes(app: OpenAPIHono, engine: Engine): void {
-  const request = { params: runParams };
+const runFileView = z.object({ file: views.text, folder: z.string(), text: z.string() });
 
-  app.openapi({ method: 'get', path: '/api/runs', ...gives('All runs, newest first', z.array(views.runView)) }, (c) =>
+export function addRunRoutes(app: OpenAPIHono, engine: Engine): void {
+  const { home } = engine;
+  const reading = <Schema extends z.ZodType>(
+    part: string,
+    summary: string,
+    schema: Schema,
+    read: (tracked: ReturnType<Engine['find']>) => z.infer<Schema>,
+  ) =>
+    app.openapi(get(`/api/runs/{id}/${part}`, summary, schema as z.ZodType<object>, { params }), (c) =>
+      c.json(read(engine.find(c.req.valid('param').id)) as object, 200),
+    );
+
+  app.openapi(get('/api/runs', 'All runs, newest first', z.array(views.runView), {}), (c) =>
     c.json(
-      engine.runs().map((tracked) => runView(tracked, engine.home)),
+      engine.runs().map((tracked) => runView(tracked, home)),
       200,
     ),
   );
 
+  app.openapi(post('/api/runs', 'Starts a run', views.runView, { body: launchRequest }), async (c) =>
+    c.json(runView(await launch(engine, c.req.valid('json')), home), 200),
+  );
+
   app.openapi(
-    {
-      method: 'post',
-      path: '/api/runs',
-      request: { body: body(submitRequest) },
-      ...gives('Starts a run', views.runView),
-    },
-    async (c) => {
-      const { file, cluster } = c.req.valid('json');
-      return c.json(runView(await engine.submit(file, cluster), engine.home), 200);
-    },
+    post('/api/plan', 'Checks a run file, and says what starting it would do', views.planView, { body: launchRequest }),
+    async (c) => c.json(await plan(engine, c.req.valid('json')), 200),
   );
 
   app.openapi(
@@ -58,66 +68,31 @@ export function addRunRoutes(app: OpenAPIHono, engine: Engine): void {
         since === undefined ? undefined : parseDuration(since),
         cluster,
       );
-      return c.json(runView(tracked, engine.home), 200);
+      return c.json(runView(tracked, home), 200);
     },
   );
 
-  app.openapi(
-    { method: 'post', path: '/api/demo', ...gives('Starts the example on this machine', views.runView) },
-    async (c) =>
-      c.json(runView(await engine.submit(packageFile('examples', 'fractal', 'run.yaml'), 'local'), engine.home), 200),
+  app.openapi(post('/api/demo', 'Starts the example on this machine', views.runView, {}), async (c) =>
+    c.json(
+      runView(await launch(engine, { file: packageFile('examples', 'fractal', 'run.yaml'), cluster: 'local' }), home),
+      200,
+    ),
   );
 
-  app.openapi(
-    {
-      method: 'get',
-      path: '/api/runs/{id}',
-      request: { ...request, query: z.object({ chunks: z.enum(['true', 'false']).optional() }) },
-      ...gives('One run, with every chunk if asked', views.runView),
-    },
-    (c) => {
-      const tracked = engine.find(c.req.valid('param').id);
-      const withChunks = c.req.valid('query').chunks === 'true';
-      const chunks = withChunks ? Array.from(tracked.cells, (_, i) => chunkView(tracked, i + 1)) : undefined;
-      return c.json({ ...runView(tracked, engine.home), chunks }, 200);
-    },
-  );
+  const query = z.object({ chunks: z.enum(['true', 'false']).optional() });
+  app.openapi(get('/api/runs/{id}', 'One run, with every chunk if asked', views.runView, { params, query }), (c) => {
+    const tracked = engine.find(c.req.valid('param').id);
+    const withChunks = c.req.valid('query').chunks === 'true';
+    const chunks = withChunks ? Array.from(tracked.cells, (_, i) => chunkView(tracked, i + 1)) : undefined;
+    return c.json({ ...runView(tracked, home), chunks }, 200);
+  });
 
-  app.openapi(
-    { method: 'get', path: '/api/runs/{id}/grid', request, ...gives("Every chunk's state", views.gridView) },
-    (c) => c.json(engine.publisher.snapshot(engine.find(c.req.valid('param').id)), 200),
+  reading('grid', "Every chunk's state", views.gridView, (tracked) => engine.publisher.snapshot(tracked));
+  reading('failures', 'Failed chunks, by cause and error line', z.array(views.failureGroup), failureGroups);
+  reading('profile', 'Time per phase', views.profileView, profile);
+  reading('timing', 'Phases per chunk', views.timingView, timing);
+  reading('file', 'Its run file, as last given', runFileView, runFileIn);
+  reading('events', 'The last 1,000 events, newest first', z.array(views.eventView), ({ store }) =>
+    store.events(1000).map((event) => ({ ...event, at: new Date(event.at).toISOString() })),
   );
-
-  app.openapi(
-    {
-      method: 'get',
-      path: '/api/runs/{id}/failures',
-      request,
-      ...gives('Failed chunks, by cause', z.array(views.failureGroup)),
-    },
-    (c) => c.json(failureGroups(engine.find(c.req.valid('param').id)), 200),
-  );
-
-  app.openapi(
-    { method: 'get', path: '/api/runs/{id}/profile', request, ...gives('Time per phase', views.profileView) },
-    (c) => c.json(profile(engine.find(c.req.valid('param').id)), 200),
-  );
-
-  app.openapi(
-    { method: 'get', path: '/api/runs/{id}/timing', request, ...gives('Phases per chunk', views.timingView) },
-    (c) => c.json(timing(engine.find(c.req.valid('param').id)), 200),
-  );
-
-  for (const action of actions) {
-    const schema = action === 'resume' ? views.resumeRequest : views.actionRequest;
-    app.openapi(
-      {
-        method: 'post',
-        path: `/api/runs/{id}/${action}`,
-        request: { ...request, body: { ...body(schema), required: false } },
-        ...gives(`Stores a ${action}, which is then carried out on the cluster`, views.actionResult),
-      },
-      async (c) => c.json(await engine.act(engine.find(c.req.valid('param').id), action, c.req.valid('json')), 200),
-    );
-  }
 }

@@ -1,20 +1,50 @@
-/** kill, hold and resume. */
+/** kill, hold, resume, done and throttle. */
+import { resolve } from 'node:path';
+import { badInput } from '../model/errors';
 import { type Action, reachedBy } from '../model/states';
 import { plural } from '../model/units';
-import type { ActionResult, ResumeRequest } from '../model/views';
+import type { ActionResult, ResumeRequest, RunView } from '../model/views';
 import { connect, runPath } from './client';
 import { exitCodes, type JsonFlag, report } from './output';
 
-const verbs: Record<Action, string> = { kill: 'Killing', hold: 'Holding', resume: 'Resuming' };
+const verbs = { kill: 'Killing', hold: 'Holding', resume: 'Resuming', done: 'Marked as done:' };
 
-export async function act(action: Action, name: string, { json, ...request }: JsonFlag & ResumeRequest): Promise<void> {
+function describe(
+  action: Action | 'done',
+  { reached, skipped, note, byHand, changes }: ActionResult,
+  isPlain: boolean,
+): string {
+  const states = action === 'done' ? '' : reachedBy[action].join(', ').replace(/, (\w+)$/, ' or $1');
+  const rule = skipped > 0 && `Skipped ${skipped}${isPlain ? `: ${action} applies to chunks that are ${states}` : ''}.`;
+  const corrected = changes && (changes.length > 0 ? changes : ['The run file and its uploads are unchanged.']);
+  return [
+    ...(corrected ?? []),
+    [`${verbs[action]} ${plural(reached, 'chunk')}.`, note ?? rule].filter(Boolean).join(' '),
+    byHand,
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+export type ActFlags = JsonFlag & Omit<ResumeRequest, 'update'> & { update?: string | true };
+
+export async function act(action: Action | 'done', name: string, { json, update, ...flags }: ActFlags): Promise<void> {
   const client = await connect();
+  const request = { ...flags, update: update && (update === true ? {} : { file: resolve(update) }) };
   const result = await client.post<ActionResult>(`${runPath(name)}/${action}`, request);
-  const rule = ` Skipped ${result.skipped}: ${action} applies to chunks that are ${reachedBy[action].join(', ').replace(/, (\w+)$/, ' or $1')}.`;
-  const remarks = [
-    result.note ? ` ${result.note}` : result.skipped > 0 ? rule : '',
-    result.byHand ? `\n${result.byHand}` : '',
-  ];
-  report({ json }, result, () => `${verbs[action]} ${plural(result.reached, 'chunk')}.${remarks.join('')}`);
+  report({ json }, result, () => describe(action, result, !flags.cause && !flags.redo && !flags.unfinished));
   if (result.note && result.reached === 0) process.exitCode = exitCodes.failed;
+}
+
+export async function throttle(name: string, jobs: string, flags: JsonFlag): Promise<void> {
+  if (!/^(?:[1-9]\d{0,5}|off)$/.test(jobs)) throw badInput(`"${jobs}" is not a number of jobs above zero, or "off".`);
+  const client = await connect();
+  const run = await client.post<RunView>(`${runPath(name)}/throttle`, {
+    maxRunning: jobs === 'off' ? null : Number(jobs),
+  });
+  report(flags, run, () =>
+    run.maxRunning
+      ? `At most ${plural(run.maxRunning, 'job')} will run at once; none is stopped for it.`
+      : 'There is now no limit.',
+  );
 }

@@ -1,10 +1,11 @@
 #!/usr/bin/env node
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { messageOf, UserError } from '../model/errors';
+import { causes } from '../model/states';
 import { nearest } from '../model/text';
 import { parseDuration } from '../model/units';
 import { packageVersion } from '../system/paths';
-import { act } from './act';
+import { type ActFlags, act, throttle } from './act';
 import { adopt } from './adopt';
 import { connect } from './connect';
 import { doctor } from './doctor';
@@ -43,7 +44,7 @@ const aboutRun = (name: string, description: string) =>
 const acting = (action: Parameters<typeof act>[0], description: string) =>
   aboutRun(action, description)
     .option('--only <chunks>', 'as in 1-4,7')
-    .action((run: string, flags: Parameters<typeof act>[2]) => act(action, run, flags));
+    .action((run: string, flags: ActFlags) => act(action, run, flags));
 
 serving(program.command('serve', { isDefault: true }).description('serve the dashboard and print its address'))
   .addOption(new Option('--background').hideHelp())
@@ -83,6 +84,8 @@ reporting('adopt', 'watch a run that exists already')
 reporting('submit', 'start a run')
   .argument('<file>', 'a run file')
   .option('--cluster <name>', "in place of the file's")
+  .option('--only <chunks>', 'a trial, as in 1-3: the other chunks start held')
+  .option('--dry-run', 'print the plan and the job script, and submit nothing')
   .option('--wait', 'wait until the run is over')
   .action(submit);
 reporting('status', 'show all runs, or one').argument('[run]').option('--chunks', 'list its chunks too').action(status);
@@ -98,7 +101,15 @@ acting('kill', 'kill chunks');
 acting('hold', 'hold the chunks that have not started');
 acting('resume', 'release what is held or suspended, and resubmit what failed or was killed')
   .option('--memory <size>', 'as in 8G')
-  .option('--time <duration>', 'as in 2h');
+  .option('--time <duration>', 'as in 2h')
+  .addOption(new Option('--cause <cause>', 'only the chunks that failed of this').choices(causes))
+  .option('--unfinished', 'also kill and restart live chunks')
+  .option('--redo', 'also run done chunks again')
+  .option('--update [file]', 'first take a corrected run file and its uploads');
+aboutRun('done', 'mark chunks done by hand')
+  .requiredOption('--only <chunks>', 'as in 1-4,7')
+  .action((run: string, flags: ActFlags) => act('done', run, flags));
+aboutRun('throttle', "change a run's maxRunning").argument('<jobs>', 'how many at once, or "off"').action(throttle);
 aboutRun('profile', 'show the time per phase').action(profile);
 
 function exitCodeOf(error: unknown): number {

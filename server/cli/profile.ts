@@ -5,7 +5,7 @@ import { type JsonFlag, report, table } from './output';
 
 const figures = ['min', 'mean', 'median', 'p95', 'max'] as const;
 
-function describe({ phases, totals }: ProfileView): string {
+function describe({ phases, totals, advice }: ProfileView): string {
   const rows = Object.entries(phases).map(([name, summary]) => [
     name,
     String(summary.count),
@@ -16,7 +16,7 @@ function describe({ phases, totals }: ProfileView): string {
     seconds === null ? 'not available' : formatDuration(seconds),
   ]);
   const header = ['PHASE', 'CHUNKS', ...figures.map((figure) => figure.toUpperCase())];
-  return `${rows.length > 0 ? table([header, ...rows]) : 'No chunk has succeeded yet.'}\n\n${table([['RUN', 'TIME'], ...parts])}`;
+  return `${rows.length > 0 ? table([header, ...rows]) : 'No chunk has succeeded yet.'}\n\n${table([['RUN', 'TIME'], ...parts])}${advice.map((line) => `\n\n${line}`).join('')}`;
 }
 
 export async function profile(name: string, flags: JsonFlag): Promise<void> {

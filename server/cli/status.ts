@@ -1,20 +1,19 @@
 import { badInput } from '../model/errors';
 import { causeNames } from '../model/states';
-import { formatDuration, formatSize } from '../model/units';
+import { formatDuration, formatSize, typedDuration, typedSize } from '../model/units';
 import type { ChunkView, FailureGroup, RunView } from '../model/views';
 import { type Client, connect, runPath } from './client';
 import { countsLine, type JsonFlag, orDash, progressLine, report, table } from './output';
 
 function describeFailures(run: RunView, group: FailureGroup): string {
   const { nextMemoryBytes: memory, nextTimeSeconds: time, chunks } = group;
-  const more = memory
-    ? ` --memory ${formatSize(memory).replace(/ (.)B/, '$1')}`
-    : time
-      ? ` --time ${Math.ceil(time / 60)}m`
-      : '';
+  const more = memory ? ` --memory ${typedSize(memory)}` : time ? ` --time ${typedDuration(time)}` : '';
   const only = group.count === run.counts.failed + run.counts.killed + run.counts.held ? '' : ` --only ${chunks}`;
   const lines = [group.evidence, group.errorLine, only.length < 200 && `chunkwatch resume ${run.id}${only}${more}`];
-  return [`${group.count} failed, ${causeNames[group.cause]}:`, ...lines.filter(Boolean)].join('\n  ');
+  return [
+    `${group.count} failed, ${causeNames[group.cause]}${group.shared ? ` (${group.shared})` : ''}:`,
+    ...lines.filter(Boolean),
+  ].join('\n  ');
 }
 
 export async function describeRun(client: Client, run: RunView): Promise<string> {

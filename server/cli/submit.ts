@@ -1,14 +1,48 @@
 import { resolve } from 'node:path';
 import { plural } from '../model/units';
-import type { RunView } from '../model/views';
+import type { PlanView, RunView } from '../model/views';
 import { connect } from './client';
 import { type JsonFlag, report, tell } from './output';
 import { wait } from './wait';
 
-export async function submit(file: string, flags: JsonFlag & { cluster?: string; wait?: boolean }): Promise<void> {
+function describePlan({
+  name,
+  cluster,
+  total,
+  shape,
+  chosen,
+  jobs,
+  uploads,
+  variables,
+  script,
+  problem,
+}: PlanView): string {
+  const axes = shape.map((axis) => `${axis.length} ${axis.name}`).join(' × ');
+  const lines = [
+    `${name}: ${plural(total, 'chunk')}${axes && ` (${axes})`}. ${chosen < total ? `${chosen} of them` : 'They'} would go to ${cluster} as ${plural(jobs, 'job')}.`,
+    uploads.length > 0 && `Uploads: ${uploads.join(', ')}`,
+    `\nThe first chunk gets:\n${Object.entries(variables)
+      .map(([key, value]) => `  ${key}=${value}`)
+      .join('\n')}`,
+    script === null ? `\nThe job script cannot be shown. ${problem}` : `\nThe first job script:\n${script}`,
+    'Nothing was submitted.',
+  ];
+  return lines.filter(Boolean).join('\n');
+}
+
+export async function submit(
+  file: string,
+  flags: JsonFlag & { cluster?: string; only?: string; dryRun?: boolean; wait?: boolean },
+): Promise<void> {
   const client = await connect();
-  const run = await client.post<RunView>('/runs', { file: resolve(file), cluster: flags.cluster });
-  const started = `Started ${run.name} as run ${run.id}: ${plural(run.total, 'chunk')} on ${run.cluster}.`;
+  const request = { file: resolve(file), cluster: flags.cluster, only: flags.only };
+  if (flags.dryRun) {
+    const plan = await client.post<PlanView>('/plan', request);
+    return report(flags, plan, () => describePlan(plan));
+  }
+  const run = await client.post<RunView>('/runs', request);
+  const held = run.counts.held > 0 ? `, of which ${run.counts.held} are held until "chunkwatch resume ${run.id}"` : '';
+  const started = `Started ${run.name} as run ${run.id}: ${plural(run.total, 'chunk')} on ${run.cluster}${held}.`;
   if (!flags.wait)
     return report(
       flags,

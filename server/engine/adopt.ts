@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { badInput } from '../model/errors';
 import type { Run } from '../model/run';
 import { adoptJobs } from '../sources/jobs';
+import { byUser } from './actions';
 import type { Cluster } from './cluster';
 import type { Engine } from './engine';
 import { firstLookBackMs } from './poller';
@@ -22,7 +23,9 @@ async function follow(
   cluster: Cluster,
   definition: Pick<Run, 'source' | 'folder' | 'origin' | 'spec'>,
 ) {
-  const tracked = engine.add(engine.newRun({ ...definition, cluster: cluster.config.name }));
+  const tracked = engine.add(engine.newRun({ ...definition, cluster: cluster.config.name }), {
+    events: [byUser('Adopted the run.')],
+  });
   await cluster.followed.get(tracked)?.look();
   return tracked;
 }

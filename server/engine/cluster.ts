@@ -5,6 +5,7 @@ import type { ClusterConfig } from '../model/cluster';
 import type { ClusterView } from '../model/cluster-views';
 import { messageOf } from '../model/errors';
 import type { Job } from '../model/job';
+import { sum } from '../model/lists';
 import type { Scheduler } from '../schedulers/scheduler';
 import type { JobStore } from '../store/jobs';
 import type { Home } from '../system/paths';
@@ -19,7 +20,7 @@ import { Pace } from './pace';
 import { firstLookBackMs, Poller } from './poller';
 import type { Publisher } from './publisher';
 import type { QueueView } from './queue-view';
-import { runIdIn, Submitter } from './submitter';
+import { jobsInQueue, runIdIn, Submitter } from './submitter';
 import type { TrackedRun } from './tracked-run';
 
 const untilWoken = Infinity;
@@ -81,7 +82,7 @@ export class Cluster {
     if (tracked.source.kind === 'follower')
       this.followed.set(tracked, new Following(tracked, tracked.source, { host, jobs }));
     else this.submitters.set(tracked, new Submitter(tracked, host, config, this.pace.shortMs));
-    this.fetchers.set(tracked, new Fetcher(tracked, host, this.home, config.fileLatencyMs));
+    this.fetchers.set(tracked, new Fetcher(tracked, host, this.home, config));
     this.attend();
   }
 
@@ -199,7 +200,7 @@ export class Cluster {
     this.mustSubmit = false;
     const limit = this.config.maxQueued;
     for (const tracked of this.activeRuns().sort((a, b) => a.live.size - b.live.size)) {
-      const free = limit - this.activeRuns().reduce((sum, { live }) => sum + live.size, 0);
+      const free = limit - sum(this.activeRuns().map(jobsInQueue));
       try {
         if (!(await this.submitters.get(tracked)?.step(scheduler, { free, limit }))) continue;
         this.mustSubmit = true;
@@ -229,13 +230,16 @@ export class Cluster {
       const lookout = {
         host: this.host,
         scheduler: this.connection.openScheduler,
-        fileLatencyMs: this.config.fileLatencyMs,
+        config: this.config,
       };
       for (const tracked of runs) {
+        const { waiting } = tracked.counts;
         if (tracked.live.size === 0 || !(await look(tracked, lookout, view))) continue;
         if (!tracked.isActive) tracked.setTrouble('files', null);
         // Only the scheduler's word is missing, so the run's end need not wait for a whole poll.
         if (!view && [...tracked.live.values()].every(({ state }) => hasEnded(state))) this.pace.hurry();
+        // A chunk of a shared job is settled without a poll, and may need a retry.
+        if (tracked.counts.waiting > waiting) this.mustSubmit = true;
         this.loops.scheduler.wake();
         if (tracked.run.tally.unfetched > 0) this.loops.transfer.wake();
       }

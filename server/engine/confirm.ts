@@ -1,4 +1,5 @@
 /** Settles what became of a submission. No array is ever sent twice: a doubtful one is found, or revoked and replaced. */
+import { isDeepStrictEqual } from 'node:util';
 import { withdrawal } from '../model/actions';
 import { failure, type LiveAttempt, type Stop, watching } from '../model/attempt';
 import type { JobArray } from '../model/run';
@@ -24,13 +25,17 @@ export function accept(tracked: TrackedRun, array: JobArray, jobId: string, subm
   tracked.setTrouble('submit', null);
 }
 
-/** The waiting chunks that ask for the same would be refused too, so they are not tried. */
-function alikeAndWaiting(tracked: TrackedRun, { resources }: JobArray): number[] {
+const refusalsToStop = 3;
+
+/** The waiting chunks that ask for the same would be refused too. So would all, once several requests meet one refusal. */
+function alikeAndWaiting(tracked: TrackedRun, array: JobArray, refusal: string): number[] {
+  const recent = [...tracked.arrays.values()].slice(-refusalsToStop);
+  const isGeneral =
+    recent.filter(({ jobId, doubt }) => jobId === null && doubt?.message === refusal).length === refusalsToStop;
   const chunks: number[] = [];
   tracked.cells.forEach((cell, i) => {
     if (cell !== toCell('waiting') || tracked.live.has(i + 1)) return;
-    const { memoryBytes, timeSeconds } = tracked.resourcesOf(i + 1);
-    if (memoryBytes === resources.memoryBytes && timeSeconds === resources.timeSeconds) chunks.push(i + 1);
+    if (isGeneral || isDeepStrictEqual(tracked.resourcesOf(i + 1), array.resources)) chunks.push(i + 1);
   });
   return chunks;
 }
@@ -42,8 +47,14 @@ export function drop(tracked: TrackedRun, array: JobArray, refusal: string | nul
   tracked.commit({
     arrays: [{ ...array, state: 'dropped' }],
     attempts: attemptsOf(tracked, array).map((attempt) => watching(attempt, { stop: attempt.watch.stop ?? stop })),
-    cells: new Map(refusal ? alikeAndWaiting(tracked, array).map((chunk) => [chunk, toCell('failed', 'submit')]) : []),
+    cells: new Map(
+      refusal ? alikeAndWaiting(tracked, array, refusal).map((chunk) => [chunk, toCell('failed', 'submit')]) : [],
+    ),
     run: refusal ? { refusal } : {},
+    events:
+      refusal && refusal !== tracked.run.refusal
+        ? [{ actor: 'chunkwatch', text: `The scheduler refused the jobs. ${refusal}` }]
+        : [],
   });
   if (refusal) tracked.setTrouble('submit', null);
 }

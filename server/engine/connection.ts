@@ -31,6 +31,7 @@ export class Connection {
   private loggingIn: Promise<void> | null = null;
   private calls: number[] = [];
   private lastSlots: Slots | null = null;
+  private slotsAt = 0;
 
   constructor(
     private readonly config: ClusterConfig,
@@ -74,8 +75,16 @@ export class Connection {
     });
   }
 
+  /** For a plan that is made anew at every keystroke. */
+  async recentSlots(): Promise<Slots> {
+    return this.lastSlots && Date.now() - this.slotsAt < Math.min(10_000, this.config.pollMs)
+      ? this.lastSlots
+      : this.slots();
+  }
+
   async slots(): Promise<Slots> {
     this.lastSlots = await (await this.scheduler()).slots();
+    this.slotsAt = Date.now();
     this.onChange();
     return this.lastSlots;
   }

@@ -1,25 +1,23 @@
 import { randomInt } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { readConfig } from '../formats/config-file';
-import { clusterNamed, readRunFile } from '../formats/run-file';
+import { clusterNamed } from '../formats/run-file';
 import type { ClusterConfig } from '../model/cluster';
 import { UserError } from '../model/errors';
 import type { Run } from '../model/run';
 import type { Action } from '../model/states';
 import { emptyTally } from '../model/statistics';
-import { quotePath } from '../model/text';
 import type { ClusterView } from '../model/cluster-views';
 import type { ActionResult, ResumeRequest } from '../model/views';
 import { schedulerNames } from '../schedulers';
-import { jobScript } from '../schedulers/job-script';
-import { native } from '../sources/native';
 import { Store } from '../store/store';
 import type { Home } from '../system/paths';
 import { Turns } from '../system/timing';
-import { act } from './actions';
+import { act, aim } from './actions';
 import { Cluster } from './cluster';
 import { Publisher } from './publisher';
-import { TrackedRun } from './tracked-run';
+import { type Change, TrackedRun } from './tracked-run';
+import { update } from './update';
 
 // No look-alikes, and a letter first, so that an id is never read as a number.
 const idLetters = 'abcdefghjkmnpqrstuvwxyz23456789';
@@ -78,36 +76,31 @@ export class Engine {
     throw new UserError('cluster', unlisted(name));
   }
 
-  /** The run is stored only once its folder is whole, so a failure here leaves nothing to resume or forget. */
-  async submit(file: string, clusterName?: string): Promise<TrackedRun> {
-    const createdAt = Date.now();
-    const { spec, cluster: config } = readRunFile(file, await this.reloadConfig(), clusterName);
-    const cluster = this.cluster(config.name);
-    const workdir = quotePath(config.workdir);
-    const { stdout } = await cluster.connection.onBehalf(async () => {
-      // A mistake in the cluster's template shows now, and not when the run is already there.
-      const trial = { name: 'trial', size: 1, throttle: null, resources: spec.resources };
-      jobScript(await cluster.connection.scheduler(), trial, config.workdir, config.template);
-      return cluster.host.must('files', `mkdir -p -- ${workdir} && cd -- ${workdir} && pwd`);
-    });
-    const readyAt = Date.now();
-    const run = this.newRun({ source: 'native', cluster: config.name, folder: '', origin: null, spec });
-    run.folder = `${stdout.toString().replace(/\/?\n$/, '')}/${run.id}`;
-    await native.create(cluster.host, run);
-    const spent = { ...run.spent, setup: (readyAt - createdAt) / 1000, upload: (Date.now() - readyAt) / 1000 };
-    return this.add({ ...run, createdAt, spent });
-  }
-
   newRun(definition: Pick<Run, 'source' | 'cluster' | 'folder' | 'origin' | 'spec'>): Run {
     let id = newId();
     while (this.tracked.has(id)) id = newId();
     const spent = { setup: 0, upload: 0, transferBack: 0 };
-    return { ...definition, id, createdAt: Date.now(), refusal: null, tally: emptyTally, spent };
+    return {
+      ...definition,
+      id,
+      createdAt: Date.now(),
+      refusal: null,
+      version: 1,
+      lessons: {},
+      guard: { isArmed: true, message: null },
+      tally: emptyTally,
+      spent,
+    };
   }
 
-  add(run: Run): TrackedRun {
-    this.store.addRun(run);
-    const tracked = this.track(run);
+  /** `first` is stored with the run. */
+  add(run: Run, first: Change): TrackedRun {
+    const tracked = this.store.of(run.id).transaction(() => {
+      this.store.addRun(run);
+      const added = this.track(run);
+      added.commit(first);
+      return added;
+    });
     this.clusters.get(run.cluster)?.add(tracked);
     this.publisher.runChanged(tracked, []);
     return tracked;
@@ -125,7 +118,10 @@ export class Engine {
         .finally(() => cluster.attend());
       return result ?? { reached: 0, skipped: tracked.cells.length };
     }
-    const result = act(tracked, action, request);
+    // Bad input is refused before anything is changed.
+    if (request.update) aim(tracked, action, request);
+    const changes = request.update && (await update(this, tracked, request.update));
+    const result = { ...act(tracked, action, request), changes };
     this.clusters.get(tracked.run.cluster)?.attend();
     return result;
   }

@@ -3,9 +3,12 @@ import { extname, join } from 'node:path';
 import { fetchFiles, type Transfer } from '../collect/fetch';
 import type { Host } from '../hosts/host';
 import { type Attempt, failure } from '../model/attempt';
+import type { ClusterConfig } from '../model/cluster';
 import { messageOf } from '../model/errors';
 import type { Run } from '../model/run';
+import { toCell } from '../model/states';
 import type { Home } from '../system/paths';
+import { commitAndMend } from './mend';
 import type { TrackedRun } from './tracked-run';
 
 export const outputsFolder = (home: Home, run: Run) => join(home.outputs, run.id, 'chunks');
@@ -29,7 +32,7 @@ export class Fetcher {
     private readonly tracked: TrackedRun,
     private readonly host: Host,
     private readonly home: Home,
-    private readonly fileLatencyMs: number,
+    private readonly config: ClusterConfig,
   ) {}
 
   async pass(): Promise<void> {
@@ -53,19 +56,25 @@ export class Fetcher {
     const transfers = attempts.map((attempt) => transfersOf(tracked, attempt, this.home));
     const problems = await fetchFiles(this.host, transfers.flat());
     const changed = attempts.flatMap((attempt, i): Attempt[] => {
+      // The chunk may have been told to run again meanwhile.
+      if (tracked.cellOf(attempt.chunk) !== toCell('done')) return [];
       const bad = transfers[i]?.find((file) => problems.has(file));
       const since = this.doubtedSince.get(attempt.chunk) ?? began;
       this.doubtedSince.delete(attempt.chunk);
       if (!bad) return [{ ...attempt, fetched: true }];
-      if (began - since >= this.fileLatencyMs)
+      if (began - since >= this.config.fileLatencyMs)
         return [{ ...attempt, ...failure('output', `Its output "${bad.name}" ${problems.get(bad)}.`) }];
       this.doubtedSince.set(attempt.chunk, since);
       return [];
     });
     const { spent } = tracked.run;
-    tracked.commit({
-      attempts: changed,
-      run: { spent: { ...spent, transferBack: spent.transferBack + (Date.now() - began) / 1000 } },
-    });
+    commitAndMend(
+      tracked,
+      {
+        attempts: changed,
+        run: { spent: { ...spent, transferBack: spent.transferBack + (Date.now() - began) / 1000 } },
+      },
+      this.config,
+    );
   }
 }

@@ -1,17 +1,17 @@
 /** Keeps an adopted run as its source sees it, and passes actions on to the source. */
 import { isDeepStrictEqual } from 'node:util';
 import { type Attempt, hasEnded } from '../model/attempt';
-import { messageOf } from '../model/errors';
+import { badInput, messageOf } from '../model/errors';
 import { type Action, toCell } from '../model/states';
 import type { ActionResult, ResumeRequest } from '../model/views';
 import type { Follower, Sight, Surroundings } from '../sources/follower';
 import { Turns } from '../system/timing';
-import { aim } from './actions';
+import { actionEvents, aim } from './actions';
 import type { TrackedRun } from './tracked-run';
 
 const nothingKnown = {
   ...{ errorLine: null, node: null, submittedAt: null, startedAt: null, endedAt: null, exitCode: null },
-  ...{ peakBytes: null, phases: {}, outputs: [], array: 0, task: 0, watch: null },
+  ...{ peakBytes: null, phases: {}, metrics: {}, redone: false, outputs: [], array: 0, task: 0, watch: null },
 };
 
 /** A requeued job keeps its id, so only its state shows that this is a further try. */
@@ -43,15 +43,14 @@ export class Following {
   act(action: Action, request: ResumeRequest): Promise<ActionResult> {
     const { tracked, source, around } = this;
     return this.turns.take(async () => {
+      if (request.redo || request.unfinished || request.update)
+        throw badInput('--redo, --unfinished and --update need a run that was started from a run file.');
       await this.observe();
       const { reached, skipped, typed } = aim(tracked, action, request);
       if (reached.length === 0) return { reached: 0, skipped };
       const chunks = new Map(reached.map((chunk) => [chunk, tracked.store.attempts.ofChunk(chunk).at(-1)]));
-      const result = await source.act(tracked.run, around, action, chunks, {
-        memoryBytes: null,
-        timeSeconds: null,
-        ...typed,
-      });
+      const result = await source.act(tracked.run, around, action, chunks, typed);
+      if (result.reached > 0) tracked.commit({ events: actionEvents(action, reached, typed) });
       return { ...result, skipped: skipped + reached.length - result.reached };
     });
   }

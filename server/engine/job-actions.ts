@@ -1,5 +1,5 @@
 /** Kill, hold and resume, for jobs that chunkwatch did not start. */
-import type { Request } from '../model/actions';
+import type { Request } from '../model/resources';
 import type { JobRef, Order } from '../model/job';
 import { isInQueue, type KnownJob, outcomeOfJob } from '../model/job-outcome';
 import { groupBy } from '../model/lists';
@@ -43,6 +43,7 @@ export async function actOnJobs(
   action: Action,
   jobs: readonly KnownJob[],
   request: Request,
+  onOrdered: (jobs: KnownJob[], order: Order) => void,
 ): Promise<ActionResult> {
   const result: ActionResult = { reached: 0, skipped: jobs.length };
   const count = (reached: number) =>
@@ -59,6 +60,7 @@ export async function actOnJobs(
       result.note = `The scheduler cannot run ${left.length === 1 ? 'this job' : 'these jobs'} again${changed}. Submit by hand:`;
       result.byHand = listToCopy(left);
     } else if (order) {
+      const ordered: KnownJob[] = [];
       const allowed = [...groupBy(group, ({ id }) => id)].flatMap(([id, tasks]): JobRef[] => {
         const [first] = tasks;
         const forbidden = first && whyForbidden(scheduler, action, first, false);
@@ -68,9 +70,11 @@ export async function actOnJobs(
           return [];
         }
         count(tasks.length);
+        ordered.push(...tasks);
         return forbidden ? [{ id, task: null }] : tasks;
       });
       await scheduler.control(order, allowed);
+      onOrdered(ordered, order);
     }
   }
   return result;

@@ -1,7 +1,7 @@
 /** Every job of the user on one cluster, from the same listing and accounting query that serve the runs. */
 import { isDeepStrictEqual } from 'node:util';
-import type { Request } from '../model/actions';
-import type { Job, JobRef } from '../model/job';
+import type { Request } from '../model/resources';
+import type { Job, JobRef, Order } from '../model/job';
 import { absencesToBelieve, isSettled, type KnownJob, updated } from '../model/job-outcome';
 import type { Action } from '../model/states';
 import type { ActionResult } from '../model/views';
@@ -47,6 +47,14 @@ export class JobBoard implements Jobs {
     const missed = (job: KnownJob) => ({ ...job, absences: Math.min(absencesToBelieve, job.absences + 1) });
     for (const seen of view.jobs) {
       const before = this.current.get(keyOf(seen)) ?? this.store.get(seen);
+      // Slurm goes on listing an array whose waiting tasks were all cancelled, as one job with no task.
+      if (
+        !before &&
+        seen.task === null &&
+        seen.state === 'ended' &&
+        this.store.withId(seen.id).some(({ name }) => name === seen.name)
+      )
+        continue;
       const job = updated(before, seen);
       note(before, job.state === 'ended' && !job.ending ? missed(job) : job);
     }
@@ -113,6 +121,19 @@ export class JobBoard implements Jobs {
   async act(action: Action, jobs: readonly KnownJob[], request: Request): Promise<ActionResult> {
     const scheduler = await this.schedulerForOrders();
     const fresh = jobs.flatMap((job) => this.store.get(job) ?? []);
-    return actOnJobs(scheduler, this.store, action, fresh, request).finally(this.onAction);
+    return actOnJobs(scheduler, this.store, action, fresh, request, (done, order) => this.assume(done, order)).finally(
+      this.onAction,
+    );
+  }
+
+  /** Until the next listing, so that a resume which follows a hold at once finds the jobs held. */
+  private assume(jobs: readonly KnownJob[], order: Order): void {
+    if (order !== 'hold' && order !== 'release') return;
+    const changed = jobs.map(
+      (job): KnownJob => ({ ...job, state: order === 'hold' ? 'held' : 'queued', reason: null }),
+    );
+    this.store.save(changed);
+    for (const job of changed) this.current.set(keyOf(job), job);
+    this.onChange();
   }
 }

@@ -2,18 +2,20 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Host } from '../hosts/host';
 import type { Attempt, LiveAttempt, Report, Traces } from '../model/attempt';
+import type { ClusterConfig } from '../model/cluster';
 import { messageOf } from '../model/errors';
 import { readLogSigns } from '../model/log-signs';
 import { reconcile, type Sighting, wantsTraces } from '../model/reconcile';
 import type { Scheduler } from '../schedulers/scheduler';
 import { accept } from './confirm';
+import { commitAndMend } from './mend';
 import type { QueueView } from './queue-view';
 import type { TrackedRun } from './tracked-run';
 
 export interface Lookout {
   host: Host;
   scheduler: Scheduler | null;
-  fileLatencyMs: number;
+  config: ClusterConfig;
 }
 
 async function readReports(tracked: TrackedRun, host: Host, view: QueueView | null): Promise<Map<number, Report>> {
@@ -30,7 +32,13 @@ async function readReports(tracked: TrackedRun, host: Host, view: QueueView | nu
   return source.readReports(host, run, live.filter(mayChange), unclaimed);
 }
 
-async function readTraces(tracked: TrackedRun, { host, scheduler }: Lookout, attempts: LiveAttempt[]) {
+async function readTraces(
+  tracked: TrackedRun,
+  { host, scheduler }: Lookout,
+  attempts: LiveAttempt[],
+  reports: ReadonlyMap<number, Report>,
+) {
+  const hasBegun = (chunk: number) => reports.has(chunk) || Boolean(tracked.live.get(chunk)?.watch.report);
   const traces = new Map<number, Traces>();
   if (attempts.length === 0) return traces;
   for (const [chunk, raw] of await tracked.launcher.readTraces(
@@ -40,7 +48,10 @@ async function readTraces(tracked: TrackedRun, { host, scheduler }: Lookout, att
   )) {
     const notice = scheduler?.readNotice?.(raw.schedulerOutput) ?? null;
     // A job that never began its chunk has only the scheduler's output to show.
-    const log = readLogSigns(raw.logBytes > 0 ? raw.logTail : raw.schedulerOutput);
+    const log = readLogSigns(
+      hasBegun(chunk) ? raw.logTail : raw.schedulerOutput,
+      tracked.run.spec.retry.memoryPatterns,
+    );
     traces.set(chunk, { log, notice, aliveAt: raw.aliveAt, logBytes: raw.logBytes });
   }
   return traces;
@@ -50,24 +61,37 @@ async function readTraces(tracked: TrackedRun, { host, scheduler }: Lookout, att
 export async function look(tracked: TrackedRun, lookout: Lookout, view: QueueView | null): Promise<boolean> {
   let reports = new Map<number, Report>();
   let traces = new Map<number, Traces>();
+  let begunJobs = new Set<string>();
+  const jobOf = ({ array, task }: Attempt) => `${array} ${task}`;
   const sighting = (attempt: LiveAttempt): Sighting => ({
+    groupBegan: begunJobs.has(jobOf(attempt)),
     queue: view?.sighting(tracked.arrayOf(attempt), attempt.task),
     report: reports.get(attempt.chunk),
     traces: traces.get(attempt.chunk),
   });
   const concerned = () =>
-    view ? [...tracked.live.values()] : [...reports.keys()].flatMap((chunk) => tracked.live.get(chunk) ?? []);
+    view || begunJobs.size > 0
+      ? [...tracked.live.values()].filter(
+          (attempt) => view ?? (reports.has(attempt.chunk) || begunJobs.has(jobOf(attempt))),
+        )
+      : [...reports.keys()].flatMap((chunk) => tracked.live.get(chunk) ?? []);
 
   try {
     reports = await readReports(tracked, lookout.host, view);
+    const begun = [...reports].flatMap(([chunk, { revoked }]) => (revoked ? [] : (tracked.live.get(chunk) ?? [])));
+    begunJobs = new Set(
+      begun.filter((attempt) => tracked.arrayOf(attempt).grouped && !attempt.watch.report).map(jobOf),
+    );
     traces = await readTraces(
       tracked,
       lookout,
       concerned().filter((attempt) => wantsTraces(attempt, sighting(attempt))),
+      reports,
     );
     tracked.setTrouble('files', null);
   } catch (error) {
     reports = new Map();
+    begunJobs.clear();
     tracked.setTrouble('files', messageOf(error));
   }
 
@@ -79,15 +103,16 @@ export async function look(tracked: TrackedRun, lookout: Lookout, view: QueueVie
     const next = reconcile(attempt, sighting(attempt), {
       array: tracked.arrayOf(attempt),
       now,
-      fileLatencyMs: lookout.fileLatencyMs,
+      fileLatencyMs: lookout.config.fileLatencyMs,
+      memoryPercent: tracked.run.spec.retry.memoryPercent,
     });
     if (!isDeepStrictEqual(next, attempt)) changed.push(next);
   }
-  tracked.commit({ attempts: changed });
+  commitAndMend(tracked, { attempts: changed }, lookout.config);
 
   // A claim proves that a submission went through, whatever its command said.
   for (const attempt of changed) {
-    const jobId = attempt.watch?.report?.jobId;
+    const jobId = reports.get(attempt.chunk)?.jobId;
     if (jobId && tracked.arrayOf(attempt).jobId === null) accept(tracked, tracked.arrayOf(attempt), jobId, null);
   }
   return changed.length > 0;

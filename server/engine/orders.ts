@@ -1,6 +1,7 @@
 /** Carries out the stored intents that need the scheduler: cancel, release and continue. */
-import { type LiveAttempt, type Watch, watching } from '../model/attempt';
+import { type LiveAttempt, outcome, type Stop, type Watch, watching } from '../model/attempt';
 import type { Job, Order } from '../model/job';
+import { groupBy } from '../model/lists';
 import { taskOf } from '../model/run';
 import type { Scheduler } from '../schedulers/scheduler';
 import type { TrackedRun } from './tracked-run';
@@ -21,6 +22,28 @@ function ordered(attempt: LiveAttempt, order: Order): LiveAttempt {
   );
 }
 
+/**
+ * A shared job is ended for a chunk that has begun, or when none of its chunks is wanted. Any other chunk is
+ * just revoked, and the job passes it over. The innocent chunks of an ended job are submitted again.
+ */
+function planCancels(tracked: TrackedRun, due: readonly LiveAttempt[]) {
+  const jobOf = ({ array, task }: LiveAttempt) => `${array} ${task}`;
+  const isShared = (attempt: LiveAttempt) => tracked.arrayOf(attempt).grouped;
+  const groups = groupBy(due.some(isShared) ? [...tracked.live.values()].filter(isShared) : [], jobOf);
+  const endsJob = (attempt: LiveAttempt) =>
+    !isShared(attempt) ||
+    attempt.watch.report?.revoked === false ||
+    groups.get(jobOf(attempt))?.every(({ watch }) => watch.stop);
+  const ending = due.filter(endsJob);
+  const innocent = [...new Set(ending.map(jobOf))]
+    .flatMap((job) => groups.get(job) ?? [])
+    .filter(({ watch }) => !watch.stop);
+  const stop: Stop = { outcome: outcome('waiting'), ifUnstarted: false, cancel: 'due' };
+  // Stored first: after a crash, they must not read as killed by the user.
+  tracked.commit({ attempts: innocent.map((attempt) => watching(attempt, { stop })) });
+  return { ending, handled: [...due.filter((attempt) => endsJob(attempt) || attempt.watch.report), ...innocent] };
+}
+
 /** `listed` is a recent listing: an id that it shows under another name has been reused, and is left alone. */
 export async function carryOutOrders(
   tracked: TrackedRun,
@@ -33,13 +56,15 @@ export async function carryOutOrders(
       orderFor(attempt.watch) === order && tracked.arrayOf(attempt).jobId !== null;
     const due = [...tracked.live.values()].filter(isDue);
     if (due.length === 0) continue;
-    const jobs = due.flatMap((attempt) => {
+    const { ending, handled } = order === 'cancel' ? planCancels(tracked, due) : { ending: due, handled: due };
+    if (handled.length === 0) continue;
+    const jobs = ending.flatMap((attempt) => {
       const array = tracked.arrayOf(attempt);
       const { jobId: id, name } = array;
       return id !== null && (listed.get(id)?.name ?? name) === name ? { id, task: taskOf(array, attempt.task) } : [];
     });
     await scheduler.control(order, jobs);
-    const current = due.flatMap(({ chunk }) => tracked.live.get(chunk) ?? []);
+    const current = handled.flatMap(({ chunk }) => tracked.live.get(chunk) ?? []);
     tracked.commit({ attempts: current.filter(isDue).map((attempt) => ordered(attempt, order)) });
     acted = true;
   }

@@ -34,7 +34,7 @@ export class QueueView {
   constructor(
     readonly askedAt: number,
     readonly jobs: readonly Job[],
-    private readonly scheduler: Pick<Scheduler, 'listsEndings'>,
+    private readonly scheduler: Pick<Scheduler, 'listsEndings' | 'peakCountsCache'>,
   ) {
     this.listing = new JobIndex(jobs);
   }
@@ -47,7 +47,13 @@ export class QueueView {
   sighting(array: JobArray, task: number): Sighting['queue'] {
     const { askedAt, accountingWorks } = this;
     const job = this.listing.find(array, task);
-    return { askedAt, accountingWorks, job, record: this.isFinal(job) ? job : this.records.find(array, task) };
+    return {
+      askedAt,
+      accountingWorks,
+      peakCountsCache: this.scheduler.peakCountsCache,
+      job,
+      record: this.isFinal(job) ? job : this.records.find(array, task),
+    };
   }
 
   /** Accounting could add nothing to what the listing says of how this job ended. */

@@ -1,9 +1,11 @@
 /** Gives a run's waiting chunks to the scheduler, as arrays, within `maxRunning` and the room in the queue. */
 import type { Host } from '../hosts/host';
-import { hasEnded, newAttempt } from '../model/attempt';
+import { hasEnded, type LiveAttempt, newAttempt } from '../model/attempt';
+import { totalChunks } from '../model/axes';
 import type { ClusterConfig } from '../model/cluster';
 import { messageOf } from '../model/errors';
-import type { JobArray, Resources } from '../model/run';
+import { sum } from '../model/lists';
+import { groupOf, type JobArray, type Resources, type RunSpec } from '../model/run';
 import { toCell } from '../model/states';
 import { shareThrottle } from '../model/throttle';
 import { jobScript } from '../schedulers/job-script';
@@ -14,11 +16,12 @@ import type { TrackedRun } from './tracked-run';
 
 interface Batch {
   resources: Resources;
-  chunks: number[];
+  /** The chunks of each job. */
+  tasks: number[][];
 }
 
 // Bounds the folder of an array, and the work that one doubtful submission undoes.
-const largestArray = 1000;
+export const largestArray = 1000;
 
 /** Letters, digits and dashes, starting with a letter: valid everywhere. The end makes it unique. */
 export function arrayName(runName: string, runId: string, number: number): string {
@@ -33,12 +36,46 @@ export function arrayName(runName: string, runId: string, number: number): strin
 /** The id of the run that a job's name would belong to, if chunkwatch made that name. */
 export const runIdIn = (jobName: string) => /-([a-z][a-z2-9]{5})-\d+$/.exec(jobName)?.[1];
 
-function unfinishedByArray(tracked: TrackedRun): Map<number, number> {
-  const unfinished = new Map<number, number>();
-  for (const { array, state, watch } of tracked.live.values()) {
-    if (!hasEnded(state) && !watch.report?.revoked) unfinished.set(array, (unfinished.get(array) ?? 0) + 1);
+/** How many jobs of each array carry one of these attempts. */
+function jobsByArray(tracked: TrackedRun, counts: (attempt: LiveAttempt) => boolean): Map<number, number> {
+  const tasks = new Map<number, Set<number>>();
+  for (const attempt of tracked.live.values()) {
+    if (counts(attempt)) tasks.set(attempt.array, (tasks.get(attempt.array) ?? new Set<number>()).add(attempt.task));
   }
-  return unfinished;
+  return new Map([...tasks].map(([array, { size }]) => [array, size]));
+}
+
+export const unfinishedByArray = (tracked: TrackedRun) =>
+  jobsByArray(tracked, ({ state, watch }) => !hasEnded(state) && !watch.report?.revoked);
+
+export const jobsInQueue = (tracked: TrackedRun) => sum([...jobsByArray(tracked, () => true).values()]);
+
+/** The chunks, as jobs that ask for the same, in arrays of at most `size` jobs. It stops after `maxJobs`. */
+export function intoBatches(
+  spec: RunSpec,
+  chunks: Iterable<number>,
+  resourcesOf: (chunk: number) => Resources,
+  size: number,
+  maxJobs: number,
+): Batch[] {
+  const total = totalChunks(spec.axes);
+  const batches: Batch[] = [];
+  const filling = new Map<string, { batch: Batch; group: number }>();
+  let [jobs, last] = [0, { resources: spec.resources, key: JSON.stringify(spec.resources) }];
+  for (const chunk of chunks) {
+    const [resources, group] = [resourcesOf(chunk), groupOf(spec.grouping, chunk, total)];
+    if (resources !== last.resources) last = { resources, key: JSON.stringify(resources) };
+    const open = filling.get(last.key);
+    if (open?.group === group) {
+      open.batch.tasks.at(-1)?.push(chunk);
+      continue;
+    }
+    if (++jobs > maxJobs) break;
+    const batch = open && open.batch.tasks.length < size ? open.batch : { resources, tasks: [] };
+    if (batch.tasks.push([chunk]) === 1) batches.push(batch);
+    filling.set(last.key, { batch, group });
+  }
+  return batches;
 }
 
 /** After a throttle is lowered, only a listing shows that the tasks above it have ended. */
@@ -68,12 +105,12 @@ export class Submitter {
   async step(scheduler: Scheduler, room: { free: number; limit: number }): Promise<boolean> {
     const { tracked } = this;
     const inDoubt = [...tracked.arrays.values()].some(({ state }) => state === 'sent');
-    const batches = inDoubt || Date.now() < this.backOff.until ? [] : this.plan(scheduler, room);
+    const batches = inDoubt || tracked.isUpdating || Date.now() < this.backOff.until ? [] : this.plan(scheduler, room);
     const { clicks } = tracked;
     const throttle = await this.share(scheduler, batches);
     const [batch] = batches;
     // Where arrays have no throttle, one holds only what may run at once.
-    if (batch && throttle && !scheduler.setThrottle) batch.chunks.length = Math.min(batch.chunks.length, throttle);
+    if (batch && throttle && !scheduler.setThrottle) batch.tasks.length = Math.min(batch.tasks.length, throttle);
     if (batch && throttle !== 0) await this.submit(scheduler, batch, throttle, clicks);
     return batch !== undefined && throttle !== 0;
   }
@@ -83,35 +120,24 @@ export class Submitter {
     // Waiting for some room saves a stream of tiny arrays.
     if (room.free < Math.min(tracked.counts.waiting, room.limit / 10, largestArray)) return [];
     const size = Math.min(scheduler.arrayLimit, this.backOff.arraySize);
-    const batches: Batch[] = [];
-    const filling = new Map<string, Batch>();
-    let left = Math.min(room.free, tracked.counts.waiting);
-    for (let i = -1; left > 0 && (i = tracked.cells.indexOf(toCell('waiting'), i + 1)) >= 0; ) {
-      if (tracked.live.has(i + 1)) continue;
-      const resources = tracked.resourcesOf(i + 1);
-      const key = `${resources.memoryBytes} ${resources.timeSeconds}`;
-      let batch = filling.get(key);
-      if (!batch || batch.chunks.length >= size) {
-        batch = { resources, chunks: [] };
-        batches.push(batch);
-        filling.set(key, batch);
-      }
-      batch.chunks.push(i + 1);
-      left--;
+    function* waiting() {
+      for (let i = -1; (i = tracked.cells.indexOf(toCell('waiting'), i + 1)) >= 0; )
+        if (!tracked.live.has(i + 1)) yield i + 1;
     }
-    return batches;
+    return intoBatches(tracked.run.spec, waiting(), (chunk) => tracked.resourcesOf(chunk), size, room.free);
   }
 
   /** Sets the live arrays' throttles, and gives the first batch's: null for no limit, 0 if it must wait. */
   private async share(scheduler: Scheduler, batches: readonly Batch[]): Promise<number | null> {
     const { tracked } = this;
-    if (tracked.run.spec.maxRunning === null) return null;
+    const { maxRunning } = tracked.run.spec;
+    if (maxRunning === null) return this.liftThrottles(scheduler).then(() => null);
     const live = [...unfinishedByArray(tracked)].flatMap(([number, unfinished]) => {
       const array = tracked.arrays.get(number);
       return array ? { array, unfinished, ceiling: array.ceiling ?? unfinished } : [];
     });
-    const planned = batches.map(({ chunks }) => ({ unfinished: chunks.length, ceiling: 0 }));
-    const shares = shareThrottle([...live, ...planned], tracked.run.spec.maxRunning);
+    const planned = batches.map(({ tasks }) => ({ unfinished: tasks.length, ceiling: 0 }));
+    const shares = shareThrottle([...live, ...planned], maxRunning);
     for (const [i, { array, unfinished, ceiling }] of live.entries()) {
       // To a scheduler, a throttle of 0 means no limit.
       const throttle = Math.max(1, shares[i] ?? 0);
@@ -130,9 +156,19 @@ export class Submitter {
     return shares[live.length] ?? 0;
   }
 
+  private async liftThrottles(scheduler: Scheduler): Promise<void> {
+    const { tracked } = this;
+    for (const array of [...tracked.arrays.values()]) {
+      if (array.throttle === null || array.jobId === null) continue;
+      if (array.throttle < (unfinishedByArray(tracked).get(array.number) ?? 0))
+        await scheduler.setThrottle?.(array.jobId, array.size);
+      tracked.commit({ arrays: [{ ...array, throttle: null, ceiling: null }] });
+    }
+  }
+
   private async submit(
     scheduler: Scheduler,
-    { resources, chunks }: Batch,
+    { resources, tasks }: Batch,
     throttle: number | null,
     clicks: number,
   ): Promise<void> {
@@ -143,7 +179,7 @@ export class Submitter {
     const folder = source.arrayFolder(run, number);
     const script = jobScript(
       scheduler,
-      { name, size: chunks.length, resources, throttle: scheduler.setThrottle ? throttle : null },
+      { name, size: tasks.length, resources, throttle: scheduler.setThrottle ? throttle : null },
       folder,
       this.config.template,
     );
@@ -154,14 +190,18 @@ export class Submitter {
         resources,
         throttle,
         ceiling: throttle,
-        size: chunks.length,
-        plain: scheduler.singleIsPlain && chunks.length === 1,
+        size: tasks.length,
+        plain: scheduler.singleIsPlain && tasks.length === 1,
+        version: run.version,
+        grouped: tasks.some((chunks) => chunks.length > 1),
       },
       ...{ name, state: 'sent', jobId: null, doubt: null },
     };
-    const latest = chunks.map((chunk) => tracked.store.attempts.ofChunk(chunk).at(-1));
-    const attempts = chunks.map((chunk, i) => newAttempt(chunk, (latest[i]?.number ?? 0) + 1, array, i + 1));
-    const replaced = latest.flatMap((attempt) => attempt ?? []);
+    const placed = tasks.flatMap((chunks, i) =>
+      chunks.map((chunk) => ({ chunk, task: i + 1, last: tracked.store.attempts.ofChunk(chunk).at(-1) })),
+    );
+    const attempts = placed.map(({ chunk, task, last }) => newAttempt(chunk, (last?.number ?? 0) + 1, array, task));
+    const replaced = placed.flatMap(({ last }) => last ?? []);
     await source.stage(host, run, { array, attempts, replaced, script });
     if (tracked.clicks !== clicks) return;
 
@@ -185,6 +225,8 @@ export class Submitter {
       const ms = Math.min(Math.max(this.pauseMs, 2 * backOff.ms), 30 * this.pauseMs);
       this.backOff = { until: Date.now() + ms, ms, arraySize: Math.ceil(array.size / 2) };
       drop(tracked, array, null);
+      if (backOff.ms === 0)
+        tracked.commit({ events: [{ actor: 'chunkwatch', text: `Backing off: ${reply.message}` }] });
       tracked.setTrouble(
         'submit',
         `The scheduler takes no more jobs for now; chunkwatch will try again. ${reply.message}`,

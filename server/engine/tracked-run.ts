@@ -1,9 +1,19 @@
-import { pendingAction, type Request } from '../model/actions';
+import { pendingAction } from '../model/actions';
 import { type Attempt, isLive, isWithdrawn, type LiveAttempt } from '../model/attempt';
 import { totalChunks } from '../model/axes';
 import { badInput } from '../model/errors';
-import type { JobArray, Resources, Run } from '../model/run';
-import { type Counts, countCells, type RunState, runStateOf, stateOfCell, toCell } from '../model/states';
+import { noRequest, type Request, variedFor, withRequest } from '../model/resources';
+import { lessonKey } from '../model/retry';
+import type { JobArray, Resources, Run, RunEvent } from '../model/run';
+import {
+  type Counts,
+  countCells,
+  describeCounts,
+  type RunState,
+  runStateOf,
+  stateOfCell,
+  toCell,
+} from '../model/states';
 import { tallied } from '../model/statistics';
 import { type Source, sourceOf } from '../sources';
 import type { Launcher, PlacedAttempt } from '../sources/launcher';
@@ -12,11 +22,13 @@ import type { RunStore } from '../store/run-store';
 export interface Change {
   /** Each is its chunk's latest attempt; the chunk's cell follows from it. */
   attempts?: readonly Attempt[];
-  /** For chunks that have no live attempt. */
+  /** For chunks that have no live attempt. These win over what follows from an attempt. */
   cells?: ReadonlyMap<number, number>;
   arrays?: readonly JobArray[];
+  /** Where chunks ask for something other than the run file does. */
   requests?: ReadonlyMap<number, Request>;
-  run?: Partial<Pick<Run, 'refusal' | 'spent' | 'spec' | 'origin'>>;
+  run?: Partial<Omit<Run, 'id' | 'source' | 'cluster' | 'createdAt' | 'folder' | 'tally'>>;
+  events?: readonly RunEvent[];
 }
 
 /** What may be wrong just now. None of it is stored. */
@@ -34,7 +46,9 @@ export class TrackedRun {
   clicks = 0;
   /** How many chunks have lately run at once, on average. */
   concurrency = 0;
-  private readonly requests: Map<number, Request>;
+  /** Nothing is submitted while its scripts are being replaced. */
+  isUpdating = false;
+  readonly requests: Map<number, Request>;
 
   constructor(
     public run: Run,
@@ -89,9 +103,25 @@ export class TrackedRun {
     return array;
   }
 
+  /** What the run file asks for this chunk. */
+  typedResourcesOf(chunk: number): Resources {
+    const { resources, varying, axes } = this.run.spec;
+    return variedFor(resources, varying, axes, chunk);
+  }
+
+  /** What its next attempt will ask for. */
   resourcesOf(chunk: number): Resources {
-    const request = this.requests.get(chunk);
-    return request ? { ...this.run.spec.resources, ...request } : this.run.spec.resources;
+    const typed = this.typedResourcesOf(chunk);
+    const own = this.requests.get(chunk) ?? noRequest;
+    const learnt = (resource: keyof Request) =>
+      own[resource] ?? this.run.lessons[lessonKey(resource, typed)]?.floor ?? null;
+    return withRequest(typed, { memoryBytes: learnt('memoryBytes'), timeSeconds: learnt('timeSeconds') });
+  }
+
+  /** The chunk's own request, changed where `change` is not null. */
+  requestWith(chunk: number, change: Request): Request {
+    const own = this.requests.get(chunk) ?? noRequest;
+    return { memoryBytes: change.memoryBytes ?? own.memoryBytes, timeSeconds: change.timeSeconds ?? own.timeSeconds };
   }
 
   /** Call it at even intervals. */
@@ -106,21 +136,24 @@ export class TrackedRun {
     this.onChange(this, []);
   }
 
-  commit({ attempts = [], arrays = [], requests, ...change }: Change): void {
+  commit({ attempts = [], arrays = [], events = [], requests, ...change }: Change): void {
     const run = { ...this.run, ...change.run };
-    const cells = new Map(change.cells);
+    const cells = new Map<number, number>();
     for (const attempt of attempts) {
       const before = this.live.get(attempt.chunk) ?? this.store.attempts.ofChunk(attempt.chunk)[attempt.number - 1];
       run.tally = tallied(before ? tallied(run.tally, before, -1) : run.tally, attempt, 1);
       const next = attempt.state === 'done' ? null : (attempt.watch ?? before?.watch)?.next;
       cells.set(attempt.chunk, next ? toCell(next) : toCell(attempt.state, attempt.cause));
     }
-    if (cells.size + arrays.length === 0 && !change.run) return;
+    for (const [chunk, cell] of change.cells ?? []) cells.set(chunk, cell);
+    if (cells.size + arrays.length + events.length === 0 && !change.run) return;
+    const wasRunning = this.state === 'running';
 
     this.store.transaction(() => {
       for (const array of arrays) this.store.saveArray(array);
       for (const [chunk, request] of requests ?? []) this.store.saveRequest(chunk, request);
       for (const attempt of attempts) this.store.attempts[isWithdrawn(attempt) ? 'delete' : 'save'](attempt);
+      for (const event of events) this.store.addEvent(event);
       this.store.saveCells(this.cells, cells);
       this.store.saveProgress(run);
       if (run.spec !== this.run.spec || run.origin !== this.run.origin) this.store.saveDefinition(run);
@@ -139,6 +172,8 @@ export class TrackedRun {
       this.counts[stateOfCell(cell)]++;
       this.cells[chunk - 1] = cell;
     }
+    if (wasRunning && this.state !== 'running')
+      this.store.addEvent({ actor: 'chunkwatch', text: `The run is ${this.state}: ${describeCounts(this.counts)}.` });
     this.onChange(this, cells.keys());
   }
 

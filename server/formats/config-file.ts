@@ -2,10 +2,11 @@ import { existsSync, renameSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { isMap, isScalar, parseDocument } from 'yaml';
 import type { ClusterConfig, SshTarget } from '../model/cluster';
+import { directiveWord } from '../model/resources';
 import { noResources } from '../model/run';
 import { parseDuration, parseSize } from '../model/units';
 import { expandHome, type Home } from '../system/paths';
-import { directiveWord, readResources } from './resources';
+import { readResources } from './resources';
 import { type Field, parseYaml, readText } from './yaml-field';
 
 const sshKeys = ['port', 'identityFile', 'knownHosts', 'sshConfig', 'transport'] as const;
@@ -19,6 +20,8 @@ const clusterKeys = [
   'filePoll',
   'fileLatency',
   'maxQueued',
+  'maxMemory',
+  'maxTime',
   'resources',
   'template',
   'memoryUnit',
@@ -73,7 +76,9 @@ function readCluster(name: string, keys: Keys, home: Home, schedulers: readonly 
     fileLatencyMs: milliseconds(keys.fileLatency, isLocal ? 2 : 120),
     // Every queued job costs a row in each listing, so even a site with no limit gets a finite number.
     maxQueued: keys.maxQueued?.count('maxQueued: 500') ?? (isLocal ? 2000 : 50_000),
-    resources: readResources(keys.resources, noResources),
+    resources: readResources(keys.resources, noResources).resources,
+    maxMemoryBytes: keys.maxMemory?.parsed(parseSize, 'maxMemory: 256G') ?? null,
+    maxTimeSeconds: keys.maxTime?.parsed(parseDuration, 'maxTime: 2d') ?? null,
     template: readPath(keys.template, home, 'template: ~/lsf.liquid'),
     memoryUnit: keys.memoryUnit ? parseSize(`1${keys.memoryUnit.oneOf(['mb', 'kb', 'gb', 'tb'])}`) : null,
     memoryPerCore: keys.memoryPerCore ? keys.memoryPerCore.oneOf(['true', 'false']) === 'true' : null,

@@ -1,17 +1,87 @@
-import type { Resources } from '../model/run';
+import { type Axis, membersOf, placeholder, totalChunks } from '../model/axes';
+import { messageOf } from '../model/errors';
+import { contradictionIn, resourceReaders, variedFor } from '../model/resources';
+import { defaultRetry, type RetryPolicy } from '../model/retry';
+import type { Resources, Varying } from '../model/run';
+import { nearest } from '../model/text';
 import { parseDuration, parseSize } from '../model/units';
 import type { Field } from './yaml-field';
 
-/** Goes into a scheduler's directives, where nothing can be quoted. */
-export const directiveWord = /^\w[\w.,@*+-]*$/;
+/** Text in which every `{name}` is an axis or a column. */
+export function readTemplate(field: Field, axes: readonly Axis[], example: string): string {
+  const text = field.text(example);
+  const names = axes.flatMap(membersOf).map(({ name }) => name);
+  for (const [, name = ''] of text.matchAll(placeholder)) {
+    if (names.includes(name)) continue;
+    const guess = nearest(name, names);
+    field.fail(`there is no axis or column "${name}".${guess ? ` Did you mean "${guess}"?` : ''} Example: ${example}`);
+  }
+  return text;
+}
 
-export function readResources(field: Field | undefined, defaults: Resources): Resources {
-  const keys = field?.keys(['cores', 'memory', 'time', 'queue'], 'resources: {memory: 2G, time: 30m}') ?? {};
+/** Every chunk's request is checked now, so that none is refused halfway through the run. */
+function checkEveryChunk(field: Field, resources: Resources, varying: Varying, axes: readonly Axis[]): void {
+  const named = [...Object.values(varying).join().matchAll(placeholder)].map(([, name]) => name);
+  const used = axes.filter((axis) => membersOf(axis).some(({ name }) => named.includes(name)));
+  for (let chunk = 1; chunk <= totalChunks(used); chunk++) {
+    let problem: string | null;
+    try {
+      problem = contradictionIn(variedFor(resources, varying, used, chunk));
+    } catch (error) {
+      problem = messageOf(error);
+    }
+    if (problem) field.fail(used.length === 1 ? `at ${used[0]?.name} number ${chunk}, ${problem}` : problem);
+  }
+}
+
+export function readResources(field: Field | undefined, defaults: Resources, axes: readonly Axis[] = []) {
+  const { extra, ...keys } =
+    field?.keys([...Object.keys(resourceReaders), 'extra'], 'resources: {memory: 2G, time: 30m}') ?? {};
+  let resources = defaults;
+  const varying: Varying = {};
+  for (const [key, read] of Object.entries(resourceReaders)) {
+    const value = keys[key];
+    if (!value) continue;
+    const example = `${key}: "{column}"`;
+    if (key === 'hosts' && value.isList)
+      resources = { ...resources, hosts: value.list().flatMap((host) => host.parsed(read, example).hosts ?? []) };
+    else if (value.text(example).includes('{')) varying[key] = readTemplate(value, axes, example);
+    else resources = { ...resources, ...value.parsed(read, example) };
+  }
+  const flags = extra
+    ?.list()
+    .map((flag) => flag.matching(/^-[^\p{Cc}]+$/u, 'is not one line that starts with a flag', 'extra: ["-P climate"]'));
+  resources = { ...resources, extra: flags ?? defaults.extra };
+  if (field) checkEveryChunk(field, resources, varying, axes);
+  return { resources, varying };
+}
+
+export function readRetry(field: Field | undefined): RetryPolicy {
+  const keys =
+    field?.keys(
+      ['memory', 'time', 'node', 'exit', 'memoryPercent', 'memoryPatterns', 'learn', 'holdAfter'],
+      'retry: {memory: [4G, 8G], exit: 1}',
+    ) ?? {};
+  const ladder = (rungs: Field | undefined, parse: (text: string) => number, example: string) =>
+    rungs
+      ?.list()
+      .map((rung) => rung.parsed(parse, example))
+      .sort((a, b) => a - b);
+  const times = (key: 'node' | 'exit' | 'holdAfter', most: number) => {
+    const value = keys[key];
+    return value ? (value.text(`${key}: 2`) === '0' ? 0 : value.count(`${key}: 2`, most)) : defaultRetry[key];
+  };
   return {
-    ...defaults,
-    cores: keys.cores?.count('cores: 4', 100_000) ?? defaults.cores,
-    memoryBytes: keys.memory?.parsed(parseSize, 'memory: 2G') ?? defaults.memoryBytes,
-    timeSeconds: keys.time?.parsed(parseDuration, 'time: 30m') ?? defaults.timeSeconds,
-    queue: keys.queue?.matching(directiveWord, "is not a queue's name", 'queue: short') ?? defaults.queue,
+    memory: ladder(keys.memory, parseSize, 'memory: [4G, 8G]') ?? defaultRetry.memory,
+    time: ladder(keys.time, parseDuration, 'time: [1h, 4h]') ?? defaultRetry.time,
+    node: times('node', 100),
+    exit: times('exit', 100),
+    memoryPercent: keys.memoryPercent?.count('memoryPercent: 95', 100) ?? defaultRetry.memoryPercent,
+    memoryPatterns:
+      keys.memoryPatterns
+        ?.list()
+        .map((text) => text.matching(/^.*\S.*$/, 'is not one line of text', 'memoryPatterns: ["heap is full"]')) ?? [],
+    learn: keys.learn?.oneOf(['true', 'false']) !== 'false',
+    holdAfter: times('holdAfter', 1_000_000),
   };
 }

@@ -1,5 +1,16 @@
-import { type Axis, maxChunks, ownVariables, totalChunks, variableNames } from '../model/axes';
-import type { Field } from './yaml-field';
+import { resolve } from 'node:path';
+import {
+  type Axis,
+  axisLength,
+  maxChunks,
+  ownVariables,
+  type PlainAxis,
+  totalChunks,
+  variableNames,
+} from '../model/axes';
+import { expandHome } from '../system/paths';
+import { parseTable } from './table';
+import { type Field, readText } from './yaml-field';
 
 const example = 'year: [1994, 1995], member: {count: 10} or lon: {size: 360, parts: 48}';
 
@@ -21,7 +32,7 @@ function readValues(field: Field): string[] {
   });
 }
 
-function readAxis(name: string, field: Field): Axis {
+function readAxis(name: string, field: Field): PlainAxis {
   if (!field.isMap) return { kind: 'values', name, values: readValues(field) };
   const { count, size, parts } = field.keys(['count', 'size', 'parts'], example);
   if (count && !size && !parts) return { kind: 'count', name, count: count.count('count: 10') };
@@ -33,26 +44,61 @@ function readAxis(name: string, field: Field): Axis {
   return axis;
 }
 
-export function readAxes(field: Field | undefined): Axis[] {
+const joined = (first: PlainAxis, ...others: PlainAxis[]): Axis =>
+  others.length === 0 ? first : { kind: 'joined', name: first.name, members: [first, ...others] };
+
+/** Constants stay beside the zip. */
+function zipped(axes: readonly PlainAxis[], rows: readonly PlainAxis[], field: Field): Axis[] {
+  const constants = axes.filter((axis) => axisLength(axis) === 1);
+  const [first, ...others] = [...axes.filter((axis) => !constants.includes(axis)), ...rows];
+  const odd = first && others.find((axis) => axisLength(axis) !== axisLength(first));
+  if (odd)
+    field.fail(
+      `zip needs axes of one length, but ${first.name} has ${axisLength(first)} values and ${odd.name} has ${axisLength(odd)}.`,
+    );
+  return first ? [joined(first, ...others), ...constants] : constants;
+}
+
+export function readAxes(keys: { axes?: Field; table?: Field; combine?: Field }, folder: string): Axis[] {
   const owners = new Map(ownVariables.map((variable) => [variable, 'chunkwatch']));
-  const axes: Axis[] = [];
-  for (const [name, value] of field?.entries(`axes: {${example.replace(' or', ',')}}`) ?? []) {
+  const claim = (axis: PlainAxis, what: string, field: Field) => {
+    for (const variable of variableNames(axis)) {
+      const owner = owners.get(variable);
+      if (owner)
+        field.fail(`${variable} is already set by ${owner}. Rename the ${what} "${axis.name}". Example: ${axis.name}2`);
+      owners.set(variable, `the ${what} "${axis.name}"`);
+    }
+    return axis;
+  };
+  const typed = (keys.axes?.entries(`axes: {${example.replace(' or', ',')}}`) ?? []).map(([name, value]) => {
     if (!/^[^\p{Cc}:]{1,100}$/u.test(name)) {
       value.fail(`an axis needs a name of one short line, and a space after its colon. Example: ${example}`);
     }
-    const axis = readAxis(name, value);
-    for (const variable of variableNames(axis)) {
-      const owner = owners.get(variable);
-      if (owner) value.fail(`${variable} is already set by ${owner}. Rename this axis. Example: ${name}2`);
-      owners.set(variable, `the axis "${name}"`);
-    }
-    axes.push(axis);
-    if (totalChunks(axes) > maxChunks) {
-      value.fail(
-        `this makes ${totalChunks(axes).toLocaleString('en')} chunks or more, and the limit is ${maxChunks.toLocaleString('en')}. ` +
-          'Give each chunk a range of the work. Example: {size: 5000000, parts: 1000}',
-      );
-    }
+    return { axis: claim(readAxis(name, value), 'axis', value), field: value };
+  });
+
+  const { table, combine } = keys;
+  const rows: PlainAxis[] = [];
+  if (table) {
+    const file = resolve(folder, expandHome(table.text('table: samples.csv')));
+    const columns = parseTable(
+      table.parsed(() => readText(file), ''),
+      file,
+    );
+    rows.push(claim({ kind: 'count', name: 'row', count: columns[0]?.values.length ?? 0 }, "table's own axis", table));
+    for (const column of columns) rows.push(claim({ kind: 'values', ...column }, 'column', table));
+  }
+
+  const plain = typed.map(({ axis }) => axis);
+  const [row, ...columns] = rows;
+  const isZip = combine?.oneOf(['product', 'zip']) === 'zip';
+  const axes = isZip ? zipped(plain, rows, combine) : [...plain, ...(row ? [joined(row, ...columns)] : [])];
+  if (totalChunks(axes) > maxChunks) {
+    const culprit = typed.find((_, i) => totalChunks(plain.slice(0, i + 1)) > maxChunks)?.field ?? table;
+    culprit?.fail(
+      `this makes ${totalChunks(axes).toLocaleString('en')} chunks or more, and the limit is ${maxChunks.toLocaleString('en')}. ` +
+        'Give each chunk a range of the work. Example: {size: 5000000, parts: 1000}',
+    );
   }
   return axes;
 }

@@ -1,14 +1,16 @@
-import { existsSync } from 'node:fs';
-import { basename, dirname, isAbsolute, relative, resolve } from 'node:path';
-import type { Axis } from '../model/axes';
+import { createHash } from 'node:crypto';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
+import { type Axis, filledIn, membersOf, totalChunks } from '../model/axes';
 import type { ClusterConfig } from '../model/cluster';
-import { badInput } from '../model/errors';
+import { badInput, messageOf } from '../model/errors';
 import type { Output, RunSpec, Upload } from '../model/run';
 import { nearest } from '../model/text';
+import { mebibyte } from '../model/units';
 import { expandHome } from '../system/paths';
-import { readResources } from './resources';
+import { readResources, readRetry, readTemplate } from './resources';
 import { readAxes } from './run-axes';
-import { type Field, readYaml } from './yaml-field';
+import { type Field, parseYaml, readText } from './yaml-field';
 
 const runKeys = [
   'name',
@@ -19,11 +21,15 @@ const runKeys = [
   'command',
   'axes',
   'combine',
+  'table',
+  'groupBy',
+  'jobs',
   'maxRunning',
   'resources',
   'env',
   'retry',
   'outputs',
+  'fetch',
 ] as const;
 
 const smallest = '\n  name: hello\n  command: echo "chunk $CHUNK_INDEX"';
@@ -43,6 +49,20 @@ export function clusterNamed(clusters: readonly ClusterConfig[], name: string): 
   );
 }
 
+/** A large file goes by its size and time, which is quick. */
+function digestOf(path: string): string {
+  const hash = createHash('sha256');
+  const inside = statSync(path).isDirectory() ? readdirSync(path, { recursive: true, encoding: 'utf8' }).sort() : [''];
+  for (const name of inside) {
+    const stats = statSync(join(path, name), { throwIfNoEntry: false });
+    if (!stats?.isFile()) continue;
+    hash
+      .update(`${name}\0${stats.mode}\0`)
+      .update(stats.size < mebibyte ? readFileSync(join(path, name)) : `${stats.size} ${stats.mtimeMs}`);
+  }
+  return hash.digest('base64url').slice(0, 16);
+}
+
 function readUploads(field: Field | undefined, folder: string): Upload[] {
   const example = 'upload: [model.R, data/]';
   const uploads: Upload[] = [];
@@ -56,7 +76,11 @@ function readUploads(field: Field | undefined, folder: string): Upload[] {
     if (uploads.some((other) => other.to === to && other.from !== from)) {
       item.fail(`two uploads would both be named ${to}. Rename one of them.`);
     }
-    uploads.push({ from, to });
+    try {
+      uploads.push({ from, to, digest: digestOf(from) });
+    } catch (error) {
+      item.fail(`it cannot be read: ${messageOf(error)}`);
+    }
   }
   return uploads;
 }
@@ -72,60 +96,88 @@ function readEnv(field: Field | undefined): RunSpec['env'] {
   });
 }
 
+function readKeep(field: Field, axes: Axis[]): string {
+  const example = 'keep: "/project/{sample}.bam"';
+  field.matching(/^~?\/[^\p{Cc}$]*[^/]$/u, "is not a file's whole path on the cluster, with no $variable", example);
+  const template = readTemplate(field, axes, example);
+  const owners = new Map<string, number>();
+  for (let chunk = 1; chunk <= totalChunks(axes); chunk++) {
+    const path = filledIn(template, axes, chunk);
+    if (owners.has(path))
+      field.fail(`chunks ${owners.get(path)} and ${chunk} would both be kept as ${path}. Example: ${example}`);
+    if (path.split('/').includes('..')) field.fail(`chunk ${chunk} would be kept as ${path}, which leaves its folder.`);
+    owners.set(path, chunk);
+  }
+  return template;
+}
+
 function readOutputs(field: Field | undefined, axes: Axis[]): Output[] {
   const example = 'outputs: {image: {file: tile.npy, along: {lon: 1}}}';
   return (field?.entries(example) ?? []).map(([name, value]) => {
     if (!/^[\p{L}\p{N}_][\p{L}\p{N}_. -]{0,79}$/u.test(name)) {
       value.fail(`an output's name becomes a file's name, so keep to letters, digits, - and _. Example: ${example}`);
     }
-    const keys = value.isMap ? value.keys(['file', 'along'], example) : { file: value };
+    const keys = value.isMap ? value.keys(['file', 'along', 'keep'], example) : { file: value };
     const fileField = keys.file ?? value.fail(`"file" is missing. Example: ${example}`);
     const file = fileField.matching(singleLine, "is not a file's name", example).replace(/^\.\//, '');
     if (file.split('/').some((part) => ['', '.', '..'].includes(part)) || /^\$\{?CHUNK_OUT/.test(file)) {
       fileField.fail(`name a file inside $CHUNK_OUT, without that folder. Example: ${example}`);
     }
     const along = (keys.along?.entries(example) ?? []).map(([axis, dimension]): [string, string] => {
-      if (!axes.some((one) => one.name === axis)) dimension.fail(`there is no axis "${axis}". Example: ${example}`);
+      if (!axes.flatMap(membersOf).some((one) => one.name === axis))
+        dimension.fail(`there is no axis "${axis}". Example: ${example}`);
       return [axis, dimension.text(example)];
     });
-    return { name, file, along: Object.fromEntries(along) };
+    return { name, file, along: Object.fromEntries(along), keep: keys.keep ? readKeep(keys.keep, axes) : null };
   });
 }
 
-function checkRetry(field: Field | undefined): void {
-  const example = 'retry: {memory: []}';
-  const keys = field?.keys(['memory', 'time'], example);
-  for (const ladder of [keys?.memory, keys?.time]) {
-    if (ladder && ladder.list().length > 0)
-      ladder.fail(`automatic retries are not available, so this list must be empty. Example: ${example}`);
-  }
+/** A run file as it was given. */
+export interface RunFile {
+  /** Null for one that was typed in the page. */
+  file: string | null;
+  /** Where its uploads and table lie. */
+  folder: string;
+  text: string;
 }
 
-/** `chosen` is a cluster given on the command line, which wins over the file's. */
-export function readRunFile(file: string, clusters: readonly ClusterConfig[], chosen?: string) {
-  const root = readYaml(file);
+export const loadRunFile = (file: string): RunFile => ({ file, folder: dirname(file), text: readText(file) });
+
+/** The spec for each cluster that the file allows. `chosen` is a cluster given on the command line, which wins. */
+export function readRunFile({ file, folder, text }: RunFile, clusters: readonly ClusterConfig[], chosen?: string) {
+  const root = parseYaml(text, file ?? 'run file');
   const keys = root.keys(runKeys, smallest);
   const required = (key: 'name' | 'command') => keys[key] ?? root.fail(`"${key}" is missing. Example:${smallest}`);
   const named = (name: string) => clusterNamed(clusters, name);
-  const cluster = chosen ? named(chosen) : (keys.cluster?.parsed(named, 'cluster: north') ?? named('local'));
-  const axes = readAxes(keys.axes);
-  keys.combine?.oneOf(['product']);
-  checkRetry(keys.retry);
-  const spec: RunSpec = {
+  const listed = chosen ? [named(chosen)] : keys.cluster?.list().map((item) => item.parsed(named, 'cluster: north'));
+  const [first = named('local'), ...others] = listed ?? [];
+  const axes = readAxes(keys, folder);
+  if (keys.groupBy) keys.jobs?.fail('give either groupBy or jobs. Example: groupBy: 10');
+  const common = {
     name: required('name').matching(
       /^[^\p{Cc}]{1,200}$/u,
       'is not one line of up to 200 characters',
       'name: tos-anomaly',
     ),
-    upload: readUploads(keys.upload, dirname(file)),
+    upload: readUploads(keys.upload, folder),
     directory: keys.directory?.matching(singleLine, 'is not a path', 'directory: ~/analysis') ?? null,
     setup: keys.setup?.text('setup: module load R') ?? '',
     command: required('command').matching(/\S/, 'is empty', 'command: Rscript model.R'),
     axes,
     maxRunning: keys.maxRunning?.count('maxRunning: 64', 1_000_000) ?? null,
-    resources: readResources(keys.resources, cluster.resources),
+    grouping: keys.jobs
+      ? { jobs: keys.jobs.count('jobs: 50', 1_000_000) }
+      : keys.groupBy
+        ? { groupBy: keys.groupBy.count('groupBy: 10', 1_000_000) }
+        : null,
+    retry: readRetry(keys.retry),
+    fetch: keys.fetch?.oneOf(['live', 'later']) ?? 'live',
     env: readEnv(keys.env),
     outputs: readOutputs(keys.outputs, axes),
   };
-  return { spec, cluster };
+  const on = (cluster: ClusterConfig): { cluster: ClusterConfig; spec: RunSpec } => ({
+    cluster,
+    spec: { ...common, ...readResources(keys.resources, cluster.resources, axes) },
+  });
+  return [on(first), ...others.map(on)] as const;
 }

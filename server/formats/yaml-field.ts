@@ -191,5 +191,3 @@ export function readText(file: string): string {
     throw badInput(`${file} is not UTF-8 text. Save it again with the encoding UTF-8.`);
   }
 }
-
-export const readYaml = (file: string) => parseYaml(readText(file), file);

@@ -1,7 +1,6 @@
 /** What kill, hold and resume store for a chunk. The loop then carries it out on the cluster. */
 import { hasEnded, type LiveAttempt, outcome, type Stop, watching } from './attempt';
-import type { Resources } from './run';
-import type { Action, Cause, ChunkState } from './states';
+import type { Action, ChunkState } from './states';
 
 /** The state that each action gives a chunk that has no job. */
 export const restingState = { kill: 'killed', hold: 'held', resume: 'waiting' } as const satisfies Record<
@@ -33,28 +32,17 @@ export function applyAction(attempt: LiveAttempt, action: Action, resubmit = fal
   return watching(attempt, { release: true });
 }
 
+/** For `resume --unfinished`: ends a live attempt's job, and then submits its chunk again. */
+export function restart(attempt: LiveAttempt): LiveAttempt {
+  const hasBegun = attempt.watch.report?.revoked === false || attempt.state === 'finishing';
+  if (!hasBegun) return watching(attempt, { stop: attempt.watch.stop ?? withdrawal('waiting'), next: 'waiting' });
+  return watching(applyAction(attempt, 'kill'), { next: 'waiting' });
+}
+
 /** The action that the cluster has yet to confirm. */
 export function pendingAction({ state, watch }: LiveAttempt): Action | null {
   if (watch.release) return 'resume';
   if (!watch.stop || watch.stop.outcome.state === state) return null;
   if (watch.stop.outcome.state === 'killed') return 'kill';
   return watch.stop.outcome.state === 'held' ? 'hold' : null;
-}
-
-export type Request = Pick<Resources, 'memoryBytes' | 'timeSeconds'>;
-
-const assumedMemory = 2 * 1024 ** 3;
-
-/** Twice the resource that ran out. Where the site's default applied, what the attempt used stands in for it. */
-export function raised(
-  request: Request,
-  cause: Cause | null,
-  used: { peakBytes: number | null; seconds: number | null },
-) {
-  const result: Request = { memoryBytes: request.memoryBytes, timeSeconds: request.timeSeconds };
-  if (cause === 'memory')
-    result.memoryBytes = 2 * (request.memoryBytes ?? Math.max(assumedMemory, used.peakBytes ?? 0));
-  const seconds = request.timeSeconds ?? used.seconds;
-  if (cause === 'time' && seconds !== null) result.timeSeconds = Math.ceil(2 * seconds);
-  return result;
 }

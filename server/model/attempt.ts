@@ -25,10 +25,16 @@ export interface Report {
   signal: string | null;
   /** The kernel killed one of its processes for memory. */
   oomKilled: boolean;
+  /** It was told that its soft time limit had passed. */
+  warned: boolean;
+  /** The user has declared it done. */
+  marked: boolean;
   mentionsMemory: boolean;
   peakBytes: number | null;
   /** Seconds in each finished phase. */
   phases: Record<string, number>;
+  /** What the chunk wrote to $CHUNK_METRICS. */
+  metrics: Record<string, number>;
   lastPhase: string | null;
   outputs: OutputFile[];
   missingOutputs: string[];
@@ -68,6 +74,12 @@ export interface Watch {
   /** Entries up to this one are void: the scheduler requeued the job after them. */
   requeuedAfter: number;
   listed: { state: JobState; reason: string | null } | null;
+  /** Since when the scheduler has called it running, while it has not reported. */
+  mutedSince: number | null;
+  /** Its job has begun another chunk of its group. */
+  groupBegan: boolean;
+  /** The most memory that the scheduler saw it use, where that leaves out the page cache. */
+  usedBytes: number | null;
   /** Listings in a row without the job alive. */
   absences: number;
   /** Since when it has been absent with no sign of life. */
@@ -107,8 +119,11 @@ export interface Attempt extends Outcome {
   exitCode: number | null;
   peakBytes: number | null;
   phases: Record<string, number>;
+  metrics: Record<string, number>;
   outputs: OutputFile[];
   fetched: boolean;
+  /** It succeeded, and its chunk was then told to run again. */
+  redone: boolean;
   /** Null once the attempt is settled: its job is surely gone, and its outcome is final. */
   watch: Watch | null;
   /** In an adopted run, where `array` and `task` are 0 and there is no `watch`. */
@@ -135,7 +150,9 @@ export function newAttempt(chunk: number, number: number, array: JobArray, task:
     peakBytes: null,
     phases: {},
     outputs: [],
+    metrics: {},
     fetched: false,
+    redone: false,
     found: null,
     watch: {
       report: null,
@@ -143,6 +160,9 @@ export function newAttempt(chunk: number, number: number, array: JobArray, task:
       enteredAt: null,
       requeuedAfter: 0,
       listed: null,
+      mutedSince: null,
+      groupBegan: false,
+      usedBytes: null,
       absences: 0,
       quietSince: null,
       ending: null,

@@ -1,3 +1,4 @@
+import type { Ceilings } from './retry';
 import type { Resources } from './run';
 
 export interface SshTarget {
@@ -12,7 +13,7 @@ export interface SshTarget {
 }
 
 /** One cluster of config.yaml, with its defaults filled in. */
-export interface ClusterConfig {
+export interface ClusterConfig extends Ceilings {
   name: string;
   /** Null when the scheduler is on this machine. */
   ssh: SshTarget | null;

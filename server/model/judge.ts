@@ -9,6 +9,9 @@ export interface Evidence {
   traces: Traces | null;
   ending: Ending | null;
   resources: Resources;
+  usedBytes: number | null;
+  /** A failure that has used this share of its limit counts as out of memory. */
+  memoryPercent: number;
 }
 
 const signalNames: Record<number, string> = {
@@ -34,7 +37,20 @@ export function exitedCleanly(report: Report | null): boolean {
 }
 
 /** Null while the evidence does not say how the attempt ended. */
-export function judge({ report, traces, ending, resources }: Evidence): Outcome | null {
+export function judge(evidence: Evidence): Outcome | null {
+  const verdict = judgeSigns(evidence);
+  const { report, resources, usedBytes, memoryPercent } = evidence;
+  if (verdict?.cause !== 'exit' && verdict?.cause !== 'signal') return verdict;
+  if (report?.warned)
+    return failure('time', `It stopped when it was warned, after ${formatDuration(resources.timeSoftSeconds ?? 0)}.`);
+  const limit = resources.memoryHardBytes ?? resources.memoryBytes;
+  const used = Math.max(usedBytes ?? 0, report?.peakBytes ?? 0);
+  if (!limit || 100 * used < memoryPercent * limit) return verdict;
+  return failure('memory', `${verdict.evidence} It had used ${formatSize(used)} of its ${formatSize(limit)}.`);
+}
+
+function judgeSigns({ report, traces, ending, resources }: Evidence): Outcome | null {
+  if (report?.marked) return outcome('done', 'It was marked done by hand.');
   const said = (verdict: Verdict) => [traces?.notice, ending].find((one) => one?.verdict === verdict)?.detail;
   const during = report?.lastPhase && report.lastPhase !== 'run' ? ` during ${report.lastPhase}` : '';
   const asked = (amount: string | 0 | null) => (amount ? ` It had asked for ${amount}.` : '');

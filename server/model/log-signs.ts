@@ -27,7 +27,7 @@ export function stripEscapes(text: string): string {
   return text.replace(new RegExp(`${String.fromCharCode(27)}\\[[0-9;?]*[ -/]*[@-~]`, 'g'), '');
 }
 
-export function readLogSigns(tail: string): LogSigns {
+export function readLogSigns(tail: string, memoryPatterns: readonly string[] = []): LogSigns {
   const text = stripEscapes(tail).replace(/\r\n?/g, '\n');
   const shorten = (line: string | undefined) => line?.trim().slice(0, 300) ?? null;
   const fatal = fatalMemory.map((pattern) => pattern.exec(text)?.[0]).find(Boolean);
@@ -37,7 +37,11 @@ export function readLogSigns(tail: string): LogSigns {
     .filter((line) => line !== '' && !boilerplate.test(line))
     .slice(-15);
   return {
-    memoryLine: shorten(fatal ?? possibleMemory.exec(lines.join('\n'))?.[0]),
+    memoryLine: shorten(
+      fatal ??
+        possibleMemory.exec(lines.join('\n'))?.[0] ??
+        lines.findLast((line) => memoryPatterns.some((pattern) => line.includes(pattern))),
+    ),
     memoryFatal: fatal !== undefined,
     errorLine: shorten(lines.findLast((line) => soundsLikeError.test(line)) ?? lines.at(-1)),
   };

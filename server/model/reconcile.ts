@@ -15,6 +15,7 @@ import {
 import type { Job } from './job';
 import { type Evidence, exitedCleanly, judge, judgeSilence } from './judge';
 import type { JobArray } from './run';
+import { formatDuration } from './units';
 
 /** A part is left out when it was not looked at, or when the look failed. */
 export interface Sighting {
@@ -25,7 +26,11 @@ export interface Sighting {
     /** Accounting's last record of the job. */
     record: Job | null;
     accountingWorks: boolean;
+    /** The scheduler's figure for memory may include the page cache. */
+    peakCountsCache: boolean;
   };
+  /** Another chunk of its job has reported. */
+  groupBegan?: boolean;
   report?: Report;
   traces?: Traces;
 }
@@ -34,6 +39,7 @@ export interface Circumstances {
   array: JobArray;
   now: number;
   fileLatencyMs: number;
+  memoryPercent: number;
 }
 
 /** A good listing can omit a live job, and a failed node's job is often requeued. */
@@ -47,6 +53,8 @@ function noteQueue(watch: Watch, queue: NonNullable<Sighting['queue']>, now: num
       ...watch,
       listed: null,
       release: false,
+      mutedSince: null,
+      usedBytes: (queue.peakCountsCache ? null : record?.peakBytes) ?? watch.usedBytes,
       absences: Math.min(watch.absences + 1, listingsToBelieve),
       quietSince: watch.quietSince ?? now,
       ending: recorded ?? (watch.accounted ? watch.ending : null) ?? job?.ending ?? watch.ending,
@@ -59,6 +67,7 @@ function noteQueue(watch: Watch, queue: NonNullable<Sighting['queue']>, now: num
     ...watch,
     listed: { state: job.state, reason: job.reason },
     release: watch.release && (job.state === 'held' || job.state === 'suspended'),
+    mutedSince: job.state === 'running' && !watch.report ? (watch.mutedSince ?? now) : null,
     absences: 0,
     quietSince: null,
     ending: null,
@@ -68,12 +77,13 @@ function noteQueue(watch: Watch, queue: NonNullable<Sighting['queue']>, now: num
   };
 }
 
-function noteFiles(watch: Watch, { report, traces }: Sighting, now: number): Watch {
+function noteFiles(watch: Watch, { report, traces, groupBegan }: Sighting, now: number): Watch {
   const entered = report !== undefined && report.entries > (watch.report?.entries ?? 0);
   const before = watch.traces;
   const stirred = traces && before && (traces.aliveAt !== before.aliveAt || traces.logBytes !== before.logBytes);
   return {
     ...watch,
+    groupBegan: watch.groupBegan || groupBegan === true,
     report: report ?? watch.report,
     enteredAt: entered ? now : watch.enteredAt,
     traces: traces ?? (entered ? null : before),
@@ -91,7 +101,8 @@ function whileUnfinished(watch: Watch, array: JobArray): Outcome {
   const report = currentReport(watch);
   if (watch.absences > 0) return outcome('finishing', 'Its job has left the queue, and its files are not visible yet.');
   if (listed?.state === 'suspended') return outcome('suspended', listed.reason);
-  if (report || listed?.state === 'running') return outcome('running');
+  if (!report && watch.groupBegan) return outcome('queued', 'It waits for its turn in a job that it shares.');
+  if (report || (listed?.state === 'running' && !array.grouped)) return outcome('running');
   if (listed) return outcome(listed.state === 'held' ? 'held' : 'queued', listed.reason);
   return array.state === 'accepted' ? outcome('queued') : outcome('waiting', 'It is being submitted.');
 }
@@ -114,12 +125,16 @@ function followStop(watch: Watch, stop: Stop, array: JobArray, justListed: boole
   };
 }
 
-function decide(watch: Watch, seen: Sighting, { array, now, fileLatencyMs }: Circumstances): Decision {
+function decide(watch: Watch, seen: Sighting, { array, now, fileLatencyMs, memoryPercent }: Circumstances): Decision {
   const report = currentReport(watch);
   // What the scheduler wrote before a requeue is still in the job's output, and is about the earlier entry.
   const requeued = watch.requeuedAfter > 0 || (watch.report?.entries ?? 0) > 1;
-  const traces = watch.traces && requeued ? { ...watch.traces, notice: null } : watch.traces;
-  const evidence: Evidence = { report, traces, ending: watch.ending, resources: array.resources };
+  // How a shared job ends later says nothing of a chunk that had ended by itself.
+  const standsAlone = array.grouped && report?.signal === null && (report.exitCode ?? Infinity) <= 128;
+  const traces = watch.traces && (requeued || standsAlone) ? { ...watch.traces, notice: null } : watch.traces;
+  const ending = standsAlone ? null : watch.ending;
+  const usedBytes = array.grouped ? null : watch.usedBytes;
+  const evidence: Evidence = { report, traces, ending, resources: array.resources, usedBytes, memoryPercent };
   const reported = report !== null && report.exitCode !== null;
   const gone = watch.absences > 0;
   const judged = reported || gone ? judge(evidence) : null;
@@ -127,7 +142,7 @@ function decide(watch: Watch, seen: Sighting, { array, now, fileLatencyMs }: Cir
     followStop(watch, { outcome: result, ifUnstarted: false, cancel: 'due' }, array, false);
 
   const { stop } = watch;
-  const exitedWell = watch.ending?.verdict === 'exited' && watch.ending.exitCode === 0;
+  const exitedWell = ending?.verdict === 'exited' && ending.exitCode === 0;
   // A kill leaves a success alone, also one whose files are still on their way.
   const succeeded = judged ? judged.state === 'done' : exitedWell && stop?.outcome.state === 'killed';
   const tooLate = stop?.ifUnstarted ? watch.report?.revoked === false : succeeded;
@@ -138,6 +153,25 @@ function decide(watch: Watch, seen: Sighting, { array, now, fileLatencyMs }: Cir
 
   const overdue = watch.quietSince !== null && now - watch.quietSince >= fileLatencyMs;
   const believed = watch.absences >= listingsToBelieve;
+  const takeBack = (result: Outcome) =>
+    followStop(watch, { outcome: result, ifUnstarted: true, cancel: 'due' }, array, false);
+  if (!watch.report && watch.groupBegan && gone) {
+    const wasCancelled = judged?.state === 'killed';
+    const isSure = believed || (watch.accounted && judged?.cause !== 'node');
+    if (!isSure)
+      return {
+        outcome: outcome('queued', 'The job that it shared has ended before its turn.'),
+        settled: false,
+        stop: null,
+      };
+    return takeBack(wasCancelled ? judged : outcome('waiting'));
+  }
+  // Long enough for any prolog, and for the job's first file to show.
+  const mutedMs = watch.report || watch.groupBegan || watch.mutedSince === null ? 0 : now - watch.mutedSince;
+  if (mutedMs > Math.max(30_000, 5 * fileLatencyMs)) {
+    return takeBack(failure('start', `Its job ran for ${formatDuration(mutedMs / 1000)} without beginning the chunk.`));
+  }
+  if (judged && standsAlone) return { outcome: judged, settled: true, stop: null };
   if (judged) {
     if (judged.cause === 'node' && believed) return { ...stopWith(judged), outcome: judged };
     // The scheduler saw a success, so the failure on file is from before a requeue.
@@ -149,9 +183,12 @@ function decide(watch: Watch, seen: Sighting, { array, now, fileLatencyMs }: Cir
   return { outcome: whileUnfinished(watch, array), settled: false, stop: null };
 }
 
-function measurements(attempt: Attempt, watch: Watch, seen: Sighting) {
+function measurements(attempt: Attempt, watch: Watch, seen: Sighting, array: JobArray) {
   const report = currentReport(watch);
-  const job = watch.absences > 0 ? (seen.queue?.record ?? seen.queue?.job) : null;
+  const ended = watch.absences > 0 ? (seen.queue?.record ?? seen.queue?.job) : null;
+  // Of a shared job, only the end can be this chunk's.
+  const job = array.grouped ? null : ended;
+  const sampled = Math.max(report?.peakBytes ?? 0, attempt.endedAt === null ? 0 : (attempt.peakBytes ?? 0));
   // While the job lives, only its report says when it began: a requeue takes that back.
   const earlier = watch.absences > 0 ? attempt : null;
   const startedAt = report?.startedAt ?? job?.startedAt ?? earlier?.startedAt ?? null;
@@ -162,10 +199,11 @@ function measurements(attempt: Attempt, watch: Watch, seen: Sighting) {
   return {
     node: report?.node ?? seen.queue?.job?.node ?? job?.node ?? attempt.node,
     startedAt,
-    endedAt: report?.endedAt ?? job?.endedAt ?? earlier?.endedAt ?? null,
+    endedAt: report?.endedAt ?? (startedAt === null ? job : ended)?.endedAt ?? earlier?.endedAt ?? null,
     exitCode: report?.exitCode ?? watch.ending?.exitCode ?? null,
-    peakBytes: Math.max(report?.peakBytes ?? 0, job?.peakBytes ?? 0, earlier?.peakBytes ?? 0) || null,
+    peakBytes: Math.max(sampled, (sampled && seen.queue?.peakCountsCache ? 0 : job?.peakBytes) ?? 0) || null,
     phases: { ...queue, ...report?.phases },
+    metrics: report?.metrics ?? {},
     outputs: report?.outputs ?? [],
   };
 }
@@ -183,7 +221,7 @@ export function reconcile(attempt: LiveAttempt, seen: Sighting, circumstances: C
   const next = goesOn || state === 'done' ? null : watch.next;
   return {
     ...attempt,
-    ...measurements(attempt, watch, seen),
+    ...measurements(attempt, watch, seen, array),
     ...decision.outcome,
     errorLine: (cause === 'memory' ? signs?.memoryLine : signs?.errorLine) ?? null,
     watch: decision.settled ? null : { ...watch, stop, next },

@@ -1,4 +1,5 @@
 import type { Axis } from './axes';
+import { defaultRetry, type Lessons, type RetryPolicy } from './retry';
 
 /** What one job asks for. Null leaves the choice to the site. */
 export interface Resources {
@@ -44,6 +45,8 @@ export interface Output {
   file: string;
   /** Axis → the dimension that it is joined along. */
   along: Record<string, string>;
+  /** Where it is moved on the cluster, with `{axis}` filled in. It is then never fetched. */
+  keep: string | null;
 }
 
 export interface Upload {
@@ -51,7 +54,15 @@ export interface Upload {
   from: string;
   /** Relative to the run's folder. */
   to: string;
+  /** Shows whether it has changed. */
+  digest: string;
 }
+
+/** The resources that may be typed as `{axis}`, by their names in a run file. */
+export type Varying = Record<string, string>;
+
+/** Chunks per job, or jobs in all. */
+export type Grouping = { groupBy: number } | { jobs: number } | null;
 
 /** A run file, checked and with its defaults filled in. */
 export interface RunSpec {
@@ -62,15 +73,28 @@ export interface RunSpec {
   command: string;
   axes: Axis[];
   maxRunning: number | null;
+  grouping: Grouping;
   resources: Resources;
+  varying: Varying;
+  retry: RetryPolicy;
+  fetch: 'live' | 'later';
   env: [name: string, value: string][];
   outputs: Output[];
 }
 
 /** The spec of a run that something else launched. */
 export function adoptedSpec(name: string, axes: Axis[], outputs: Output[] = []): RunSpec {
-  const launch = { upload: [], directory: null, setup: '', command: '', maxRunning: null, env: [] };
-  return { ...launch, name, axes, outputs, resources: noResources };
+  const launch = {
+    upload: [],
+    directory: null,
+    setup: '',
+    command: '',
+    maxRunning: null,
+    grouping: null,
+    varying: {},
+    env: [],
+  };
+  return { ...launch, retry: defaultRetry, fetch: 'later', name, axes, outputs, resources: noResources };
 }
 
 /** Running sums over a run's attempts, so that its summary needs no query. */
@@ -78,6 +102,7 @@ export interface Tally {
   timed: number;
   seconds: number;
   squaredSeconds: number;
+  longestSeconds: number;
   peakBytes: number | null;
   fetched: number;
   fetchedBytes: number;
@@ -93,10 +118,15 @@ export interface Run {
   spec: RunSpec;
   /** On the cluster; empty for a run of plain jobs. */
   folder: string;
-  /** For an adopted run: what its source must remember. */
+  /** What its source must remember. */
   origin: unknown;
   /** Why the scheduler last refused the run's jobs. */
   refusal: string | null;
+  /** Grows with every `resume --update`. */
+  version: number;
+  lessons: Lessons;
+  /** Whether `holdAfter` may still act, or else why it held the run, until that is resumed. */
+  guard: { isArmed: boolean; message: string | null };
   tally: Tally;
   /** Seconds spent on the run as a whole. */
   spent: { setup: number; upload: number; transferBack: number };
@@ -115,6 +145,10 @@ export interface JobArray {
   /** The name of the file that the scheduler writes for a task, with % for its number. */
   output: string;
   resources: Resources;
+  /** Of the run's scripts. */
+  version: number;
+  /** Some of its tasks run several chunks in turn. */
+  grouped: boolean;
   size: number;
   /** How many tasks the scheduler is told to run at once. */
   throttle: number | null;
@@ -127,4 +161,15 @@ export interface JobArray {
 /** The number by which the scheduler knows one of an array's tasks. */
 export function taskOf(array: JobArray, task: number): number | null {
   return array.plain ? null : task;
+}
+
+/** Chunks with the same number share a job. */
+export function groupOf(grouping: Grouping, chunk: number, total: number): number {
+  if (!grouping) return chunk;
+  return Math.floor('groupBy' in grouping ? (chunk - 1) / grouping.groupBy : ((chunk - 1) * grouping.jobs) / total);
+}
+
+export interface RunEvent {
+  actor: 'you' | 'chunkwatch';
+  text: string;
 }

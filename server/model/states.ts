@@ -94,3 +94,23 @@ export function runStateOf(counts: Counts, unsettled: boolean): RunState {
   if (counts.failed > 0) return 'failed';
   return counts.killed > 0 ? 'killed' : 'done';
 }
+
+/** From finished to not started, so that a bar fills from the left. */
+export const byProgress: readonly ChunkState[] = [
+  'done',
+  'failed',
+  'killed',
+  'finishing',
+  'running',
+  'suspended',
+  'held',
+  'queued',
+  'waiting',
+];
+
+export const statesIn = (counts: Counts) => byProgress.filter((state) => counts[state] > 0);
+
+export const describeCounts = (counts: Counts) =>
+  statesIn(counts)
+    .map((state) => `${counts[state].toLocaleString('en')} ${state}`)
+    .join(', ');

@@ -7,6 +7,7 @@ export const emptyTally: Tally = {
   timed: 0,
   seconds: 0,
   squaredSeconds: 0,
+  longestSeconds: 0,
   peakBytes: null,
   fetched: 0,
   fetchedBytes: 0,
@@ -16,10 +17,11 @@ export const emptyTally: Tally = {
 /** Adds an attempt to the sums, or with -1 takes it out. */
 export function tallied(tally: Tally, attempt: Attempt, sign: 1 | -1): Tally {
   const next = { ...tally, peakBytes: Math.max(tally.peakBytes ?? 0, attempt.peakBytes ?? 0) || null };
-  if (attempt.state !== 'done') return next;
+  if (attempt.state !== 'done' || attempt.redone) return next;
   const seconds = secondsRun(attempt);
   if (seconds !== null) {
     next.timed += sign;
+    next.longestSeconds = Math.max(next.longestSeconds, seconds);
     next.seconds += sign * seconds;
     next.squaredSeconds += sign * seconds ** 2;
   }

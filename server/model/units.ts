@@ -63,3 +63,10 @@ export function plural(count: number, noun: string): string {
 }
 
 export const iso = (time: number | null) => (time === null ? null : new Date(time).toISOString());
+
+/** As a run file or a flag takes it. */
+export const typedSize = (bytes: number) =>
+  bytes % 1024 ** 3 === 0 ? `${bytes / 1024 ** 3}G` : `${Math.ceil(bytes / mebibyte)}M`;
+
+export const typedDuration = (seconds: number) =>
+  seconds % 3600 === 0 ? `${seconds / 3600}h` : `${Math.ceil(seconds / 60)}m`;

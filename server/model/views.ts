@@ -8,14 +8,19 @@ export const text = z.string().nullable();
 export const number = z.number().nullable();
 const figures = z.record(z.string(), z.number());
 
-const axisSchema = z.discriminatedUnion('kind', [
+const plainAxis = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('values'), name: z.string(), values: z.array(z.string()) }),
   z.object({ kind: z.literal('count'), name: z.string(), count: z.number() }),
   z.object({ kind: z.literal('parts'), name: z.string(), size: z.number(), parts: z.number() }),
 ]);
 
+/** Axes that vary together: the columns of a table, or a zip. It goes by its first member. */
+const joinedAxis = z.object({ kind: z.literal('joined'), name: z.string(), members: z.tuple([plainAxis], plainAxis) });
+const axisSchema = z.union([plainAxis, joinedAxis]);
+
 export const attemptView = z.object({
   number: z.number(),
+  version: number.describe('Of the run file and its uploads, from 1'),
   state,
   jobId: text,
   node: text,
@@ -45,6 +50,8 @@ export const chunkView = z.object({
 export const chunkDetail = chunkView.extend({
   why: text.describe('The evidence for a failure, or why the chunk waits'),
   pending: z.enum(['kill', 'hold', 'resume']).nullable().describe('An action that the cluster has yet to confirm'),
+  nextMemoryBytes: number.describe('What a resume with `raise` asks for'),
+  nextTimeSeconds: number,
   variables: z.record(z.string(), z.string()),
   files: z.array(z.object({ name: z.string(), bytes: number, remote: z.string(), local: text })),
 });
@@ -63,7 +70,10 @@ export const runView = z.object({
   notice: text.describe('What holds up submitting or fetching'),
   total: z.number(),
   shape: z.array(z.object({ name: z.string(), length: z.number() })),
+  columns: z.array(z.string()).describe('Further coordinates, which vary with an axis of `shape`'),
+  version: number.describe('Of the run file; null for an adopted run'),
   counts: z.record(state, z.number()),
+  advice: z.array(z.string()),
   pending: z.number().describe('Chunks with a kill, hold or resume that the cluster has yet to confirm'),
   maxRunning: number,
   memoryBytes: number.describe('The memory that the run file asks for'),
@@ -89,6 +99,7 @@ export const failureGroup = z.object({
   cause: z.enum(causes),
   count: z.number(),
   chunks: z.string().describe('As ranges: 1-4,7'),
+  shared: text.describe('What they have in common, such as one node or one value of an axis'),
   evidence: text,
   errorLine: text,
   exitCode: number,
@@ -139,17 +150,47 @@ export const actionRequest = z.strictObject({
   only: z.string().optional().describe('Chunks, as in 1-4,7; all by default'),
 });
 
+const absolute = z.string().regex(/^(?:\/|~(?:\/|$))/, 'must be an absolute path');
+
+export const runFileSource = z.strictObject({
+  file: absolute.optional().describe('A run file on the machine of the server'),
+  text: z.string().optional().describe('In place of `file`'),
+  folder: absolute.optional().describe('With `text`: where its uploads and table lie'),
+});
+
 export const resumeRequest = actionRequest.extend({
   memory: z.string().optional().describe('As in 8G'),
   time: z.string().optional().describe('As in 2h'),
   raise: z.boolean().optional().describe('Double the memory or time of the chunks that ran out of it'),
+  cause: z.enum(causes).optional().describe('Only the chunks that failed of this'),
+  unfinished: z.boolean().optional().describe('Also kill and restart live chunks'),
+  redo: z.boolean().optional().describe('Also run done chunks again'),
+  update: runFileSource
+    .optional()
+    .describe('First take a corrected run file; with neither `file` nor `text`, the same file again'),
 });
+
+export const planView = z.object({
+  name: z.string(),
+  cluster: z.string(),
+  total: z.number(),
+  shape: z.array(z.object({ name: z.string(), length: z.number() })),
+  chosen: z.number().describe('The chunks that start; the others are held'),
+  jobs: z.number(),
+  uploads: z.array(z.string()),
+  variables: z.record(z.string(), z.string()).describe('Of the first chunk'),
+  script: text.describe('The job script of the first array; null while the cluster cannot be asked'),
+  problem: text.describe('Why the cluster cannot be asked'),
+});
+
+export const eventView = z.object({ at: z.string(), actor: z.enum(['you', 'chunkwatch']), text: z.string() });
 
 export const actionResult = z.object({
   reached: z.number(),
   skipped: z.number(),
   note: z.string().optional().describe('Why some were skipped, or what to know about the rest'),
   byHand: z.string().optional().describe('The jobs or tasks that only the user can submit again, as a list to copy'),
+  changes: z.array(z.string()).optional().describe('With `update`: what is different, a line each'),
 });
 
 export const errorView = z.object({
@@ -160,6 +201,7 @@ export const errorView = z.object({
   }),
 });
 
+export type PlainAxis = z.infer<typeof plainAxis>;
 export type Axis = z.infer<typeof axisSchema>;
 export type ErrorView = z.infer<typeof errorView>;
 export type AttemptView = z.infer<typeof attemptView>;
@@ -176,3 +218,6 @@ export type LogView = z.infer<typeof logView>;
 export type ScriptView = z.infer<typeof scriptView>;
 export type ResumeRequest = z.infer<typeof resumeRequest>;
 export type ActionResult = z.infer<typeof actionResult>;
+export type RunFileSource = z.infer<typeof runFileSource>;
+export type PlanView = z.infer<typeof planView>;
+export type EventView = z.infer<typeof eventView>;

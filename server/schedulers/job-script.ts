@@ -67,5 +67,11 @@ function render(template: string, request: ArrayRequest, folder: string): string
 /** The template comes after our directives, so it may end in shell lines such as `module load`. */
 export function jobScript(scheduler: Scheduler, request: ArrayRequest, folder: string, template: string | null) {
   const { header, resources, prelude, ...words } = scheduler.scriptParts(request, folder);
-  return { ...words, lines: [...header, ...(template ? render(template, request, folder) : resources), ...prelude] };
+  // The wrapper gives the warning itself, since schedulers give it a minute early or not at all.
+  const { timeSoftSeconds } = request.resources;
+  const warning = timeSoftSeconds ? [`export CHUNKWATCH_WARN_AFTER=${Math.ceil(timeSoftSeconds)}`] : [];
+  return {
+    ...words,
+    lines: [...header, ...(template ? render(template, request, folder) : resources), ...prelude, ...warning],
+  };
 }

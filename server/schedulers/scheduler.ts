@@ -1,6 +1,6 @@
 /** What every scheduler offers. A method that cannot give a complete answer throws; it never gives a partial one. */
 import type { TextAnswer } from '../hosts/host';
-import type { Request } from '../model/actions';
+import type { Request } from '../model/resources';
 import type { ClusterConfig } from '../model/cluster';
 import type { Ending, Job, JobRef, Order } from '../model/job';
 import type { Resources } from '../model/run';

@@ -1,6 +1,6 @@
 /** A kind of run that something else launched: how to read its state, and how to act on its chunks. */
 import type { Host } from '../hosts/host';
-import type { Request } from '../model/actions';
+import type { Request } from '../model/resources';
 import type { Attempt, Found, Outcome } from '../model/attempt';
 import type { Axis } from '../model/axes';
 import type { JobRef } from '../model/job';

@@ -1,7 +1,7 @@
 /** A kind of run that chunkwatch launches itself: where its evidence lies, and how its chunks go to a scheduler. */
 import type { Host } from '../hosts/host';
 import type { Attempt, Report } from '../model/attempt';
-import type { JobArray, Run } from '../model/run';
+import type { JobArray, Run, Upload } from '../model/run';
 
 /** Names one attempt's files. */
 export type AttemptKey = Pick<Attempt, 'chunk' | 'array' | 'task'>;
@@ -28,8 +28,11 @@ export interface Staging {
 /** Maps are keyed by chunk. A look that cannot be completed throws. */
 export interface Launcher {
   kind: 'launcher';
-  /** Creates the run's folder, with its scripts and uploads. */
-  create(host: Host, run: Run): Promise<void>;
+  /** Writes this version of the run's scripts, and these uploads, into its folder. */
+  publish(host: Host, run: Run, uploads: readonly Upload[]): Promise<void>;
+  jobText(run: Run, array: number, script: Staging['script']): string;
+  /** Adds the user's word, and the outputs as they are now, to these attempts' reports. */
+  markDone(host: Host, run: Run, attempts: readonly AttemptKey[]): Promise<void>;
   arrayFolder(run: Run, array: number): string;
   /** Writes an array's `job.sh` into its folder. */
   stage(host: Host, run: Run, staging: Staging): Promise<void>;

@@ -17,12 +17,14 @@ const plainColumns = [
   'exitCode',
   'peakBytes',
 ] as const;
-const columns = [...plainColumns, 'phases', 'outputs', 'fetched', 'watch', 'found'];
+const columns = [...plainColumns, 'phases', 'metrics', 'outputs', 'fetched', 'redone', 'watch', 'found'];
 
 type Row = Pick<Attempt, (typeof plainColumns)[number]> & {
   phases: string;
+  metrics: string;
   outputs: string;
   fetched: number;
+  redone: number;
   watch: string | null;
   found: string | null;
 };
@@ -31,7 +33,9 @@ const fromRow = (row: Row): Attempt => ({
   ...row,
   phases: JSON.parse(row.phases) as Attempt['phases'],
   outputs: JSON.parse(row.outputs) as Attempt['outputs'],
+  metrics: JSON.parse(row.metrics) as Attempt['metrics'],
   fetched: row.fetched === 1,
+  redone: row.redone === 1,
   watch: row.watch === null ? null : (JSON.parse(row.watch) as Attempt['watch']),
   found: row.found === null ? null : (JSON.parse(row.found) as Attempt['found']),
 });
@@ -63,8 +67,10 @@ export class AttemptStore {
       this.run,
       ...plainColumns.map((column) => attempt[column]),
       JSON.stringify(attempt.phases),
+      JSON.stringify(attempt.metrics),
       JSON.stringify(attempt.outputs),
       Number(attempt.fetched),
+      Number(attempt.redone),
       attempt.watch && JSON.stringify(attempt.watch),
       attempt.found && JSON.stringify(attempt.found),
     );
@@ -84,7 +90,7 @@ export class AttemptStore {
   }
 
   unfetched(afterChunk: number, limit: number): Attempt[] {
-    const unfetched = `state = 'done' and fetched = 0 and watch is null and outputs != '[]'`;
+    const unfetched = `state = 'done' and fetched = 0 and watch is null and outputs != '[]' and redone = 0`;
     return this.select(
       'indexed by unfetched_attempts',
       `${unfetched} and chunk > ? order by chunk limit ?`,
@@ -99,10 +105,16 @@ export class AttemptStore {
   }
 
   successfulPhases(): { chunk: number; phases: Attempt['phases'] }[] {
-    const sql = `select chunk, phases from attempts a where run = ? and state = 'done' and ${isLatest} order by chunk`;
+    const sql = `select chunk, phases from attempts a where run = ? and state = 'done' and not redone and ${isLatest} order by chunk`;
     return this.database
       .all<Pick<Row, 'chunk' | 'phases'>>(sql, this.run)
       .map(({ chunk, phases }) => ({ chunk, phases: JSON.parse(phases) as Attempt['phases'] }));
+  }
+
+  /** Up to two: enough to tell one node from several. */
+  nodesInUse(): number {
+    return this.database.all('select distinct node from attempts where run = ? and node is not null limit 2', this.run)
+      .length;
   }
 
   span(): { first: number | null; last: number | null } {

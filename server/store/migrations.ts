@@ -76,13 +76,23 @@ export const migrations: readonly string[] = [
      exitCode integer,
      peakBytes integer,
      phases text not null,
+     metrics text not null,
      outputs text not null,
      fetched integer not null,
+     redone integer not null,
      watch text,
      found text,
      primary key (run, chunk, number)
    ) without rowid;
    create index live_attempts on attempts (run, chunk) where watch is not null;
    create index unfetched_attempts on attempts (run, chunk)
-     where state = 'done' and fetched = 0 and watch is null and outputs != '[]';`,
+     where state = 'done' and fetched = 0 and watch is null and outputs != '[]' and redone = 0;
+
+   create table events (
+     run text not null references runs on delete cascade,
+     at integer not null,
+     actor text not null,
+     text text not null
+   );
+   create index events_by_run on events (run);`,
 ];

@@ -1,7 +1,9 @@
-import type { Request } from '../model/actions';
-import type { JobArray, Run } from '../model/run';
+import type { Request } from '../model/resources';
+import type { JobArray, Run, RunEvent } from '../model/run';
 import type { Database } from '../system/sqlite';
 import { AttemptStore } from './attempts';
+
+export type Progress = Omit<Run, 'id' | 'source' | 'cluster' | 'createdAt' | 'folder' | 'spec' | 'origin'>;
 
 const pageSize = 4096;
 
@@ -16,8 +18,8 @@ export class RunStore {
     this.attempts = new AttemptStore(database, id);
   }
 
-  transaction(work: () => void): void {
-    this.database.transaction(work);
+  transaction<Result>(work: () => Result): Result {
+    return this.database.transaction(work);
   }
 
   saveDefinition({ spec, origin }: Run): void {
@@ -25,8 +27,22 @@ export class RunStore {
     this.database.run(sql, JSON.stringify(spec), JSON.stringify(origin), this.id);
   }
 
-  saveProgress({ refusal, tally, spent }: Run): void {
-    this.database.run('update runs set progress = ? where id = ?', JSON.stringify({ refusal, tally, spent }), this.id);
+  saveProgress({ refusal, version, lessons, guard, tally, spent }: Run): void {
+    const progress: Progress = { refusal, version, lessons, guard, tally, spent };
+    this.database.run('update runs set progress = ? where id = ?', JSON.stringify(progress), this.id);
+  }
+
+  addEvent({ actor, text }: RunEvent): void {
+    this.database.run('insert into events values (?, ?, ?, ?)', this.id, Date.now(), actor, text);
+  }
+
+  /** Newest first. */
+  events(limit: number): (RunEvent & { at: number })[] {
+    return this.database.all(
+      'select at, actor, text from events where run = ? order by rowid desc limit ?',
+      this.id,
+      limit,
+    );
   }
 
   cells(total: number): Uint8Array {

@@ -3,7 +3,7 @@ import type { Run, RunSpec } from '../model/run';
 import { Database } from '../system/sqlite';
 import { JobStore } from './jobs';
 import { migrations } from './migrations';
-import { RunStore } from './run-store';
+import { type Progress, RunStore } from './run-store';
 
 type RunRow = Pick<Run, 'id' | 'source' | 'cluster' | 'createdAt' | 'folder'> &
   Record<'spec' | 'origin' | 'progress', string>;
@@ -30,7 +30,7 @@ export class Store {
       .all<RunRow>('select * from runs order by createdAt, rowid')
       .map(({ spec, origin, progress, ...row }) => ({
         ...row,
-        ...(JSON.parse(progress) as Pick<Run, 'refusal' | 'tally' | 'spent'>),
+        ...(JSON.parse(progress) as Progress),
         spec: JSON.parse(spec) as RunSpec,
         origin: JSON.parse(origin) as unknown,
       }));

@@ -40,6 +40,7 @@ export function journalModeFor(fileSystemType: number): 'wal' | 'truncate' {
 export class Database {
   private readonly driver: Driver;
   private readonly statements = new Map<string, ReturnType<Driver['prepare']>>();
+  private isInTransaction = false;
 
   constructor(path: string) {
     this.driver = new (loadDriver().DatabaseSync)(path);
@@ -60,8 +61,11 @@ export class Database {
     return this.prepared(sql).all(...values) as Row[];
   }
 
+  /** One that is begun inside another is part of it. */
   transaction<Result>(work: () => Result): Result {
+    if (this.isInTransaction) return work();
     this.exec('begin immediate');
+    this.isInTransaction = true;
     try {
       const result = work();
       this.exec('commit');
@@ -73,6 +77,8 @@ export class Database {
         // On a full disk SQLite has rolled back by itself.
       }
       throw error;
+    } finally {
+      this.isInTransaction = false;
     }
   }
 

@@ -11,7 +11,7 @@ const gated = (count, rest = {}) => ({
   name: 'faults',
   cluster: 'lab',
   axes: { n: { count } },
-  retry: { memory: [] },
+  retry: { memory: [], node: 0 },
   command: `${countStart}\n${waitFor('go')}`,
   ...rest,
 });

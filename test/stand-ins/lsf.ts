@@ -129,7 +129,7 @@ export function lsfCommands(cluster, flavour) {
     },
 
     async bjobs(args) {
-      if (args[0] === '-l') return (await chosen(args.slice(1))).map((job) => longForm(job, isIbm)).join('\n');
+      if (args[0] === '-UF') return (await chosen(args.slice(1))).map((job) => longForm(job, isIbm)).join('\n');
       const unknown = { 'lsf-10': null, 'lsf-9': '-json', volclava: '-o' }[flavour];
       if (args.includes(unknown))
         throw new Refusal(255, `bjobs: invalid option -- '${unknown[1]}'\nUsage: bjobs [-h] [-V]`);

@@ -64,9 +64,9 @@ export class Dashboard {
   }
 
   /** Starts a run from a run file, given as text or as an object, and gives its id. */
-  async submit(runFile) {
+  async submit(runFile, ...flags) {
     const file = this.write('run.yaml', typeof runFile === 'string' ? runFile : stringify(runFile));
-    return (await this.json('submit', file)).id;
+    return (await this.json('submit', file, ...flags)).id;
   }
 
   get server() {
@@ -128,14 +128,12 @@ export class Dashboard {
   /** Kills what still runs, stops the server and deletes the home. */
   async close() {
     if (existsSync(join(this.home, 'server.json')) && isAlive(this.server.pid)) {
-      for (const { id } of await this.api('/runs')) {
-        await this.api(`/runs/${id}/kill`, {}).catch(() => {});
-        await until(
-          () => this.api(`/runs/${id}`),
-          (run) => run.state !== 'running' || run.stale,
-          30_000,
-        ).catch(() => {});
-      }
+      for (const { id } of await this.api('/runs')) await this.api(`/runs/${id}/kill`, {}).catch(() => {});
+      await until(
+        () => this.api('/runs'),
+        (runs) => runs.every((run) => run.state !== 'running' || run.stale || run.source !== 'native'),
+        30_000,
+      ).catch(() => {});
       await this.cli('stop');
     }
     rmSync(this.folder, { recursive: true, force: true, maxRetries: 5 });

@@ -13,7 +13,7 @@ export const test = base.extend<{ app: Dashboard }>({
     await use(app);
     await page.goto('about:blank');
     await app.close();
-    const refusal = test.info().tags.includes('@refused') && /status of 401|ERR_CONNECTION|WebSocket connection/;
+    const refusal = test.info().tags.includes('@refused') && /status of 40[01]|ERR_CONNECTION|WebSocket connection/;
     expect(errors.filter((error) => !(refusal && refusal.test(error)))).toEqual([]);
   },
 });

@@ -32,7 +32,11 @@ function story() {
       const queue = { askedAt: now - 1, job: job(listed), record: job(record), accountingWorks };
       const traces = { log: readLogSigns(log), notice: null, aliveAt, logBytes: log.length };
       const report = lines.length > 0 ? parseReport(lines) : undefined;
-      attempt = reconcile(attempt, { queue, report, traces }, { array, now, fileLatencyMs: 120_000 });
+      attempt = reconcile(
+        attempt,
+        { queue, report, traces },
+        { array, now, fileLatencyMs: 120_000, memoryPercent: 99 },
+      );
       return `${attempt.state}${attempt.cause ? `:${attempt.cause}` : ''}${attempt.watch ? '' : '!'}`;
     },
     click: (action) => (attempt = applyAction(attempt, action)),
@@ -121,4 +125,14 @@ test('a handled allocation error does not spoil a success', () => {
   const error = 'Error: cannot allocate vector of size 1000.0 Mb\n';
   expect(story().look({ ...ending, log: `${error}using the slow way\n` })).toBe('done!');
   expect(story().look({ ...ending, log: `${error}Execution halted\nchunk finished\n` })).toBe('failed:memory!');
+});
+
+test('a job that runs and never begins its chunk is revoked and killed before it counts as a failure to start', () => {
+  const { look, cancelled, watch } = story();
+  for (let minute = 0; minute <= 10; minute++)
+    expect([look({ listed: 'running' }), watch().stop]).toEqual(['running', null]);
+  look({ listed: 'running' });
+  expect(look({ listed: 'running', writes: ['revoked'] })).toBe('failed:start');
+  cancelled();
+  expect(look()).toBe('failed:start!');
 });

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
 import { readConfig } from '../../server/formats/config-file';
-import { readRunFile } from '../../server/formats/run-file';
+import { loadRunFile, readRunFile } from '../../server/formats/run-file';
 import { variablesOf } from '../../server/model/axes';
 import { schedulerNames } from '../../server/schedulers';
 import { homeAt } from '../../server/system/paths';
@@ -19,7 +19,7 @@ function config(text) {
 
 function read(content, clusters = config('')) {
   writeFileSync(file, content);
-  return readRunFile(file, clusters).spec;
+  return readRunFile(loadRunFile(file), clusters)[0].spec;
 }
 
 const start = 'name: a\ncommand: b\n';
@@ -67,6 +67,14 @@ describe('a run file', () => {
     ['maxRunning:\u00a03', /:3: .*no-break space/],
     ['resources:\n\u00a0\u00a0memory: 2G', /:4: .*no-break space/],
     ['```', /:3: .*Remove the lines/],
+    ['groupBy: 2\njobs: 3', /:4: .*either groupBy or jobs/],
+    ['combine: zip\naxes: {a: [1, 2], b: [1, 2, 3]}', /:3: .*a has 2 values and b has 3/],
+    ['axes: {m: [1G, lots]}\nresources: {memory: "{m}"}', /:4: .*m number 2, "lots" is not a size/],
+    ['axes: {mem: [1G]}\nresources: {memory: "{men}"}', /:4: .*Did you mean "mem"/],
+    ['axes: {q: ["a\\n#SBATCH x"]}\nresources: {queue: "{q}"}', /:4: .*not a queue's name/],
+    ['resources: {memory: 2G, memoryHard: 1G}', /:3: .*memoryHard is below/],
+    ['axes: {a: [1, 2], b: [1, 2]}\noutputs: {o: {file: o, keep: "/p/{a}"}}', /:4: .*chunks 1 and 3 would both/],
+    ['table: nowhere.csv', /:3: table: .*no such file/],
     ['maxrunning: 3', /:3: .*Did you mean "maxRunning"/],
     ['maxRunning: 0', /:3: .*whole number above zero/],
     ['cluster: locl', /:3: .*Did you mean "local"/],
@@ -100,7 +108,7 @@ describe('a run file', () => {
     expect(() => read(Buffer.from('name: é\ncommand: b', 'latin1'))).toThrow('not UTF-8');
     expect(() => read(Buffer.from(`\uFEFF${start}`, 'utf16le'))).toThrow('not UTF-8');
     truncateSync(file, 10 * 1024 ** 2 + 1);
-    expect(() => readRunFile(file, [])).toThrow('over the limit of 10 MB');
+    expect(() => readRunFile(loadRunFile(file), [])).toThrow('over the limit of 10 MB');
   });
 });
 
@@ -126,4 +134,57 @@ describe('the configuration', () => {
     ['ssh: me@login:22', /:3: .*a port goes in "port"/],
     ['port: 22', /:3: .*needs "ssh"/],
   ])('refuses %j', (line, message) => expect(() => config(`clusters:\n  north:\n    ${line}\n`)).toThrow(message));
+});
+
+describe('zip and table', () => {
+  const chunkOf = (text, chunk) => Object.fromEntries(variablesOf(read(start + text).axes, chunk));
+  const table = (content) => (writeFileSync(join(folder, 't.csv'), content), read(`${start}table: t.csv`).axes);
+  const clean = 'sample,año,note\n007,1.50,"a, b; ""c"""\nB,2,$(x)\n';
+
+  test('zip takes the k-th value of every axis, and a table varies slowest', () => {
+    expect(chunkOf('combine: zip\naxes: {a: [x, y], c: k, p: {size: 4, parts: 2}}', 2)).toEqual({
+      CHUNK_A: 'y',
+      CHUNK_C: 'k',
+      CHUNK_P: '2',
+      CHUNK_P_START: '3',
+      CHUNK_P_END: '4',
+    });
+    table(clean);
+    expect(chunkOf('table: t.csv\naxes: {n: {count: 3}}', 3)).toEqual({
+      CHUNK_N: '3',
+      CHUNK_ROW: '1',
+      CHUNK_SAMPLE: '007',
+      CHUNK_ANO: '1.50',
+      CHUNK_NOTE: 'a, b; "c"',
+    });
+  });
+
+  test.each([
+    'sample;año;note\n007;1.50;"a, b; ""c"""\nB;2;$(x)',
+    'sample\taño\tnote\n007\t1.50\t"a, b; ""c"""\nB\t2\t$(x)\n',
+    `\uFEFF${clean.replaceAll('\n', '\r\n')}`,
+    clean.replaceAll('\n', '\r\r\n'),
+    `sep=,\n${clean}`,
+    `Samples of March,,\n,,\n${clean},,\n\n`,
+    `Samples\n\n${clean.replaceAll('\n', ',\n\n')}`,
+  ])('%j reads as the clean table does', (saved) => expect(table(saved)).toEqual(table(clean)));
+
+  test('decimal commas, and a table of one column', () => {
+    expect(table('a;b\n1,5;2,5\n')[0].members[2].values).toEqual(['2,5']);
+    expect(table('sample\nA\nB\n')[0].members[1].values).toEqual(['A', 'B']);
+  });
+
+  test.each([
+    ['a,b\n1,2\n3\n', /t.csv:3: this row has 1 cells/],
+    ['a,b\n1,2\n3,4,5\n', /t.csv:3: this row has 3 cells/],
+    ['a,b\n1,"2\n3,4\n', /t.csv:2: a quote is not closed/],
+    ['a,b;c\n1,2;3\n', /both ; and ,/],
+    [',a,b\n1,x,y\n', /column 1 has no name/],
+    ['x,1\ny,2\n', /looks like data/],
+    ['a,A\nx,y\n', /CHUNK_A is already set/],
+    ['Samples, March\n\nname,size\nx,1\ny,2\n', /title or the header/],
+    ['My samples\nname\nx\n', /title or the header/],
+    ['a,b\n', /no rows/],
+    [Buffer.from('a,b\n\xe9,1\n', 'latin1'), /not UTF-8/],
+  ])('%j is refused', (saved, message) => expect(() => table(saved)).toThrow(message));
 });

@@ -1,8 +1,7 @@
 import { useEffect, useEffectEvent, useRef, useState } from 'react';
-import { causeOfCell, stateOfCell } from '@/server/model/states';
-import { describeCounts } from '../../states/StateBar';
+import { causeOfCell, stateOfCell, describeCounts } from '@/server/model/states';
 import { StateLabel } from '../../states/StateLabel';
-import { chunkName } from '../coordinates';
+import { chunkName } from '@/server/model/coordinates';
 import type { RunScope } from '../scope';
 import { cornerOf, type Layout, maxViewHeight, type Point } from './layout';
 import { gapAt, paint } from './paint';

@@ -1,6 +1,6 @@
 import { useMemo, useState } from 'react';
 import { useWidth } from '../../ui/useWidth';
-import { type VaryingAxis, varyingAxes } from '../coordinates';
+import { type VaryingAxis, varyingAxes } from '@/server/model/coordinates';
 import type { RunScope } from '../scope';
 import { GridCanvas } from './GridCanvas';
 import { arrange, layOut } from './layout';

@@ -4,7 +4,7 @@
  * All of it is arithmetic, so the cost does not grow with the run.
  */
 import { axisLabel } from '@/server/model/axes';
-import { positionAlong, type VaryingAxis } from '../coordinates';
+import { positionAlong, type VaryingAxis } from '@/server/model/coordinates';
 
 export interface Arrangement {
   across: VaryingAxis;

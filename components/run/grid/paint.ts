@@ -1,7 +1,7 @@
 import { axisLabel } from '@/server/model/axes';
 import { type ChunkState, chunkStates, stateOfCell } from '@/server/model/states';
 import { colourVariable, glyphBox, glyphStroke, glyphs } from '../../states/looks';
-import { nameAlong, positionAlong, type VaryingAxis } from '../coordinates';
+import { nameAlong, positionAlong, type VaryingAxis } from '@/server/model/coordinates';
 import { type Filter, passes } from '../filter';
 import {
   blocksBetween,

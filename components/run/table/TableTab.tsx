@@ -44,7 +44,7 @@ function Cells({ scope, chunk, columns }: { scope: RunScope; chunk: ChunkView; c
 export function TableTab({ scope }: { scope: RunScope }) {
   const { run, grid, filter, opened, selection, select } = scope;
   const [sorting, setSorting] = useState<Sorting>({ sort: 'index', order: 'asc' });
-  const columns = columnsOf(grid.axes, Object.keys(useProfile(run.id).data?.phases ?? {}));
+  const columns = columnsOf(grid.axes, run.columns, Object.keys(useProfile(run.id).data?.phases ?? {}));
   const passing = useMemo(() => chunksPassing(filter, grid.cells), [filter, grid.cells]);
   const isAllSelected = useMemo(() => passing.every((chunk) => selection.has(chunk)), [passing, selection]);
   const { rows, above, below, scroller } = useVisibleRows(passing.length);

@@ -5,7 +5,7 @@ import type { ChunkView } from '@/server/model/views';
 import { RunTime } from '../../chunk/RunTime';
 import { StateLabel } from '../../states/StateLabel';
 import { Figure, Unknown } from '../../ui/text';
-import { varyingAxes } from '../coordinates';
+import { varyingAxes } from '@/server/model/coordinates';
 
 export interface Column {
   /** What the server sorts by. */
@@ -19,10 +19,15 @@ export interface Column {
 const latest = (chunk: ChunkView) => chunk.attempts.at(-1);
 
 /** The columns after the chunk's number. Figures are those of the latest attempt. */
-export function columnsOf(axes: Axis[], phases: string[]): Column[] {
+export function columnsOf(axes: Axis[], further: string[], phases: string[]): Column[] {
   return [
-    ...varyingAxes(axes).map(
-      ({ axis: { name } }): Column => ({ key: `axis:${name}`, title: name, width: 84, render: ({ at }) => at[name] }),
+    ...[...varyingAxes(axes).map(({ axis }) => axis.name), ...further].map(
+      (name): Column => ({
+        key: `axis:${name}`,
+        title: name,
+        width: further.includes(name) ? 120 : 84,
+        render: ({ at }) => at[name],
+      }),
     ),
     {
       key: 'state',

@@ -1,9 +1,9 @@
 import { ChevronRight } from 'lucide-react';
 import { useMemo } from 'react';
 import { formatRanges } from '@/server/model/ranges';
-import { causeOfCell, countCells, mostUrgent, stateOfCell } from '@/server/model/states';
+import { causeOfCell, countCells, mostUrgent, stateOfCell, describeCounts } from '@/server/model/states';
 import { Actions } from '../../actions/Actions';
-import { describeCounts, StateBar } from '../../states/StateBar';
+import { StateBar } from '../../states/StateBar';
 import { StateIcon } from '../../states/StateIcon';
 import { describeState } from '../../states/StateLabel';
 import { openChunk } from '../address';

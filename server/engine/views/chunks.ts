@@ -1,6 +1,6 @@
 import { pendingAction } from '../../model/actions';
 import { type Attempt, hasEnded } from '../../model/attempt';
-import { axisLabel, axisLength, coordinatesOf, positionsOf } from '../../model/axes';
+import { axisLabel, axisLength, coordinatesOf, membersOf, positionsOf } from '../../model/axes';
 import { badInput, UserError } from '../../model/errors';
 import { jobLabel } from '../../model/job';
 import { taskOf } from '../../model/run';
@@ -9,6 +9,7 @@ import { iso } from '../../model/units';
 import type { AttemptView, ChunkDetail, ChunkPage, ChunkView } from '../../model/views';
 import { isAttemptSort } from '../../store/attempts';
 import type { Home } from '../../system/paths';
+import { raisedRequest } from '../actions';
 import { transfersOf } from '../fetcher';
 import type { TrackedRun } from '../tracked-run';
 
@@ -34,7 +35,8 @@ function attemptView(tracked: TrackedRun, attempt: Attempt): AttemptView {
     provisional: hasEnded(state) && attempt.watch !== null,
     memoryBytes,
     timeSeconds,
-    metrics: {},
+    metrics: attempt.metrics,
+    version: attempt.found ? null : tracked.arrayOf(attempt).version,
   };
 }
 
@@ -60,7 +62,8 @@ function why(tracked: TrackedRun, { state, cause }: ChunkView, last: Attempt | u
   if (last?.state === state && last.cause === cause) return last.evidence;
   if (tracked.source.kind === 'follower') return state === 'waiting' ? 'It has not been submitted.' : null;
   if (cause === 'submit') return tracked.run.refusal;
-  if (state === 'held') return 'It was held from chunkwatch, and has no job in the queue.';
+  if (state === 'done') return 'It was marked done by hand.';
+  if (state === 'held') return tracked.run.guard.message ?? 'It was held from chunkwatch, and has no job in the queue.';
   if (state === 'killed') return 'It was killed from chunkwatch before it had a job.';
   if (state !== 'waiting') return null;
   if (last?.watch) return 'It is submitted again as soon as its last job is surely gone.';
@@ -72,12 +75,15 @@ export function chunkDetail(tracked: TrackedRun, index: number, home: Home): Chu
   const view = chunkView(tracked, index);
   const last = attemptsOf(tracked, index).at(-1);
   const live = tracked.live.get(index);
+  const next = raisedRequest(tracked, index, last);
   const logPath = last && (last.found ?? tracked.launcher.files(run, tracked.placed(last))).log;
   const log = logPath ? [{ name: 'log', bytes: null, remote: logPath, local: null }] : [];
   const outputs = last ? transfersOf(tracked, last, home) : [];
   return {
     ...view,
     why: why(tracked, view, last),
+    nextMemoryBytes: next.memoryBytes,
+    nextTimeSeconds: next.timeSeconds,
     pending: live ? pendingAction(live) : null,
     variables:
       source.kind === 'launcher' ? Object.fromEntries(source.variables(run, last ?? { chunk: index, number: 1 })) : {},
@@ -106,14 +112,17 @@ export interface ChunkQuery {
 function rankOf(tracked: TrackedRun, sort: string): (chunk: number) => number {
   const [kind = '', name = ''] = sort.split(/:(.*)/s);
   const { axes } = tracked.run.spec;
-  const axisIndex = axes.findIndex((axis) => axis.name === name);
-  const axis = axes[axisIndex];
+  const axisIndex = axes.findIndex((one) => membersOf(one).some((member) => member.name === name));
+  const axis = axes.flatMap(membersOf).find((member) => member.name === name);
   if (kind === 'index') return (chunk) => chunk;
   if (kind === 'state') return (chunk) => byUrgency.indexOf(stateOfCell(tracked.cellOf(chunk)));
   if (kind === 'axis' && axis) {
     // Numbers sort by value, and other values as the run file lists them.
     const numbers = Array.from({ length: axisLength(axis) }, (_, position) => Number(axisLabel(axis, position)));
-    const ranks = numbers.some(Number.isNaN) ? numbers.map((_, position) => position) : numbers;
+    const firsts = new Map(numbers.map((_, position) => [axisLabel(axis, position), position] as const).reverse());
+    const ranks = numbers.some(Number.isNaN)
+      ? numbers.map((_, position) => firsts.get(axisLabel(axis, position)))
+      : numbers;
     return (chunk) => ranks[positionsOf(axes, chunk)[axisIndex] ?? 0] ?? 0;
   }
   if (!isAttemptSort(kind)) throw badInput(`Chunks cannot be sorted by "${sort}". Example: sort=duration`);

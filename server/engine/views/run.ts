@@ -1,9 +1,11 @@
 import { pendingAction } from '../../model/actions';
-import { axisLength } from '../../model/axes';
+import { adviceFor } from '../../model/advice';
+import { axisLength, membersOf } from '../../model/axes';
 import { groupBy } from '../../model/lists';
 import { formatRanges } from '../../model/ranges';
-import { causeOfCell, causes } from '../../model/states';
+import { causeOfCell } from '../../model/states';
 import { round, timeLeft } from '../../model/statistics';
+import { sharedBy, signatureOf } from '../../model/triage';
 import type { FailureGroup, RunView } from '../../model/views';
 import type { Home } from '../../system/paths';
 import { raisedRequest } from '../actions';
@@ -24,10 +26,14 @@ export function runView(tracked: TrackedRun, home: Home): RunView {
     createdAt: new Date(run.createdAt).toISOString(),
     state: tracked.state,
     stale: tracked.isActive ? (troubles.queue ?? troubles.files ?? null) : null,
-    notice: (counts.waiting > 0 ? troubles.submit : null) ?? troubles.fetch ?? troubles.source ?? null,
+    notice:
+      run.guard.message ?? (counts.waiting > 0 ? troubles.submit : null) ?? troubles.fetch ?? troubles.source ?? null,
     total: tracked.cells.length,
     shape: spec.axes.map((axis) => ({ name: axis.name, length: axisLength(axis) })),
+    columns: spec.axes.flatMap((axis) => membersOf(axis).slice(1)).map(({ name }) => name),
+    version: tracked.source.kind === 'launcher' ? run.version : null,
     counts: { ...counts },
+    advice: adviceFor(run, tracked.cells.length),
     pending,
     maxRunning: spec.maxRunning,
     memoryBytes: spec.resources.memoryBytes,
@@ -43,33 +49,47 @@ export function runView(tracked: TrackedRun, home: Home): RunView {
   };
 }
 
+const maxGroups = 12;
+
 const largest = (values: (number | null)[]) =>
   values.reduce((most, value) => Math.max(most ?? 0, value ?? 0) || null, null);
 
-/** By cause, and for exits by code; the largest group first. */
+/** By cause and by error line; the largest group first. */
 export function failureGroups(tracked: TrackedRun): FailureGroup[] {
+  const { axes } = tracked.run.spec;
   const attempts = new Map(tracked.store.attempts.failures().map((attempt) => [attempt.chunk, attempt]));
   const failed: number[] = [];
   tracked.cells.forEach((cell, i) => causeOfCell(cell) && failed.push(i + 1));
-  const byCause = groupBy(failed, (chunk) => causeOfCell(tracked.cellOf(chunk)));
-  const groups = causes.flatMap((cause) => {
-    const byCode = groupBy(byCause.get(cause) ?? [], (chunk) =>
-      cause === 'exit' ? (attempts.get(chunk)?.exitCode ?? null) : null,
-    );
-    return [...byCode].map(([exitCode, chunks]): FailureGroup => {
-      const example = attempts.get(chunks[0] ?? 0);
-      const next = chunks.map((chunk) => raisedRequest(tracked, chunk, attempts.get(chunk)));
-      return {
-        cause,
-        exitCode,
-        count: chunks.length,
-        chunks: formatRanges(chunks),
-        evidence: cause === 'submit' ? tracked.run.refusal : (example?.evidence ?? null),
-        errorLine: cause === 'submit' ? null : (example?.errorLine ?? null),
-        nextMemoryBytes: cause === 'memory' ? largest(next.map(({ memoryBytes }) => memoryBytes)) : null,
-        nextTimeSeconds: cause === 'time' ? largest(next.map(({ timeSeconds }) => timeSeconds)) : null,
-      };
-    });
+  const bySignature = groupBy(failed, (chunk) => {
+    const [cause, attempt] = [causeOfCell(tracked.cellOf(chunk)), attempts.get(chunk)];
+    return attempt?.cause === cause ? signatureOf(attempt, axes) : cause;
   });
-  return groups.sort((a, b) => b.count - a.count);
+  const nodesInUse = failed.length > 0 ? tracked.store.attempts.nodesInUse() : 0;
+  const groups = [...bySignature.values()].sort((a, b) => b.length - a.length);
+  // Hundreds of different messages are no summary, so the rare ones are joined by cause.
+  const rare = groupBy(groups.slice(maxGroups).flat(), (chunk) => tracked.cellOf(chunk));
+  return [...groups.slice(0, maxGroups), ...rare.values()].map((chunks, i) => {
+    const cause = causeOfCell(tracked.cellOf(chunks[0] ?? 0)) ?? 'lost';
+    const example = cause === 'submit' || i >= maxGroups ? undefined : attempts.get(chunks[0] ?? 0);
+    const next = chunks.map((chunk) => raisedRequest(tracked, chunk, attempts.get(chunk)));
+    return {
+      cause,
+      exitCode: cause === 'exit' ? (example?.exitCode ?? null) : null,
+      count: chunks.length,
+      chunks: formatRanges(chunks),
+      shared: sharedBy(
+        axes,
+        chunks,
+        chunks.map((chunk) => attempts.get(chunk)?.node ?? null),
+        nodesInUse,
+      ),
+      evidence:
+        cause === 'submit'
+          ? tracked.run.refusal
+          : (example?.evidence ?? (i >= maxGroups ? 'Their messages differ.' : null)),
+      errorLine: example?.errorLine ?? null,
+      nextMemoryBytes: largest(next.map(({ memoryBytes }) => memoryBytes)),
+      nextTimeSeconds: largest(next.map(({ timeSeconds }) => timeSeconds)),
+    };
+  });
 }

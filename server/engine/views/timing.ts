@@ -1,3 +1,4 @@
+import { adviceFor } from '../../model/advice';
 import { groupBy } from '../../model/lists';
 import { round, summarise } from '../../model/statistics';
 import type { ProfileView, TimingView } from '../../model/views';
@@ -39,7 +40,7 @@ export function profile(tracked: TrackedRun): ProfileView {
       transferBack: tally.fetched > 0 ? round(spent.transferBack) : null,
       merge: null,
     },
-    advice: [],
+    advice: adviceFor(tracked.run, tracked.cells.length),
   };
 }
 

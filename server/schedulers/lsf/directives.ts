@@ -35,7 +35,7 @@ export function headerOptions({ name, size, throttle }: ArrayRequest): string[] 
 }
 
 export function resourceOptions(resources: Resources, site: Counting): string[] {
-  const { cores, tasks, nodes, gpus, memoryBytes, memoryHardBytes, timeSeconds, timeSoftSeconds } = resources;
+  const { cores, tasks, nodes, gpus, memoryBytes, memoryHardBytes, timeSeconds } = resources;
   const { queue, account, hosts } = resources;
   const slots = (cores ?? 1) * (tasks ?? nodes ?? 1);
   const perNode = Math.ceil(slots / (nodes ?? 1));
@@ -56,7 +56,6 @@ export function resourceOptions(resources: Resources, site: Counting): string[] 
     needs.length > 0 && `-R "${needs.join(' ')}"`,
     limit && `-M ${amount(limit, site.limitUnit, site.limitPerCore, 0)}`,
     minutes && `-W ${minutes}`,
-    minutes && timeSoftSeconds && `-wa USR1 -wt ${Math.max(1, Math.round(minutes - timeSoftSeconds / 60))}`,
     gpus && `-gpu "num=${gpus}"`,
     queue && `-q ${queue}`,
     account && `-P ${account}`,

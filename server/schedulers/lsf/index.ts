@@ -82,7 +82,9 @@ async function open(exec: Exec, cluster: ClusterConfig): Promise<Scheduler> {
     requeue: (jobs, { memoryBytes, timeSeconds }) =>
       thoseThatSucceed(exec, memoryBytes || timeSeconds ? [] : jobs, (job) => `brequeue -e ${quote(jobLabel(job))}`),
     async inspect(job) {
-      const { stdout } = await exec(`${plainly} echo "$HOME"; bjobs -l ${quote(jobLabel(job))}`);
+      // volclava's `-l` garbles a path that holds %I.
+      const label = quote(jobLabel(job));
+      const { stdout } = await exec(`${plainly} echo "$HOME"; bjobs -UF ${label} || bjobs -l ${label}`);
       return parseDetails(stdout, job, stdout.slice(0, stdout.indexOf('\n')));
     },
     slots: async () => parseSlots(await outputOf(exec, 'bhosts', `${plainly} bhosts -w && { lshosts -w || true; }`)),

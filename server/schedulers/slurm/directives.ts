@@ -8,7 +8,7 @@ export function headerOptions({ name, size, throttle }: ArrayRequest): string[] 
 }
 
 export function resourceOptions(resources: Resources): string[] {
-  const { cores, tasks, nodes, gpus, timeSeconds, timeSoftSeconds, queue, account, hosts } = resources;
+  const { cores, tasks, nodes, gpus, timeSeconds, queue, account, hosts } = resources;
   // Slurm reserves what it limits.
   const memoryBytes = resources.memoryHardBytes ?? resources.memoryBytes;
   const minutes = timeSeconds && Math.ceil(timeSeconds / 60);
@@ -21,7 +21,6 @@ export function resourceOptions(resources: Resources): string[] {
     gpus && `--gres=gpu:${gpus}`,
     memoryBytes && `--mem=${Math.ceil(memoryBytes / mebibyte)}M`,
     minutes && `--time=${minutes}`,
-    minutes && timeSoftSeconds && `--signal=B:USR1@${Math.min(65_535, Math.ceil(minutes * 60 - timeSoftSeconds))}`,
     queue && `--partition=${queue}`,
     account && `--account=${account}`,
     hosts.length > 0 && `--nodelist=${hosts.join()}`,
@@ -36,7 +35,6 @@ const variables: Record<string, string> = {
   gres: 'GRES',
   mem: 'MEM_PER_NODE',
   time: 'TIMELIMIT',
-  signal: 'SIGNAL',
   partition: 'PARTITION',
   account: 'ACCOUNT',
 };

@@ -20,7 +20,9 @@ const naturally = new Intl.Collator('en', { numeric: true }).compare;
 function latestByKey(jobs: Jobs, { pattern, since }: Omit<Origin, 'keys'>): Map<string, KnownJob> {
   const all = jobs.matching(pattern, since);
   // Of the jobs that have had an id, the newest is meant.
-  const newest = all.filter(({ name }) => name !== pattern && !/[*?]/.test(pattern)).sort((a, b) => (b.submittedAt ?? Infinity) - (a.submittedAt ?? Infinity))[0];
+  const newest = all
+    .filter(({ name }) => name !== pattern && !/[*?]/.test(pattern))
+    .sort((a, b) => (b.submittedAt ?? Infinity) - (a.submittedAt ?? Infinity))[0];
   const matching = newest ? all.filter(({ name }) => name === newest.name) : all;
   const isOverlapping = (job: KnownJob, other: KnownJob) => (job.submittedAt ?? 0) < (other.endedAt ?? Infinity);
   const latest = new Map<string, KnownJob>();

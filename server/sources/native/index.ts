@@ -2,11 +2,13 @@
 import type { Launcher } from '../launcher';
 import { arrayFolder, filesOf } from './layout';
 import { readReports, readTraces, revoke } from './observe';
-import { chunkVariables, create, stage } from './stage';
+import { chunkVariables, jobText, markDone, publish, stage } from './stage';
 
 export const native: Launcher = {
   kind: 'launcher',
-  create,
+  publish,
+  jobText,
+  markDone,
   arrayFolder,
   stage,
   revoke,

@@ -3,7 +3,7 @@ import { ownFolder } from '../../formats/run-file';
 import type { Run } from '../../model/run';
 import type { AttemptKey, PlacedAttempt } from '../launcher';
 
-export const scriptsFolder = 'scripts/1';
+export const scriptsFolder = (version: number) => `scripts/${version}`;
 
 export const ownPath = (run: Run) => `${run.folder}/${ownFolder}`;
 

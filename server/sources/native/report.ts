@@ -1,7 +1,9 @@
 import type { Report } from '../../model/attempt';
+import { sum } from '../../model/lists';
 import { round } from '../../model/statistics';
 
 const maxPhases = 50;
+const toldLine = /^(phase|metric)\s+(\S{1,60})\s+([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,2})?)(?:\s+(\S{1,20}))?\s*$/;
 
 /** Some locales write a comma, and BSD's `date` leaves an N where the fraction would be. */
 export function readEpoch(text: string): number | null {
@@ -18,6 +20,9 @@ const blank = (): Report => ({
   exitCode: null,
   signal: null,
   oomKilled: false,
+  warned: false,
+  marked: false,
+  metrics: {},
   mentionsMemory: false,
   peakBytes: null,
   phases: {},
@@ -30,6 +35,7 @@ const blank = (): Report => ({
 export function parseReport(lines: readonly string[]): Report {
   let report = blank();
   let phases = new Map<string, number>();
+  const [told, metrics] = [new Map<string, number>(), new Map<string, number>()];
   let phaseStart = 0;
   const endPhase = (at: number | null) => {
     if (at === null || report.lastPhase === null) return;
@@ -45,6 +51,7 @@ export function parseReport(lines: readonly string[]): Report {
       report.startedAt = readEpoch(first);
       report.node = rest[0] || null;
       phases = new Map();
+      told.clear();
       phaseStart = report.startedAt ?? 0;
     } else if (word === 'phase' && report.exitCode === null) {
       endPhase(readEpoch(first));
@@ -54,7 +61,15 @@ export function parseReport(lines: readonly string[]): Report {
       report.lastPhase = name === '' || name === 'queue' || !fits ? 'run' : name;
     } else if (word === 'peak') report.peakBytes = Number(first) * 1024 || null;
     else if (word === 'signal') report.signal = first;
-    else if (word === 'oom') report.oomKilled = true;
+    else if (word === 'warned') report.warned = true;
+    else if (word === 'marked') Object.assign(report, { marked: true, outputs: [], missingOutputs: [] });
+    else if (word === 'unkept')
+      report.missingOutputs.push(`${[first, ...rest].join(' ')} that could be moved to its "keep" path`);
+    else if (word === 'told') {
+      const [, kind, name = '', amount, unit] = toldLine.exec([first, ...rest].join(' ')) ?? [];
+      if (kind === 'metric') metrics.set(unit ? `${name} (${unit})` : name, Number(amount));
+      else if (kind && name !== 'queue' && Number(amount) >= 0) told.set(name, (told.get(name) ?? 0) + Number(amount));
+    } else if (word === 'oom') report.oomKilled = true;
     else if (word === 'mentions-memory') report.mentionsMemory = true;
     else if (word === 'output') {
       report.outputs.push({ name: rest.slice(1).join(' '), bytes: Number(first), checksum: Number(rest[0]) });
@@ -65,8 +80,15 @@ export function parseReport(lines: readonly string[]): Report {
       endPhase(report.endedAt);
     }
   }
+  // Phases that a program tells of lie within the time that has no other name.
+  if (told.size > 0) phases.set('run', round(Math.max(0, (phases.get('run') ?? 0) - sum([...told.values()]))));
+  for (const [name, seconds] of [...told].slice(0, maxPhases)) phases.set(name, round(seconds));
   // The moment between the end of setup and a `phase` on the command's first line is no phase.
   const named = [...phases.keys(), report.lastPhase].some((name) => name !== 'setup' && name !== 'run');
   if (named && (phases.get('run') ?? 0) < 0.05) phases.delete('run');
-  return { ...report, phases: Object.fromEntries(phases) };
+  return {
+    ...report,
+    phases: Object.fromEntries(phases),
+    metrics: Object.fromEntries([...metrics].slice(0, maxPhases)),
+  };
 }

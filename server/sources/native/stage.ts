@@ -4,11 +4,11 @@ import { ownFolder } from '../../formats/run-file';
 import type { Host } from '../../hosts/host';
 import { upload } from '../../hosts/upload';
 import type { Attempt } from '../../model/attempt';
-import { variablesOf } from '../../model/axes';
-import type { Run } from '../../model/run';
+import { filledIn, variablesOf } from '../../model/axes';
+import type { Run, Upload } from '../../model/run';
 import { quote, quotePath } from '../../model/text';
 import { packageFile } from '../../system/paths';
-import type { Staging } from '../launcher';
+import type { AttemptKey, Staging } from '../launcher';
 import { arrayFolder, attemptName, bucketOf, ownPath, scriptsFolder } from './layout';
 
 export function chunkVariables(run: Run, { chunk, number }: Pick<Attempt, 'chunk' | 'number'>): [string, string][] {
@@ -32,39 +32,72 @@ function launchScript({ spec }: Run): string {
   ].join('\n');
 }
 
-export async function create(host: Host, run: Run): Promise<void> {
-  const { id, source, createdAt, spec } = run;
-  const script = (name: string, text: string) => ({ to: `${ownFolder}/${scriptsFolder}/${name}`, text });
+const keepVariable = (output: number) => `CHUNKWATCH_KEEP_${output}`;
+
+export async function publish(host: Host, run: Run, uploads: readonly Upload[]): Promise<void> {
+  const { id, source, createdAt, version, spec, origin } = run;
+  const script = (name: string, text: string) => ({ to: `${ownFolder}/${scriptsFolder(version)}/${name}`, text });
+  const outputs = spec.outputs.map(
+    ({ name, file, keep }, i) => `${name}\t${file}\t${keep === null ? '' : keepVariable(i)}\n`,
+  );
   await upload(host, 'transfer', run.folder, [
-    ...spec.upload,
+    ...uploads,
     script('wrapper.sh', await readFile(packageFile('dist', 'wrapper.sh'), 'utf8')),
     script('launch', launchScript(run)),
     script('setup', `${spec.setup}\n`),
     script('command', `${spec.command}\n`),
-    script('outputs', spec.outputs.map(({ name, file }) => `${name}\t${file}\n`).join('')),
-    { to: `${ownFolder}/run.json`, text: `${JSON.stringify({ format: 1, id, source, createdAt, spec }, null, 2)}\n` },
+    script('outputs', outputs.join('')),
+    {
+      to: `${ownFolder}/run.json`,
+      text: `${JSON.stringify({ format: 1, id, source, createdAt, version, spec, origin })}\n`,
+    },
   ]);
 }
 
-/** One line per task, so a newline in a value is spelt out. */
+/** One line per chunk, so a newline in a value is spelt out. */
 function taskLine(run: Run, attempt: Attempt): string {
   const assign = ([name, value]: [string, string]) => `${name}=${quote(value).replaceAll('\n', () => `'$'\\n''`)}`;
-  return `${attempt.task} ${chunkVariables(run, attempt).map(assign).join(' ')}\n`;
+  const kept = run.spec.outputs.flatMap(({ keep }, i): [string, string][] =>
+    keep === null ? [] : [[keepVariable(i), filledIn(keep, run.spec.axes, attempt.chunk)]],
+  );
+  return `${attempt.task} ${[...chunkVariables(run, attempt), ...kept].map(assign).join(' ')}\n`;
+}
+
+export function jobText(run: Run, array: number, script: Staging['script']): string {
+  const wrapper = quote(`${ownPath(run)}/${scriptsFolder(run.version)}/wrapper.sh`);
+  const call = `exec bash ${wrapper} ${quote(run.folder)} ${array} ${script.jobId} ${script.task} ${script.node}`;
+  return ['#!/bin/bash', ...script.lines, call, ''].join('\n');
+}
+
+export async function markDone(host: Host, run: Run, attempts: readonly AttemptKey[]): Promise<void> {
+  const measure = run.spec.outputs
+    .filter(({ keep }) => keep === null)
+    .map(
+      ({ name, file }) =>
+        `if sum=$(cksum 2>/dev/null <"out/$1/"${quote(file)}); then echo "output \${sum#* } \${sum% *} "${quote(name)}; fi 2>/dev/null`,
+    );
+  const calls = attempts.map((attempt) => `mark ${attemptName(attempt)} || exit`);
+  const script = [
+    `cd ${quote(ownPath(run))} || exit`,
+    'mark() { { echo marked',
+    ...measure,
+    '} >>"status/$1"; }',
+    ...calls,
+  ];
+  await host.must('transfer', script.join('\n'), { timeoutMs: 600_000 });
 }
 
 export async function stage(host: Host, run: Run, { array, attempts, replaced, script }: Staging): Promise<void> {
   const buckets = [...new Set(attempts.map(({ chunk }) => bucketOf(chunk)))];
-  const folders = ['status', 'logs', 'out'].flatMap((kind) => buckets.map((bucket) => `${kind}/${bucket}`));
+  const folders = ['status', 'logs', 'out', 'work'].flatMap((kind) => buckets.map((bucket) => `${kind}/${bucket}`));
   await host.must(
     'files',
     `cd ${quote(ownPath(run))} && mkdir -p ${folders.join(' ')} || exit
      for name in ${replaced.map(attemptName).join(' ')}; do echo revoked >>"status/$name" || exit; done`,
   );
-  const wrapper = quote(`${ownPath(run)}/${scriptsFolder}/wrapper.sh`);
-  const call = `exec bash ${wrapper} ${quote(run.folder)} ${array.number} ${script.jobId} ${script.task} ${script.node}`;
   await upload(host, 'files', arrayFolder(run, array.number), [
     { to: 'tasks', text: attempts.map((attempt) => taskLine(run, attempt)).join('') },
-    { to: 'array.json', text: `${JSON.stringify({ name: array.name, resources: array.resources })}\n` },
-    { to: 'job.sh', text: ['#!/bin/bash', ...script.lines, call, ''].join('\n') },
+    { to: 'array.json', text: `${JSON.stringify(array)}\n` },
+    { to: 'job.sh', text: jobText(run, array.number, script) },
   ]);
 }

@@ -1,5 +1,6 @@
 #!/bin/bash
-# Runs one task of a job array, and reports on it in a status file. It must work with bash 3.2 and BSD's tools.
+# Runs one task of a job array, which is one chunk or several in turn, and reports on each in a status file.
+# It must work with bash 3.2 and BSD's tools.
 #   wrapper.sh RUN_DIR ARRAY JOB_ID TASK NODE
 # The command stays in this script's process group: on many sites that group is all that a kill reaches.
 
@@ -29,7 +30,7 @@ claim() {
   while read -r line; do
     case $line in
       "claim $job") mine=yes ;;
-      revoked | succeeded) return 1 ;;
+      revoked | succeeded | marked) return 1 ;;
     esac
   done <"$CHUNKWATCH_STATUS"
   [ "$mine" ]
@@ -81,6 +82,7 @@ measure_without_proc() {
 # Reports the peak as it grows, and shows that the job lives: a job that is killed outright says nothing else.
 sample() {
   local used most=0 reported=0 turn=0 pause sleeper
+  trap '' USR1
   trap '((most <= reported)) || note "peak $most"; kill "$sleeper"; exit' TERM
   while kill -0 "$1"; do
     turn=$((turn + 1))
@@ -92,6 +94,7 @@ sample() {
     if [ -r "/proc/$$/task/$$/children" ]; then measure "$1"; else measure_without_proc; fi
     ((used <= most)) || most=$used
     if ((most > reported + reported / 10)); then note "peak $most"; reported=$most; fi
+    if [ "${CHUNKWATCH_WARN_AFTER:-}" ] && ((SECONDS >= CHUNKWATCH_WARN_AFTER)); then kill -USR1 $$; fi
     if ((turn % 5 == 0 && turn > 10)); then chunkwatch_clock; echo "$now" >"$CHUNKWATCH_STATUS.alive"; fi
   done
 }
@@ -105,67 +108,102 @@ forward() {
   kill -TERM -- -$$ 2>/dev/null || kill -TERM "$command" 2>/dev/null
 }
 
+# The soft limit has passed. The command may save its work; one that does not handle the signal ends.
+# shellcheck disable=SC2317
+warn() {
+  [ "$warned" ] && return
+  warned=yes
+  note warned
+  kill -USR1 -- -$$ 2>/dev/null || kill -USR1 "$command" 2>/dev/null
+}
+
+# Under another name first, so that a file at its final path is whole, also across file systems.
+keep() {
+  local target=$2
+  case $target in \~/*) target=$HOME/${target#??} ;; esac
+  mkdir -p -- "${target%/*}/" && mv -f -- "$1" "$target.part$$" && [ ! -d "$target" ] && mv -f -- "$target.part$$" "$target"
+}
+
 report_outputs() {
-  local name file checksum bytes
-  while IFS=$'\t' read -r name file; do
-    if [ -f "$CHUNK_OUT/$file" ] && read -r checksum bytes _ < <(cksum <"$CHUNK_OUT/$file"); then
+  local name file kept_as checksum bytes is_whole=yes
+  while IFS=$'\t' read -r name file kept_as; do
+    if [ "$kept_as" ] && [ -f "$CHUNK_OUT/$file" ]; then
+      continue
+    elif [ -f "$CHUNK_OUT/$file" ] && read -r checksum bytes _ < <(cksum <"$CHUNK_OUT/$file"); then
       note "output $bytes $checksum $name"
     else
       note "missing $file"
+      is_whole=
     fi
+  done <"$scripts/outputs"
+  [ "$is_whole" ] && [ "$kills" -le "$kills_before" ] || return 0
+  while IFS=$'\t' read -r name file kept_as; do
+    [ ! "$kept_as" ] || keep "$CHUNK_OUT/$file" "${!kept_as}" 2>>"$log" || note "unkept $file"
   done <"$scripts/outputs"
 }
 
-variables=
-while read -r number rest; do
-  [ "$number" != "$task" ] || { variables=$rest; break; }
-done <"$own/arrays/$array/tasks"
-[ "$variables" ] || { echo "chunkwatch: array $array has no task $task" >&2; exit 1; }
-eval "export $variables"
+report_metrics() {
+  local line count=0
+  while ((count++ < 200)) && { read -r line || [ "$line" ]; }; do note "told ${line:0:200}"; done <"$CHUNK_METRICS"
+}
 
-bucket=$(((CHUNK_INDEX - 1) / 1000))
-attempt=$bucket/$CHUNK_INDEX.$array
-log=$own/logs/$attempt.log
-export CHUNKWATCH_STATUS=$own/status/$attempt CHUNK_OUT=$own/out/$attempt
+run_chunk() {
+  local attempt bucket=$(((CHUNK_INDEX - 1) / 1000))
+  attempt=$bucket/$CHUNK_INDEX.$array
+  log=$own/logs/$attempt.log
+  export CHUNKWATCH_STATUS=$own/status/$attempt CHUNK_OUT=$own/out/$attempt
+  export CHUNK_WORK=$own/work/$bucket/$CHUNK_INDEX CHUNK_METRICS=$own/logs/$attempt.metrics
 
-claim || exit 0
-signal='' command=''
+  claim || return 0
+  chunkwatch_clock
+  note "start $now ${node:-$HOSTNAME}"
+  count_oom_kills
+  kills_before=$kills
+  [ ! -e "$CHUNK_OUT" ] || rm -rf "$CHUNK_OUT" "$CHUNK_METRICS"
+  mkdir -p "$CHUNK_OUT" "$CHUNK_WORK" || exit 1
+
+  CHUNKWATCH_SCRIPTS=$scripts bash -l "$scripts/launch" </dev/null >>"$log" 2>&1 8<&- &
+  command=$!
+  sample $command </dev/null >/dev/null 2>&1 &
+  sampler=$!
+  # A trapped signal interrupts `wait`, so wait again until the command has really ended.
+  until wait $command; code=$?; ! kill -0 $command 2>/dev/null; do :; done 2>>"$log"
+  kill $sampler 2>/dev/null
+  wait $sampler 2>/dev/null
+  chunkwatch_clock
+
+  count_oom_kills
+  [ "$kills" -le "$kills_before" ] || note oom
+  [ ! -s "$CHUNK_METRICS" ] || report_metrics
+  if [ "$code" = 0 ] && [ ! "$signal" ]; then
+    report_outputs
+    # Spares chunkwatch from reading the log of every chunk that succeeds.
+    [ ! -s "$log" ] || case $(tail -c 4096 "$log" | tr -d '\0') in *[Mm]emory* | *alloc*) note mentions-memory ;; esac
+    note "end $now 0"$'\n'succeeded
+  else
+    note "end $now $code"
+    worst=$code
+  fi
+  [ ! -e "$CHUNKWATCH_STATUS.alive" ] || rm -f "$CHUNKWATCH_STATUS.alive"
+}
+
+signal='' warned='' command='' worst='' CHUNKWATCH_STATUS=/dev/null
 for name in TERM INT HUP USR2 XCPU; do
   # shellcheck disable=SC2064
   trap "forward $name" $name
 done
-chunkwatch_clock
-note "start $now ${node:-$HOSTNAME}"
-count_oom_kills
-kills_before=$kills
-[ ! -e "$CHUNK_OUT" ] || rm -rf "$CHUNK_OUT"
-mkdir "$CHUNK_OUT" || exit 1
-
+trap warn USR1
 export -f phase chunkwatch_clock
-CHUNKWATCH_SCRIPTS=$scripts bash -l "$scripts/launch" </dev/null >>"$log" 2>&1 &
-command=$!
-sample $command </dev/null >/dev/null 2>&1 &
-sampler=$!
-# A trapped signal interrupts `wait`, so wait again until the command has really ended.
-until wait $command; code=$?; ! kill -0 $command 2>/dev/null; do :; done 2>>"$log"
-kill $sampler 2>/dev/null
-wait $sampler 2>/dev/null
-chunkwatch_clock
 
-count_oom_kills
-[ "$kills" -le "$kills_before" ] || note oom
-if [ "$code" = 0 ] && [ ! "$signal" ]; then
-  report_outputs
-  # Spares chunkwatch from reading the log of every chunk that succeeds.
-  [ ! -s "$log" ] || case $(tail -c 4096 "$log" | tr -d '\0') in *[Mm]emory* | *alloc*) note mentions-memory ;; esac
-  note "end $now 0"$'\n'succeeded
-else
-  note "end $now $code"
-fi
-[ ! -e "$CHUNKWATCH_STATUS.alive" ] || rm -f "$CHUNKWATCH_STATUS.alive"
+while [ ! "$signal$warned" ] && read -r _ variables <&8; do
+  eval "export $variables"
+  worst=${worst:-0}
+  run_chunk
+done 8< <(LC_ALL=C grep -a "^$task " "$own/arrays/$array/tasks")
+[ "$worst$signal" ] || { echo "chunkwatch: array $array has no task $task" >&2; exit 1; }
 
 # The scheduler then records the signal, which on some is the only sign of a kill at a limit.
 [ ! "$signal" ] || { trap - "$signal"; kill -"$signal" $$; }
 # Grid Engine requeues a job that exits 99, parks one that exits 100, and reads higher codes as signals.
-[ "$code" -lt 99 ] || code=1
-exit "$code"
+[ "$worst" -lt 99 ] || worst=1
+exit "$worst"

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { varyingAxes } from '../../../components/run/coordinates';
+import { varyingAxes } from '@/server/model/coordinates';
 import { arrange, chunksWithin, cornerOf, layOut, stepFrom } from '../../../components/run/grid/layout';
 import { totalChunks } from '../../../server/model/axes';
 import { axesOf } from './axesOf';

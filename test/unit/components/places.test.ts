@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { chunkName, commonPlace, varyingAxes } from '../../../components/run/coordinates';
+import { chunkName, commonPlace, varyingAxes } from '@/server/model/coordinates';
 import { listRows, nodeOf } from '../../../components/run/tree/rows';
 import { toCell } from '../../../server/model/states';
 import { axesOf } from './axesOf';

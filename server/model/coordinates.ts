@@ -1,4 +1,4 @@
-import { type Axis, axisLabel, axisLength } from '@/server/model/axes';
+import { type Axis, axisLabel, axisLength } from './axes';
 
 export interface VaryingAxis {
   axis: Axis;

@@ -1,0 +1,107 @@
+import { Ellipsis } from 'lucide-react';
+import { DropdownMenu } from 'radix-ui';
+import { useState } from 'react';
+import { causeNames, sumCounts } from '@/server/model/states';
+import { plural } from '@/server/model/units';
+import type { ActionResult, RunView } from '@/server/model/views';
+import { post } from '../data/api';
+import { useFailures } from '../data/details';
+import { CorrectDialog } from '../editor/CorrectDialog';
+import { IconButton } from '../ui/Button';
+import { Dialog } from '../ui/Dialog';
+import { Form, TextField } from '../ui/Form';
+import { withToast } from '../ui/Toasts';
+import { reach, type Target, useAction } from './useAction';
+
+function ThrottleDialog({ run, onClose }: { run: RunView; onClose: () => void }) {
+  return (
+    <Dialog title="Jobs at once" onClose={onClose}>
+      <Form
+        verb="Set"
+        onCancel={onClose}
+        onSubmit={({ jobs }) =>
+          post(`/runs/${run.id}/throttle`, { maxRunning: jobs ? Number(jobs) : null }).then(onClose)
+        }
+      >
+        <TextField
+          name="jobs"
+          type="number"
+          min={1}
+          label="maxRunning"
+          defaultValue={run.maxRunning ?? ''}
+          hint="Empty is no limit. Jobs that are running go on."
+        />
+      </Form>
+    </Dialog>
+  );
+}
+
+/** The rarer things that can be done to the chunks of a run from a run file. */
+export function MoreActions({ target }: { target: Target }) {
+  const { run, counts, only } = target;
+  const [open, setOpen] = useState<'correct' | 'throttle' | 'unfinished' | 'redo' | null>(null);
+  const { send } = useAction('resume', target);
+  const causes = new Set(useFailures(run.id).data?.map(({ cause }) => cause));
+  const close = () => setOpen(null);
+  const [live, idle] = [
+    sumCounts(counts, ['queued', 'running', 'finishing']),
+    sumCounts(counts, ['failed', 'killed', 'held']),
+  ];
+  const markDone = () =>
+    withToast('Marking…', async () => {
+      const { reached, note } = await post<ActionResult>(`/runs/${run.id}/done`, { only: only?.() });
+      return `Marked ${plural(reached, 'chunk')} done. ${note ?? ''}`;
+    });
+  const items: [label: string, applies: boolean, select: () => unknown][] = [
+    ['Correct the run file…', true, () => setOpen('correct')],
+    ['Change jobs at once…', !only, () => setOpen('throttle')],
+    ...[...causes].map((cause): (typeof items)[number] => [
+      `Resume only “${causeNames[cause]}”`,
+      !only && causes.size > 1,
+      () => send({ cause, raise: true }),
+    ]),
+    ['Restart all that is unfinished…', live > 0, () => setOpen('unfinished')],
+    ['Run again, also what is done…', counts.done > 0, () => setOpen('redo')],
+    ['Mark as done', only !== undefined && idle > 0, markDone],
+  ];
+  const again = plural(reach('resume', counts) + (open === 'redo' ? counts.done : live), 'chunk');
+  return (
+    <>
+      <DropdownMenu.Root modal={false}>
+        <DropdownMenu.Trigger asChild>
+          <IconButton icon={Ellipsis} label="More actions" />
+        </DropdownMenu.Trigger>
+        <DropdownMenu.Content align="end" sideOffset={6} collisionPadding={12} className="floating p-1">
+          {items
+            .filter(([, applies]) => applies)
+            .map(([label, , select]) => (
+              <DropdownMenu.Item
+                key={label}
+                onSelect={() => void select()}
+                className="cursor-pointer rounded px-2 py-1.5 outline-none data-highlighted:bg-wash"
+              >
+                {label}
+              </DropdownMenu.Item>
+            ))}
+        </DropdownMenu.Content>
+      </DropdownMenu.Root>
+      {open === 'correct' && <CorrectDialog target={target} onClose={close} />}
+      {open === 'throttle' && <ThrottleDialog run={run} onClose={close} />}
+      {(open === 'redo' || open === 'unfinished') && (
+        <Dialog title={`Run ${again} again?`} onClose={close}>
+          <Form
+            verb={`Run ${again} again`}
+            onCancel={close}
+            onSubmit={() => Promise.resolve(send({ [open]: true })).then(close)}
+          >
+            <p className="text-muted">
+              {open === 'redo'
+                ? 'The results of those that are done will be replaced.'
+                : 'Those that are running are killed first, and that work is lost.'}
+            </p>
+          </Form>
+        </Dialog>
+      )}
+    </>
+  );
+}

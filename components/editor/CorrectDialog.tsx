@@ -1,0 +1,66 @@
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import { useState } from 'react';
+import { plural } from '@/server/model/units';
+import { type Target, useAction } from '../actions/useAction';
+import { get, post } from '../data/api';
+import { Button } from '../ui/Button';
+import { Dialog } from '../ui/Dialog';
+import { Unloaded } from '../ui/Placeholder';
+import { Listing } from '../ui/text';
+import { useSettled } from '../ui/useSettled';
+import { Editor } from './Editor';
+
+interface Props {
+  target: Target;
+  onClose: () => void;
+}
+
+function Correction({ target, onClose, typed, folder }: Props & { typed: string; folder: string }) {
+  const [text, setText] = useState(typed);
+  const settled = useSettled(text);
+  const changes = useQuery({
+    queryKey: ['changes', settled],
+    queryFn: () => post<string[]>(`/runs/${target.run.id}/changes`, { text: settled }),
+    placeholderData: keepPreviousData,
+    // An upload may have been corrected in another window.
+    refetchOnWindowFocus: 'always',
+  });
+  const { count, send } = useAction('resume', target);
+  const apply = () => {
+    send({ update: { text }, raise: true });
+    onClose();
+  };
+  return (
+    <>
+      <p className="text-muted wrap-anywhere">
+        Every chunk that has not started gets this version, with its uploads as they now are in {folder}. Done chunks
+        stay.
+      </p>
+      <Editor text={text} error={changes.error} onChange={setText} />
+      {changes.data && <Listing text={changes.data.join('\n') || 'Nothing has changed yet.'} />}
+      <div className="flex justify-end gap-2">
+        <Button onClick={onClose}>Cancel</Button>
+        <Button look="primary" disabled={!changes.data?.length || settled !== text} onClick={apply}>
+          {count > 0 ? `Correct and resume ${plural(count, 'chunk')}` : 'Correct'}
+        </Button>
+      </div>
+    </>
+  );
+}
+
+export function CorrectDialog(props: Props) {
+  const { id, name } = props.target.run;
+  const file = useQuery({
+    queryKey: ['file', id],
+    queryFn: () => get<{ text: string; folder: string }>(`/runs/${id}/file`),
+  });
+  return (
+    <Dialog wide title={`Correct ${name}`} onClose={props.onClose}>
+      {file.data ? (
+        <Correction {...props} typed={file.data.text} folder={file.data.folder} />
+      ) : (
+        <Unloaded what="the run file" query={file} />
+      )}
+    </Dialog>
+  );
+}

@@ -1,0 +1,30 @@
+export const starters: Record<string, string> = {
+  'A sweep of two axes': `name: sweep
+axes:
+  rate: [0.1, 0.01, 0.001]
+  seed: {count: 4}
+command: |
+  phase compute
+  printf 'score\\n%s\\n' "$RANDOM" >"$CHUNK_OUT/score.csv"
+resources: {memory: 500M, time: 10m}
+outputs:
+  score: {file: score.csv}
+`,
+  'A range cut into parts, in R': `name: anomaly
+upload: [anomaly.R]
+setup: module load R
+axes:
+  lon: {size: 360, parts: 48}
+command: Rscript anomaly.R "$CHUNK_LON_START" "$CHUNK_LON_END" "$CHUNK_OUT/tos.rds"
+resources: {memory: 2G, time: 30m}
+outputs:
+  tos: {file: tos.rds}
+`,
+  'A table of samples': `name: align
+table: samples.csv
+command: align --threads 4 "$CHUNK_READS" >"$CHUNK_OUT/aln.bam"
+resources: {cores: 4, memory: 8G, time: 2h}
+outputs:
+  bam: {file: aln.bam, keep: "~/aligned/{sample}.bam"}
+`,
+};

@@ -1,0 +1,93 @@
+/** A table of samples as spreadsheets save it. Cells stay exactly as typed. */
+import Papa from 'papaparse';
+import { badInput } from '../model/errors';
+
+interface Row {
+  line: number;
+  cells: string[];
+}
+
+const delimiters = ['\t', ';', ','];
+const isBlank = (cell: string) => cell.trim() === '';
+const filled = ({ cells }: Row) => cells.filter((cell) => !isBlank(cell)).length;
+const isNumber = (cell: string | undefined) => /^\s*[-+]?[\d.,]*\d\s*$/.test(cell ?? '');
+
+/** Leaves out blank rows, and any title: rows of one cell above the first that has more. */
+function split(text: string, delimiter: string) {
+  const { data, errors } = Papa.parse<string[]>(text, { delimiter, newline: '\n' });
+  let line = 1;
+  const all = data.map((cells): Row => {
+    const row = { line, cells };
+    line += cells.join('').split('\n').length;
+    return row;
+  });
+  const rows = all.filter((row) => filled(row) > 0);
+  const start = rows.findIndex((row) => filled(row) > 1);
+  const [header, ...body] = rows.slice(Math.max(0, start));
+  const width = (header?.cells.findLastIndex((cell) => !isBlank(cell)) ?? -1) + 1;
+  const misfit = body.find(({ cells }) => cells.length < width || !cells.slice(width).every(isBlank));
+  return {
+    delimiter,
+    header,
+    body,
+    width,
+    misfit,
+    titles: rows.slice(0, Math.max(0, start)),
+    badQuote: errors[0] && all[errors[0].row ?? 0],
+  };
+}
+
+export function parseTable(typed: string, file: string): { name: string; values: string[] }[] {
+  const fail = (row: Row | undefined, problem: string) => badInput(`${file}:${row?.line ?? 1}: ${problem}`);
+  if (typed.includes('\0')) throw fail(undefined, 'this is not a text table. Save it as "CSV UTF-8".');
+  const [hint = '', named] = /^"?sep=(.)"?[\r\n]/.exec(typed) ?? [];
+  const text = typed
+    .slice(Math.max(0, hint.length - 1))
+    .replace(/\r+\n?/g, (ends) => (ends.endsWith('\n') ? '\n' : '\n'.repeat(ends.length)));
+
+  const readings = (named ? [named] : delimiters).map((delimiter) => split(text, delimiter));
+  const fitting = readings.filter(
+    ({ width, misfit, badQuote, body }) => width > 1 && body.length > 0 && !misfit && !badQuote,
+  );
+  const [first, second] = fitting.sort((a, b) => a.titles.length - b.titles.length);
+  if (first && second && first.delimiter !== '\t' && first.header?.line === second.header?.line) {
+    throw fail(first.header, 'both ; and , could separate the columns. Add "sep=;" or "sep=," as the first line.');
+  }
+  // When none fits, the one that splits the most rows shows the fault best.
+  const splitRows = ({ body }: (typeof readings)[number]) => body.filter((row) => row.cells.length > 1).length;
+  const reading = first ?? readings.sort((a, b) => splitRows(b) - splitRows(a) || b.width - a.width)[0];
+  if (!reading?.header) throw fail(undefined, 'the table is empty. Example:\n  sample,reads\n  A,a.fq');
+
+  const { header, body, width, misfit, badQuote, titles } = reading;
+  if (badQuote) throw fail(badQuote, 'a quote is not closed, or has text after it. Write a quote inside a cell as "".');
+  if (misfit) {
+    throw fail(
+      misfit,
+      `this row has ${misfit.cells.length} cells, and the header on line ${header.line} has ${width}. Quote a cell that holds "${reading.delimiter}", and remove any title or note that is not one cell above the header.`,
+    );
+  }
+  if (titles.length > 5 || (titles.length > 0 && body.length === 0)) {
+    throw fail(
+      header,
+      `this row has ${width} cells, and those above it have one. Quote a cell that holds "${reading.delimiter}".`,
+    );
+  }
+  if (body.length === 0) throw fail(header, 'the table has a header and no rows.');
+  const names = header.cells.slice(0, width).map((name) => name.trim());
+  if (names.includes(''))
+    throw fail(header, `column ${names.indexOf('') + 1} has no name. Name it, or save the table without row numbers.`);
+  if (names.some(isNumber))
+    throw fail(header, 'this row holds a number, so it looks like data. The first row must name the columns.');
+  const [top, next, ...rest] = body;
+  const standsApart = top && next && top.line > header.line + 1 && next.line === top.line + 1;
+  const headsNumbers = (i: number) =>
+    !isNumber(top?.cells[i]) && [next, ...rest].every((row) => isNumber(row?.cells[i]));
+  const isTitled =
+    width === 1 ? standsApart || /\s/.test(names[0] ?? '') : standsApart && names.some((_, i) => headsNumbers(i));
+  if (isTitled)
+    throw fail(
+      header,
+      'this row could be a title or the header. Remove a title; give a header one word per column, with no blank row below.',
+    );
+  return names.map((name, i) => ({ name, values: body.map(({ cells }) => cells[i] ?? '') }));
+}
