@@ -100,7 +100,7 @@ test("Grid Engine's logs of failed allocations", () => {
   const logs = capture('sge', 'log-oom-and-walltime')
     .stdout.split(/^==> .*$/m)
     .slice(1)
-    .map(readLogSigns);
+    .map((log) => readLogSigns(log));
   expect(logs.map(({ memoryLine }) => memoryLine !== null)).toEqual([true, false, true, false, true, false]);
 });
 
