@@ -53,13 +53,16 @@ test('Grid Engine: an array keeps its causes and logs, an old job of its id is i
   const old = `${'='.repeat(62)}\nowner        other\njobname      ancient\njobnumber    ${jobId}\ntaskid       1\nfailed       0\nexit_status  9\nend_time     Mon Jan  5 10:00:00 2015`;
   site.fault('qacct', `real "$@"; echo '${old}'`);
   const { id } = await app.json('adopt', '--jobs', jobId);
-  expect(states(await app.rested(id))).toEqual(['done', 'failed:exit', 'failed:time']);
-  expect((await app.cli('logs', id, 2)).stdout).toBe('task 2\n');
+  // A task that ended before the first listing joins the run when accounting has it.
+  const byTask = ({ chunks }) => ({ chunks: chunks.toSorted((a, b) => a.at.task - b.at.task) });
+  const run = byTask(await app.until(id, ({ state, total }) => state !== 'running' && total === 3));
+  expect(states(run)).toEqual(['done', 'failed:exit', 'failed:time']);
+  expect((await app.cli('logs', id, run.chunks[1].index)).stdout).toBe('task 2\n');
   expect(await app.cli('resume', id)).toMatchObject({ code: 1, stdout: expect.stringContaining(`\n${tag}: 2-3`) });
 
   onLab(`touch ${site.folder}/mended`);
   submit('2-3');
-  expect((await app.until(id, ({ state }) => state === 'done')).chunks.map(({ attempts }) => attempts.length)).toEqual([
+  expect(byTask(await app.until(id, ({ state }) => state === 'done')).chunks.map(({ attempts }) => attempts.length)).toEqual([
     1, 2, 2,
   ]);
   site.fault('qacct', 'exit 127');
