@@ -14,6 +14,8 @@ export default defineConfig({
       project('unit', { testTimeout: 60_000 }),
       project('integration', patient),
       project('lab', patient),
+      project('sweep', patient),
+      project('bench', { testTimeout: 1_800_000, hookTimeout: 120_000 }),
       project('install', { testTimeout: 900_000, hookTimeout: 900_000 }),
     ],
   },

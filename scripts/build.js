@@ -9,6 +9,7 @@ if (half !== 'pages') {
     entryPoints: {
       cli: 'server/cli/main.ts',
       'local-runner': 'server/schedulers/local/runner-main.ts',
+      'merge-thread': 'server/collect/thread-main.ts',
       askpass: 'server/hosts/ssh/askpass-main.ts',
       wrapper: 'server/sources/native/wrapper.sh',
     },

@@ -34,7 +34,7 @@ export function Actions({ label, target, small, steady, resumeLabel }: Props) {
         </ResumeButton>
       )}
       {shows('resume') && !small && <ResumeOptions target={target} />}
-      {!small && target.run.version !== null && <MoreActions target={target} />}
+      {!small && (target.run.version !== null || !target.only) && <MoreActions target={target} />}
     </div>
   );
 }

@@ -11,6 +11,7 @@ import { IconButton } from '../ui/Button';
 import { Dialog } from '../ui/Dialog';
 import { Form, TextField } from '../ui/Form';
 import { withToast } from '../ui/Toasts';
+import { RemoveDialog } from './RemoveDialog';
 import { reach, type Target, useAction } from './useAction';
 
 function ThrottleDialog({ run, onClose }: { run: RunView; onClose: () => void }) {
@@ -36,10 +37,10 @@ function ThrottleDialog({ run, onClose }: { run: RunView; onClose: () => void })
   );
 }
 
-/** The rarer things that can be done to the chunks of a run from a run file. */
+/** The rarer things that can be done to a run or its chunks. */
 export function MoreActions({ target }: { target: Target }) {
   const { run, counts, only } = target;
-  const [open, setOpen] = useState<'correct' | 'throttle' | 'unfinished' | 'redo' | null>(null);
+  const [open, setOpen] = useState<'correct' | 'throttle' | 'unfinished' | 'redo' | 'remove' | null>(null);
   const { send } = useAction('resume', target);
   const causes = new Set(useFailures(run.id).data?.map(({ cause }) => cause));
   const close = () => setOpen(null);
@@ -52,10 +53,10 @@ export function MoreActions({ target }: { target: Target }) {
       const { reached, note } = await post<ActionResult>(`/runs/${run.id}/done`, { only: only?.() });
       return `Marked ${plural(reached, 'chunk')} done. ${note ?? ''}`;
     });
-  const items: [label: string, applies: boolean, select: () => unknown][] = [
+  const native: [label: string, applies: boolean, select: () => unknown][] = [
     ['Correct the run file…', true, () => setOpen('correct')],
     ['Change jobs at once…', !only, () => setOpen('throttle')],
-    ...[...causes].map((cause): (typeof items)[number] => [
+    ...[...causes].map((cause): (typeof native)[number] => [
       `Resume only “${causeNames[cause]}”`,
       !only && causes.size > 1,
       () => send({ cause, raise: true }),
@@ -63,6 +64,10 @@ export function MoreActions({ target }: { target: Target }) {
     ['Restart all that is unfinished…', live > 0, () => setOpen('unfinished')],
     ['Run again, also what is done…', counts.done > 0, () => setOpen('redo')],
     ['Mark as done', only !== undefined && idle > 0, markDone],
+  ];
+  const items: typeof native = [
+    ...(run.source === 'native' ? native : []),
+    ['Remove the run…', !only, () => setOpen('remove')],
   ];
   const again = plural(reach('resume', counts) + (open === 'redo' ? counts.done : live), 'chunk');
   return (
@@ -86,6 +91,7 @@ export function MoreActions({ target }: { target: Target }) {
         </DropdownMenu.Content>
       </DropdownMenu.Root>
       {open === 'correct' && <CorrectDialog target={target} onClose={close} />}
+      {open === 'remove' && <RemoveDialog run={run} onClose={close} />}
       {open === 'throttle' && <ThrottleDialog run={run} onClose={close} />}
       {(open === 'redo' || open === 'unfinished') && (
         <Dialog title={`Run ${again} again?`} onClose={close}>

@@ -16,6 +16,7 @@ export const keys = {
   grid: (run: string) => ['grid', run],
   /** Everything else about a run that changes with its chunks. */
   details: (run: string) => ['details', run],
+  collection: (run: string) => ['details', run, 'collection'],
   chunk: (run: string, chunk: number) => ['details', run, 'chunk', chunk],
 };
 

@@ -1,6 +1,6 @@
 import type { ClusterView } from '@/server/model/cluster-views';
 import { keys, queryClient, refresh } from './client';
-import { storeRun } from './runs';
+import { dropRun, storeRun } from './runs';
 import { refuseToken } from './session';
 import { socket } from './socket';
 import { createStore } from './store';
@@ -27,6 +27,7 @@ export function connect(token: string): () => void {
     })
     .on('connect_error', onError)
     .on('run', storeRun)
+    .on('removed', dropRun)
     .on('clusters', onClusters)
     .on(
       'jobs',
@@ -40,6 +41,7 @@ export function connect(token: string): () => void {
       .off('disconnect')
       .off('connect_error')
       .off('run', storeRun)
+      .off('removed')
       .off('clusters')
       .off('jobs');
     socket().disconnect();

@@ -14,6 +14,10 @@ export function storeRun(run: RunView) {
   queryClient.setQueryData<RunView[]>(keys.runs, (runs) => runs && withRun(runs, run));
 }
 
+export function dropRun(run: string) {
+  queryClient.setQueryData<RunView[]>(keys.runs, (runs) => runs?.filter(({ id }) => id !== run));
+}
+
 async function loadRuns(): Promise<RunView[]> {
   const meanwhile: RunView[] = [];
   const keep = (run: RunView) => void meanwhile.push(run);

@@ -1,5 +1,6 @@
 import dynamic from 'next/dynamic';
 import { TimeSplit } from '../charts/TimeSplit';
+import { OutputsTab } from '../outputs/OutputsTab';
 import { Loading } from '../ui/Placeholder';
 import { Tabs } from '../ui/Tabs';
 import { changeAddress, type Tab } from './address';
@@ -33,6 +34,7 @@ export function RunTabs({ scope, tab }: { scope: RunScope; tab: Tab }) {
         tree: <TreeTab key={listKey} scope={scope} />,
         table: <TableTab key={listKey} scope={scope} />,
         timing: <TimingTab run={run.id} axes={grid.axes} />,
+        outputs: <OutputsTab run={run} />,
         events: <EventsTab run={run.id} />,
       }}
     />

@@ -12,6 +12,7 @@ export function isOwnOrigin(host: string | undefined, origin: string | undefined
 
 export class Access {
   private readonly codes = new Map<string, number>();
+  private readonly links = new Map<string, string>();
 
   constructor(private readonly token: string) {}
 
@@ -24,6 +25,20 @@ export class Access {
     const code = randomBytes(16).toString('base64url');
     this.codes.set(code, Date.now() + codeLifeMs);
     return code;
+  }
+
+  /** A download cannot carry a header, so it gets a link of its own. */
+  newLink(path: string): string {
+    const code = randomBytes(16).toString('base64url');
+    this.links.set(code, path);
+    setTimeout(() => this.links.delete(code), 60_000).unref();
+    return code;
+  }
+
+  follow(code: string): string | null {
+    const path = this.links.get(code) ?? null;
+    this.links.delete(code);
+    return path;
   }
 
   /** The token, once per code. */

@@ -62,6 +62,7 @@ export function attachSocket(server: HttpServer, engine: Engine, access: Access)
 
   engine.publisher.on('run', (run) => io.emit('run', run));
   engine.publisher.on('clusters', (clusters) => io.emit('clusters', clusters));
+  engine.publisher.on('removed', (run) => io.emit('removed', run));
   engine.publisher.on('jobs', () => io.emit('jobs'));
   engine.publisher.on('grid', (change) => io.to(`run ${change.run}`).emit('grid', change));
   return io;

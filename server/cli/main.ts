@@ -7,12 +7,14 @@ import { parseDuration } from '../model/units';
 import { packageVersion } from '../system/paths';
 import { type ActFlags, act, throttle } from './act';
 import { adopt } from './adopt';
+import { collect } from './collect';
 import { connect } from './connect';
 import { doctor } from './doctor';
 import { jobs } from './jobs';
 import { logs } from './logs';
 import { exitCodes, tell } from './output';
 import { profile } from './profile';
+import { clean, remove } from './remove';
 import { type ServeFlags, serve } from './serve';
 import { status } from './status';
 import { stop } from './stop';
@@ -110,6 +112,17 @@ aboutRun('done', 'mark chunks done by hand')
   .requiredOption('--only <chunks>', 'as in 1-4,7')
   .action((run: string, flags: ActFlags) => act('done', run, flags));
 aboutRun('throttle', "change a run's maxRunning").argument('<jobs>', 'how many at once, or "off"').action(throttle);
+aboutRun('collect', 'wait for a run, and fetch and merge its outputs')
+  .option('--out <folder>', 'where the results go')
+  .option('--no-wait', 'exit with 3 if the run has not finished')
+  .option('--partial', 'fill the places of missing chunks with the missing value')
+  .option('--remove', 'then delete the chunks on both sides')
+  .action(collect);
+aboutRun('remove', 'forget a run').option('--files', 'also delete its folder and its fetched chunks').action(remove);
+reporting('clean', 'list, and then delete, the folders of old collected runs')
+  .option('--older-than <duration>', 'since they were collected', '7d')
+  .option('--yes', 'do not ask')
+  .action(clean);
 aboutRun('profile', 'show the time per phase').action(profile);
 
 function exitCodeOf(error: unknown): number {

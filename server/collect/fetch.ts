@@ -1,12 +1,14 @@
 /** Copies outputs to this machine. A file gets its final name only when its size and checksum are the job's. */
-import { createReadStream } from 'node:fs';
-import { appendFile, mkdir, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { execFile } from 'node:child_process';
+import { mkdir, open, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { buffer } from 'node:stream/consumers';
+import { promisify } from 'node:util';
 import tar from 'tar-stream';
 import { Cksum } from '../formats/cksum';
 import type { Host } from '../hosts/host';
 import type { OutputFile } from '../model/attempt';
+import { batches } from '../model/lists';
 import { quote } from '../model/text';
 import { mebibyte } from '../model/units';
 
@@ -56,11 +58,17 @@ async function fetchBundle(host: Host, files: readonly Transfer[]): Promise<Tran
   } catch {
     // What a cut archive lacks is fetched singly.
   }
-  for (const [file, bytes] of whole) {
-    await writeFile(partOf(file), bytes);
-    await rename(partOf(file), file.local);
+  for (const batch of batches(whole, 32)) {
+    await Promise.all(
+      batch.map(([file, bytes]) => writeFile(partOf(file), bytes).then(() => rename(partOf(file), file.local))),
+    );
   }
   return whole.map(([file]) => file);
+}
+
+/** The system's `cksum` is several times faster than ours, and runs beside the server. */
+async function checksumOf(path: string): Promise<number> {
+  return Number.parseInt((await promisify(execFile)('cksum', [path])).stdout, 10);
 }
 
 /** Piece by piece, going on from what an earlier try left. Gives what is wrong with the file, or null. */
@@ -71,21 +79,33 @@ async function fetchSingly(host: Host, file: Transfer): Promise<string | null> {
   const size = Number(measured.stdout.toString());
   if (size !== file.bytes) return `has ${size} bytes, where the job wrote ${file.bytes}`;
 
-  await appendFile(part, '');
-  const resumedAt = (await stat(part)).size;
-  const checksum = new Cksum();
-  for await (const bytes of createReadStream(part) as AsyncIterable<Buffer>) checksum.update(bytes);
-  for (let have = resumedAt; have < size; ) {
-    const { stdout } = await host.run(
-      'transfer',
-      `tail -c +${have + 1} ${remote} | head -c ${Math.min(pieceBytes, size - have)}`,
-    );
-    if (stdout.length === 0) return 'cannot be read to its end';
-    await appendFile(part, stdout);
-    checksum.update(stdout);
-    have += stdout.length;
+  const handle = await open(part, 'a');
+  const resumedAt = (await handle.stat()).size;
+  // A piece is written while the next one arrives.
+  let writing: Promise<Error | void> = Promise.resolve();
+  const written = async () => {
+    const error = await writing;
+    if (error) throw error;
+  };
+  try {
+    for (let have = resumedAt; have < size; ) {
+      const count = Math.min(pieceBytes, size - have);
+      const script =
+        have % mebibyte === 0
+          ? `dd if=${remote} bs=${mebibyte} skip=${have / mebibyte} count=${Math.ceil(count / mebibyte)} 2>/dev/null`
+          : `tail -c +${have + 1} ${remote} | head -c ${mebibyte - (have % mebibyte)}`;
+      const { stdout } = await host.run('transfer', script);
+      if (stdout.length === 0) return 'cannot be read to its end';
+      await written();
+      writing = handle.appendFile(stdout).catch((error: Error) => error);
+      have += stdout.length;
+    }
+    await written();
+  } finally {
+    await writing;
+    await handle.close();
   }
-  if (checksum.digest() === file.checksum) {
+  if ((await checksumOf(part)) === file.checksum) {
     await rename(part, file.local);
     return null;
   }

@@ -86,6 +86,15 @@ export class Cluster {
     this.attend();
   }
 
+  remove(tracked: TrackedRun): void {
+    for (const map of [this.followed, this.submitters, this.fetchers]) map.delete(tracked);
+  }
+
+  fetchNow(): void {
+    this.host.allowRetry();
+    this.loops.transfer.wake();
+  }
+
   runOfJob({ name }: Job): string | null {
     const id = runIdIn(name);
     return [...this.submitters.keys()].find(({ run }) => run.id === id)?.run.id ?? null;
@@ -191,7 +200,7 @@ export class Cluster {
       if (!isDue(tracked, following)) continue;
       await following.look();
       tracked.sampleConcurrency();
-      if (tracked.run.tally.unfetched > 0) this.loops.transfer.wake();
+      if (tracked.isBehind) this.loops.transfer.wake();
     }
   }
 
@@ -241,13 +250,13 @@ export class Cluster {
         // A chunk of a shared job is settled without a poll, and may need a retry.
         if (tracked.counts.waiting > waiting) this.mustSubmit = true;
         this.loops.scheduler.wake();
-        if (tracked.run.tally.unfetched > 0) this.loops.transfer.wake();
+        if (tracked.isBehind) this.loops.transfer.wake();
       }
     });
   }
 
   private async transferStep(): Promise<number> {
-    const behind = () => [...this.fetchers].filter(([{ run }]) => run.tally.unfetched > 0);
+    const behind = () => [...this.fetchers].filter(([tracked]) => tracked.isBehind);
     for (const [, fetcher] of behind()) await fetcher.pass();
     return behind().length > 0 ? this.config.filePollMs : untilWoken;
   }

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { readConfig } from '../formats/config-file';
 import { clusterNamed } from '../formats/run-file';
 import type { ClusterConfig } from '../model/cluster';
+import { noCollection } from '../model/collection';
 import { UserError } from '../model/errors';
 import type { Run } from '../model/run';
 import type { Action } from '../model/states';
@@ -15,6 +16,7 @@ import type { Home } from '../system/paths';
 import { Turns } from '../system/timing';
 import { act, aim } from './actions';
 import { Cluster } from './cluster';
+import { Collector } from './collector';
 import { Publisher } from './publisher';
 import { type Change, TrackedRun } from './tracked-run';
 import { update } from './update';
@@ -26,6 +28,7 @@ const newId = () => Array.from({ length: 6 }, (_, i) => idLetters[randomInt(i ==
 /** All runs and clusters of one home. */
 export class Engine {
   readonly publisher: Publisher;
+  readonly collector: Collector;
   readonly token: string;
   private readonly store: Store;
   private readonly tracked = new Map<string, TrackedRun>();
@@ -39,6 +42,7 @@ export class Engine {
     this.publisher = new Publisher(home, () => this.clusterViews());
     for (const run of this.store.runs()) this.track(run);
     this.startClusters(configs);
+    this.collector = new Collector(this);
   }
 
   /** Newest first. */
@@ -79,7 +83,7 @@ export class Engine {
   newRun(definition: Pick<Run, 'source' | 'cluster' | 'folder' | 'origin' | 'spec'>): Run {
     let id = newId();
     while (this.tracked.has(id)) id = newId();
-    const spent = { setup: 0, upload: 0, transferBack: 0 };
+    const spent = { setup: 0, upload: 0, transferBack: 0, merge: null };
     return {
       ...definition,
       id,
@@ -89,6 +93,7 @@ export class Engine {
       lessons: {},
       guard: { isArmed: true, message: null },
       tally: emptyTally,
+      collection: noCollection,
       spent,
     };
   }
@@ -118,6 +123,8 @@ export class Engine {
         .finally(() => cluster.attend());
       return result ?? { reached: 0, skipped: tracked.cells.length };
     }
+    if (tracked.run.collection.cleaned)
+      throw new UserError('bad-input', 'Its folder has been cleaned away. Start it again from its run file.');
     // Bad input is refused before anything is changed.
     if (request.update) aim(tracked, action, request);
     const changes = request.update && (await update(this, tracked, request.update));
@@ -126,7 +133,15 @@ export class Engine {
     return result;
   }
 
+  forget(tracked: TrackedRun): void {
+    this.clusters.get(tracked.run.cluster)?.remove(tracked);
+    this.tracked.delete(tracked.run.id);
+    this.store.removeRun(tracked.run.id);
+    this.publisher.runRemoved(tracked);
+  }
+
   async close(): Promise<void> {
+    await this.collector.stop();
     await Promise.all([...this.clusters.values()].map((cluster) => cluster.stop()));
     this.publisher.close();
     this.store.close();

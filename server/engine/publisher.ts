@@ -16,6 +16,7 @@ export class Publisher extends EventEmitter<{
   grid: [GridChange];
   clusters: [ClusterView[]];
   jobs: [];
+  removed: [run: string];
 }> {
   private readonly changed = new Map<TrackedRun, Set<number>>();
   private readonly sequences = new WeakMap<TrackedRun, number>();
@@ -35,6 +36,11 @@ export class Publisher extends EventEmitter<{
     for (const chunk of chunks) if (changed.size <= maxChanges) changed.add(chunk);
     this.changed.set(tracked, changed);
     this.timer ??= setTimeout(() => this.flush(), gatherMs);
+  }
+
+  runRemoved(tracked: TrackedRun): void {
+    this.changed.delete(tracked);
+    this.emit('removed', tracked.run.id);
   }
 
   clustersChanged(): void {

@@ -32,7 +32,7 @@ export interface Change {
 }
 
 /** What may be wrong just now. None of it is stored. */
-export type Trouble = 'queue' | 'files' | 'submit' | 'fetch' | 'source';
+export type Trouble = 'queue' | 'files' | 'submit' | 'fetch' | 'disk' | 'source';
 
 /** A run in memory: a byte per chunk, and its unsettled attempts. Every change goes to the database first. */
 export class TrackedRun {
@@ -70,6 +70,12 @@ export class TrackedRun {
     return this.live.size > 0 || this.counts.waiting > 0;
   }
 
+  /** It has outputs that are to be fetched. */
+  get isBehind(): boolean {
+    const { tally, spec, collection } = this.run;
+    return tally.unfetched > 0 && !collection.removed && (spec.fetch === 'live' || collection.request !== null);
+  }
+
   get launcher(): Launcher {
     if (this.source.kind === 'launcher') return this.source;
     throw badInput(
@@ -85,7 +91,7 @@ export class TrackedRun {
   get state(): RunState {
     const rests = (attempt: LiveAttempt) =>
       ['held', 'suspended'].includes(attempt.state) && !attempt.watch.stop && !pendingAction(attempt);
-    let unsettled = this.run.tally.unfetched > 0;
+    let unsettled = this.isBehind && !this.troubles.disk;
     for (const attempt of this.live.values()) {
       unsettled ||= !rests(attempt);
       if (unsettled) break;
@@ -146,6 +152,11 @@ export class TrackedRun {
       cells.set(attempt.chunk, next ? toCell(next) : toCell(attempt.state, attempt.cause));
     }
     for (const [chunk, cell] of change.cells ?? []) cells.set(chunk, cell);
+    // A result no longer stands for a run in which a chunk is being done again.
+    const isUndone = ([chunk, cell]: [number, number]) =>
+      cell !== toCell('done') && this.cellOf(chunk) === toCell('done');
+    if (run.collection.mergedAt !== null && [...cells].some(isUndone))
+      run.collection = { ...run.collection, mergedAt: null, removed: false };
     if (cells.size + arrays.length + events.length === 0 && !change.run) return;
     const wasRunning = this.state === 'running';
 

@@ -13,3 +13,10 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
 }
 
 export const sum = (numbers: readonly number[]) => numbers.reduce((total, number) => total + number, 0);
+
+export const product = (numbers: readonly number[]) => numbers.reduce((total, number) => total * number, 1);
+
+/** The item whose key most have; on a tie, the first. */
+export function commonest<T>(items: Iterable<T>, keyOf: (item: T) => unknown = (item) => item): T | undefined {
+  return [...groupBy(items, keyOf).values()].sort((a, b) => b.length - a.length)[0]?.[0];
+}

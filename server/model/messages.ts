@@ -18,6 +18,7 @@ export interface LogTarget {
 
 export interface ServerMessages {
   run: (run: RunView) => void;
+  removed: (run: string) => void;
   clusters: (clusters: ClusterView[]) => void;
   /** The jobs of some cluster have changed. */
   jobs: () => void;

@@ -1,4 +1,5 @@
 import type { Axis } from './axes';
+import type { Collection } from './collection';
 import { defaultRetry, type Lessons, type RetryPolicy } from './retry';
 
 /** What one job asks for. Null leaves the choice to the site. */
@@ -47,6 +48,8 @@ export interface Output {
   along: Record<string, string>;
   /** Where it is moved on the cluster, with `{axis}` filled in. It is then never fetched. */
   keep: string | null;
+  /** Of an R array, only the dimensions are kept, as startR does. */
+  bare?: boolean;
 }
 
 export interface Upload {
@@ -129,7 +132,8 @@ export interface Run {
   guard: { isArmed: boolean; message: string | null };
   tally: Tally;
   /** Seconds spent on the run as a whole. */
-  spent: { setup: number; upload: number; transferBack: number };
+  spent: { setup: number; upload: number; transferBack: number; merge: number | null };
+  collection: Collection;
 }
 
 /** One submission: a dense array, from task 1 to `size`, whose chunks all ask for the same. */

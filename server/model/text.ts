@@ -42,3 +42,10 @@ export function nearest(typed: string, choices: readonly string[]): string | nul
   const [best] = scored.sort((a, b) => a.distance - b.distance);
   return best && best.distance <= Math.max(2, word.length / 3) ? best.choice : null;
 }
+
+/** One cell of a CSV or TSV file. Text that a spreadsheet would run as a formula gets a leading apostrophe. */
+export function csvCell(value: string | number | null | undefined, delimiter = ','): string {
+  const typed = String(value ?? '');
+  const text = /^[=+\-@\t\r]/.test(typed) && Number.isNaN(Number(typed)) ? `'${typed}` : typed;
+  return text.includes(delimiter) || /["\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+}

@@ -46,6 +46,8 @@ export interface Follower {
   readsFiles: boolean;
   /** Writes nothing. A look that cannot be completed throws. */
   observe(run: Run, around: Surroundings): Promise<Picture>;
+  /** Deletes on the cluster, and only within the run's own folder. */
+  remove?(host: Host, run: Run, what: 'outputs' | 'everything'): Promise<void>;
   /** `chunks` are those that the action applies to, each with its latest attempt. */
   act(
     run: Run,

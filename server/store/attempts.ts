@@ -99,6 +99,18 @@ export class AttemptStore {
     );
   }
 
+  /** The outputs that count: those of each chunk's last attempt, if that succeeded. */
+  results(): Pick<Attempt, 'chunk' | 'outputs' | 'fetched'>[] {
+    const sql = `select chunk, outputs, fetched from attempts a where run = ? and state = 'done' and not redone and ${isLatest}`;
+    return this.database
+      .all<Pick<Row, 'chunk' | 'outputs' | 'fetched'>>(sql, this.run)
+      .map(({ chunk, outputs, fetched }) => ({
+        chunk,
+        outputs: JSON.parse(outputs) as Attempt['outputs'],
+        fetched: fetched === 1,
+      }));
+  }
+
   /** The last attempts that failed. */
   failures(): Attempt[] {
     return this.select('', `state = 'failed' and ${isLatest}`);

@@ -27,8 +27,8 @@ export class RunStore {
     this.database.run(sql, JSON.stringify(spec), JSON.stringify(origin), this.id);
   }
 
-  saveProgress({ refusal, version, lessons, guard, tally, spent }: Run): void {
-    const progress: Progress = { refusal, version, lessons, guard, tally, spent };
+  saveProgress({ refusal, version, lessons, guard, tally, spent, collection }: Run): void {
+    const progress: Progress = { refusal, version, lessons, guard, tally, spent, collection };
     this.database.run('update runs set progress = ? where id = ?', JSON.stringify(progress), this.id);
   }
 

@@ -45,6 +45,10 @@ export class Store {
     });
   }
 
+  removeRun(id: string): void {
+    this.database.run('delete from runs where id = ?', id);
+  }
+
   jobsOf(cluster: string): JobStore {
     return new JobStore(this.database, cluster);
   }

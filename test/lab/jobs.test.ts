@@ -62,9 +62,9 @@ test('Grid Engine: an array keeps its causes and logs, an old job of its id is i
 
   onLab(`touch ${site.folder}/mended`);
   submit('2-3');
-  expect(byTask(await app.until(id, ({ state }) => state === 'done')).chunks.map(({ attempts }) => attempts.length)).toEqual([
-    1, 2, 2,
-  ]);
+  expect(
+    byTask(await app.until(id, ({ state }) => state === 'done')).chunks.map(({ attempts }) => attempts.length),
+  ).toEqual([1, 2, 2]);
   site.fault('qacct', 'exit 127');
   await app.cli('stop');
   expect((await app.json('jobs', '--cluster', 'lab')).filter(({ name }) => name === tag)).toHaveLength(5);

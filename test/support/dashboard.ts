@@ -22,7 +22,8 @@ export class Dashboard {
   /** For the test's own files. */
   folder = mkdtempSync(join(tmpdir(), 'chunkwatch-test-'));
   home = join(this.folder, 'home');
-  env = { ...process.env, CHUNKWATCH_HOME: this.home };
+  // Jobs run in login shells, and the tester's own profile may be slow, or leave a lock behind when one is killed.
+  env = { ...process.env, HOME: this.folder, CHUNKWATCH_HOME: this.home };
   command = [process.execPath, builtCli];
 
   /** `clusters` is that part of config.yaml. */

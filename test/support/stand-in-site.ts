@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
@@ -87,6 +88,12 @@ export class StandInSite {
 
   async close() {
     await until(() => !existsSync(heartbeatFile(join(this.folder, 'queue'))), undefined, 20_000).catch(() => {});
-    rmSync(this.folder, { recursive: true, force: true, maxRetries: 5 });
+    // A command that the stopped server began may still be writing.
+    await until(() =>
+      rm(this.folder, { recursive: true, force: true }).then(
+        () => true,
+        () => false,
+      ),
+    );
   }
 }

@@ -127,3 +127,13 @@ test('logs, notices and slots', () => {
     'a\n     state = free\n     resources_available.ncpus = 12\n     resources_assigned.ncpus = 7\n\nb\n     state = down,offline\n     np = 8\n\nc\n     state = free\n     np = 8\n     jobs = 0-3/12.s,5/13.s\n';
   expect(parseSlots(nodes)).toMatchObject({ free: 5 + 3, total: 20 });
 });
+
+test('a hold on a begun array shows on its waiting elements', () => {
+  const block = (id, state, hold) => `Job Id: ${id}.pbs01\n    job_state = ${state}\n    Hold_Types = ${hold}\n`;
+  const listing = (hold) => block('7[]', 'B', hold) + block('7[1]', 'R', 'n') + block('7[2]', 'Q', 'n');
+  const statesWith = (hold) => parseQueue(listing(hold), openPbs).map(({ state }) => state);
+  expect(['u', 'n'].map(statesWith)).toEqual([
+    ['running', 'held'],
+    ['running', 'queued'],
+  ]);
+});

@@ -27,7 +27,12 @@ export function runView(tracked: TrackedRun, home: Home): RunView {
     state: tracked.state,
     stale: tracked.isActive ? (troubles.queue ?? troubles.files ?? null) : null,
     notice:
-      run.guard.message ?? (counts.waiting > 0 ? troubles.submit : null) ?? troubles.fetch ?? troubles.source ?? null,
+      run.guard.message ??
+      (counts.waiting > 0 ? troubles.submit : null) ??
+      troubles.disk ??
+      troubles.fetch ??
+      troubles.source ??
+      null,
     total: tracked.cells.length,
     shape: spec.axes.map((axis) => ({ name: axis.name, length: axisLength(axis) })),
     columns: spec.axes.flatMap((axis) => membersOf(axis).slice(1)).map(({ name }) => name),
@@ -42,7 +47,7 @@ export function runView(tracked: TrackedRun, home: Home): RunView {
     timeLeft: timeLeft(tally, counts, tracked.concurrency),
     collection: {
       fetched: tally.fetched,
-      merged: false,
+      merged: run.collection.mergedAt !== null,
       bytes: tally.fetchedBytes,
       folder: spec.outputs.length > 0 ? outputsFolder(home, run) : null,
     },

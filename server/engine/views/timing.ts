@@ -33,12 +33,13 @@ export function profile(tracked: TrackedRun): ProfileView {
     phases: Object.fromEntries(phases),
     metrics: {},
     totals: {
-      total: chunks === null ? null : round(spent.setup + spent.upload + chunks + spent.transferBack),
+      total:
+        chunks === null ? null : round(spent.setup + spent.upload + chunks + spent.transferBack + (spent.merge ?? 0)),
       setup: round(spent.setup),
       upload: round(spent.upload),
       chunks,
       transferBack: tally.fetched > 0 ? round(spent.transferBack) : null,
-      merge: null,
+      merge: spent.merge,
     },
     advice: adviceFor(tracked.run, tracked.cells.length),
   };

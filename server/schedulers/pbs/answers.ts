@@ -67,13 +67,16 @@ export function parseQueue(output: string, dialect: Dialect): Job[] {
   }
   // An array's own entry is only a summary of its elements, but a hold on a begun array shows nowhere else.
   const isHeld = ({ job_state, Hold_Types = 'n' }: Fields) => job_state === 'H' || Hold_Types !== 'n';
-  const heldArrays = new Set(blocks.flatMap(([label, fields]) => (label.includes('[]') && isHeld(fields) ? label : [])));
+  const heldArrays = new Set(
+    blocks.flatMap(([label, fields]) => (label.includes('[]') && isHeld(fields) ? label : [])),
+  );
   return blocks.flatMap(([label, fields]) => {
     if (label.includes('[]')) return [];
     const index = /\[(\d+)\]/.exec(label)?.[1];
     const task = index === undefined ? null : Number(index);
     const id = label.replace(/\[\d+\]/, '[]');
-    const state = fields.job_state === 'Q' && heldArrays.has(id) ? 'held' : (states[fields.job_state ?? ''] ?? 'unknown');
+    const state =
+      fields.job_state === 'Q' && heldArrays.has(id) ? 'held' : (states[fields.job_state ?? ''] ?? 'unknown');
     const waits = state === 'queued' || state === 'held';
     const startedAt = waits || isEcho(fields, task) ? null : readUtc(fields.stime ?? fields.start_time);
     const ran = readClock(fields['resources_used.walltime'] ?? '');

@@ -138,7 +138,8 @@ export function parseAccounting(output: string): Job[] {
       peakBytes: readBytes(fields.maxvmem),
       ending,
     });
-    jobs.set(jobLabel(job), job);
+    // The last record of a job counts. Ids are reused, so the name is part of what tells jobs apart.
+    jobs.set(`${jobLabel(job)} ${job.name}`, job);
   }
   return [...jobs.values()];
 }

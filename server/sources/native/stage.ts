@@ -101,3 +101,15 @@ export async function stage(host: Host, run: Run, { array, attempts, replaced, s
     { to: 'job.sh', text: jobText(run, array.number, script) },
   ]);
 }
+
+export async function remove(host: Host, run: Run, what: 'outputs' | 'everything'): Promise<void> {
+  const [folder, own] = [quote(run.folder), quote(ownPath(run))];
+  const isOurs = `grep -q ${quote(`"id":"${run.id}"`)} ${own}/run.json || { echo ${quote(`${run.folder} is no longer this run's folder.`)} >&2; exit 1; }`;
+  // The mark that it is ours goes last, so that a deletion which is cut short can be repeated.
+  const everything = `find ${folder}/ -mindepth 1 -depth ! -name run.json ! -name ${ownFolder} -delete 2>/dev/null; rm -rf -- ${folder}`;
+  await host.must(
+    'transfer',
+    `[ -e ${folder} ] || exit 0\n${isOurs}\n${what === 'outputs' ? `rm -rf -- ${own}/out` : everything}`,
+    { timeoutMs: 3_600_000 },
+  );
+}

@@ -7,7 +7,6 @@ test('2,500 chunks go through a queue that takes 500, each exactly once', { time
   const { app, site } = labDashboard('slurm', { maxQueued: 500, poll: '2s', filePoll: '2s', fileLatency: '120s' });
   // The queue is at its fullest straight after a submission.
   site.fault('sbatch', `real "$@"; /usr/bin/squeue --me -h -r -o %j | grep -c '^large-' >>"$here/../queued"; true`);
-  // The limit leaves the lab's other tests some of its slots.
   const id = await app.submit({
     name: 'large',
     cluster: 'lab',

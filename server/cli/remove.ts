@@ -1,0 +1,59 @@
+/** remove and clean. */
+import { createInterface } from 'node:readline/promises';
+import { messageOf } from '../model/errors';
+import { plural } from '../model/units';
+import type { RunView } from '../model/views';
+import { connect, runPath } from './client';
+import { hasTerminal } from './login';
+import { exitCodes, type JsonFlag, report, table, tell } from './output';
+
+export async function remove(name: string, { json, files }: JsonFlag & { files?: boolean }): Promise<void> {
+  const client = await connect();
+  const result = await client.post<{ id: string }>(`${runPath(name)}/remove`, { files });
+  report(
+    { json },
+    result,
+    () =>
+      `Forgot run ${result.id}. ${files ? 'Its folder and chunks are deleted; merged results stay.' : 'Its files stay where they are.'}`,
+  );
+}
+
+async function agrees(question: string): Promise<boolean> {
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  return /^y(?:es)?$/i.test((await terminal.question(question).finally(() => terminal.close())).trim());
+}
+
+export async function clean({
+  olderThan,
+  yes,
+  ...flags
+}: JsonFlag & { olderThan: string; yes?: boolean }): Promise<void> {
+  const client = await connect();
+  const runs = await client.get<RunView[]>(`/cleanable?olderThan=${encodeURIComponent(olderThan)}`);
+  if (runs.length > 0)
+    tell(
+      table([
+        ['ID', 'NAME', 'CLUSTER', 'FOLDER'],
+        ...runs.map(({ id, name, cluster, folder }) => [id, name, cluster, folder ?? '']),
+      ]),
+    );
+  const goesAhead =
+    runs.length > 0 &&
+    (yes === true || (hasTerminal() && (await agrees('Delete these folders? Merged results stay. (yes/no) '))));
+  const listed = runs.map(({ id, name, cluster, folder }) => ({ id, name, cluster, folder, deleted: false }));
+  for (const run of goesAhead ? listed : []) {
+    await client.post(`${runPath(run.id)}/clean`).then(
+      () => (run.deleted = true),
+      (error: unknown) => {
+        tell(`${run.name} (${run.id}) stays. ${messageOf(error)}`);
+        process.exitCode = exitCodes.failed;
+      },
+    );
+  }
+  report(flags, listed, () => {
+    if (runs.length === 0) return `No run was collected more than ${olderThan} ago.`;
+    return goesAhead
+      ? `Deleted ${plural(listed.filter(({ deleted }) => deleted).length, 'folder')}.`
+      : 'Nothing was deleted. Add --yes to delete them.';
+  });
+}

@@ -1,0 +1,99 @@
+/** Builds a merged array band by band, in the order of its memory, so that its size does not matter. */
+import { type Box, bandsOf, flatIndex, overlap, relativeTo, stridesOf } from '../model/boxes';
+import { product } from '../model/lists';
+import type { Extent, Storage } from './storage';
+
+/** One chunk's elements, in C order. */
+export interface Piece {
+  box: Box;
+  extent: Extent;
+  /** Where they are not stored as the result's are. */
+  stored?: { itemSize: number; convert(from: Buffer, into: Buffer): void };
+}
+
+export interface Assembly {
+  /** In C order. */
+  shape: number[];
+  itemSize: number;
+  /** For what no piece covers. */
+  fill: Buffer;
+  pieces: Piece[];
+}
+
+export const bandBytes = 16 * 1024 ** 2;
+
+/** Copies a dense block at `from` to its place in the band at the start of the same memory. */
+function scatter(
+  memory: ArrayBuffer,
+  from: number,
+  to: number,
+  runBytes: number,
+  counts: number[],
+  strides: number[],
+): void {
+  const size = runBytes < 512 && (from | to | runBytes | strides.reduce((all, one) => all | one, 0)) % 4 === 0 ? 4 : 1;
+  const [bytes, words] = [new Uint8Array(memory), new Int32Array(memory)];
+  const [rows, step, run] = [counts.at(-1) ?? 1, (strides.at(-1) ?? 0) / size, runBytes / size];
+  const outer = counts.slice(0, -1);
+  const [outerStrides, planes] = [stridesOf(outer), product(outer)];
+  let source = from / size;
+  for (let plane = 0; plane < planes; plane++) {
+    let target =
+      outer.reduce(
+        (at, count, i) => at + (Math.floor(plane / (outerStrides[i] ?? 1)) % count) * (strides[i] ?? 0),
+        to,
+      ) / size;
+    for (let row = 0; row < rows; row++, source += run, target += step) {
+      // For a narrow row, a call costs more than a loop.
+      if (size === 1) bytes.copyWithin(target, source, source + run);
+      else for (let i = 0; i < run; i++) words[target + i] = words[source + i] as number;
+    }
+  }
+}
+
+/** A band's bytes stay as they are until the one after the next is asked for, so one can be written while another is built. */
+export function* assemble(
+  { shape, itemSize, fill, pieces }: Assembly,
+  storage: Storage,
+  mostBytes = bandBytes,
+): Generator<[Box, Buffer]> {
+  const most = Math.max(1, Math.min(product(shape), Math.floor(mostBytes / itemSize)));
+  const half = 16 * Math.ceil((most * itemSize) / 16);
+  const memories = [new ArrayBuffer(2 * half), new ArrayBuffer(2 * half)];
+  for (const band of bandsOf(shape, most)) {
+    const [memory = new ArrayBuffer(0)] = memories.reverse();
+    const bytes = Buffer.from(memory, 0, product(band.count) * itemSize);
+    const strides = stridesOf(band.count).map((stride) => stride * itemSize);
+    const parts: [Piece, Box][] = [];
+    for (const piece of pieces) {
+      const part = overlap(band, piece.box);
+      if (part) parts.push([piece, part]);
+    }
+    if (parts.reduce((covered, [, { count }]) => covered + product(count), 0) < product(band.count)) bytes.fill(fill);
+
+    for (const [{ box, extent, stored }, part] of parts) {
+      const [elements, first] = [product(part.count), flatIndex(relativeTo(part, box), box.count)];
+      const to = flatIndex(relativeTo(part, band), band.count) * itemSize;
+      const narrower = Math.max(
+        0,
+        part.count.findLastIndex((count, i) => count !== band.count[i]),
+      );
+      const runBytes = product(part.count.slice(narrower)) * itemSize;
+      const isUnbroken = runBytes === elements * itemSize;
+      const block = Buffer.from(memory, isUnbroken ? to : half, elements * itemSize);
+      if (stored) stored.convert(storage.bytes(extent, first * stored.itemSize, elements * stored.itemSize), block);
+      else storage.read(extent, first * itemSize, block);
+      const outer = part.count.slice(0, narrower).flatMap((count, i) => (count > 1 ? i : []));
+      if (!isUnbroken)
+        scatter(
+          memory,
+          half,
+          to,
+          runBytes,
+          outer.map((i) => part.count[i] ?? 1),
+          outer.map((i) => strides[i] ?? 0),
+        );
+    }
+    yield [band, bytes];
+  }
+}

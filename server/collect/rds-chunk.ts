@@ -1,0 +1,115 @@
+/** Unpacks one RDS chunk. Its shape is stored after its elements, so all of it must be read before it can be placed. */
+import { closeSync, createReadStream, fstatSync, openSync, readFileSync } from 'node:fs';
+import { pipeline } from 'node:stream/promises';
+import { createGunzip } from 'node:zlib';
+import { bytesOf, Damaged, readSome, swapped } from '../formats/bytes';
+import { compressionOf, decompress, maxInMemory, tooLarge, unpackingFailure } from '../formats/rds/compression';
+import { findPayload, type Payload, parseRds } from '../formats/rds/read';
+import { type FixedType, isFixed, itemSizes, namesOf, numbersOf, type RValue, stringsOf } from '../formats/rds/value';
+import { product } from '../model/lists';
+import { Turns } from '../system/timing';
+import type { Extent, Storage } from './storage';
+
+export interface RdsChunk {
+  type: FixedType | 'character';
+  length: number;
+  /** Big-endian elements; for text, numbers in the unpacker's `strings`. */
+  extent: Extent;
+  shape: number[];
+  names: (string | null)[];
+  labels: ((string | null)[] | null)[];
+  attributes: Map<string, RValue>;
+}
+
+const smallBytes = 4 * 1024 ** 2;
+
+function withShape(found: Omit<RdsChunk, 'shape' | 'names' | 'labels'>): RdsChunk {
+  const [dim, dimnames] = [found.attributes.get('dim'), found.attributes.get('dimnames')];
+  const shape = numbersOf(dim)?.map((length) => length ?? -1) ?? [found.length];
+  if (product(shape) !== found.length || shape.length > 64 || shape.some((length) => length < 0))
+    throw new Damaged('has a "dim" that does not fit its length');
+  const labels = dim ? (dimnames?.type === 'list' ? dimnames.values : []) : [found.attributes.get('names')];
+  return {
+    ...found,
+    shape,
+    names: shape.map((_, i) => namesOf(dim)?.[i] || namesOf(dimnames)?.[i] || null),
+    labels: shape.map((length, i) => (stringsOf(labels[i])?.length === length ? stringsOf(labels[i]) : null)),
+  };
+}
+
+export class RdsUnpacker {
+  /** Each distinct string once; the first is NA. */
+  readonly strings = new Map<string | null, number>([[null, 0]]);
+  /** A large chunk fills an unbroken stretch of the scratch file, so nothing else may be added meanwhile. */
+  private readonly turns = new Turns();
+
+  constructor(private readonly storage: Storage) {}
+
+  /** Null for an object that is no array, such as a data frame or a model. */
+  async unpack(path: string): Promise<RdsChunk | null> {
+    const file = openSync(path, 'r');
+    let [size, compression, packed]: [number, ReturnType<typeof compressionOf>, Buffer | null] = [0, null, null];
+    try {
+      size = fstatSync(file).size;
+      const head = readSome(file, 0, size <= smallBytes ? size : 8);
+      compression = compressionOf(head);
+      const isSmall =
+        size <= smallBytes && !(compression === 'gzip' && size > 18 && head.readUInt32LE(size - 4) > 2 * smallBytes);
+      packed = isSmall ? head : null;
+    } finally {
+      closeSync(file);
+    }
+    if (compression === null) return this.inPlace({ path, offset: 0 }, size);
+    if (packed) return this.inMemory(await decompress(packed));
+    return this.turns.take(async () =>
+      compression === 'gzip' ? this.streamed(path) : this.inMemory(await decompress(readFileSync(path)), true),
+    );
+  }
+
+  private located({ offset, ...payload }: Payload, extent: Extent): RdsChunk {
+    return withShape({ ...payload, extent: { path: extent.path, offset: extent.offset + offset } });
+  }
+
+  private async streamed(path: string): Promise<RdsChunk | null> {
+    const offset = this.storage.size;
+    await pipeline(
+      createReadStream(path, { highWaterMark: 2 ** 20 }),
+      createGunzip({ chunkSize: 2 ** 18 }),
+      async (parts: AsyncIterable<Buffer>) => {
+        for await (const part of parts) this.storage.append(part);
+      },
+    ).catch((error: NodeJS.ErrnoException) => {
+      throw error.syscall ? error : unpackingFailure(error);
+    });
+    return this.inPlace({ path: null, offset }, this.storage.size - offset, true);
+  }
+
+  private inPlace(extent: Extent, size: number, hasTurn = false) {
+    const read = (position: number, count: number) => {
+      if (count > maxInMemory) throw tooLarge();
+      return this.storage.bytes(extent, position, count);
+    };
+    const payload = findPayload(read, size);
+    return payload ? this.located(payload, extent) : this.inMemory(read(0, size), hasTurn);
+  }
+
+  private inMemory(bytes: Buffer, hasTurn = false): Promise<RdsChunk | null> {
+    const store = () => {
+      const payload = findPayload((position, count) => bytes.subarray(position, position + count), bytes.length);
+      return Promise.resolve(
+        payload ? this.located(payload, this.storage.append(bytes)) : this.expanded(parseRds(bytes)),
+      );
+    };
+    return hasTurn ? store() : this.turns.take(store);
+  }
+
+  private expanded(value: RValue): RdsChunk | null {
+    if (!isFixed(value) && value.type !== 'character') return null;
+    const numberOf = (text: string | null) =>
+      this.strings.get(text) ?? this.strings.set(text, this.strings.size).size - 1;
+    const elements = value.type === 'character' ? Int32Array.from(value.values, numberOf) : value.values;
+    const extent = this.storage.append(swapped(bytesOf(elements), elements.BYTES_PER_ELEMENT));
+    const length = elements.byteLength / (value.type === 'character' ? 4 : itemSizes[value.type]);
+    return withShape({ type: value.type, length, extent, attributes: value.attributes ?? new Map<string, RValue>() });
+  }
+}

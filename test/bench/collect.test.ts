@@ -1,0 +1,139 @@
+import { execFileSync } from 'node:child_process';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { dashboard, labDashboard } from '../support/fixtures';
+import { lab } from '../support/machine.js';
+import { python, r } from '../support/readers';
+import { until } from '../support/until';
+import { megabytes, race, report } from './measure';
+
+const rested = (app, id) =>
+  until(
+    () => app.api(`/runs/${id}`),
+    ({ state }) => state === 'done',
+    600_000,
+  );
+
+/** A finished and fetched run, whose every chunk gave this file. */
+async function runOf(app, file, axes, along) {
+  const id = await app.submit({
+    name: 'bench',
+    axes,
+    jobs: 4,
+    command: `ln ${app.folder}/${file} "$CHUNK_OUT"`,
+    outputs: { x: { file, along } },
+  });
+  await rested(app, id);
+  const collect = async () => (await app.json('collect', id)).results[0];
+  const afresh = { prepare: () => (rmSync(join(app.home, 'outputs', id, file), { force: true }), collect) };
+  return { id, chunks: join(app.home, 'outputs', id, 'chunks/x'), collect, afresh };
+}
+
+test('1,600 RDS chunks', async () => {
+  const app = dashboard();
+  r(app.folder, 'saveRDS(array(runif(1e4), c(a = 100, b = 100)), "x.rds")');
+  const grid = await runOf(app, 'x.rds', { a: { count: 40 }, b: { count: 40 } }, {});
+  const line = await runOf(app, 'x.rds', { a: { count: 1600 } }, {});
+  const tenth = await runOf(app, 'x.rds', { a: { count: 160 } }, {});
+  const read = () => r(grid.chunks, 'for (file in dir()) readRDS(file)');
+  const [square, along, few, baseline] = await race([grid.afresh, line.afresh, tenth.afresh, read], 5);
+  report('RDS, square grid, against R only reading', square, baseline, 1);
+  report('RDS, along one dimension, against R only reading', along, baseline, 1);
+  report('RDS, 1,600 chunks against 160', along, few, 12);
+  expect((await line.collect()).shape).toEqual([160_000, 100]);
+});
+
+test.each([
+  ['along the first dimension', [125, 10_000], 0, 0.8],
+  ['along the last', [12_500, 100], 1, 1],
+  ['along the last, 10 wide', [125_000, 10], 1, 1],
+])('1 GB of .npy %s', async (name, shape, axis, target) => {
+  const app = dashboard();
+  python(app.folder, `np.save('x.npy', np.random.rand(${shape}))`);
+  const run = await runOf(app, 'x.npy', { n: { count: 100 } }, { n: axis });
+  const out = join(app.folder, 'numpy.npy');
+  const numpy = () =>
+    python(run.chunks, `np.save(a[0], np.concatenate([np.load(f'{i + 1}.npy') for i in range(100)], ${axis}))`, out);
+  const [ours, baseline] = await race([run.afresh, { prepare: () => (rmSync(out, { force: true }), numpy) }]);
+  report(`.npy ${name}, against NumPy`, ours, baseline, target);
+  expect(execFileSync('cmp', [out, (await run.collect()).path], { encoding: 'utf8' })).toBe('');
+});
+
+const writers = {
+  npy: (folder, rows) => python(folder, `np.save('x.npy', np.random.rand(${rows}, 5000))`),
+  rds: (folder, rows) =>
+    r(folder, `saveRDS(array(sample(9, ${rows} * 5000, TRUE) + 0.5, c(n = ${rows}, m = 5000)), "x.rds")`),
+  nc: (folder, rows) =>
+    python(
+      folder,
+      `import netCDF4
+with netCDF4.Dataset('x.nc', 'w') as file:
+    file.createDimension('n', ${rows}); file.createDimension('m', 5000)
+    file.createVariable('v', 'f8', ('n', 'm'))[:] = np.random.rand(${rows}, 5000)`,
+    ),
+};
+
+test.each(['npy', 'nc'])('ten times the chunks, as .%s', async (format) => {
+  const app = dashboard();
+  writers[format](app.folder, 2);
+  const [few, many] = [
+    await runOf(app, `x.${format}`, { n: { count: 100 } }, { n: 0 }),
+    await runOf(app, `x.${format}`, { n: { count: 1000 } }, { n: 0 }),
+  ];
+  const [ours, baseline] = await race([many.afresh, few.afresh]);
+  report(`.${format}, 1,000 chunks against 100`, ours, baseline, 12);
+  expect((await many.collect()).shape).toEqual([2000, 5000]);
+});
+
+test.each(Object.keys(writers))('a result of 4 GB, as .%s', async (format) => {
+  const app = dashboard();
+  writers[format](app.folder, 1000);
+  const run = await runOf(app, `x.${format}`, { n: { count: 100 } }, { n: 0 });
+  await app.cli('stop');
+  await app.cli('status');
+  const before = megabytes(app.server.pid, 'VmRSS');
+  expect((await run.collect()).bytes).toBeGreaterThan(4e9);
+  report(
+    `.${format}, memory added by 4 GB, against the allowance`,
+    megabytes(app.server.pid, 'VmHWM') - before,
+    250,
+    1,
+    'MB',
+  );
+});
+
+test.each([
+  ['2,000 small files', 100, 20, '10K'],
+  ['one file of 500 MB', 1, 1, '500M'],
+])('fetching %s', async (name, count, each, size) => {
+  const { app } = labDashboard('slurm');
+  const names = Array.from({ length: each }, (_, i) => `f${i}`);
+  const command = `for name in ${names.join(' ')}; do head -c ${size} /dev/urandom >"$CHUNK_OUT/$name"; done`;
+  const outputs = Object.fromEntries(names.map((file) => [file, file]));
+  let run;
+  const ours = async () => {
+    run = await rested(
+      app,
+      await app.submit({
+        name: 'fetch',
+        cluster: 'lab',
+        axes: { n: { count } },
+        jobs: 4,
+        fetch: 'later',
+        command,
+        outputs,
+      }),
+    );
+    await app.json('collect', run.id);
+    return (await app.json('profile', run.id)).totals.transferBack;
+  };
+  const fetched = [await ours(), await ours(), await ours()].sort((a, b) => a - b)[1];
+  const ssh = `ssh -p ${lab.port} -i ${lab.key} -o UserKnownHostsFile=${lab.knownHosts}`;
+  const copy = join(app.folder, 'copy');
+  const rsync = () =>
+    execFileSync('rsync', ['-r', '-e', ssh, `${lab.user}@127.0.0.1:${run.folder}/_chunkwatch/out`, copy]);
+  const [baseline] = await race([{ prepare: () => (rmSync(copy, { recursive: true, force: true }), rsync) }]);
+  report(`Fetching ${name}, against rsync`, fetched, baseline, 1.2);
+  expect((await app.api(`/runs/${run.id}`)).collection.fetched).toBe(count);
+});
