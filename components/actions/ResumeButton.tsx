@@ -1,7 +1,8 @@
 import { type Counts, reachedBy } from '@/server/model/states';
-import { formatDuration, formatSize } from '@/server/model/units';
+import { formatDuration, formatSize, plural } from '@/server/model/units';
 import type { FailureGroup } from '@/server/model/views';
 import { Button, type ButtonProps } from '../ui/Button';
+import { Confirm } from '../ui/Dialog';
 import { formatCount } from '../ui/format';
 import { reach, type Target, useAction } from './useAction';
 
@@ -20,5 +21,15 @@ export function raisingLabel(next: Pick<FailureGroup, 'nextMemoryBytes' | 'nextT
 
 export function ResumeButton({ target, ...button }: { target: Target } & ButtonProps) {
   const { count, send, isPending } = useAction('resume', target);
-  return <Button disabled={count === 0} busy={isPending} onClick={() => send({ raise: true })} {...button} />;
+  const { resumeWarning } = target.run;
+  const resume = () => send({ raise: true });
+  const trigger = (
+    <Button disabled={count === 0} busy={isPending} onClick={resumeWarning ? undefined : resume} {...button} />
+  );
+  if (!resumeWarning) return trigger;
+  return (
+    <Confirm trigger={trigger} question={`Resume ${plural(count, 'chunk')}?`} verb="Resume" onConfirm={resume}>
+      {resumeWarning}
+    </Confirm>
+  );
 }

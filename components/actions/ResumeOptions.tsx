@@ -57,6 +57,7 @@ export function ResumeOptions({ target }: { target: Target }) {
               </label>
             ))}
             <div className="col-span-2 flex flex-col gap-2">
+              {target.run.resumeWarning && <p className="caption">{target.run.resumeWarning}</p>}
               {mistake && (
                 <p role="alert" className="text-xs text-danger wrap-anywhere">
                   {mistake}

@@ -92,7 +92,7 @@ export function OutputsTab({ run }: { run: RunView }) {
           </ul>
         )}
       </section>
-      {outputs.map((name) => (
+      {[...new Set([...outputs, ...collection.results.map(({ name }) => name)])].map((name) => (
         <OutputCard key={name} run={run} name={name} collection={collection} />
       ))}
     </div>

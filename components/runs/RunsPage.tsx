@@ -8,6 +8,7 @@ import { Button } from '../ui/Button';
 import { Page } from '../ui/Page';
 import { Placeholder, Unloaded } from '../ui/Placeholder';
 import { SearchField } from '../ui/SearchField';
+import { AdoptDialog } from './AdoptDialog';
 import { troubleFirst } from './describe';
 import { RunRow } from './RunRow';
 import { Welcome } from './Welcome';
@@ -24,6 +25,7 @@ export function RunsPage() {
   const router = useRouter();
   const query = useRuns();
   const [search, setSearch] = useState('');
+  const [isAdopting, setAdopting] = useState(false);
   const runs = query.data ?? [];
   const shown = troubleFirst(matching(runs, search));
   const running = runs.filter((run) => run.state === 'running').length;
@@ -39,6 +41,8 @@ export function RunsPage() {
               <SearchField label="Search runs" value={search} onChange={(event) => setSearch(event.target.value)} />
             </div>
           )}
+          <Button onClick={() => setAdopting(true)}>Adopt a run</Button>
+          {isAdopting && <AdoptDialog onClose={() => setAdopting(false)} />}
           <Button onClick={() => router.push('/runs/new')}>New run</Button>
         </>
       }

@@ -14,6 +14,7 @@ import { type Access, isOwnOrigin } from './access';
 import { addActionRoutes } from './action-routes';
 import { addChunkRoutes } from './chunk-routes';
 import { addClusterRoutes } from './cluster-routes';
+import { addAdoptRoutes } from './adopt-routes';
 import { addCollectRoutes } from './collect-routes';
 import { body, gives } from './describe';
 import { addJobRoutes } from './job-routes';
@@ -124,6 +125,7 @@ export function createApp(engine: Engine, access: Access, stop: () => void): Ope
   addRunRoutes(app, engine);
   addActionRoutes(app, engine);
   addChunkRoutes(app, engine);
+  addAdoptRoutes(app, engine);
   addCollectRoutes(app, engine, access);
   addClusterRoutes(app, engine);
   addJobRoutes(app, engine);

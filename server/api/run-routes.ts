@@ -1,14 +1,12 @@
 /** Starting runs, and reading them. */
 import type { OpenAPIHono } from '@hono/zod-openapi';
 import { z } from 'zod';
-import { adoptByPattern } from '../engine/adopt';
 import type { Engine } from '../engine/engine';
 import { launch, plan } from '../engine/launch';
 import { runFileIn } from '../engine/update';
 import { chunkView } from '../engine/views/chunks';
 import { failureGroups, runView } from '../engine/views/run';
 import { profile, timing } from '../engine/views/timing';
-import { parseDuration } from '../model/units';
 import * as views from '../model/views';
 import { packageFile } from '../system/paths';
 import { body, get, post } from './describe';
@@ -21,12 +19,6 @@ const launchRequest = body(
     only: z.string().optional().describe('A trial, as in 1-3: the other chunks start held'),
   }),
 );
-
-const adoptRequest = z.strictObject({
-  jobs: z.string().min(1).describe('A name with * and ?, or the id of an array'),
-  since: z.string().optional().describe('How far to look back; 2d by default'),
-  cluster: z.string().optional(),
-});
 
 const runFileView = z.object({ file: views.text, folder: z.string(), text: z.string() });
 
@@ -56,20 +48,6 @@ export function addRunRoutes(app: OpenAPIHono, engine: Engine): void {
   app.openapi(
     post('/api/plan', 'Checks a run file, and says what starting it would do', views.planView, { body: launchRequest }),
     async (c) => c.json(await plan(engine, c.req.valid('json')), 200),
-  );
-
-  app.openapi(
-    post('/api/adopt', 'Makes a run of jobs that exist already', views.runView, { body: body(adoptRequest) }),
-    async (c) => {
-      const { jobs, since, cluster } = c.req.valid('json');
-      const tracked = await adoptByPattern(
-        engine,
-        jobs,
-        since === undefined ? undefined : parseDuration(since),
-        cluster,
-      );
-      return c.json(runView(tracked, home), 200);
-    },
   );
 
   app.openapi(post('/api/demo', 'Starts the example on this machine', views.runView, {}), async (c) =>

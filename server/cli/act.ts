@@ -5,7 +5,7 @@ import { type Action, reachedBy } from '../model/states';
 import { plural } from '../model/units';
 import type { ActionResult, ResumeRequest, RunView } from '../model/views';
 import { connect, runPath } from './client';
-import { exitCodes, type JsonFlag, report } from './output';
+import { exitCodes, type JsonFlag, report, tell } from './output';
 
 const verbs = { kill: 'Killing', hold: 'Holding', resume: 'Resuming', done: 'Marked as done:' };
 
@@ -31,6 +31,8 @@ export type ActFlags = JsonFlag & Omit<ResumeRequest, 'update'> & { update?: str
 export async function act(action: Action | 'done', name: string, { json, update, ...flags }: ActFlags): Promise<void> {
   const client = await connect();
   const request = { ...flags, update: update && (update === true ? {} : { file: resolve(update) }) };
+  const warning = action === 'resume' && (await client.get<RunView>(runPath(name))).resumeWarning;
+  if (warning) tell(warning);
   const result = await client.post<ActionResult>(`${runPath(name)}/${action}`, request);
   report({ json }, result, () => describe(action, result, !flags.cause && !flags.redo && !flags.unfinished));
   if (result.note && result.reached === 0) process.exitCode = exitCodes.failed;

@@ -30,7 +30,7 @@ function describe(id: string, { results, gaps, message, removed }: CollectionVie
     message ?? (gaps.length > 0 && 'The result has gaps.'),
     ...gaps.slice(0, 30).map(describeGap),
     ...offers,
-    removed && 'The chunks have been deleted on both sides.',
+    removed && "The chunks' own files have been deleted.",
   ]
     .filter(Boolean)
     .join('\n');

@@ -79,7 +79,8 @@ reporting('doctor', "check a cluster's login, scheduler, accounting, work folder
   .action(doctor);
 reporting('jobs', 'list your jobs, whoever submitted them').option('--cluster <name>', 'default all').action(jobs);
 reporting('adopt', 'watch a run that exists already')
-  .requiredOption('--jobs <pattern>', "your own jobs, by name as in 'sim_*', or by an array's id")
+  .argument('[path]', 'its folder on the cluster, a folder of runs, or a saved startR_exec')
+  .option('--jobs <pattern>', "your own jobs, by name as in 'sim_*', or by an array's id")
   .option('--since <duration>', 'how far to look back; default 2d')
   .option('--cluster <name>')
   .action(adopt);

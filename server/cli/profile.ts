@@ -5,7 +5,7 @@ import { type JsonFlag, report, table } from './output';
 
 const figures = ['min', 'mean', 'median', 'p95', 'max'] as const;
 
-function describe({ phases, totals, advice }: ProfileView): string {
+function describe({ phases, metrics, settings, totals, advice }: ProfileView): string {
   const rows = Object.entries(phases).map(([name, summary]) => [
     name,
     String(summary.count),
@@ -15,8 +15,23 @@ function describe({ phases, totals, advice }: ProfileView): string {
     name.replace('transferBack', 'transfer back'),
     seconds === null ? 'not available' : formatDuration(seconds),
   ]);
-  const header = ['PHASE', 'CHUNKS', ...figures.map((figure) => figure.toUpperCase())];
-  return `${rows.length > 0 ? table([header, ...rows]) : 'No chunk has succeeded yet.'}\n\n${table([['RUN', 'TIME'], ...parts])}${advice.map((line) => `\n\n${line}`).join('')}`;
+  const measured = Object.entries(metrics).map(([name, summary]) => [
+    name,
+    String(summary.count),
+    ...figures.map((figure) => String(summary[figure])),
+  ]);
+  const header = (first: string) => [first, 'CHUNKS', ...figures.map((figure) => figure.toUpperCase())];
+  return [
+    rows.length > 0 ? table([header('PHASE'), ...rows]) : 'No chunk has succeeded yet.',
+    measured.length > 0 && table([header('METRIC'), ...measured]),
+    table([['RUN', 'TIME'], ...parts]),
+    Object.entries(settings)
+      .map(([name, value]) => `${name} ${value}`)
+      .join(', '),
+    ...advice,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
 }
 
 export async function profile(name: string, flags: JsonFlag): Promise<void> {

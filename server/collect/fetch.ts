@@ -2,11 +2,10 @@
 import { execFile } from 'node:child_process';
 import { mkdir, open, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { buffer } from 'node:stream/consumers';
 import { promisify } from 'node:util';
-import tar from 'tar-stream';
 import { Cksum } from '../formats/cksum';
 import type { Host } from '../hosts/host';
+import { readFiles } from '../hosts/read-files';
 import type { OutputFile } from '../model/attempt';
 import { batches } from '../model/lists';
 import { quote } from '../model/text';
@@ -41,23 +40,19 @@ function* bundles(files: readonly Transfer[]): Generator<Transfer[]> {
 
 /** Many small files in one request. Gives those that arrived whole. */
 async function fetchBundle(host: Host, files: readonly Transfer[]): Promise<Transfer[]> {
-  const byName = new Map(files.map((file) => [file.remote.slice(1), file]));
-  const names = [...byName.keys()].map(quote).join(' ');
   // The limit matters when a file has grown since its job measured it.
-  const { stdout } = await host.run('transfer', `cd / && tar -chf - -- ${names} | head -c ${2 * pieceBytes}`);
-  const whole: [Transfer, Buffer][] = [];
-  const archive = tar.extract();
-  archive.end(stdout);
-  try {
-    for await (const entry of archive) {
-      const file = byName.get(entry.header.name);
-      const bytes = await buffer(entry);
-      if (file?.bytes === bytes.length && file.checksum === new Cksum().update(bytes).digest())
-        whole.push([file, bytes]);
-    }
-  } catch {
-    // What a cut archive lacks is fetched singly.
-  }
+  const arrived = await readFiles(
+    host,
+    'transfer',
+    files.map(({ remote }) => remote),
+    2 * pieceBytes,
+  );
+  const whole = files.flatMap((file): [Transfer, Buffer][] => {
+    const bytes = arrived.get(file.remote);
+    const isWhole =
+      bytes?.length === file.bytes && (file.checksum === null || file.checksum === new Cksum().update(bytes).digest());
+    return isWhole ? [[file, bytes]] : [];
+  });
   for (const batch of batches(whole, 32)) {
     await Promise.all(
       batch.map(([file, bytes]) => writeFile(partOf(file), bytes).then(() => rename(partOf(file), file.local))),
@@ -88,8 +83,8 @@ async function fetchSingly(host: Host, file: Transfer): Promise<string | null> {
     if (error) throw error;
   };
   try {
-    for (let have = resumedAt; have < size; ) {
-      const count = Math.min(pieceBytes, size - have);
+    for (let have = resumedAt, piece = pieceBytes; have < size; ) {
+      const [count, began] = [Math.min(piece, size - have), Date.now()];
       const script =
         have % mebibyte === 0
           ? `dd if=${remote} bs=${mebibyte} skip=${have / mebibyte} count=${Math.ceil(count / mebibyte)} 2>/dev/null`
@@ -99,13 +94,15 @@ async function fetchSingly(host: Host, file: Transfer): Promise<string | null> {
       await written();
       writing = handle.appendFile(stdout).catch((error: Error) => error);
       have += stdout.length;
+      // On a fast link the pauses between pieces count, and a larger one still delays nothing.
+      piece = Date.now() - began < 400 ? Math.min(2 * piece, 4 * pieceBytes) : pieceBytes;
     }
     await written();
   } finally {
     await writing;
     await handle.close();
   }
-  if ((await checksumOf(part)) === file.checksum) {
+  if (file.checksum === null || (await checksumOf(part)) === file.checksum) {
     await rename(part, file.local);
     return null;
   }

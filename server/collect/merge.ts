@@ -1,18 +1,22 @@
-/** Merges one output. A result gets its name only when it is whole. */
-import { constants, copyFileSync, mkdirSync, renameSync, rmSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+/** Merges one output. */
+import { constants, copyFileSync, mkdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { badInput, UserError } from '../model/errors';
 import { gapsOf } from '../model/gaps';
+import { apt } from './apt';
 import type { Workshop } from './array-format';
 import { extensionOf, type Merged, type MergeJob, type Progress } from './job';
 import { npy } from './npy';
 import { rds } from './rds';
 import { Storage } from './storage';
 import { table } from './table';
+import { writeWhole } from './write-whole';
 
 export async function prepare(workshop: Workshop) {
   const extension = extensionOf(workshop.output.file).toLowerCase();
   try {
+    if (workshop.output.apart) return 'unmergeable';
+    if (workshop.output.cells) return await apt(workshop);
     if (extension === '.rds') return await rds(workshop);
     if (extension === '.npy') return await npy(workshop);
     if (extension === '.csv' || extension === '.tsv') return await table(workshop, extension === '.tsv');
@@ -22,18 +26,6 @@ export async function prepare(workshop: Workshop) {
     throw error instanceof UserError
       ? badInput(`The output "${workshop.output.name}" cannot be merged: ${error.message}`)
       : error;
-  }
-}
-
-/** A second merge to the same place replaces what a killed one left. */
-export async function writeWhole(path: string, write: (partPath: string) => unknown): Promise<string> {
-  const part = join(dirname(path), `.${basename(path)}.part`);
-  try {
-    await write(part);
-    renameSync(part, path);
-    return path;
-  } finally {
-    rmSync(part, { force: true });
   }
 }
 
@@ -71,7 +63,7 @@ export async function merge(job: MergeJob, progress: Progress): Promise<Merged> 
         path: await keepPerChunk({ ...job, files: sound }, progress),
         faults,
         shape: null,
-        note: 'These are no arrays or tables, so each chunk keeps its own file.',
+        note: 'Each chunk keeps its own file, under its number.',
       };
     }
     const path = await writeWhole(join(folder, output.name + extensionOf(output.file)), (part) =>

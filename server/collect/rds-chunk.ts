@@ -21,7 +21,7 @@ export interface RdsChunk {
   attributes: Map<string, RValue>;
 }
 
-const smallBytes = 4 * 1024 ** 2;
+const smallBytes = 2 * 1024 ** 2;
 
 function withShape(found: Omit<RdsChunk, 'shape' | 'names' | 'labels'>): RdsChunk {
   const [dim, dimnames] = [found.attributes.get('dim'), found.attributes.get('dimnames')];
@@ -67,7 +67,7 @@ export class RdsUnpacker {
   }
 
   private located({ offset, ...payload }: Payload, extent: Extent): RdsChunk {
-    return withShape({ ...payload, extent: { path: extent.path, offset: extent.offset + offset } });
+    return withShape({ ...payload, extent: { ...extent, offset: extent.offset + offset } });
   }
 
   private async streamed(path: string): Promise<RdsChunk | null> {
@@ -97,7 +97,7 @@ export class RdsUnpacker {
     const store = () => {
       const payload = findPayload((position, count) => bytes.subarray(position, position + count), bytes.length);
       return Promise.resolve(
-        payload ? this.located(payload, this.storage.append(bytes)) : this.expanded(parseRds(bytes)),
+        payload ? this.located(payload, this.storage.hold(bytes)) : this.expanded(parseRds(bytes)),
       );
     };
     return hasTurn ? store() : this.turns.take(store);

@@ -91,7 +91,7 @@ function sharedAttributes(chunks: readonly RdsChunk[]): [string, RValue][] {
 export const rds: ArrayFormat = async (workshop) => {
   const { axes, output, storage, faults, guess } = workshop;
   const unpacker = new RdsUnpacker(storage);
-  const read = await readEach(workshop, (path) => unpacker.unpack(path), 4);
+  const read = await readEach(workshop, (path) => unpacker.unpack(path), 16);
   if (keepAlike(read, faults, (chunk) => (chunk ? 'an array' : 'an object that is no array')) === null)
     return 'unmergeable';
   const chunks = read as Map<number, RdsChunk>;
@@ -176,7 +176,7 @@ export const rds: ArrayFormat = async (workshop) => {
   function* parts() {
     yield Buffer.concat([fileStart, vectorStart(type, product(shape), attributes)]);
     const strings = [...unpacker.strings.keys()].map(encodeString);
-    for (const [, band] of assemble(picture, storage, type === 'character' ? 2 ** 20 : bandBytes)) {
+    for (const [, band] of assemble(picture, storage, type === 'character' ? 2 ** 20 : bandBytes / 2)) {
       yield type === 'character'
         ? Buffer.concat(
             Array.from({ length: band.length / 4 }, (_, i) => strings[band.readInt32BE(4 * i)] ?? encodeString(null)),

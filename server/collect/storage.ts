@@ -8,13 +8,17 @@ export interface Extent {
   /** Null is the scratch file. */
   path: string | null;
   offset: number;
+  /** Where the bytes are kept in memory instead. */
+  held?: Buffer;
 }
 
 const maxOpenFiles = 2000;
+const maxHeldBytes = 128 * 1024 ** 2;
 
 export class Storage {
   /** The bytes in the scratch file. */
   size = 0;
+  private heldBytes = 0;
   private readonly scratch: number;
   private readonly open = new Map<string, number>();
 
@@ -31,7 +35,14 @@ export class Storage {
     return { path: null, offset: this.size - bytes.length };
   }
 
-  read({ path, offset }: Extent, from: number, into: Uint8Array): void {
+  /** As `append`, but a modest result never goes through the disk. */
+  hold(held: Buffer): Extent {
+    this.heldBytes += held.buffer.byteLength;
+    return this.heldBytes <= maxHeldBytes ? { path: null, offset: 0, held } : this.append(held);
+  }
+
+  read({ path, offset, held }: Extent, from: number, into: Uint8Array): void {
+    if (held) return into.set(held.subarray(offset + from, offset + from + into.length));
     if (path === null) return readFully(this.scratch, into, offset + from);
     const file = this.open.get(path) ?? openSync(path, 'r');
     // The files are read in turn, again and again, so the first ones stay and the rest are not kept.

@@ -1,7 +1,7 @@
 /** Makes a run of work that something else launched. */
 import { isDeepStrictEqual } from 'node:util';
 import { badInput } from '../model/errors';
-import type { Run } from '../model/run';
+import type { Definition } from '../sources/follower';
 import { adoptJobs } from '../sources/jobs';
 import { byUser } from './actions';
 import type { Cluster } from './cluster';
@@ -18,14 +18,14 @@ async function clusterOfJobs(engine: Engine, name: string | undefined): Promise<
   throw badInput(`Say which cluster. Example: --cluster ${cluster?.config.name}`);
 }
 
-async function follow(
-  engine: Engine,
-  cluster: Cluster,
-  definition: Pick<Run, 'source' | 'folder' | 'origin' | 'spec'>,
-) {
-  const tracked = engine.add(engine.newRun({ ...definition, cluster: cluster.config.name }), {
-    events: [byUser('Adopted the run.')],
-  });
+export async function follow(engine: Engine, cluster: Cluster, { spent, ...definition }: Definition) {
+  const run = engine.newRun({ ...definition, cluster: cluster.config.name });
+  const tracked = engine.add(
+    { ...run, spent: spent ?? run.spent },
+    {
+      events: [byUser('Adopted the run.')],
+    },
+  );
   await cluster.followed.get(tracked)?.look();
   return tracked;
 }

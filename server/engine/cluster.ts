@@ -1,12 +1,16 @@
 /** Watches one cluster, in three loops that never wait for each other: the scheduler, the status files, and transfers. */
-import type { Host } from '../hosts/host';
+import { Host } from '../hosts/host';
+import { linkToThisMachine } from '../hosts/this-machine';
 import { hasEnded } from '../model/attempt';
 import type { ClusterConfig } from '../model/cluster';
 import type { ClusterView } from '../model/cluster-views';
 import { messageOf } from '../model/errors';
 import type { Job } from '../model/job';
 import { sum } from '../model/lists';
+import { resubmit } from '../schedulers/resubmit';
 import type { Scheduler } from '../schedulers/scheduler';
+import { FolderReader } from '../sources/folder-reader';
+import type { Surroundings } from '../sources/follower';
 import type { JobStore } from '../store/jobs';
 import type { Home } from '../system/paths';
 import { Loop, Turns } from '../system/timing';
@@ -28,6 +32,8 @@ const untilWoken = Infinity;
 export class Cluster {
   readonly connection: Connection;
   readonly host: Host;
+  /** This machine, for the part of an adopted run that lies on it. It starts when first asked. */
+  readonly here = new Host(() => Promise.resolve(linkToThisMachine()), '');
   readonly board: JobBoard;
   readonly followed = new Map<TrackedRun, Following>();
   private readonly submitters = new Map<TrackedRun, Submitter>();
@@ -39,7 +45,7 @@ export class Cluster {
   private problem: string | null = null;
   private mustSubmit = false;
   /** Those who wait for the next poll. */
-  private waiting: { resolve(): void; reject(error: unknown): void }[] = [];
+  private waiting: { resolve: () => void; reject: (error: unknown) => void }[] = [];
 
   constructor(
     readonly config: ClusterConfig,
@@ -77,12 +83,19 @@ export class Cluster {
     });
   }
 
+  surroundings(): Surroundings {
+    const { host, here, board: jobs, config, connection } = this;
+    const submit: Surroundings['submit'] = async (script, request) =>
+      resubmit(host, await connection.scheduler(), config.workdir, script, request);
+    return { host, jobs, config, submit, files: new FolderReader(host, here) };
+  }
+
   add(tracked: TrackedRun): void {
-    const { host, board: jobs, config } = this;
+    const { host, config } = this;
     if (tracked.source.kind === 'follower')
-      this.followed.set(tracked, new Following(tracked, tracked.source, { host, jobs }));
+      this.followed.set(tracked, new Following(tracked, tracked.source, this.surroundings()));
     else this.submitters.set(tracked, new Submitter(tracked, host, config, this.pace.shortMs));
-    this.fetchers.set(tracked, new Fetcher(tracked, host, this.home, config));
+    this.fetchers.set(tracked, new Fetcher(tracked, host, this.here, this.home, config));
     this.attend();
   }
 
@@ -130,6 +143,7 @@ export class Cluster {
   async stop(): Promise<void> {
     const stopping = Object.values(this.loops).map((loop) => loop.stop());
     this.connection.close();
+    this.here.close();
     await Promise.all(stopping);
     for (const { reject } of this.waiting) reject(new Error("The cluster's settings changed meanwhile. Try again."));
   }

@@ -1,8 +1,10 @@
 /** Carries out `collect`: waits for the run, has every output fetched, merges, and then perhaps removes the chunks. */
 import { statSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { MergeJob } from '../collect/job';
 import { inThread } from '../collect/thread';
+import { writeWhole } from '../collect/write-whole';
 import type { Collection, CollectionView, CollectRequest, Gap, PreviewView, Result } from '../model/collection';
 import { gapsOf } from '../model/gaps';
 import { badInput, messageOf, UserError } from '../model/errors';
@@ -28,6 +30,23 @@ function unfinishedChunks({ cells }: TrackedRun): Gap[] {
   return gapsOf(null, reasons);
 }
 
+/** The further result that an adopted run's tool would give. */
+async function summaryOf(
+  { source, run, cells, store }: TrackedRun,
+  merged: readonly Result[],
+  seconds: number,
+): Promise<Result[]> {
+  if (source.kind === 'launcher' || !source.summarise || !merged[0]) return [];
+  const attempts = Array.from(cells, (_, i) => store.attempts.ofChunk(i + 1).at(-1));
+  const { name, extension, parts } = source.summarise(
+    { ...run, spent: { ...run.spent, merge: seconds } },
+    merged,
+    attempts,
+  );
+  const path = await writeWhole(join(dirname(merged[0].path), name + extension), (part) => writeFile(part, parts));
+  return [{ name, path, bytes: statSync(path).size, shape: null, note: null }];
+}
+
 export class Collector {
   private readonly loop: Loop;
   private readonly stopping = new AbortController();
@@ -48,7 +67,8 @@ export class Collector {
   /** Stores the intent. A second request for a run replaces the first. */
   request(tracked: TrackedRun, request: CollectRequest): void {
     const { collection, spec, cluster } = tracked.run;
-    if (fetchedOutputs(tracked).length === 0) {
+    // A startR suite shows its outputs only with its first result.
+    if (fetchedOutputs(tracked).length === 0 && !(tracked.run.source === 'startr' && tracked.counts.done === 0)) {
       throw badInput(
         `${spec.name} has no outputs to fetch. Name them in a run file. Example: outputs: {tos: {file: tos.rds}}`,
       );
@@ -87,6 +107,8 @@ export class Collector {
 
   preview(tracked: TrackedRun, name: string): Promise<PreviewView> {
     const output = fetchedOutputs(tracked).find((one) => one.name === name);
+    if (!output && tracked.run.collection.results.some((one) => one.name === name))
+      return Promise.resolve({ kind: 'none', why: "It sums up the whole run, as the run's own tool would." });
     if (!output) throw new UserError('not-found', `This run fetches no output "${name}".`);
     if (tracked.run.collection.removed)
       return Promise.resolve({ kind: 'none', why: 'Its chunks were removed after the merge.' });
@@ -194,13 +216,14 @@ export class Collector {
       gaps.push(...gapsOf(name, lacking), ...faults);
       if (path) merged.push({ name, path, shape, note, bytes: statSync(path).isFile() ? statSync(path).size : null });
     }
+    if (merged.length === jobs.length) merged.push(...(await summaryOf(tracked, merged, (Date.now() - began) / 1000)));
     // The run may have been changed meanwhile, or asked for with other flags.
     if (tracked.run.collection.request !== request || (tracked.clicks !== clicks && request.wait !== false))
       return this.loop.wake();
 
     const isWhole = gaps.length === 0;
     const message =
-      merged.length === jobs.length
+      merged.length >= jobs.length && jobs.length > 0
         ? null
         : `${merged.length > 0 ? 'Not every result' : 'No result'} was written, because chunks are missing or faulty.`;
     const removes = isWhole && request.remove === true;

@@ -13,10 +13,12 @@ import type { ActionResult, ResumeRequest } from '../model/views';
 import { schedulerNames } from '../schedulers';
 import { Store } from '../store/store';
 import type { Home } from '../system/paths';
-import { Turns } from '../system/timing';
+import { type Loop, Turns } from '../system/timing';
 import { act, aim } from './actions';
 import { Cluster } from './cluster';
 import { Collector } from './collector';
+import { watchFolders } from './folder-watch';
+import { actOnAdopted } from './following';
 import { Publisher } from './publisher';
 import { type Change, TrackedRun } from './tracked-run';
 import { update } from './update';
@@ -29,7 +31,9 @@ const newId = () => Array.from({ length: 6 }, (_, i) => idLetters[randomInt(i ==
 export class Engine {
   readonly publisher: Publisher;
   readonly collector: Collector;
+  readonly adoptions = new Turns();
   readonly token: string;
+  private readonly folderWatch: Loop;
   private readonly store: Store;
   private readonly tracked = new Map<string, TrackedRun>();
   private readonly clusters = new Map<string, Cluster>();
@@ -43,6 +47,7 @@ export class Engine {
     for (const run of this.store.runs()) this.track(run);
     this.startClusters(configs);
     this.collector = new Collector(this);
+    this.folderWatch = watchFolders(this, this.store);
   }
 
   /** Newest first. */
@@ -114,15 +119,8 @@ export class Engine {
   async act(tracked: TrackedRun, action: Action, request: ResumeRequest): Promise<ActionResult> {
     // A resume often follows a correction of the configuration. A kill must work even when that is broken.
     if (action === 'resume') await this.reloadConfig();
-    if (tracked.source.kind === 'follower') {
-      const cluster = this.cluster(tracked.run.cluster);
-      await cluster.polled();
-      const result = await cluster.followed
-        .get(tracked)
-        ?.act(action, request)
-        .finally(() => cluster.attend());
-      return result ?? { reached: 0, skipped: tracked.cells.length };
-    }
+    if (tracked.source.kind === 'follower')
+      return actOnAdopted(this.cluster(tracked.run.cluster), tracked, action, request);
     if (tracked.run.collection.cleaned)
       throw new UserError('bad-input', 'Its folder has been cleaned away. Start it again from its run file.');
     // Bad input is refused before anything is changed.
@@ -142,7 +140,7 @@ export class Engine {
 
   async close(): Promise<void> {
     await this.collector.stop();
-    await Promise.all([...this.clusters.values()].map((cluster) => cluster.stop()));
+    await Promise.all([this.folderWatch.stop(), ...[...this.clusters.values()].map((cluster) => cluster.stop())]);
     this.publisher.close();
     this.store.close();
   }

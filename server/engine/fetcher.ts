@@ -7,7 +7,7 @@ import type { Host } from '../hosts/host';
 import { type Attempt, failure } from '../model/attempt';
 import type { ClusterConfig } from '../model/cluster';
 import { messageOf } from '../model/errors';
-import { sum } from '../model/lists';
+import { groupBy, sum } from '../model/lists';
 import type { Output, Run } from '../model/run';
 import { sumCounts, toCell } from '../model/states';
 import { formatSize } from '../model/units';
@@ -25,8 +25,9 @@ export function transfersOf(tracked: TrackedRun, attempt: Attempt, home: Home): 
   return run.spec.outputs.flatMap((output) => {
     const { name, file } = output;
     const recorded = attempt.outputs.find((one) => one.name === name);
-    const remote = `${tracked.launcher.files(run, tracked.placed(attempt)).outputs}/${file}`;
-    return recorded ? { ...recorded, remote, local: localPath(home, run, output, attempt.chunk) } : [];
+    if (!recorded) return [];
+    const remote = recorded.place?.path ?? `${tracked.launcher.files(run, tracked.placed(attempt)).outputs}/${file}`;
+    return { ...recorded, remote, local: localPath(home, run, output, attempt.chunk) };
   });
 }
 
@@ -36,6 +37,7 @@ export class Fetcher {
   constructor(
     private readonly tracked: TrackedRun,
     private readonly host: Host,
+    private readonly here: Host,
     private readonly home: Home,
     private readonly config: ClusterConfig,
   ) {}
@@ -96,7 +98,10 @@ export class Fetcher {
   private async fetch(attempts: readonly Attempt[], transfers: readonly Transfer[][]): Promise<void> {
     const { tracked, host, config } = this;
     const began = Date.now();
-    const problems = await fetchFiles(host, transfers.flat());
+    const problems = new Map<Transfer, string>();
+    for (const [isHere, files] of groupBy(transfers.flat(), ({ place }) => place?.isHere === true)) {
+      for (const [file, problem] of await fetchFiles(isHere ? this.here : host, files)) problems.set(file, problem);
+    }
     const changed = attempts.flatMap((attempt, i): Attempt[] => {
       // The chunk may have been told to run again meanwhile.
       if (tracked.cellOf(attempt.chunk) !== toCell('done')) return [];

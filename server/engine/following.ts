@@ -2,12 +2,18 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type Attempt, hasEnded } from '../model/attempt';
 import { badInput, messageOf } from '../model/errors';
+import { formatRanges } from '../model/ranges';
 import { type Action, toCell } from '../model/states';
 import type { ActionResult, ResumeRequest } from '../model/views';
+import { isForeign } from '../sources';
 import type { Follower, Sight, Surroundings } from '../sources/follower';
 import { Turns } from '../system/timing';
 import { actionEvents, aim } from './actions';
+import type { Cluster } from './cluster';
 import type { TrackedRun } from './tracked-run';
+
+const watchedOnly = 'This folder belongs to someone else, so it is watched only.';
+const killPatienceMs = 45_000;
 
 const nothingKnown = {
   ...{ errorLine: null, node: null, submittedAt: null, startedAt: null, endedAt: null, exitCode: null },
@@ -39,14 +45,18 @@ export class Following {
     );
   }
 
+  async remove(): Promise<void> {
+    if (!isForeign(this.tracked.run)) await this.source.remove?.(this.tracked.run, this.around);
+  }
+
   /** It is carried out before it is acknowledged, on a fresh look, so there is no intent to store. */
   act(action: Action, request: ResumeRequest): Promise<ActionResult> {
     const { tracked, source, around } = this;
     return this.turns.take(async () => {
-      if (request.redo || request.unfinished || request.update)
-        throw badInput('--redo, --unfinished and --update need a run that was started from a run file.');
       await this.observe();
       const { reached, skipped, typed } = aim(tracked, action, request);
+      if (request.update || reached.some((chunk) => tracked.cellOf(chunk) === toCell('done')))
+        throw badInput('--update, and running again what is done, need a run that was started from a run file.');
       if (reached.length === 0) return { reached: 0, skipped };
       const chunks = new Map(reached.map((chunk) => [chunk, tracked.store.attempts.ofChunk(chunk).at(-1)]));
       const result = await source.act(tracked.run, around, action, chunks, typed);
@@ -57,8 +67,13 @@ export class Following {
 
   private async observe(): Promise<void> {
     const { tracked } = this;
-    const { sights, grown, notice } = await this.source.observe(tracked.run, this.around);
-    if (grown) tracked.commit({ run: { origin: grown.origin, spec: { ...tracked.run.spec, axes: grown.axes } } });
+    if (tracked.run.collection.removed) return;
+    const picture = await this.source.observe(tracked.run, this.around);
+    const { sights, grown, notice } = picture;
+    if (grown) {
+      const { origin = tracked.run.origin, ...parts } = grown;
+      tracked.commit({ run: { origin, spec: { ...tracked.run.spec, ...parts } } });
+    }
     const news = new Map<number, string>();
     const attempts: Attempt[] = [];
     const cells = new Map<number, number>();
@@ -70,12 +85,40 @@ export class Following {
       const attempt = attemptFrom(chunk, sight, last);
       // What has ended stays so when its evidence is cleared away.
       if (sight.found) attempts.push(attempt);
-      else if (!last || !hasEnded(last.state) || sight.state !== 'waiting')
+      else if (!last || !hasEnded(last.state) || sight.state !== 'waiting' || this.source.readsFiles)
         cells.set(chunk, toCell(sight.state, sight.cause));
     }
     tracked.commit({ attempts, cells });
     for (const [chunk, text] of news) this.seen.set(chunk, text);
     tracked.setTrouble('files', null);
-    tracked.setTrouble('source', notice ?? null);
+    tracked.setTrouble('source', isForeign(tracked.run) ? watchedOnly : (notice ?? null));
+    await picture.tell?.();
+  }
+}
+
+export async function actOnAdopted(
+  cluster: Cluster,
+  tracked: TrackedRun,
+  action: Action,
+  request: ResumeRequest,
+): Promise<ActionResult> {
+  const following = cluster.followed.get(tracked);
+  if (!following || isForeign(tracked.run)) throw badInput(watchedOnly);
+  // Its tool may have submitted a job a moment ago, which must be neither missed nor doubled.
+  const polled = () => cluster.polled(following.source.readsFiles ? 0 : undefined);
+  await polled();
+  try {
+    const live = () =>
+      aim(tracked, 'kill', { only: request.only }).reached.filter(
+        (chunk) => tracked.cellOf(chunk) !== toCell('waiting'),
+      );
+    if (request.unfinished && live().length > 0) {
+      await following.act('kill', { only: formatRanges(live()) });
+      for (const until = Date.now() + killPatienceMs; live().length > 0 && Date.now() < until; )
+        await cluster.polled(0);
+    }
+    return await following.act(action, request);
+  } finally {
+    cluster.attend();
   }
 }

@@ -105,6 +105,10 @@ export class JobBoard implements Jobs {
     }
   }
 
+  knownLogs(job: KnownJob): string[] | null {
+    return this.store.logs(job);
+  }
+
   async logsOf(job: KnownJob): Promise<string[]> {
     const paths = this.store.logs(job) ?? (await (await this.schedulerForOrders()).inspect(job)).logs;
     return paths.map((path) => path.replaceAll('{task}', String(job.task)));

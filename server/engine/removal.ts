@@ -26,9 +26,12 @@ async function secureResults({ run }: TrackedRun, chunksFolder: string): Promise
   }
 }
 
-async function deleteFiles(engine: Engine, { run, source }: TrackedRun, what: 'outputs' | 'everything'): Promise<void> {
-  const { connection, host } = engine.cluster(run.cluster);
-  await connection.onBehalf(async () => source.remove?.(host, run, what));
+async function deleteFiles(engine: Engine, tracked: TrackedRun, what: 'outputs' | 'everything'): Promise<void> {
+  const { run, source } = tracked;
+  const { connection, host, followed } = engine.cluster(run.cluster);
+  await connection.onBehalf(async () =>
+    source.kind === 'launcher' ? source.remove(host, run, what) : followed.get(tracked)?.remove(),
+  );
   await rm(outputsFolder(engine.home, run), { recursive: true, force: true });
 }
 
@@ -62,7 +65,7 @@ export async function removeRun(engine: Engine, tracked: TrackedRun, withFiles: 
 export function cleanable(engine: Engine, olderThanSeconds: number): TrackedRun[] {
   return engine.runs().filter(({ run: { collection }, source }) => {
     return (
-      source.remove &&
+      source.kind === 'launcher' &&
       !collection.cleaned &&
       collection.mergedAt !== null &&
       Date.now() - collection.mergedAt > 1000 * olderThanSeconds

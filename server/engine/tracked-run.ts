@@ -158,7 +158,7 @@ export class TrackedRun {
     if (run.collection.mergedAt !== null && [...cells].some(isUndone))
       run.collection = { ...run.collection, mergedAt: null, removed: false };
     if (cells.size + arrays.length + events.length === 0 && !change.run) return;
-    const wasRunning = this.state === 'running';
+    const stateBefore = this.state;
 
     this.store.transaction(() => {
       for (const array of arrays) this.store.saveArray(array);
@@ -183,7 +183,7 @@ export class TrackedRun {
       this.counts[stateOfCell(cell)]++;
       this.cells[chunk - 1] = cell;
     }
-    if (wasRunning && this.state !== 'running')
+    if (stateBefore === 'running' && this.state !== 'running')
       this.store.addEvent({ actor: 'chunkwatch', text: `The run is ${this.state}: ${describeCounts(this.counts)}.` });
     this.onChange(this, cells.keys());
   }

@@ -28,6 +28,8 @@ const clusterKeys = [
   'memoryPerCore',
   'parallelEnvironment',
   'slots',
+  'watch',
+  'ecflow',
 ] as const;
 type Keys = Partial<Record<(typeof clusterKeys)[number], Field>>;
 
@@ -84,6 +86,8 @@ function readCluster(name: string, keys: Keys, home: Home, schedulers: readonly 
     memoryPerCore: keys.memoryPerCore ? keys.memoryPerCore.oneOf(['true', 'false']) === 'true' : null,
     parallelEnvironment:
       keys.parallelEnvironment?.matching(directiveWord, 'is not a name', 'parallelEnvironment: smp') ?? null,
+    watch: (keys.watch?.list() ?? []).map((field) => field.text('watch: [~/startr]')),
+    ecflow: keys.ecflow?.matching(/^(?:off|[\w.-]+:\d+)$/, 'is not HOST:PORT or off', 'ecflow: localhost:5678') ?? null,
     slots: keys.slots?.count('slots: 4', 4096) ?? null,
   };
 }

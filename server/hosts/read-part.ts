@@ -15,19 +15,28 @@ function unfinishedBytes(bytes: Buffer): number {
   return length > back && length <= 4 ? back : 0;
 }
 
+/** Treats what lies between two marked lines as the whole file. Until the first appears, that is nothing. */
+const narrowTo = ([start, end]: [string, string]) => `
+  first=$(grep -abF -m 1 -e ${quote(start)} "$file") || exit 0
+  base=\${first%%:*}; size=$((size - base))
+  last=$(tail -c +$((base + 1)) "$file" | grep -abF -m 1 -e ${quote(end)}) && size=$((\${last%%:*} + $(echo "\${last#*:}" | wc -c)))`;
+
 /** Part of a text file of any size: from `from` onwards, or else the last 64 kB before `to` or the end. */
 export async function readPart(
   host: Host,
   path: string,
   { from, to }: { from?: number; to?: number } = {},
+  marks?: [start: string, end: string],
 ): Promise<LogView> {
   const { stdout } = await host.must(
     'files',
     `file=${quote(path)}; [ -e "$file" ] || exit 0
-     size=$(($(wc -c <"$file"))) to=${to ?? '$size'}; ((to <= size)) || to=$size
+     size=$(($(wc -c <"$file"))) base=0
+     ${marks ? narrowTo(marks) : ''}
+     to=${to ?? '$size'}; ((to <= size)) || to=$size
      from=${from ?? `$((to > ${tailBytes} ? to - ${tailBytes} : 0))`}; ((from <= to)) || from=$to
      ((to - from <= ${maxBytes})) || to=$((from + ${maxBytes}))
-     echo $size $from; ((from == to)) || tail -c +$((from + 1)) "$file" | head -c $((to - from))`,
+     echo $size $from; ((from == to)) || tail -c +$((base + from + 1)) "$file" | head -c $((to - from))`,
   );
   if (stdout.length === 0) return { text: '', from: 0, to: 0, size: null };
   const headerEnd = stdout.indexOf('\n');

@@ -3,11 +3,19 @@ import type { LogSigns } from './log-signs';
 import type { JobArray } from './run';
 import type { Cause, ChunkState } from './states';
 
+/** A path on the run's cluster, or on this machine. */
+export interface Place {
+  path: string;
+  isHere: boolean;
+}
+
 export interface OutputFile {
   name: string;
   bytes: number;
-  /** POSIX cksum, as the job computed it. */
-  checksum: number;
+  /** POSIX cksum, as the job computed it. Other tools record none. */
+  checksum: number | null;
+  /** In an adopted run. */
+  place?: Place;
 }
 
 /** What a job wrote about its attempt. After a requeue, this is its latest entry. */
@@ -101,6 +109,8 @@ export interface Found {
   job: (JobRef & { name: string | null }) | null;
   /** On the cluster. With no `log`, the scheduler may name one. */
   log: string | null;
+  /** In a shared log, the lines that hold these begin and end the attempt's own part. */
+  logMarks?: [start: string, end: string];
   script: string | null;
   memoryBytes: number | null;
   timeSeconds: number | null;

@@ -9,7 +9,7 @@ export interface Box {
 /** Cuts an array, in the order of its memory, into unbroken boxes of at most `most` elements. */
 export function* bandsOf(shape: readonly number[], most: number): Generator<Box> {
   if (shape.includes(0)) return;
-  if (shape.length === 0) return yield { start: [], count: [] };
+  if (shape.length === 0) return void (yield { start: [], count: [] });
   const cut = shape.findIndex((_, i) => product(shape.slice(i + 1)) <= most);
   const [length = 1, ...whole] = shape.slice(cut);
   const step = Math.floor(most / product(whole));

@@ -79,3 +79,11 @@ export type JobView = z.infer<typeof jobView>;
 export type JobRow = z.infer<typeof jobRow>;
 export type JobDetail = z.infer<typeof jobDetail>;
 export type JobChoice = z.infer<typeof jobChoice>;
+
+export const adoptableView = z.object({
+  cluster: z.string(),
+  isRun: z.boolean().describe('The path itself is the one run'),
+  runs: z.array(z.object({ source: z.string(), folder: z.string(), isForeign: z.boolean() })).describe('Newest first'),
+});
+
+export type AdoptableView = z.infer<typeof adoptableView>;

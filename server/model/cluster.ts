@@ -35,4 +35,8 @@ export interface ClusterConfig extends Ceilings {
   parallelEnvironment: string | null;
   /** For the `local` scheduler: how many cores it hands out. */
   slots: number | null;
+  /** Folders in which the user's new runs are adopted. */
+  watch: string[];
+  /** For startR: `off`, or `host:port` in place of the suite's own. */
+  ecflow: string | null;
 }

@@ -50,6 +50,10 @@ export interface Output {
   keep: string | null;
   /** Of an R array, only the dimensions are kept, as startR does. */
   bare?: boolean;
+  /** Each chunk keeps its own file, whatever that holds. */
+  apart?: boolean;
+  /** The chunks are APT's results, and each of their outputs becomes a cell array of this shape. */
+  cells?: { shape: number[]; outputs: number };
 }
 
 export interface Upload {

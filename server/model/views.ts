@@ -16,7 +16,7 @@ const plainAxis = z.discriminatedUnion('kind', [
 
 /** Axes that vary together: the columns of a table, or a zip. It goes by its first member. */
 const joinedAxis = z.object({ kind: z.literal('joined'), name: z.string(), members: z.tuple([plainAxis], plainAxis) });
-const axisSchema = z.union([plainAxis, joinedAxis]);
+export const axisSchema = z.union([plainAxis, joinedAxis]);
 
 export const attemptView = z.object({
   number: z.number(),
@@ -68,6 +68,7 @@ export const runView = z.object({
   state: z.enum(runStates),
   stale: text.describe('Why the states may be old'),
   notice: text.describe('What holds up submitting or fetching'),
+  resumeWarning: text.describe('To be shown before a resume'),
   total: z.number(),
   shape: z.array(z.object({ name: z.string(), length: z.number() })),
   columns: z.array(z.string()).describe('Further coordinates, which vary with an axis of `shape`'),
@@ -119,6 +120,7 @@ const summary = z.object({
 export const profileView = z.object({
   phases: z.record(z.string(), summary),
   metrics: z.record(z.string(), summary),
+  settings: figures.describe('Of a startR suite: concurrency, cores and threads'),
   totals: z.object({
     total: number,
     setup: number,

@@ -3,11 +3,14 @@ import type { Host } from '../hosts/host';
 import type { Request } from '../model/resources';
 import type { Attempt, Found, Outcome } from '../model/attempt';
 import type { Axis } from '../model/axes';
+import type { ClusterConfig } from '../model/cluster';
+import type { Result } from '../model/collection';
 import type { JobRef } from '../model/job';
 import { type KnownJob, outcomeOfJob } from '../model/job-outcome';
-import type { Run } from '../model/run';
+import type { Output, Run } from '../model/run';
 import type { Action } from '../model/states';
 import type { ActionResult } from '../model/views';
+import type { FolderReader } from './folder-reader';
 
 /** The user's jobs on the run's cluster, as of the last good poll. */
 export interface Jobs {
@@ -16,6 +19,9 @@ export interface Jobs {
   /** The latest of that id; with a name, only if it has that name. */
   find(job: JobRef, name?: string): KnownJob | undefined;
   matching(pattern: string, since: number): KnownJob[];
+  /** Where the job writes, if the scheduler has been asked already. */
+  knownLogs(job: KnownJob): string[] | null;
+  logsOf(job: KnownJob): Promise<string[]>;
   /** Does what the scheduler allows, and says what it did not. */
   act(action: Action, jobs: readonly KnownJob[], request: Request): Promise<ActionResult>;
 }
@@ -23,6 +29,18 @@ export interface Jobs {
 export interface Surroundings {
   host: Host;
   jobs: Jobs;
+  files: FolderReader;
+  config: ClusterConfig;
+  /** Submits a job script, with its directives changed to ask for this. Gives the job's id. */
+  submit(script: string, request: Request): Promise<string>;
+}
+
+export type Definition = Pick<Run, 'source' | 'folder' | 'origin' | 'spec'> & { spent?: Run['spent'] };
+
+/** What every adopted folder's `origin` has. */
+export interface FolderOrigin {
+  /** Someone else owns it, so it is only watched. */
+  isForeign: boolean;
 }
 
 type Figures =
@@ -35,7 +53,9 @@ export interface Picture {
   /** In the order of the chunks. */
   sights: Sight[];
   /** Where the run has grown. Chunks keep their numbers. */
-  grown?: { axes: Axis[]; origin: unknown };
+  grown?: { axes?: Axis[]; outputs?: Output[]; origin?: unknown };
+  /** Tells the launching tool what was seen, once that is stored. */
+  tell?(): Promise<void>;
   /** What the user should know, such as what cannot be done. */
   notice?: string | null;
 }
@@ -46,8 +66,18 @@ export interface Follower {
   readsFiles: boolean;
   /** Writes nothing. A look that cannot be completed throws. */
   observe(run: Run, around: Surroundings): Promise<Picture>;
-  /** Deletes on the cluster, and only within the run's own folder. */
-  remove?(host: Host, run: Run, what: 'outputs' | 'everything'): Promise<void>;
+  /** To be read before a resume. */
+  resumeWarning?: string;
+  /** How the run was set up, for its profile. */
+  settings?(run: Run): Record<string, number>;
+  /** Writes a further result beside the merged ones. `attempts` are the chunks' latest. */
+  summarise?(
+    run: Run,
+    merged: readonly Result[],
+    attempts: readonly (Attempt | undefined)[],
+  ): { name: string; extension: string; parts: AsyncIterable<Buffer | string> | Iterable<string> };
+  /** Deletes the chunks' outputs where the tool left them. */
+  remove?(run: Run, around: Surroundings): Promise<void>;
   /** `chunks` are those that the action applies to, each with its latest attempt. */
   act(
     run: Run,

@@ -47,7 +47,7 @@ export interface Launcher {
   ): Promise<Map<number, Report>>;
   readTraces(host: Host, run: Run, attempts: readonly PlacedAttempt[]): Promise<Map<number, RawTraces>>;
   /** Deletes on the cluster, and only within the run's own folder. */
-  remove?(host: Host, run: Run, what: 'outputs' | 'everything'): Promise<void>;
+  remove(host: Host, run: Run, what: 'outputs' | 'everything'): Promise<void>;
   variables(run: Run, attempt: Pick<Attempt, 'chunk' | 'number'>): [name: string, value: string][];
   /** Paths on the cluster. */
   files(run: Run, attempt: PlacedAttempt): { log: string; outputs: string; jobScript: string; schedulerOutput: string };

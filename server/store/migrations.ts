@@ -94,5 +94,7 @@ export const migrations: readonly string[] = [
      actor text not null,
      text text not null
    );
-   create index events_by_run on events (run);`,
+   create index events_by_run on events (run);
+
+   create table adopted (cluster text not null, folder text not null, primary key (cluster, folder)) without rowid;`,
 ];

@@ -45,6 +45,14 @@ export class Store {
     });
   }
 
+  wasAdopted(cluster: string, folder: string): boolean {
+    return this.database.all('select 1 from adopted where cluster = ? and folder = ?', cluster, folder).length > 0;
+  }
+
+  noteAdopted(cluster: string, folder: string): void {
+    this.database.run('insert or ignore into adopted values (?, ?)', cluster, folder);
+  }
+
   removeRun(id: string): void {
     this.database.run('delete from runs where id = ?', id);
   }

@@ -1,12 +1,15 @@
 /** server.json: how commands find the server that owns a home. */
 import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
-import { z } from 'zod';
 import { UserError } from '../model/errors';
 import type { Home } from './paths';
 
-const addressSchema = z.object({ url: z.string(), token: z.string(), pid: z.number(), host: z.string() });
-export type ServerAddress = z.infer<typeof addressSchema>;
+export interface ServerAddress {
+  url: string;
+  token: string;
+  pid: number;
+  host: string;
+}
 
 export function writeAddress(home: Home, address: ServerAddress): void {
   writeFileSync(`${home.address}.part`, `${JSON.stringify(address, null, 2)}\n`, { mode: 0o600 });
@@ -26,7 +29,9 @@ export function isOurProcess(pid: number): boolean {
 export function readAddress(home: Home): ServerAddress | null {
   let address: ServerAddress;
   try {
-    address = addressSchema.parse(JSON.parse(readFileSync(home.address, 'utf8')));
+    // By hand, since loading a validator would be half of a command's start.
+    address = JSON.parse(readFileSync(home.address, 'utf8')) as ServerAddress;
+    if (!(address.url && address.token && address.host && address.pid > 0)) return null;
   } catch {
     return null;
   }

@@ -16,7 +16,7 @@ async function filesOf(engine: Engine, tracked: TrackedRun, chunk: number, numbe
   const { board } = engine.cluster(tracked.run.cluster);
   const known = log === null && job && board.find(job, job.name ?? undefined);
   const [output, errors] = known ? await board.logsOf(known) : [];
-  return { log: log ?? output, jobScript: script ?? undefined, schedulerOutput: errors };
+  return { marks: attempt.found.logMarks, log: log ?? output, jobScript: script ?? undefined, schedulerOutput: errors };
 }
 
 export async function readLog(
@@ -27,7 +27,7 @@ export async function readLog(
 ): Promise<LogView> {
   const files = await filesOf(engine, tracked, chunk, attempt);
   return files?.log
-    ? readPart(engine.cluster(tracked.run.cluster).host, files.log, range)
+    ? readPart(engine.cluster(tracked.run.cluster).host, files.log, range, 'marks' in files ? files.marks : undefined)
     : { text: '', from: 0, to: 0, size: null };
 }
 

@@ -26,6 +26,7 @@ export function runView(tracked: TrackedRun, home: Home): RunView {
     createdAt: new Date(run.createdAt).toISOString(),
     state: tracked.state,
     stale: tracked.isActive ? (troubles.queue ?? troubles.files ?? null) : null,
+    resumeWarning: (tracked.source.kind === 'follower' && tracked.source.resumeWarning) || null,
     notice:
       run.guard.message ??
       (counts.waiting > 0 ? troubles.submit : null) ??

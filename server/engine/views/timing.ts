@@ -32,6 +32,7 @@ export function profile(tracked: TrackedRun): ProfileView {
   return {
     phases: Object.fromEntries(phases),
     metrics: {},
+    settings: (tracked.source.kind === 'follower' && tracked.source.settings?.(tracked.run)) || {},
     totals: {
       total:
         chunks === null ? null : round(spent.setup + spent.upload + chunks + spent.transferBack + (spent.merge ?? 0)),

@@ -96,7 +96,7 @@ function variableOf(name: string, dataset: Dataset, dimensions: Dimension[]): Va
   function* slabs(): Generator<Buffer | string[], void> {
     if (along.some(({ length }, i) => length !== shape[i]))
       throw new Damaged(`has fewer records of "${name}" than of its other variables`);
-    if (type === 'string') return yield [dataset.value].flat().map(String);
+    if (type === 'string') return void (yield [dataset.value].flat().map(String));
     for (const box of bandsOf(shape, slabBytes / metadata.size)) {
       yield swapped(transfer(dataset, box, metadata.size), metadata.littleEndian ? 1 : metadata.size);
     }

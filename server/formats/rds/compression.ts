@@ -6,6 +6,8 @@ import { messageOf } from '../../model/errors';
 import { cutShort, Damaged } from '../bytes';
 import { parseRds } from './read';
 
+const gunzipInPool = promisify(gunzip);
+
 export const maxInMemory = 1024 ** 3;
 
 export const tooLarge = () =>
@@ -60,7 +62,7 @@ export async function decompress(bytes: Buffer): Promise<Buffer> {
       return await (compression === 'xz' ? unXz(bytes) : compression === 'bzip2' ? unBzip2(bytes) : bytes);
     // gzip ends with the size, which saves a trip to the thread pool for every 16 kB. It is only a hint.
     const hint = bytes.length > 18 ? bytes.readUInt32LE(bytes.length - 4) : 0;
-    return await promisify(gunzip)(bytes, { maxOutputLength: maxInMemory, chunkSize: Math.min(2 ** 23, hint + 1024) });
+    return await gunzipInPool(bytes, { maxOutputLength: maxInMemory, chunkSize: Math.min(2 ** 23, hint + 1024) });
   } catch (error) {
     throw unpackingFailure(error);
   }

@@ -87,12 +87,23 @@ export async function markDone(host: Host, run: Run, attempts: readonly AttemptK
   await host.must('transfer', script.join('\n'), { timeoutMs: 600_000 });
 }
 
+const keeperOf = ({ origin }: Run) => quote((origin as { keeper?: string } | null)?.keeper ?? '');
+
+/** Only the chunkwatch that adopted a run last may submit for it. */
+const isKeeper = (run: Run) =>
+  `[ ! -e keeper ] || [ "$(cat keeper)" = ${keeperOf(run)} ] || { echo 'Another chunkwatch has adopted this run. Remove it here, or remove it and adopt it again.' >&2; exit 1; }`;
+
+export async function takeOver(host: Host, run: Run): Promise<void> {
+  await host.must('files', `echo ${keeperOf(run)} >${quote(ownPath(run))}/keeper`);
+}
+
 export async function stage(host: Host, run: Run, { array, attempts, replaced, script }: Staging): Promise<void> {
   const buckets = [...new Set(attempts.map(({ chunk }) => bucketOf(chunk)))];
   const folders = ['status', 'logs', 'out', 'work'].flatMap((kind) => buckets.map((bucket) => `${kind}/${bucket}`));
   await host.must(
     'files',
     `cd ${quote(ownPath(run))} && mkdir -p ${folders.join(' ')} || exit
+     ${isKeeper(run)}
      for name in ${replaced.map(attemptName).join(' ')}; do echo revoked >>"status/$name" || exit; done`,
   );
   await upload(host, 'files', arrayFolder(run, array.number), [

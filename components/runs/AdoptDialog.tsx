@@ -1,0 +1,64 @@
+import { useMutation } from '@tanstack/react-query';
+import { useState } from 'react';
+import type { AdoptableView } from '@/server/model/cluster-views';
+import { post } from '../data/api';
+import { useClusters } from '../data/runs';
+import { Button } from '../ui/Button';
+import { Dialog } from '../ui/Dialog';
+import { Form, Mistake, TextField } from '../ui/Form';
+import { useOpenRun } from './useOpenRun';
+
+const kinds: Record<string, string> = { startr: 'startR', apt: 'APT', native: 'chunkwatch' };
+
+export function AdoptDialog({ onClose }: { onClose: () => void }) {
+  const openRun = useOpenRun();
+  const clusters = useClusters().data ?? [];
+  const [found, setFound] = useState<AdoptableView | null>(null);
+  const choose = useMutation({ mutationFn: (path: string) => openRun('/adopt', { path, cluster: found?.cluster }) });
+  async function look({ path, cluster }: Record<string, string>) {
+    const place = { path, cluster: cluster || undefined };
+    const answer = await post<AdoptableView>('/adoptable', place);
+    if (answer.isRun) await openRun('/adopt', place);
+    else setFound(answer);
+  }
+  return (
+    <Dialog wide title="Adopt a run" onClose={onClose}>
+      <Form verb="Adopt" onCancel={onClose} onSubmit={look}>
+        <TextField
+          name="path"
+          required
+          label="Folder"
+          placeholder="~/scratch/registry"
+          hint="A startR suite or its saved startR_exec, a batchtools registry, an APT task, a chunkwatch run, or a folder that holds some."
+        />
+        <label className="flex flex-col gap-1 font-medium">
+          Cluster
+          <select name="cluster" className="field font-normal">
+            <option value="">Wherever the folder is</option>
+            {clusters.map(({ name }) => (
+              <option key={name}>{name}</option>
+            ))}
+          </select>
+        </label>
+      </Form>
+      {found && (
+        <ul aria-label="Runs in the folder" className="divide-y border-t">
+          {found.runs.map(({ source, folder, isForeign }) => (
+            <li key={folder} className="flex items-center gap-3 py-2">
+              <span className="w-20 shrink-0 font-medium">{kinds[source] ?? source}</span>
+              <span className="min-w-0 flex-1 text-muted wrap-anywhere">{folder}</span>
+              <Button
+                small
+                busy={choose.isPending && choose.variables === folder}
+                onClick={() => choose.mutate(folder)}
+              >
+                {isForeign ? 'Watch' : 'Open'}
+              </Button>
+            </li>
+          ))}
+        </ul>
+      )}
+      <Mistake error={choose.error} />
+    </Dialog>
+  );
+}

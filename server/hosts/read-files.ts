@@ -1,0 +1,36 @@
+/** Many files in one request. */
+import { buffer } from 'node:stream/consumers';
+import tar from 'tar-stream';
+import { batches } from '../model/lists';
+import { quote } from '../model/text';
+import type { Host, Lane } from './host';
+
+/** By absolute path. A file that is gone, or that lies beyond `maxBytes`, is left out. */
+export async function readFiles(
+  host: Host,
+  lane: Lane,
+  paths: readonly string[],
+  maxBytes: number,
+): Promise<Map<string, Buffer>> {
+  const names = paths.map((path) => quote(path.slice(1))).join(' ');
+  const { stdout } = await host.run(lane, `cd / && tar --hard-dereference -chf - -- ${names} | head -c ${maxBytes}`);
+  const files = new Map<string, Buffer>();
+  const archive = tar.extract();
+  archive.end(stdout);
+  try {
+    for await (const entry of archive) files.set(`/${entry.header.name}`, await buffer(entry));
+  } catch {
+    // The archive was cut at the limit.
+  }
+  return files;
+}
+
+/** The last 4 kB of each text file; nothing for one that is gone. */
+export async function readEnds(host: Host, paths: readonly string[]): Promise<string[]> {
+  const ends: string[] = [];
+  for (const batch of batches(paths, 200)) {
+    const script = `for file in ${batch.map(quote).join(' ')}; do tail -c 4096 "$file" 2>/dev/null | tr -d '\\0'; printf '\\0'; done`;
+    ends.push(...(await host.must('files', script)).stdout.toString().split('\0').slice(0, batch.length));
+  }
+  return ends;
+}

@@ -1,0 +1,62 @@
+/** APT's tasks on Grid Engine. */
+import { readFiles } from '../../hosts/read-files';
+import { badInput } from '../../model/errors';
+import { isInQueue, type KnownJob } from '../../model/job-outcome';
+import { noRequest } from '../../model/resources';
+import { totalChunks } from '../../model/axes';
+import { quote } from '../../model/text';
+import { mebibyte } from '../../model/units';
+import type { Follower } from '../follower';
+import { namesakes, observe, type Task, writesInto } from './observe';
+
+/** The hard limit keeps its lead, which is room for the MATLAB runtime. */
+function withMemory(script: string, bytes: number): string {
+  const more = Math.ceil(bytes / mebibyte) - Number(/(?:mem_req|h_vmem)=(\d+)m/.exec(script)?.[1] ?? 0);
+  return script.replace(/(?<=^#\$ -l (?:mem_req|h_vmem)=)\d+(?=m)/gm, (megabytes) => String(Number(megabytes) + more));
+}
+
+export const apt: Follower = {
+  kind: 'follower',
+  readsFiles: true,
+  observe,
+
+  async act({ folder, origin, spec }, around, action, chunks, request) {
+    const [task, { host, jobs }] = [origin as Task, around];
+    if (task.isLocal) throw badInput('APT ran this task as local processes. Kill or resume it from MATLAB.');
+    const inFolder = (script: string) => host.must('files', `cd ${quote(folder)} || exit\n${script}`);
+    const candidates = namesakes(jobs, task);
+    const live: KnownJob[] = [];
+    const idle = new Map<number, string>();
+    for (const chunk of chunks.keys()) {
+      const path = `${folder}/scripts/submit${chunk}.pbs`;
+      const script = (await readFiles(host, 'files', [path], mebibyte)).get(path)?.toString() ?? '';
+      const before = live.length;
+      for (const job of candidates.get(chunk) ?? [])
+        if (isInQueue(job) && writesInto(await jobs.logsOf(job), script)) live.push(job);
+      if (live.length === before && script) idle.set(chunk, script);
+    }
+    if (action === 'kill') {
+      const { stdout } = await inFolder("ls res | grep -c '^res[0-9]*\\.mat$'; true");
+      // As APT's own kill does, which also ends a MATLAB that is still submitting or waiting.
+      if (chunks.size + Number(stdout.toString()) >= totalChunks(spec.axes))
+        await inFolder('printf 2 >scripts/state && printf 2 >scripts/stop');
+    }
+    if (action === 'resume' && idle.size > 0) {
+      if (!writesInto([`${folder}/logs`], [...idle.values()][0] ?? ''))
+        throw badInput('This task has been moved or copied, and its job scripts would write to where it was.');
+      await inFolder('printf 1 >scripts/stop && printf 1 >scripts/state');
+    }
+    const result = await jobs.act(action, live, noRequest);
+    if (action !== 'resume') return result;
+    for (const [chunk, script] of idle) {
+      // The next worker reads the file that is set aside, and computes only the instances that failed.
+      await inFolder(
+        `{ [ ! -e res/res${chunk}.mat ] || mv res/res${chunk}.mat res/res${chunk}_err.mat; } && rm -f scripts/launched${chunk} scripts/started${chunk}`,
+      );
+      const changed = request.memoryBytes ? withMemory(script, request.memoryBytes) : script;
+      if (changed !== script) await inFolder(`printf %s ${quote(changed)} >scripts/submit${chunk}.pbs`);
+      await around.submit(changed, { ...request, memoryBytes: null });
+    }
+    return { ...result, reached: result.reached + idle.size };
+  },
+};

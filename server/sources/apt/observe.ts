@@ -1,0 +1,175 @@
+/** An APT task's states. APT never asks the scheduler, so on disk a killed job looks alive for ever. */
+import { basename } from 'node:path';
+import { Damaged } from '../../formats/bytes';
+import { fieldOf, readMat } from '../../formats/mat';
+import { failure, outcome, type Place } from '../../model/attempt';
+import { maxChunks, totalChunks } from '../../model/axes';
+import { badInput, messageOf } from '../../model/errors';
+import { isInQueue, type KnownJob } from '../../model/job-outcome';
+import { groupBy } from '../../model/lists';
+import { adoptedSpec, type Run } from '../../model/run';
+import { mebibyte } from '../../model/units';
+import { explained, figuresOf, foundAs, notSubmitted, withoutResult } from '../evidence';
+import { outputOf } from '../folder-reader';
+import type { Definition, FolderOrigin, Jobs, Picture, Sight, Surroundings } from '../follower';
+
+export interface Task extends FolderOrigin {
+  /** As in the names of its jobs. */
+  functionName: string;
+  isLocal: boolean;
+  createdAt: number;
+}
+
+// A larger result is judged by its log, and is fetched only when it is collected.
+const maxResultBytes = 4 * mebibyte;
+
+export async function adoptTask(folder: Place, { files }: Surroundings, isForeign: boolean): Promise<Definition> {
+  const entry = (await files.list(folder, '-maxdepth 2 -name params.mat'))?.get('scripts/params.mat');
+  const [parameters] = await files
+    .parse([entry], (bytes) => readMat(bytes).variables.get('params'))
+    .catch((error: unknown) => {
+      throw error instanceof Damaged ? badInput(`${entry?.path} ${error.message}.`) : error;
+    });
+  const figure = (name: string) => fieldOf(parameters, name)?.numbers()[0] ?? 0;
+  const [name, count] = [fieldOf(parameters, 'fun')?.text() ?? '', figure('NJobs')];
+  if (!entry || !name || !(Number.isInteger(count) && count >= 1 && count <= maxChunks))
+    throw badInput(`${folder.path}/scripts/params.mat does not describe an APT task.`);
+  const combined = figure('CombineArgs') ? (fieldOf(parameters, 'combine_dims')?.numbers() ?? []) : [figure('ninst')];
+  const cells = {
+    shape: combined.length > 1 ? combined : [...combined, 1],
+    outputs: figure(figure('WaitEnd') ? 'nargout' : 'funnargout'),
+  };
+  const origin: Task = {
+    isForeign,
+    functionName: name.startsWith('@') ? 'anonymous_fun' : name,
+    isLocal: !figure('UseCluster'),
+    createdAt: entry.changedAt,
+  };
+  const outputs = cells.outputs > 0 ? [{ name: 'results', file: 'res.mat', along: {}, keep: null, cells }] : [];
+  return {
+    source: 'apt',
+    folder: folder.path,
+    origin,
+    spec: adoptedSpec(
+      `${origin.functionName}-${basename(folder.path)}`,
+      [{ kind: 'count', name: 'job', count }],
+      outputs,
+    ),
+  };
+}
+
+function readResult(bytes: Buffer) {
+  try {
+    const { variables } = readMat(bytes);
+    const [errors, seconds, megabytes] = [
+      variables.get('E'),
+      variables.get('time')?.numbers()[0],
+      variables.get('mem')?.numbers()[0],
+    ];
+    const first = errors?.kind === 'cell' ? errors.items[0] : errors?.kind === 'numbers' ? undefined : errors;
+    const instances = variables.get('errorInstances')?.numbers() ?? [];
+    const trouble = first
+      ? instances.length > 0
+        ? `Its function failed for instance ${instances.slice(0, 10).join(', ')}.`
+        : 'The APT worker itself failed.'
+      : variables.has('res') && seconds !== undefined
+        ? null
+        : 'Its result file lacks the results.';
+    return { trouble, seconds, megabytes, message: fieldOf(first, 'message')?.text() };
+  } catch (error) {
+    return { trouble: `Its result file ${messageOf(error)}.` };
+  }
+}
+
+/** By job number. A job's name lacks the task's id, so other tasks of the same function have the same names. */
+export function namesakes(jobs: Jobs, { functionName, createdAt }: Task): Map<number, KnownJob[]> {
+  return groupBy(jobs.matching(`_*_${functionName}`, createdAt - 600_000), ({ name }) =>
+    Number(name.slice(1, -functionName.length - 1)),
+  );
+}
+
+export const writesInto = (logs: readonly string[], script: string) => {
+  const folder = /^#\$ -o +(\S+)/m.exec(script)?.[1];
+  return folder !== undefined && logs.some((path) => `${path}/`.startsWith(`${folder}/`));
+};
+
+export async function observe({ folder, origin, spec }: Run, around: Surroundings): Promise<Picture> {
+  const [task, { files, jobs }] = [origin as Task, around];
+  const entries = await files.list({ path: folder, isHere: false }, '-maxdepth 2');
+  if (!entries) throw new Error(`The task's folder is gone, as when APT has finished with it: ${folder}`);
+  const each = (name: string) =>
+    Array.from({ length: totalChunks(spec.axes) }, (_, i) => entries.get(name.replace('%', String(i + 1))));
+  const [results, markers, launches, scripts, logs] = [
+    'res/res%.mat',
+    'scripts/started%',
+    'scripts/launched%',
+    'scripts/submit%.pbs',
+    'logs/report_%.txt',
+  ].map(each);
+  const [state, stop] = await files.texts([entries.get('scripts/state'), entries.get('scripts/stop')]);
+  const [started, texts] = [await files.texts(markers ?? []), await files.texts(scripts ?? [])];
+  const read = await files.parse(
+    (results ?? []).map((entry) => (entry && entry.bytes <= maxResultBytes ? entry : undefined)),
+    readResult,
+  );
+  const ends = await files.ends(
+    (logs ?? []).map((log, i) => (read[i]?.trouble === null || (!results?.[i] && !markers?.[i]) ? undefined : log)),
+  );
+  const candidates = task.isLocal ? new Map<number, KnownJob[]>() : namesakes(jobs, task);
+
+  const sights = texts.map((script, i): Sight => {
+    const [result, begun, end = ''] = [results?.[i], launches?.[i] ?? markers?.[i], ends[i]];
+    const startedId = task.isLocal ? undefined : started[i]?.split('@')[0];
+    const isOurs = (job: KnownJob) => job.id === startedId || writesInto(jobs.knownLogs(job) ?? [], script);
+    const all = candidates.get(i + 1) ?? [];
+    const job = all.find((one) => isInQueue(one) && isOurs(one)) ?? all.findLast(isOurs);
+    const megabytes = /(?:mem_req|h_vmem)=(\d+)m/.exec(script)?.[1];
+    const ref = job
+      ? { id: job.id, task: null, name: job.name }
+      : startedId
+        ? { id: startedId, task: null, name: `_${i + 1}_${task.functionName}` }
+        : null;
+    const found = foundAs(ref?.id ?? 'local', {
+      job: ref,
+      log: logs?.[i]?.path ?? null,
+      script: scripts?.[i]?.path ?? null,
+      memoryBytes: megabytes ? Number(megabytes) * mebibyte : null,
+    });
+    const known = { ...figuresOf(job), found };
+    const logged = /^(?:Error for parameter set #\d+|Critical error): (.*)/m.exec(end)?.[1];
+
+    if (result) {
+      const {
+        trouble,
+        seconds,
+        megabytes: used,
+        message,
+      } = read[i] ?? { trouble: logged ? 'Its log reports an error.' : null };
+      const [endedAt, peakBytes] = [result.changedAt, used ? used * mebibyte : known.peakBytes];
+      const ended = {
+        ...known,
+        endedAt,
+        peakBytes,
+        startedAt: seconds === undefined ? known.startedAt : endedAt - 1000 * seconds,
+        phases: Object.fromEntries(seconds === undefined ? [] : [['run', seconds]]),
+      };
+      if (!trouble)
+        return { ...ended, ...outcome('done'), outputs: spec.outputs.map(({ name }) => outputOf(name, result)) };
+      const errorLine = message ?? logged ?? null;
+      return { ...ended, ...failure(/out of memory/i.test(errorLine ?? '') ? 'memory' : 'exit', trouble), errorLine };
+    }
+    const isStopped = stop?.trim() === '2' && !(job && isInQueue(job));
+    if (isStopped) return { ...known, ...outcome('killed', 'The task was stopped.') };
+    if (task.isLocal) return begun ? { ...known, ...outcome('running'), startedAt: begun.changedAt } : notSubmitted;
+    // Whose a new job is shows only once the scheduler has been asked about it.
+    const mayBeQueued = !(job && isInQueue(job)) && all.some((one) => isInQueue(one) && jobs.knownLogs(one) === null);
+    if (mayBeQueued && !begun) return { ...outcome('queued'), found: null };
+    if (!job && !begun && state?.trim() === '0') return notSubmitted;
+    const submittedAt = Math.max(entries.get('scripts/state')?.changedAt ?? 0, begun?.changedAt ?? 0);
+    return explained({ ...known, ...withoutResult(job, submittedAt, around, task) }, end);
+  });
+  return {
+    sights,
+    notice: task.isLocal ? 'APT ran this task as local processes, so it can be watched and collected only.' : null,
+  };
+}

@@ -1,0 +1,125 @@
+/** Reads another tool's folder. A file is fetched and parsed again only when it has changed. */
+import type { Host } from '../hosts/host';
+import { readEnds, readFiles } from '../hosts/read-files';
+import type { OutputFile, Place } from '../model/attempt';
+import { groupBy } from '../model/lists';
+import { quote } from '../model/text';
+
+export interface Entry extends Place {
+  bytes: number;
+  changedAt: number;
+}
+
+/** By their paths within the folder. */
+export type Entries = Map<string, Entry>;
+
+const batchBytes = 16 * 1024 ** 2;
+const maxFileBytes = 256 * 1024 ** 2;
+
+export const outputOf = (name: string, { path, isHere, bytes }: Entry): OutputFile => ({
+  name,
+  bytes,
+  checksum: null,
+  place: { path, isHere },
+});
+
+function* intoRequests(entries: readonly Entry[]): Generator<Entry[]> {
+  let [request, bytes]: [Entry[], number] = [[], 0];
+  for (const entry of entries) {
+    if (entry.bytes > maxFileBytes)
+      throw new Error(`${entry.path} is larger than 256 MB, which is more than can be watched.`);
+    if (request.length === 300 || (request.length > 0 && bytes + entry.bytes > batchBytes)) {
+      yield request;
+      [request, bytes] = [[], 0];
+    }
+    request.push(entry);
+    bytes += entry.bytes;
+  }
+  if (request.length > 0) yield request;
+}
+
+export class FolderReader {
+  private readonly known = new Map<string, { version: string; value: unknown }>();
+
+  constructor(
+    private readonly cluster: Host,
+    private readonly here: Host,
+  ) {}
+
+  hostOf({ isHere }: Pick<Place, 'isHere'>): Host {
+    return isHere ? this.here : this.cluster;
+  }
+
+  /** Null when the folder is gone. `choice` is arguments of `find`. */
+  async list(folder: Place, choice = ''): Promise<Entries | null> {
+    // A file that is renamed meanwhile is no error.
+    const find = `find . -ignore_readdir_race ${choice} -type f -printf '%s %T@ %P\\0'`;
+    const { stdout } = await this.hostOf(folder).must(
+      'files',
+      `[ -d ${quote(folder.path)} ] || exit 0\ncd ${quote(folder.path)} && printf . && ${find}`,
+    );
+    if (stdout.length === 0) return null;
+    const entries: Entries = new Map();
+    for (const [, bytes, seconds, name = ''] of stdout.toString('utf8', 1).matchAll(/(\d+) ([\d.]+) ([^\0]*)\0/g)) {
+      entries.set(name, {
+        path: `${folder.path}/${name}`,
+        isHere: folder.isHere,
+        bytes: Number(bytes),
+        changedAt: Math.round(1000 * Number(seconds)),
+      });
+    }
+    return entries;
+  }
+
+  async parse<Value>(entries: readonly (Entry | undefined)[], parse: (bytes: Buffer) => Value | Promise<Value>) {
+    for (const [isHere, stale] of this.stale(entries)) {
+      for (const request of intoRequests(stale)) {
+        const files = await readFiles(
+          this.hostOf({ isHere }),
+          'files',
+          request.map(({ path }) => path),
+          maxFileBytes + batchBytes,
+        );
+        for (const entry of request) {
+          const bytes = files.get(entry.path);
+          if (!bytes) throw new Error(`${entry.path} could not be read just now.`);
+          this.keep(entry, await parse(bytes));
+        }
+      }
+    }
+    return entries.map((entry) => this.valueOf(entry) as Value | undefined);
+  }
+
+  async texts(entries: readonly (Entry | undefined)[]): Promise<string[]> {
+    return (await this.parse(entries, (bytes) => bytes.toString())).map((text) => text ?? '');
+  }
+
+  /** The ends of logs. */
+  async ends(entries: readonly (Entry | undefined)[]): Promise<string[]> {
+    for (const [isHere, stale] of this.stale(entries)) {
+      const ends = await readEnds(
+        this.hostOf({ isHere }),
+        stale.map(({ path }) => path),
+      );
+      stale.forEach((entry, i) => this.keep(entry, ends[i]));
+    }
+    return entries.map((entry) => (this.valueOf(entry) as string | undefined) ?? '');
+  }
+
+  private stale(entries: readonly (Entry | undefined)[]) {
+    const isStale = (entry: Entry | undefined): entry is Entry =>
+      entry !== undefined && this.known.get(keyOf(entry))?.version !== versionOf(entry);
+    return groupBy(entries.filter(isStale), ({ isHere }) => isHere);
+  }
+
+  private keep(entry: Entry, value: unknown): void {
+    this.known.set(keyOf(entry), { version: versionOf(entry), value });
+  }
+
+  private valueOf(entry: Entry | undefined): unknown {
+    return entry && this.known.get(keyOf(entry))?.value;
+  }
+}
+
+const keyOf = ({ isHere, path }: Entry) => `${isHere} ${path}`;
+const versionOf = ({ bytes, changedAt }: Entry) => `${bytes} ${changedAt}`;

@@ -1,0 +1,83 @@
+/** The suite's ecFlow server, through `ecflow_client` on the machine that holds the suite. */
+import type { Host } from '../../hosts/host';
+import { batches } from '../../model/lists';
+import { oneLine, quote } from '../../model/text';
+import type { Surroundings } from '../follower';
+import type { Suite } from './suite';
+
+export interface TaskState {
+  state: string;
+  tries: number;
+  /** It, or something above it. */
+  isSuspended: boolean;
+}
+
+/** From `--get_state`, by the tasks' paths. */
+export function parseStates(output: string): Map<string, TaskState> {
+  const tasks = new Map<string, TaskState>();
+  const above: { name: string; isSuspended: boolean }[] = [];
+  for (const [, kind, name = '', rest = ''] of output.matchAll(/^ *(suite|family|task|endfamily)\b *(\S*)(.*)$/gm)) {
+    const isSuspended = rest.includes('suspended:1') || above.at(-1)?.isSuspended === true;
+    if (kind === 'endfamily') above.pop();
+    else if (kind !== 'task') above.push({ name, isSuspended });
+    else {
+      const state = / state:(\w+)/.exec(rest)?.[1] ?? 'unknown';
+      tasks.set(`/${above.map((node) => node.name).join('/')}/${name}`, {
+        state,
+        isSuspended,
+        tries: Number(/ try:(\d+)/.exec(rest)?.[1] ?? 0),
+      });
+    }
+  }
+  return tasks;
+}
+
+const startRPort = '5678';
+const failures = new WeakMap<Surroundings, { until: number; why: string }>();
+
+export class EcFlow {
+  tasks = new Map<string, TaskState>();
+
+  private constructor(
+    private readonly host: Host,
+    private readonly client: string,
+  ) {}
+
+  /** The server with its present states, or else why it cannot be used. */
+  static async reach(suite: Suite, around: Surroundings): Promise<EcFlow | string> {
+    const { ecflow, pollMs } = around.config;
+    if (suite.isForeign || suite.isMoved)
+      return `it ${suite.isMoved ? 'has been moved or copied' : 'belongs to someone else'}`;
+    if (ecflow === 'off') return 'config.yaml has "ecflow: off"';
+    const failure = failures.get(around);
+    if (failure && Date.now() < failure.until) return failure.why;
+    const [name, port] = ecflow?.split(':') ?? [suite.server.host, suite.server.port ?? startRPort];
+    const client = `timeout 20 ecflow_client --host=${quote(name ?? '')} --port=${quote(port ?? '')}`;
+    const server = new EcFlow(around.files.hostOf(suite.workstation ?? { isHere: true }), client);
+    try {
+      server.tasks = parseStates(await server.call(`--get_state=/${suite.name}`));
+      if (server.tasks.size > 0) return server;
+      throw new Error('it lacks this suite');
+    } catch (error) {
+      const why = `ecFlow at ${name}:${port} cannot be reached (${oneLine((error as Error).message).slice(0, 160)}). For another address, set "ecflow: HOST:PORT" for the cluster`;
+      failures.set(around, { until: Date.now() + pollMs, why });
+      return why;
+    }
+  }
+
+  async force(state: string, paths: readonly string[]): Promise<void> {
+    // ecFlow would otherwise submit a task again as soon as it is aborted, even one that the user has just killed.
+    if (state === 'aborted') await this.order('--alter add variable ECF_TRIES 0', paths);
+    await this.order(`--force=${state}`, paths);
+  }
+
+  async order(words: string, paths: readonly string[]): Promise<void> {
+    for (const batch of batches(paths, 300)) await this.call(`${words} ${batch.map(quote).join(' ')}`);
+  }
+
+  private async call(words: string): Promise<string> {
+    const { code, stdout, stderr } = await this.host.runLoggedIn(`${this.client} ${words}`);
+    if (code !== 0) throw new Error(code === 127 ? 'ecflow_client is not on the PATH' : stderr || `exit ${code}`);
+    return stdout;
+  }
+}

@@ -1,0 +1,183 @@
+/** A suite's states. startR never removes a marker and rsync resets their times, so only results and jobs are believed. */
+import { readRds } from '../../formats/rds/compression';
+import { namesOf, numbersOf } from '../../formats/rds/value';
+import { failure, outcome } from '../../model/attempt';
+import { totalChunks } from '../../model/axes';
+import { groupBy } from '../../model/lists';
+import type { Output, Run } from '../../model/run';
+import { explained, figuresOf, foundAs, jobNear, notSubmitted, withoutResult } from '../evidence';
+import { type Entries, type Entry, outputOf } from '../folder-reader';
+import type { Picture, Sight, Surroundings } from '../follower';
+import { EcFlow, type TaskState } from './ecflow';
+import { namesOfChunk, type Suite } from './suite';
+
+/** From sbatch, bsub or qsub; a warning may come first. */
+const jobIdIn = (reply: string) =>
+  /^(?:Submitted batch job (\d+)|Job <(\d+)>|(\d+(?:\.[\w.-]+)?) *$)/m.exec(reply)?.slice(1).find(Boolean);
+
+async function readTimings(bytes: Buffer): Promise<Record<string, number>> {
+  const value = await readRds(bytes).catch(() => undefined);
+  const seconds = numbersOf(value) ?? [];
+  return Object.fromEntries(
+    (namesOf(value) ?? []).flatMap((name, i) =>
+      name && seconds[i] != null ? [[name === 'job_setup' ? 'setup' : name, seconds[i]]] : [],
+    ),
+  );
+}
+
+/** Each chunk's files, from both sides. */
+function filesByChunk({ spec: { axes }, origin }: Run, all: Entries) {
+  const results = groupBy(all, ([name]) =>
+    /^[^./][^/]*\.(?:Rds|timings)$/.test(name)
+      ? name.slice(name.lastIndexOf(`__${axes[0]?.name}_`), name.lastIndexOf('.'))
+      : null,
+  );
+  const replies = groupBy(all, ([name]) => /^(.*\/Chunk)\.\d+$/.exec(name)?.[1]);
+  return Array.from({ length: totalChunks(axes) }, (_, i) => {
+    const { task, suffix, marker } = namesOfChunk(origin as Suite, axes, i + 1);
+    const [stem, own] = [task.slice(1), results.get(suffix) ?? []];
+    // After a requeue, the tries count from 1 again.
+    const tries = (replies.get(stem) ?? []).map(([name, entry]) => ({
+      entry,
+      number: Number(name.slice(stem.length + 1)),
+    }));
+    const latest = tries.sort((a, b) => a.entry.changedAt - b.entry.changedAt || a.number - b.number).at(-1);
+    return {
+      ...{ task, tryNumber: latest?.number, reply: latest?.entry, hasCrashed: all.has(`${marker}.crashed`) },
+      ...{
+        script: all.get(`${stem}.job${latest?.number}`),
+        errors: all.get(`${stem}.${latest?.number}.err`),
+        began: all.get(`${stem}.setup_time`),
+      },
+      timings: own.find(([name]) => name.endsWith('.timings'))?.[1],
+      outputs: own.flatMap(([name, entry]) =>
+        name.endsWith('.Rds') ? outputOf(name.slice(0, -`${suffix}.Rds`.length), entry) : [],
+      ),
+    };
+  });
+}
+
+type ChunkFiles = ReturnType<typeof filesByChunk>[number];
+
+/** What ecFlow knows better than the files: that it is yet to submit the chunk, or is doing so now. */
+function byEcFlow(
+  { state, tries, isSuspended }: TaskState,
+  { reply, script, tryNumber }: ChunkFiles,
+  aheadMs: number,
+): Sight | null {
+  if (state === 'queued') return isSuspended ? { ...outcome('held'), found: null } : notSubmitted;
+  const isOld =
+    !reply || tryNumber !== tries || (script !== undefined && script.changedAt + aheadMs > reply.changedAt + 2000);
+  if (!isOld || state === 'complete') return null;
+  if (state !== 'aborted') return { ...outcome('queued'), found: null };
+  return reply
+    ? null
+    : { ...(tries > 0 ? failure('submit', 'ecFlow could not submit it.') : outcome('killed')), found: null };
+}
+
+const forced: Partial<Record<Sight['state'], string>> = {
+  done: 'complete',
+  failed: 'aborted',
+  killed: 'aborted',
+  running: 'active',
+};
+
+/** One-way jobs never report, and each keeps its `max_jobs` slot until someone does. A killed job never does either. */
+async function tell(
+  server: EcFlow,
+  { twoWay }: Suite,
+  chunks: readonly ChunkFiles[],
+  sights: readonly Sight[],
+): Promise<void> {
+  const news = chunks.flatMap(({ task }, i) => {
+    const [believed = '', { state } = notSubmitted] = [server.tasks.get(task)?.state, sights[i]];
+    const isDue = state === 'done' || believed === 'submitted' || believed === 'active';
+    const isOurs = !twoWay || state === 'failed' || state === 'killed';
+    return isDue && isOurs && forced[state] && forced[state] !== believed ? { task, state: forced[state] } : [];
+  });
+  for (const [state, group] of groupBy(news, (one) => one.state))
+    await server.force(
+      state,
+      group.map(({ task }) => task),
+    );
+}
+
+export async function observe(run: Run, around: Surroundings): Promise<Picture> {
+  const suite = run.origin as Suite;
+  const { files, jobs, host } = around;
+  // Before the files, so that these are never the older of the two.
+  const server = await EcFlow.reach(suite, around);
+  const [scratch, workstation] = await Promise.all(
+    [suite.scratch, suite.workstation].map(async (side) => side && files.list(side, "! -name '_*_' ! -name '*.desc'")),
+  );
+  if (!scratch && !workstation) throw new Error(`The suite's folder is gone: ${run.folder}`);
+  const chunks = filesByChunk(run, new Map([...(scratch ?? []), ...(workstation ?? [])]));
+  const replies = await files.texts(chunks.map(({ reply }) => reply));
+  const timings = await files.parse(
+    chunks.map((chunk) => chunk.timings),
+    readTimings,
+  );
+  const names = [
+    ...new Set(
+      [...run.spec.outputs, ...chunks.flatMap(({ timings: isDone, outputs }) => (isDone ? outputs : []))].map(
+        ({ name }) => name,
+      ),
+    ),
+  ].sort();
+
+  const seen = chunks.map((chunk, i): Sight => {
+    const { reply, errors, script, began, outputs } = chunk;
+    const [id, phases] = [jobIdIn(replies[i] ?? ''), timings[i]];
+    const job = id && reply ? jobNear(jobs, { id, task: null }, reply.changedAt) : undefined;
+    const onCluster = (entry: Entry | undefined) =>
+      entry ? `${suite.scratch?.path}/${entry.path.slice(entry.path.lastIndexOf(chunk.task) + 1)}` : null;
+    const known = {
+      ...figuresOf(job),
+      found: foundAs(id ?? 'none', {
+        job: id ? { id, task: null, name: job?.name ?? null } : null,
+        log: onCluster(errors),
+        script: onCluster(script),
+        memoryBytes: job?.memoryBytes ?? null,
+      }),
+    };
+    // A two-way job's files reach the workstation one by one.
+    if (chunk.timings && phases && outputs.length >= names.length) {
+      const endedAt = job?.endedAt ?? chunk.timings.changedAt;
+      const startedAt =
+        job?.startedAt ?? endedAt - 1000 * ((phases.setup ?? 0) + (phases.load ?? 0) + (phases.compute ?? 0));
+      return { ...known, ...outcome('done'), phases, outputs, startedAt, endedAt };
+    }
+    const task = typeof server === 'string' ? undefined : server.tasks.get(chunk.task);
+    if (task?.state === 'complete' && suite.twoWay && !workstation) return { ...known, ...outcome('done') };
+    const told = task && byEcFlow(task, chunk, suite.workstation?.isHere ? host.clockAheadMs : 0);
+    if (told || !reply) return told ?? notSubmitted;
+    if (!id)
+      return replies[i]
+        ? { ...known, ...failure('submit', replies[i].trim().slice(0, 300)) }
+        : { ...outcome('queued'), found: null };
+    const state = withoutResult(job, reply.changedAt, around, suite);
+    const hasEndedQuietly = state.cause === 'lost' || job?.ending?.exitCode === 0 || (!job && suite.isForeign);
+    if (chunk.hasCrashed && hasEndedQuietly)
+      return { ...known, ...failure('exit', 'R failed, and the job left a .crashed file.') };
+    const hasBegun =
+      state.state === 'queued' &&
+      began !== undefined &&
+      began.changedAt >= reply.changedAt &&
+      began.changedAt > jobs.listedAt;
+    return { ...known, ...(hasBegun ? outcome('running') : state) };
+  });
+  const ends = await files.ends(chunks.map(({ errors }, i) => (seen[i]?.state === 'failed' ? errors : undefined)));
+  const sights = seen.map((sight, i) => explained(sight, ends[i] ?? ''));
+
+  const outputs = names.map((name): Output => ({ name, file: 'chunk.rds', along: {}, keep: null, bare: true }));
+  const isOver = sights.every(({ state }) => state === 'done');
+  return {
+    sights,
+    grown: names.length > run.spec.outputs.length ? { outputs } : undefined,
+    tell: typeof server === 'string' ? undefined : () => tell(server, suite, chunks, sights),
+    notice:
+      typeof server === 'string' && !isOver
+        ? `Chunks that were never submitted cannot be started, held or killed from here, since ${server}.`
+        : null,
+  };
+}

@@ -1,0 +1,233 @@
+// Real samples of other tools' folders, read by their sources and collected through the commands.
+import { execFileSync } from 'node:child_process';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { Host } from '../../server/hosts/host';
+import { linkToThisMachine } from '../../server/hosts/this-machine';
+import { jobWith } from '../../server/model/job';
+import { withDirectives } from '../../server/schedulers/resubmit';
+import { sourceOf } from '../../server/sources';
+import { adoptTask } from '../../server/sources/apt/observe';
+import { adoptRegistry } from '../../server/sources/batchtools';
+import { FolderReader } from '../../server/sources/folder-reader';
+import { parseStates } from '../../server/sources/startr/ecflow';
+import { adoptSuite } from '../../server/sources/startr/suite';
+import { recordedJobs, standInJobs } from '../stand-ins/recorded-jobs';
+import { closing, dashboard } from '../support/fixtures';
+import { fixture, python, r, scratch } from '../support/readers';
+import { until } from '../support/until';
+
+const json = (...path) => JSON.parse(readFileSync(fixture(...path), 'utf8'));
+
+function unpack(...archive) {
+  const folder = scratch();
+  execFileSync('tar', ['--no-same-owner', '-xzf', fixture(...archive), '-C', folder]);
+  return folder;
+}
+
+const suiteIn = (folder, side) => join(folder, side, readdirSync(join(folder, side))[0]);
+const fingerprint = (path) => execFileSync('find', [path, '-printf', '%p %s %T@\n'], { encoding: 'utf8' });
+
+/** What every source must do: give each chunk a sight, the same on a second look, and write nothing. */
+async function sightsOf(adopt, path, jobs) {
+  const host = closing(new Host(() => Promise.resolve(linkToThisMachine()), ''));
+  const around = {
+    host,
+    jobs: standInJobs(jobs),
+    files: new FolderReader(host, host),
+    config: { fileLatencyMs: 0, ecflow: 'off' },
+  };
+  const before = fingerprint(path);
+  const run = await adopt({ path, isHere: false }, around, false);
+  const { sights } = await sourceOf(run).observe(run, around);
+  expect((await sourceOf(run).observe(run, around)).sights).toEqual(sights);
+  expect(fingerprint(path)).toBe(before);
+  return sights;
+}
+
+const theirWord = {
+  done: 'done',
+  running: 'running',
+  queued: 'pending',
+  killed: 'killed',
+  failed: 'crashed',
+  waiting: 'not-submitted',
+};
+
+test.each(['one-way/midrun', 'one-way/retry', 'one-way/complete', 'two-way/midrun'])(
+  'startR %s, from either side',
+  async (sample) => {
+    const folder = unpack('startr', sample, 'dirs.tar.gz');
+    const expected = json('startr', sample, 'states.json');
+    for (const side of ['scratch', 'suites']) {
+      const sights = await sightsOf(adoptSuite, suiteIn(folder, side), recordedJobs(fixture('startr', sample)));
+      expect(sights.map(({ state, found }) => [theirWord[state], found?.job.id ?? null])).toEqual(
+        expected.map(({ state, jobId }) => [state, jobId]),
+      );
+      for (const { state, errorLine } of sights) if (state === 'failed') expect(errorLine).toContain('singular matrix');
+    }
+    const believed = [...parseStates(readFileSync(fixture('startr', sample, 'get_state.txt'), 'utf8')).values()];
+    expect(believed.map(({ state }) => state)).toEqual(expected.map(({ ecflow }) => ecflow));
+  },
+);
+
+test('a startR suite on LSF or PBS is read by its own replies, and a resume changes its own directives', async () => {
+  const suite = suiteIn(unpack('startr/one-way/retry/dirs.tar.gz'), 'scratch');
+  const [reply] = execFileSync('grep', ['-rlx', 'Submitted batch job 88', suite], { encoding: 'utf8' }).split('\n');
+  for (const [text, id] of [
+    ['Job <4417> is submitted to default queue <normal>.\n', '4417'],
+    ['93.pbs01\n', '93.pbs01'],
+  ]) {
+    writeFileSync(reply, text);
+    const sights = await sightsOf(adoptSuite, suite, [jobWith({ id, task: null, name: 'Chunk', state: 'suspended' })]);
+    expect(sights[2]).toMatchObject({ state: 'suspended', found: { job: { id } } });
+  }
+  expect(withDirectives('#!/bin/bash\n#BSUB -n 1\n#BSUB -W 00:30\n#BSUB -oo out\nrun\n', ['#BSUB -W 120'])).toBe(
+    '#!/bin/bash\n#BSUB -n 1\n#BSUB -oo out\n#BSUB -W 120\nrun\n',
+  );
+});
+
+test.each(['one-way', 'two-way'])("collecting startR's %s suite gives what Collect() gave", async (kind) => {
+  const [app, folder] = [dashboard(), unpack('startr', kind, 'collected/dirs.tar.gz')];
+  const { id, shape, state } = await app.json('adopt', suiteIn(folder, 'suites'));
+  expect([state, shape.map(({ name }) => name)]).toEqual(['done', ['dat', 'var', 'sdate', 'latitude', 'longitude']]);
+  const { results } = await app.json('collect', id);
+  const script = `ours <- readRDS(a[1]); theirs <- readRDS(a[2]); timings <- function(x) attr(x, "startR_compute_profiling")
+same <- c("nchunks", "concurrent_chunks", "cores_per_job", "queue", "job_setup", "load", "compute")
+cat(identical(c(ours), c(theirs)), identical(readRDS(a[3]), theirs[[1]]), identical(timings(ours)[same], timings(theirs)[same]), identical(names(timings(ours)), names(timings(theirs))))`;
+  expect(r('.', script, results.at(-1).path, fixture('startr', kind, 'merged.Rds'), results[0].path)).toBe(
+    'TRUE TRUE TRUE TRUE',
+  );
+  const { phases, settings } = await app.json('profile', id);
+  expect([Object.keys(phases), settings.cores]).toEqual([['queue', 'setup', 'load', 'compute'], 1]);
+});
+
+test.each(['slurm-midrun', 'sge-midrun', 'slurm-complete', 'sge-complete'])('batchtools %s', async (sample) => {
+  const sights = await sightsOf(
+    adoptRegistry,
+    join(unpack('batchtools', sample, 'registry.tar.gz'), 'registry'),
+    recordedJobs(fixture('batchtools', sample)),
+  );
+  const { find, getJobTable } = json('batchtools', sample, 'expected.json');
+  const ids = (state, cause = null) =>
+    sights.flatMap((sight, i) => (sight.state === state && sight.cause === cause ? i + 1 : []));
+  const found = {
+    done: ids('done'),
+    error: ids('failed', 'exit'),
+    running: ids('running'),
+    queued: ids('queued'),
+    expired: ids('failed', 'lost'),
+    notSubmitted: ids('waiting'),
+  };
+  expect(found).toEqual(Object.fromEntries(Object.entries(find).map(([name, value]) => [name, [value].flat()])));
+  expect(sights.map(({ endedAt }) => endedAt ?? null)).toEqual(
+    getJobTable.map(({ done }) => done && Math.round(1000 * done)),
+  );
+});
+
+test('a registry shows parameters, errors and own parts of logs, and is collected with a table of its jobs', async () => {
+  const [app, folder] = [dashboard(), unpack('batchtools/slurm-complete/registry.tar.gz')];
+  const { id } = await app.json('adopt', join(folder, 'registry'));
+  expect((await app.run(id)).chunks[6]).toMatchObject({
+    at: { i: '7' },
+    attempts: [{ errorLine: expect.stringContaining('i=7 (résidu trop grand)') }],
+  });
+  expect((await app.cli('logs', id, 4)).stdout).toMatch(
+    /^.*Starting job.*id=4]\n.*\nfitting 4 \n\n.*successfully.*id=4]\n$/,
+  );
+  const { results } = await app.json('collect', id, '--partial');
+  expect(
+    r(
+      join(results[1].path, '..'),
+      'jobs <- read.csv("jobs.csv"); cat(nrow(jobs), jobs$state[7], readRDS(jobs$result[jobs$i == 20])$estimate)',
+    ),
+  ).toBe('20 failed 10');
+});
+
+test('APT mid-run, where a job that the scheduler has lost no longer looks alive', async () => {
+  const { jobs } = json('apt/mid-run/482913.expected.json');
+  const logs = ['/home/hpcuser/tmp/482913/logs/x'];
+  const listed = jobs
+    .filter(({ status, job }) => ['running', 'requeued', 'starting', 'queued'].includes(status) && job !== 7)
+    .map(({ job, status, schedulerId }) => ({
+      ...jobWith({
+        id: status === 'running' ? schedulerId : `9${job}`,
+        task: null,
+        name: `_${job}_score_grid`,
+        state: ['running', 'starting'].includes(status) ? 'running' : 'queued',
+      }),
+      logs,
+    }));
+  const otherTask = {
+    ...jobWith({ id: '5', task: null, name: '_7_score_grid', state: 'running' }),
+    logs: ['/home/hpcuser/tmp/4829/logs/x'],
+  };
+  const sights = await sightsOf(adoptTask, fixture('apt/mid-run/482913'), [...listed, otherTask]);
+  const ours = {
+    done: 'done',
+    failed: 'failed',
+    crashed: 'failed',
+    running: 'running',
+    starting: 'running',
+    requeued: 'queued',
+    queued: 'queued',
+  };
+  expect(sights.map(({ state }) => state)).toEqual(
+    jobs.map(({ status, job }) => (job === 7 ? 'failed' : ours[status])),
+  );
+  for (const { job, error, timeSeconds, memMiB } of jobs.filter(({ resultFile }) => /res\d+\.mat/.test(resultFile))) {
+    const { errorLine = null, phases, peakBytes } = sights[job - 1];
+    expect([errorLine, phases.run ?? null, peakBytes && peakBytes / 2 ** 20]).toEqual([error, timeSeconds, memMiB]);
+  }
+});
+
+test("APT's outputs are collected into one .mat that SciPy opens", async () => {
+  const app = dashboard();
+  const collected = async (task, ...flags) =>
+    (await app.json('collect', (await app.json('adopt', fixture('apt', task))).id, ...flags)).results[0].path;
+  const load = 'import json, scipy.io; x = scipy.io.loadmat(a[0])\n';
+  const whole = python(
+    '.',
+    `${load}print(json.dumps([x['out1'].shape, [one.tolist() for one in x['out1'][:, 0]], [one['label'].item().item() for one in x['out2'][:, 0]]]))`,
+    await collected('complete/7305'),
+  );
+  const { instances } = json('apt/complete/7305.expected.json');
+  expect(JSON.parse(whole)).toEqual([
+    [7, 1],
+    instances.map(({ outputs }) => outputs[0]),
+    instances.map(({ outputs }) => outputs[1].label),
+  ]);
+  const combined = await collected('mid-run/482913', '--partial', '--no-wait');
+  expect(
+    python('.', `${load}print(x['out2'].shape, x['out2'][1, 0, 0].item(), x['out2'][1, 0, 1].size)`, combined),
+  ).toBe('(3, 1, 5) c=2 k=1 0');
+});
+
+test('a parent folder lists its runs, a watched one adopts them, and one of no known kind says what was looked for', async () => {
+  const app = dashboard();
+  const parent = join(app.folder, "it's $(all) here");
+  mkdirSync(parent);
+  expect(await app.cli('adopt', parent)).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/startR_chunking.def.*registry.rds.*params.mat/),
+  });
+  cpSync(fixture('apt/complete/7305'), join(parent, '7305'), { recursive: true });
+  expect(await app.json('adopt', parent)).toEqual([{ source: 'apt', folder: join(parent, '7305'), isForeign: false }]);
+
+  app.configure({ local: { poll: '300ms', watch: [parent] } });
+  await app.json('jobs');
+  const [first] = await until(
+    () => app.api('/runs'),
+    (runs) => runs[0]?.state === 'done',
+  );
+  await app.json('remove', first.id, '--files');
+  renameSync(join(unpack('batchtools/sge-complete/registry.tar.gz'), 'registry'), join(parent, 'registry'));
+  expect(
+    await until(
+      () => app.api('/runs'),
+      (runs) => runs.length > 0,
+    ),
+  ).toMatchObject([{ source: 'batchtools' }]);
+  expect(existsSync(join(parent, '7305/res/res1.mat'))).toBe(true);
+});
