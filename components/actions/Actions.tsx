@@ -23,13 +23,24 @@ export function Actions({ label, target, small, steady, resumeLabel }: Props) {
   return (
     <div role="group" aria-label={label} className={`flex items-center empty:hidden ${small ? 'gap-1' : 'gap-2'}`}>
       {shows('hold') && (
-        <Button small={small} disabled={hold.count === 0} busy={hold.isPending} onClick={() => hold.send({})}>
+        <Button
+          aria-keyshortcuts="h"
+          small={small}
+          disabled={hold.count === 0}
+          busy={hold.isPending}
+          onClick={() => hold.send({})}
+        >
           Hold
         </Button>
       )}
-      {shows('kill') && <KillButton target={target} small={small} />}
+      {shows('kill') && <KillButton aria-keyshortcuts="k" target={target} small={small} />}
       {shows('resume') && (
-        <ResumeButton target={target} small={small} look={applies('resume') && !small ? 'primary' : 'plain'}>
+        <ResumeButton
+          aria-keyshortcuts="r"
+          target={target}
+          small={small}
+          look={applies('resume') && !small ? 'primary' : 'plain'}
+        >
           {resumeLabel ?? (small ? 'Resume' : countingLabel(target.counts))}
         </ResumeButton>
       )}

@@ -4,7 +4,7 @@ import { capitalise, formatCount } from '../ui/format';
 import { Section } from '../ui/Section';
 import { PhaseName, phaseColour, queuePhase } from './phases';
 
-const figures = ['min', 'mean', 'max'] as const;
+const figures = ['min', 'mean', 'median', 'p95', 'max'] as const;
 
 function Spread({ summary, scale, colour }: { summary: Summary; scale: number; colour: string }) {
   const percent = (seconds: number) => `${(100 * seconds) / (scale || 1)}%`;
@@ -25,8 +25,19 @@ export function PhaseTable({ summaries }: { summaries: Record<string, Summary> }
   const scale = Math.max(...Object.entries(summaries).map(([phase, { max }]) => (phase === queuePhase ? 0 : max)));
   const wideOnly = 'hidden @xl:table-cell';
   return (
-    <Section title="Time per phase" aside="over the chunks that are done">
-      <table aria-label="Time per phase" className="w-full table-fixed tabular-nums">
+    <Section
+      title="Time per phase"
+      aside="over the chunks that are done"
+      table={() => [
+        ['phase', 'chunks', ...figures.map((figure) => `${figure} (s)`)],
+        ...Object.entries(summaries).map(([phase, summary]) => [
+          phase,
+          summary.count,
+          ...figures.map((figure) => summary[figure]),
+        ]),
+      ]}
+    >
+      <table aria-label="Time per phase" className="w-full table-fixed text-xs tabular-nums @xl:text-sm">
         <thead>
           <tr className="caption *:pb-1.5">
             <th scope="col">Phase</th>
@@ -38,7 +49,7 @@ export function PhaseTable({ summaries }: { summaries: Record<string, Summary> }
             <th scope="col" className={`${wideOnly} text-right`}>
               Chunks
             </th>
-            <th scope="col" className={`${wideOnly} w-1/3 pl-8`}>
+            <th scope="col" className={`${wideOnly} w-1/4 pl-8`}>
               Range and mean
             </th>
           </tr>

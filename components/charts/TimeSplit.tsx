@@ -4,8 +4,8 @@ import { Section } from '../ui/Section';
 import { PhaseName, phaseColour, queuePhase } from './phases';
 
 export function TimeSplit({ run }: { run: string }) {
-  const summaries = useProfile(run).data?.phases ?? {};
-  const phases = Object.keys(summaries);
+  const { phases: summaries = {}, unstacked = [] } = useProfile(run).data ?? {};
+  const phases = Object.keys(summaries).filter((phase) => !unstacked.includes(phase));
   if (phases.length === 0) return null;
   const median = (phase: string) => summaries[phase]?.median ?? 0;
   const work = phases.filter((phase) => phase !== queuePhase);

@@ -1,30 +1,57 @@
 import type { Axis } from '@/server/model/axes';
-import { useProfile, useTiming } from '../data/details';
+import type { RunView } from '@/server/model/views';
+import { useCourse, useProfile, useTiming } from '../data/details';
 import { Placeholder, Unloaded } from '../ui/Placeholder';
 import { Code } from '../ui/text';
+import { useNow } from '../ui/useNow';
+import { Breakdowns } from './Breakdowns';
+import { Progress, Timeline } from './CourseCharts';
+import { MemoryChart } from './MemoryChart';
 import { PhaseChart } from './PhaseChart';
 import { PhaseTable } from './PhaseTable';
 
-export function TimingTab({ run, axes }: { run: string; axes: Axis[] }) {
-  const timing = useTiming(run);
-  const profile = useProfile(run);
-  if (!timing.data || !profile.data) return <Unloaded what="the timings" query={timing.data ? profile : timing} />;
-  if (timing.data.bars.length === 0) {
-    return (
-      <div className="card">
-        <Placeholder title="No timings yet">
-          <p>
-            They appear when the first chunk is done. To split a chunk’s time, put lines like <Code>phase load</Code> in
-            the run’s command.
-          </p>
-        </Placeholder>
-      </div>
-    );
-  }
+export function TimingTab({ run, axes }: { run: RunView; axes: Axis[] }) {
+  const [timing, profile, course] = [useTiming(run.id), useProfile(run.id), useCourse(run.id)];
+  const clock = useNow(run.state === 'running' ? 2000 : 3_600_000);
+  if (!timing.data || !profile.data || !course.data)
+    return <Unloaded what="the timings" query={[timing, profile].find(({ data }) => !data) ?? course} />;
+  const [{ bars, phases }, { unstacked }, { timeline, progress, memory }] = [timing.data, profile.data, course.data];
+  // Live attempts grow between two answers.
+  const now = course.data.now + Math.max(0, clock - course.dataUpdatedAt) / 1000;
   return (
     <>
-      <PhaseChart timing={timing.data} axes={axes} />
-      <PhaseTable summaries={profile.data.phases} />
+      {bars.length === 0 ? (
+        <div className="card">
+          <Placeholder title="No timings yet">
+            <p>
+              They appear when the first chunk is done. To split a chunk’s time, put lines like <Code>phase load</Code>{' '}
+              in the run’s command.
+            </p>
+          </Placeholder>
+        </div>
+      ) : (
+        <>
+          <PhaseChart
+            title="Phases per chunk"
+            addsUp
+            bars={bars}
+            phases={phases.filter((phase) => !unstacked.includes(phase))}
+            axes={axes}
+          />
+          {unstacked.length > 0 && (
+            <PhaseChart title="Slowest rank per phase" addsUp={false} bars={bars} phases={unstacked} axes={axes} />
+          )}
+          <PhaseTable summaries={profile.data.phases} />
+        </>
+      )}
+      {timeline.length > 0 && <Timeline timeline={timeline} now={now} axes={axes} />}
+      {bars.length > 0 && (
+        <div className="grid gap-3 @3xl:grid-cols-2">
+          <Progress progress={progress} now={now} run={run} />
+          {memory.length > 0 && <MemoryChart memory={memory} axes={axes} />}
+          <Breakdowns profile={profile.data} axes={axes} />
+        </div>
+      )}
     </>
   );
 }

@@ -3,6 +3,7 @@ import type { AttemptView } from '@/server/model/views';
 import { StateIcon } from '../states/StateIcon';
 import { describeState } from '../states/StateLabel';
 import { Figure, Unknown } from '../ui/text';
+import { Metrics } from './Metrics';
 import { RunTime } from './RunTime';
 
 interface Props {
@@ -90,6 +91,7 @@ export function Attempts({ attempts, shown, onShow }: Props) {
           </li>
         ))}
       </ul>
+      <Metrics metrics={shown.metrics} />
     </div>
   );
 }

@@ -7,7 +7,7 @@ import { Banner } from '../ui/Banner';
 import { Button, IconButton } from '../ui/Button';
 import { SearchField } from '../ui/SearchField';
 import { LogScreen } from './LogScreen';
-import { findAll, plainText } from './logText';
+import { findAll, styledText } from './logText';
 
 function whyEmpty({ state, startedAt }: AttemptView): string {
   if (state === 'running' || state === 'suspended') return 'No output yet. It appears here as it is written.';
@@ -19,7 +19,7 @@ function whyEmpty({ state, startedAt }: AttemptView): string {
 export function Log({ run, chunk, attempt }: { run: string; chunk: number; attempt: AttemptView }) {
   const { parts, from, problem, earlier } = useLog({ run, chunk, attempt: attempt.number });
   const [search, setSearch] = useState({ wanted: '', stepsBack: 0 });
-  const text = useMemo(() => plainText(parts.map((part) => part.text).join('')), [parts]);
+  const { text, tints } = useMemo(() => styledText(parts.map((part) => part.text).join('')), [parts]);
   const matches = useMemo(() => findAll(text, search.wanted), [text, search.wanted]);
   const current = matches.length - 1 - (search.stepsBack % matches.length);
   const step = (back: number) =>
@@ -54,6 +54,7 @@ export function Log({ run, chunk, attempt }: { run: string; chunk: number; attem
       )}
       <LogScreen
         text={text}
+        tints={tints}
         from={from}
         note={note}
         errorLine={attempt.errorLine}

@@ -1,8 +1,9 @@
 import { Fragment, useEffect, useLayoutEffect, useRef } from 'react';
-import { findAll, type Span } from './logText';
+import { findAll, type Span, type Tint } from './logText';
 
 interface Props {
   text: string;
+  tints: Tint[];
   /** The byte at which the text starts. */
   from: number;
   /** Shown while there is no text. */
@@ -14,8 +15,19 @@ interface Props {
 
 const nearEndPixels = 24;
 
+function tinted(text: string, tints: readonly Tint[], from: number, to: number) {
+  const within = tints.filter((tint) => tint.to > from && tint.from < to);
+  const parts = within.flatMap((tint, i) => [
+    text.slice(within[i - 1]?.to ?? from, Math.max(from, tint.from)),
+    <span key={tint.from} style={{ color: tint.colour }}>
+      {text.slice(Math.max(from, tint.from), Math.min(to, tint.to))}
+    </span>,
+  ]);
+  return [...parts, text.slice(within.at(-1)?.to ?? from, to)];
+}
+
 /** Stays at the end of the text as it grows, unless the reader has scrolled away. */
-export function LogScreen({ text, from, note, errorLine, matches, current }: Props) {
+export function LogScreen({ text, tints, from, note, errorLine, matches, current }: Props) {
   const screen = useRef<HTMLPreElement>(null);
   const currentMark = useRef<HTMLElement>(null);
   const before = useRef({ from, toEnd: 0 });
@@ -57,7 +69,7 @@ export function LogScreen({ text, from, note, errorLine, matches, current }: Pro
       {!text && <span className="font-sans text-neutral-400">{note}</span>}
       {marks.map((span, i) => (
         <Fragment key={span.from}>
-          {text.slice(marks[i - 1]?.to ?? 0, span.from)}
+          {tinted(text, tints, marks[i - 1]?.to ?? 0, span.from)}
           <mark
             ref={span === current ? currentMark : null}
             className={isSearching ? matchLook(span) : 'bg-transparent text-[#ff8a7a]'}
@@ -66,7 +78,7 @@ export function LogScreen({ text, from, note, errorLine, matches, current }: Pro
           </mark>
         </Fragment>
       ))}
-      {text.slice(marks.at(-1)?.to ?? 0)}
+      {tinted(text, tints, marks.at(-1)?.to ?? 0, text.length)}
     </pre>
   );
 }

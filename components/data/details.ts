@@ -1,5 +1,6 @@
 import { useQueries, useQuery } from '@tanstack/react-query';
 import { useEffect } from 'react';
+import type { CourseView } from '@/server/model/chart-views';
 import type { GridChange } from '@/server/model/messages';
 import type { Cause, ChunkState } from '@/server/model/states';
 import type {
@@ -22,7 +23,21 @@ function useDetail<T>(run: string, name: string) {
 export const useFailures = (run: string) => useDetail<FailureGroup[]>(run, 'failures');
 export const useProfile = (run: string) => useDetail<ProfileView>(run, 'profile');
 export const useEvents = (run: string) => useDetail<EventView[]>(run, 'events');
+export const useCourse = (run: string) => useDetail<CourseView>(run, 'course');
 export const useTiming = (run: string) => useDetail<TimingView>(run, 'timing');
+
+export const decodeFloats = (base64: string) =>
+  new Float32Array(Uint8Array.from(atob(base64), (sign) => sign.charCodeAt(0)).buffer);
+
+/** One figure of every chunk. */
+export function useFigure(run: string, figure: string | null) {
+  return useQuery({
+    queryKey: [...keys.details(run), 'figure', figure],
+    queryFn: async () => decodeFloats((await get<{ values: string }>(`/runs/${run}/figure`, { figure })).values),
+    enabled: figure !== null,
+    structuralSharing: false,
+  });
+}
 
 /** Unlike the other details, it follows its own changes without a pause. */
 export function useChunk(run: string, chunk: number) {

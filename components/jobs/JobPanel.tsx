@@ -4,7 +4,7 @@ import type { JobRow } from '@/server/model/cluster-views';
 import { describeCounts } from '@/server/model/states';
 import { formatSize } from '@/server/model/units';
 import { LogScreen } from '../chunk/LogScreen';
-import { plainText } from '../chunk/logText';
+import { styledText } from '../chunk/logText';
 import { RunTime } from '../chunk/RunTime';
 import { useJobDetail } from '../data/jobs';
 import { StateLabel } from '../states/StateLabel';
@@ -71,7 +71,7 @@ export function JobPanel({ row }: { row: JobRow }) {
         <Fragment key={path}>
           <p className="caption font-mono wrap-anywhere select-all">{path}</p>
           <LogScreen
-            text={plainText(text)}
+            {...styledText(text)}
             from={from}
             note={bytes === null ? 'This file does not exist yet.' : 'It is empty.'}
             errorLine={null}

@@ -1,22 +1,16 @@
 import { useEffect, useMemo, useRef } from 'react';
 import type { PreviewView } from '@/server/model/collection';
+import { formatMetric } from '@/server/model/metrics';
+import { decodeFloats } from '../data/details';
 import { RampLegend } from '../ui/RampLegend';
-import { rampColour } from '../ui/ramp';
+import { rampColour, rangeOf } from '../ui/ramp';
 
-const figure = (value: number) => String(Number(value.toPrecision(4)));
 const palette = Array.from({ length: 256 }, (_, i) => [...rampColour(i / 255), 255]);
 
 export function HeatMap({ width, height, values, caption }: Extract<PreviewView, { kind: 'heat' }>) {
   const canvas = useRef<HTMLCanvasElement>(null);
-  const { numbers, low, high } = useMemo(() => {
-    const all = new Float32Array(Uint8Array.from(atob(values), (sign) => sign.charCodeAt(0)).buffer);
-    const finite = all.filter(Number.isFinite);
-    return {
-      numbers: all,
-      low: finite.reduce((a, b) => Math.min(a, b), Infinity),
-      high: finite.reduce((a, b) => Math.max(a, b), -Infinity),
-    };
-  }, [values]);
+  const numbers = useMemo(() => decodeFloats(values), [values]);
+  const { low, high } = useMemo(() => rangeOf(numbers), [numbers]);
 
   useEffect(() => {
     const image = new ImageData(width, height);
@@ -41,7 +35,7 @@ export function HeatMap({ width, height, values, caption }: Extract<PreviewView,
       />
       <figcaption className="caption flex flex-wrap items-center gap-x-6 gap-y-1">
         {caption}
-        {low <= high && <RampLegend low={figure(low)} high={figure(high)} />}
+        {low <= high && <RampLegend low={formatMetric(low)} high={formatMetric(high)} />}
       </figcaption>
     </figure>
   );

@@ -8,6 +8,7 @@ import { Unloaded } from '../ui/Placeholder';
 import { Advice } from './Advice';
 import { useAddress } from './address';
 import { Failures } from './Failures';
+import { Keys } from './Keys';
 import { RunHeader } from './RunHeader';
 import { RunSummary } from './RunSummary';
 import { RunTabs } from './RunTabs';
@@ -39,6 +40,7 @@ export function RunScreen({ run }: { run: RunView }) {
             <Failures scope={scope} />
             <Advice advice={run.advice} />
             <RunTabs scope={scope} tab={tab} />
+            <Keys scope={scope} />
             {selection.size > 0 && <Selection scope={scope} />}
           </>
         ) : (

@@ -33,7 +33,7 @@ export function RunTabs({ scope, tab }: { scope: RunScope; tab: Tab }) {
         ),
         tree: <TreeTab key={listKey} scope={scope} />,
         table: <TableTab key={listKey} scope={scope} />,
-        timing: <TimingTab run={run.id} axes={grid.axes} />,
+        timing: <TimingTab run={run} axes={grid.axes} />,
         outputs: <OutputsTab run={run} />,
         events: <EventsTab run={run.id} />,
       }}

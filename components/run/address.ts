@@ -4,7 +4,7 @@ import { causes, chunkStates } from '@/server/model/states';
 import { setParameters } from '../ui/address';
 import type { Filter } from './filter';
 
-const tabs = ['grid', 'tree', 'table', 'timing', 'outputs', 'events'] as const;
+export const tabs = ['grid', 'tree', 'table', 'timing', 'outputs', 'events'] as const;
 export type Tab = (typeof tabs)[number];
 
 interface Address extends Filter {

@@ -6,10 +6,12 @@ import { runPath } from '../runs/describe';
 import { StateBar } from '../states/StateBar';
 import { ClusterList } from './ClusterList';
 import { Logo } from './Logo';
+import { Notifications } from './Notifications';
 
 const pages = [
   { href: '/', name: 'Runs' },
   { href: '/jobs', name: 'Jobs' },
+  { href: '/compare', name: 'Compare' },
   { href: '/clusters', name: 'Clusters' },
 ];
 const maxRunsListed = 12;
@@ -60,6 +62,7 @@ export function Sidebar() {
         ))}
         <ActiveRuns />
       </nav>
+      <Notifications />
       <ClusterList />
     </header>
   );

@@ -15,6 +15,7 @@ import { addActionRoutes } from './action-routes';
 import { addChunkRoutes } from './chunk-routes';
 import { addClusterRoutes } from './cluster-routes';
 import { addAdoptRoutes } from './adopt-routes';
+import { addChartRoutes } from './chart-routes';
 import { addCollectRoutes } from './collect-routes';
 import { body, gives } from './describe';
 import { addJobRoutes } from './job-routes';
@@ -126,6 +127,7 @@ export function createApp(engine: Engine, access: Access, stop: () => void): Ope
   addActionRoutes(app, engine);
   addChunkRoutes(app, engine);
   addAdoptRoutes(app, engine);
+  addChartRoutes(app, engine);
   addCollectRoutes(app, engine, access);
   addClusterRoutes(app, engine);
   addJobRoutes(app, engine);

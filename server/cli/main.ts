@@ -91,7 +91,11 @@ reporting('submit', 'start a run')
   .option('--dry-run', 'print the plan and the job script, and submit nothing')
   .option('--wait', 'wait until the run is over')
   .action(submit);
-reporting('status', 'show all runs, or one').argument('[run]').option('--chunks', 'list its chunks too').action(status);
+reporting('status', 'show all runs, or one')
+  .argument('[run]')
+  .option('--chunks', 'list its chunks too')
+  .addOption(new Option('--csv', 'its chunks with their phases and metrics, as a table').conflicts('json'))
+  .action(status);
 aboutRun('wait', 'show progress until a run is over')
   .option('--timeout <duration>', 'as in 2h', parseDuration)
   .action(wait);

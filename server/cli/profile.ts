@@ -5,7 +5,7 @@ import { type JsonFlag, report, table } from './output';
 
 const figures = ['min', 'mean', 'median', 'p95', 'max'] as const;
 
-function describe({ phases, metrics, settings, totals, advice }: ProfileView): string {
+function describe({ phases, metrics, nodes, stragglers, settings, totals, advice }: ProfileView): string {
   const rows = Object.entries(phases).map(([name, summary]) => [
     name,
     String(summary.count),
@@ -24,6 +24,21 @@ function describe({ phases, metrics, settings, totals, advice }: ProfileView): s
   return [
     rows.length > 0 ? table([header('PHASE'), ...rows]) : 'No chunk has succeeded yet.',
     measured.length > 0 && table([header('METRIC'), ...measured]),
+    nodes.length > 1 &&
+      table([
+        header('NODE'),
+        ...nodes.map((one) => [one.node, String(one.count), ...figures.map((figure) => formatDuration(one[figure]))]),
+      ]),
+    stragglers.length > 0 &&
+      table([
+        ['STRAGGLER', 'TIME', 'OF MEDIAN', 'NODE'],
+        ...stragglers.map(({ chunk, seconds, times, node }) => [
+          String(chunk),
+          formatDuration(seconds),
+          `${times.toFixed(1)}×`,
+          node ?? '-',
+        ]),
+      ]),
     table([['RUN', 'TIME'], ...parts]),
     Object.entries(settings)
       .map(([name, value]) => `${name} ${value}`)

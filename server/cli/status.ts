@@ -1,5 +1,6 @@
 import { badInput } from '../model/errors';
 import { causeNames } from '../model/states';
+import { printable } from '../model/text';
 import { formatDuration, formatSize, typedDuration, typedSize } from '../model/units';
 import type { ChunkView, FailureGroup, RunView } from '../model/views';
 import { type Client, connect, runPath } from './client';
@@ -58,13 +59,20 @@ function runTable(runs: readonly RunView[]): string {
   return table([['ID', 'NAME', 'CLUSTER', 'STATE', 'CHUNKS'], ...rows]);
 }
 
-export async function status(name: string | undefined, flags: JsonFlag & { chunks?: boolean }): Promise<void> {
-  if (name === undefined && flags.chunks)
-    throw badInput('--chunks needs a run. Example: chunkwatch status my-run --chunks');
+export async function status(
+  name: string | undefined,
+  flags: JsonFlag & { chunks?: boolean; csv?: boolean },
+): Promise<void> {
+  if (name === undefined && (flags.chunks || flags.csv))
+    throw badInput('--chunks and --csv need a run. Example: chunkwatch status my-run --chunks');
   const client = await connect();
   if (name === undefined) {
     const runs = await client.get<RunView[]>('/runs');
     return report(flags, runs, () => runTable(runs));
+  }
+  if (flags.csv) {
+    const { text } = await client.get<{ text: string }>(`${runPath(name)}/csv`);
+    return void process.stdout.write(process.stdout.isTTY ? printable(text) : text);
   }
   const run = await client.get<RunView>(`${runPath(name)}?chunks=${flags.chunks === true}`);
   const description = flags.json ? '' : await describeRun(client, run);

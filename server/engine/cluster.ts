@@ -92,6 +92,7 @@ export class Cluster {
 
   add(tracked: TrackedRun): void {
     const { host, config } = this;
+    tracked.clock = () => host.now();
     if (tracked.source.kind === 'follower')
       this.followed.set(tracked, new Following(tracked, tracked.source, this.surroundings()));
     else this.submitters.set(tracked, new Submitter(tracked, host, config, this.pace.shortMs));
@@ -213,7 +214,6 @@ export class Cluster {
     for (const [tracked, following] of this.followed) {
       if (!isDue(tracked, following)) continue;
       await following.look();
-      tracked.sampleConcurrency();
       if (tracked.isBehind) this.loops.transfer.wake();
     }
   }
@@ -244,7 +244,6 @@ export class Cluster {
     if (runs.length === 0 && this.followed.size === 0) return untilWoken;
     await this.follow(isDue);
     await this.lookAt(runs, null);
-    for (const tracked of runs) tracked.sampleConcurrency();
     return Math.max(this.config.filePollMs / 5, began + this.config.filePollMs - Date.now());
   }
 

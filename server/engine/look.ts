@@ -1,11 +1,14 @@
 /** Observe, reconcile, record: one look at a run's files, joined with a listing when there is a new one. */
 import { isDeepStrictEqual } from 'node:util';
+import { withLogMetrics } from '../formats/log-metrics';
 import type { Host } from '../hosts/host';
+import { readEnds } from '../hosts/read-files';
 import type { Attempt, LiveAttempt, Report, Traces } from '../model/attempt';
 import type { ClusterConfig } from '../model/cluster';
 import { messageOf } from '../model/errors';
 import { readLogSigns } from '../model/log-signs';
 import { reconcile, type Sighting, wantsTraces } from '../model/reconcile';
+import { mebibyte } from '../model/units';
 import type { Scheduler } from '../schedulers/scheduler';
 import { accept } from './confirm';
 import { commitAndMend } from './mend';
@@ -29,7 +32,18 @@ async function readReports(tracked: TrackedRun, host: Host, view: QueueView | nu
     report !== null &&
     !report.revoked &&
     (view !== null || report.exitCode === null || report.entries <= requeuedAfter);
-  return source.readReports(host, run, live.filter(mayChange), unclaimed);
+  const reports = await source.readReports(host, run, live.filter(mayChange), unclaimed);
+  const { metrics } = run.spec;
+  if (!metrics) return reports;
+  const ended = live.filter(({ chunk }) => (reports.get(chunk)?.exitCode ?? null) !== null);
+  const logs = await readEnds(
+    host,
+    ended.map((attempt) => source.files(run, tracked.placed(attempt)).log),
+    mebibyte,
+  );
+  for (const [i, { chunk }] of ended.entries())
+    reports.set(chunk, withLogMetrics(reports.get(chunk) as Report, metrics, logs[i] ?? ''));
+  return reports;
 }
 
 async function readTraces(

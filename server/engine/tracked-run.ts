@@ -44,8 +44,8 @@ export class TrackedRun {
   readonly troubles: Partial<Record<Trouble, string>> = {};
   /** Grows with every click, so that a plan made before one is not acted on. */
   clicks = 0;
-  /** How many chunks have lately run at once, on average. */
-  concurrency = 0;
+  /** The cluster's, which its times are on. */
+  clock = () => Date.now();
   /** Nothing is submitted while its scripts are being replaced. */
   isUpdating = false;
   readonly requests: Map<number, Request>;
@@ -128,12 +128,6 @@ export class TrackedRun {
   requestWith(chunk: number, change: Request): Request {
     const own = this.requests.get(chunk) ?? noRequest;
     return { memoryBytes: change.memoryBytes ?? own.memoryBytes, timeSeconds: change.timeSeconds ?? own.timeSeconds };
-  }
-
-  /** Call it at even intervals. */
-  sampleConcurrency(): void {
-    const { running } = this.counts;
-    this.concurrency = this.concurrency === 0 ? running : 0.9 * this.concurrency + 0.1 * running;
   }
 
   setTrouble(kind: Trouble, message: string | null): void {

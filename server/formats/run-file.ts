@@ -9,6 +9,7 @@ import { nearest } from '../model/text';
 import { mebibyte } from '../model/units';
 import { expandHome } from '../system/paths';
 import { readResources, readRetry, readTemplate } from './resources';
+import { readMetrics } from './log-metrics';
 import { readAxes } from './run-axes';
 import { type Field, parseYaml, readText } from './yaml-field';
 
@@ -30,6 +31,7 @@ const runKeys = [
   'retry',
   'outputs',
   'fetch',
+  'metrics',
 ] as const;
 
 const smallest = '\n  name: hello\n  command: echo "chunk $CHUNK_INDEX"';
@@ -172,6 +174,7 @@ export function readRunFile({ file, folder, text }: RunFile, clusters: readonly 
         : null,
     retry: readRetry(keys.retry),
     fetch: keys.fetch?.oneOf(['live', 'later']) ?? 'live',
+    metrics: readMetrics(keys.metrics),
     env: readEnv(keys.env),
     outputs: readOutputs(keys.outputs, axes),
   };

@@ -25,11 +25,11 @@ export async function readFiles(
   return files;
 }
 
-/** The last 4 kB of each text file; nothing for one that is gone. */
-export async function readEnds(host: Host, paths: readonly string[]): Promise<string[]> {
+/** The end of each text file; nothing for one that is gone. */
+export async function readEnds(host: Host, paths: readonly string[], bytes = 4096): Promise<string[]> {
   const ends: string[] = [];
-  for (const batch of batches(paths, 200)) {
-    const script = `for file in ${batch.map(quote).join(' ')}; do tail -c 4096 "$file" 2>/dev/null | tr -d '\\0'; printf '\\0'; done`;
+  for (const batch of batches(paths, 100)) {
+    const script = `for file in ${batch.map(quote).join(' ')}; do tail -c ${bytes} "$file" 2>/dev/null | tr -d '\\0'; printf '\\0'; done`;
     ends.push(...(await host.must('files', script)).stdout.toString().split('\0').slice(0, batch.length));
   }
   return ends;

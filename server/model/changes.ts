@@ -31,13 +31,14 @@ export const changedUploads = (before: RunSpec, after: RunSpec) =>
   after.upload.filter(({ to, digest }) => !before.upload.some((one) => one.to === to && one.digest === digest));
 
 export function changesBetween(before: Run['spec'], after: Run['spec']): string[] {
-  const rest = ({ name, directory, maxRunning, grouping, fetch, outputs }: RunSpec) => ({
+  const rest = ({ name, directory, maxRunning, grouping, fetch, outputs, metrics }: RunSpec) => ({
     name,
     directory,
     maxRunning,
     grouping,
     fetch,
     outputs,
+    metrics,
   });
   return [
     ...lineChanges('setup', before.setup, after.setup),

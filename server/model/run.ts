@@ -71,6 +71,9 @@ export type Varying = Record<string, string>;
 /** Chunks per job, or jobs in all. */
 export type Grouping = { groupBy: number } | { jobs: number } | null;
 
+/** How a chunk's log is read for figures: by a known parser, or by patterns with their names. */
+export type LogMetrics = 'e3sm-io' | { phases: [string, string][]; values: [string, string][] };
+
 /** A run file, checked and with its defaults filled in. */
 export interface RunSpec {
   name: string;
@@ -85,6 +88,7 @@ export interface RunSpec {
   varying: Varying;
   retry: RetryPolicy;
   fetch: 'live' | 'later';
+  metrics: LogMetrics | null;
   env: [name: string, value: string][];
   outputs: Output[];
 }
@@ -100,6 +104,7 @@ export function adoptedSpec(name: string, axes: Axis[], outputs: Output[] = []):
     grouping: null,
     varying: {},
     env: [],
+    metrics: null,
   };
   return { ...launch, retry: defaultRetry, fetch: 'later', name, axes, outputs, resources: noResources };
 }

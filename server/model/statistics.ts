@@ -1,7 +1,6 @@
 import { type Attempt, secondsRun } from './attempt';
 import type { Tally } from './run';
-import type { Counts } from './states';
-import type { RunView, Summary } from './views';
+import type { Summary } from './views';
 
 export const emptyTally: Tally = {
   timed: 0,
@@ -34,38 +33,22 @@ export function tallied(tally: Tally, attempt: Attempt, sign: 1 | -1): Tally {
 
 export const round = (value: number) => Number(value.toFixed(3));
 
+/** Metrics may be of any size. */
+const fine = (value: number) => Number(Math.abs(value) < 1 ? value.toPrecision(4) : value.toFixed(3));
+
 export function summarise(values: readonly number[]): Summary {
   const sorted = Float64Array.from(values).sort();
   const quantile = (share: number) => {
     const position = share * (sorted.length - 1);
     const below = sorted[Math.floor(position)] ?? 0;
-    return round(below + (position % 1) * ((sorted[Math.ceil(position)] ?? 0) - below));
+    return fine(below + (position % 1) * ((sorted[Math.ceil(position)] ?? 0) - below));
   };
   return {
     count: sorted.length,
     min: quantile(0),
-    mean: round(sorted.reduce((sum, value) => sum + value, 0) / sorted.length),
+    mean: fine(sorted.reduce((sum, value) => sum + value, 0) / sorted.length),
     median: quantile(0.5),
     p95: quantile(0.95),
     max: quantile(1),
-  };
-}
-
-/**
- * The work that is left, at the pace of the chunks that succeeded. `concurrency` is how many have lately run at
- * once, on average, so the gaps that the queue leaves are in it.
- */
-export function timeLeft(tally: Tally, counts: Counts, concurrency: number): RunView['timeLeft'] {
-  const unstarted = counts.waiting + counts.queued;
-  if (tally.timed < 3 || concurrency <= 0 || unstarted + counts.running === 0) return null;
-  const mean = tally.seconds / tally.timed;
-  const deviation = Math.sqrt(Math.max(0, tally.squaredSeconds / tally.timed - mean ** 2));
-  const waves = Math.max((unstarted + counts.running / 2) / concurrency, unstarted > 0 ? 1 : 0.5);
-  const seconds = waves * mean;
-  const doubt = (waves * 2 * deviation) / Math.sqrt(tally.timed) + deviation + seconds * 0.15;
-  return {
-    seconds: Math.round(seconds),
-    low: Math.round(Math.max(0, seconds - doubt)),
-    high: Math.round(seconds + doubt),
   };
 }

@@ -49,3 +49,7 @@ export function csvCell(value: string | number | null | undefined, delimiter = '
   const text = /^[=+\-@\t\r]/.test(typed) && Number.isNaN(Number(typed)) ? `'${typed}` : typed;
   return text.includes(delimiter) || /["\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
+
+export type Cell = string | number | null | undefined;
+
+export const csvLine = (cells: readonly Cell[]) => `${cells.map((cell) => csvCell(cell)).join()}\n`;

@@ -120,6 +120,19 @@ const summary = z.object({
 export const profileView = z.object({
   phases: z.record(z.string(), summary),
   metrics: z.record(z.string(), summary),
+  unstacked: z.array(z.string()).describe('Phases that lie within others and do not add up, such as maxima over ranks'),
+  nodes: z
+    .array(summary.extend({ node: z.string(), slowest: z.number() }))
+    .describe('Seconds per chunk, slowest median first; at most 40'),
+  stragglers: z.array(
+    z.object({
+      chunk: z.number(),
+      seconds: z.number(),
+      times: z.number().describe('The median'),
+      node: text,
+      isRunning: z.boolean(),
+    }),
+  ),
   settings: figures.describe('Of a startR suite: concurrency, cores and threads'),
   totals: z.object({
     total: number,

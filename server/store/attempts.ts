@@ -40,6 +40,21 @@ const fromRow = (row: Row): Attempt => ({
   found: row.found === null ? null : (JSON.parse(row.found) as Attempt['found']),
 });
 
+const figureColumns = [
+  'chunk',
+  'number',
+  'array',
+  'state',
+  'node',
+  'submittedAt',
+  'startedAt',
+  'endedAt',
+  'peakBytes',
+] as const;
+export type Figures = Pick<Attempt, (typeof figureColumns)[number] | 'phases' | 'metrics'> & {
+  askedBytes: number | null;
+};
+
 const isLatest =
   'not exists (select 1 from attempts later where (later.run, later.chunk) = (a.run, a.chunk) and later.number > a.number)';
 
@@ -49,6 +64,7 @@ const sortValues = {
   duration: 'endedAt - startedAt',
   memory: 'peakBytes',
   phase: '(select value from json_each(phases) where key = ?)',
+  metric: '(select value from json_each(metrics) where key = ?)',
 };
 
 export type AttemptSort = keyof typeof sortValues;
@@ -116,11 +132,33 @@ export class AttemptStore {
     return this.select('', `state = 'failed' and ${isLatest}`);
   }
 
-  successfulPhases(): { chunk: number; phases: Attempt['phases'] }[] {
-    const sql = `select chunk, phases from attempts a where run = ? and state = 'done' and not redone and ${isLatest} order by chunk`;
+  /** Of each chunk's last attempt. */
+  figures(): Figures[] {
+    const sql = `select ${figureColumns.join()}, phases, metrics, found ->> 'memoryBytes' as askedBytes from attempts a
+                 where run = ? and not redone and ${isLatest} order by chunk`;
     return this.database
-      .all<Pick<Row, 'chunk' | 'phases'>>(sql, this.run)
-      .map(({ chunk, phases }) => ({ chunk, phases: JSON.parse(phases) as Attempt['phases'] }));
+      .all<Omit<Figures, 'phases' | 'metrics'> & Pick<Row, 'phases' | 'metrics'>>(sql, this.run)
+      .map((row) => ({
+        ...row,
+        phases: JSON.parse(row.phases) as Attempt['phases'],
+        metrics: JSON.parse(row.metrics) as Attempt['metrics'],
+      }));
+  }
+
+  /** Those that are running, and the latest that succeeded. */
+  stints(limit: number): { startedAt: number; endedAt: number | null }[] {
+    const begun = 'from attempts where run = ? and startedAt is not null';
+    return [
+      ...this.database.all<{ startedAt: number; endedAt: null }>(
+        `select startedAt, null as endedAt ${begun} and state = 'running'`,
+        this.run,
+      ),
+      ...this.database.all<{ startedAt: number; endedAt: number }>(
+        `select startedAt, endedAt ${begun} and state = 'done' and endedAt is not null order by endedAt desc limit ?`,
+        this.run,
+        limit,
+      ),
+    ];
   }
 
   /** Up to two: enough to tell one node from several. */
@@ -139,7 +177,7 @@ export class AttemptStore {
     const sql = `select chunk, ${sortValues[sort]} as value from attempts a
                  where run = ? and value is not null and ${isLatest} order by value, chunk`;
     return this.database
-      .all<{ chunk: number }>(sql, ...(sort === 'phase' ? [phase] : []), this.run)
+      .all<{ chunk: number }>(sql, ...(sort === 'phase' || sort === 'metric' ? [phase] : []), this.run)
       .map(({ chunk }) => chunk);
   }
 

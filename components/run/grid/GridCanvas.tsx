@@ -4,7 +4,7 @@ import { StateLabel } from '../../states/StateLabel';
 import { chunkName } from '@/server/model/coordinates';
 import type { RunScope } from '../scope';
 import { cornerOf, type Layout, maxViewHeight, type Point } from './layout';
-import { gapAt, paint } from './paint';
+import { gapAt, paint, type Shading } from './paint';
 import { useGridInput } from './useGridInput';
 
 function boxBetween(a: Point, b: Point) {
@@ -18,7 +18,17 @@ function boxOf(layout: Layout, chunk: number) {
 }
 
 /** The canvas is only as tall as the view, and is redrawn as the layout scrolls beneath it. */
-export function GridCanvas({ scope, layout, width }: { scope: RunScope; layout: Layout; width: number }) {
+export function GridCanvas({
+  scope,
+  layout,
+  width,
+  shading,
+}: {
+  scope: RunScope;
+  layout: Layout;
+  width: number;
+  shading?: Shading;
+}) {
   const { run, grid, filter, selection, opened } = scope;
   const scroller = useRef<HTMLDivElement>(null);
   const canvas = useRef<HTMLCanvasElement>(null);
@@ -27,7 +37,7 @@ export function GridCanvas({ scope, layout, width }: { scope: RunScope; layout: 
   const height = Math.min(layout.height, maxViewHeight);
 
   useEffect(() => {
-    const scene = { layout, cells: grid.cells, filter, selection, view: { top, width, height } };
+    const scene = { layout, cells: grid.cells, filter, selection, shading, view: { top, width, height } };
     const draw = () => canvas.current && paint(canvas.current, scene);
     const frame = requestAnimationFrame(draw);
     const theme = matchMedia('(prefers-color-scheme: dark)');
@@ -38,7 +48,7 @@ export function GridCanvas({ scope, layout, width }: { scope: RunScope; layout: 
       theme.removeEventListener('change', draw);
       document.fonts.removeEventListener('loadingdone', draw);
     };
-  }, [layout, grid.cells, filter, selection, top, width, height]);
+  }, [layout, grid.cells, filter, selection, shading, top, width, height]);
 
   const reveal = useEffectEvent((chunk: number) => {
     const { y } = cornerOf(layout, chunk);
@@ -74,12 +84,22 @@ export function GridCanvas({ scope, layout, width }: { scope: RunScope; layout: 
           </div>
         </div>
       </div>
-      {hovered && <HoverDetail scope={scope} chunk={hovered} at={cornerOf(layout, hovered)} top={top} width={width} />}
+      {hovered && (
+        <HoverDetail
+          scope={scope}
+          chunk={hovered}
+          at={cornerOf(layout, hovered)}
+          top={top}
+          width={width}
+          shading={shading}
+        />
+      )}
     </div>
   );
 }
 
 interface HoverProps {
+  shading?: Shading;
   scope: RunScope;
   chunk: number;
   at: Point;
@@ -87,7 +107,8 @@ interface HoverProps {
   width: number;
 }
 
-function HoverDetail({ scope: { grid }, chunk, at, top, width }: HoverProps) {
+function HoverDetail({ scope: { grid }, chunk, at, top, width, shading }: HoverProps) {
+  const value = shading?.values[chunk - 1] ?? Number.NaN;
   const cell = grid.cells[chunk - 1] ?? 0;
   return (
     <div
@@ -99,6 +120,7 @@ function HoverDetail({ scope: { grid }, chunk, at, top, width }: HoverProps) {
       <b className="truncate font-semibold">{chunkName(grid.axes, chunk)}</b>
       <span className="flex justify-between gap-3">
         <StateLabel state={stateOfCell(cell)} cause={causeOfCell(cell)} />
+        {!Number.isNaN(value) && shading?.format(value)}
         <span className="text-muted">#{chunk}</span>
       </span>
     </div>

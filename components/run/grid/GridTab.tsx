@@ -1,68 +1,92 @@
-import { useMemo, useState } from 'react';
+import { ZoomIn, ZoomOut } from 'lucide-react';
+import { useSearchParams } from 'next/navigation';
+import { useMemo } from 'react';
+import { varyingAxes } from '@/server/model/coordinates';
+import { useFigure, useProfile } from '../../data/details';
+import { setParameters } from '../../ui/address';
+import { IconButton } from '../../ui/Button';
+import { Choice } from '../../ui/Choice';
+import { RampLegend } from '../../ui/RampLegend';
+import { rangeOf } from '../../ui/ramp';
 import { useWidth } from '../../ui/useWidth';
-import { type VaryingAxis, varyingAxes } from '@/server/model/coordinates';
+import { figureChoices, formatOf } from '../figures';
 import type { RunScope } from '../scope';
 import { GridCanvas } from './GridCanvas';
-import { arrange, layOut } from './layout';
-
-interface ChoiceProps {
-  label: string;
-  axes: VaryingAxis[];
-  current: VaryingAxis;
-  onChange: (name: string) => void;
-}
-
-function AxisChoice({ label, axes, current, onChange }: ChoiceProps) {
-  return (
-    <label className="flex items-center gap-2">
-      <span className="text-muted">{label}</span>
-      <select
-        className="field h-7 max-w-36 font-medium"
-        value={current.axis.name}
-        onChange={(event) => onChange(event.target.value)}
-      >
-        {axes.map(({ axis }) => (
-          <option key={axis.name} value={axis.name}>
-            {axis.name}
-          </option>
-        ))}
-      </select>
-    </label>
-  );
-}
+import { arrange, layOut, maxZoomedPitch } from './layout';
 
 export function GridTab({ scope }: { scope: RunScope }) {
   const { run, grid } = scope;
   const [measured, width] = useWidth();
-  const [choice, setChoice] = useState<{ across?: string; down?: string }>({});
+  const parameters = useSearchParams();
+  const [acrossName, downName, colour] = ['across', 'down', 'colour'].map((name) => parameters.get(name) ?? undefined);
+  const zoom = Number(parameters.get('zoom')) || 0;
   const axes = useMemo(() => varyingAxes(grid.axes), [grid.axes]);
   const layout = useMemo(
-    () => layOut(arrange(axes, choice.across, choice.down), run.total, width),
-    [axes, choice, run.total, width],
+    () => layOut(arrange(axes, acrossName, downName), run.total, width, zoom),
+    [axes, acrossName, downName, run.total, width, zoom],
   );
   const { across, down } = layout;
+
+  const choices = figureChoices(useProfile(run.id).data);
+  const figure = choices.find(([key]) => key === colour)?.[0] ?? null;
+  const values = useFigure(run.id, figure).data;
+  const shading = useMemo(
+    () => (values && figure ? { values, format: formatOf(figure), ...rangeOf(values) } : undefined),
+    [values, figure],
+  );
 
   function choose(side: 'across' | 'down', name: string) {
     const before = { across: across.axis.name, down: down?.axis.name };
     const other = side === 'across' ? 'down' : 'across';
     // Taking the other side's axis swaps the two.
-    setChoice({ [side]: name, [other]: before[other] === name ? before[side] : before[other] });
+    setParameters({ [side]: name, [other]: before[other] === name ? before[side] : before[other] });
   }
+  const names = axes.map(({ axis }) => [axis.name, axis.name] as const);
 
   return (
     <div className="card flex flex-col gap-2 px-4 py-3">
       <div className="flex flex-wrap items-center gap-x-4 gap-y-2">
         {down ? (
           <>
-            <AxisChoice label="Across" axes={axes} current={across} onChange={(name) => choose('across', name)} />
-            <AxisChoice label="Down" axes={axes} current={down} onChange={(name) => choose('down', name)} />
+            <Choice
+              label="Across"
+              options={names}
+              value={across.axis.name}
+              onChange={(name) => choose('across', name)}
+            />
+            <Choice label="Down" options={names} value={down.axis.name} onChange={(name) => choose('down', name)} />
           </>
         ) : (
           <span className="truncate text-muted">{axes.length > 0 ? `Along ${across.axis.name}` : 'One chunk'}</span>
         )}
-        <span className="caption ml-auto hidden @xl:inline">click to open · drag to select</span>
+        <Choice
+          label="Colour"
+          options={[['', 'state'], ...choices]}
+          value={figure ?? ''}
+          onChange={(key) => setParameters({ colour: key || null })}
+        />
+        {shading && shading.low <= shading.high && (
+          <RampLegend low={shading.format(shading.low)} high={shading.format(shading.high)} />
+        )}
+        <span className="ml-auto flex items-center">
+          <span className="caption mr-2 hidden @4xl:inline">click to open · drag to select</span>
+          <IconButton
+            icon={ZoomOut}
+            label="Zoom out"
+            disabled={layout.pitch <= 2}
+            onClick={() => setParameters({ zoom: zoom - 1 || null })}
+          />
+          <IconButton
+            icon={ZoomIn}
+            label="Zoom in"
+            disabled={layout.pitch >= maxZoomedPitch}
+            onClick={() => setParameters({ zoom: zoom + 1 || null })}
+          />
+        </span>
       </div>
-      <div ref={measured}>{width > 0 && <GridCanvas scope={scope} layout={layout} width={width} />}</div>
+      <div ref={measured}>
+        {width > 0 && <GridCanvas scope={scope} layout={layout} width={width} shading={shading} />}
+      </div>
     </div>
   );
 }

@@ -36,6 +36,7 @@ export interface Point {
 }
 
 export const maxViewHeight = 520;
+export const maxZoomedPitch = 64;
 export const labelHeight = 18;
 export const characterWidth = 6.6;
 export const maxLabelLength = 14;
@@ -97,7 +98,11 @@ function layoutAt(pitch: number, arrangement: Arrangement, width: number): Layou
 }
 
 /** Takes the largest cells that show the run at once, unbroken if possible. Rather than get tiny, they scroll. */
-export function layOut(arrangement: Arrangement, total: number, width: number): Layout {
+export function layOut(arrangement: Arrangement, total: number, width: number, zoom = 0): Layout {
+  if (zoom !== 0) {
+    const pitch = Math.round(layOut(arrangement, total, width).pitch * 1.5 ** zoom);
+    return layoutAt(Math.max(2, Math.min(maxZoomedPitch, pitch)), arrangement, width);
+  }
   const minPitch = Math.max(2, Math.min(12, Math.floor(0.5 * Math.sqrt((width * maxViewHeight) / total))));
   const candidates = Array.from({ length: maxPitch - minPitch + 1 }, (_, i) =>
     layoutAt(maxPitch - i, arrangement, width),

@@ -2,6 +2,7 @@ import { axisLabel } from '@/server/model/axes';
 import { type ChunkState, chunkStates, stateOfCell } from '@/server/model/states';
 import { colourVariable, glyphBox, glyphStroke, glyphs } from '../../states/looks';
 import { nameAlong, positionAlong, type VaryingAxis } from '@/server/model/coordinates';
+import { rampColour } from '../../ui/ramp';
 import { type Filter, passes } from '../filter';
 import {
   blocksBetween,
@@ -14,7 +15,21 @@ import {
   rowOf,
 } from './layout';
 
+/** A figure for each chunk, which colours the cells in place of their states. */
+export interface Shading {
+  values: Float32Array;
+  low: number;
+  high: number;
+  format: (value: number) => string;
+}
+
+function shadeOf({ values, low, high }: Shading, chunk: number): string | null {
+  const value = values[chunk - 1] ?? Number.NaN;
+  return Number.isNaN(value) ? null : `rgb(${rampColour((value - low) / (high - low || 1)).join()})`;
+}
+
 export interface Scene {
+  shading?: Shading;
   layout: Layout;
   cells: Uint8Array;
   filter: Filter;
@@ -76,7 +91,7 @@ function paintGlyph(context: Context, state: ChunkState, x: number, y: number, w
 }
 
 function paintRow(context: Context, scene: Scene, colours: Map<ChunkState, string>, block: number, row: number) {
-  const { layout, cells, filter, selection } = scene;
+  const { layout, cells, filter, selection, shading } = scene;
   const { pitch, columnPitch, across } = layout;
   const origin = originOf(layout, block);
   const y = origin.y + row * pitch;
@@ -90,12 +105,13 @@ function paintRow(context: Context, scene: Scene, colours: Map<ChunkState, strin
     const cell = cellIn(column);
     const state = stateOfCell(cell);
     // Without gaps, equal neighbours are one rectangle, which keeps a huge run quick to draw.
-    while (gap === 0 && end < count && cellIn(end) === cell && isChosen(end) === isChosen(column)) end++;
+    while (gap === 0 && !shading && end < count && cellIn(end) === cell && isChosen(end) === isChosen(column)) end++;
     const x = origin.x + column * columnPitch;
     const [width, height] = [(end - column) * columnPitch - gap, pitch - gap];
-    const strength = pitch < minPitchForGlyphs && state === 'done' ? tinyDoneAlpha : 1;
+    const strength = !shading && pitch < minPitchForGlyphs && state === 'done' ? tinyDoneAlpha : 1;
     context.globalAlpha = strength * (passes(filter, cell) && isChosen(column) ? 1 : fadedAlpha);
-    context.fillStyle = colours.get(state) ?? '';
+    context.fillStyle =
+      (shading ? (shadeOf(shading, chunkIn(column)) ?? colours.get('waiting')) : colours.get(state)) ?? '';
     if (pitch < minPitchForGlyphs) {
       context.fillRect(x, y, width, height);
     } else {

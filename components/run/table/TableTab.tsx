@@ -1,5 +1,9 @@
-import { useMemo, useState } from 'react';
+import { useSearchParams } from 'next/navigation';
+import { useMemo } from 'react';
 import type { ChunkView } from '@/server/model/views';
+import { get } from '../../data/api';
+import { setParameters } from '../../ui/address';
+import { SaveCsv } from '../../ui/SaveCsv';
 import { useChunkRows, useProfile } from '../../data/details';
 import { Unloaded } from '../../ui/Placeholder';
 import { rowHeight, useVisibleRows } from '../../ui/useVisibleRows';
@@ -43,8 +47,14 @@ function Cells({ scope, chunk, columns }: { scope: RunScope; chunk: ChunkView; c
 
 export function TableTab({ scope }: { scope: RunScope }) {
   const { run, grid, filter, opened, selection, select } = scope;
-  const [sorting, setSorting] = useState<Sorting>({ sort: 'index', order: 'asc' });
-  const columns = columnsOf(grid.axes, run.columns, Object.keys(useProfile(run.id).data?.phases ?? {}));
+  const { phases = {}, metrics = {} } = useProfile(run.id).data ?? {};
+  const columns = columnsOf(grid.axes, run.columns, Object.keys(phases), Object.keys(metrics));
+  const parameters = useSearchParams();
+  const sorting: Sorting = {
+    sort: columns.find(({ key }) => key === parameters.get('sort'))?.key ?? 'index',
+    order: parameters.get('order') === 'desc' ? 'desc' : 'asc',
+  };
+  const setSorting = ({ sort, order }: Sorting) => setParameters({ sort, order });
   const passing = useMemo(() => chunksPassing(filter, grid.cells), [filter, grid.cells]);
   const isAllSelected = useMemo(() => passing.every((chunk) => selection.has(chunk)), [passing, selection]);
   const { rows, above, below, scroller } = useVisibleRows(passing.length);
@@ -97,6 +107,9 @@ export function TableTab({ scope }: { scope: RunScope }) {
             <tr aria-hidden style={{ height: below }} />
           </tbody>
         </table>
+      </div>
+      <div className="flex justify-end border-t p-1">
+        <SaveCsv name={run.name} table={async () => (await get<{ text: string }>(`/runs/${run.id}/csv`)).text} />
       </div>
     </div>
   );

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Axis } from '@/server/model/axes';
+import { formatMetric } from '@/server/model/metrics';
 import { formatDuration, formatSize } from '@/server/model/units';
 import type { ChunkView } from '@/server/model/views';
 import { RunTime } from '../../chunk/RunTime';
@@ -19,7 +20,7 @@ export interface Column {
 const latest = (chunk: ChunkView) => chunk.attempts.at(-1);
 
 /** The columns after the chunk's number. Figures are those of the latest attempt. */
-export function columnsOf(axes: Axis[], further: string[], phases: string[]): Column[] {
+export function columnsOf(axes: Axis[], further: string[], phases: string[], metrics: string[]): Column[] {
   return [
     ...[...varyingAxes(axes).map(({ axis }) => axis.name), ...further].map(
       (name): Column => ({
@@ -58,6 +59,15 @@ export function columnsOf(axes: Axis[], further: string[], phases: string[]): Co
         width: 96,
         isFigure: true,
         render: (chunk) => <Figure value={latest(chunk)?.phases[phase]} format={formatDuration} />,
+      }),
+    ),
+    ...metrics.map(
+      (metric): Column => ({
+        key: `metric:${metric}`,
+        title: metric,
+        width: Math.max(96, 8 * metric.length + 24),
+        isFigure: true,
+        render: (chunk) => <Figure value={latest(chunk)?.metrics[metric]} format={formatMetric} />,
       }),
     ),
   ];

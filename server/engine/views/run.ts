@@ -4,13 +4,14 @@ import { axisLength, membersOf } from '../../model/axes';
 import { groupBy } from '../../model/lists';
 import { formatRanges } from '../../model/ranges';
 import { causeOfCell } from '../../model/states';
-import { round, timeLeft } from '../../model/statistics';
+import { round } from '../../model/statistics';
 import { sharedBy, signatureOf } from '../../model/triage';
 import type { FailureGroup, RunView } from '../../model/views';
 import type { Home } from '../../system/paths';
 import { raisedRequest } from '../actions';
 import { outputsFolder } from '../fetcher';
 import type { TrackedRun } from '../tracked-run';
+import { timeLeft } from './time-left';
 
 export function runView(tracked: TrackedRun, home: Home): RunView {
   const { run, counts, troubles } = tracked;
@@ -45,7 +46,7 @@ export function runView(tracked: TrackedRun, home: Home): RunView {
     memoryBytes: spec.resources.memoryBytes,
     peakBytes: tally.peakBytes,
     meanSeconds: tally.timed > 0 ? round(tally.seconds / tally.timed) : null,
-    timeLeft: timeLeft(tally, counts, tracked.concurrency),
+    timeLeft: timeLeft(tracked),
     collection: {
       fetched: tally.fetched,
       merged: run.collection.mergedAt !== null,

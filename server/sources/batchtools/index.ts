@@ -7,7 +7,7 @@ import { badInput } from '../../model/errors';
 import { batches } from '../../model/lists';
 import { readLogSigns } from '../../model/log-signs';
 import { adoptedSpec } from '../../model/run';
-import { csvCell, oneLine, quote } from '../../model/text';
+import { csvLine, oneLine, quote } from '../../model/text';
 import { mebibyte } from '../../model/units';
 import { actOnLive, explained, figuresOf, foundAs, jobNear, notSubmitted, withoutResult } from '../evidence';
 import { type Entries, outputOf } from '../folder-reader';
@@ -163,10 +163,9 @@ export const batchtools: Follower = {
   },
 
   summarise({ spec: { axes } }, _merged, attempts) {
-    const line = (cells: (string | number | null | undefined)[]) => `${cells.map((cell) => csvCell(cell)).join()}\n`;
     const rows = attempts.map((attempt, i) => {
       const file = attempt?.state === 'done' ? `results/${i + 1}.rds` : null;
-      return line([
+      return csvLine([
         ...Object.values(coordinatesOf(axes, i + 1)),
         attempt?.state ?? 'waiting',
         attempt && secondsRun(attempt),
@@ -177,7 +176,7 @@ export const batchtools: Follower = {
     return {
       name: 'jobs',
       extension: '.csv',
-      parts: [line([...Object.keys(coordinatesOf(axes, 1)), 'state', 'seconds', 'error', 'result']), ...rows],
+      parts: [csvLine([...Object.keys(coordinatesOf(axes, 1)), 'state', 'seconds', 'error', 'result']), ...rows],
     };
   },
 };

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { findAll, plainText } from '../../../components/chunk/logText';
+import { findAll, styledText } from '../../../components/chunk/logText';
 import { appendPart, prependPart } from '../../../components/data/logParts';
 
 const part = (from: number, to: number) => ({ text: '', from, to, size: to });

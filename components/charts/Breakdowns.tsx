@@ -1,0 +1,88 @@
+/** Short lists with a bar each: the run's total, its nodes and its stragglers. */
+import type { Axis } from '@/server/model/axes';
+import { chunkName } from '@/server/model/coordinates';
+import { formatDuration, plural } from '@/server/model/units';
+import type { ProfileView } from '@/server/model/views';
+import { openChunk } from '../run/address';
+import { Section } from '../ui/Section';
+
+interface Row {
+  name: string;
+  seconds: number | null;
+  note?: string;
+  chunk?: number;
+}
+
+function BarList({ title, aside, rows }: { title: string; aside?: string; rows: Row[] }) {
+  const longest = Math.max(...rows.map(({ seconds }) => seconds ?? 0)) || 1;
+  return (
+    <Section
+      title={title}
+      aside={aside}
+      table={() => [['name', 'seconds', 'note'], ...rows.map(({ name, seconds, note }) => [name, seconds, note])]}
+    >
+      <ul
+        aria-label={title}
+        className="grid grid-cols-[minmax(0,auto)_minmax(3rem,1fr)_auto] items-center gap-x-3 text-xs tabular-nums"
+      >
+        {rows.map(({ name, seconds, note, chunk }) => (
+          <li key={name} className="col-span-3 grid h-6 grid-cols-subgrid items-center">
+            {chunk ? (
+              <button type="button" className="h-6 truncate text-left hover:underline" onClick={() => openChunk(chunk)}>
+                {name}
+              </button>
+            ) : (
+              <span className="truncate">{name}</span>
+            )}
+            <span
+              aria-hidden
+              className="h-2 rounded-full bg-[#1b7f8c]"
+              style={{ width: `${(100 * (seconds ?? 0)) / longest}%` }}
+            />
+            <span className="text-right whitespace-nowrap">
+              {seconds === null ? <span className="text-muted">not measured</span> : formatDuration(seconds)}{' '}
+              <span className="text-muted">{note}</span>
+            </span>
+          </li>
+        ))}
+      </ul>
+    </Section>
+  );
+}
+
+export function Breakdowns({ profile: { totals, nodes, stragglers }, axes }: { profile: ProfileView; axes: Axis[] }) {
+  const { total, ...parts } = totals;
+  return (
+    <>
+      <BarList
+        title="The whole run"
+        aside={total === null ? undefined : `${formatDuration(total)} in all`}
+        rows={Object.entries(parts).map(([name, seconds]) => ({ name: name.replace('Back', ' back'), seconds }))}
+      />
+      {nodes.length > 0 && (
+        <BarList
+          title="Time by node"
+          aside="median per chunk"
+          rows={nodes.map(({ node, median, count, slowest }) => ({
+            name: node,
+            seconds: median,
+            note: plural(count, 'chunk'),
+            chunk: slowest,
+          }))}
+        />
+      )}
+      {stragglers.length > 0 && (
+        <BarList
+          title="Stragglers"
+          aside="over twice the median"
+          rows={stragglers.map(({ chunk, seconds, times, node, isRunning }) => ({
+            name: chunkName(axes, chunk),
+            chunk,
+            seconds,
+            note: `${isRunning ? 'so far, ' : ''}${times.toFixed(1)}×${node && nodes.length > 1 ? ` on ${node}` : ''}`,
+          }))}
+        />
+      )}
+    </>
+  );
+}

@@ -1,0 +1,130 @@
+/** A run over time: its timeline and its progress. */
+import {
+  Bar,
+  BarChart,
+  type BarShapeProps,
+  CartesianGrid,
+  Line,
+  LineChart,
+  Rectangle,
+  Tooltip,
+  XAxis,
+  YAxis,
+} from 'recharts';
+import type { Axis } from '@/server/model/axes';
+import type { CourseView } from '@/server/model/chart-views';
+import { chunkName } from '@/server/model/coordinates';
+import { formatDuration } from '@/server/model/units';
+import type { RunView } from '@/server/model/views';
+import { openChunk } from '../run/address';
+import { colourVariable } from '../states/looks';
+import { Section } from '../ui/Section';
+import { across, still, Tip, timeUnit, upright } from './axes';
+
+export function Timeline({ timeline, now, axes }: { timeline: CourseView['timeline']; now: number; axes: Axis[] }) {
+  const lanes = timeline.map((lane) => ({ ...lane, start: lane.started ?? now, end: lane.ended ?? now }));
+  type Lane = (typeof lanes)[number];
+  const unit = timeUnit(Math.max(...lanes.map(({ end }) => end)));
+  const span = (from: number, to: number) => [from / unit.seconds, Math.max(from, to) / unit.seconds];
+  const open = ({ payload }: { payload?: unknown }) => openChunk((payload as Lane).chunk);
+  const detail = (lane: Lane | undefined) =>
+    lane && (
+      <Tip title={chunkName(axes, lane.chunk)}>
+        {lane.state}: {formatDuration(Math.max(0, lane.start - lane.submitted))} in the queue,{' '}
+        {formatDuration(Math.max(0, lane.end - lane.start))} running
+      </Tip>
+    );
+  return (
+    <Section
+      title="Timeline"
+      aside="grey is the wait in the queue"
+      table={() => [
+        ['chunk', 'state', 'submitted (s)', 'started (s)', 'ended (s)'],
+        ...timeline.map(({ chunk, state, submitted, started, ended }) => [chunk, state, submitted, started, ended]),
+      ]}
+    >
+      <BarChart
+        responsive
+        layout="vertical"
+        data={lanes}
+        aria-label="Timeline"
+        barCategoryGap={lanes.length > 60 ? 0 : '15%'}
+        style={{ width: '100%', height: Math.min(340, 70 + 14 * lanes.length) }}
+      >
+        <CartesianGrid horizontal={false} stroke="var(--color-line)" />
+        <XAxis type="number" unit={` ${unit.name}`} {...across('since the first submission')} />
+        {/* Two axes, so that both bars of a chunk share its lane. */}
+        <YAxis type="category" dataKey="chunk" tickFormatter={(chunk) => `#${chunk}`} minTickGap={12} {...upright} />
+        <YAxis type="category" dataKey="chunk" yAxisId="work" hide />
+        <Tooltip
+          {...still}
+          cursor={{ fill: 'var(--color-wash)' }}
+          content={({ label }) => detail(lanes.find(({ chunk }) => chunk === label))}
+        />
+        <Bar
+          {...still}
+          dataKey={(lane: Lane) => span(lane.submitted, lane.start)}
+          fill="var(--color-waiting)"
+          cursor="pointer"
+          onClick={open}
+        />
+        <Bar
+          {...still}
+          yAxisId="work"
+          dataKey={(lane: Lane) => span(lane.start, lane.end)}
+          shape={({ x, y, width, height, payload }: BarShapeProps) => (
+            <Rectangle
+              {...{ x, y, width, height }}
+              cursor="pointer"
+              fill={`var(${colourVariable((payload as Lane).state)})`}
+            />
+          )}
+          onClick={open}
+        />
+      </BarChart>
+    </Section>
+  );
+}
+
+export function Progress({ progress, now, run }: { progress: CourseView['progress']; now: number; run: RunView }) {
+  const { counts, timeLeft } = run;
+  const goal = counts.done + counts.running + counts.queued + counts.waiting + counts.finishing;
+  const unit = timeUnit(timeLeft ? now + timeLeft.high : (progress.at(-1)?.at ?? 0));
+  const point = ({ at, done }: { at: number; done: number }) => ({ at: at / unit.seconds, done });
+  const present = { at: now, done: counts.done };
+  const forecasts = timeLeft ? [timeLeft.seconds, timeLeft.low, timeLeft.high] : [];
+  return (
+    <Section
+      title="Progress"
+      aside={timeLeft && 'dashed: the forecast and its range'}
+      table={() => [['at (s)', 'done'], ...progress.map(({ at, done }) => [at, done])]}
+    >
+      <LineChart responsive aria-label="Progress" style={{ width: '100%', height: 220 }}>
+        <CartesianGrid vertical={false} stroke="var(--color-line)" />
+        <XAxis type="number" dataKey="at" unit={` ${unit.name}`} {...across('since the first submission')} />
+        <YAxis unit=" done" allowDecimals={false} domain={[0, run.total]} {...upright} width={72} />
+        <Line
+          {...still}
+          data={[...progress, ...(run.state === 'running' ? [present] : [])].map(point)}
+          dataKey="done"
+          type="stepAfter"
+          dot={false}
+          stroke="var(--color-done)"
+          strokeWidth={2}
+        />
+        {forecasts.map((seconds, i) => (
+          <Line
+            key={i}
+            {...still}
+            data={[present, { at: now + seconds, done: goal }].map(point)}
+            dataKey="done"
+            dot={false}
+            stroke="var(--color-muted)"
+            strokeDasharray="4 4"
+            strokeOpacity={i === 0 ? 1 : 0.4}
+          />
+        ))}
+      </LineChart>
+    </Section>
+  );
+}

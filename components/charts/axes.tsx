@@ -1,0 +1,33 @@
+/** What the charts have in common. */
+import type { ReactNode } from 'react';
+
+export const tick = { fill: 'var(--color-muted)', fontSize: 11 };
+
+export const across = (label: string) =>
+  ({
+    tick,
+    tickLine: false,
+    minTickGap: 28,
+    stroke: 'var(--color-line)',
+    height: 36,
+    label: { value: label, position: 'insideBottom', ...tick },
+  }) as const;
+
+export const upright = { tick, tickLine: false, axisLine: false, width: 60 } as const;
+
+export const still = { isAnimationActive: false } as const;
+
+/** The unit that suits the longest time, so that ticks are round. */
+export function timeUnit(longest: number) {
+  if (longest >= 3 * 3600) return { name: 'h', seconds: 3600 };
+  return longest >= 180 ? { name: 'min', seconds: 60 } : { name: 's', seconds: 1 };
+}
+
+export function Tip({ title, children }: { title: string; children: ReactNode }) {
+  return (
+    <div className="floating flex max-w-72 flex-col gap-1 px-2.5 py-2 text-xs">
+      <b className="truncate font-semibold">{title}</b>
+      {children}
+    </div>
+  );
+}

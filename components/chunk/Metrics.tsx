@@ -1,0 +1,26 @@
+import { groupBy } from '@/server/model/lists';
+import { detailOf, formatMetric } from '@/server/model/metrics';
+
+/** The chunk's own, and then each file's, folded. */
+export function Metrics({ metrics }: { metrics: Record<string, number> }) {
+  const groups = groupBy(Object.entries(metrics), ([name]) => detailOf(name)?.[0]);
+  return [...groups].map(([file, entries]) => {
+    const list = (
+      <ul key="own" aria-label={file ?? 'Metrics'} className="flex flex-wrap gap-x-3">
+        {entries.map(([name, value]) => (
+          <li key={name} className="wrap-anywhere">
+            <span className="text-muted">{detailOf(name)?.[1] ?? name}</span> {formatMetric(value)}
+          </li>
+        ))}
+      </ul>
+    );
+    return file === undefined ? (
+      list
+    ) : (
+      <details key={file}>
+        <summary className="cursor-pointer py-1 wrap-anywhere">File {file}</summary>
+        {list}
+      </details>
+    );
+  });
+}

@@ -1,0 +1,69 @@
+'use client';
+
+import { useQueries } from '@tanstack/react-query';
+import dynamic from 'next/dynamic';
+import { useSearchParams } from 'next/navigation';
+import type { ProfileView } from '@/server/model/views';
+import { get } from '../data/api';
+import { useRuns } from '../data/runs';
+import { setParameters } from '../ui/address';
+import { Page } from '../ui/Page';
+import { Loading, Placeholder, Unloaded } from '../ui/Placeholder';
+import { SideBySide } from './SideBySide';
+
+const Against = dynamic(() => import('./Against').then((module) => module.Against), {
+  loading: () => <Loading what="the chart" />,
+});
+
+export function ComparePage() {
+  const query = useRuns();
+  const runs = (query.data ?? []).filter(({ counts }) => counts.done > 0);
+  const ids = useSearchParams().get('runs')?.split(',') ?? runs.slice(0, 1).map(({ id }) => id);
+  const chosen = runs.filter(({ id }) => ids.includes(id));
+  const profiles = useQueries({
+    queries: chosen.map(({ id, state }) => ({
+      queryKey: ['profile', id, state],
+      queryFn: () => get<ProfileView>(`/runs/${id}/profile`),
+    })),
+  });
+  const loaded = chosen.flatMap((run, i) => {
+    const profile = profiles[i]?.data;
+    return profile ? { run, profile } : [];
+  });
+  const pending = profiles.find(({ data }) => !data);
+  const toggle = (id: string) =>
+    setParameters({ runs: (ids.includes(id) ? ids.filter((one) => one !== id) : [...ids, id]).join() });
+
+  return (
+    <Page title="Compare" tabTitle="Compare">
+      {!query.data && <Unloaded what="the runs" query={query} />}
+      {query.data && runs.length === 0 && (
+        <div className="card">
+          <Placeholder title="Nothing to compare yet">A run appears here when its first chunk is done.</Placeholder>
+        </div>
+      )}
+      {runs.length > 0 && (
+        <div
+          role="group"
+          aria-label="Runs to compare"
+          className="card flex max-h-36 flex-wrap gap-x-5 overflow-y-auto px-4 py-2"
+        >
+          {runs.map(({ id, name }) => (
+            <label key={id} className="flex h-7 max-w-full cursor-pointer items-center gap-1.5">
+              <input type="checkbox" checked={ids.includes(id)} onChange={() => toggle(id)} />
+              <span className="truncate">{name}</span>
+              <span className="caption">{id}</span>
+            </label>
+          ))}
+        </div>
+      )}
+      {pending && <Unloaded what="the profiles" query={pending} />}
+      {!pending && loaded.length > 0 && (
+        <>
+          <Against compared={loaded} />
+          <SideBySide compared={loaded} />
+        </>
+      )}
+    </Page>
+  );
+}

@@ -1,0 +1,61 @@
+import type { ProfileView, RunView } from '@/server/model/views';
+import { formatOf } from '../run/figures';
+import { Section } from '../ui/Section';
+import { Figure } from '../ui/text';
+
+export interface Compared {
+  run: RunView;
+  profile: ProfileView;
+}
+
+export function SideBySide({ compared }: { compared: Compared[] }) {
+  const rowsOf = (kind: 'phases' | 'metrics') =>
+    [...new Set(compared.flatMap(({ profile }) => Object.keys(profile[kind])))].map((name) => ({
+      ...{ name, kind, format: formatOf(kind === 'phases' ? 'duration' : 'metric') },
+      values: compared.map(({ profile }) => profile[kind][name]?.median),
+    }));
+  const total = {
+    name: 'the whole run',
+    kind: 'phases',
+    format: formatOf('duration'),
+    values: compared.map(({ profile }) => profile.totals.total ?? undefined),
+  };
+  const rows = [...rowsOf('phases'), ...rowsOf('metrics'), total];
+  const table = () => [
+    ['figure', ...compared.map(({ run }) => `${run.name} ${run.id}`)],
+    ...rows.map(({ name, kind, values }) => [kind === 'phases' ? `${name} (s)` : name, ...values]),
+  ];
+  return (
+    <Section title="Side by side" aside="median per chunk, and its ratio to the first run's" table={table}>
+      <div role="region" aria-label="Runs side by side" tabIndex={0} className="overflow-x-auto">
+        <table className="w-full whitespace-nowrap tabular-nums">
+          <thead>
+            <tr className="caption *:pb-1.5">
+              <th scope="col">Figure</th>
+              {compared.map(({ run }) => (
+                <th key={run.id} scope="col" className="pl-4 text-right">
+                  {run.name} · {run.id}
+                </th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {rows.map(({ name, kind, format, values }) => (
+              <tr key={kind + name} className="h-8 border-t">
+                <th scope="row">{name}</th>
+                {values.map((value, i) => (
+                  <td key={i} className="pl-4 text-right">
+                    <Figure value={value} format={format} />
+                    {i > 0 && value && values[0] ? (
+                      <span className="caption"> {(value / values[0]).toFixed(2)}×</span>
+                    ) : null}
+                  </td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+    </Section>
+  );
+}

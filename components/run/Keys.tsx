@@ -1,0 +1,46 @@
+import { useEffect, useEffectEvent } from 'react';
+import { stateOfCell } from '@/server/model/states';
+import { changeAddress, openChunk, tabs } from './address';
+import type { RunScope } from './scope';
+
+const help = [
+  ['1–6', 'tabs'],
+  ['f', 'next failure'],
+  ['r', 'resume'],
+  ['h', 'hold'],
+  ['k', 'kill'],
+  ['Esc', 'close'],
+];
+
+/** An action's key presses its button: the open chunk's, or else the run's. */
+export function Keys({ scope: { grid, opened } }: { scope: RunScope }) {
+  const onKey = useEffectEvent(({ key, target, ctrlKey, metaKey, altKey }: KeyboardEvent) => {
+    const isTyping =
+      target instanceof Element &&
+      target.closest('input:not([type=checkbox]), textarea, select, [role$=dialog], [role=menu]');
+    if (isTyping || ctrlKey || metaKey || altKey || !/^[1-6frhk]$/.test(key)) return;
+    const tab = tabs[Number(key) - 1];
+    if (tab) return changeAddress({ tab });
+    if (key !== 'f')
+      return document
+        .querySelector<HTMLElement>(`[aria-label="${opened ? 'Chunk' : 'Run'} actions"] [aria-keyshortcuts=${key}]`)
+        ?.click();
+    const after = (chunk: number) =>
+      grid.cells.findIndex((cell, i) => i >= chunk && stateOfCell(cell) === 'failed') + 1;
+    openChunk(after(opened ?? 0) || after(0) || opened);
+  });
+  useEffect(() => {
+    const listener = (event: KeyboardEvent) => onKey(event);
+    addEventListener('keydown', listener);
+    return () => removeEventListener('keydown', listener);
+  }, []);
+  return (
+    <p className="caption hidden flex-wrap gap-x-4 px-1 md:flex">
+      {help.map(([key, what]) => (
+        <span key={key}>
+          <kbd className="rounded border bg-card px-1 font-sans">{key}</kbd> {what}
+        </span>
+      ))}
+    </p>
+  );
+}
