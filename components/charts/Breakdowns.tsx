@@ -66,7 +66,7 @@ export function Breakdowns({ profile: { totals, nodes, stragglers }, axes }: { p
           rows={nodes.map(({ node, median, count, slowest }) => ({
             name: node,
             seconds: median,
-            note: plural(count, 'chunk'),
+            note: `· ${plural(count, 'chunk')}`,
             chunk: slowest,
           }))}
         />

@@ -24,6 +24,7 @@ export function PhaseTable({ summaries }: { summaries: Record<string, Summary> }
   // The queue is left out of the picture, where a long wait would flatten the rest.
   const scale = Math.max(...Object.entries(summaries).map(([phase, { max }]) => (phase === queuePhase ? 0 : max)));
   const wideOnly = 'hidden @xl:table-cell';
+  const lookOf = (figure: string) => `text-right ${figure === 'median' || figure === 'p95' ? wideOnly : ''}`;
   return (
     <Section
       title="Time per phase"
@@ -37,12 +38,12 @@ export function PhaseTable({ summaries }: { summaries: Record<string, Summary> }
         ]),
       ]}
     >
-      <table aria-label="Time per phase" className="w-full table-fixed text-xs tabular-nums @xl:text-sm">
+      <table aria-label="Time per phase" className="w-full table-fixed tabular-nums">
         <thead>
           <tr className="caption *:pb-1.5">
             <th scope="col">Phase</th>
             {figures.map((figure) => (
-              <th key={figure} scope="col" className="text-right">
+              <th key={figure} scope="col" className={lookOf(figure)}>
                 {capitalise(figure)}
               </th>
             ))}
@@ -61,7 +62,7 @@ export function PhaseTable({ summaries }: { summaries: Record<string, Summary> }
                 <PhaseName phases={phases} phase={phase} />
               </th>
               {figures.map((figure) => (
-                <td key={figure} className="text-right">
+                <td key={figure} className={lookOf(figure)}>
                   {formatDuration(summary[figure])}
                 </td>
               ))}

@@ -1,5 +1,6 @@
+import { memo } from 'react';
 import type { Axis } from '@/server/model/axes';
-import type { RunView } from '@/server/model/views';
+import type { RunView, TimingView } from '@/server/model/views';
 import { useCourse, useProfile, useTiming } from '../data/details';
 import { Placeholder, Unloaded } from '../ui/Placeholder';
 import { Code } from '../ui/text';
@@ -10,12 +11,40 @@ import { MemoryChart } from './MemoryChart';
 import { PhaseChart } from './PhaseChart';
 import { PhaseTable } from './PhaseTable';
 
+// The run changes many times a second, and these have hundreds of marks each.
+const SteadyTimeline = memo(Timeline);
+const SteadyMemory = memo(MemoryChart);
+const PhaseCharts = memo(function PhaseCharts({
+  timing: { bars, phases },
+  unstacked,
+  axes,
+}: {
+  timing: TimingView;
+  unstacked: string[];
+  axes: Axis[];
+}) {
+  return (
+    <>
+      <PhaseChart
+        title="Phases per chunk"
+        addsUp
+        bars={bars}
+        phases={phases.filter((phase) => !unstacked.includes(phase))}
+        axes={axes}
+      />
+      {unstacked.length > 0 && (
+        <PhaseChart title="Slowest rank per phase" addsUp={false} bars={bars} phases={unstacked} axes={axes} />
+      )}
+    </>
+  );
+});
+
 export function TimingTab({ run, axes }: { run: RunView; axes: Axis[] }) {
-  const [timing, profile, course] = [useTiming(run.id), useProfile(run.id), useCourse(run.id)];
-  const clock = useNow(run.state === 'running' ? 2000 : 3_600_000);
+  const [timing, profile, course] = [useTiming(run.id), useProfile(run.id, run.counts.running > 0), useCourse(run.id)];
+  const clock = useNow(run.state === 'running' ? 3000 : 3_600_000);
   if (!timing.data || !profile.data || !course.data)
     return <Unloaded what="the timings" query={[timing, profile].find(({ data }) => !data) ?? course} />;
-  const [{ bars, phases }, { unstacked }, { timeline, progress, memory }] = [timing.data, profile.data, course.data];
+  const [{ bars }, { unstacked }, { timeline, progress, memory }] = [timing.data, profile.data, course.data];
   // Live attempts grow between two answers.
   const now = course.data.now + Math.max(0, clock - course.dataUpdatedAt) / 1000;
   return (
@@ -31,24 +60,15 @@ export function TimingTab({ run, axes }: { run: RunView; axes: Axis[] }) {
         </div>
       ) : (
         <>
-          <PhaseChart
-            title="Phases per chunk"
-            addsUp
-            bars={bars}
-            phases={phases.filter((phase) => !unstacked.includes(phase))}
-            axes={axes}
-          />
-          {unstacked.length > 0 && (
-            <PhaseChart title="Slowest rank per phase" addsUp={false} bars={bars} phases={unstacked} axes={axes} />
-          )}
+          <PhaseCharts timing={timing.data} unstacked={unstacked} axes={axes} />
           <PhaseTable summaries={profile.data.phases} />
         </>
       )}
-      {timeline.length > 0 && <Timeline timeline={timeline} now={now} axes={axes} />}
+      {timeline.length > 0 && <SteadyTimeline timeline={timeline} now={now} axes={axes} />}
       {bars.length > 0 && (
         <div className="grid gap-3 @3xl:grid-cols-2">
           <Progress progress={progress} now={now} run={run} />
-          {memory.length > 0 && <MemoryChart memory={memory} axes={axes} />}
+          {memory.length > 0 && <SteadyMemory memory={memory} axes={axes} />}
           <Breakdowns profile={profile.data} axes={axes} />
         </div>
       )}

@@ -16,6 +16,8 @@ export const keys = {
   grid: (run: string) => ['grid', run],
   /** Everything else about a run that changes with its chunks. */
   details: (run: string) => ['details', run],
+  /** As `details`, but slow to draw. */
+  charts: (run: string) => ['charts', run],
   collection: (run: string) => ['details', run, 'collection'],
   chunk: (run: string, chunk: number) => ['details', run, 'chunk', chunk],
 };

@@ -16,15 +16,17 @@ import { get } from './api';
 import { keys, refresh } from './client';
 import { socket } from './socket';
 
-function useDetail<T>(run: string, name: string) {
-  return useQuery({ queryKey: [...keys.details(run), name], queryFn: () => get<T>(`/runs/${run}/${name}`) });
+function useDetail<T>(run: string, name: string, group = keys.details, refetchInterval?: number) {
+  return useQuery({ queryKey: [...group(run), name], queryFn: () => get<T>(`/runs/${run}/${name}`), refetchInterval });
 }
 
 export const useFailures = (run: string) => useDetail<FailureGroup[]>(run, 'failures');
-export const useProfile = (run: string) => useDetail<ProfileView>(run, 'profile');
+/** `isAgeing`: a running chunk becomes a straggler with no change that the socket could tell of. */
+export const useProfile = (run: string, isAgeing = false) =>
+  useDetail<ProfileView>(run, 'profile', keys.details, isAgeing ? 3000 : undefined);
 export const useEvents = (run: string) => useDetail<EventView[]>(run, 'events');
-export const useCourse = (run: string) => useDetail<CourseView>(run, 'course');
-export const useTiming = (run: string) => useDetail<TimingView>(run, 'timing');
+export const useCourse = (run: string) => useDetail<CourseView>(run, 'course', keys.charts);
+export const useTiming = (run: string) => useDetail<TimingView>(run, 'timing', keys.charts);
 
 export const decodeFloats = (base64: string) =>
   new Float32Array(Uint8Array.from(atob(base64), (sign) => sign.charCodeAt(0)).buffer);

@@ -9,6 +9,7 @@ import { socket, whenConnected } from './socket';
 import { throttle } from './throttle';
 
 const detailsPauseMs = 1000;
+const chartsPauseMs = 3000;
 
 async function loadGrid(run: string): Promise<Grid> {
   const meanwhile: GridChange[] = [];
@@ -33,10 +34,12 @@ function storeChange(change: GridChange) {
 
 function watch(run: string): () => void {
   const refreshDetails = throttle(() => refresh(keys.details(run)), detailsPauseMs);
+  const refreshCharts = throttle(() => refresh(keys.charts(run)), chartsPauseMs);
   const onGrid = (change: GridChange) => {
     if (change.run !== run) return;
     storeChange(change);
     refreshDetails();
+    refreshCharts();
   };
   // A confirmed action or a fetched output changes a chunk's details, but not its cell.
   const onRun = ({ id }: RunView) => id === run && refreshDetails();

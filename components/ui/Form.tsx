@@ -43,7 +43,7 @@ export function Form({ verb, onSubmit, onCancel, children }: Props) {
     >
       {children}
       <Mistake error={error} />
-      <div className="mt-1 flex justify-end gap-2">
+      <div className="sticky -bottom-5 -mb-3 flex justify-end gap-2 bg-card pt-1 pb-3">
         <Button onClick={onCancel}>Cancel</Button>
         <Button type="submit" look="primary" busy={isPending}>
           {verb}

@@ -9,9 +9,9 @@ import { extensionOf, type Merged, type MergeJob, type Progress } from './job';
 import { npy } from './npy';
 import { rds } from './rds';
 import { Storage } from './storage';
-import { table } from './table';
 import { writeWhole } from './write-whole';
 
+/** The libraries of tables and NetCDF take a while to load, and so are loaded only when they are needed. */
 export async function prepare(workshop: Workshop) {
   const extension = extensionOf(workshop.output.file).toLowerCase();
   try {
@@ -19,8 +19,8 @@ export async function prepare(workshop: Workshop) {
     if (workshop.output.cells) return await apt(workshop);
     if (extension === '.rds') return await rds(workshop);
     if (extension === '.npy') return await npy(workshop);
-    if (extension === '.csv' || extension === '.tsv') return await table(workshop, extension === '.tsv');
-    // HDF5 takes a while to load, and most runs never need it.
+    if (extension === '.csv' || extension === '.tsv')
+      return await (await import('./table')).table(workshop, extension === '.tsv');
     return /^\.(?:nc4?|cdf)$/.test(extension) ? await (await import('./netcdf')).netcdf(workshop) : 'unmergeable';
   } catch (error) {
     throw error instanceof UserError

@@ -27,7 +27,10 @@ function heatMap(
     .sort((a, b) => (isColumnMajor ? b - a : a - b));
   const [across = -1, down = -1] = shown.toReversed();
   const [columns = 1, rows = 1] = [shape[across], shape[down]];
-  const [width, height] = [Math.min(columns, maxPixels), Math.min(rows, maxPixels)];
+  // Both sides shrink alike, unless that would leave one too thin to see.
+  const pixelsFor = (length: number) =>
+    Math.min(length, Math.max(80, Math.round((length * maxPixels) / Math.max(columns, rows))));
+  const [width, height] = [pixelsFor(columns), pixelsFor(rows)];
   const values = new Float32Array(width * height).fill(Number.NaN);
 
   for (const { box, extent, stored } of pieces) {

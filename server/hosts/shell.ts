@@ -99,7 +99,7 @@ export class Shell {
       if (this.failure) return reject(this.failure);
       const parts: Buffer[] = [];
       let size = 0;
-      let overlap = Buffer.alloc(0);
+      let overlap: Buffer = Buffer.alloc(0);
       const timer = setTimeout(
         () => this.close(`There was no answer within ${Math.round(timeoutMs / 1000)} s.`),
         timeoutMs,
@@ -117,10 +117,11 @@ export class Shell {
           timer.refresh();
           parts.push(data);
           size += data.length;
-          const recent = Buffer.concat([overlap, data]);
-          overlap = recent.subarray(-marker.length);
+          // The marker may straddle two parts. Joining them whole would copy every byte of a transfer once more.
+          const seam = Buffer.concat([overlap, data.subarray(0, marker.length)]);
+          overlap = data.length < marker.length ? seam.subarray(-marker.length) : data.subarray(-marker.length);
           if (size > maxAnswerBytes) this.close('An answer was over the limit of 256 MB.');
-          else if (recent.includes(marker)) {
+          else if (seam.includes(marker) || data.includes(marker)) {
             finish();
             resolve(Buffer.concat(parts));
           }

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect } from '@playwright/test';
 import { formatDuration } from '../../server/model/units';
+import { open, waitFor } from '../support/dashboard';
 import { button, expectAccessible, panel, tab, test, visit } from '../support/page';
 
 const section = (page, name) =>
@@ -24,35 +25,36 @@ const known = {
     resources: { memory: '200M' },
     metrics: { values: { speed: 'speed (\\d+)' } },
   },
-  command: `echo "phase load $((10 * CHUNK_RANKS))" >>"$CHUNK_METRICS"; echo "speed $((CHUNK_RANKS * \${#CHUNK_WAY}))"; [ $CHUNK_INDEX != 6 ] || sleep 12`,
+  command: `echo "phase load $((10 * CHUNK_RANKS))" >>"$CHUNK_METRICS"; echo "speed $((CHUNK_RANKS * \${#CHUNK_WAY}))"; [ $CHUNK_INDEX != 6 ] || { sleep 3; ${waitFor('go')}; }`,
 };
 
 test('the charts show the timings that a run is known to have', async ({ page, app }) => {
   const id = await visit(page, app, known, '?tab=timing');
   await expect(page.getByRole('list', { name: 'Stragglers' })).toContainText(/ranks 4.*blob.*so far/);
+  open(await app.run(id), 'go');
   await expect(button(page, '6 done')).toBeVisible();
   const load = page
     .getByRole('table', { name: 'Time per phase' })
     .getByRole('row', { name: /^load/ })
     .getByRole('cell');
   await expect(load).toContainText([...[10, 23.333, 20, 40, 40].map(formatDuration), '6']);
+  const bars = section(page, 'Timeline').locator('.recharts-bar').last().locator('path');
+  await expect(section(page, 'Phases per chunk').locator('path[name=load]')).toHaveCount(6);
+  await expect(bars.last()).toHaveAttribute('fill', 'var(--color-done)');
   const heights = await sizes(section(page, 'Phases per chunk').locator('path[name=load]'), 'height');
   expect(heights.map((height) => Math.round((10 * height) / heights[0]))).toEqual([10, 20, 40, 10, 20, 40]);
 
   const [, ...lanes] = await saved(page, 'Timeline');
   const ran = lanes.map(([, , , started, ended]) => ended - started);
-  expect(ran[5]).toBeGreaterThan(12);
-  const bars = section(page, 'Timeline').locator('.recharts-bar').last().locator('path');
+  expect(ran[5]).toBeGreaterThan(3);
   const widths = await sizes(bars, 'width');
   expect(widths[0] / widths[5]).toBeCloseTo(ran[0] / ran[5], 1);
   expect((await saved(page, 'Progress')).at(-1)).toEqual([lanes[5][4], '6']);
-  const { chunks } = await app.run(id);
-  expect((await saved(page, 'Memory')).slice(1)).toEqual(
-    // A chunk that ends at once is never measured.
-    chunks.flatMap(({ index, attempts: [{ peakBytes }] }) =>
-      peakBytes ? [[index, peakBytes, 200 * 2 ** 20].map(String)] : [],
-    ),
+  // A chunk that ends at once is never measured.
+  const peaks = (await app.rested(id)).chunks.flatMap(({ index, attempts: [{ peakBytes }] }) =>
+    peakBytes ? [[index, peakBytes, 200 * 2 ** 20].map(String)] : [],
   );
+  await expect.poll(async () => (await saved(page, 'Memory')).slice(1), { intervals: [2000] }).toEqual(peaks);
   expect(await saved(page, 'Time by node')).toHaveLength(2);
   expect((await app.cli('profile', id)).stdout).toMatch(/speed +6 +4 .* 20\n[^]*STRAGGLER.*\n6 /);
   await expectAccessible(page);
@@ -67,12 +69,12 @@ test('the charts show the timings that a run is known to have', async ({ page, a
   await tab(page, 'Table').click();
   await button(page, 'speed').click();
   await expect(page.getByRole('table', { name: 'Chunks' }).getByRole('rowheader')).toHaveText([
-    '4',
-    '1',
-    '5',
-    '2',
-    '6',
     '3',
+    '6',
+    '2',
+    '5',
+    '1',
+    '4',
   ]);
   expect(`${(await saved(page, 'known')).join('\n')}\n`).toBe((await app.cli('status', id, '--csv')).stdout);
 

@@ -49,22 +49,26 @@ test('Grid Engine: an array keeps its causes and logs, an old job of its id is i
   onLab(
     `cd ${site.folder}; echo 'echo task $SGE_TASK_ID; [ -e mended ] || case $SGE_TASK_ID in 2) exit 3 ;; 3) sleep 60 ;; esac' >job.sh`,
   );
-  const jobId = submit('1-3');
+  const jobId = submit('1-3 -h');
   const old = `${'='.repeat(62)}\nowner        other\njobname      ancient\njobnumber    ${jobId}\ntaskid       1\nfailed       0\nexit_status  9\nend_time     Mon Jan  5 10:00:00 2015`;
   site.fault('qacct', `real "$@"; echo '${old}'`);
   const { id } = await app.json('adopt', '--jobs', jobId);
-  // A task that ended before the first listing joins the run when accounting has it.
-  const byTask = ({ chunks }) => ({ chunks: chunks.toSorted((a, b) => a.at.task - b.at.task) });
-  const run = byTask(await app.until(id, ({ state, total }) => state !== 'running' && total === 3));
-  expect(states(run)).toEqual(['done', 'failed:exit', 'failed:time']);
-  expect((await app.cli('logs', id, run.chunks[1].index)).stdout).toBe('task 2\n');
+  // Grid Engine says where a job's log is only while it lists the job.
+  await app.polls(2, 'lab');
+  expect(await app.json('resume', id)).toMatchObject({ reached: 3 });
+  expect(states(await app.until(id, ({ state }) => state === 'failed'))).toEqual([
+    'done',
+    'failed:exit',
+    'failed:time',
+  ]);
+  expect((await app.cli('logs', id, 2)).stdout).toBe('task 2\n');
   expect(await app.cli('resume', id)).toMatchObject({ code: 1, stdout: expect.stringContaining(`\n${tag}: 2-3`) });
 
   onLab(`touch ${site.folder}/mended`);
   submit('2-3');
-  expect(
-    byTask(await app.until(id, ({ state }) => state === 'done')).chunks.map(({ attempts }) => attempts.length),
-  ).toEqual([1, 2, 2]);
+  expect((await app.until(id, ({ state }) => state === 'done')).chunks.map(({ attempts }) => attempts.length)).toEqual([
+    1, 2, 2,
+  ]);
   site.fault('qacct', 'exit 127');
   await app.cli('stop');
   expect((await app.json('jobs', '--cluster', 'lab')).filter(({ name }) => name === tag)).toHaveLength(5);

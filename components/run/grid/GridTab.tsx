@@ -14,6 +14,14 @@ import type { RunScope } from '../scope';
 import { GridCanvas } from './GridCanvas';
 import { arrange, layOut, maxZoomedPitch } from './layout';
 
+function useShading(run: string, figure: string | null) {
+  const values = useFigure(run, figure).data;
+  return useMemo(
+    () => (values && figure ? { values, format: formatOf(figure), ...rangeOf(values) } : undefined),
+    [values, figure],
+  );
+}
+
 export function GridTab({ scope }: { scope: RunScope }) {
   const { run, grid } = scope;
   const [measured, width] = useWidth();
@@ -29,11 +37,7 @@ export function GridTab({ scope }: { scope: RunScope }) {
 
   const choices = figureChoices(useProfile(run.id).data);
   const figure = choices.find(([key]) => key === colour)?.[0] ?? null;
-  const values = useFigure(run.id, figure).data;
-  const shading = useMemo(
-    () => (values && figure ? { values, format: formatOf(figure), ...rangeOf(values) } : undefined),
-    [values, figure],
-  );
+  const shading = useShading(run.id, figure);
 
   function choose(side: 'across' | 'down', name: string) {
     const before = { across: across.axis.name, down: down?.axis.name };

@@ -1,5 +1,6 @@
 import { HostError } from '../../hosts/link';
 import { type JobRef, jobLabel, type Order } from '../../model/job';
+import { batches } from '../../model/lists';
 import { quote } from '../../model/text';
 import { mebibyte } from '../../model/units';
 import { complaint, jobArguments, outputOf, runOrder, thoseThatSucceed } from '../commands';
@@ -77,6 +78,12 @@ async function open(exec: Exec): Promise<Scheduler> {
       );
     },
     async control(order, jobs) {
+      // While an array has pending tasks, scancel delivers a signal at once and then tries again for over a minute.
+      if (order === 'suspend' || order === 'continue') {
+        for (const batch of batches(jobs, 50))
+          await exec(`${plainly} ${batch.map((job) => `timeout 5 ${orders[order]} ${nameOf(job)} &`).join('\n')} wait`);
+        return;
+      }
       for (const ids of jobArguments(jobs, (id, [from, to]) => `${id}_[${from}-${to}]`)) {
         await run(orders[order], `${orders[order]} ${ids}`);
       }

@@ -4,6 +4,8 @@ import { appendPart, prependPart } from '../../../components/data/logParts';
 
 const part = (from: number, to: number) => ({ text: '', from, to, size: to });
 
+const plainText = (raw) => styledText(raw).text;
+
 describe('the parts of a log', () => {
   it('grow when a part continues them, and start again when it does not', () => {
     expect(appendPart([part(0, 10)], part(10, 20))).toEqual([part(0, 10), part(10, 20)]);
