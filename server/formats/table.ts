@@ -13,7 +13,7 @@ const filled = ({ cells }: Row) => cells.filter((cell) => !isBlank(cell)).length
 const isNumber = (cell: string | undefined) => /^\s*[-+]?[\d.,]*\d\s*$/.test(cell ?? '');
 
 /** Leaves out blank rows, and any title: rows of one cell above the first that has more. */
-function split(text: string, delimiter: string) {
+function splitAt(text: string, delimiter: string) {
   const { data, errors } = Papa.parse<string[]>(text, { delimiter, newline: '\n' });
   let line = 1;
   const all = data.map((cells): Row => {
@@ -35,6 +35,18 @@ function split(text: string, delimiter: string) {
     titles: rows.slice(0, Math.max(0, start)),
     badQuote: errors[0] && all[errors[0].row ?? 0],
   };
+}
+
+/** In a table that is typed as `a, b`, header and all, the space is part of the separator. */
+function split(text: string, delimiter: string) {
+  const [plain, spaced] = [splitAt(text, delimiter), splitAt(text, `${delimiter} `)];
+  return spaced.width > 1 &&
+    spaced.width === plain.width &&
+    spaced.header?.line === plain.header?.line &&
+    !spaced.misfit &&
+    !spaced.badQuote
+    ? { ...spaced, delimiter }
+    : plain;
 }
 
 export function parseTable(typed: string, file: string): { name: string; values: string[] }[] {

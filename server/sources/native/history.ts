@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { ownFolder } from '../../formats/run-file';
 import { type Attempt, failure, newAttempt, outcome, type Report } from '../../model/attempt';
-import { totalChunks } from '../../model/axes';
+import { maxChunks, totalChunks } from '../../model/axes';
 import { badInput } from '../../model/errors';
 import { adoptedSpec, type JobArray, type Run } from '../../model/run';
 import { axisSchema } from '../../model/views';
@@ -22,7 +22,7 @@ const runFile = z.object({
   },
   spec: z.looseObject({
     name: z.string(),
-    axes: z.array(axisSchema),
+    axes: z.array(axisSchema).refine((axes) => totalChunks(axes) <= maxChunks),
     outputs: z.array(
       z.object({
         name: fileName,
