@@ -15,13 +15,13 @@ const maxFiles = 5000;
 
 const none = (why: string): PreviewView => ({ kind: 'none', why });
 
-/** The slice goes through the dimensions that the run is cut along, and the first index of all others. */
+/** The slice goes through the dimensions that the run is cut along, unless they are short, and the first index of all others. */
 function heatMap(
   { shape, split, names, title, pieces, itemSize, isColumnMajor, ...picture }: Picture,
   storage: Storage,
 ): PreviewView {
   const bySize = shape.map((_, i) => i).sort((a, b) => (shape[b] ?? 0) - (shape[a] ?? 0));
-  const shown = [...new Set([...split, ...bySize])]
+  const shown = [...new Set([...split.filter((i) => (shape[i] ?? 0) >= 8), ...bySize])]
     .filter((i) => (shape[i] ?? 0) > 1)
     .slice(0, 2)
     .sort((a, b) => (isColumnMajor ? b - a : a - b));
