@@ -10,11 +10,12 @@ const needsLab = !hasLab && 'run "test/lab/lab.sh up" as root, on a disposable D
 const vitest = (...projects) => ['vitest', 'run', ...projects.map((name) => `--project=${name}`)];
 const playwright = (project) => ['playwright', 'test', `--project=${project}`];
 const suites = [
+  // First, since every server that starts reads the lab's accounting, which the large sweep fills.
+  { name: 'lab', command: vitest('lab'), missing: needsLab },
+  { name: 'browser on the lab', command: playwright('lab'), missing: needsChromium || needsLab },
   // The large sweep takes all of the lab's Slurm, so it runs beside the tests that need none.
   { name: 'unit and integration', command: vitest(...(hasLab ? ['sweep'] : []), 'unit', 'integration') },
-  { name: 'lab', command: vitest('lab'), missing: needsLab },
   { name: 'browser', command: playwright('browser'), missing: needsChromium },
-  { name: 'browser on the lab', command: playwright('lab'), missing: needsChromium || needsLab },
   {
     name: 'install',
     command: vitest('install'),
