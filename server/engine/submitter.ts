@@ -78,10 +78,17 @@ export function intoBatches(
   return batches;
 }
 
+const listedSinceLowering = new WeakSet<JobArray>();
+
 /** After a throttle is lowered, only a listing shows that the tasks above it have ended. */
 export function lowerCeilings(tracked: TrackedRun, view: QueueView): void {
   const arrays = [...tracked.arrays.values()].flatMap((array) => {
     if (array.throttle === null || array.ceiling === null || array.ceiling <= array.throttle) return [];
+    // Not the first: a scheduling pass that was under way may yet start tasks by the old throttle.
+    if (!listedSinceLowering.has(array)) {
+      listedSinceLowering.add(array);
+      return [];
+    }
     const started = view.listing
       .named(array.name)
       .filter(({ state }) => ['running', 'suspended', 'unknown'].includes(state));
