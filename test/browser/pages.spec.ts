@@ -213,6 +213,7 @@ test('asks for a fresh address, and takes one in the open tab', { tag: '@refused
 });
 
 test('says when the server is gone, and catches up when it is back', { tag: '@refused' }, async ({ page, app }) => {
+  await app.serveApart();
   const command = `echo before; ${waitFor('go')}; echo after`;
   const id = await visit(page, app, { ...blocked, command }, '?tab=tree&chunk=1');
   await expect(panel(page).getByRole('log')).toContainText('before');

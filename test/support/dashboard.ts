@@ -115,6 +115,11 @@ export class Dashboard {
     }
   }
 
+  /** For a test that restarts it on the same port: a usual one would meanwhile be taken by another test's server. */
+  async serveApart() {
+    await once(this.spawn('serve', '--port', 0, '--no-open').stdout, 'data');
+  }
+
   async killServer() {
     const { pid } = this.server;
     process.kill(pid, 'SIGKILL');

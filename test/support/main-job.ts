@@ -35,6 +35,7 @@ const runFile = {
 };
 
 async function watchAndMend(page, site, app) {
+  await app.serveApart();
   const id = await app.submit(runFile);
   const errors = [];
   page.on('pageerror', (error) => errors.push(error));
