@@ -15,6 +15,7 @@ export default defineConfig({
       project('integration', patient),
       project('lab', patient),
       project('sweep', patient),
+      project('soak', { testTimeout: 3_600_000, hookTimeout: 120_000 }),
       project('bench', { testTimeout: 1_800_000, hookTimeout: 120_000 }),
       project('install', { testTimeout: 900_000, hookTimeout: 900_000 }),
     ],

@@ -1,5 +1,7 @@
 import type { ClusterView } from '@/server/model/cluster-views';
+import type { RunView } from '@/server/model/views';
 import { keys, queryClient, refresh } from './client';
+import { takeIn } from './inbox';
 import { dropRun, storeRun } from './runs';
 import { refuseToken } from './session';
 import { socket } from './socket';
@@ -16,6 +18,16 @@ export function connect(token: string): () => void {
   };
   const onDisconnect = () => connection.set('down');
   const onError = (error: Error) => (error.message === 'unauthorized' ? refuseToken(token) : onDisconnect());
+  const removed = new Set<string>();
+  const onRun = (run: RunView) => {
+    // An adopted run comes back under its id.
+    removed.delete(run.id);
+    takeIn(run.total, () => removed.has(run.id) || storeRun(run));
+  };
+  const onRemoved = (id: string) => {
+    removed.add(id);
+    dropRun(id);
+  };
   const onClusters = (clusters: ClusterView[]) => void queryClient.setQueryData(keys.clusters, clusters);
 
   socket()
@@ -26,8 +38,8 @@ export function connect(token: string): () => void {
       if (reason === 'io server disconnect') socket().connect();
     })
     .on('connect_error', onError)
-    .on('run', storeRun)
-    .on('removed', dropRun)
+    .on('run', onRun)
+    .on('removed', onRemoved)
     .on('clusters', onClusters)
     .on(
       'jobs',
@@ -40,7 +52,7 @@ export function connect(token: string): () => void {
       .off('connect', onConnect)
       .off('disconnect')
       .off('connect_error')
-      .off('run', storeRun)
+      .off('run', onRun)
       .off('removed')
       .off('clusters')
       .off('jobs');

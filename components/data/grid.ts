@@ -11,7 +11,9 @@ export interface Grid {
 
 export function decodeGrid({ sequence, axes, cells }: GridView): Grid {
   const bytes = atob(cells);
-  return { sequence, axes, cells: new Uint8Array(bytes.length).map((_, i) => bytes.charCodeAt(i)) };
+  const decoded = new Uint8Array(bytes.length);
+  for (let i = 0; i < bytes.length; i++) decoded[i] = bytes.charCodeAt(i);
+  return { sequence, axes, cells: decoded };
 }
 
 /** Skips the changes that the grid already includes. Null means that one was missed. */

@@ -5,6 +5,7 @@ import type { GridView, RunView } from '@/server/model/views';
 import { get } from './api';
 import { keys, queryClient, refresh } from './client';
 import { applyChanges, decodeGrid, type Grid } from './grid';
+import { takeIn } from './inbox';
 import { socket, whenConnected } from './socket';
 import { throttle } from './throttle';
 
@@ -35,14 +36,14 @@ function storeChange(change: GridChange) {
 function watch(run: string): () => void {
   const refreshDetails = throttle(() => refresh(keys.details(run)), detailsPauseMs);
   const refreshCharts = throttle(() => refresh(keys.charts(run)), chartsPauseMs);
-  const onGrid = (change: GridChange) => {
-    if (change.run !== run) return;
-    storeChange(change);
-    refreshDetails();
-    refreshCharts();
+  const size = () => queryClient.getQueryData<Grid>(keys.grid(run))?.cells.length ?? 0;
+  const onGrid = (change: GridChange) => change.run === run && takeIn(size(), () => storeChange(change));
+  // It follows every change of a cell, and also tells of what changes no cell, such as a fetched output.
+  const onRun = ({ id, total }: RunView) => {
+    if (id !== run) return;
+    takeIn(total, refreshDetails);
+    takeIn(total, refreshCharts);
   };
-  // A confirmed action or a fetched output changes a chunk's details, but not its cell.
-  const onRun = ({ id }: RunView) => id === run && refreshDetails();
 
   socket().on('grid', onGrid).on('run', onRun);
   const stopAsking = whenConnected(() => socket().emit('watch', run));

@@ -1,7 +1,7 @@
 import { useState } from 'react';
 import type { RunView } from '@/server/model/views';
 import { ChunkPanel } from '../chunk/ChunkPanel';
-import { useLiveGrid } from '../data/useLiveGrid';
+import type { useLiveGrid } from '../data/useLiveGrid';
 import { progressTitle } from '../runs/describe';
 import { RunWarnings } from '../runs/RunWarnings';
 import { Unloaded } from '../ui/Placeholder';
@@ -15,8 +15,7 @@ import { RunTabs } from './RunTabs';
 import { Selection } from './Selection';
 import type { RunScope } from './scope';
 
-export function RunScreen({ run }: { run: RunView }) {
-  const grid = useLiveGrid(run.id);
+export function RunScreen({ run, grid }: { run: RunView; grid: ReturnType<typeof useLiveGrid> }) {
   const { tab, filter, chunk } = useAddress(run.total);
   const [selection, setSelection] = useState<ReadonlySet<number>>(new Set());
   const scope: RunScope | undefined = grid.data && {

@@ -11,7 +11,8 @@ export function passes({ state, cause }: Filter, cell: number): boolean {
 
 export function chunksPassing(filter: Filter, cells: Uint8Array): number[] {
   const chunks: number[] = [];
-  cells.forEach((cell, i) => passes(filter, cell) && chunks.push(i + 1));
+  const wanted = Uint8Array.from({ length: 256 }, (_, cell) => Number(passes(filter, cell)));
+  for (let i = 0; i < cells.length; i++) if (wanted[cells[i] as number]) chunks.push(i + 1);
   return chunks;
 }
 

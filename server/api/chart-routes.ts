@@ -8,26 +8,26 @@ import { get } from './describe';
 import { params } from './run-routes';
 
 export function addChartRoutes(app: OpenAPIHono, engine: Engine): void {
-  app.openapi(get('/api/runs/{id}/course', 'The timeline, progress and memory', courseView, { params }), (c) =>
-    c.json(course(engine.find(c.req.valid('param').id)), 200),
+  app.openapi(get('/api/runs/{id}/course', 'The timeline, progress and memory', courseView, { params }), async (c) =>
+    c.json(await course(engine.find(c.req.valid('param').id)), 200),
   );
 
   app.openapi(
     get('/api/runs/{id}/figure', 'One figure of every chunk', figureView, { params, query: figureQuery }),
-    (c) => c.json(figureOfChunks(engine.find(c.req.valid('param').id), c.req.valid('query').figure), 200),
+    async (c) => c.json(await figureOfChunks(engine.find(c.req.valid('param').id), c.req.valid('query').figure), 200),
   );
 
   const query = figureQuery.extend({ axis: z.string(), series: z.string().optional().describe('Another axis') });
   app.openapi(
     get('/api/runs/{id}/against', "A figure's mean at each value of an axis", againstView, { params, query }),
-    (c) => {
+    async (c) => {
       const { figure, axis, series } = c.req.valid('query');
-      return c.json(against(engine.find(c.req.valid('param').id), figure, axis, series), 200);
+      return c.json(await against(engine.find(c.req.valid('param').id), figure, axis, series), 200);
     },
   );
 
   app.openapi(
     get('/api/runs/{id}/csv', 'Every chunk with its figures, as a table', z.object({ text: z.string() }), { params }),
-    (c) => c.json({ text: chunksAsCsv(engine.find(c.req.valid('param').id)) }, 200),
+    async (c) => c.json({ text: await chunksAsCsv(engine.find(c.req.valid('param').id)) }, 200),
   );
 }

@@ -34,7 +34,7 @@ export function addChunkRoutes(app: OpenAPIHono, engine: Engine): void {
       request: { params: runParams, query: pageQuery },
       ...gives('A page of chunks', views.chunkPage),
     },
-    (c) => c.json(chunkPage(engine.find(c.req.valid('param').id), c.req.valid('query')), 200),
+    async (c) => c.json(await chunkPage(engine.find(c.req.valid('param').id), c.req.valid('query')), 200),
   );
 
   app.openapi(

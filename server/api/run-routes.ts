@@ -6,7 +6,8 @@ import { launch, plan } from '../engine/launch';
 import { runFileIn } from '../engine/update';
 import { chunkView } from '../engine/views/chunks';
 import { failureGroups, runView } from '../engine/views/run';
-import { profile, timing } from '../engine/views/timing';
+import { profile } from '../engine/views/profile';
+import { timing } from '../engine/views/timing';
 import * as views from '../model/views';
 import { packageFile } from '../system/paths';
 import { body, get, post } from './describe';
@@ -28,10 +29,10 @@ export function addRunRoutes(app: OpenAPIHono, engine: Engine): void {
     part: string,
     summary: string,
     schema: Schema,
-    read: (tracked: ReturnType<Engine['find']>) => z.infer<Schema>,
+    read: (tracked: ReturnType<Engine['find']>) => z.infer<Schema> | Promise<z.infer<Schema>>,
   ) =>
-    app.openapi(get(`/api/runs/{id}/${part}`, summary, schema as z.ZodType<object>, { params }), (c) =>
-      c.json(read(engine.find(c.req.valid('param').id)) as object, 200),
+    app.openapi(get(`/api/runs/{id}/${part}`, summary, schema as z.ZodType<object>, { params }), async (c) =>
+      c.json((await read(engine.find(c.req.valid('param').id))) as object, 200),
     );
 
   app.openapi(get('/api/runs', 'All runs, newest first', z.array(views.runView), {}), (c) =>

@@ -140,6 +140,8 @@ function exitCodeOf(error: unknown): number {
 
 // A reader such as `head` may stop early.
 process.stdout.on('error', () => process.exit());
+// A server's log may lie on a disk that is full.
+process.stderr.on('error', () => {});
 
 await program.parseAsync().catch((error: unknown) => {
   process.exitCode = exitCodeOf(error);

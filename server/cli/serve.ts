@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { setFlagsFromString } from 'node:v8';
 import { messageOf, UserError } from '../model/errors';
 import type { RunView } from '../model/views';
 import { homeAt } from '../system/paths';
@@ -25,6 +26,8 @@ export function openBrowser(address: string): void {
 /** Null when a server runs already. */
 async function start(port: number | undefined) {
   if (await runningServer()) return null;
+  // Left alone, V8 lets the heap of a large run grow to several times what is in use.
+  setFlagsFromString('--heap-growing-percent=25 --semi-space-growth-factor=1');
   const { startServer } = await import('../api/server');
   const server = await startServer(homeAt(), port);
   if (server) for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, server.stop);

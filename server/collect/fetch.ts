@@ -1,11 +1,14 @@
 /** Copies outputs to this machine. A file gets its final name only when its size and checksum are the job's. */
 import { execFile } from 'node:child_process';
-import { mkdir, open, rename, rm, writeFile } from 'node:fs/promises';
+import { once } from 'node:events';
+import { createWriteStream } from 'node:fs';
+import { mkdir, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { finished } from 'node:stream/promises';
 import { promisify } from 'node:util';
 import { Cksum } from '../formats/cksum';
 import type { Host } from '../hosts/host';
-import { readFiles } from '../hosts/read-files';
+import { intoRequests, readFiles } from '../hosts/read-files';
 import type { OutputFile } from '../model/attempt';
 import { batches } from '../model/lists';
 import { quote } from '../model/text';
@@ -19,24 +22,9 @@ export interface Transfer extends OutputFile {
 
 // One request carries no more than this, so that on a host with a single session polls and kills get their turn.
 const pieceBytes = 8 * mebibyte;
-const maxNameBytes = 60_000;
+const blockBytes = mebibyte / 4;
 
 const partOf = (file: Transfer) => `${file.local}.part`;
-
-function* bundles(files: readonly Transfer[]): Generator<Transfer[]> {
-  let bundle: Transfer[] = [];
-  let [bytes, nameBytes] = [0, 0];
-  for (const file of files) {
-    if (bytes + file.bytes > pieceBytes || nameBytes > maxNameBytes) {
-      yield bundle;
-      [bundle, bytes, nameBytes] = [[], 0, 0];
-    }
-    bundle.push(file);
-    bytes += file.bytes;
-    nameBytes += file.remote.length;
-  }
-  if (bundle.length > 0) yield bundle;
-}
 
 /** Many small files in one request. Gives those that arrived whole. */
 async function fetchBundle(host: Host, files: readonly Transfer[]): Promise<Transfer[]> {
@@ -66,6 +54,36 @@ async function checksumOf(path: string): Promise<number> {
   return Number.parseInt((await promisify(execFile)('cksum', [path])).stdout, 10);
 }
 
+/** Adds the bytes from `have` up to `size`. Gives whether there were that many. */
+async function append(host: Host, remote: string, part: string, have: number, size: number): Promise<boolean> {
+  const file = createWriteStream(part, { flags: 'a' });
+  const closed = finished(file);
+  closed.catch(() => {});
+  const take = (data: Buffer) => {
+    have += data.length;
+    file.write(data);
+  };
+  try {
+    for (let piece = pieceBytes; have < size && !file.errored; ) {
+      const [from, count, began] = [have, Math.min(piece, size - have), Date.now()];
+      const script =
+        from % blockBytes === 0
+          ? `dd if=${remote} bs=${blockBytes} skip=${from / blockBytes} count=${Math.ceil(count / blockBytes)} 2>/dev/null`
+          : `tail -c +${from + 1} ${remote} | head -c ${blockBytes - (from % blockBytes)}`;
+      await host.run('transfer', script, { take });
+      if (have === from) return false;
+      // A disk that is slower than the link must not fill the memory.
+      if (file.writableLength > pieceBytes) await Promise.race([once(file, 'drain'), closed]);
+      // On a fast link the pauses between pieces count, and a larger one still delays nothing.
+      piece = Date.now() - began < 500 ? Math.min(2 * piece, 8 * pieceBytes) : pieceBytes;
+    }
+    return true;
+  } finally {
+    file.end();
+    await closed;
+  }
+}
+
 /** Piece by piece, going on from what an earlier try left. Gives what is wrong with the file, or null. */
 async function fetchSingly(host: Host, file: Transfer): Promise<string | null> {
   const [part, remote] = [partOf(file), quote(file.remote)];
@@ -74,34 +92,8 @@ async function fetchSingly(host: Host, file: Transfer): Promise<string | null> {
   const size = Number(measured.stdout.toString());
   if (size !== file.bytes) return `has ${size} bytes, where the job wrote ${file.bytes}`;
 
-  const handle = await open(part, 'a');
-  const resumedAt = (await handle.stat()).size;
-  // A piece is written while the next one arrives.
-  let writing: Promise<Error | void> = Promise.resolve();
-  const written = async () => {
-    const error = await writing;
-    if (error) throw error;
-  };
-  try {
-    for (let have = resumedAt, piece = pieceBytes; have < size; ) {
-      const [count, began] = [Math.min(piece, size - have), Date.now()];
-      const script =
-        have % mebibyte === 0
-          ? `dd if=${remote} bs=${mebibyte} skip=${have / mebibyte} count=${Math.ceil(count / mebibyte)} 2>/dev/null`
-          : `tail -c +${have + 1} ${remote} | head -c ${mebibyte - (have % mebibyte)}`;
-      const { stdout } = await host.run('transfer', script);
-      if (stdout.length === 0) return 'cannot be read to its end';
-      await written();
-      writing = handle.appendFile(stdout).catch((error: Error) => error);
-      have += stdout.length;
-      // On a fast link the pauses between pieces count, and a larger one still delays nothing.
-      piece = Date.now() - began < 400 ? Math.min(2 * piece, 4 * pieceBytes) : pieceBytes;
-    }
-    await written();
-  } finally {
-    await writing;
-    await handle.close();
-  }
+  const resumedAt = (await stat(part).catch(() => null))?.size ?? 0;
+  if (!(await append(host, remote, part, resumedAt, size))) return 'cannot be read to its end';
   if (file.checksum === null || (await checksumOf(part)) === file.checksum) {
     await rename(part, file.local);
     return null;
@@ -114,7 +106,8 @@ async function fetchSingly(host: Host, file: Transfer): Promise<string | null> {
 export async function fetchFiles(host: Host, files: readonly Transfer[]): Promise<Map<Transfer, string>> {
   for (const folder of new Set(files.map(({ local }) => dirname(local)))) await mkdir(folder, { recursive: true });
   const left = new Set(files);
-  for (const bundle of bundles(files.filter(({ bytes }) => bytes <= pieceBytes))) {
+  const small = files.filter(({ bytes }) => bytes <= pieceBytes);
+  for (const bundle of intoRequests(small, ({ remote }) => remote, pieceBytes)) {
     for (const file of await fetchBundle(host, bundle)) left.delete(file);
   }
   const problems = new Map<Transfer, string>();

@@ -21,7 +21,7 @@ import { JobBoard } from './job-board';
 import { look } from './look';
 import { carryOutOrders } from './orders';
 import { Pace } from './pace';
-import { firstLookBackMs, Poller } from './poller';
+import { Poller } from './poller';
 import type { Publisher } from './publisher';
 import type { QueueView } from './queue-view';
 import { jobsInQueue, runIdIn, Submitter } from './submitter';
@@ -177,7 +177,7 @@ export class Cluster {
         waiting = this.waiting.splice(0);
         await this.poll(scheduler);
         await this.giveOrders(scheduler);
-        await this.poller.lookBack(scheduler, this.host.now() - firstLookBackMs);
+        await this.poller.catchUp(scheduler);
         for (const { resolve } of waiting) resolve();
         await this.board.inspectNew(scheduler);
       }
@@ -259,7 +259,7 @@ export class Cluster {
         if (tracked.live.size === 0 || !(await look(tracked, lookout, view))) continue;
         if (!tracked.isActive) tracked.setTrouble('files', null);
         // Only the scheduler's word is missing, so the run's end need not wait for a whole poll.
-        if (!view && [...tracked.live.values()].every(({ state }) => hasEnded(state))) this.pace.hurry();
+        if (!view && !tracked.live.some(({ state }) => !hasEnded(state))) this.pace.hurry();
         // A chunk of a shared job is settled without a poll, and may need a retry.
         if (tracked.counts.waiting > waiting) this.mustSubmit = true;
         this.loops.scheduler.wake();

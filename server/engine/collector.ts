@@ -209,7 +209,7 @@ export class Collector {
       );
       const progress = (share: number) => {
         this.merging = { tracked, share: (i + share) / jobs.length };
-        this.engine.publisher.runChanged(tracked, []);
+        tracked.announce();
       };
       progress(0);
       const { path, faults, shape, note } = await inThread('merge', job, progress, this.stopping.signal);

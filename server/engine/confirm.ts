@@ -11,11 +11,15 @@ const listingsToGiveUp = 3;
 const unclearRepliesToRefuse = 5;
 
 const attemptsOf = (tracked: TrackedRun, array: JobArray): LiveAttempt[] =>
-  [...tracked.live.values()].filter((attempt) => attempt.array === array.number);
+  tracked.live.filter((attempt) => attempt.array === array.number);
 
-export function accept(tracked: TrackedRun, array: JobArray, jobId: string, submittedAt: number | null): void {
+export function accept(
+  tracked: TrackedRun,
+  array: JobArray,
+  { jobId, submittedAt, isHearsay }: { jobId: string; submittedAt?: number | null; isHearsay?: boolean },
+): void {
   tracked.commit({
-    arrays: [{ ...array, state: 'accepted', jobId, doubt: null }],
+    arrays: [{ ...array, state: 'accepted', jobId, doubt: null, isHearsay }],
     attempts: attemptsOf(tracked, array).map((attempt) => ({
       ...attempt,
       ...(attempt.state === 'waiting' && !attempt.watch.report ? { state: 'queued', evidence: null } : {}),
@@ -62,13 +66,18 @@ export function drop(tracked: TrackedRun, array: JobArray, refusal: string | nul
 /** Call it with a listing that was asked for after the submissions. */
 export function confirmArrays(tracked: TrackedRun, view: QueueView): void {
   const arrays = [...tracked.arrays.values()];
+  const shown = arrays.flatMap((array) => {
+    const ids = array.isHearsay ? view.listing.named(array.name).map(({ id }) => id) : [];
+    return ids[0] ? { ...array, jobId: ids.find((id) => id === array.jobId) ?? ids[0], isHearsay: false } : [];
+  });
+  tracked.commit({ arrays: shown });
   for (const array of arrays.filter(({ state }) => state === 'sent')) {
     const [job] = view.listing.named(array.name);
     const doubt = array.doubt ?? { message: 'chunkwatch stopped before it read the reply.', refused: false, looks: 0 };
     const recent = arrays.slice(-unclearRepliesToRefuse);
     const hopeless =
       recent.length === unclearRepliesToRefuse && recent.every(({ jobId, doubt }) => jobId === null && doubt);
-    if (job) accept(tracked, array, job.id, job.submittedAt);
+    if (job) accept(tracked, array, { jobId: job.id, submittedAt: job.submittedAt });
     else if (doubt.refused) drop(tracked, array, doubt.message);
     else if (doubt.looks + 1 >= listingsToGiveUp) drop(tracked, array, hopeless ? doubt.message : null);
     else tracked.commit({ arrays: [{ ...array, doubt: { ...doubt, looks: doubt.looks + 1 } }] });

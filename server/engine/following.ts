@@ -1,6 +1,6 @@
 /** Keeps an adopted run as its source sees it, and passes actions on to the source. */
 import { isDeepStrictEqual } from 'node:util';
-import { type Attempt, hasEnded } from '../model/attempt';
+import { type Attempt, blankAttempt, hasEnded } from '../model/attempt';
 import { badInput, messageOf } from '../model/errors';
 import { formatRanges } from '../model/ranges';
 import { type Action, toCell } from '../model/states';
@@ -15,17 +15,12 @@ import type { TrackedRun } from './tracked-run';
 const watchedOnly = 'This folder belongs to someone else, so it is watched only.';
 const killPatienceMs = 45_000;
 
-const nothingKnown = {
-  ...{ errorLine: null, node: null, submittedAt: null, startedAt: null, endedAt: null, exitCode: null },
-  ...{ peakBytes: null, phases: {}, metrics: {}, redone: false, outputs: [], array: 0, task: 0, watch: null },
-};
-
 /** A requeued job keeps its id, so only its state shows that this is a further try. */
 function attemptFrom(chunk: number, sight: Sight, last: Attempt | undefined): Attempt {
   const goesAgain = last && hasEnded(last.state) && ['queued', 'held', 'running'].includes(sight.state);
   const same = last?.found?.key === sight.found?.key && !goesAgain ? last : undefined;
   const fetched = same?.fetched === true && isDeepStrictEqual(same.outputs, sight.outputs ?? []);
-  return { ...nothingKnown, ...sight, chunk, number: same?.number ?? (last?.number ?? 0) + 1, fetched };
+  return { ...blankAttempt(), ...sight, chunk, number: same?.number ?? (last?.number ?? 0) + 1, fetched };
 }
 
 export class Following {

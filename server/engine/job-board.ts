@@ -1,26 +1,45 @@
 /** Every job of the user on one cluster, from the same listing and accounting query that serve the runs. */
 import { isDeepStrictEqual } from 'node:util';
 import type { Request } from '../model/resources';
-import type { Job, JobRef, Order } from '../model/job';
+import type { Job, JobKey, JobRef, Order } from '../model/job';
 import { absencesToBelieve, isSettled, type KnownJob, updated } from '../model/job-outcome';
 import type { Action } from '../model/states';
 import type { ActionResult } from '../model/views';
-import type { Scheduler, Window } from '../schedulers/scheduler';
+import type { Scheduler } from '../schedulers/scheduler';
 import type { Jobs } from '../sources/follower';
 import type { JobStore } from '../store/jobs';
+import { inSlices } from '../system/timing';
 import { actOnJobs } from './job-actions';
-import { type QueueView, slackMs } from './queue-view';
+import { JobIndex } from './job-index';
+import type { QueueView } from './queue-view';
 import { runIdIn } from './submitter';
 
-const keyOf = ({ id, task, name }: Job) => `${id} ${task} ${name}`;
 const inspectionsPerPoll = 50;
+
+/** But for its task. */
+const isAlike = (a: Job, b: Job) =>
+  (Object.keys(a) as (keyof Job)[]).every(
+    (key) => key === 'task' || a[key] === b[key] || isDeepStrictEqual(a[key], b[key]),
+  );
+
+const missed = (job: KnownJob) => ({ ...job, absences: Math.min(absencesToBelieve, job.absences + 1) });
+
+/** Of a job that has just ended, accounting may know more than the listing did. */
+function wantingRecord(view: QueueView, listedAt: number, before: KnownJob | undefined, job: KnownJob): KnownJob {
+  const isOver = job.state === 'ended' || job.absences > 0;
+  if (!isOver || (before && isSettled(before)) || view.isFinal(job)) return job;
+  const since = job.startedAt ?? job.submittedAt ?? listedAt;
+  view.wantRecord(job, { startedAfter: since, endedAfter: since }, !before?.absences);
+  return job;
+}
 
 export class JobBoard implements Jobs {
   listedAt = 0;
-  /** The jobs that are listed, or whose end is not known yet. */
-  private current: Map<string, KnownJob>;
-  /** Those that have just ended, and of which accounting may know more than the listing did. */
-  private unaccounted: KnownJob[] = [];
+  /**
+   * The jobs that are listed, or whose end is not known yet. Each is as the last listing had it, so that one with no
+   * news costs nothing, or null. The waiting tasks of an array share one.
+   */
+  private readonly current = new JobIndex<Job | null>();
 
   constructor(
     readonly store: JobStore,
@@ -30,72 +49,50 @@ export class JobBoard implements Jobs {
     private readonly onAction: () => void,
   ) {
     store.forgetOld();
-    this.current = new Map(store.unsettled().map((job) => [keyOf(job), job]));
+    for (const key of store.unsettled()) this.current.set(key, null);
   }
 
-  noteListing(view: QueueView, listedAt: number): void {
-    const next = new Map<string, KnownJob>();
-    const changed: KnownJob[] = [];
-    this.unaccounted = [];
-    const note = (before: KnownJob | undefined, job: KnownJob) => {
-      const isOver = job.state === 'ended' || job.absences > 0;
-      if (isOver && !(before && isSettled(before)) && !view.isFinal(job)) this.unaccounted.push(job);
-      const isSame = before !== undefined && isDeepStrictEqual(before, job);
-      if (!isSame) changed.push(job);
-      next.set(keyOf(job), isSame ? before : job);
+  async noteListing(view: QueueView, listedAt: number): Promise<void> {
+    const { current } = this;
+    const isNews = (seen: Job) => {
+      const last = current.get(seen);
+      return !last || !isAlike(last, seen);
     };
-    const missed = (job: KnownJob) => ({ ...job, absences: Math.min(absencesToBelieve, job.absences + 1) });
-    for (const seen of view.jobs) {
-      const before = this.current.get(keyOf(seen)) ?? this.store.get(seen);
-      // Slurm goes on listing an array whose waiting tasks were all cancelled, as one job with no task.
-      if (
-        !before &&
-        seen.task === null &&
-        seen.state === 'ended' &&
-        this.store.withId(seen.id).some(({ name }) => name === seen.name)
-      )
-        continue;
+    let shared: Job | undefined;
+    await this.revise(view.jobs.filter(isNews), (seen, before) => {
+      const isOutcomeUnknown = seen.state === 'ended' && !seen.ending;
+      shared = shared && isAlike(shared, seen) ? shared : seen;
+      current.set(seen, isOutcomeUnknown ? null : shared);
+      if (!before && this.isHusk(seen)) return undefined;
       const job = updated(before, seen);
-      note(before, job.state === 'ended' && !job.ending ? missed(job) : job);
-    }
-    for (const [key, before] of this.current) if (!next.has(key) && !isSettled(before)) note(before, missed(before));
-    this.store.save(changed);
-    this.current = next;
+      return wantingRecord(view, listedAt, before, job.state === 'ended' && !job.ending ? missed(job) : job);
+    });
+    const unlisted: JobKey[] = [];
+    for (const key of current.keys()) if (!view.listing.get(key)) unlisted.push(key);
+    await this.revise(unlisted, (key, before) => {
+      if (!before || isSettled(before)) return void current.delete(key);
+      current.set(key, null);
+      return wantingRecord(view, listedAt, before, missed(before));
+    });
     this.listedAt = listedAt;
-    if (changed.length > 0) this.onChange();
-  }
-
-  /** Widens the runs' own window to the jobs that have just ended. */
-  widen(window: Window | null): Window | null {
-    let since = Infinity;
-    for (const job of this.unaccounted) since = Math.min(since, job.startedAt ?? job.submittedAt ?? this.listedAt);
-    if (since === Infinity) return window;
-    const [startedAfter, endedAfter] = [window?.startedAfter, window?.endedAfter].map((own) =>
-      Math.min(own ?? Infinity, since - slackMs),
-    );
-    return { startedAfter: startedAfter ?? since, endedAfter: endedAfter ?? since };
   }
 
   /** Ids are reused, so a record from before `since` is of some other job. */
-  noteRecords(records: readonly Job[], since: number): void {
-    const changed = records.flatMap((record) => {
-      if ((record.endedAt ?? since) < since) return [];
-      const before = this.current.get(keyOf(record)) ?? this.store.get(record);
+  noteRecords(records: readonly Job[], since: number): Promise<void> {
+    return this.revise(
+      records.filter(({ ending, endedAt }) => ending && (endedAt ?? since) >= since),
       // The record of an earlier start says nothing of a job that is in the queue again.
-      if (!record.ending || (before?.state !== 'ended' && before?.absences === 0)) return [];
-      const job = updated(before, record);
-      return isDeepStrictEqual(before, job) ? [] : job;
-    });
-    this.store.save(changed);
-    for (const job of changed) if (this.current.has(keyOf(job))) this.current.set(keyOf(job), job);
-    if (changed.length > 0) this.onChange();
+      (record, before) => (before?.state !== 'ended' && before?.absences === 0 ? before : updated(before, record)),
+    );
   }
 
   /** Asks once for each new job where its log is, since the scheduler forgets that soon after the job ends. */
   async inspectNew(scheduler: Scheduler): Promise<void> {
-    const byId = new Map([...this.current.values()].filter(({ name }) => !runIdIn(name)).map((job) => [job.id, job]));
+    const byId = new Map<string, JobKey>();
+    for (const key of this.current.keys()) byId.set(key.id, key);
+    const jobs = [...byId.values()].flatMap((key) => (runIdIn(key.name) ? [] : (this.store.get(key) ?? [])));
     const isNew = (job: KnownJob) => this.store.logs(job) === null || (job.state === 'error' && !job.reason);
-    for (const job of [...byId.values()].filter(isNew).slice(0, inspectionsPerPoll)) {
+    for (const job of jobs.filter(isNew).slice(0, inspectionsPerPoll)) {
       const { logs, reason } = await scheduler.inspect(job);
       this.store.saveLogs(job, logs);
       if (job.state !== 'error') continue;
@@ -137,7 +134,33 @@ export class JobBoard implements Jobs {
       (job): KnownJob => ({ ...job, state: order === 'hold' ? 'held' : 'queued', reason: null }),
     );
     this.store.save(changed);
-    for (const job of changed) this.current.set(keyOf(job), job);
+    for (const job of changed) this.current.set(job, null);
     this.onChange();
+  }
+
+  /** Slurm goes on listing an array whose waiting tasks were all cancelled, as one job with no task. */
+  private isHusk({ id, name, task, state }: Job): boolean {
+    return task === null && state === 'ended' && this.store.withId(id).some((job) => job.name === name);
+  }
+
+  /** Stores what `change` makes of each job, where that is news. */
+  private revise<Key extends JobKey>(
+    keys: readonly Key[],
+    change: (key: Key, before: KnownJob | undefined) => KnownJob | undefined,
+  ): Promise<void> {
+    return inSlices(keys, (slice) => {
+      const changed = slice.flatMap((key) => {
+        const before = this.store.get(key);
+        const job = change(key, before);
+        return job && !isDeepStrictEqual(before, job) ? job : [];
+      });
+      try {
+        this.store.save(changed);
+      } catch (error) {
+        for (const job of changed) this.current.set(job, null);
+        throw error;
+      }
+      if (changed.length > 0) this.onChange();
+    });
   }
 }

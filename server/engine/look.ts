@@ -6,10 +6,12 @@ import { readEnds } from '../hosts/read-files';
 import type { Attempt, LiveAttempt, Report, Traces } from '../model/attempt';
 import type { ClusterConfig } from '../model/cluster';
 import { messageOf } from '../model/errors';
+import { exitedCleanly } from '../model/judge';
 import { readLogSigns } from '../model/log-signs';
-import { reconcile, type Sighting, wantsTraces } from '../model/reconcile';
+import { reconcile, type Sighting, waitsAsBefore, wantsTraces } from '../model/reconcile';
 import { mebibyte } from '../model/units';
 import type { Scheduler } from '../schedulers/scheduler';
+import { inSlices } from '../system/timing';
 import { accept } from './confirm';
 import { commitAndMend } from './mend';
 import type { QueueView } from './queue-view';
@@ -21,21 +23,20 @@ export interface Lookout {
   config: ClusterConfig;
 }
 
-async function readReports(tracked: TrackedRun, host: Host, view: QueueView | null): Promise<Map<number, Report>> {
-  const { launcher: source, run } = tracked;
-  const live = [...tracked.live.values()];
-  const unclaimed = live.filter(({ watch }) => watch.report === null);
-  const toRevoke = unclaimed.filter(({ watch }) => watch.stop);
+async function readReports(tracked: TrackedRun, host: Host, isListed: boolean) {
+  const { launcher: source, run, live } = tracked;
+  const toRevoke = live.withIntents().filter(({ watch }) => watch.stop && watch.report === null);
   if (toRevoke.length > 0) await source.revoke(host, run, toRevoke);
-  // A report that has ended changes only if its job is requeued, which a listing shows.
-  const mayChange = ({ watch: { report, requeuedAfter } }: LiveAttempt) =>
-    report !== null &&
-    !report.revoked &&
-    (view !== null || report.exitCode === null || report.entries <= requeuedAfter);
-  const reports = await source.readReports(host, run, live.filter(mayChange), unclaimed);
   const { metrics } = run.spec;
+  // A report that has ended changes only if its job is requeued, which a listing shows. One that succeeded never does.
+  const mayChange = ({ watch: { report, requeuedAfter } }: LiveAttempt) => {
+    if (report === null || report.revoked || (exitedCleanly(report) && !metrics)) return false;
+    return isListed || report.exitCode === null || report.entries <= requeuedAfter;
+  };
+  const reports = await source.readReports(host, run, live.withReports().filter(mayChange), live.withoutReports());
   if (!metrics) return reports;
-  const ended = live.filter(({ chunk }) => (reports.get(chunk)?.exitCode ?? null) !== null);
+  // At every look until it is settled, since a log may show later than the status file.
+  const ended = [...reports].flatMap(([chunk, { exitCode }]) => (exitCode === null ? [] : (live.get(chunk) ?? [])));
   const logs = await readEnds(
     host,
     ended.map((attempt) => source.files(run, tracked.placed(attempt)).log),
@@ -71,63 +72,72 @@ async function readTraces(
   return traces;
 }
 
-/** Gives whether anything changed. Looks at one run never overlap, and the listing is older than the files read here. */
-export async function look(tracked: TrackedRun, lookout: Lookout, view: QueueView | null): Promise<boolean> {
-  let reports = new Map<number, Report>();
-  let traces = new Map<number, Traces>();
-  let begunJobs = new Set<string>();
-  const jobOf = ({ array, task }: Attempt) => `${array} ${task}`;
-  const sighting = (attempt: LiveAttempt): Sighting => ({
-    groupBegan: begunJobs.has(jobOf(attempt)),
+const jobOf = ({ array, task }: Attempt) => `${array} ${task}`;
+
+/** The attempts that there is news of, and what was seen of each. The listing is older than the files read here. */
+async function observe(tracked: TrackedRun, lookout: Lookout, view: QueueView | null) {
+  const { live } = tracked;
+  const lastArray = tracked.arrays.size;
+  const reports = await readReports(tracked, lookout.host, view !== null);
+  // What was read of a chunk says nothing of an attempt that has been submitted meanwhile.
+  const reporting = [...reports.keys()]
+    .flatMap((chunk) => live.get(chunk) ?? [])
+    .filter(({ array }) => array <= lastArray);
+  const isNewlyBegun = (attempt: LiveAttempt) =>
+    !attempt.watch.report && reports.get(attempt.chunk)?.revoked === false && tracked.arrayOf(attempt).grouped;
+  const begunJobs = new Set(reporting.filter(isNewlyBegun).map(jobOf));
+  const groupBegan = (attempt: Attempt) => begunJobs.size > 0 && begunJobs.has(jobOf(attempt));
+  const hasOtherNews = (attempt: LiveAttempt) =>
+    groupBegan(attempt) ||
+    (view !== null && !waitsAsBefore(attempt, view.find(tracked.arrayOf(attempt), attempt.task)));
+  const silent = view || begunJobs.size > 0 ? live.filter((one) => !reports.has(one.chunk) && hasOtherNews(one)) : [];
+  const concerned = [...reporting, ...silent];
+  const untraced = (attempt: LiveAttempt): Sighting => ({
+    groupBegan: groupBegan(attempt),
     queue: view?.sighting(tracked.arrayOf(attempt), attempt.task),
     report: reports.get(attempt.chunk),
-    traces: traces.get(attempt.chunk),
   });
-  const concerned = () =>
-    view || begunJobs.size > 0
-      ? [...tracked.live.values()].filter(
-          (attempt) => view ?? (reports.has(attempt.chunk) || begunJobs.has(jobOf(attempt))),
-        )
-      : [...reports.keys()].flatMap((chunk) => tracked.live.get(chunk) ?? []);
+  const wanting = concerned.filter((attempt) => wantsTraces(attempt, untraced(attempt)));
+  const traces = await readTraces(tracked, lookout, wanting, reports);
+  const sighting = (attempt: LiveAttempt): Sighting => ({ ...untraced(attempt), traces: traces.get(attempt.chunk) });
+  return { concerned, sighting };
+}
 
-  try {
-    reports = await readReports(tracked, lookout.host, view);
-    const begun = [...reports].flatMap(([chunk, { revoked }]) => (revoked ? [] : (tracked.live.get(chunk) ?? [])));
-    begunJobs = new Set(
-      begun.filter((attempt) => tracked.arrayOf(attempt).grouped && !attempt.watch.report).map(jobOf),
-    );
-    traces = await readTraces(
-      tracked,
-      lookout,
-      concerned().filter((attempt) => wantsTraces(attempt, sighting(attempt))),
-      reports,
-    );
-    tracked.setTrouble('files', null);
-  } catch (error) {
-    reports = new Map();
-    begunJobs.clear();
-    tracked.setTrouble('files', messageOf(error));
-  }
+/** Without the files nothing is decided, except that a killed job is gone. */
+function withoutFiles(tracked: TrackedRun, view: QueueView | null) {
+  return {
+    concerned: view ? tracked.live.filter(({ watch }) => watch.stop?.ifUnstarted === false) : [],
+    sighting: (attempt: LiveAttempt): Sighting => ({ queue: view?.sighting(tracked.arrayOf(attempt), attempt.task) }),
+  };
+}
 
-  const now = Date.now();
-  const changed: Attempt[] = [];
-  for (const attempt of concerned()) {
-    // Without the files nothing is decided, except that a killed job is gone.
-    if (tracked.troubles.files && attempt.watch.stop?.ifUnstarted !== false) continue;
-    const next = reconcile(attempt, sighting(attempt), {
-      array: tracked.arrayOf(attempt),
-      now,
-      fileLatencyMs: lookout.config.fileLatencyMs,
-      memoryPercent: tracked.run.spec.retry.memoryPercent,
+/** Gives whether anything changed. Looks at one run never overlap. */
+export async function look(tracked: TrackedRun, lookout: Lookout, view: QueueView | null): Promise<boolean> {
+  const { concerned, sighting } = await observe(tracked, lookout, view).then(
+    (seen) => (tracked.setTrouble('files', null), seen),
+    (error: unknown) => (tracked.setTrouble('files', messageOf(error)), withoutFiles(tracked, view)),
+  );
+  let hasChanged = false;
+  await inSlices(concerned, (slice) => {
+    const { fileLatencyMs } = lookout.config;
+    const circumstances = { now: Date.now(), fileLatencyMs, memoryPercent: tracked.run.spec.retry.memoryPercent };
+    const changed = slice.flatMap(({ chunk, array }) => {
+      // A click may have changed it meanwhile, or even replaced it.
+      const attempt = tracked.live.get(chunk);
+      if (attempt?.array !== array) return [];
+      const next = reconcile(attempt, sighting(attempt), { ...circumstances, array: tracked.arrayOf(attempt) });
+      return isDeepStrictEqual(next, attempt) ? [] : { next, attempt };
     });
-    if (!isDeepStrictEqual(next, attempt)) changed.push(next);
-  }
-  commitAndMend(tracked, { attempts: changed }, lookout.config);
+    commitAndMend(tracked, { attempts: changed.map(({ next }) => next) }, lookout.config);
+    hasChanged ||= changed.length > 0;
 
-  // A claim proves that a submission went through, whatever its command said.
-  for (const attempt of changed) {
-    const jobId = reports.get(attempt.chunk)?.jobId;
-    if (jobId && tracked.arrayOf(attempt).jobId === null) accept(tracked, tracked.arrayOf(attempt), jobId, null);
-  }
-  return changed.length > 0;
+    // A claim proves that a submission went through, whatever its command said.
+    for (const { attempt } of changed) {
+      const array = tracked.arrayOf(attempt);
+      const jobId = sighting(attempt).report?.jobId;
+      if (jobId && array.jobId === null) accept(tracked, array, { jobId });
+      else if (array.isHearsay && jobId === array.jobId) tracked.commit({ arrays: [{ ...array, isHearsay: false }] });
+    }
+  });
+  return hasChanged;
 }

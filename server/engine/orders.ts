@@ -29,7 +29,7 @@ function ordered(attempt: LiveAttempt, order: Order): LiveAttempt {
 function planCancels(tracked: TrackedRun, due: readonly LiveAttempt[]) {
   const jobOf = ({ array, task }: LiveAttempt) => `${array} ${task}`;
   const isShared = (attempt: LiveAttempt) => tracked.arrayOf(attempt).grouped;
-  const groups = groupBy(due.some(isShared) ? [...tracked.live.values()].filter(isShared) : [], jobOf);
+  const groups = groupBy(due.some(isShared) ? tracked.live.filter(isShared) : [], jobOf);
   const endsJob = (attempt: LiveAttempt) =>
     !isShared(attempt) ||
     attempt.watch.report?.revoked === false ||
@@ -54,7 +54,7 @@ export async function carryOutOrders(
   for (const order of ['cancel', 'release', 'continue'] as const) {
     const isDue = (attempt: LiveAttempt) =>
       orderFor(attempt.watch) === order && tracked.arrayOf(attempt).jobId !== null;
-    const due = [...tracked.live.values()].filter(isDue);
+    const due = tracked.live.withIntents().filter(isDue);
     if (due.length === 0) continue;
     const { ending, handled } = order === 'cancel' ? planCancels(tracked, due) : { ending: due, handled: due };
     if (handled.length === 0) continue;

@@ -4,7 +4,7 @@ import type { Job } from '../model/job';
 import type { Scheduler } from '../schedulers/scheduler';
 import { confirmArrays } from './confirm';
 import type { JobBoard } from './job-board';
-import { accountingWindow, explainErrors, QueueView } from './queue-view';
+import { explainErrors, QueueView, slackMs, wantRecords } from './queue-view';
 import { lowerCeilings } from './submitter';
 import type { TrackedRun } from './tracked-run';
 
@@ -14,38 +14,54 @@ export class Poller {
   listing: { at: number; tookMs: number; byId: Map<string, Job> } | null = null;
   private accountingFailures = 0;
   private historySince = Infinity;
+  /** Null once it has caught up. */
+  private lastSeenEnd: number | null;
 
   constructor(
     private readonly host: Host,
     private readonly board: JobBoard,
-  ) {}
+  ) {
+    this.lastSeenEnd = board.store.lastEnd();
+  }
 
   async poll(scheduler: Scheduler, runs: readonly TrackedRun[]): Promise<QueueView> {
-    const view = new QueueView(Date.now(), await scheduler.list(), scheduler);
+    const view = new QueueView(Date.now(), await scheduler.list(), this.board.listedAt, scheduler);
     for (const tracked of runs) {
       confirmArrays(tracked, view);
       lowerCeilings(tracked, view);
     }
     await explainErrors(runs, view, scheduler);
-    this.board.noteListing(view, view.askedAt + this.host.clockAheadMs);
-    const window = this.board.widen(accountingWindow(runs, view));
+    await this.board.noteListing(view, view.askedAt + this.host.clockAheadMs);
+    wantRecords(runs, view);
+    const { window } = view;
     if (window) {
       const records = await scheduler.finished(window).catch(() => undefined);
       // One failure may pass. After two, chunks no longer wait for accounting.
       this.accountingFailures = records === undefined ? this.accountingFailures + 1 : 0;
       view.addAccounting(records === undefined && this.accountingFailures < 2 ? [] : (records ?? null));
-      this.board.noteRecords(records ?? [], window.endedAfter);
+      await this.board.noteRecords(records ?? [], window.startedAfter);
     }
-    const byId = new Map(view.jobs.map((job) => [job.id, job]));
+    const byId = new Map<string, Job>();
+    for (const job of view.jobs) byId.set(job.id, job);
     this.listing = { at: view.askedAt, tookMs: Date.now() - view.askedAt, byId };
     return view;
   }
 
+  /** Once, for the time since this home last watched the cluster. */
+  async catchUp(scheduler: Scheduler): Promise<void> {
+    const [since, lastSeen] = [this.host.now() - firstLookBackMs, this.lastSeenEnd];
+    this.lastSeenEnd = null;
+    if (lastSeen !== null) await this.takeIn(scheduler, since, Math.max(since, lastSeen - slackMs));
+  }
+
   /** Takes in the jobs that ended before chunkwatch was watching. A site without accounting has none to give. */
   async lookBack(scheduler: Scheduler, since: number): Promise<void> {
-    if (since >= this.historySince) return;
-    this.historySince = since;
-    const records = await scheduler.finished({ startedAfter: since, endedAfter: since }).catch(() => null);
-    this.board.noteRecords(records ?? [], since);
+    if (since < this.historySince) await this.takeIn(scheduler, since, since);
+  }
+
+  private async takeIn(scheduler: Scheduler, startedAfter: number, endedAfter: number): Promise<void> {
+    this.historySince = Math.min(this.historySince, endedAfter);
+    const records = await scheduler.finished({ startedAfter, endedAfter }).catch(() => null);
+    await this.board.noteRecords(records ?? [], startedAfter);
   }
 }

@@ -21,6 +21,7 @@ export class Publisher extends EventEmitter<{
   private readonly changed = new Map<TrackedRun, Set<number>>();
   private readonly sequences = new WeakMap<TrackedRun, number>();
   private readonly sizes = new WeakMap<TrackedRun, number>();
+  private readonly removed = new WeakSet<TrackedRun>();
   private clustersHaveChanged = false;
   private timer: NodeJS.Timeout | undefined;
 
@@ -32,6 +33,7 @@ export class Publisher extends EventEmitter<{
   }
 
   runChanged(tracked: TrackedRun, chunks: Iterable<number>): void {
+    if (this.removed.has(tracked)) return;
     const changed = this.changed.get(tracked) ?? new Set();
     for (const chunk of chunks) if (changed.size <= maxChanges) changed.add(chunk);
     this.changed.set(tracked, changed);
@@ -39,6 +41,7 @@ export class Publisher extends EventEmitter<{
   }
 
   runRemoved(tracked: TrackedRun): void {
+    this.removed.add(tracked);
     this.changed.delete(tracked);
     this.emit('removed', tracked.run.id);
   }

@@ -48,7 +48,10 @@ function jobsByArray(tracked: TrackedRun, counts: (attempt: LiveAttempt) => bool
 export const unfinishedByArray = (tracked: TrackedRun) =>
   jobsByArray(tracked, ({ state, watch }) => !hasEnded(state) && !watch.report?.revoked);
 
-export const jobsInQueue = (tracked: TrackedRun) => sum([...jobsByArray(tracked, () => true).values()]);
+export function jobsInQueue(tracked: TrackedRun): number {
+  const sharesJobs = [...tracked.arrays.values()].some(({ grouped }) => grouped);
+  return sharesJobs ? sum([...jobsByArray(tracked, () => true).values()]) : tracked.live.size;
+}
 
 /** The chunks, as jobs that ask for the same, in arrays of at most `size` jobs. It stops after `maxJobs`. */
 export function intoBatches(
@@ -131,7 +134,11 @@ export class Submitter {
       for (let i = -1; (i = tracked.cells.indexOf(toCell('waiting'), i + 1)) >= 0; )
         if (!tracked.live.has(i + 1)) yield i + 1;
     }
-    return intoBatches(tracked.run.spec, waiting(), (chunk) => tracked.resourcesOf(chunk), size, room.free);
+    // Only the first batch is submitted. Where all ask for the same, the rest need no planning unless they share a limit.
+    const { spec } = tracked.run;
+    const isUniform = Object.keys(spec.varying).length === 0 && tracked.requests.size === 0;
+    const maxJobs = isUniform ? Math.min(room.free, size * (spec.maxRunning ?? 1)) : room.free;
+    return intoBatches(spec, waiting(), (chunk) => tracked.resourcesOf(chunk), size, maxJobs);
   }
 
   /** Sets the live arrays' throttles, and gives the first batch's: null for no limit, 0 if it must wait. */
@@ -226,7 +233,7 @@ export class Submitter {
     const { tracked, backOff } = this;
     if (reply.kind === 'accepted') {
       this.backOff = { until: 0, ms: 0, arraySize: Math.min(largestArray, 2 * backOff.arraySize) };
-      accept(tracked, array, reply.jobId, null);
+      accept(tracked, array, { jobId: reply.jobId, isHearsay: true });
     } else if (reply.kind === 'busy') {
       // A site that limits queued jobs may take a smaller array.
       const ms = Math.min(Math.max(this.pauseMs, 2 * backOff.ms), 30 * this.pauseMs);

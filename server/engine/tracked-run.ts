@@ -1,5 +1,5 @@
 import { pendingAction } from '../model/actions';
-import { type Attempt, isLive, isWithdrawn, type LiveAttempt } from '../model/attempt';
+import { type Attempt, isWithdrawn, type LiveAttempt } from '../model/attempt';
 import { totalChunks } from '../model/axes';
 import { badInput } from '../model/errors';
 import { noRequest, type Request, variedFor, withRequest } from '../model/resources';
@@ -17,7 +17,9 @@ import {
 import { tallied } from '../model/statistics';
 import { type Source, sourceOf } from '../sources';
 import type { Launcher, PlacedAttempt } from '../sources/launcher';
+import { FigureCache } from '../store/figure-cache';
 import type { RunStore } from '../store/run-store';
+import { LiveAttempts } from './live-attempts';
 
 export interface Change {
   /** Each is its chunk's latest attempt; the chunk's cell follows from it. */
@@ -39,7 +41,8 @@ export class TrackedRun {
   readonly source: Source;
   cells: Uint8Array;
   readonly counts: Counts;
-  readonly live: Map<number, LiveAttempt>;
+  readonly live = new LiveAttempts();
+  readonly figures: FigureCache;
   readonly arrays: Map<number, JobArray>;
   readonly troubles: Partial<Record<Trouble, string>> = {};
   /** Grows with every click, so that a plan made before one is not acted on. */
@@ -58,7 +61,8 @@ export class TrackedRun {
     this.source = sourceOf(run);
     this.cells = store.cells(totalChunks(run.spec.axes));
     this.counts = countCells(this.cells);
-    this.live = new Map(store.attempts.live().map((attempt) => [attempt.chunk, attempt]));
+    for (const attempt of store.attempts.live()) this.live.note(attempt);
+    this.figures = new FigureCache(store.attempts);
     this.arrays = new Map(store.arrays().map((array) => [array.number, array]));
     this.requests = store.requests();
   }
@@ -91,12 +95,8 @@ export class TrackedRun {
   get state(): RunState {
     const rests = (attempt: LiveAttempt) =>
       ['held', 'suspended'].includes(attempt.state) && !attempt.watch.stop && !pendingAction(attempt);
-    let unsettled = this.isBehind && !this.troubles.disk;
-    for (const attempt of this.live.values()) {
-      unsettled ||= !rests(attempt);
-      if (unsettled) break;
-    }
-    return runStateOf(this.counts, unsettled);
+    const isFetching = this.isBehind && !this.troubles.disk;
+    return runStateOf(this.counts, isFetching || this.live.some((attempt) => !rests(attempt)));
   }
 
   cellOf(chunk: number): number {
@@ -133,6 +133,11 @@ export class TrackedRun {
   setTrouble(kind: Trouble, message: string | null): void {
     if ((this.troubles[kind] ?? null) === message) return;
     this.troubles[kind] = message ?? undefined;
+    this.announce();
+  }
+
+  /** Tells the pages to look again. */
+  announce(): void {
     this.onChange(this, []);
   }
 
@@ -169,8 +174,8 @@ export class TrackedRun {
     for (const array of arrays) this.arrays.set(array.number, array);
     for (const [chunk, request] of requests ?? []) this.requests.set(chunk, request);
     for (const attempt of attempts) {
-      if (isLive(attempt)) this.live.set(attempt.chunk, attempt);
-      else this.live.delete(attempt.chunk);
+      this.live.note(attempt);
+      this.figures.outdate(attempt.chunk);
     }
     for (const [chunk, cell] of cells) {
       this.counts[stateOfCell(this.cellOf(chunk))]--;

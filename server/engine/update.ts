@@ -57,7 +57,7 @@ export async function update(engine: Engine, tracked: TrackedRun, source: RunFil
       launcher.revoke(
         host,
         before,
-        [...tracked.live.values()].filter((attempt) => !attempt.watch.report),
+        tracked.live.filter((attempt) => !attempt.watch.report),
       ),
     );
     await launcher.publish(host, { ...before, ...next }, changedUploads(before.spec, spec));

@@ -5,6 +5,27 @@ import { batches } from '../model/lists';
 import { quote } from '../model/text';
 import type { Host, Lane } from './host';
 
+const maxNameBytes = 60_000;
+
+/** Groups that `readFiles` can take: their names fit on a command line, and only a lone file is over `maxBytes`. */
+export function* intoRequests<File extends { bytes: number }>(
+  files: readonly File[],
+  pathOf: (file: File) => string,
+  maxBytes: number,
+): Generator<File[]> {
+  let [request, bytes, nameBytes]: [File[], number, number] = [[], 0, 0];
+  for (const file of files) {
+    if (request.length > 0 && (bytes + file.bytes > maxBytes || nameBytes > maxNameBytes)) {
+      yield request;
+      [request, bytes, nameBytes] = [[], 0, 0];
+    }
+    request.push(file);
+    bytes += file.bytes;
+    nameBytes += pathOf(file).length;
+  }
+  if (request.length > 0) yield request;
+}
+
 /** By absolute path. A file that is gone, or that lies beyond `maxBytes`, is left out. */
 export async function readFiles(
   host: Host,

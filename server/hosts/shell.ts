@@ -7,6 +7,7 @@ import { randomBytes } from 'node:crypto';
 import { quote } from '../model/text';
 import { Turns } from '../system/timing';
 import { type Channel, HostError } from './link';
+import { type Section, splitter } from './sections';
 
 const ready = 'chunkwatch-is-ready';
 
@@ -27,6 +28,8 @@ export interface CallOptions {
   input?: Buffer;
   /** How long the host may stay silent. */
   timeoutMs?: number;
+  /** Is given the output as it arrives, in place of the answer. It must not throw. */
+  take?: (data: Buffer) => void;
 }
 
 function request(mark: string, script: string, input: Buffer | undefined): string {
@@ -55,7 +58,7 @@ export class Shell {
   static async start(channel: Channel, timeoutMs = 60_000): Promise<Shell> {
     const shell = new Shell(channel);
     try {
-      await shell.readUntil(ready, timeoutMs);
+      await shell.read(timeoutMs, [{ until: ready }]);
     } catch {
       throw new HostError('bash did not start there. Check that it is installed, and that no rc file waits for input.');
     }
@@ -66,20 +69,23 @@ export class Shell {
     return this.failure === null;
   }
 
-  run(script: string, { input, timeoutMs = 45_000 }: CallOptions = {}): Promise<Answer> {
+  run(script: string, { input, timeoutMs = 45_000, take }: CallOptions = {}): Promise<Answer> {
     return this.turns.take(async () => {
       const mark = randomBytes(12).toString('hex');
-      const reading = this.readUntil(`${mark}C`, timeoutMs);
+      const [output, trailer]: [Buffer[], Buffer[]] = [[], []];
+      const reading = this.read(timeoutMs, [
+        { until: `${mark}A` },
+        { until: `${mark}B`, take: take ?? ((data) => output.push(data)) },
+        { until: `${mark}C`, take: (data) => trailer.push(data) },
+      ]);
       if (this.isOpen) {
         this.channel.input.write(request(mark, script, input));
         if (input) this.channel.input.write(input);
       }
-      const bytes = await reading;
-      const end = bytes.lastIndexOf(`${mark}B`);
-      const trailer = bytes.toString('utf8', end + mark.length + 1, bytes.lastIndexOf(`${mark}C`));
-      const [code = '', time = '', ...stderr] = trailer.split(' ');
+      await reading;
+      const [code = '', time = '', ...stderr] = Buffer.concat(trailer).toString().split(' ');
       return {
-        stdout: bytes.subarray(bytes.indexOf(`${mark}A`) + mark.length + 1, end),
+        stdout: Buffer.concat(output),
         stderr: stderr.join(' '),
         code: Number(code),
         time: Math.floor(1000 * Number(time.replace(',', '.'))),
@@ -94,12 +100,11 @@ export class Shell {
     this.channel.close();
   }
 
-  private readUntil(marker: string, timeoutMs: number): Promise<Buffer> {
+  private read(timeoutMs: number, sections: readonly Section[]): Promise<void> {
     return new Promise((resolve, reject) => {
       if (this.failure) return reject(this.failure);
-      const parts: Buffer[] = [];
+      const split = splitter(sections);
       let size = 0;
-      let overlap: Buffer = Buffer.alloc(0);
       const timer = setTimeout(
         () => this.close(`There was no answer within ${Math.round(timeoutMs / 1000)} s.`),
         timeoutMs,
@@ -115,15 +120,10 @@ export class Shell {
         },
         take: (data) => {
           timer.refresh();
-          parts.push(data);
-          size += data.length;
-          // The marker may straddle two parts. Joining them whole would copy every byte of a transfer once more.
-          const seam = Buffer.concat([overlap, data.subarray(0, marker.length)]);
-          overlap = data.length < marker.length ? seam.subarray(-marker.length) : data.subarray(-marker.length);
-          if (size > maxAnswerBytes) this.close('An answer was over the limit of 256 MB.');
-          else if (seam.includes(marker) || data.includes(marker)) {
+          if ((size += data.length) > maxAnswerBytes) this.close('An answer was over the limit of 256 MB.');
+          else if (split(data)) {
             finish();
-            resolve(Buffer.concat(parts));
+            resolve();
           }
         },
       };

@@ -142,46 +142,53 @@ export interface Attempt extends Outcome {
 
 export type LiveAttempt = Attempt & { watch: Watch };
 
+/** Attempts are never changed in place, so a hundred thousand that wait can all have these. */
+export const unmeasured: Pick<Attempt, 'phases' | 'metrics' | 'outputs'> = { phases: {}, metrics: {}, outputs: [] };
+
+export const blankAttempt = (): Attempt => ({
+  chunk: 0,
+  number: 0,
+  array: 0,
+  task: 0,
+  state: 'waiting',
+  cause: null,
+  evidence: null,
+  errorLine: null,
+  node: null,
+  submittedAt: null,
+  startedAt: null,
+  endedAt: null,
+  exitCode: null,
+  peakBytes: null,
+  phases: unmeasured.phases,
+  metrics: unmeasured.metrics,
+  outputs: unmeasured.outputs,
+  fetched: false,
+  redone: false,
+  found: null,
+  watch: null,
+});
+
+export const blankWatch = (): Watch => ({
+  report: null,
+  traces: null,
+  enteredAt: null,
+  requeuedAfter: 0,
+  listed: null,
+  mutedSince: null,
+  groupBegan: false,
+  usedBytes: null,
+  absences: 0,
+  quietSince: null,
+  ending: null,
+  accounted: false,
+  stop: null,
+  release: false,
+  next: null,
+});
+
 export function newAttempt(chunk: number, number: number, array: JobArray, task: number): LiveAttempt {
-  return {
-    chunk,
-    number,
-    array: array.number,
-    task,
-    state: 'waiting',
-    cause: null,
-    evidence: null,
-    errorLine: null,
-    node: null,
-    submittedAt: null,
-    startedAt: null,
-    endedAt: null,
-    exitCode: null,
-    peakBytes: null,
-    phases: {},
-    outputs: [],
-    metrics: {},
-    fetched: false,
-    redone: false,
-    found: null,
-    watch: {
-      report: null,
-      traces: null,
-      enteredAt: null,
-      requeuedAfter: 0,
-      listed: null,
-      mutedSince: null,
-      groupBegan: false,
-      usedBytes: null,
-      absences: 0,
-      quietSince: null,
-      ending: null,
-      accounted: false,
-      stop: null,
-      release: false,
-      next: null,
-    },
-  };
+  return Object.assign(blankAttempt(), { chunk, number, array: array.number, task, watch: blankWatch() });
 }
 
 export function isLive(attempt: Attempt): attempt is LiveAttempt {

@@ -96,8 +96,8 @@ function judgeSigns({ report, traces, ending, resources }: Evidence): Outcome | 
   return outcome('done');
 }
 
-/** For a job that has been gone for `fileLatency` without reporting its end. */
-export function judgeSilence({ report, traces, ending, resources }: Evidence, accountingWorks: boolean): Outcome {
+/** For a job that has been gone for `fileLatency` without reporting its end. `wouldHaveRecord`: if it had run. */
+export function judgeSilence({ report, traces, ending, resources }: Evidence, wouldHaveRecord: boolean): Outcome {
   if (ending && ending.exitCode !== 0) {
     return report?.startedAt
       ? failure('exit', `${ending.detail} It did not record its end; the disk may be full.`)
@@ -106,7 +106,7 @@ export function judgeSilence({ report, traces, ending, resources }: Evidence, ac
           `${ending.detail} It never began its chunk; check that the nodes can write to the run's folder.`,
         );
   }
-  if (!report?.startedAt && !ending && accountingWorks) {
+  if (!report?.startedAt && !ending && wouldHaveRecord) {
     // Neither Grid Engine nor Slurm keeps a record of a task that is deleted while it waits.
     return outcome('killed', 'It left the queue before it started and has no record, as when a queued job is deleted.');
   }

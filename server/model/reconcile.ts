@@ -179,7 +179,8 @@ function decide(watch: Watch, seen: Sighting, { array, now, fileLatencyMs, memor
     const confirmed = overdue || (watch.accounted && !outdated);
     return { outcome: judged, settled: gone && confirmed && judged.cause !== 'node', stop: null };
   }
-  if (believed && overdue && seen.queue) return stopWith(judgeSilence(evidence, seen.queue.accountingWorks));
+  if (believed && overdue && seen.queue)
+    return stopWith(judgeSilence(evidence, seen.queue.accountingWorks && !array.isHearsay));
   return { outcome: whileUnfinished(watch, array), settled: false, stop: null };
 }
 
@@ -226,6 +227,14 @@ export function reconcile(attempt: LiveAttempt, seen: Sighting, circumstances: C
     errorLine: (cause === 'memory' ? signs?.memoryLine : signs?.errorLine) ?? null,
     watch: decision.settled ? null : { ...watch, stop, next },
   };
+}
+
+/** A quick test, for the bulk of a large run: it waits in the queue just as it did, so `reconcile` would change nothing. */
+export function waitsAsBefore({ state, watch, node }: LiveAttempt, job: Job | null): boolean {
+  const { listed } = watch;
+  if (state !== 'queued' || job?.state !== state || listed?.state !== state || listed.reason !== job.reason)
+    return false;
+  return !watch.report && !watch.stop && !watch.next && !watch.release && node === job.node;
 }
 
 /** Whether the end of the log and the scheduler's own output could change the verdict. */

@@ -113,7 +113,6 @@ export function adoptedSpec(name: string, axes: Axis[], outputs: Output[] = []):
 export interface Tally {
   timed: number;
   seconds: number;
-  squaredSeconds: number;
   longestSeconds: number;
   peakBytes: number | null;
   fetched: number;
@@ -153,6 +152,8 @@ export interface JobArray {
   /** `sent`: perhaps submitted. `dropped`: given up, and its attempts are being revoked. */
   state: 'sent' | 'accepted' | 'dropped';
   jobId: string | null;
+  /** Only the submit command's reply says that the scheduler has it: no listing has shown it yet. */
+  isHearsay?: boolean;
   /** The scheduler knows it as a plain job, with no task number. */
   plain: boolean;
   /** The name of the file that the scheduler writes for a task, with % for its number. */

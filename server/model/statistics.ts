@@ -5,7 +5,6 @@ import type { Summary } from './views';
 export const emptyTally: Tally = {
   timed: 0,
   seconds: 0,
-  squaredSeconds: 0,
   longestSeconds: 0,
   peakBytes: null,
   fetched: 0,
@@ -22,7 +21,6 @@ export function tallied(tally: Tally, attempt: Attempt, sign: 1 | -1): Tally {
     next.timed += sign;
     next.longestSeconds = Math.max(next.longestSeconds, seconds);
     next.seconds += sign * seconds;
-    next.squaredSeconds += sign * seconds ** 2;
   }
   if (attempt.fetched) {
     next.fetched += sign;
@@ -36,7 +34,7 @@ export const round = (value: number) => Number(value.toFixed(3));
 /** Metrics may be of any size. */
 const fine = (value: number) => Number(Math.abs(value) < 1 ? value.toPrecision(4) : value.toFixed(3));
 
-export function summarise(values: readonly number[]): Summary {
+export function summarise(values: ArrayLike<number>): Summary {
   const sorted = Float64Array.from(values).sort();
   const quantile = (share: number) => {
     const position = share * (sorted.length - 1);

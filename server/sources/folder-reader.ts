@@ -1,6 +1,6 @@
 /** Reads another tool's folder. A file is fetched and parsed again only when it has changed. */
 import type { Host } from '../hosts/host';
-import { readEnds, readFiles } from '../hosts/read-files';
+import { intoRequests, readEnds, readFiles } from '../hosts/read-files';
 import type { OutputFile, Place } from '../model/attempt';
 import { groupBy } from '../model/lists';
 import { quote } from '../model/text';
@@ -22,21 +22,6 @@ export const outputOf = (name: string, { path, isHere, bytes }: Entry): OutputFi
   checksum: null,
   place: { path, isHere },
 });
-
-function* intoRequests(entries: readonly Entry[]): Generator<Entry[]> {
-  let [request, bytes]: [Entry[], number] = [[], 0];
-  for (const entry of entries) {
-    if (entry.bytes > maxFileBytes)
-      throw new Error(`${entry.path} is larger than 256 MB, which is more than can be watched.`);
-    if (request.length === 300 || (request.length > 0 && bytes + entry.bytes > batchBytes)) {
-      yield request;
-      [request, bytes] = [[], 0];
-    }
-    request.push(entry);
-    bytes += entry.bytes;
-  }
-  if (request.length > 0) yield request;
-}
 
 export class FolderReader {
   private readonly known = new Map<string, { version: string; value: unknown }>();
@@ -73,7 +58,9 @@ export class FolderReader {
 
   async parse<Value>(entries: readonly (Entry | undefined)[], parse: (bytes: Buffer) => Value | Promise<Value>) {
     for (const [isHere, stale] of this.stale(entries)) {
-      for (const request of intoRequests(stale)) {
+      const huge = stale.find(({ bytes }) => bytes > maxFileBytes);
+      if (huge) throw new Error(`${huge.path} is larger than 256 MB, which is more than can be watched.`);
+      for (const request of intoRequests(stale, ({ path }) => path, batchBytes)) {
         const files = await readFiles(
           this.hostOf({ isHere }),
           'files',

@@ -1,6 +1,7 @@
 /** A kind of run that chunkwatch launches itself: where its evidence lies, and how its chunks go to a scheduler. */
 import type { Host } from '../hosts/host';
 import type { Attempt, Report } from '../model/attempt';
+import type { Range } from '../model/ranges';
 import type { JobArray, Run, Upload } from '../model/run';
 
 /** Names one attempt's files. */
@@ -8,6 +9,12 @@ export type AttemptKey = Pick<Attempt, 'chunk' | 'array' | 'task'>;
 
 /** With the name of the file that the scheduler writes for its task. */
 export type PlacedAttempt = AttemptKey & { output: string };
+
+/** Some of an array's attempts. */
+export interface Stretch {
+  array: number;
+  chunks: readonly Range[];
+}
 
 export interface RawTraces {
   logTail: string;
@@ -43,7 +50,7 @@ export interface Launcher {
     host: Host,
     run: Run,
     known: readonly AttemptKey[],
-    unknown: readonly AttemptKey[],
+    unknown: readonly Stretch[],
   ): Promise<Map<number, Report>>;
   readTraces(host: Host, run: Run, attempts: readonly PlacedAttempt[]): Promise<Map<number, RawTraces>>;
   /** Deletes on the cluster, and only within the run's own folder. */

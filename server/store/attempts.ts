@@ -1,4 +1,4 @@
-import { type Attempt, isLive, type LiveAttempt } from '../model/attempt';
+import type { Attempt } from '../model/attempt';
 import type { Database } from '../system/sqlite';
 
 const plainColumns = [
@@ -18,6 +18,8 @@ const plainColumns = [
   'peakBytes',
 ] as const;
 const columns = [...plainColumns, 'phases', 'metrics', 'outputs', 'fetched', 'redone', 'watch', 'found'];
+
+const saving = `insert or replace into attempts (run, ${columns.join()}) values (?${', ?'.repeat(columns.length)})`;
 
 type Row = Pick<Attempt, (typeof plainColumns)[number]> & {
   phases: string;
@@ -51,24 +53,12 @@ const figureColumns = [
   'endedAt',
   'peakBytes',
 ] as const;
-export type Figures = Pick<Attempt, (typeof figureColumns)[number] | 'phases' | 'metrics'> & {
+export type AttemptFigures = Pick<Attempt, (typeof figureColumns)[number] | 'phases' | 'metrics'> & {
   askedBytes: number | null;
 };
 
 const isLatest =
   'not exists (select 1 from attempts later where (later.run, later.chunk) = (a.run, a.chunk) and later.number > a.number)';
-
-const sortValues = {
-  attempts: 'number',
-  node: 'node',
-  duration: 'endedAt - startedAt',
-  memory: 'peakBytes',
-  phase: '(select value from json_each(phases) where key = ?)',
-  metric: '(select value from json_each(metrics) where key = ?)',
-};
-
-export type AttemptSort = keyof typeof sortValues;
-export const isAttemptSort = (key: string): key is AttemptSort => Object.hasOwn(sortValues, key);
 
 /** The attempts of one run. */
 export class AttemptStore {
@@ -79,7 +69,7 @@ export class AttemptStore {
 
   save(attempt: Attempt): void {
     this.database.run(
-      `insert or replace into attempts (run, ${columns.join()}) values (?${', ?'.repeat(columns.length)})`,
+      saving,
       this.run,
       ...plainColumns.map((column) => attempt[column]),
       JSON.stringify(attempt.phases),
@@ -101,8 +91,10 @@ export class AttemptStore {
     return this.select('', 'chunk = ? order by number', chunk);
   }
 
-  live(): LiveAttempt[] {
-    return this.select('indexed by live_attempts', 'watch is not null').filter(isLive);
+  *live(): Generator<Attempt> {
+    const after = (chunk: number) =>
+      this.select('indexed by live_attempts', 'watch is not null and chunk > ? order by chunk limit 1000', chunk);
+    for (let page = after(0); page.length > 0; page = after(page.at(-1)?.chunk ?? 0)) yield* page;
   }
 
   unfetched(afterChunk: number, limit: number): Attempt[] {
@@ -129,15 +121,15 @@ export class AttemptStore {
 
   /** The last attempts that failed. */
   failures(): Attempt[] {
-    return this.select('', `state = 'failed' and ${isLatest}`);
+    return this.select('indexed by failed_attempts', `state = 'failed' and ${isLatest}`);
   }
 
-  /** Of each chunk's last attempt. */
-  figures(): Figures[] {
+  /** Of the last attempt of each of these chunks. */
+  figures(first: number, last: number): AttemptFigures[] {
     const sql = `select ${figureColumns.join()}, phases, metrics, found ->> 'memoryBytes' as askedBytes from attempts a
-                 where run = ? and not redone and ${isLatest} order by chunk`;
+                 where run = ? and chunk between ? and ? and not redone and ${isLatest}`;
     return this.database
-      .all<Omit<Figures, 'phases' | 'metrics'> & Pick<Row, 'phases' | 'metrics'>>(sql, this.run)
+      .all<Omit<AttemptFigures, 'phases' | 'metrics'> & Pick<Row, 'phases' | 'metrics'>>(sql, this.run, first, last)
       .map((row) => ({
         ...row,
         phases: JSON.parse(row.phases) as Attempt['phases'],
@@ -147,7 +139,7 @@ export class AttemptStore {
 
   /** Those that are running, and the latest that succeeded. */
   stints(limit: number): { startedAt: number; endedAt: number | null }[] {
-    const begun = 'from attempts where run = ? and startedAt is not null';
+    const begun = 'from attempts indexed by begun_attempts where run = ? and startedAt is not null';
     return [
       ...this.database.all<{ startedAt: number; endedAt: null }>(
         `select startedAt, null as endedAt ${begun} and state = 'running'`,
@@ -161,24 +153,9 @@ export class AttemptStore {
     ];
   }
 
-  /** Up to two: enough to tell one node from several. */
-  nodesInUse(): number {
-    return this.database.all('select distinct node from attempts where run = ? and node is not null limit 2', this.run)
-      .length;
-  }
-
-  span(): { first: number | null; last: number | null } {
-    const sql = 'select min(submittedAt) as first, max(endedAt) as last from attempts where run = ?';
-    return this.database.all<{ first: number; last: number }>(sql, this.run)[0] ?? { first: null, last: null };
-  }
-
-  /** The chunks whose last attempt has this figure, smallest first. */
-  sortedChunks(sort: AttemptSort, phase: string): number[] {
-    const sql = `select chunk, ${sortValues[sort]} as value from attempts a
-                 where run = ? and value is not null and ${isLatest} order by value, chunk`;
-    return this.database
-      .all<{ chunk: number }>(sql, ...(sort === 'phase' || sort === 'metric' ? [phase] : []), this.run)
-      .map(({ chunk }) => chunk);
+  span(first: number, last: number): { from: number | null; to: number | null } {
+    const sql = `select min(submittedAt) as "from", max(endedAt) as "to" from attempts where run = ? and chunk between ? and ?`;
+    return this.database.all<{ from: number; to: number }>(sql, this.run, first, last)[0] ?? { from: null, to: null };
   }
 
   private select(index: string, condition: string, ...values: number[]): Attempt[] {

@@ -1,4 +1,4 @@
-import type { Job } from '../model/job';
+import type { Job, JobKey } from '../model/job';
 import { isSettled, type KnownJob, outcomeOfJob } from '../model/job-outcome';
 import type { ChunkState } from '../model/states';
 import type { Database, Value } from '../system/sqlite';
@@ -37,7 +37,7 @@ export class JobStore {
     this.database.run('delete from job_logs where (cluster, id, name) not in (select cluster, id, name from jobs)');
   }
 
-  get({ id, name, task }: Identity & Pick<Job, 'task'>): KnownJob | undefined {
+  get({ id, name, task }: JobKey): KnownJob | undefined {
     return this.select('id = ? and name = ? and task = ?', id, name, task ?? -1)[0];
   }
 
@@ -45,8 +45,15 @@ export class JobStore {
     return this.select('id = ? and task = ? order by settled, at desc limit 1', id, task ?? -1)[0];
   }
 
-  unsettled(): KnownJob[] {
-    return this.select('settled = 0');
+  unsettled(): JobKey[] {
+    const sql = 'select id, name, nullif(task, -1) as task from jobs where cluster = ? and settled = 0';
+    return this.database.all(sql, this.cluster);
+  }
+
+  /** Of the jobs that are known to have ended; 0 if there are none. */
+  lastEnd(): number {
+    const sql = 'select max(at) as at from jobs where cluster = ? and settled';
+    return this.database.all<{ at: number | null }>(sql, this.cluster)[0]?.at ?? 0;
   }
 
   /** A job, or every task of an array. */

@@ -97,4 +97,7 @@ export const migrations: readonly string[] = [
    create index events_by_run on events (run);
 
    create table adopted (cluster text not null, folder text not null, primary key (cluster, folder)) without rowid;`,
+
+  `create index begun_attempts on attempts (run, state, endedAt) where startedAt is not null;
+   create index failed_attempts on attempts (run, chunk) where state = 'failed';`,
 ];

@@ -1,3 +1,16 @@
+import { setImmediate as breathe } from 'node:timers/promises';
+import { batches } from '../model/lists';
+
+/** Works through a long list a few milliseconds at a time, so that a click is answered in between. */
+export async function inSlices<Item>(items: readonly Item[], work: (slice: Item[]) => void): Promise<void> {
+  let isFirst = true;
+  for (const slice of batches(items, 100)) {
+    if (!isFirst) await breathe();
+    isFirst = false;
+    work(slice);
+  }
+}
+
 /** Runs tasks one at a time, in order. */
 export class Turns {
   private last: Promise<unknown> = Promise.resolve();

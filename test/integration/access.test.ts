@@ -1,6 +1,6 @@
 // Only the owner gets in.
 import { once } from 'node:events';
-import { statSync } from 'node:fs';
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -120,6 +120,35 @@ test('a request that cannot be understood does nothing', async () => {
       skipped: 1,
     });
   }
+});
+
+test('a socket message over the limit ends that socket', async () => {
+  const socket = io(app.server.url, {
+    transports: ['websocket'],
+    auth: { token: app.server.token },
+    reconnection: false,
+  });
+  await new Promise((resolve) => socket.on('disconnect', resolve).emit('watch', 'x'.repeat(10_001)));
+  expect(await app.api('/runs')).toMatchObject([{ id }]);
+});
+
+test("no download leads out of a run's results", async () => {
+  const runFile = { name: 'small', outputs: { t: 't.csv' }, command: `printf 'v\\n1\\n' >"$CHUNK_OUT/t.csv"` };
+  for (const outputs of [{ t: '../run.json' }, { t: '/etc/passwd' }, { '../t': 't.csv' }])
+    await expect(app.submit({ ...runFile, outputs })).rejects.toThrow(/inside \$CHUNK_OUT|becomes a file's name/);
+  const { id: small, folder } = await app.rested(await app.submit(runFile));
+  await app.json('collect', small);
+  const link = (name) => call('POST', `/api/runs/${small}/outputs/${name}/link`, bearer());
+  for (const name of ['..%2F..%2Fserver.json', '%2Fetc%2Fpasswd', 'chunks', 't.csv%00'])
+    expect([(await link(name)).status, (await call('GET', `/download/${name}`)).status]).toEqual([404, 404]);
+  const { url } = JSON.parse((await link('t')).body);
+  expect([(await call('GET', url)).body, (await call('GET', url)).status]).toEqual(['v\n1\n', 404]);
+
+  // A run folder describes itself, and someone else may have written that.
+  await app.json('remove', small);
+  const described = join(folder, '_chunkwatch/run.json');
+  writeFileSync(described, readFileSync(described, 'utf8').replace('"t.csv"', '"../../../../../../../server.json"'));
+  expect(await app.cli('adopt', folder)).toMatchObject({ code: 2, stderr: expect.stringContaining('is damaged') });
 });
 
 test('the home and the token are private', () => {

@@ -4,19 +4,9 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { waitFor } from '../support/dashboard';
 import { labDashboard, states } from '../support/fixtures';
+import { arrayId, gated, once } from '../support/gated';
 import { allocate, countStart, onLab } from '../support/lab';
 import { until } from '../support/until';
-
-const gated = (count, rest = {}) => ({
-  name: 'faults',
-  cluster: 'lab',
-  axes: { n: { count } },
-  retry: { memory: [], node: 0 },
-  command: `${countStart}\n${waitFor('go')}`,
-  ...rest,
-});
-const once = (script) => `rm "$0.fault"; ${script}`;
-const arrayId = (run) => run.chunks[0].attempts.at(-1).jobId.replace(/\[.*/, '');
 
 describe('a failed look changes nothing', () => {
   test.each([
@@ -28,6 +18,7 @@ describe('a failed look changes nothing', () => {
     const id = await app.submit(gated(3));
     await app.until(id, (run) => run.counts.running === 3);
     site.fault('qstat', fault);
+    await app.until(id, (seen) => seen.stale?.includes(stale));
     const before = site.calls('qstat').length;
     await until(() => site.calls('qstat').length >= before + 5);
     const run = await app.run(id);
@@ -53,69 +44,6 @@ describe('a failed look changes nothing', () => {
     site.open(run, 'go');
     expect(states(await app.rested(id))).toEqual(['done']);
   });
-});
-
-describe('a submission whose reply is lost', () => {
-  const timeOut =
-    'echo "sbatch: error: Batch job submission failed: Socket timed out on send/recv operation" >&2; exit 1';
-
-  test('is found by name when sbatch accepts it and then fails', async () => {
-    const { app, site } = labDashboard('slurm');
-    site.fault('sbatch', `real --hold "$@" >/dev/null; ${timeOut}`);
-    const id = await app.submit(gated(2));
-    const held = await app.until(id, (run) => run.counts.held === 2);
-    expect(site.liveJobs(id).sort()).toEqual(held.chunks.map((chunk) => chunk.attempts[0].jobId));
-    site.open(held, 'go');
-    await app.json('resume', id);
-    await app.until(id, (run) => run.state === 'done');
-    expect(site.calls('sbatch')).toHaveLength(1);
-    expect(site.lines(held, 'starts').sort()).toEqual(['1.1', '2.1']);
-  });
-
-  test('is found by name when chunkwatch dies before it reads the reply', async () => {
-    const { app, site } = labDashboard('slurm');
-    site.fault('sbatch', `real "$@"; until [ ! -e "$0.fault" ]; do sleep 0.1; done`);
-    const id = await app.submit(gated(2));
-    await until(() => site.liveJobs(id).length === 2);
-    await app.killServer();
-    site.fault('sbatch', null);
-    const run = await app.json('status', id);
-    site.open(run, 'go');
-    expect((await app.rested(id)).state).toBe('done');
-    expect(site.calls('sbatch')).toHaveLength(1);
-    expect(site.lines(run, 'starts').sort()).toEqual(['1.1', '2.1']);
-  });
-
-  test('is replaced when it never shows, and runs nothing if it arrives after all', async () => {
-    const { app, site } = labDashboard('slurm');
-    site.fault('sbatch', once(timeOut));
-    const id = await app.submit(gated(2));
-    const run = await app.until(id, ({ counts }) => counts.running === 2);
-    onLab(`cd ${run.folder}/_chunkwatch/arrays/1 && sbatch --wait job.sh`);
-    site.open(run, 'go');
-    const ended = await app.rested(id);
-    expect(ended.chunks.map(({ state, attempts }) => [state, attempts.length])).toEqual([
-      ['done', 1],
-      ['done', 1],
-    ]);
-    expect(site.lines(run, 'starts').sort()).toEqual(['1.1', '2.1']);
-  });
-});
-
-test.each([
-  ['slurm', 'sbatch', 'invalid partition specified: nope'],
-  ['sge', 'qsub', 'unknown queue "nope"'],
-])('%s: a refusal stops the run at once and is shown once', async (scheduler, command, said) => {
-  const { app, site } = labDashboard(scheduler);
-  const id = await app.submit(gated(1500, { resources: { queue: 'nope' } }));
-  await until(
-    () => app.api(`/runs/${id}`),
-    (run) => run.state === 'failed',
-  );
-  expect(await app.api(`/runs/${id}/failures`)).toMatchObject([
-    { cause: 'submit', count: 1500, evidence: expect.stringContaining(said) },
-  ]);
-  expect(site.calls(command)).toHaveLength(1);
 });
 
 test('a job whose files show late is finishing, and then done', async () => {

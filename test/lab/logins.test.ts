@@ -147,11 +147,12 @@ describe.each(['ssh2', 'openssh'])('with %s', (transport) => {
       command: `while [ $CHUNK_N = 1 ]; do echo talking; sleep 0.2; done\n${waitFor('go')}\nfor name in ${names.join(' ')}; do head -c 500000 /dev/urandom >"$CHUNK_OUT/$name.bin"; done`,
     });
     const following = app.spawn('logs', id, 1, '--follow');
+    const exit = once(following, 'exit');
     await once(following.stdout, 'data');
     site.open(await app.run(id), 'go');
     await app.until(id, ({ counts }) => counts.done > 0);
     await app.json('kill', id, '--only', '1');
-    expect(await once(following, 'exit')).toEqual([0, null]);
+    expect(await exit).toEqual([0, null]);
     expect(await app.rested(id)).toMatchObject({ state: 'killed', collection: { fetched: 5, bytes: 50 * 500_000 } });
     expect(sshd.log().match(/Accepted publickey/g)).toHaveLength(1);
   });

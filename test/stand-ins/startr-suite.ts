@@ -1,18 +1,9 @@
 // A stand-in for what startR's Compute() writes: a one-way suite of its shape, on a real ecFlow server and the lab's Slurm.
-import { execFileSync, spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { createServer } from 'node:net';
+import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
+import { startEcflow } from '../support/ecflow';
 import { lab } from '../support/machine.js';
-import { until } from '../support/until';
-
-async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
-}
+import { freePort } from '../support/sshd';
 
 const chunkScript = `#!/bin/bash
 #SBATCH -t 00:05:00
@@ -61,14 +52,7 @@ endsuite
   const exec = `list(suite_id = 4400000001, ecflow_suite_dir = "${app.folder}/suites", ecflow_server = list(host = "127.0.0.1", port = "${port}"), timings = list(threads_load = 2))`;
   execFileSync('Rscript', ['-e', `saveRDS(${exec}, "exec.Rds")`], { cwd: app.folder });
 
-  const server = spawn('ecflow_server', [`--port=${port}`], { cwd: app.folder, stdio: 'ignore' });
-  const client = (...words) =>
-    execFileSync('ecflow_client', ['--host=127.0.0.1', `--port=${port}`, ...words], {
-      encoding: 'utf8',
-      stdio: 'pipe',
-    });
-  const answers = async () => client('--ping');
-  await until(() => answers().catch(() => false));
+  const { client, close } = await startEcflow(app.folder, port);
   for (const order of ['--restart', `--load=${definition}`, `--begin=${name}`]) client(order);
-  return { exec: join(app.folder, 'exec.Rds'), client, close: () => (server.kill('SIGKILL'), once(server, 'exit')) };
+  return { exec: join(app.folder, 'exec.Rds'), client, close };
 }

@@ -1,13 +1,24 @@
-import { readFileSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { quote } from '../../server/model/text';
-import { lab, tryOnLab } from './machine.js';
+import { lab } from './machine.js';
 
+/** Runs bash as the lab's user, with what its sshd would set. A login for each call would take most of the tests' time. */
 export function onLab(script) {
-  const { status, stdout, stderr } = tryOnLab(script);
+  const home = `/home/${lab.user}`;
+  const { uid, gid } = statSync(home);
+  const set = /^SetEnv (.*)/m.exec(readFileSync(join(lab.folder, 'ssh/sshd_config'), 'utf8'))[1].split(' ');
+  const env = { HOME: home, USER: lab.user, LOGNAME: lab.user, SHELL: '/bin/bash', PATH: '/usr/bin:/bin' };
+  const { status, stdout, stderr } = spawnSync('env', [...set, 'bash', '-s'], {
+    ...{ uid, gid, env, cwd: home },
+    ...{ input: script, encoding: 'utf8', timeout: 120_000, maxBuffer: 2 ** 26 },
+  });
   if (status !== 0) throw new Error(`On the lab, exit ${status}: ${script}\n${stderr}${stdout}`);
   return stdout;
 }
+
+export const linesOf = (path) => (existsSync(path) ? readFileSync(path, 'utf8').split('\n').filter(Boolean) : []);
 
 const interposer = readFileSync(join(import.meta.dirname, '../lab/stand-ins/interpose.sh'), 'utf8');
 const commands = 'squeue sacct sbatch scancel scontrol qstat qacct qsub qdel qalter';
@@ -52,8 +63,7 @@ export class Site {
   }
 
   calls(command) {
-    const lines = onLab(`cat ${this.folder}/bin/calls`).split('\n');
-    return lines.filter((line) => line.startsWith(`${command} `));
+    return linesOf(`${this.folder}/bin/calls`).filter((line) => line.startsWith(`${command} `));
   }
 
   /** What the real scheduler still lists of a run, as `id[task]`. */
@@ -69,13 +79,12 @@ export class Site {
 
   /** The lines that chunks have appended to a file in the run's folder. */
   lines(run, name) {
-    return onLab(`cat ${quote(`${run.folder}/${name}`)} 2>/dev/null || true`)
-      .split('\n')
-      .filter(Boolean);
+    return linesOf(`${run.folder}/${name}`);
   }
 
   close() {
-    onLab(`rm -rf ${this.folder}`);
+    // A job that has just been killed may still be writing.
+    rmSync(this.folder, { recursive: true, force: true, maxRetries: 10 });
   }
 }
 

@@ -21,17 +21,8 @@ export const lab = {
   knownHosts: join(labFolder, 'ssh/known_hosts'),
 };
 
-/** Runs bash as the lab's user, through OpenSSH and so apart from the code under test. */
-export function tryOnLab(script) {
+export function labIsUp() {
   const options = ['BatchMode=yes', 'IdentitiesOnly=yes', 'ConnectTimeout=10', `UserKnownHostsFile=${lab.knownHosts}`];
   const flags = ['-F', 'none', '-p', String(lab.port), '-i', lab.key, ...options.flatMap((option) => ['-o', option])];
-  return spawnSync('ssh', [...flags, `${lab.user}@127.0.0.1`, 'bash -s'], {
-    input: script,
-    encoding: 'utf8',
-    timeout: 60_000,
-  });
-}
-
-export function labIsUp() {
-  return existsSync(lab.key) && tryOnLab('squeue && qstat').status === 0;
+  return existsSync(lab.key) && spawnSync('ssh', [...flags, `${lab.user}@127.0.0.1`, 'squeue && qstat']).status === 0;
 }

@@ -1,7 +1,8 @@
 /** What every scheduler must do, as its users see it. `start` gives a dashboard and the name of its cluster. */
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { parse } from 'yaml';
 import { readConfig } from '../../server/formats/config-file';
 import { Connection } from '../../server/engine/connection';
 import { upload } from '../../server/hosts/upload';
@@ -14,10 +15,12 @@ import { closing, states } from './fixtures';
 import { allocate, countStart } from './lab';
 import { until } from './until';
 
+const configOf = (app, name) => readConfig(homeAt(app.home), schedulerNames).find((one) => one.name === name);
+
 /** The scheduler's adapter by itself, with an array of tasks that run `script`. */
 async function submitArray({ app, cluster: name }, size, script, throttle = null) {
   const home = homeAt(app.home);
-  const config = readConfig(home, schedulerNames).find((one) => one.name === name);
+  const config = configOf(app, name);
   const cluster = new Connection(config, home, () => {});
   const scheduler = await cluster.scheduler();
   const request = { name: `contract${Date.now()}`, size, throttle, resources: noResources };
@@ -127,6 +130,36 @@ export function schedulerContract(start) {
     );
   });
 
+  test('keeps hostile text as text in every name, value, path and log', async () => {
+    const { app, cluster } = await start();
+    const hostile = `-%j%J '"$(touch pwned)\`touch pwned\`; <b>\\n*!#&|é`;
+    // Paths that the run file or config.yaml give may hold no $, which would be taken for a variable.
+    const place = hostile.replace('$', '');
+    const { workdir } = configOf(app, cluster);
+    const { clusters } = parse(readFileSync(join(app.home, 'config.yaml'), 'utf8'));
+    app.configure({ [cluster]: { ...clusters[cluster], workdir: `${workdir}/${place}` } });
+    app.write(`${hostile}/${hostile}`, 'uploaded');
+    const values = [`${hostile}\n#SBATCH -H\n#$ -h\n#BSUB -H\n#PBS -h\n`, '=1+1\u001b]0;title\u0007'];
+    const id = await app.submit({
+      ...{ name: hostile, cluster, axes: { v: values }, env: { TEXT: hostile }, retry: { memory: [] } },
+      ...{ upload: [`./${hostile}`], directory: `./${hostile}` },
+      outputs: { a: { file: `${hostile}.txt` } },
+      command: `phase "$TEXT"; printf 'metric =cmd() 1 <b>\\n' >>"$CHUNK_METRICS"; printf 'Error: %s' "$CHUNK_V"
+        printf %s "$CHUNK_V|$(cat "./$TEXT")" >"$CHUNK_OUT/$TEXT.txt"; exit $((CHUNK_INDEX - 1))`,
+    });
+    const run = await app.rested(id);
+    expect([states(run), run.folder]).toEqual([['done', 'failed:exit'], `${workdir}/${place}/${id}`]);
+    expect(readFileSync(join(run.collection.folder, 'a/1.txt'), 'utf8')).toBe(`${values[0]}|uploaded`);
+    expect(Object.keys(run.chunks[0].attempts[0].phases)).toContain(hostile);
+    expect((await app.api(`/runs/${id}/chunks/1/log`)).text).toBe(`Error: ${values[0]}`);
+    expect((await app.cli('status', id, '--csv')).stdout).toMatch(/,'=cmd\(\) \(<b>\)\n.*\n2,'=1\+1/s);
+    expect((await app.cli('status', id, '--chunks')).stdout).not.toContain('\u001b');
+    const planted = () => [workdir, app.folder].flatMap((folder) => readdirSync(folder, { recursive: true }));
+    expect(planted().filter((path) => basename(path) === 'pwned')).toEqual([]);
+    await app.api(`/runs/${id}/remove`, { files: true });
+    expect(readdirSync(`${workdir}/${place}`)).toEqual([]);
+  });
+
   test('holds, kills and resumes, and keeps to maxRunning across arrays', async () => {
     const { app, cluster } = await start();
     const id = await app.submit({
@@ -136,13 +169,15 @@ export function schedulerContract(start) {
       maxRunning: 2,
       command: `${countStart}
         echo $$ >"pid$CHUNK_INDEX"
-        alive=0; for file in pid*; do ! kill -0 "$(cat "$file")" 2>/dev/null || alive=$((alive + 1)); done
-        echo $alive >>at-once
-        ${waitFor('go')}`,
+        touch "alive$CHUNK_INDEX"; set -- alive*; echo $# >>at-once
+        ${waitFor('go')}
+        rm "alive$CHUNK_INDEX"`,
     });
-    const { folder } = await app.until(id, (run) => run.counts.running === 2 && existsSync(join(run.folder, 'pid1')));
+    const { folder } = await app.until(id, (run) => run.counts.running === 2 && existsSync(join(run.folder, 'alive1')));
     const pid = Number(readFileSync(join(folder, 'pid1'), 'utf8'));
     expect(await app.json('hold', id, '--only', '1,5-8')).toEqual({ reached: 4, skipped: 1 });
+    // Chunk 3 starts in its place, perhaps before this test could see that it has gone.
+    rmSync(join(folder, 'alive1'));
     expect(await app.json('kill', id, '--only', '1,4')).toEqual({ reached: 2, skipped: 0 });
     await app.until(id, (run) => states(run).join() === 'killed,running,running,killed,held,held,held,held');
     await until(

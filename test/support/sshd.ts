@@ -1,5 +1,5 @@
 import { execFileSync, spawn } from 'node:child_process';
-import { randomBytes } from 'node:crypto';
+import { randomBytes, randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { chmodSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
@@ -8,12 +8,15 @@ import { join } from 'node:path';
 import { lab } from './machine.js';
 import { until } from './until';
 
+/** Below those that the system hands out by itself, so that it stays free until it is used, and between two uses. */
 export async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return port;
+  const port = randomInt(20_000, 32_000);
+  const server = createServer();
+  const isFree = await once(server.listen(port, '127.0.0.1'), 'listening').then(
+    () => once(server.close(), 'close'),
+    () => false,
+  );
+  return isFree ? port : freePort();
 }
 
 const accepts = (port) => {
@@ -26,8 +29,11 @@ const accepts = (port) => {
     .finally(() => socket.destroy());
 };
 
-/** A further real sshd on loopback, set up like the lab's but for `settings`. `env` adds to its sessions' variables. */
-export async function startSshd({ settings = [], env = [], port = 0 } = {}) {
+/**
+ * A further real sshd on loopback, set up like the lab's but for `settings`. `env` adds to its sessions'
+ * variables, and `within` is a command that starts it.
+ */
+export async function startSshd({ settings = [], env = [], port = 0, within = [] } = {}) {
   const folder = mkdtempSync(join(tmpdir(), 'chunkwatch-sshd-'));
   chmodSync(folder, 0o755);
   port ||= await freePort();
@@ -39,7 +45,8 @@ export async function startSshd({ settings = [], env = [], port = 0 } = {}) {
   const knownHosts = join(folder, 'known_hosts');
   writeFileSync(knownHosts, knownAt(port));
 
-  const sshd = spawn('/usr/sbin/sshd', ['-D', '-e', '-f', join(folder, 'sshd_config')], {
+  const [program, ...args] = [...within, '/usr/sbin/sshd', '-D', '-e', '-f', join(folder, 'sshd_config')];
+  const sshd = spawn(program, args, {
     stdio: ['ignore', 'ignore', 'pipe'],
   });
   let log = '';
@@ -81,17 +88,32 @@ export const askingSshd = ({ user }, ...settings) =>
 
 /** Passes connections on to a port, until it is frozen: those that are open then stay open, and say nothing more. */
 export async function startRelay(target) {
-  const sockets = new Set();
+  const peers = new Map();
   const server = createServer((near) => {
     const far = connect(target, '127.0.0.1');
-    for (const socket of [near, far]) sockets.add(socket.on('error', () => {}));
-    near.pipe(far).pipe(near);
+    for (const [from, to] of [
+      [near, far],
+      [far, near],
+    ]) {
+      peers.set(from, to);
+      from
+        .setNoDelay()
+        .on('error', () => {})
+        .pipe(to);
+    }
   }).listen(0, '127.0.0.1');
   await once(server, 'listening');
   return {
     port: server.address().port,
-    freeze: () => sockets.forEach((socket) => socket.unpipe().pause()),
-    cut: () => sockets.forEach((socket) => socket.destroy()),
+    /** In both directions, so far. */
+    bytes: () => [...peers.keys()].reduce((sum, { bytesRead }) => sum + bytesRead, 0),
+    /** Gives the function that thaws them. */
+    freeze() {
+      const frozen = [...peers].filter(([from]) => !from.destroyed);
+      for (const [from] of frozen) from.unpipe().pause();
+      return () => frozen.forEach(([from, to]) => from.pipe(to));
+    },
+    cut: () => peers.forEach((socket) => socket.destroy()),
     close() {
       this.cut();
       server.close();

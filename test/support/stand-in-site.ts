@@ -1,11 +1,12 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, renameSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { jobLabel } from '../../server/model/job';
 import { allTasks, heartbeatFile, openQueue } from '../../server/schedulers/local/queue';
+import { linesOf } from './lab';
 import { until } from './until';
 
 // Inside the package, where the stand-ins find its runner and its SQLite.
@@ -82,8 +83,7 @@ export class StandInSite {
   }
 
   lines(run, name) {
-    const path = join(run.folder, name);
-    return existsSync(path) ? readFileSync(path, 'utf8').split('\n').filter(Boolean) : [];
+    return linesOf(join(run.folder, name));
   }
 
   async close() {

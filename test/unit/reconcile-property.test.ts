@@ -5,7 +5,7 @@ import { applyAction, restart, restingState } from '../../server/model/actions';
 import { isWithdrawn, newAttempt, watching } from '../../server/model/attempt';
 import { jobWith } from '../../server/model/job';
 import { readLogSigns } from '../../server/model/log-signs';
-import { reconcile } from '../../server/model/reconcile';
+import { reconcile, waitsAsBefore } from '../../server/model/reconcile';
 import { withRequest } from '../../server/model/resources';
 import { defaultRetry, retryFor } from '../../server/model/retry';
 import { noResources } from '../../server/model/run';
@@ -78,6 +78,8 @@ class World {
       fileLatencyMs: 120_000,
       memoryPercent: 99,
     });
+    if (!sighting.report && waitsAsBefore(stored.live, queue.job))
+      expect({ ...attempt, watch: { ...attempt.watch, traces: stored.live.watch.traces } }).toEqual(stored.live);
     const next = attempt.state === 'done' ? null : (attempt.watch ?? stored.live.watch).next;
     Object.assign(stored, { live: attempt.watch && attempt, state: next ?? attempt.state });
     if (attempt.watch || isWithdrawn(attempt)) return;

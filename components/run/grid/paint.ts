@@ -98,14 +98,18 @@ function paintRow(context: Context, scene: Scene, colours: Map<ChunkState, strin
   const { first, count } = rowOf(layout, block, row);
   const gap = gapAt(pitch);
   const chunkIn = (column: number) => first + column * across.stride;
-  const cellIn = (column: number) => cells[chunkIn(column) - 1] ?? 0;
-  const isChosen = (column: number) => selection.size === 0 || selection.has(chunkIn(column));
+  const isAllChosen = selection.size === 0;
+  const isChosen = (column: number) => isAllChosen || selection.has(chunkIn(column));
 
   for (let column = 0, end = 1; column < count; column = end++) {
-    const cell = cellIn(column);
+    const cell = cells[chunkIn(column) - 1] ?? 0;
     const state = stateOfCell(cell);
     // Without gaps, equal neighbours are one rectangle, which keeps a huge run quick to draw.
-    while (gap === 0 && !shading && end < count && cellIn(end) === cell && isChosen(end) === isChosen(column)) end++;
+    if (gap === 0 && !shading) {
+      const [chosen, { stride }] = [isChosen(column), across];
+      while (end < count && cells[first + end * stride - 1] === cell && (isAllChosen || isChosen(end) === chosen))
+        end++;
+    }
     const x = origin.x + column * columnPitch;
     const [width, height] = [(end - column) * columnPitch - gap, pitch - gap];
     const strength = !shading && pitch < minPitchForGlyphs && state === 'done' ? tinyDoneAlpha : 1;

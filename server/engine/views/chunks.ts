@@ -7,11 +7,11 @@ import { taskOf } from '../../model/run';
 import { byUrgency, type Cause, type ChunkState, causeOfCell, stateOfCell } from '../../model/states';
 import { iso } from '../../model/units';
 import type { AttemptView, ChunkDetail, ChunkPage, ChunkView } from '../../model/views';
-import { isAttemptSort } from '../../store/attempts';
 import type { Home } from '../../system/paths';
 import { raisedRequest } from '../actions';
 import { transfersOf } from '../fetcher';
 import type { TrackedRun } from '../tracked-run';
+import { columnOf, figuresOf } from './figures';
 
 /** The job that an attempt ran in, and what that asked for. */
 function placeOf(tracked: TrackedRun, attempt: Attempt) {
@@ -109,7 +109,7 @@ export interface ChunkQuery {
 }
 
 /** Each chunk's place in the order; NaN where it lacks the figure. */
-function rankOf(tracked: TrackedRun, sort: string): (chunk: number) => number {
+async function rankOf(tracked: TrackedRun, sort: string): Promise<(chunk: number) => number> {
   const [kind = '', name = ''] = sort.split(/:(.*)/s);
   const { axes } = tracked.run.spec;
   const axisIndex = axes.findIndex((one) => membersOf(one).some((member) => member.name === name));
@@ -125,14 +125,19 @@ function rankOf(tracked: TrackedRun, sort: string): (chunk: number) => number {
       : numbers;
     return (chunk) => ranks[positionsOf(axes, chunk)[axisIndex] ?? 0] ?? 0;
   }
-  if (!isAttemptSort(kind)) throw badInput(`Chunks cannot be sorted by "${sort}". Example: sort=duration`);
-  const ranks = new Float64Array(tracked.cells.length + 1).fill(Number.NaN);
-  for (const [rank, chunk] of tracked.store.attempts.sortedChunks(kind, name).entries()) ranks[chunk] = rank;
-  return (chunk) => ranks[chunk] ?? Number.NaN;
+  if (kind === 'axis') throw badInput(`This run has no axis "${name}" to sort by.`);
+  const figures = await figuresOf(tracked);
+  if (kind === 'node') {
+    const ranks = new Map<string | null, number>([...figures.nodes.keys()].sort().map((node, rank) => [node, rank]));
+    return (chunk) => ranks.get(figures.node[chunk - 1] ?? null) ?? Number.NaN;
+  }
+  const values = columnOf(figures, sort);
+  return (chunk) => values[chunk - 1] ?? Number.NaN;
 }
 
-export function chunkPage(tracked: TrackedRun, { offset, limit, states, cause, sort, order }: ChunkQuery): ChunkPage {
-  const rank = rankOf(tracked, sort);
+export async function chunkPage(tracked: TrackedRun, query: ChunkQuery): Promise<ChunkPage> {
+  const { offset, limit, states, cause, sort, order } = query;
+  const rank = await rankOf(tracked, sort);
   const keys = new Float64Array(tracked.cells.length + 1);
   const chunks: number[] = [];
   tracked.cells.forEach((cell, i) => {

@@ -2,118 +2,99 @@
 import { coordinatesOf, membersOf } from '../../model/axes';
 import type { AgainstView } from '../../model/chart-views';
 import { badInput } from '../../model/errors';
-import { groupBy, sum } from '../../model/lists';
-import { detailOf } from '../../model/metrics';
-import type { Run } from '../../model/run';
-import { causeOfCell, stateOfCell } from '../../model/states';
+import { causeOfCell, stateOfCell, toCell } from '../../model/states';
 import { csvLine } from '../../model/text';
-import type { Figures } from '../../store/attempts';
+import { column, type Figures } from '../../store/figure-cache';
 import type { TrackedRun } from '../tracked-run';
 
-// Every commit makes a new `run`. The several views of one page share a reading, and it goes with the next collection.
-const read = new WeakMap<Run, WeakRef<Figures[]>>();
+export const figuresOf = (tracked: TrackedRun) => tracked.figures.read(tracked.cells.length);
 
-export function figuresOf({ run, store }: TrackedRun): Figures[] {
-  const rows = read.get(run)?.deref() ?? store.attempts.figures();
-  read.set(run, new WeakRef(rows));
-  return rows;
+export const known = (value: number | undefined) => (value === undefined || Number.isNaN(value) ? null : value);
+
+/** The positions in the columns at which this holds. */
+export function positions({ state }: Figures, holds: (at: number) => boolean): Uint32Array {
+  const found = new Uint32Array(state.length);
+  let count = 0;
+  for (let at = 0; at < state.length; at++) if (holds(at)) found[count++] = at;
+  return found.subarray(0, count);
 }
 
-export const successful = (tracked: TrackedRun) => figuresOf(tracked).filter(({ state }) => state === 'done');
+export function successful(figures: Figures): Uint32Array {
+  const done = toCell('done');
+  return positions(figures, (at) => figures.state[at] === done);
+}
 
-export const durationOf = ({ startedAt, endedAt }: Figures) =>
-  startedAt === null || endedAt === null ? null : Math.max(0, endedAt - startedAt) / 1000;
-
-/** The values under each name, in the order in which the names first appear. */
-export function byName(rows: readonly Figures[], kind: 'phases' | 'metrics'): Map<string, number[]> {
-  const values = new Map<string, number[]>(
-    kind === 'phases'
-      ? [
-          ['queue', []],
-          ['setup', []],
-        ]
-      : [],
-  );
-  for (const row of rows) {
-    for (const [name, value] of Object.entries(row[kind]))
-      (values.get(name) ?? values.set(name, []).get(name))?.push(value);
+/** Leaves out those that are not known. */
+export function valuesAt(values: Float64Array, places: ArrayLike<number>): Float64Array {
+  const picked = new Float64Array(places.length);
+  let count = 0;
+  for (let i = 0; i < places.length; i++) {
+    const value = values[places[i] as number] as number;
+    if (!Number.isNaN(value)) picked[count++] = value;
   }
-  return new Map([...values].filter(([name, all]) => all.length > 0 && (kind === 'phases' || !detailOf(name))));
+  return picked.subarray(0, count);
 }
 
-function readerOf(figure: string): (row: Figures) => number | null {
+export const durationsOf = ({ startedAt, endedAt }: Figures) =>
+  endedAt.map((ended, at) => Math.max(0, ended - (startedAt[at] as number)) / 1000);
+
+/** The columns that have a value at one of these places. `queue` and `setup` come first. */
+export function namedAt(columns: Map<string, Float64Array>, places: Uint32Array): [string, Float64Array][] {
+  const rank = (name: string) => ['setup', 'queue'].indexOf(name);
+  return [...columns]
+    .filter(([, values]) => places.some((at) => !Number.isNaN(values[at])))
+    .sort(([a], [b]) => rank(b) - rank(a));
+}
+
+export function columnOf(figures: Figures, figure: string): Float64Array {
   const [kind, name = ''] = figure.split(/:(.*)/s);
-  const own = (values: Record<string, number>) => (Object.hasOwn(values, name) ? (values[name] ?? null) : null);
-  if (kind === 'duration') return durationOf;
-  if (kind === 'memory') return ({ peakBytes }) => peakBytes;
-  if (kind === 'attempts') return ({ number }) => number;
-  if (kind === 'phase' || kind === 'metric') return (row) => own(kind === 'phase' ? row.phases : row.metrics);
+  if (kind === 'duration') return durationsOf(figures);
+  if (kind === 'memory') return figures.peakBytes;
+  if (kind === 'attempts') return figures.number;
+  if (kind === 'phase' || kind === 'metric') return figures[`${kind}s`].get(name) ?? column(figures.state.length);
   throw badInput(`"${figure}" is no figure. Example: duration, memory, attempts, phase:load or metric:loss`);
 }
 
-export function figureOfChunks(tracked: TrackedRun, figure: string): { values: string } {
-  const [values, valueOf] = [new Float32Array(tracked.cells.length).fill(Number.NaN), readerOf(figure)];
-  for (const row of figuresOf(tracked)) values[row.chunk - 1] = valueOf(row) ?? Number.NaN;
+export async function figureOfChunks(tracked: TrackedRun, figure: string): Promise<{ values: string }> {
+  const values = new Float32Array(columnOf(await figuresOf(tracked), figure));
   return { values: Buffer.from(values.buffer).toString('base64') };
 }
 
 const maxPoints = 5000;
 
-export function against(tracked: TrackedRun, figure: string, axis: string, series: string | undefined): AgainstView {
-  const valueOf = readerOf(figure);
-  const points = successful(tracked).flatMap((row) => {
-    const [at, value] = [coordinatesOf(tracked.run.spec.axes, row.chunk), valueOf(row)];
-    return value === null || !Object.hasOwn(at, axis)
-      ? []
-      : { x: at[axis] ?? '', series: (series && at[series]) ?? '', value, chunk: row.chunk };
-  });
-  const groups = [...groupBy(points, (point) => JSON.stringify([point.x, point.series])).values()];
-  if (groups.length > maxPoints) throw badInput('That would be more than 5,000 points. Choose axes with fewer values.');
-  return groups.flatMap(([first, ...rest]) =>
-    first
-      ? {
-          x: first.x,
-          series: first.series,
-          chunk: first.chunk,
-          count: rest.length + 1,
-          mean: (first.value + sum(rest.map(({ value }) => value))) / (rest.length + 1),
-        }
-      : [],
-  );
+export async function against(tracked: TrackedRun, figure: string, axis: string, seriesAxis: string | undefined) {
+  const figures = await figuresOf(tracked);
+  const values = columnOf(figures, figure);
+  const points = new Map<string, AgainstView[number]>();
+  for (const at of successful(figures)) {
+    const [place, value] = [coordinatesOf(tracked.run.spec.axes, at + 1), known(values[at])];
+    if (value === null || !Object.hasOwn(place, axis)) continue;
+    const [x, series] = [place[axis] ?? '', (seriesAxis && place[seriesAxis]) ?? ''];
+    const key = JSON.stringify([x, series]);
+    const point = points.get(key) ?? { x, series, chunk: at + 1, count: 0, mean: 0 };
+    points.set(key, { ...point, count: point.count + 1, mean: point.mean + value });
+    if (points.size > maxPoints) throw badInput('That would be more than 5,000 points. Choose axes with fewer values.');
+  }
+  return [...points.values()].map((point) => ({ ...point, mean: point.mean / point.count }));
 }
 
-export function chunksAsCsv(tracked: TrackedRun): string {
-  const [rows, { axes }] = [figuresOf(tracked), tracked.run.spec];
-  const [phases, metrics] = [[...byName(rows, 'phases').keys()], [...byName(rows, 'metrics').keys()]];
-  const byChunk = new Map(rows.map((row) => [row.chunk, row]));
-  const header = [
-    'chunk',
-    ...axes.flatMap(membersOf).map(({ name }) => name),
-    'state',
-    'cause',
-    'attempts',
-    'node',
-    'seconds',
-    'peakBytes',
-    ...phases.map((name) => `${name} (s)`),
-    ...metrics,
+export async function chunksAsCsv(tracked: TrackedRun): Promise<string> {
+  const [figures, { axes }] = [await figuresOf(tracked), tracked.run.spec];
+  const all = positions(figures, () => true);
+  const names = axes.flatMap(membersOf).map(({ name }) => name);
+  const columns = [
+    ['seconds', durationsOf(figures)] as const,
+    ['peakBytes', figures.peakBytes] as const,
+    ...namedAt(figures.phases, all).map(([name, values]) => [`${name} (s)`, values] as const),
+    ...namedAt(figures.metrics, all),
   ];
-  const lines = Array.from(tracked.cells, (cell, i) => {
-    const row = byChunk.get(i + 1);
-    const at = coordinatesOf(axes, i + 1);
+  const lines = Array.from(tracked.cells, (cell, at) => {
+    const place = coordinatesOf(axes, at + 1);
     return csvLine([
-      ...[
-        i + 1,
-        ...axes.flatMap(membersOf).map(({ name }) => at[name]),
-        stateOfCell(cell),
-        causeOfCell(cell),
-        row?.number ?? 0,
-        row?.node,
-        row && durationOf(row),
-        row?.peakBytes,
-      ],
-      ...[...phases.map((name) => row?.phases[name]), ...metrics.map((name) => row?.metrics[name])],
+      ...[at + 1, ...names.map((name) => place[name]), stateOfCell(cell), causeOfCell(cell)],
+      ...[known(figures.number[at]) ?? 0, figures.node[at], ...columns.map(([, values]) => known(values[at]))],
     ]);
   });
+  const header = ['chunk', ...names, 'state', 'cause', 'attempts', 'node', ...columns.map(([name]) => name)];
   return csvLine(header) + lines.join('');
 }

@@ -11,13 +11,13 @@ import type { Home } from '../../system/paths';
 import { raisedRequest } from '../actions';
 import { outputsFolder } from '../fetcher';
 import type { TrackedRun } from '../tracked-run';
+import { figuresOf } from './figures';
+import { thrifty } from './thrifty';
 import { timeLeft } from './time-left';
 
 export function runView(tracked: TrackedRun, home: Home): RunView {
   const { run, counts, troubles } = tracked;
   const { spec, tally } = run;
-  let pending = 0;
-  for (const attempt of tracked.live.values()) if (pendingAction(attempt)) pending++;
   return {
     id: run.id,
     name: spec.name,
@@ -41,7 +41,7 @@ export function runView(tracked: TrackedRun, home: Home): RunView {
     version: tracked.source.kind === 'launcher' ? run.version : null,
     counts: { ...counts },
     advice: adviceFor(run, tracked.cells.length),
-    pending,
+    pending: tracked.live.withIntents().filter(pendingAction).length,
     maxRunning: spec.maxRunning,
     memoryBytes: spec.resources.memoryBytes,
     peakBytes: tally.peakBytes,
@@ -62,7 +62,9 @@ const largest = (values: (number | null)[]) =>
   values.reduce((most, value) => Math.max(most ?? 0, value ?? 0) || null, null);
 
 /** By cause and by error line; the largest group first. */
-export function failureGroups(tracked: TrackedRun): FailureGroup[] {
+export const failureGroups = thrifty(async (tracked: TrackedRun): Promise<FailureGroup[]> => {
+  if (tracked.counts.failed === 0) return [];
+  const nodesInUse = (await figuresOf(tracked)).nodes.size;
   const { axes } = tracked.run.spec;
   const attempts = new Map(tracked.store.attempts.failures().map((attempt) => [attempt.chunk, attempt]));
   const failed: number[] = [];
@@ -71,7 +73,6 @@ export function failureGroups(tracked: TrackedRun): FailureGroup[] {
     const [cause, attempt] = [causeOfCell(tracked.cellOf(chunk)), attempts.get(chunk)];
     return attempt?.cause === cause ? signatureOf(attempt, axes) : cause;
   });
-  const nodesInUse = failed.length > 0 ? tracked.store.attempts.nodesInUse() : 0;
   const groups = [...bySignature.values()].sort((a, b) => b.length - a.length);
   // Hundreds of different messages are no summary, so the rare ones are joined by cause.
   const rare = groupBy(groups.slice(maxGroups).flat(), (chunk) => tracked.cellOf(chunk));
@@ -99,4 +100,4 @@ export function failureGroups(tracked: TrackedRun): FailureGroup[] {
       nextTimeSeconds: largest(next.map(({ timeSeconds }) => timeSeconds)),
     };
   });
-}
+});

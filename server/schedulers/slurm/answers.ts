@@ -75,88 +75,60 @@ function endingOf(state: string, codeAndSignal = ''): Ending | null {
 const epoch = (text: string | undefined) => (Number(text) > 0 ? Number(text) * 1000 : null);
 
 /** Splits into rows of 15 fields. A line that does not look like a row goes on with the name before it. */
-function rowsOf(output: string): string[][] {
-  const rows: string[][] = [];
+function* rowsOf(output: string): Generator<string[]> {
+  let row: string[] | undefined;
   for (const line of output.replace(/\n$/, '').split('\n')) {
     const fields = line.split('|');
-    const last = rows.at(-1);
-    if (fields.length >= 15 && /^\d[^|\s]*\|\d[^|]*\|/.test(line))
-      rows.push([...fields.slice(0, 14), fields.slice(14).join('|')]);
-    else if (last) last[14] += `\n${line}`;
+    if (fields.length >= 15 && /^\d[^|\s]*\|\d[^|]*\|/.test(line)) {
+      if (row) yield row;
+      row = [...fields.slice(0, 14), fields.slice(14).join('|')];
+    } else if (row) row[14] += `\n${line}`;
   }
-  return rows;
+  if (row) yield row;
 }
 
 export function parseQueue(output: string): Job[] {
-  const rows = rowsOf(output);
-  if (rows.length === 0 && output.trim() !== '') throw unreadable('squeue', output);
-  return rows.flatMap((row) => {
-    const [
-      ,
-      rawId = '',
-      arrayId = '',
-      tasks = '',
-      word = '',
-      submit,
-      start,
-      elapsed = '',
-      ,
-      ,
-      ,
-      queue,
-      node,
-      reason = '',
-      name = '',
-    ] = row;
-    const ending = endingOf(word, /^RaisedSignal(:\d+)/.exec(reason)?.[1]);
-    const isHeld = word === 'PENDING' && /^JobHeld\w+$|requeued held/.test(reason);
-    const state = ending ? 'ended' : isHeld ? 'held' : (liveStates[word] ?? 'unknown');
-    const waits = state === 'queued' || state === 'held';
-    // A waiting job's start is a forecast, and a job cancelled while waiting has a start but no node.
-    const startedAt = waits || !node ? null : epoch(start);
-    const explained = reason in reasons ? `${reasons[reason]} (${reason}).` : `Slurm's reason: ${reason}.`;
-    const common = {
-      name,
-      state,
-      reason: state === 'unknown' ? `Slurm's state: ${word}.` : waits && reason !== 'None' ? explained : null,
-      queue: queue || null,
-      node: node || null,
-      submittedAt: epoch(submit),
-      startedAt,
-      endedAt: ending && startedAt ? startedAt + 1000 * (readClock(elapsed) ?? 0) : null,
-      ending,
-    };
-    if (tasks === 'N/A') return jobWith({ id: rawId, task: null, ...common });
-    return expandTasks(tasks).map((task) => jobWith({ id: arrayId, task, ...common }));
-  });
+  const jobs = Array.from(rowsOf(output), jobsOfRow).flat();
+  if (jobs.length === 0 && output.trim() !== '') throw unreadable('squeue', output);
+  return jobs;
+}
+
+function jobsOfRow(row: string[]): Job[] {
+  const [, rawId = '', arrayId = '', tasks = '', word = '', submit, start, elapsed = ''] = row;
+  const [queue, node, reason = '', name = ''] = row.slice(11);
+  const ending = endingOf(word, /^RaisedSignal(:\d+)/.exec(reason)?.[1]);
+  const isHeld = word === 'PENDING' && /^JobHeld\w+$|requeued held/.test(reason);
+  const state = ending ? 'ended' : isHeld ? 'held' : (liveStates[word] ?? 'unknown');
+  const waits = state === 'queued' || state === 'held';
+  // A waiting job's start is a forecast, and a job cancelled while waiting has a start but no node.
+  const startedAt = waits || !node ? null : epoch(start);
+  const explained = reason in reasons ? `${reasons[reason]} (${reason}).` : `Slurm's reason: ${reason}.`;
+  const common = {
+    name,
+    state,
+    reason: state === 'unknown' ? `Slurm's state: ${word}.` : waits && reason !== 'None' ? explained : null,
+    queue: queue || null,
+    node: node || null,
+    submittedAt: epoch(submit),
+    startedAt,
+    endedAt: ending && startedAt ? startedAt + 1000 * (readClock(elapsed) ?? 0) : null,
+    ending,
+  };
+  if (tasks === 'N/A') return [jobWith({ id: rawId, task: null, ...common })];
+  return expandTasks(tasks).map((task) => jobWith({ id: arrayId, task, ...common }));
 }
 
 /** Whether one row stands for both held and waiting tasks. */
 export function mixesHeldTasks(output: string): boolean {
-  return rowsOf(output).some((row) => /JobHeld\w+,|,JobHeld/.test(row[13] ?? ''));
+  return output.includes('JobHeld') && [...rowsOf(output)].some((row) => /JobHeld\w+,|,JobHeld/.test(row[13] ?? ''));
 }
 
 export function parseAccounting(output: string): Job[] {
   if (!/^JobID\|/m.test(output)) throw unreadable('sacct', output);
   const jobs = new Map<string, Job>();
   for (const row of rowsOf(output)) {
-    const [
-      fullId = '',
-      ,
-      stateText = '',
-      exit,
-      submit,
-      start,
-      end,
-      ,
-      ,
-      cpus,
-      memory = '',
-      peak,
-      ,
-      node = '',
-      name = '',
-    ] = row;
+    const [fullId = '', , stateText = '', exit, submit, start, end] = row;
+    const [cpus, memory = '', peak, , node = '', name = ''] = row.slice(9);
     const [, id = '', tasks, step] = /^([\d+]+)(?:_\[?([^\].]+)\]?)?(\..+)?$/.exec(fullId) ?? [];
     const word = stateText.split(' ')[0] ?? '';
     for (const task of tasks === undefined ? [null] : expandTasks(tasks)) {

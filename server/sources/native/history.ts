@@ -4,6 +4,7 @@ import { ownFolder } from '../../formats/run-file';
 import { type Attempt, failure, newAttempt, outcome, type Report } from '../../model/attempt';
 import { maxChunks, totalChunks } from '../../model/axes';
 import { badInput } from '../../model/errors';
+import { toRanges } from '../../model/ranges';
 import { adoptedSpec, type JobArray, type Run } from '../../model/run';
 import { axisSchema } from '../../model/views';
 import { foundAs, notSubmitted } from '../evidence';
@@ -26,7 +27,7 @@ const runFile = z.object({
     outputs: z.array(
       z.object({
         name: fileName,
-        file: z.string(),
+        file: z.string().refine((file) => !file.split('/').includes('..')),
         along: z.record(z.string(), z.string()),
         keep: z.string().nullable(),
       }),
@@ -67,7 +68,12 @@ export async function readHistory(run: Run, { files, host }: Surroundings) {
         submittedAt: entry.changedAt,
       }),
     );
-    const reports = await readReports(host, run, [], attempts);
+    const reports = await readReports(
+      host,
+      run,
+      [],
+      [{ array: number, chunks: toRanges(attempts.map(({ chunk }) => chunk)) }],
+    );
     arrays.push({ ...array, jobId: [...reports.values()].find(({ jobId }) => jobId)?.jobId ?? null });
     // One that was taken back before it ran is replaced by the next of its number.
     for (const attempt of attempts)

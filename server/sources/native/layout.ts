@@ -8,7 +8,8 @@ export const scriptsFolder = (version: number) => `scripts/${version}`;
 export const ownPath = (run: Run) => `${run.folder}/${ownFolder}`;
 
 /** Keeps every folder to a few thousand entries. */
-export const bucketOf = (chunk: number) => Math.floor((chunk - 1) / 1000);
+export const bucketSize = 1000;
+export const bucketOf = (chunk: number) => Math.floor((chunk - 1) / bucketSize);
 
 export const attemptName = ({ chunk, array }: AttemptKey) => `${bucketOf(chunk)}/${chunk}.${array}`;
 

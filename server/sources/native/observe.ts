@@ -2,22 +2,25 @@
 import type { Host } from '../../hosts/host';
 import type { Report } from '../../model/attempt';
 import { batches, groupBy } from '../../model/lists';
-import { toRanges } from '../../model/ranges';
+import type { Range } from '../../model/ranges';
 import type { Run } from '../../model/run';
 import { quote } from '../../model/text';
-import type { AttemptKey, PlacedAttempt, RawTraces } from '../launcher';
-import { attemptName, bucketOf, ownPath } from './layout';
+import { inSlices } from '../../system/timing';
+import type { AttemptKey, PlacedAttempt, RawTraces, Stretch } from '../launcher';
+import { attemptName, bucketOf, bucketSize, ownPath } from './layout';
 import { parseReport, readEpoch } from './report';
 
 const enter = (run: Run) =>
   `cd ${quote(ownPath(run))} 2>/dev/null || { echo ${quote(`The run's folder cannot be opened: ${run.folder}`)} >&2; exit 1; }`;
 
-// `read` drops a last line that is still being written. `scan BUCKET ARRAY FROM TO...` lists the folder instead of
-// trying each name: that is one request to a file server, and it makes NFS forget that a file was missing.
+// Each file comes after a NUL and its name, and without any NUL of its own. `scan BUCKET ARRAY FROM TO...` lists the
+// folder instead of trying each name: that is one request to a file server, and it makes NFS forget that a file was missing.
 const readers = `
 show() {
   [ -e "status/$1" ] || return 0
-  while IFS= read -r line; do printf '%s %s\\n' "\${1#*/}" "$line"; done <"status/$1" || exit
+  printf '\\0%s\\n' "\${1#*/}"
+  while IFS= read -r -d '' text; do printf %s "$text"; done <"status/$1" || exit
+  printf %s "$text"
 }
 scan() {
   local bucket=$1 array=$2 file chunk wanted=()
@@ -35,20 +38,32 @@ scan() {
   done
 }`;
 
-export async function readReports(host: Host, run: Run, known: readonly AttemptKey[], unknown: readonly AttemptKey[]) {
-  const scans = [...groupBy(unknown, ({ chunk, array }) => `${bucketOf(chunk)} ${array}`)].map(
-    ([place, group]) =>
-      `scan ${place} ${toRanges(group.map(({ chunk }) => chunk))
-        .flat()
-        .join(' ')}`,
+/** A range is cut where it passes from one bucket's folder to the next. */
+function scansOf({ array, chunks }: Stretch): string[] {
+  const pieces: Range[] = [];
+  for (const [first, last] of chunks) {
+    for (let from = first, to; from <= last; from = to + 1) {
+      to = Math.min(last, (bucketOf(from) + 1) * bucketSize);
+      pieces.push([from, to]);
+    }
+  }
+  return [...groupBy(pieces, ([from]) => bucketOf(from))].map(([bucket, own]) =>
+    ['scan', bucket, array, ...own.flat()].join(' '),
   );
+}
+
+export async function readReports(host: Host, run: Run, known: readonly AttemptKey[], unknown: readonly Stretch[]) {
+  const scans = unknown.flatMap(scansOf);
   const shows = known.map((attempt) => `show ${attemptName(attempt)}`);
   const { stdout } = await host.must('files', [enter(run), readers, ...shows, ...scans, 'true'].join('\n'));
-  const lines = [...stdout.toString().matchAll(/^(\d+)\.\d+ (.*)$/gm)];
   const reports = new Map<number, Report>();
-  for (const [chunk, own] of groupBy(lines, (line) => Number(line[1]))) {
-    reports.set(chunk, parseReport(own.map((line) => line[2] ?? '')));
-  }
+  await inSlices(stdout.toString().split('\0').slice(1), (files) => {
+    for (const file of files) {
+      // What follows the last line's end is still being written.
+      const [name = '', ...lines] = file.split('\n').slice(0, -1);
+      if (lines.length > 0) reports.set(Number.parseInt(name, 10), parseReport(lines));
+    }
+  });
   return reports;
 }
 

@@ -47,7 +47,7 @@ export function parseReport(lines: readonly string[]): Report {
     if (word === 'claim') report.jobId = first;
     else if (word === 'revoked') report.revoked = report.jobId === null;
     else if (word === 'start') {
-      report = { ...blank(), jobId: report.jobId, entries: report.entries + 1, lastPhase: 'setup' };
+      report = Object.assign(blank(), { jobId: report.jobId, entries: report.entries + 1, lastPhase: 'setup' });
       report.startedAt = readEpoch(first);
       report.node = rest[0] || null;
       phases = new Map();
@@ -86,9 +86,7 @@ export function parseReport(lines: readonly string[]): Report {
   // The moment between the end of setup and a `phase` on the command's first line is no phase.
   const named = [...phases.keys(), report.lastPhase].some((name) => name !== 'setup' && name !== 'run');
   if (named && (phases.get('run') ?? 0) < 0.05) phases.delete('run');
-  return {
-    ...report,
-    phases: Object.fromEntries(phases),
-    metrics: Object.fromEntries([...metrics].slice(0, maxPhases)),
-  };
+  report.phases = Object.fromEntries(phases);
+  report.metrics = Object.fromEntries([...metrics].slice(0, maxPhases));
+  return report;
 }

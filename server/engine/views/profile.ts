@@ -1,0 +1,72 @@
+/** Where a run's time went, in figures. */
+import { e3smPhases } from '../../formats/e3sm-io';
+import { adviceFor } from '../../model/advice';
+import { groupBy } from '../../model/lists';
+import { toCell } from '../../model/states';
+import { round, summarise } from '../../model/statistics';
+import type { ProfileView } from '../../model/views';
+import type { Figures } from '../../store/figure-cache';
+import type { TrackedRun } from '../tracked-run';
+import { durationsOf, figuresOf, namedAt, positions, successful, valuesAt } from './figures';
+import { thrifty } from './thrifty';
+
+function byNode({ node: nodes }: Figures, done: Uint32Array, durations: Float64Array): ProfileView['nodes'] {
+  const seconds = (at: number) => durations[at] as number;
+  const timed = done.filter((at) => seconds(at) >= 0 && nodes[at] !== null);
+  const rows = [...groupBy(timed, (at) => nodes[at] ?? '')].map(([node, own]) => ({
+    ...{ node, ...summarise(valuesAt(durations, own)) },
+    slowest: 1 + own.reduce((a, b) => (seconds(b) > seconds(a) ? b : a)),
+  }));
+  return rows.sort((a, b) => b.median - a.median).slice(0, 40);
+}
+
+/** Chunks, running ones too, that take over twice the median and over a second more. */
+function stragglers(figures: Figures, done: Uint32Array, durations: Float64Array, now: number) {
+  const finished = valuesAt(durations, done);
+  const median = finished.length < 5 ? Infinity : Math.max(0.1, summarise(finished).median);
+  const [running, succeeded, limit] = [toCell('running'), toCell('done'), Math.max(2 * median, median + 1)];
+  const secondsAt = (at: number) => {
+    if (figures.state[at] === running) return (now - (figures.startedAt[at] as number)) / 1000;
+    return figures.state[at] === succeeded ? (durations[at] as number) : 0;
+  };
+  const slow = positions(figures, (at) => secondsAt(at) > limit).sort((a, b) => secondsAt(b) - secondsAt(a));
+  return Array.from(slow.subarray(0, 10), (at) => ({
+    ...{ chunk: at + 1, seconds: secondsAt(at), times: round(secondsAt(at) / median) },
+    ...{ node: figures.node[at] ?? null, isRunning: figures.state[at] === running },
+  }));
+}
+
+/** From the first submission to the last end; infinite where there is none. */
+export const spanOf = ({ spans }: Figures) => ({
+  first: Math.min(...spans.map(({ from }) => from ?? Infinity)),
+  last: Math.max(...spans.map(({ to }) => to ?? -Infinity)),
+});
+
+export const profile = thrifty(async (tracked: TrackedRun): Promise<ProfileView> => {
+  const figures = await figuresOf(tracked);
+  const { spent, tally } = tracked.run;
+  const { first, last } = spanOf(figures);
+  const chunks = Number.isFinite(last - first) ? Math.max(0, last - first) / 1000 : null;
+  const [done, durations] = [successful(figures), durationsOf(figures)];
+  const summaries = (columns: Figures['phases']) =>
+    Object.fromEntries(namedAt(columns, done).map(([name, values]) => [name, summarise(valuesAt(values, done))]));
+  const phases = summaries(figures.phases);
+  return {
+    phases,
+    metrics: summaries(figures.metrics),
+    unstacked: tracked.run.spec.metrics === 'e3sm-io' ? e3smPhases.filter((name) => name in phases) : [],
+    nodes: byNode(figures, done, durations),
+    stragglers: stragglers(figures, done, durations, tracked.clock()),
+    settings: (tracked.source.kind === 'follower' && tracked.source.settings?.(tracked.run)) || {},
+    totals: {
+      total:
+        chunks === null ? null : round(spent.setup + spent.upload + chunks + spent.transferBack + (spent.merge ?? 0)),
+      setup: round(spent.setup),
+      upload: round(spent.upload),
+      chunks,
+      transferBack: tally.fetched > 0 ? round(spent.transferBack) : null,
+      merge: spent.merge,
+    },
+    advice: adviceFor(tracked.run, tracked.cells.length),
+  };
+});

@@ -1,0 +1,117 @@
+// 400 × 250 chunks, beside ecFlow with a suite of the same shape.
+import { setTimeout as pause } from 'node:timers/promises';
+import { expect, test } from 'vitest';
+import { startEcflow } from '../support/ecflow';
+import { closing, dashboard } from '../support/fixtures';
+import { until } from '../support/until';
+import { median, megabytes, race, report, seconds } from './measure';
+import { openBrowser, openRun, paperRun, socketTo } from './paper-run';
+
+const [across, down] = [400, 250];
+const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));
+// Scattered, as real failures are, so that the grid does not compress to nothing.
+const fails = (chunk) => chunk > 6000 && Math.imul(chunk, 0x9e3779b1) >>> 24 === 0;
+
+/** As startR writes it, each chunk is a family that holds its place, with one task. `bare` has only the tasks. */
+async function measureEcflow(bare = false) {
+  const files = dashboard();
+  const { client, pid, close } = closing(await startEcflow(files.folder));
+  const family = (axis, i, inside) =>
+    `family ${axis}_CHUNK_${i}\nedit ${axis.toUpperCase()} ${i}\n${inside}endfamily\n`;
+  const column = times(down, (j) => (bare ? `task b_CHUNK_${j}\n` : family('b', j, 'task Chunk\n'))).join('');
+  client(
+    `--load=${files.write('suite.def', `suite s\n${times(across, (i) => family('a', i, column)).join('')}endsuite\n`)}`,
+  );
+  client('--begin=s');
+  const complete = (i) =>
+    client('--force=complete', `/s/a_CHUNK_${i % across}/b_CHUNK_${i >> 2}${bare ? '' : '/Chunk'}`);
+  const force = await seconds(() => times(1000, complete));
+  const [state] = await race([() => client('--get_state')]);
+  expect(client('--get_state').match(/task \w+ # .*state:complete/g)).toHaveLength(1000);
+  const memory = megabytes(pid, 'VmHWM');
+  await close();
+  return { force, state, memory };
+}
+
+/** The server is stopped while the files are written, so that its next look is due at once and finds them all. */
+async function takeIn({ slurm, app, id, view, becomes }) {
+  slurm.start(1000);
+  await becomes(({ counts }) => counts.running === 1000);
+  const [socket, { done }] = [socketTo(app, id), (await view()).counts];
+  await app.polls(1, 'lab');
+  await pause(1500);
+  process.kill(app.server.pid, 'SIGSTOP');
+  slurm.finish(1000);
+  await pause(1000);
+  const told = new Promise((resolve) => socket.on('run', ({ counts }) => counts.done === done + 1000 && resolve(null)));
+  process.kill(app.server.pid, 'SIGCONT');
+  return seconds(() => told).finally(() => socket.close());
+}
+
+test('100,000 chunks', async () => {
+  const [ecflow, bare] = [await measureEcflow(), await measureEcflow(true)];
+  const run = await paperRun({ a: { count: across }, b: { count: down } });
+  const { slurm, app, id, view, becomes, flow } = run;
+  await becomes(({ counts }) => counts.queued === 50_000);
+  await app.polls(1, 'lab');
+
+  const intakes = [await takeIn(run), await takeIn(run), await takeIn(run)];
+  report('Taking in 1,000 finished chunks, against 1,000 ecflow_client --force', median(intakes), ecflow.force, 0.05);
+
+  slurm.start(2000);
+  await flow(500, () => slurm.ended.length >= 40_000, { fails });
+  await becomes(({ counts }) => counts.done + counts.failed === slurm.ended.length);
+  await app.polls(2, 'lab');
+  const browser = await openBrowser();
+  const [paints, data] = [[], []];
+  for (let i = 0; i < 5; i++) {
+    // A new context has an empty cache.
+    const context = await browser.newContext();
+    const opened = await openRun(context, app, id);
+    paints.push(opened.seconds);
+    data.push(await opened.dataBytes());
+    await context.close();
+  }
+  report('The grid painted, against ecflow_client --get_state', median(paints), ecflow.state, 0.5);
+  report('The same, against a suite of bare tasks', median(paints), bare.state);
+  report("The run page's first data, against the allowance", Math.max(...data) / 1000, 200, 1, 'kB');
+
+  let spared = 80_000;
+  const killTimes = async () => {
+    const all = [];
+    for (; all.length < 60; await pause(331)) {
+      all.push(1000 * (await seconds(() => app.api(`/runs/${id}/kill`, { only: `${spared--}` }))));
+    }
+    return all.sort((a, b) => a - b);
+  };
+  const idle = await killTimes();
+  const [context, pages] = [await browser.newContext(), []];
+  while (pages.length < 10) pages.push((await openRun(context, app, id)).page);
+  for (const page of pages) await page.waitForLoadState('networkidle');
+  for (const page of pages) await page.evaluate(() => (window.longTasks.length = 0));
+  // Each job that starts and each that ends is one change.
+  let busy;
+  const before = slurm.ended.length;
+  const lasted = await seconds(() =>
+    Promise.all([flow(500, () => busy, { fails }), killTimes().then((all) => (busy = all))]),
+  );
+  const tasks = await Promise.all(pages.map((page) => page.evaluate(() => Math.max(50, ...window.longTasks))));
+  const load = `${Math.round((2 * (slurm.ended.length - before)) / lasted)} changes a second and 10 tabs`;
+  // Chromium tells only of tasks over 50 ms. It draws all ten here, and gives the one in front the usual priority.
+  report(`The longest task in the page in front, with ${load}`, tasks.at(-1), 100, 1, 'ms');
+  report('The same, in any of them', Math.max(...tasks), 100, null, 'ms');
+  report(`A kill's answer with ${load}, against idle`, median(busy), median(idle), 3, 'ms');
+  report('The same, at the 90th percentile', busy[54], idle[54], null, 'ms');
+  for (const page of pages.splice(0, 9)) await page.close();
+
+  await flow(500, () => slurm.ended.length === across * down - 120, { fails });
+  const { counts } = await becomes(({ state }) => state !== 'running');
+  const failed = slurm.ended.filter(({ code }) => code).length;
+  expect(counts).toMatchObject({ done: across * down - 120 - failed, failed, killed: 120 });
+  await pages[0].getByRole('tab', { name: 'Timing' }).click();
+  await pages[0].locator('.recharts-surface').first().waitFor();
+  await until(async () => (await app.api(`/runs/${id}/profile`)).phases.run.count === (await view()).counts.done);
+  const peak = megabytes(app.server.pid, 'VmHWM');
+  report('Peak memory, against ecflow_server', peak, ecflow.memory, 1, 'MB');
+  report('The same, against a suite of bare tasks', peak, bare.memory, null, 'MB');
+});

@@ -1,0 +1,103 @@
+// How the costs of a run grow with its size.
+import { readFileSync } from 'node:fs';
+import { setTimeout as pause } from 'node:timers/promises';
+import { expect, test } from 'vitest';
+import { closing, dashboard } from '../support/fixtures';
+import { knownAt, startRelay, startSshd } from '../support/sshd';
+import { until } from '../support/until';
+import { cpuSeconds, megabytes, report, seconds } from './measure';
+import { openBrowser, openRun, paperRun } from './paper-run';
+
+/** Finishes all but ten, which go on running. The polls that follow are measured. */
+async function finishAndIdle(count) {
+  const sshd = closing(await startSshd());
+  const relay = closing(await startRelay(sshd.port));
+  const knownHosts = dashboard().write('known_hosts', knownAt(relay.port));
+  const settings = { port: relay.port, knownHosts, poll: '1s' };
+  const { slurm, app, becomes } = await paperRun({ n: { count: count + 10 } }, settings);
+  const time = await seconds(async () => {
+    while (slurm.ended.length < count) {
+      // As fast as the server keeps up.
+      slurm.start(1000);
+      slurm.finish(Math.min(1000, count - slurm.ended.length));
+      await becomes(({ counts }) => counts.done >= slurm.ended.length - 4000 && counts.queued + counts.running > 0);
+      await pause(0);
+    }
+    await becomes(({ counts }) => (slurm.start(10), counts.done === count && counts.running === 10));
+  });
+  const [work, memory] = [cpuSeconds(app.server.pid, false), megabytes(app.server.pid, 'VmHWM')];
+  await until(() => !slurm.squeue().includes('COMPLETED'));
+  await app.polls(3, 'lab');
+  const polls = 30;
+  const before = { bytes: relay.bytes(), cpu: cpuSeconds(sshd.pid) };
+  await app.polls(polls, 'lab');
+  const idle = {
+    bytes: (relay.bytes() - before.bytes) / polls,
+    ms: (1000 * (cpuSeconds(sshd.pid) - before.cpu)) / polls,
+  };
+  await app.cli('stop');
+  return { time, work, memory, idle };
+}
+
+test('1,000, 10,000 and 100,000 chunks', async () => {
+  const [few, some, many] = [await finishAndIdle(1000), await finishAndIdle(10_000), await finishAndIdle(100_000)];
+  report(
+    'An idle poll with 100,000 finished against 1,000, in CPU time on the cluster',
+    many.idle.ms,
+    few.idle.ms,
+    2,
+    'ms',
+  );
+  report('The same, in bytes', many.idle.bytes, few.idle.bytes, 2, 'B');
+  report('100,000 chunks against 10,000, from the first submission to the last end', many.time, some.time, 12);
+  report("The same, in the server's CPU time", many.work, some.work, 12);
+  report('The same, in its peak memory', many.memory, some.memory, 12, 'MB');
+  expect(few.idle.bytes).toBeGreaterThan(0);
+});
+
+test('a run at the limit of 1,000,000 chunks opens', async () => {
+  const browser = await openBrowser();
+  const paints = [];
+  for (const count of [100, 1000]) {
+    const { app, id, becomes } = await paperRun({ a: { count: 1000 }, b: { count } }, { maxQueued: 5000 });
+    await becomes(({ counts }) => counts.queued === 5000);
+    await app.polls(1, 'lab');
+    const { page, seconds: painted } = await openRun(await browser.newContext(), app, id);
+    await page.getByRole('button', { name: `${(1000 * count - 5000).toLocaleString('en')} waiting` }).waitFor();
+    await page.close();
+    paints.push(painted);
+  }
+  report('The grid of 1,000,000 chunks painted, against that of 100,000', paints[1], paints[0]);
+});
+
+test('50,000 chunks are polled, killed and collected, with no query or command line that grows with them', async () => {
+  const count = 50_000;
+  const { slurm, app, id, becomes, flow } = await paperRun(
+    { n: { count } },
+    { poll: '5s' },
+    { outputs: { x: 'x.csv' } },
+  );
+  const submitting = await seconds(() => becomes(({ counts }) => counts.queued === count));
+  slurm.start(2000);
+  // Every second one first, which no range can name.
+  const scattered = Array.from({ length: count / 2 }, (_, i) => 2 * i + 1).join();
+  const killing = await seconds(async () => {
+    await app.api(`/runs/${id}/kill`, { only: scattered });
+    await becomes(({ counts }) => counts.killed === count / 2);
+    await app.json('kill', id);
+    await becomes(({ state }) => state === 'killed');
+  });
+  expect(slurm.squeue()).not.toMatch(/PENDING|RUNNING/);
+
+  expect(await app.json('resume', id)).toEqual({ reached: count, skipped: 0 });
+  const before = slurm.ended.length;
+  await flow(3000, () => slurm.ended.length === before + count, { output: (chunk) => `double\n${2 * chunk}\n` });
+  const [{ path }] = (await app.json('collect', id)).results;
+  const rows = Array.from({ length: count }, (_, i) => `${i + 1},${2 * i + 2}\n`);
+  expect(readFileSync(path, 'utf8') === `n,double\n${rows.join('')}`).toBe(true);
+
+  const longest = (...commands) =>
+    Math.max(...slurm.calls.filter(([name]) => commands.includes(name)).map((call) => call.join(' ').length));
+  expect([longest('squeue', 'sacct') < 300, longest('scancel', 'sbatch') < 8000]).toEqual([true, true]);
+  report('Killing 50,000 chunks, against submitting them', killing, submitting);
+});

@@ -1,0 +1,87 @@
+// Each fault begins, and gives the function that ends it.
+import { execFile } from 'node:child_process';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { once } from '../support/gated';
+import { lab } from '../support/machine.js';
+
+export const run = (command, ...args) => promisify(execFile)(command, args.map(String));
+
+const labScript = join(import.meta.dirname, '../lab/lab.sh');
+const controllers = { slurm: 'slurmctld', sge: 'sge_qmaster' };
+const submitCommands = { slurm: 'sbatch', sge: 'qsub' };
+const timeOut = 'echo "error: Socket timed out on send/recv operation" >&2; exit 1';
+
+const lies = {
+  'submits, and says that it failed': `real "$@" >/dev/null; ${timeOut}`,
+  'submits nothing, and times out': timeOut,
+  'submits nothing, and names a job': 'echo 99999999',
+  'submits, and names another job': 'real "$@" >/dev/null; echo 99999999',
+  'submits, and says nothing of use': 'real "$@" >/dev/null; echo "Have a nice day"',
+  'submits twice': 'real "$@" >/dev/null; real "$@"',
+};
+
+/** By what each one occupies: two faults never have the same thing at once. `pick` chooses among a list. */
+export function faultsOf({ app, relay, sshd, sites, folders, pick }) {
+  const scheduler = () => pick(Object.keys(sites));
+  return {
+    'kill -9 the server': {
+      occupies: 'server',
+      async begin() {
+        await app.killServer();
+        // On a full disk it cannot start.
+        return async () => {
+          while ((await app.cli('url')).code !== 0);
+        };
+      },
+    },
+    'cut the link': { occupies: 'link', begin: () => (relay.cut(), () => relay.cut()) },
+    'freeze the link': { occupies: 'link', begin: () => pick([relay.freeze(), () => relay.cut()]) },
+    'stop the scheduler': {
+      occupies: 'scheduler',
+      async begin() {
+        const controller = controllers[scheduler()];
+        await run(labScript, 'stop', controller);
+        return () => run(labScript, 'start', controller);
+      },
+    },
+    'freeze the scheduler': {
+      occupies: 'scheduler',
+      begin() {
+        const pid = Number.parseInt(readFileSync(join(lab.folder, 'run', `${controllers[scheduler()]}.pid`), 'utf8'));
+        process.kill(pid, 'SIGSTOP');
+        return () => process.kill(pid, 'SIGCONT');
+      },
+    },
+    // The login node alone goes on seeing the folder as it was.
+    'delay the status files': {
+      occupies: 'files',
+      async begin() {
+        const status = `${pick(folders())}/_chunkwatch/status`;
+        const stale = mkdtempSync(`${status}-stale-`);
+        const onLoginNode = (...command) => run('nsenter', '-m', '-t', sshd.pid, ...command);
+        // A file may vanish while it is copied, and a run that has only just begun has none.
+        await run('cp', '-a', `${status}/.`, stale).catch(() => {});
+        const isMounted = await onLoginNode('mount', '--bind', '-o', 'ro', stale, status).catch(() => false);
+        return () => isMounted && onLoginNode('umount', '-l', status);
+      },
+    },
+    'make the submit command lie': {
+      occupies: 'submit',
+      begin() {
+        const name = scheduler();
+        sites[name].fault(submitCommands[name], once(pick(Object.values(lies))));
+        return () => {};
+      },
+    },
+    'fill the disk': {
+      occupies: 'disk',
+      async begin() {
+        const filler = join(app.home, 'filler');
+        await run('dd', 'if=/dev/zero', `of=${filler}`, 'bs=64k').catch(() => {});
+        return () => rmSync(filler, { force: true });
+      },
+    },
+  };
+}
