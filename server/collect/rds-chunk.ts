@@ -3,11 +3,19 @@ import { closeSync, createReadStream, fstatSync, openSync, readFileSync } from '
 import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
 import { bytesOf, Damaged, readSome, swapped } from '../formats/bytes';
-import { compressionOf, decompress, maxInMemory, tooLarge, unpackingFailure } from '../formats/rds/compression';
+import {
+  compressionOf,
+  decompress,
+  maxInMemory,
+  sizeHintOf,
+  tooLarge,
+  unpackingFailure,
+} from '../formats/rds/compression';
 import { findPayload, type Payload, parseRds } from '../formats/rds/read';
 import { type FixedType, isFixed, itemSizes, namesOf, numbersOf, type RValue, stringsOf } from '../formats/rds/value';
 import { product } from '../model/lists';
 import { Turns } from '../system/timing';
+import { GunzipPool } from './gunzip-pool';
 import type { Extent, Storage } from './storage';
 
 export interface RdsChunk {
@@ -21,7 +29,7 @@ export interface RdsChunk {
   attributes: Map<string, RValue>;
 }
 
-const smallBytes = 2 * 1024 ** 2;
+const smallBytes = 1024 ** 2;
 
 function withShape(found: Omit<RdsChunk, 'shape' | 'names' | 'labels'>): RdsChunk {
   const [dim, dimnames] = [found.attributes.get('dim'), found.attributes.get('dimnames')];
@@ -42,6 +50,7 @@ export class RdsUnpacker {
   readonly strings = new Map<string | null, number>([[null, 0]]);
   /** A large chunk fills an unbroken stretch of the scratch file, so nothing else may be added meanwhile. */
   private readonly turns = new Turns();
+  private readonly pool = new GunzipPool();
 
   constructor(private readonly storage: Storage) {}
 
@@ -53,14 +62,13 @@ export class RdsUnpacker {
       size = fstatSync(file).size;
       const head = readSome(file, 0, size <= smallBytes ? size : 8);
       compression = compressionOf(head);
-      const isSmall =
-        size <= smallBytes && !(compression === 'gzip' && size > 18 && head.readUInt32LE(size - 4) > 2 * smallBytes);
+      const isSmall = size <= smallBytes && !(compression === 'gzip' && sizeHintOf(head) > 4 * smallBytes);
       packed = isSmall ? head : null;
     } finally {
       closeSync(file);
     }
     if (compression === null) return this.inPlace({ path, offset: 0 }, size);
-    if (packed) return this.inMemory(await decompress(packed));
+    if (packed) return this.inMemory(await (compression === 'gzip' ? this.pool.unpack(packed) : decompress(packed)));
     return this.turns.take(async () =>
       compression === 'gzip' ? this.streamed(path) : this.inMemory(await decompress(readFileSync(path)), true),
     );

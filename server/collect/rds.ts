@@ -91,7 +91,7 @@ function sharedAttributes(chunks: readonly RdsChunk[]): [string, RValue][] {
 export const rds: ArrayFormat = async (workshop) => {
   const { axes, output, storage, faults, guess } = workshop;
   const unpacker = new RdsUnpacker(storage);
-  const read = await readEach(workshop, (path) => unpacker.unpack(path), 16);
+  const read = await readEach(workshop, (path) => unpacker.unpack(path), 64);
   if (keepAlike(read, faults, (chunk) => (chunk ? 'an array' : 'an object that is no array')) === null)
     return 'unmergeable';
   const chunks = read as Map<number, RdsChunk>;

@@ -37,12 +37,12 @@ export class Storage {
 
   /** As `append`, but a modest result never goes through the disk. */
   hold(held: Buffer): Extent {
-    this.heldBytes += held.buffer.byteLength;
+    this.heldBytes += held.length;
     return this.heldBytes <= maxHeldBytes ? { path: null, offset: 0, held } : this.append(held);
   }
 
   read({ path, offset, held }: Extent, from: number, into: Uint8Array): void {
-    if (held) return into.set(held.subarray(offset + from, offset + from + into.length));
+    if (held) return void held.copy(into, 0, offset + from, offset + from + into.length);
     if (path === null) return readFully(this.scratch, into, offset + from);
     const file = this.open.get(path) ?? openSync(path, 'r');
     // The files are read in turn, again and again, so the first ones stay and the rest are not kept.

@@ -55,13 +55,14 @@ async function unBzip2(bytes: Buffer): Promise<Buffer> {
   return output.subarray(0, size);
 }
 
-export async function decompress(bytes: Buffer): Promise<Buffer> {
+/** gzip ends with the size, which saves a trip to the thread pool for every 16 kB. It is only a hint. */
+export const sizeHintOf = (gzip: Buffer) => (gzip.length > 18 ? gzip.readUInt32LE(gzip.length - 4) : 0);
+
+export async function decompress(bytes: Buffer, hint = sizeHintOf(bytes)): Promise<Buffer> {
   const compression = compressionOf(bytes);
   try {
     if (compression !== 'gzip')
       return await (compression === 'xz' ? unXz(bytes) : compression === 'bzip2' ? unBzip2(bytes) : bytes);
-    // gzip ends with the size, which saves a trip to the thread pool for every 16 kB. It is only a hint.
-    const hint = bytes.length > 18 ? bytes.readUInt32LE(bytes.length - 4) : 0;
     return await gunzipInPool(bytes, { maxOutputLength: maxInMemory, chunkSize: Math.min(2 ** 23, hint + 1024) });
   } catch (error) {
     throw unpackingFailure(error);
