@@ -10,11 +10,12 @@ const needsLab = !hasLab && 'run "test/lab/lab.sh up" as root, on a disposable D
 const vitest = (...projects) => ['vitest', 'run', ...projects.map((name) => `--project=${name}`)];
 const playwright = (project) => ['playwright', 'test', `--project=${project}`];
 const suites = [
-  // First, since every server that starts reads the lab's accounting, which the large sweep fills.
+  // First, since every server that starts reads the lab's accounting, which the soak test and the large sweep fill.
   { name: 'lab', command: vitest('lab'), missing: needsLab },
   { name: 'browser on the lab', command: playwright('lab'), missing: needsChromium || needsLab },
-  // The large sweep takes all of the lab's Slurm, so it runs beside the tests that need none.
-  { name: 'unit and integration', command: vitest(...(hasLab ? ['sweep'] : []), 'unit', 'integration') },
+  // These two each take all of the lab, so they run beside tests that need none.
+  { name: 'unit and soak', command: vitest('unit', ...(hasLab ? ['soak'] : [])) },
+  { name: 'integration and sweep', command: vitest('integration', ...(hasLab ? ['sweep'] : [])) },
   { name: 'browser', command: playwright('browser'), missing: needsChromium },
   {
     name: 'install',
@@ -23,11 +24,17 @@ const suites = [
   },
 ];
 
-const results = suites.map(({ name, command, missing }) => {
-  if (missing) return { line: `left out  ${name}: ${missing}`, failed: process.env.CI === 'true' };
-  const failed = spawnSync('npx', ['--no-install', ...command], { stdio: 'inherit' }).status !== 0;
-  return { line: `${failed ? 'FAILED' : 'passed'}    ${name}`, failed };
-});
-
-console.log(`\n${results.map(({ line }) => line).join('\n')}`);
-process.exitCode = results.some(({ failed }) => failed) ? 1 : 0;
+// It stops at the first suite that fails, so that the failure is the last thing on the screen.
+const lines = [];
+for (const { name, command, missing } of suites) {
+  const began = Date.now();
+  const hasPassed = !missing && spawnSync('npx', ['--no-install', ...command], { stdio: 'inherit' }).status === 0;
+  const seconds = Math.round((Date.now() - began) / 1000);
+  lines.push(
+    missing ? `left out  ${name}: ${missing}` : `${hasPassed ? 'passed' : 'FAILED'}    ${name} (${seconds} s)`,
+  );
+  if (hasPassed || (missing && process.env.CI !== 'true')) continue;
+  process.exitCode = 1;
+  break;
+}
+console.log(`\n${lines.join('\n')}`);

@@ -66,7 +66,7 @@ export function MoreActions({ target }: { target: Target }) {
     ['Mark as done', only !== undefined && idle > 0, markDone],
   ];
   const items: typeof native = [
-    ...(run.source === 'native' ? native : []),
+    ...(run.version !== null ? native : []),
     ['Remove the run…', !only, () => setOpen('remove')],
   ];
   const again = plural(reach('resume', counts) + (open === 'redo' ? counts.done : live), 'chunk');

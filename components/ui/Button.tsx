@@ -46,5 +46,5 @@ export function IconButton({ icon: Icon, label, ...rest }: IconButtonProps) {
 }
 
 export function Spinner() {
-  return <LoaderCircle aria-hidden size={14} className="shrink-0 motion-safe:animate-spin" />;
+  return <LoaderCircle aria-hidden size={14} className="shrink-0 motion-safe:animate-[spin_1s_steps(12)_infinite]" />;
 }

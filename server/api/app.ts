@@ -1,4 +1,3 @@
-import { serveStatic } from '@hono/node-server/serve-static';
 import { OpenAPIHono } from '@hono/zod-openapi';
 import type { MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
@@ -9,7 +8,7 @@ import { z } from 'zod';
 import type { Engine } from '../engine/engine';
 import { badInput, type ErrorCode, UserError } from '../model/errors';
 import { mebibyte } from '../model/units';
-import { packageFile, packageVersion } from '../system/paths';
+import { packageVersion } from '../system/paths';
 import { type Access, isOwnOrigin } from './access';
 import { addActionRoutes } from './action-routes';
 import { addChunkRoutes } from './chunk-routes';
@@ -19,6 +18,7 @@ import { addChartRoutes } from './chart-routes';
 import { addCollectRoutes } from './collect-routes';
 import { body, gives } from './describe';
 import { addJobRoutes } from './job-routes';
+import { addPages } from './pages';
 import { addRunRoutes } from './run-routes';
 
 const statuses = {
@@ -49,19 +49,6 @@ const onlyJsonBodies: MiddlewareHandler = async (c, next) => {
   }
   await next();
 };
-
-function addPages(app: OpenAPIHono): void {
-  // The export has one page for all runs; it reads the id from the address.
-  const rewriteRequestPath = (requested: string) => {
-    const path = requested.replace(/^\/runs\/(?!new\b)[^/]+?(?=\.txt$|\/|$)/, '/runs/_');
-    return path === '/' || /\.\w+$/.test(path) ? path : `${path}.html`;
-  };
-  app.use(async (c, next) => {
-    await next();
-    c.header('Cache-Control', c.req.path.startsWith('/_next/static/') ? 'max-age=31536000, immutable' : 'no-cache');
-  });
-  app.get('*', serveStatic({ root: packageFile('out'), rewriteRequestPath }));
-}
 
 export function createApp(engine: Engine, access: Access, stop: () => void): OpenAPIHono {
   const app = new OpenAPIHono({

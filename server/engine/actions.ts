@@ -11,7 +11,7 @@ import { type Action, type ChunkState, causeOfCell, reachedBy, stateOfCell, toCe
 import { formatDuration, formatSize, parseDuration, parseSize } from '../model/units';
 import type { ActionResult, ResumeRequest } from '../model/views';
 import { nameChunks, withdrawOutdated } from './mend';
-import { unfinishedByArray } from './submitter';
+import { unfinishedByArray } from './throttles';
 import type { TrackedRun } from './tracked-run';
 
 export const byUser = (text: string): RunEvent => ({ actor: 'you', text });

@@ -2,6 +2,7 @@
 import { Host } from '../hosts/host';
 import { linkToThisMachine } from '../hosts/this-machine';
 import { hasEnded } from '../model/attempt';
+import { runIdIn } from '../model/batches';
 import type { ClusterConfig } from '../model/cluster';
 import type { ClusterView } from '../model/cluster-views';
 import { messageOf } from '../model/errors';
@@ -24,7 +25,8 @@ import { Pace } from './pace';
 import { Poller } from './poller';
 import type { Publisher } from './publisher';
 import type { QueueView } from './queue-view';
-import { jobsInQueue, runIdIn, Submitter } from './submitter';
+import { Submitter } from './submitter';
+import { jobsInQueue } from './throttles';
 import type { TrackedRun } from './tracked-run';
 
 const untilWoken = Infinity;

@@ -67,8 +67,9 @@ export class Collector {
   /** Stores the intent. A second request for a run replaces the first. */
   request(tracked: TrackedRun, request: CollectRequest): void {
     const { collection, spec, cluster } = tracked.run;
-    // A startR suite shows its outputs only with its first result.
-    if (fetchedOutputs(tracked).length === 0 && !(tracked.run.source === 'startr' && tracked.counts.done === 0)) {
+    const mayGetSome =
+      tracked.source.kind === 'follower' && tracked.source.namesOutputsLate && tracked.counts.done === 0;
+    if (fetchedOutputs(tracked).length === 0 && !mayGetSome) {
       throw badInput(
         `${spec.name} has no outputs to fetch. Name them in a run file. Example: outputs: {tos: {file: tos.rds}}`,
       );

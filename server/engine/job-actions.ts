@@ -1,4 +1,5 @@
 /** Kill, hold and resume, for jobs that chunkwatch did not start. */
+import { runIdIn } from '../model/batches';
 import type { Request } from '../model/resources';
 import type { JobRef, Order } from '../model/job';
 import { isInQueue, type KnownJob, outcomeOfJob } from '../model/job-outcome';
@@ -8,7 +9,6 @@ import type { Action } from '../model/states';
 import type { ActionResult } from '../model/views';
 import type { Scheduler } from '../schedulers/scheduler';
 import type { JobStore } from '../store/jobs';
-import { runIdIn } from './submitter';
 
 /** Null where the action does not apply. */
 function orderFor(action: Action, job: KnownJob): Order | 'requeue' | null {

@@ -1,5 +1,6 @@
 /** Every job of the user on one cluster, from the same listing and accounting query that serve the runs. */
 import { isDeepStrictEqual } from 'node:util';
+import { runIdIn } from '../model/batches';
 import type { Request } from '../model/resources';
 import type { Job, JobKey, JobRef, Order } from '../model/job';
 import { absencesToBelieve, isSettled, type KnownJob, updated } from '../model/job-outcome';
@@ -12,7 +13,6 @@ import { inSlices } from '../system/timing';
 import { actOnJobs } from './job-actions';
 import { JobIndex } from './job-index';
 import type { QueueView } from './queue-view';
-import { runIdIn } from './submitter';
 
 const inspectionsPerPoll = 50;
 
@@ -29,7 +29,10 @@ function wantingRecord(view: QueueView, listedAt: number, before: KnownJob | und
   const isOver = job.state === 'ended' || job.absences > 0;
   if (!isOver || (before && isSettled(before)) || view.isFinal(job)) return job;
   const since = job.startedAt ?? job.submittedAt ?? listedAt;
-  view.wantRecord(job, { startedAfter: since, endedAfter: since }, !before?.absences);
+  const absences = before?.absences ?? 0;
+  // One that ran does have a record, so if that was missed, the clocks differ.
+  const wasMissed = absences > 0 && job.startedAt !== null;
+  view.wantRecord(job, { startedAfter: since, endedAfter: since }, wasMissed ? Infinity : absences);
   return job;
 }
 

@@ -2,6 +2,7 @@
 import { homedir } from 'node:os';
 import { loadRunFile, type RunFile, readRunFile } from '../formats/run-file';
 import { axisLength, totalChunks } from '../model/axes';
+import { arrayName, intoBatches, largestArray } from '../model/batches';
 import { badInput, messageOf } from '../model/errors';
 import { sum } from '../model/lists';
 import { parseChunkList } from '../model/ranges';
@@ -18,7 +19,6 @@ import { expandHome } from '../system/paths';
 import { byUser } from './actions';
 import type { Cluster } from './cluster';
 import type { Engine } from './engine';
-import { arrayName, intoBatches, largestArray } from './submitter';
 import type { TrackedRun } from './tracked-run';
 
 export interface LaunchRequest extends RunFileSource {

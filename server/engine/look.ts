@@ -91,7 +91,9 @@ async function observe(tracked: TrackedRun, lookout: Lookout, view: QueueView | 
     groupBegan(attempt) ||
     (view !== null && !waitsAsBefore(attempt, view.find(tracked.arrayOf(attempt), attempt.task)));
   const silent = view || begunJobs.size > 0 ? live.filter((one) => !reports.has(one.chunk) && hasOtherNews(one)) : [];
-  const concerned = [...reporting, ...silent];
+  const runsAsBefore = ({ chunk, state, watch }: LiveAttempt) =>
+    !view && state === 'running' && !watch.stop && watch.report?.lines === reports.get(chunk)?.lines;
+  const concerned = [...reporting.filter((attempt) => !runsAsBefore(attempt)), ...silent];
   const untraced = (attempt: LiveAttempt): Sighting => ({
     groupBegan: groupBegan(attempt),
     queue: view?.sighting(tracked.arrayOf(attempt), attempt.task),

@@ -5,13 +5,14 @@ import type { Scheduler } from '../schedulers/scheduler';
 import { confirmArrays } from './confirm';
 import type { JobBoard } from './job-board';
 import { explainErrors, QueueView, slackMs, wantRecords } from './queue-view';
-import { lowerCeilings } from './submitter';
+import { lowerCeilings } from './throttles';
 import type { TrackedRun } from './tracked-run';
 
 export const firstLookBackMs = 2 * 86_400_000;
 
 export class Poller {
   listing: { at: number; tookMs: number; byId: Map<string, Job> } | null = null;
+  private earlierListings: number[] = [];
   private accountingFailures = 0;
   private historySince = Infinity;
   /** Null once it has caught up. */
@@ -25,13 +26,14 @@ export class Poller {
   }
 
   async poll(scheduler: Scheduler, runs: readonly TrackedRun[]): Promise<QueueView> {
-    const view = new QueueView(Date.now(), await scheduler.list(), this.board.listedAt, scheduler);
+    const view = new QueueView(Date.now(), await scheduler.list(), this.earlierListings, scheduler);
     for (const tracked of runs) {
       confirmArrays(tracked, view);
       lowerCeilings(tracked, view);
     }
     await explainErrors(runs, view, scheduler);
     await this.board.noteListing(view, view.askedAt + this.host.clockAheadMs);
+    this.earlierListings = [this.board.listedAt, ...this.earlierListings.slice(0, 2)];
     wantRecords(runs, view);
     const { window } = view;
     if (window) {

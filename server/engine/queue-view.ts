@@ -26,8 +26,8 @@ export class QueueView {
   constructor(
     readonly askedAt: number,
     readonly jobs: readonly Job[],
-    /** When the listing before this one was asked for, on the cluster's clock; 0 if there was none. */
-    private readonly lastListedAt: number,
+    /** When the few listings before this one were asked for, on the cluster's clock; the latest first. */
+    private readonly earlierListings: readonly number[],
     private readonly scheduler: Pick<Scheduler, 'listsEndings' | 'peakCountsCache'>,
   ) {
     this.listing = JobIndex.of(jobs);
@@ -38,14 +38,15 @@ export class QueueView {
   }
 
   /**
-   * A job that has only just left the queue cannot have ended long ago, which keeps the query small in a long run.
-   * Should its record be missed all the same, it is asked for again as one that has not `justLeft`.
+   * A job cannot have ended long before the last listing that had it alive, which keeps the query small in a long run.
+   * With more `absences` than there are earlier listings, all of its window is asked for.
    */
-  wantRecord(job: Job | null, { startedAfter, endedAfter }: Window, justLeft: boolean): void {
-    const lately = job?.endedAt ? job.endedAt - 5000 : this.lastListedAt - slackMs;
+  wantRecord(job: Job | null, { startedAfter, endedAfter }: Window, absences: number): void {
+    const lately =
+      absences === 0 && job?.endedAt ? job.endedAt - 5000 : (this.earlierListings[absences] ?? 0) - slackMs;
     this.window = {
       startedAfter: Math.min(this.window?.startedAfter ?? Infinity, startedAfter - slackMs),
-      endedAfter: Math.min(this.window?.endedAfter ?? Infinity, Math.max(endedAfter - slackMs, justLeft ? lately : 0)),
+      endedAfter: Math.min(this.window?.endedAfter ?? Infinity, Math.max(endedAfter - slackMs, lately)),
     };
   }
 
@@ -86,7 +87,7 @@ export function wantRecords(runs: readonly TrackedRun[], view: QueueView): void 
   for (const [{ watch, startedAt, submittedAt, endedAt }, job, { run }] of withJobs(runs, view)) {
     if (watch.accounted || (job && job.state !== 'ended') || view.isFinal(job)) continue;
     const startedAfter = startedAt ?? submittedAt ?? run.createdAt;
-    view.wantRecord(job, { startedAfter, endedAfter: endedAt ?? startedAfter }, watch.absences === 0);
+    view.wantRecord(job, { startedAfter, endedAfter: endedAt ?? startedAfter }, watch.absences);
   }
 }
 

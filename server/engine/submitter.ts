@@ -1,105 +1,16 @@
 /** Gives a run's waiting chunks to the scheduler, as arrays, within `maxRunning` and the room in the queue. */
 import type { Host } from '../hosts/host';
-import { hasEnded, type LiveAttempt, newAttempt } from '../model/attempt';
-import { totalChunks } from '../model/axes';
+import { newAttempt } from '../model/attempt';
+import { arrayName, type Batch, intoBatches, largestArray } from '../model/batches';
 import type { ClusterConfig } from '../model/cluster';
 import { messageOf } from '../model/errors';
-import { sum } from '../model/lists';
-import { groupOf, type JobArray, type Resources, type RunSpec } from '../model/run';
+import type { JobArray } from '../model/run';
 import { toCell } from '../model/states';
-import { shareThrottle } from '../model/throttle';
 import { jobScript } from '../schedulers/job-script';
 import type { Scheduler, SubmitReply } from '../schedulers/scheduler';
 import { accept, drop } from './confirm';
-import type { QueueView } from './queue-view';
+import { shareThrottles } from './throttles';
 import type { TrackedRun } from './tracked-run';
-
-interface Batch {
-  resources: Resources;
-  /** The chunks of each job. */
-  tasks: number[][];
-}
-
-// Bounds the folder of an array, and the work that one doubtful submission undoes.
-export const largestArray = 1000;
-
-/** Letters, digits and dashes, starting with a letter: valid everywhere. The end makes it unique. */
-export function arrayName(runName: string, runId: string, number: number): string {
-  const words = runName
-    .normalize('NFD')
-    .replace(/\p{M}/gu, '')
-    .replace(/[^A-Za-z0-9]+/g, '-');
-  const stem = words.slice(0, 24).replace(/^-|-$/g, '');
-  return `${/^[A-Za-z]/.test(stem) ? stem : `run${stem}`}-${runId}-${number}`;
-}
-
-/** The id of the run that a job's name would belong to, if chunkwatch made that name. */
-export const runIdIn = (jobName: string) => /-([a-z][a-z2-9]{5})-\d+$/.exec(jobName)?.[1];
-
-/** How many jobs of each array carry one of these attempts. */
-function jobsByArray(tracked: TrackedRun, counts: (attempt: LiveAttempt) => boolean): Map<number, number> {
-  const tasks = new Map<number, Set<number>>();
-  for (const attempt of tracked.live.values()) {
-    if (counts(attempt)) tasks.set(attempt.array, (tasks.get(attempt.array) ?? new Set<number>()).add(attempt.task));
-  }
-  return new Map([...tasks].map(([array, { size }]) => [array, size]));
-}
-
-export const unfinishedByArray = (tracked: TrackedRun) =>
-  jobsByArray(tracked, ({ state, watch }) => !hasEnded(state) && !watch.report?.revoked);
-
-export function jobsInQueue(tracked: TrackedRun): number {
-  const sharesJobs = [...tracked.arrays.values()].some(({ grouped }) => grouped);
-  return sharesJobs ? sum([...jobsByArray(tracked, () => true).values()]) : tracked.live.size;
-}
-
-/** The chunks, as jobs that ask for the same, in arrays of at most `size` jobs. It stops after `maxJobs`. */
-export function intoBatches(
-  spec: RunSpec,
-  chunks: Iterable<number>,
-  resourcesOf: (chunk: number) => Resources,
-  size: number,
-  maxJobs: number,
-): Batch[] {
-  const total = totalChunks(spec.axes);
-  const batches: Batch[] = [];
-  const filling = new Map<string, { batch: Batch; group: number }>();
-  let [jobs, last] = [0, { resources: spec.resources, key: JSON.stringify(spec.resources) }];
-  for (const chunk of chunks) {
-    const [resources, group] = [resourcesOf(chunk), groupOf(spec.grouping, chunk, total)];
-    if (resources !== last.resources) last = { resources, key: JSON.stringify(resources) };
-    const open = filling.get(last.key);
-    if (open?.group === group) {
-      open.batch.tasks.at(-1)?.push(chunk);
-      continue;
-    }
-    if (++jobs > maxJobs) break;
-    const batch = open && open.batch.tasks.length < size ? open.batch : { resources, tasks: [] };
-    if (batch.tasks.push([chunk]) === 1) batches.push(batch);
-    filling.set(last.key, { batch, group });
-  }
-  return batches;
-}
-
-const listedSinceLowering = new WeakSet<JobArray>();
-
-/** After a throttle is lowered, only a listing shows that the tasks above it have ended. */
-export function lowerCeilings(tracked: TrackedRun, view: QueueView): void {
-  const arrays = [...tracked.arrays.values()].flatMap((array) => {
-    if (array.throttle === null || array.ceiling === null || array.ceiling <= array.throttle) return [];
-    // Not the first: a scheduling pass that was under way may yet start tasks by the old throttle.
-    if (!listedSinceLowering.has(array)) {
-      listedSinceLowering.add(array);
-      return [];
-    }
-    const started = view.listing
-      .named(array.name)
-      .filter(({ state }) => ['running', 'suspended', 'unknown'].includes(state));
-    const ceiling = Math.max(array.throttle, started.length);
-    return ceiling < array.ceiling ? { ...array, ceiling } : [];
-  });
-  tracked.commit({ arrays });
-}
 
 export class Submitter {
   private backOff = { until: 0, ms: 0, arraySize: largestArray };
@@ -117,7 +28,7 @@ export class Submitter {
     const inDoubt = [...tracked.arrays.values()].some(({ state }) => state === 'sent');
     const batches = inDoubt || tracked.isUpdating || Date.now() < this.backOff.until ? [] : this.plan(scheduler, room);
     const { clicks } = tracked;
-    const throttle = await this.share(scheduler, batches);
+    const throttle = await shareThrottles(tracked, scheduler, batches);
     const [batch] = batches;
     // Where arrays have no throttle, one holds only what may run at once.
     if (batch && throttle && !scheduler.setThrottle) batch.tasks.length = Math.min(batch.tasks.length, throttle);
@@ -139,45 +50,6 @@ export class Submitter {
     const isUniform = Object.keys(spec.varying).length === 0 && tracked.requests.size === 0;
     const maxJobs = isUniform ? Math.min(room.free, size * (spec.maxRunning ?? 1)) : room.free;
     return intoBatches(spec, waiting(), (chunk) => tracked.resourcesOf(chunk), size, maxJobs);
-  }
-
-  /** Sets the live arrays' throttles, and gives the first batch's: null for no limit, 0 if it must wait. */
-  private async share(scheduler: Scheduler, batches: readonly Batch[]): Promise<number | null> {
-    const { tracked } = this;
-    const { maxRunning } = tracked.run.spec;
-    if (maxRunning === null) return this.liftThrottles(scheduler).then(() => null);
-    const live = [...unfinishedByArray(tracked)].flatMap(([number, unfinished]) => {
-      const array = tracked.arrays.get(number);
-      return array ? { array, unfinished, ceiling: array.ceiling ?? unfinished } : [];
-    });
-    const planned = batches.map(({ tasks }) => ({ unfinished: tasks.length, ceiling: 0 }));
-    const shares = shareThrottle([...live, ...planned], maxRunning);
-    for (const [i, { array, unfinished, ceiling }] of live.entries()) {
-      // To a scheduler, a throttle of 0 means no limit.
-      const throttle = Math.max(1, shares[i] ?? 0);
-      if (
-        !scheduler.setThrottle ||
-        array.jobId === null ||
-        throttle === Math.min(unfinished, array.throttle ?? unfinished)
-      )
-        continue;
-      // Stored first, so that a crash in between errs on the side of too few.
-      const raised = { ...array, ceiling: Math.max(ceiling, throttle) };
-      tracked.commit({ arrays: [raised] });
-      await scheduler.setThrottle(array.jobId, throttle);
-      tracked.commit({ arrays: [{ ...raised, throttle }] });
-    }
-    return shares[live.length] ?? 0;
-  }
-
-  private async liftThrottles(scheduler: Scheduler): Promise<void> {
-    const { tracked } = this;
-    for (const array of [...tracked.arrays.values()]) {
-      if (array.throttle === null || array.jobId === null) continue;
-      if (array.throttle < (unfinishedByArray(tracked).get(array.number) ?? 0))
-        await scheduler.setThrottle?.(array.jobId, array.size);
-      tracked.commit({ arrays: [{ ...array, throttle: null, ceiling: null }] });
-    }
   }
 
   private async submit(

@@ -23,6 +23,8 @@ export interface Report {
   /** chunkwatch took the claim first, so no job will ever run this attempt. */
   revoked: boolean;
   jobId: string | null;
+  /** Lines are only ever added, so a report with as many is the same. */
+  lines: number;
   /** How many times the job has begun. */
   entries: number;
   node: string | null;

@@ -68,6 +68,7 @@ export const runView = z.object({
   state: z.enum(runStates),
   stale: text.describe('Why the states may be old'),
   notice: text.describe('What holds up submitting or fetching'),
+  watchedOnly: z.boolean().describe("Its folder is someone else's, so it cannot be killed, held or resumed"),
   resumeWarning: text.describe('To be shown before a resume'),
   total: z.number(),
   shape: z.array(z.object({ name: z.string(), length: z.number() })),

@@ -64,6 +64,8 @@ export interface Follower {
   kind: 'follower';
   /** Its states come from files as well, so it is looked at between polls. */
   readsFiles: boolean;
+  /** Which outputs a run has shows only with its first result. */
+  namesOutputsLate?: boolean;
   /** Writes nothing. A look that cannot be completed throws. */
   observe(run: Run, around: Surroundings): Promise<Picture>;
   /** To be read before a resume. */

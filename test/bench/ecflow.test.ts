@@ -76,7 +76,7 @@ test('100,000 chunks', async () => {
   report('The same, against a suite of bare tasks', median(paints), bare.state);
   report("The run page's first data, against the allowance", Math.max(...data) / 1000, 200, 1, 'kB');
 
-  let spared = 80_000;
+  let spared = 85_000;
   const killTimes = async () => {
     const all = [];
     for (; all.length < 60; await pause(331)) {
@@ -90,13 +90,12 @@ test('100,000 chunks', async () => {
   for (const page of pages) await page.waitForLoadState('networkidle');
   for (const page of pages) await page.evaluate(() => (window.longTasks.length = 0));
   // Each job that starts and each that ends is one change.
-  let busy;
-  const before = slurm.ended.length;
-  const lasted = await seconds(() =>
-    Promise.all([flow(500, () => busy, { fails }), killTimes().then((all) => (busy = all))]),
-  );
+  const [before, endAt] = [slurm.ended.length, Date.now() + 20_000];
+  const lasted = await seconds(() => flow(500, () => Date.now() > endAt, { fails }));
   const tasks = await Promise.all(pages.map((page) => page.evaluate(() => Math.max(50, ...window.longTasks))));
   const load = `${Math.round((2 * (slurm.ended.length - before)) / lasted)} changes a second and 10 tabs`;
+  let busy;
+  await Promise.all([flow(500, () => busy, { fails }), killTimes().then((all) => (busy = all))]);
   // Chromium tells only of tasks over 50 ms. It draws all ten here, and gives the one in front the usual priority.
   report(`The longest task in the page in front, with ${load}`, tasks.at(-1), 100, 1, 'ms');
   report('The same, in any of them', Math.max(...tasks), 100, null, 'ms');

@@ -2,18 +2,30 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as pause } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { closing, dashboard } from '../support/fixtures';
+import { closing, dashboard, labDashboard } from '../support/fixtures';
+import { onLab } from '../support/lab';
 import { knownAt, startRelay, startSshd } from '../support/sshd';
 import { until } from '../support/until';
 import { cpuSeconds, megabytes, report, seconds } from './measure';
 import { openBrowser, openRun, paperRun } from './paper-run';
 
-/** Finishes all but ten, which go on running. The polls that follow are measured. */
-async function finishAndIdle(count) {
+/** A way to the lab that is metered. `perPoll` gives the bytes, and the CPU time of the sshd and all that it starts. */
+async function meteredLink() {
   const sshd = closing(await startSshd());
   const relay = closing(await startRelay(sshd.port));
   const knownHosts = dashboard().write('known_hosts', knownAt(relay.port));
-  const settings = { port: relay.port, knownHosts, poll: '1s' };
+  async function perPoll(app, polls = 30) {
+    await app.polls(3, 'lab');
+    const before = { bytes: relay.bytes(), cpu: cpuSeconds(sshd.pid) };
+    await app.polls(polls, 'lab');
+    return { bytes: (relay.bytes() - before.bytes) / polls, ms: (1000 * (cpuSeconds(sshd.pid) - before.cpu)) / polls };
+  }
+  return { settings: { port: relay.port, knownHosts, poll: '1s' }, perPoll };
+}
+
+/** Finishes all but ten, which go on running. The polls that follow are measured. */
+async function finishAndIdle(count) {
+  const { settings, perPoll } = await meteredLink();
   const { slurm, app, becomes } = await paperRun({ n: { count: count + 10 } }, settings);
   const time = await seconds(async () => {
     while (slurm.ended.length < count) {
@@ -27,14 +39,7 @@ async function finishAndIdle(count) {
   });
   const [work, memory] = [cpuSeconds(app.server.pid, false), megabytes(app.server.pid, 'VmHWM')];
   await until(() => !slurm.squeue().includes('COMPLETED'));
-  await app.polls(3, 'lab');
-  const polls = 30;
-  const before = { bytes: relay.bytes(), cpu: cpuSeconds(sshd.pid) };
-  await app.polls(polls, 'lab');
-  const idle = {
-    bytes: (relay.bytes() - before.bytes) / polls,
-    ms: (1000 * (cpuSeconds(sshd.pid) - before.cpu)) / polls,
-  };
+  const idle = await perPoll(app);
   await app.cli('stop');
   return { time, work, memory, idle };
 }
@@ -53,6 +58,30 @@ test('1,000, 10,000 and 100,000 chunks', async () => {
   report("The same, in the server's CPU time", many.work, some.work, 12);
   report('The same, in its peak memory', many.memory, some.memory, 12, 'MB');
   expect(few.idle.bytes).toBeGreaterThan(0);
+});
+
+test('an adopted run', async () => {
+  const costs = [];
+  for (const count of [1000, 10_000]) {
+    const [{ settings, perPoll }, { app, site }] = [await meteredLink(), labDashboard('slurm')];
+    site.fault('squeue', 'true');
+    app.configure({ lab: site.cluster({ ...settings, filePoll: '1h' }) });
+    // One job is never submitted, which keeps the run under watch.
+    onLab(`cd ${site.folder}; Rscript -e "library(batchtools); makeRegistry('registry'); batchMap(identity, 0:${count})"
+      cd registry; for i in $(seq ${count}); do echo >results/$i.rds; echo >logs/job$i.log; done`);
+    expect((await app.json('adopt', `${site.folder}/registry`, '--cluster', 'lab')).total).toBe(count + 1);
+    costs.push(await perPoll(app, 10));
+    await app.cli('stop');
+  }
+  const [few, many] = costs;
+  report(
+    'An idle look at a batchtools registry of 10,000 against 1,000, in CPU time there',
+    many.ms,
+    few.ms,
+    null,
+    'ms',
+  );
+  report('The same, in bytes', many.bytes, few.bytes, null, 'B');
 });
 
 test('a run at the limit of 1,000,000 chunks opens', async () => {

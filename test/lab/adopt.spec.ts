@@ -4,16 +4,10 @@ import { onLab, Site } from '../support/lab';
 import { button, expectAccessible, expectStates, group, kill, test } from '../support/page';
 import { execFileSync } from 'node:child_process';
 
-let toClose = [];
-const closing = (thing) => (toClose.unshift(thing), thing);
-test.afterEach(async () => {
-  for (const thing of toClose) await thing.close();
-  toClose = [];
-});
-
 test('a batchtools registry is adopted mid-run, a job is killed and resumed, and getStatus() agrees', async ({
   page,
   app,
+  closing,
 }) => {
   const site = closing(new Site('slurm'));
   app.configure({ lab: site.cluster() });
@@ -49,6 +43,7 @@ submitJobs(resources = list(memory = 432))`);
 test('a one-way startR suite runs to its end with only chunkwatch attending, and a click resumes its crash', async ({
   page,
   app,
+  closing,
 }) => {
   const site = closing(new Site('slurm'));
   app.configure({ lab: site.cluster() });

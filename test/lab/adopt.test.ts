@@ -70,7 +70,7 @@ test('a native run is adopted into an empty home mid-run, and finishes with no c
   execFileSync('cp', ['-a', folder, `${app.folder}/theirs`]);
   const stranger = dashboard();
   const watched = await stranger.json('adopt', `${app.folder}/theirs`);
-  expect([watched.counts.done, watched.notice]).toEqual([10, expect.stringContaining('watched only')]);
+  expect(watched).toMatchObject({ counts: { done: 10 }, watchedOnly: true, notice: expect.stringMatching(/only/) });
   expect(await stranger.cli('resume', watched.id, '--redo')).toMatchObject({
     code: 2,
     stderr: expect.stringContaining('watched only'),

@@ -1,17 +1,9 @@
-import { expect, test } from '@playwright/test';
+import { expect } from '@playwright/test';
 import { Dashboard, waitFor } from '../support/dashboard';
 import { onLab, Site } from '../support/lab';
-import { button, expectAccessible } from '../support/page';
+import { button, expectAccessible, test } from '../support/page';
 import { askingSshd, newAccount } from '../support/sshd';
 import { until } from '../support/until';
-
-let toClose = [];
-const closing = (thing) => (toClose.unshift(thing), thing);
-test.afterEach(async ({ page }) => {
-  await page.goto('about:blank');
-  for (const thing of toClose) await thing.close();
-  toClose = [];
-});
 
 const byHand = {
   slurm: (name, flags) => `sbatch -J ${name} ${flags ? '-a 1-3%1' : ''} job.sh`,
@@ -19,7 +11,10 @@ const byHand = {
 };
 
 for (const scheduler of ['slurm', 'sge']) {
-  test(`jobs that were submitted by hand to ${scheduler} are held, resumed and killed by a click`, async ({ page }) => {
+  test(`jobs that were submitted by hand to ${scheduler} are held, resumed and killed by a click`, async ({
+    page,
+    closing,
+  }) => {
     const site = closing(new Site(scheduler));
     const app = closing(new Dashboard({ lab: site.cluster() }));
     const [one, array] = ['one', 'array'].map((kind) => `${kind}_${site.folder.slice(-6)}`);
@@ -52,7 +47,10 @@ for (const scheduler of ['slurm', 'sge']) {
 }
 
 for (const transport of ['ssh2', 'openssh']) {
-  test(`a host key and a keyboard-interactive login are answered in the page, with ${transport}`, async ({ page }) => {
+  test(`a host key and a keyboard-interactive login are answered in the page, with ${transport}`, async ({
+    page,
+    closing,
+  }) => {
     const account = closing(newAccount());
     const sshd = closing(await askingSshd(account, 'PubkeyAuthentication no'));
     const app = closing(new Dashboard());
@@ -74,7 +72,7 @@ for (const transport of ['ssh2', 'openssh']) {
   });
 }
 
-test('20 runs and 5 tabs share one listing per poll', async ({ context }) => {
+test('20 runs and 5 tabs share one listing per poll', async ({ context, closing }) => {
   const site = closing(new Site('slurm'));
   const app = closing(new Dashboard({ lab: site.cluster({ poll: '2s' }) }));
   const file = app.write(

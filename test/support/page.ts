@@ -3,7 +3,13 @@ import AxeBuilder from '@axe-core/playwright';
 import { test as base, expect, type Locator, type Page } from '@playwright/test';
 import { Dashboard } from './dashboard';
 
-export const test = base.extend<{ app: Dashboard }>({
+export const test = base.extend<{ app: Dashboard; closing: <Thing>(thing: Thing) => Thing }>({
+  closing: async ({ page }, use) => {
+    const things = [];
+    await use((thing) => (things.unshift(thing), thing));
+    await page.goto('about:blank');
+    for (const thing of things) await thing.close();
+  },
   // Every test also fails on an error in the console, but for the browser's own note of a refused request.
   app: async ({ page }, use) => {
     const errors: string[] = [];

@@ -7,6 +7,7 @@ import { causeOfCell } from '../../model/states';
 import { round } from '../../model/statistics';
 import { sharedBy, signatureOf } from '../../model/triage';
 import type { FailureGroup, RunView } from '../../model/views';
+import { isForeign } from '../../sources';
 import type { Home } from '../../system/paths';
 import { raisedRequest } from '../actions';
 import { outputsFolder } from '../fetcher';
@@ -27,6 +28,7 @@ export function runView(tracked: TrackedRun, home: Home): RunView {
     createdAt: new Date(run.createdAt).toISOString(),
     state: tracked.state,
     stale: tracked.isActive ? (troubles.queue ?? troubles.files ?? null) : null,
+    watchedOnly: isForeign(run),
     resumeWarning: (tracked.source.kind === 'follower' && tracked.source.resumeWarning) || null,
     notice:
       run.guard.message ??

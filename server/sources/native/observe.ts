@@ -55,7 +55,16 @@ function scansOf({ array, chunks }: Stretch): string[] {
 export async function readReports(host: Host, run: Run, known: readonly AttemptKey[], unknown: readonly Stretch[]) {
   const scans = unknown.flatMap(scansOf);
   const shows = known.map((attempt) => `show ${attemptName(attempt)}`);
-  const { stdout } = await host.must('files', [enter(run), readers, ...shows, ...scans, 'true'].join('\n'));
+  // Without dd, each small write would be a packet of its own.
+  const script = [
+    enter(run),
+    readers,
+    'set -o pipefail; {',
+    ...shows,
+    ...scans,
+    'true; } | dd ibs=32k obs=32k 2>/dev/null',
+  ];
+  const { stdout } = await host.must('files', script.join('\n'));
   const reports = new Map<number, Report>();
   await inSlices(stdout.toString().split('\0').slice(1), (files) => {
     for (const file of files) {

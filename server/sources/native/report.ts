@@ -13,6 +13,7 @@ export function readEpoch(text: string): number | null {
 const blank = (): Report => ({
   revoked: false,
   jobId: null,
+  lines: 0,
   entries: 0,
   node: null,
   startedAt: null,
@@ -86,6 +87,7 @@ export function parseReport(lines: readonly string[]): Report {
   // The moment between the end of setup and a `phase` on the command's first line is no phase.
   const named = [...phases.keys(), report.lastPhase].some((name) => name !== 'setup' && name !== 'run');
   if (named && (phases.get('run') ?? 0) < 0.05) phases.delete('run');
+  report.lines = lines.length;
   report.phases = Object.fromEntries(phases);
   report.metrics = Object.fromEntries([...metrics].slice(0, maxPhases));
   return report;

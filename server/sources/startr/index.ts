@@ -124,6 +124,7 @@ const summarise: Follower['summarise'] = (run, merged, attempts) => {
 export const startr: Follower = {
   kind: 'follower',
   readsFiles: true,
+  namesOutputsLate: true,
   observe,
   act,
   summarise,

@@ -1,0 +1,53 @@
+/** How chunks are packed into job arrays, and what those are called. */
+import { totalChunks } from './axes';
+import { groupOf, type Resources, type RunSpec } from './run';
+
+export interface Batch {
+  resources: Resources;
+  /** The chunks of each job. */
+  tasks: number[][];
+}
+
+// Bounds the folder of an array, and the work that one doubtful submission undoes.
+export const largestArray = 1000;
+
+/** Letters, digits and dashes, starting with a letter: valid everywhere. The end makes it unique. */
+export function arrayName(runName: string, runId: string, number: number): string {
+  const words = runName
+    .normalize('NFD')
+    .replace(/\p{M}/gu, '')
+    .replace(/[^A-Za-z0-9]+/g, '-');
+  const stem = words.slice(0, 24).replace(/^-|-$/g, '');
+  return `${/^[A-Za-z]/.test(stem) ? stem : `run${stem}`}-${runId}-${number}`;
+}
+
+/** The id of the run that a job's name would belong to, if chunkwatch made that name. */
+export const runIdIn = (jobName: string) => /-([a-z][a-z2-9]{5})-\d+$/.exec(jobName)?.[1];
+
+/** The chunks, as jobs that ask for the same, in arrays of at most `size` jobs. It stops after `maxJobs`. */
+export function intoBatches(
+  spec: RunSpec,
+  chunks: Iterable<number>,
+  resourcesOf: (chunk: number) => Resources,
+  size: number,
+  maxJobs: number,
+): Batch[] {
+  const total = totalChunks(spec.axes);
+  const batches: Batch[] = [];
+  const filling = new Map<string, { batch: Batch; group: number }>();
+  let [jobs, last] = [0, { resources: spec.resources, key: JSON.stringify(spec.resources) }];
+  for (const chunk of chunks) {
+    const [resources, group] = [resourcesOf(chunk), groupOf(spec.grouping, chunk, total)];
+    if (resources !== last.resources) last = { resources, key: JSON.stringify(resources) };
+    const open = filling.get(last.key);
+    if (open?.group === group) {
+      open.batch.tasks.at(-1)?.push(chunk);
+      continue;
+    }
+    if (++jobs > maxJobs) break;
+    const batch = open && open.batch.tasks.length < size ? open.batch : { resources, tasks: [] };
+    if (batch.tasks.push([chunk]) === 1) batches.push(batch);
+    filling.set(last.key, { batch, group });
+  }
+  return batches;
+}
