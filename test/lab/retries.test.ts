@@ -54,7 +54,7 @@ test('a passing refusal uses no retry, and a job that cannot start is tried twic
   const { app, site } = labDashboard('slurm', { fileLatency: '2s' });
   site.fault(
     'sbatch',
-    `[ $(grep -c ^sbatch "$here/calls") -gt 2 ] || { echo 'sbatch: error: AssocMaxSubmitJobLimit' >&2; exit 1; }; real -o /no/such/folder/out "$@"`,
+    `[ $(grep -c ^sbatch "$here/calls") -gt 2 ] || { echo 'sbatch: error: AssocMaxSubmitJobLimit' >&2; exit 1; }; real --parsable -o /no/such/folder/out job.sh`,
   );
   const id = await app.submit({ name: 'refused', cluster: 'lab', command: countStart });
   const run = await app.rested(id);

@@ -81,3 +81,12 @@ test.each([
   ]);
   expect(site.calls(command)).toHaveLength(1);
 });
+
+test('a work folder in which Slurm cannot write its output is named as the cause', async () => {
+  const { app, site } = labDashboard('slurm');
+  app.configure({ lab: site.cluster({ workdir: `${site.folder}/a\\b` }) });
+  const { id } = await app.rested(await app.submit(gated(2)));
+  expect(await app.api(`/runs/${id}/failures`)).toMatchObject([
+    { cause: 'submit', count: 2, evidence: expect.stringContaining('backslash') },
+  ]);
+});

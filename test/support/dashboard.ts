@@ -23,7 +23,8 @@ export class Dashboard {
   folder = mkdtempSync(join(tmpdir(), 'chunkwatch-test-'));
   home = join(this.folder, 'home');
   // Jobs run in login shells, and the tester's own profile may be slow, or leave a lock behind when one is killed.
-  env = { ...process.env, HOME: this.folder, CHUNKWATCH_HOME: this.home };
+  // Node reads extra certificates at every start, which triples its time, and chunkwatch uses no TLS.
+  env = { ...process.env, HOME: this.folder, CHUNKWATCH_HOME: this.home, NODE_EXTRA_CA_CERTS: undefined };
   command = [process.execPath, builtCli];
 
   /** `clusters` is that part of config.yaml. */

@@ -133,9 +133,9 @@ export function schedulerContract(start) {
   test('keeps hostile text as text in every name, value, path and log', async () => {
     const { app, cluster } = await start();
     const hostile = `-%j%J '"$(touch pwned)\`touch pwned\`; <b>\\n*!#&|é`;
-    // Paths that the run file or config.yaml give may hold no $, which would be taken for a variable.
-    const place = hostile.replace('$', '');
-    const { workdir } = configOf(app, cluster);
+    const { workdir, scheduler } = configOf(app, cluster);
+    // A $ in config.yaml's paths would be taken for a variable, and Slurm is refused a backslash.
+    const place = hostile.replace(scheduler === 'slurm' ? /[$\\]/g : '$', '');
     const { clusters } = parse(readFileSync(join(app.home, 'config.yaml'), 'utf8'));
     app.configure({ [cluster]: { ...clusters[cluster], workdir: `${workdir}/${place}` } });
     app.write(`${hostile}/${hostile}`, 'uploaded');

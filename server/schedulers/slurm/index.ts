@@ -72,10 +72,12 @@ async function open(exec: Exec): Promise<Scheduler> {
       output: '%.out',
     }),
     async submit(folder, request) {
-      const overrides = overridingVariables(request);
-      return parseSubmit(
-        await exec(`cd ${quote(folder)} || exit; unset ${overrides.join(' ')}; sbatch --parsable job.sh`),
-      );
+      // Slurm takes the whole path of the output for a pattern, in which a backslash cannot be escaped.
+      if (folder.includes('\\'))
+        return { kind: 'refused', message: 'Slurm cannot write below a backslash. Choose another workdir.' };
+      const command = 'sbatch --parsable --output="${PWD//%/%%}/%a.out" job.sh';
+      const overrides = overridingVariables(request).join(' ');
+      return parseSubmit(await exec(`cd ${quote(folder)} || exit; unset ${overrides}; ${command}`));
     },
     async control(order, jobs) {
       // While an array has pending tasks, scancel delivers a signal at once and then tries again for over a minute.
