@@ -77,7 +77,7 @@ function readCluster(name: string, keys: Keys, home: Home, schedulers: readonly 
     filePollMs: milliseconds(keys.filePoll, isLocal ? 0.5 : 5),
     fileLatencyMs: milliseconds(keys.fileLatency, isLocal ? 2 : 120),
     // Every queued job costs a row in each listing, so even a site with no limit gets a finite number.
-    maxQueued: keys.maxQueued?.count('maxQueued: 500') ?? (isLocal ? 2000 : 50_000),
+    maxQueued: keys.maxQueued?.count('maxQueued: 500') ?? (isLocal ? 2000 : Infinity),
     resources: readResources(keys.resources, noResources).resources,
     maxMemoryBytes: keys.maxMemory?.parsed(parseSize, 'maxMemory: 256G') ?? null,
     maxTimeSeconds: keys.maxTime?.parsed(parseDuration, 'maxTime: 2d') ?? null,

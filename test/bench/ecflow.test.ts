@@ -6,6 +6,7 @@ import { closing, dashboard } from '../support/fixtures';
 import { until } from '../support/until';
 import { median, megabytes, race, report, seconds } from './measure';
 import { openBrowser, openRun, paperRun, socketTo } from './paper-run';
+import { openTabs } from './tabs';
 
 const [across, down] = [400, 250];
 const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));
@@ -52,14 +53,14 @@ test('100,000 chunks', async () => {
   const [ecflow, bare] = [await measureEcflow(), await measureEcflow(true)];
   const run = await paperRun({ a: { count: across }, b: { count: down } });
   const { slurm, app, id, view, becomes, flow } = run;
-  await becomes(({ counts }) => counts.queued === 50_000);
+  await becomes(({ counts }) => counts.queued === across * down);
   await app.polls(1, 'lab');
 
   const intakes = [await takeIn(run), await takeIn(run), await takeIn(run)];
   report('Taking in 1,000 finished chunks, against 1,000 ecflow_client --force', median(intakes), ecflow.force, 0.05);
 
   slurm.start(2000);
-  await flow(500, () => slurm.ended.length >= 40_000, { fails });
+  await flow(500, () => slurm.ended.length >= 30_000, { fails });
   await becomes(({ counts }) => counts.done + counts.failed === slurm.ended.length);
   await app.polls(2, 'lab');
   const browser = await openBrowser();
@@ -76,7 +77,7 @@ test('100,000 chunks', async () => {
   report('The same, against a suite of bare tasks', median(paints), bare.state);
   report("The run page's first data, against the allowance", Math.max(...data) / 1000, 200, 1, 'kB');
 
-  let spared = 85_000;
+  let spared = across * down;
   const killTimes = async () => {
     const all = [];
     for (; all.length < 60; await pause(331)) {
@@ -85,30 +86,36 @@ test('100,000 chunks', async () => {
     return all.sort((a, b) => a - b);
   };
   const idle = await killTimes();
-  const [context, pages] = [await browser.newContext(), []];
-  while (pages.length < 10) pages.push((await openRun(context, app, id)).page);
-  for (const page of pages) await page.waitForLoadState('networkidle');
-  for (const page of pages) await page.evaluate(() => (window.longTasks.length = 0));
   // Each job that starts and each that ends is one change.
-  const [before, endAt] = [slurm.ended.length, Date.now() + 20_000];
-  const lasted = await seconds(() => flow(500, () => Date.now() > endAt, { fails }));
-  const tasks = await Promise.all(pages.map((page) => page.evaluate(() => Math.max(50, ...window.longTasks))));
-  const load = `${Math.round((2 * (slurm.ended.length - before)) / lasted)} changes a second and 10 tabs`;
-  let busy;
-  await Promise.all([flow(500, () => busy, { fails }), killTimes().then((all) => (busy = all))]);
-  // Chromium tells only of tasks over 50 ms. It draws all ten here, and gives the one in front the usual priority.
-  report(`The longest task in the page in front, with ${load}`, tasks.at(-1), 100, 1, 'ms');
-  report('The same, in any of them', Math.max(...tasks), 100, null, 'ms');
-  report(`A kill's answer with ${load}, against idle`, median(busy), median(idle), 3, 'ms');
-  report('The same, at the 90th percentile', busy[54], idle[54], null, 'ms');
-  for (const page of pages.splice(0, 9)) await page.close();
+  const flowUntil = async (isOver) => {
+    const before = slurm.ended.length;
+    const lasted = await seconds(() => flow(500, isOver, { fails }));
+    return `${Math.round((2 * (slurm.ended.length - before)) / lasted)} changes a second`;
+  };
+  for (const inWindows of [false, true]) {
+    const tabs = await openTabs(browser, app, id, 10, inWindows);
+    const inView = (await tabs.inEach('document.hidden')).filter((hidden) => !hidden).length;
+    expect(inView).toBe(inWindows ? 10 : 1);
+    const [endAt, [title]] = [Date.now() + 20_000, await tabs.inEach('document.title')];
+    let load, busy;
+    const longest = await tabs.longestTaskDuring(async () => (load = await flowUntil(() => Date.now() > endAt)));
+    expect(await tabs.inEach('document.title')).not.toContain(title);
+    report(`The longest task in 10 tabs, ${inView} in view, at ${load}`, longest, 100, inWindows ? null : 1, 'ms');
+    if (!inWindows) {
+      [load] = await Promise.all([flowUntil(() => busy), killTimes().then((all) => (busy = all))]);
+      report(`A kill's answer with those tabs, at ${load}, against idle`, median(busy), median(idle), 3, 'ms');
+      report('The same, at the 90th percentile', busy[54], idle[54], null, 'ms');
+    }
+    await tabs.close();
+  }
 
+  const { page } = await openRun(await browser.newContext(), app, id);
   await flow(500, () => slurm.ended.length === across * down - 120, { fails });
   const { counts } = await becomes(({ state }) => state !== 'running');
   const failed = slurm.ended.filter(({ code }) => code).length;
   expect(counts).toMatchObject({ done: across * down - 120 - failed, failed, killed: 120 });
-  await pages[0].getByRole('tab', { name: 'Timing' }).click();
-  await pages[0].locator('.recharts-surface').first().waitFor();
+  await page.getByRole('tab', { name: 'Timing' }).click();
+  await page.locator('.recharts-surface').first().waitFor();
   await until(async () => (await app.api(`/runs/${id}/profile`)).phases.run.count === (await view()).counts.done);
   const peak = megabytes(app.server.pid, 'VmHWM');
   report('Peak memory, against ecflow_server', peak, ecflow.memory, 1, 'MB');

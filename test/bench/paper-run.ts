@@ -32,7 +32,9 @@ export function socketTo(app, id) {
 }
 
 export async function openBrowser() {
-  return closing(await chromium.launch({ executablePath: chromiumPath() }));
+  // Tabs in the background are treated as in a user's browser.
+  const ignoreDefaultArgs = ['--disable-background-timer-throttling', '--disable-renderer-backgrounding'];
+  return closing(await chromium.launch({ executablePath: chromiumPath(), ignoreDefaultArgs }));
 }
 
 /** Opens a run's page. Gives the seconds from the navigation to the frame after the grid's first painting, and the bytes of data. */
@@ -46,12 +48,6 @@ export async function openRun(context, app, id) {
         requestAnimationFrame(() => resolve(performance.now() / 1000));
         fillRect.apply(this, box);
       };
-    });
-    window.longTasks = [];
-    new PerformanceObserver((list) =>
-      window.longTasks.push(...list.getEntries().map(({ duration }) => duration)),
-    ).observe({
-      type: 'longtask',
     });
   });
   let socketBytes = 0;
