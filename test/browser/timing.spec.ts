@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { expect } from '@playwright/test';
 import { formatDuration } from '../../server/model/units';
 import { open, waitFor } from '../support/dashboard';
-import { button, expectAccessible, panel, tab, test, visit } from '../support/page';
+import { button, expectAccessible, hearNotifications, panel, tab, test, visit } from '../support/page';
 
 const section = (page, name) =>
   page.locator('section').filter({ has: page.getByRole('heading', { name, exact: true }) });
@@ -94,6 +94,30 @@ test('the charts show the timings that a run is known to have', async ({ page, a
   await expectAccessible(page);
 });
 
+test('a run that goes shows its forecast, tells of its first failure, and is held and killed by keys', async ({
+  page,
+  app,
+}) => {
+  const lastTold = await hearNotifications(page);
+  const command = `if [ $CHUNK_N -le 10 ]; then sleep 0.5; elif [ $CHUNK_N = 11 ]; then ${waitFor('fail')}; exit 1; else ${waitFor('go')}; fi`;
+  const id = await visit(
+    page,
+    app,
+    { name: 'going', axes: { n: { count: 16 } }, maxRunning: 3, command },
+    '?tab=timing',
+  );
+  await expect(button(page, '10 done')).toBeVisible();
+  await expect(section(page, 'Progress').last().locator('path[stroke-dasharray="4 4"]')).toHaveCount(3);
+  open(await app.run(id), 'fail');
+  await expect.poll(lastTold).toBe('going: a chunk has failed');
+  await expect(button(page, '2 queued')).toBeVisible();
+  await page.keyboard.press('h');
+  await expect(button(page, '2 held')).toBeVisible();
+  await page.keyboard.press('k');
+  await button(page.getByRole('alertdialog'), 'Kill 5 chunks').press('Enter');
+  await expect(button(page, '5 killed')).toBeVisible();
+});
+
 test("E3SM-IO's phases stand side by side, and each file keeps its own", async ({ page, app }) => {
   const report = `${import.meta.dirname}/../fixtures/e3sm-io/f-canonical-4p.txt`;
   await visit(page, app, { name: 'io', command: `cat ${report}`, metrics: 'e3sm-io' }, '?tab=timing&chunk=1');
@@ -108,15 +132,7 @@ test('by keyboard alone, a failure is found, its coloured end of a huge log is r
   page,
   app,
 }) => {
-  await page.addInitScript(() => {
-    window.told = [];
-    window.Notification = Object.assign(
-      function (text) {
-        window.told.push(text);
-      },
-      { permission: 'granted' },
-    );
-  });
+  const lastTold = await hearNotifications(page);
   const command = `[ $CHUNK_N.$CHUNK_ATTEMPT = 2.1 ] || exit 0
 truncate -s 1G /dev/stdout; printf '\\n\\033[32m<img src=x>\\033[0m\\nError: no data\\n' >>/dev/stdout; exit 1`;
   await visit(page, app, { name: 'keys', axes: { n: { count: 3 } }, command });
@@ -126,7 +142,7 @@ truncate -s 1G /dev/stdout; printf '\\n\\033[32m<img src=x>\\033[0m\\nError: no 
   await expect(panel(page).getByRole('log').getByText('<img src=x>')).toHaveCSS('color', 'rgb(127, 217, 154)');
   await page.keyboard.press('r');
   await expect(button(page, '3 done')).toBeVisible();
-  await expect.poll(() => page.evaluate(() => window.told.at(-1))).toBe('keys is done: 3 done');
+  await expect.poll(lastTold).toBe('keys is done: 3 done');
   await page.keyboard.press('6');
   await expect(page.getByRole('list', { name: 'Events' })).toContainText('Resumed 1 chunk (2)');
   await expectAccessible(page);

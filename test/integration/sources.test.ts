@@ -14,7 +14,7 @@ import { FolderReader } from '../../server/sources/folder-reader';
 import { parseStates } from '../../server/sources/startr/ecflow';
 import { adoptSuite } from '../../server/sources/startr/suite';
 import { recordedJobs, standInJobs } from '../stand-ins/recorded-jobs';
-import { closing, dashboard } from '../support/fixtures';
+import { closing, dashboard, states } from '../support/fixtures';
 import { fixture, python, r, scratch } from '../support/readers';
 import { until } from '../support/until';
 
@@ -180,6 +180,22 @@ test('APT mid-run, where a job that the scheduler has lost no longer looks alive
     const { errorLine = null, phases, peakBytes } = sights[job - 1];
     expect([errorLine, phases.run ?? null, peakBytes && peakBytes / 2 ** 20]).toEqual([error, timeSeconds, memMiB]);
   }
+});
+
+test('an APT task of local processes is judged by its files alone, and is not acted on', async () => {
+  const [app, task] = [dashboard(), join(scratch(), '7305')];
+  cpSync(fixture('apt/complete/7305'), task, { recursive: true });
+  python(
+    task,
+    `import os, scipy.io
+params = scipy.io.loadmat('scripts/params.mat')['params']; params['UseCluster'][0, 0][...] = 0
+scipy.io.savemat('scripts/params.mat', {'params': params}); open('scripts/stop', 'w').write('1')
+for name in 'res/res2.mat res/res3.mat scripts/launched3 scripts/started3'.split(): os.remove(name)`,
+  );
+  const { id, notice } = await app.json('adopt', task);
+  expect(states(await app.run(id))).toEqual(['done', 'running', 'waiting']);
+  expect(notice).toContain('watched and collected only');
+  expect(await app.cli('kill', id)).toMatchObject({ code: 2, stderr: expect.stringContaining('from MATLAB') });
 });
 
 test("APT's outputs are collected into one .mat that SciPy opens", async () => {

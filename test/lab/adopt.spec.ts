@@ -15,8 +15,8 @@ test('a batchtools registry is adopted mid-run, a job is killed and resumed, and
     onLab(`cd ${site.folder}; Rscript - <<'END'\nsuppressMessages(library(batchtools))\n${script}\nEND`);
   inR(`writeLines(c('#!/bin/bash', '#SBATCH -J <%= job.name %> -o <%= log.file %> --mem=<%= resources$memory %>', "Rscript -e 'batchtools::doJobCollection(\\"<%= uri %>\\")'"), 'slurm.tmpl')
 writeLines('cluster.functions = makeClusterFunctionsSlurm("${site.folder}/slurm.tmpl", fs.latency = 0, scheduler.latency = 0)', 'batchtools.conf.R')
-makeRegistry('registry'); batchMap(function(i) { while (i == 2 && !file.exists('go')) Sys.sleep(0.2); i^2 }, i = 1:3)
-submitJobs(resources = list(memory = 432))`);
+makeRegistry('registry'); batchMap(function(i) { while (i == 2 && !file.exists('go')) Sys.sleep(0.2); i^2 }, i = 1:4)
+submitJobs(1:3, resources = list(memory = 432))`);
 
   await page.goto(await app.address());
   await button(page, 'Adopt a run').click();
@@ -26,18 +26,20 @@ submitJobs(resources = list(memory = 432))`);
   await expectAccessible(page);
   await button(page, 'Open').click();
   await expect(page.getByRole('heading', { level: 1 })).toHaveText('registry');
-  await expectStates(app, 'registry', 'done running done');
-  await kill(page, group(page, 'Run actions'), '1 chunk');
+  await expectStates(app, 'registry', 'done running done waiting');
+  await kill(page, group(page, 'Run actions'), '2 chunks');
   await button(page, 'Resume 1 killed').click();
   await expect(page.getByRole('alertdialog')).toContainText('read-only');
   await button(page.getByRole('alertdialog'), 'Resume').click();
-  await expectStates(app, 'registry', 'done running done');
+  await expectStates(app, 'registry', 'done running done waiting');
   site.open(site, 'go');
   await expect(button(page, '3 done')).toBeVisible();
+  expect(await app.json('resume', 'registry', '--unfinished', '--memory', '400M')).toMatchObject({ reached: 1 });
+  await expect(button(page, '4 done')).toBeVisible();
   const status = inR(
     "registry <- suppressMessages(loadRegistry('registry')); cat(getStatus()$done, getStatus()$expired, loadResult(2), getJobResources(2)$resources[[1]]$memory)",
   );
-  expect(status).toBe('3 0 4 432');
+  expect(status).toBe('4 0 4 432');
 });
 
 test('a one-way startR suite runs to its end with only chunkwatch attending, and a click resumes its crash', async ({

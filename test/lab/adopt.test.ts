@@ -1,7 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
+import { launchSuite } from '../stand-ins/startr-suite';
 import { waitFor } from '../support/dashboard';
-import { dashboard, labDashboard, states } from '../support/fixtures';
+import { closing, dashboard, labDashboard, states } from '../support/fixtures';
 import { countStart, onLab } from '../support/lab';
 import { fixture } from '../support/readers';
 import { until } from '../support/until';
@@ -40,6 +41,31 @@ qsub scripts/submit2.pbs >&2; qsub -h scripts/submit3.pbs >&2; echo true | qsub 
     400 * 2 ** 20,
   ]);
   onLab(`qdel ${other}`);
+});
+
+test('startR chunks that outnumber the slots wait for them, and without ecFlow those with a script resume', async () => {
+  const { app, site } = labDashboard('slurm');
+  onLab(`touch ${site.folder}/wait{1,2,3,4}`);
+  const suite = closing(await launchSuite(app, site));
+  const { id } = await app.json('adopt', suite.exec);
+  const becomes = (expected) => app.until(id, (run) => states(run).join(' ') === expected);
+  const firstSix = 'done running failed:exit running done running';
+  await becomes(firstSix + ' waiting'.repeat(6));
+  expect(await app.json('kill', id, '--only', '7-12')).toMatchObject({ reached: 6 });
+  await becomes(firstSix + ' killed'.repeat(6));
+  expect(await app.json('resume', id, '--only', '7-12')).toMatchObject({ reached: 6 });
+  await becomes(firstSix + ' waiting'.repeat(6));
+  onLab(`rm ${site.folder}/wait1`);
+  const rest = `running done running done running${' waiting'.repeat(4)}`;
+  await becomes(`done done failed:exit ${rest}`);
+
+  await suite.close();
+  await app.until(id, ({ notice }) => notice?.includes('ecFlow'));
+  expect(await app.json('resume', id, '--only', '3', '--time', '7m')).toMatchObject({ reached: 1 });
+  const { attempts } = (await becomes(`done done done ${rest}`)).chunks[2];
+  expect(attempts.map(({ cause }) => cause)).toEqual(['exit', null]);
+  expect(onLab(`scontrol show job ${attempts[1].jobId}`)).toContain('TimeLimit=00:07:00');
+  expect(await app.json('kill', id)).toMatchObject({ reached: 3, note: expect.stringContaining('needs ecFlow') });
 });
 
 test('a native run is adopted into an empty home mid-run, and finishes with no chunk repeated', async () => {

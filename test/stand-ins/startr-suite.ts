@@ -14,7 +14,7 @@ const chunkScript = `#!/bin/bash
 cd %REMOTE_ECF_HOME%; date --rfc-3339=seconds >.%ECF_NAME%.setup_time
 echo %SDATE%.%LON% >>../starts; touch x_%SDATE%__x_%LON%__.running
 while [ %SDATE% = 2 -a -e ../wait%LON% ]; do sleep 0.2; done
-Rscript --default-packages=base -e 'if (%SDATE% * 10 + %LON% == 12 && %ECF_TRYNO% == 1) stop("singular matrix")
+Rscript --default-packages=base -e 'if (%SDATE% * 10 + %LON% == 12 && dir.create("../has-crashed", FALSE)) stop("singular matrix")
 saveRDS(array(%SDATE% * 10 + %LON%, c(sdate = 1, lon = 1)), "mean__sdate_%SDATE%__lon_%LON%__.Rds")
 saveRDS(c(queue = 1, job_setup = 2, load = 3, compute = 4), "mean__sdate_%SDATE%__lon_%LON%__.timings")' || touch x_%SDATE%__x_%LON%__.crashed
 `;

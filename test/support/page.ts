@@ -51,3 +51,16 @@ export async function expectAccessible(page: Page) {
     expect(violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${colorScheme} ${id}: ${html}`))).toEqual([]);
   }
 }
+
+/** Puts a stand-in in the place of the desktop's notifications, and gives a way to read the latest. */
+export async function hearNotifications(page: Page) {
+  await page.addInitScript(() => {
+    window.Notification = Object.assign(
+      function (text) {
+        window.lastTold = text;
+      },
+      { permission: 'granted' },
+    );
+  });
+  return () => page.evaluate(() => window.lastTold);
+}

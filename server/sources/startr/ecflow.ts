@@ -55,6 +55,8 @@ export class EcFlow {
     const client = `timeout 20 ecflow_client --host=${quote(name ?? '')} --port=${quote(port ?? '')}`;
     const server = new EcFlow(around.files.hostOf(suite.workstation ?? { isHere: true }), client);
     try {
+      // Any other request to a server that is down takes ten seconds to fail.
+      await server.call('--ping');
       server.tasks = parseStates(await server.call(`--get_state=/${suite.name}`));
       if (server.tasks.size > 0) return server;
       throw new Error('it lacks this suite');
