@@ -27,7 +27,7 @@ export function openBrowser(address: string): void {
 async function start(port: number | undefined) {
   if (await runningServer()) return null;
   // Left alone, V8 lets the heap of a large run grow to several times what is in use.
-  setFlagsFromString('--heap-growing-percent=25 --semi-space-growth-factor=1');
+  setFlagsFromString('--heap-growing-percent=10 --semi-space-growth-factor=1');
   const { startServer } = await import('../api/server');
   const server = await startServer(homeAt(), port);
   if (server) for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, server.stop);

@@ -65,7 +65,7 @@ test('100,000 chunks', async () => {
   await app.polls(2, 'lab');
   const browser = await openBrowser();
   const [paints, data] = [[], []];
-  for (let i = 0; i < 5; i++) {
+  for (let i = 0; i < 9; i++) {
     // A new context has an empty cache.
     const context = await browser.newContext();
     const opened = await openRun(context, app, id);
