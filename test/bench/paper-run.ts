@@ -41,12 +41,12 @@ export async function openBrowser() {
 export async function openRun(context, app, id) {
   const page = await context.newPage();
   await page.addInitScript(() => {
-    const { fillRect } = CanvasRenderingContext2D.prototype;
+    const { fillText } = CanvasRenderingContext2D.prototype;
     window.painted = new Promise((resolve) => {
-      CanvasRenderingContext2D.prototype.fillRect = function (...box) {
-        CanvasRenderingContext2D.prototype.fillRect = fillRect;
+      CanvasRenderingContext2D.prototype.fillText = function (...label) {
+        CanvasRenderingContext2D.prototype.fillText = fillText;
         requestAnimationFrame(() => resolve(performance.now() / 1000));
-        fillRect.apply(this, box);
+        fillText.apply(this, label);
       };
     });
   });
