@@ -257,11 +257,12 @@ export class Cluster {
         config: this.config,
       };
       for (const tracked of runs) {
-        const { waiting } = tracked.counts;
+        const isGoing = () => tracked.live.some(({ state }) => !hasEnded(state));
+        const [{ waiting }, wasGoing] = [tracked.counts, isGoing()];
         if (tracked.live.size === 0 || !(await look(tracked, lookout, view))) continue;
         if (!tracked.isActive) tracked.setTrouble('files', null);
         // Only the scheduler's word is missing, so the run's end need not wait for a whole poll.
-        if (!view && !tracked.live.some(({ state }) => !hasEnded(state))) this.pace.hurry();
+        if ((!view || wasGoing) && tracked.live.size > 0 && !isGoing()) this.pace.hurry();
         // A chunk of a shared job is settled without a poll, and may need a retry.
         if (tracked.counts.waiting > waiting) this.mustSubmit = true;
         this.loops.scheduler.wake();

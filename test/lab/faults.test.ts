@@ -165,3 +165,15 @@ test('a job of the same id under another name is not touched', async () => {
   expect(site.calls('scancel')).toEqual([]);
   onLab(`scancel ${arrayId(run)}`);
 });
+
+test('a run that ends between a listing and the look at its files does not wait a whole poll for the next', async () => {
+  const { app, site } = labDashboard('slurm', { poll: '1h', filePoll: '1h' });
+  // Polls come sooner for 20 seconds after a submission. The first listing outlasts those, and the chunk ends during the next.
+  site.fault(
+    'squeue',
+    `real "$@"; grep -q ^sbatch ${site.folder}/bin/calls || exit 0
+    if mkdir "$0.slow" 2>/dev/null; then exec sleep 21; fi
+    cd "$(find ${site.folder} -name _chunkwatch)"; touch ../go; until grep -qrs succeeded status; do sleep 0.1; done`,
+  );
+  expect((await app.rested(await app.submit(gated(1)))).state).toBe('done');
+});
