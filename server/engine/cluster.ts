@@ -208,7 +208,9 @@ export class Cluster {
     this.setProblem(null);
     this.mustSubmit = true;
     // The user may submit a failed chunk again by hand, so only a run that is done is left alone.
-    await this.follow((tracked) => tracked.counts.done < tracked.cells.length);
+    const isDone = (tracked: TrackedRun) => tracked.counts.done === tracked.cells.length;
+    for (const [tracked, following] of this.followed) if (isDone(tracked)) await following.takeRecords();
+    await this.follow((tracked) => !isDone(tracked));
   }
 
   private async follow(isDue: (tracked: TrackedRun, following: Following) => boolean): Promise<void> {

@@ -6,10 +6,12 @@ import { formatRanges } from '../model/ranges';
 import { type Action, toCell } from '../model/states';
 import type { ActionResult, ResumeRequest } from '../model/views';
 import { isForeign } from '../sources';
-import type { Follower, Sight, Surroundings } from '../sources/follower';
-import { Turns } from '../system/timing';
+import { jobNear } from '../sources/evidence';
+import type { Follower, Jobs, Sight, Surroundings } from '../sources/follower';
+import { inSlices, Turns } from '../system/timing';
 import { actionEvents, aim } from './actions';
 import type { Cluster } from './cluster';
+import { accountingLagMs } from './job-board';
 import type { TrackedRun } from './tracked-run';
 
 const watchedOnly = 'This folder belongs to someone else, so it is watched only.';
@@ -23,10 +25,25 @@ function attemptFrom(chunk: number, sight: Sight, last: Attempt | undefined): At
   return { ...blankAttempt(), ...sight, chunk, number: same?.number ?? (last?.number ?? 0) + 1, fetched };
 }
 
+function withRecord(attempt: Attempt, jobs: Jobs): Attempt {
+  const { found, submittedAt, endedAt } = attempt;
+  const job = found?.job && jobNear(jobs, found.job, submittedAt ?? endedAt ?? 0);
+  if (!found || !job) return attempt;
+  return {
+    ...attempt,
+    node: attempt.node ?? job.node,
+    peakBytes: attempt.peakBytes ?? job.peakBytes,
+    found: { ...found, memoryBytes: found.memoryBytes ?? job.memoryBytes },
+  };
+}
+
 export class Following {
   /** What was last stored of each chunk, so that a look with no news touches no row. */
   private readonly seen = new Map<number, string>();
   private readonly turns = new Turns();
+  /** The chunks that are done without a word on their memory. */
+  private readonly unmeasured = new Set<number>();
+  private lookedAt = 0;
 
   constructor(
     private readonly tracked: TrackedRun,
@@ -38,6 +55,23 @@ export class Following {
     return this.turns.take(() =>
       this.observe().catch((error: unknown) => this.tracked.setTrouble('files', messageOf(error))),
     );
+  }
+
+  /** In place of a look, once all is done: the tool may clear its files away, and the last jobs' records are yet to come. */
+  takeRecords(): Promise<void> {
+    const { tracked, around, unmeasured } = this;
+    return this.turns.take(async () => {
+      await inSlices([...unmeasured], (chunks) => {
+        const attempts = chunks.flatMap((chunk) => {
+          const last = tracked.store.attempts.ofChunk(chunk).at(-1);
+          const next = last && withRecord(last, around.jobs);
+          return next && !isDeepStrictEqual(next, last) ? next : [];
+        });
+        tracked.commit({ attempts });
+      });
+      // A job ends a little after its result, and accounting comes later still.
+      if (Date.now() - this.lookedAt > 3 * around.config.pollMs + accountingLagMs) unmeasured.clear();
+    });
   }
 
   async remove(): Promise<void> {
@@ -78,12 +112,15 @@ export class Following {
       news.set(chunk, text);
       const last = tracked.store.attempts.ofChunk(chunk).at(-1);
       const attempt = attemptFrom(chunk, sight, last);
+      const lacksMemory = attempt.peakBytes === null || attempt.found?.memoryBytes === null;
+      this.unmeasured[sight.state === 'done' && sight.found?.job && lacksMemory ? 'add' : 'delete'](chunk);
       // What has ended stays so when its evidence is cleared away.
       if (sight.found) attempts.push(attempt);
       else if (!last || !hasEnded(last.state) || sight.state !== 'waiting' || this.source.readsFiles)
         cells.set(chunk, toCell(sight.state, sight.cause));
     }
     tracked.commit({ attempts, cells });
+    this.lookedAt = Date.now();
     for (const [chunk, text] of news) this.seen.set(chunk, text);
     tracked.setTrouble('files', null);
     tracked.setTrouble('source', isForeign(tracked.run) ? watchedOnly : (notice ?? null));

@@ -15,6 +15,8 @@ import { JobIndex } from './job-index';
 import type { QueueView } from './queue-view';
 
 const inspectionsPerPoll = 50;
+/** How far accounting may be behind the queue. */
+export const accountingLagMs = 30_000;
 
 /** But for its task. */
 const isAlike = (a: Job, b: Job) =>
@@ -24,16 +26,11 @@ const isAlike = (a: Job, b: Job) =>
 
 const missed = (job: KnownJob) => ({ ...job, absences: Math.min(absencesToBelieve, job.absences + 1) });
 
-/** Of a job that has just ended, accounting may know more than the listing did. */
-function wantingRecord(view: QueueView, listedAt: number, before: KnownJob | undefined, job: KnownJob): KnownJob {
-  const isOver = job.state === 'ended' || job.absences > 0;
-  if (!isOver || (before && isSettled(before)) || view.isFinal(job)) return job;
+function wantRecord(view: QueueView, listedAt: number, job: KnownJob, absences: number): void {
   const since = job.startedAt ?? job.submittedAt ?? listedAt;
-  const absences = before?.absences ?? 0;
   // One that ran does have a record, so if that was missed, the clocks differ.
   const wasMissed = absences > 0 && job.startedAt !== null;
   view.wantRecord(job, { startedAfter: since, endedAfter: since }, wasMissed ? Infinity : absences);
-  return job;
 }
 
 export class JobBoard implements Jobs {
@@ -43,6 +40,8 @@ export class JobBoard implements Jobs {
    * news costs nothing, or null. The waiting tasks of an array share one.
    */
   private readonly current = new JobIndex<Job | null>();
+  /** The jobs whose end only a listing has shown, and when it did. */
+  private readonly unrecorded = new JobIndex<number>();
 
   constructor(
     readonly store: JobStore,
@@ -57,6 +56,15 @@ export class JobBoard implements Jobs {
 
   async noteListing(view: QueueView, listedAt: number): Promise<void> {
     const { current } = this;
+    this.askAgain(view, listedAt);
+    // Of a job that has just ended, accounting may know more than the listing did.
+    const wantingRecord = (before: KnownJob | undefined, job: KnownJob) => {
+      const isOver = job.state === 'ended' || job.absences > 0;
+      if (!isOver || (before && isSettled(before)) || view.isFinal(job)) return job;
+      wantRecord(view, listedAt, job, before?.absences ?? 0);
+      if (job.ending && job.startedAt !== null) this.unrecorded.set(job, listedAt);
+      return job;
+    };
     const isNews = (seen: Job) => {
       const last = current.get(seen);
       return !last || !isAlike(last, seen);
@@ -68,14 +76,14 @@ export class JobBoard implements Jobs {
       current.set(seen, isOutcomeUnknown ? null : shared);
       if (!before && this.isHusk(seen)) return undefined;
       const job = updated(before, seen);
-      return wantingRecord(view, listedAt, before, job.state === 'ended' && !job.ending ? missed(job) : job);
+      return wantingRecord(before, job.state === 'ended' && !job.ending ? missed(job) : job);
     });
     const unlisted: JobKey[] = [];
     for (const key of current.keys()) if (!view.listing.get(key)) unlisted.push(key);
     await this.revise(unlisted, (key, before) => {
       if (!before || isSettled(before)) return void current.delete(key);
       current.set(key, null);
-      return wantingRecord(view, listedAt, before, missed(before));
+      return wantingRecord(before, missed(before));
     });
     this.listedAt = listedAt;
   }
@@ -84,8 +92,11 @@ export class JobBoard implements Jobs {
   noteRecords(records: readonly Job[], since: number): Promise<void> {
     return this.revise(
       records.filter(({ ending, endedAt }) => ending && (endedAt ?? since) >= since),
-      // The record of an earlier start says nothing of a job that is in the queue again.
-      (record, before) => (before?.state !== 'ended' && before?.absences === 0 ? before : updated(before, record)),
+      (record, before) => {
+        this.unrecorded.delete(record);
+        // The record of an earlier start says nothing of a job that is in the queue again.
+        return before?.state !== 'ended' && before?.absences === 0 ? before : updated(before, record);
+      },
     );
   }
 
@@ -128,6 +139,14 @@ export class JobBoard implements Jobs {
     return actOnJobs(scheduler, this.store, action, fresh, request, (done, order) => this.assume(done, order)).finally(
       this.onAction,
     );
+  }
+
+  private askAgain(view: QueueView, listedAt: number): void {
+    for (const key of this.unrecorded.keys()) {
+      const job = this.store.get(key);
+      if (job?.ending) wantRecord(view, listedAt, job, 0);
+      if (listedAt - (this.unrecorded.get(key) ?? 0) > accountingLagMs) this.unrecorded.delete(key);
+    }
   }
 
   /** Until the next listing, so that a resume which follows a hold at once finds the jobs held. */

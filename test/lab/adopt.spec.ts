@@ -68,10 +68,10 @@ test('a one-way startR suite runs to its end with only chunkwatch attending, and
   await button(page, 'Resume 1 failed').click();
   await expect(button(page, '12 done')).toBeVisible();
   await expect.poll(() => suite.client('--get_state')).toMatch(/^suite .*state:complete/m);
-  expect([site.lines(site, 'starts').length, (await app.run(id)).chunks[1].attempts.at(-1).memoryBytes]).toEqual([
-    14,
-    350 * 2 ** 20,
-  ]);
+  expect(site.lines(site, 'starts')).toHaveLength(14);
+  // Accounting tells what was asked for, some time after the results.
+  const { chunks } = await app.until(id, (run) => run.chunks.every(({ attempts }) => attempts.at(-1).memoryBytes));
+  expect(chunks[1].attempts.at(-1).memoryBytes).toBe(350 * 2 ** 20);
 
   const { results } = await app.json('collect', id, '--remove');
   expect(execFileSync('Rscript', ['-e', `cat(readRDS("${results[1].path}")$mean[2, ])`], { encoding: 'utf8' })).toBe(

@@ -79,3 +79,16 @@ test('a job that Slurm requeues after a node failure stays one chunk with one jo
     1, 1,
   ]);
 });
+
+test('the figures of a job are taken when accounting has them only after the queue has shown its end', async () => {
+  const { app, site } = labDashboard('slurm');
+  const tag = tagOf(site);
+  // The first answer that has the job is as from a database that lags.
+  site.fault('sacct', `rows=$(real "$@"); grep -q ${tag} <<<"$rows" && rm "$0.fault"; grep -v ${tag} <<<"$rows"`);
+  const jobId = onLab(`sbatch --parsable -H -o /dev/null -J ${tag} --mem 70M --wrap true`).trim();
+  const { id } = await app.json('adopt', '--jobs', jobId);
+  await app.json('resume', id);
+  await app.until(id, ({ state }) => state === 'done');
+  const run = await app.until(id, ({ chunks }) => chunks[0].attempts[0].memoryBytes !== null);
+  expect(run.chunks).toMatchObject([{ state: 'done', attempts: [{ memoryBytes: 70 * 2 ** 20 }] }]);
+});
