@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import type { CollectionView, CollectRequest } from '../model/collection';
 import { describeGap } from '../model/gaps';
+import { firstFew } from '../model/text';
 import { formatSize } from '../model/units';
 import type { RunView } from '../model/views';
 import { connect, getPatiently, runPath } from './client';
@@ -28,7 +29,7 @@ function describe(id: string, { results, gaps, message, removed }: CollectionVie
   return [
     ...lines,
     message ?? (gaps.length > 0 && 'The result has gaps.'),
-    ...gaps.slice(0, 30).map(describeGap),
+    ...firstFew(gaps.map(describeGap), 30),
     ...offers,
     removed && "The chunks' own files have been deleted.",
   ]

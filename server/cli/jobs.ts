@@ -1,5 +1,6 @@
 import type { ClusterView, JobView } from '../model/cluster-views';
 import { messageOf } from '../model/errors';
+import { shortened } from '../model/text';
 import { formatDuration, formatSize } from '../model/units';
 import { clusterPath, connect } from './client';
 import { type JsonFlag, orDash, report, table, tell } from './output';
@@ -13,7 +14,7 @@ function jobTable(jobs: readonly JobView[]): string {
     return [
       cluster,
       id,
-      name.slice(0, 40),
+      shortened(name, 40),
       cause ? `${state} (${cause})` : state,
       queue ?? '-',
       node ?? '-',

@@ -4,6 +4,7 @@ import { bytesOf } from '../formats/bytes';
 import { axisLength, positionsOf } from '../model/axes';
 import { flatIndex, stridesOf } from '../model/boxes';
 import type { PreviewView } from '../model/collection';
+import { shortened } from '../model/text';
 import type { Picture } from './array-format';
 import type { MergeJob } from './job';
 import { prepare } from './merge';
@@ -104,7 +105,7 @@ export async function preview(job: MergeJob): Promise<PreviewView> {
     if (prepared !== 'unmergeable' && prepared.firstRows)
       return {
         kind: 'table',
-        rows: prepared.firstRows(20).map((row) => row.slice(0, 30).map((cell) => cell.slice(0, 200))),
+        rows: prepared.firstRows(20).map((row) => row.slice(0, 30).map((cell) => shortened(cell, 200))),
       };
     if (prepared === 'unmergeable' || !prepared.picture)
       return none('Only arrays of numbers and tables have a preview.');

@@ -5,6 +5,7 @@ import { basename, resolve } from 'node:path';
 import { type Attempt, failure, hasEnded } from '../model/attempt';
 import { badInput } from '../model/errors';
 import type { JobArray, Run } from '../model/run';
+import { firstFew } from '../model/text';
 import { adoptTask } from '../sources/apt/observe';
 import { adoptRegistry } from '../sources/batchtools';
 import { type Discovery, discover, lookedFor } from '../sources/discover';
@@ -158,10 +159,6 @@ export async function adoptPath(
   const located = await locate(engine, typed, name, cwd);
   const [run] = located.runs;
   if (run && located.isRun) return adoptFolder(engine, located, run);
-  throw badInput(
-    `${typed} is no run, but holds some: ${located.runs
-      .slice(0, 20)
-      .map(({ folder }) => basename(folder))
-      .join(', ')}. Adopt one of those.`,
-  );
+  const names = located.runs.map(({ folder }) => basename(folder));
+  throw badInput(`${typed} is no run, but holds some: ${firstFew(names, 20).join(', ')}. Adopt one of those.`);
 }

@@ -7,6 +7,7 @@ import type { Request } from '../model/resources';
 import { type Ceilings, lessonKey, retryFor, taught } from '../model/retry';
 import type { RunEvent } from '../model/run';
 import { causeNames, toCell } from '../model/states';
+import { shortened } from '../model/text';
 import { signatureOf } from '../model/triage';
 import { formatDuration, formatSize, plural } from '../model/units';
 import type { Change, TrackedRun } from './tracked-run';
@@ -19,7 +20,7 @@ const did = (text: string): RunEvent => ({ actor: 'chunkwatch', text });
 /** `3 chunks (4,7-8)` */
 export function nameChunks(chunks: readonly number[]): string {
   const list = formatRanges(chunks);
-  return `${plural(chunks.length, 'chunk')} (${list.length > 80 ? `${list.slice(0, 80)}…` : list})`;
+  return `${plural(chunks.length, 'chunk')} (${shortened(list, 80)})`;
 }
 
 function retryOf(tracked: TrackedRun, attempt: Attempt, ceilings: Ceilings): Request | null {

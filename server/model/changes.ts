@@ -1,13 +1,18 @@
 /** What differs between two versions of a run file, a line each. */
 import type { Run, RunSpec } from './run';
+import { firstFew } from './text';
 import { formatDuration, formatSize } from './units';
 
 function lineChanges(key: string, before: string, after: string): string[] {
   if (before.trimEnd() === after.trimEnd()) return [];
   const [old, fresh] = [before.trimEnd().split('\n'), after.trimEnd().split('\n')];
-  const only = (lines: string[], others: string[], sign: string) =>
-    lines.filter((line) => line !== '' && !others.includes(line)).map((line) => `  ${sign} ${line}`);
-  return [`${key}:`, ...[...only(old, fresh, '-'), ...only(fresh, old, '+')].slice(0, 40)];
+  const unshared = (lines: string[], others: string[], sign: string) =>
+    firstFew(
+      lines.filter((line) => line !== '' && !others.includes(line)),
+      20,
+    ).map((line) => `  ${sign} ${line}`);
+  const changed = [...unshared(old, fresh, '-'), ...unshared(fresh, old, '+')];
+  return changed.length > 0 ? [`${key}:`, ...changed] : [`${key}: the same lines, in another order, number or spacing`];
 }
 
 function shown(key: string, value: unknown): string {

@@ -1,5 +1,6 @@
 import type { Gap } from './collection';
 import { formatRanges } from './ranges';
+import { shortened } from './text';
 
 export function gapsOf(output: string | null, reasons: Iterable<[chunk: number, why: string]>): Gap[] {
   const chunks = new Map<string, number[]>();
@@ -8,4 +9,4 @@ export function gapsOf(output: string | null, reasons: Iterable<[chunk: number, 
 }
 
 export const describeGap = ({ chunks, output, why }: Gap) =>
-  `${/\D/.test(chunks) ? 'Each of chunks' : 'Chunk'} ${chunks.length > 200 ? `${chunks.slice(0, 200)}…` : chunks}${output ? `: its output "${output}"` : ''} ${why}.`;
+  `${/\D/.test(chunks) ? 'Each of chunks' : 'Chunk'} ${shortened(chunks, 200)}${output ? `: its output "${output}"` : ''} ${why}.`;

@@ -13,10 +13,18 @@ export function printable(text: string): string {
   return text.replace(/[^\P{Cc}\n\t]/gu, '\uFFFD');
 }
 
+export function shortened(text: string, most: number): string {
+  return text.length > most ? `${text.slice(0, most - 1)}…` : text;
+}
+
+/** A list for people to read: where it is cut, its last item says so. */
+export function firstFew(items: readonly string[], most: number): string[] {
+  return items.length > most ? [...items.slice(0, most), `and ${items.length - most} more`] : [...items];
+}
+
 /** A command's complaint, as one short line. */
 export function oneLine(text: string): string {
-  const line = text.trim().replace(/\s*\n\s*/g, ' · ');
-  return line.length > 500 ? `${line.slice(0, 499)}…` : line;
+  return shortened(text.trim().replace(/\s*\n\s*/g, ' · '), 500);
 }
 
 function editDistance(a: string, b: string): number {

@@ -5,6 +5,7 @@ import { afterAll, describe, expect, test } from 'vitest';
 import { readConfig } from '../../server/formats/config-file';
 import { loadRunFile, readRunFile } from '../../server/formats/run-file';
 import { variablesOf } from '../../server/model/axes';
+import { changesBetween } from '../../server/model/changes';
 import { schedulerNames } from '../../server/schedulers';
 import { homeAt } from '../../server/system/paths';
 
@@ -187,4 +188,25 @@ describe('zip and table', () => {
     ['a,b\n', /no rows/],
     [Buffer.from('a,b\n\xe9,1\n', 'latin1'), /not UTF-8/],
   ])('%j is refused', (saved, message) => expect(() => table(saved)).toThrow(message));
+});
+
+describe('a correction', () => {
+  const running = (lines) => read(`name: a\ncommand: |\n${lines.map((line) => `  ${line}\n`).join('')}`);
+  const numbered = (word, count, sign = '') => Array.from({ length: count }, (_, i) => `${sign}${word} ${i}`);
+
+  test('that is long shows both its sides, and counts what it leaves out', () => {
+    expect(changesBetween(running(numbered('old', 45)), running(numbered('new', 21)))).toEqual([
+      'command:',
+      ...numbered('old', 20, '  - '),
+      '  - and 25 more',
+      ...numbered('new', 20, '  + '),
+      '  + and 1 more',
+    ]);
+  });
+
+  test('that only moves lines says so', () => {
+    expect(changesBetween(running(['one', 'two']), running(['two', 'one']))).toEqual([
+      'command: the same lines, in another order, number or spacing',
+    ]);
+  });
 });

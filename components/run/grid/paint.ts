@@ -1,5 +1,6 @@
 import { axisLabel } from '@/server/model/axes';
 import { type ChunkState, chunkStates, stateOfCell } from '@/server/model/states';
+import { shortened } from '@/server/model/text';
 import { colourVariable, glyphBox, glyphStroke, glyphs } from '../../states/looks';
 import { nameAlong, positionAlong, type VaryingAxis } from '@/server/model/coordinates';
 import { rampColour } from '../../ui/ramp';
@@ -56,8 +57,7 @@ function labelStep(needed: number, pitch: number): number {
 }
 
 function labelOf(along: VaryingAxis, chunk: number): string {
-  const label = axisLabel(along.axis, positionAlong(along, chunk));
-  return label.length > maxLabelLength ? `${label.slice(0, maxLabelLength - 1)}…` : label;
+  return shortened(axisLabel(along.axis, positionAlong(along, chunk)), maxLabelLength);
 }
 
 function paintHeadings(context: Context, layout: Layout, block: number) {

@@ -8,6 +8,7 @@ import { badInput, messageOf } from '../../model/errors';
 import { isInQueue, type KnownJob } from '../../model/job-outcome';
 import { groupBy } from '../../model/lists';
 import { adoptedSpec, type Run } from '../../model/run';
+import { firstFew } from '../../model/text';
 import { mebibyte } from '../../model/units';
 import { explained, figuresOf, foundAs, notSubmitted, withoutResult } from '../evidence';
 import { outputOf } from '../folder-reader';
@@ -70,7 +71,7 @@ function readResult(bytes: Buffer) {
     const instances = variables.get('errorInstances')?.numbers() ?? [];
     const trouble = first
       ? instances.length > 0
-        ? `Its function failed for instance ${instances.slice(0, 10).join(', ')}.`
+        ? `Its function failed for instance ${firstFew(instances.map(String), 10).join(', ')}.`
         : 'The APT worker itself failed.'
       : variables.has('res') && seconds !== undefined
         ? null
