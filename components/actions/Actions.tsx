@@ -1,4 +1,4 @@
-import type { Action } from '@/server/model/states';
+import type { Action } from '@/server/model/attempt/states';
 import { Button } from '../ui/Button';
 import { KillButton } from './KillButton';
 import { MoreActions } from './MoreActions';

@@ -1,4 +1,4 @@
-import type { ActionResult } from '@/server/model/views';
+import type { ActionResult } from '@/server/model/api/views';
 import { createStore, useStore } from '../data/store';
 import { Button } from '../ui/Button';
 import { Dialog } from '../ui/Dialog';

@@ -1,4 +1,4 @@
-import { sumCounts } from '@/server/model/states';
+import { sumCounts } from '@/server/model/attempt/states';
 import { plural } from '@/server/model/units';
 import { Button, type ButtonProps } from '../ui/Button';
 import { Confirm } from '../ui/Dialog';

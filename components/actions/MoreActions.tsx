@@ -1,9 +1,9 @@
 import { Ellipsis } from 'lucide-react';
 import { DropdownMenu } from 'radix-ui';
 import { useState } from 'react';
-import { causeNames, sumCounts } from '@/server/model/states';
+import { causeNames, sumCounts } from '@/server/model/attempt/states';
 import { plural } from '@/server/model/units';
-import type { ActionResult, RunView } from '@/server/model/views';
+import type { ActionResult, RunView } from '@/server/model/api/views';
 import { post } from '../data/api';
 import { useFailures } from '../data/details';
 import { CorrectDialog } from '../editor/CorrectDialog';

@@ -1,5 +1,5 @@
 import { useRouter } from 'next/navigation';
-import type { RunView } from '@/server/model/views';
+import type { RunView } from '@/server/model/api/views';
 import { post } from '../data/api';
 import { Dialog } from '../ui/Dialog';
 import { Form } from '../ui/Form';

@@ -1,6 +1,6 @@
-import { type Counts, reachedBy } from '@/server/model/states';
+import { type Counts, reachedBy } from '@/server/model/attempt/states';
 import { formatDuration, formatSize, plural } from '@/server/model/units';
-import type { FailureGroup } from '@/server/model/views';
+import type { FailureGroup } from '@/server/model/api/views';
 import { Button, type ButtonProps } from '../ui/Button';
 import { Confirm } from '../ui/Dialog';
 import { formatCount } from '../ui/format';

@@ -1,7 +1,7 @@
 import { useMutation } from '@tanstack/react-query';
-import { type Action, type Counts, reachedBy, sumCounts } from '@/server/model/states';
+import { type Action, type Counts, reachedBy, sumCounts } from '@/server/model/attempt/states';
 import { plural } from '@/server/model/units';
-import type { ActionResult, ResumeRequest, RunView } from '@/server/model/views';
+import type { ActionResult, ResumeRequest, RunView } from '@/server/model/api/views';
 import { post } from '../data/api';
 import { keys, refresh } from '../data/client';
 import { capitalise, formatCount } from '../ui/format';

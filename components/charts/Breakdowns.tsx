@@ -1,8 +1,8 @@
 /** Short lists with a bar each: the run's total, its nodes and its stragglers. */
-import type { Axis } from '@/server/model/axes';
-import { chunkName } from '@/server/model/coordinates';
+import type { Axis } from '@/server/model/run/axes';
+import { chunkName } from '@/server/model/run/coordinates';
 import { formatDuration, plural } from '@/server/model/units';
-import type { ProfileView } from '@/server/model/views';
+import type { ProfileView } from '@/server/model/api/views';
 import { openChunk } from '../run/address';
 import { Section } from '../ui/Section';
 

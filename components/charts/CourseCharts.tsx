@@ -11,11 +11,11 @@ import {
   XAxis,
   YAxis,
 } from 'recharts';
-import type { Axis } from '@/server/model/axes';
-import type { CourseView } from '@/server/model/chart-views';
-import { chunkName } from '@/server/model/coordinates';
+import type { Axis } from '@/server/model/run/axes';
+import type { CourseView } from '@/server/model/api/chart-views';
+import { chunkName } from '@/server/model/run/coordinates';
 import { formatDuration } from '@/server/model/units';
-import type { RunView } from '@/server/model/views';
+import type { RunView } from '@/server/model/api/views';
 import { openChunk } from '../run/address';
 import { colourVariable } from '../states/looks';
 import { Section } from '../ui/Section';

@@ -1,7 +1,7 @@
 import { Bar, CartesianGrid, ComposedChart, Line, Tooltip, XAxis, YAxis } from 'recharts';
-import type { Axis } from '@/server/model/axes';
-import type { CourseView } from '@/server/model/chart-views';
-import { chunkName } from '@/server/model/coordinates';
+import type { Axis } from '@/server/model/run/axes';
+import type { CourseView } from '@/server/model/api/chart-views';
+import { chunkName } from '@/server/model/run/coordinates';
 import { formatSize } from '@/server/model/units';
 import { openChunk } from '../run/address';
 import { Section } from '../ui/Section';

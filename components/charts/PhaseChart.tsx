@@ -1,10 +1,10 @@
 import { useState } from 'react';
 import { Bar, BarChart, CartesianGrid, Tooltip, XAxis, YAxis } from 'recharts';
-import type { Axis } from '@/server/model/axes';
+import type { Axis } from '@/server/model/run/axes';
 import { formatDuration } from '@/server/model/units';
-import type { TimingView } from '@/server/model/views';
+import type { TimingView } from '@/server/model/api/views';
 import { openChunk } from '../run/address';
-import { chunkName } from '@/server/model/coordinates';
+import { chunkName } from '@/server/model/run/coordinates';
 import { Section } from '../ui/Section';
 import { Figure } from '../ui/text';
 import { across, Tip, timeUnit, upright } from './axes';

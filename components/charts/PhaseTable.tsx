@@ -1,5 +1,5 @@
 import { formatDuration } from '@/server/model/units';
-import type { Summary } from '@/server/model/views';
+import type { Summary } from '@/server/model/api/views';
 import { capitalise, formatCount } from '../ui/format';
 import { Section } from '../ui/Section';
 import { PhaseName, phaseColour, queuePhase } from './phases';

@@ -1,6 +1,6 @@
 import { memo } from 'react';
-import type { Axis } from '@/server/model/axes';
-import type { RunView, TimingView } from '@/server/model/views';
+import type { Axis } from '@/server/model/run/axes';
+import type { RunView, TimingView } from '@/server/model/api/views';
 import { useCourse, useProfile, useTiming } from '../data/details';
 import { Placeholder, Unloaded } from '../ui/Placeholder';
 import { Code } from '../ui/text';

@@ -1,5 +1,5 @@
 import { formatDuration, formatSize } from '@/server/model/units';
-import type { AttemptView } from '@/server/model/views';
+import type { AttemptView } from '@/server/model/api/views';
 import { StateIcon } from '../states/StateIcon';
 import { describeState } from '../states/StateLabel';
 import { Figure, Unknown } from '../ui/text';

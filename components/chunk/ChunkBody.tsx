@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import type { RunView } from '@/server/model/views';
+import type { RunView } from '@/server/model/api/views';
 import { useChunk } from '../data/details';
 import { Placeholder, Unloaded } from '../ui/Placeholder';
 import { Tabs } from '../ui/Tabs';

@@ -1,7 +1,7 @@
 import { ArrowDown, ArrowUp } from 'lucide-react';
 import { useState } from 'react';
 import { openChunk } from '../run/address';
-import { chunkName } from '@/server/model/coordinates';
+import { chunkName } from '@/server/model/run/coordinates';
 import { neighbour } from '../run/filter';
 import type { RunScope } from '../run/scope';
 import { IconButton } from '../ui/Button';

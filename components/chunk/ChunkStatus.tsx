@@ -1,5 +1,5 @@
-import { noCounts } from '@/server/model/states';
-import type { ChunkDetail, RunView } from '@/server/model/views';
+import { noCounts } from '@/server/model/attempt/states';
+import type { ChunkDetail, RunView } from '@/server/model/api/views';
 import { Actions } from '../actions/Actions';
 import { raisingLabel } from '../actions/ResumeButton';
 import { actionWords } from '../actions/useAction';

@@ -1,5 +1,5 @@
 import { formatSize } from '@/server/model/units';
-import type { ChunkDetail } from '@/server/model/views';
+import type { ChunkDetail } from '@/server/model/api/views';
 import { Placeholder } from '../ui/Placeholder';
 import { Code, Figure } from '../ui/text';
 

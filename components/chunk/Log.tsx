@@ -1,7 +1,7 @@
 import { ChevronDown, ChevronUp } from 'lucide-react';
 import { useMemo, useState } from 'react';
 import { formatSize } from '@/server/model/units';
-import type { AttemptView } from '@/server/model/views';
+import type { AttemptView } from '@/server/model/api/views';
 import { useLog } from '../data/useLog';
 import { Banner } from '../ui/Banner';
 import { Button, IconButton } from '../ui/Button';

@@ -1,5 +1,5 @@
 import { groupBy } from '@/server/model/lists';
-import { detailOf, formatMetric } from '@/server/model/metrics';
+import { detailOf, formatMetric } from '@/server/model/analysis/metrics';
 
 /** The chunk's own, and then each file's, folded. */
 export function Metrics({ metrics }: { metrics: Record<string, number> }) {

@@ -1,5 +1,5 @@
 import { formatDuration } from '@/server/model/units';
-import type { AttemptView } from '@/server/model/views';
+import type { AttemptView } from '@/server/model/api/views';
 import { Unknown } from '../ui/text';
 import { useNow } from '../ui/useNow';
 

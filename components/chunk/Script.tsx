@@ -1,4 +1,4 @@
-import type { AttemptView, ChunkDetail } from '@/server/model/views';
+import type { AttemptView, ChunkDetail } from '@/server/model/api/views';
 import { useScript } from '../data/details';
 import { Unloaded } from '../ui/Placeholder';
 import { Listing } from '../ui/text';

@@ -1,7 +1,7 @@
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { Check, TriangleAlert, X } from 'lucide-react';
 import Link from 'next/link';
-import type { ClusterView, Finding } from '@/server/model/cluster-views';
+import type { ClusterView, Finding } from '@/server/model/api/cluster-views';
 import { formatDuration } from '@/server/model/units';
 import { post } from '../data/api';
 import { Banner } from '../ui/Banner';

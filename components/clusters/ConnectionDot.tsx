@@ -1,4 +1,4 @@
-import type { ClusterView } from '@/server/model/cluster-views';
+import type { ClusterView } from '@/server/model/api/cluster-views';
 
 export const connections: Record<ClusterView['connection'], { dot: string; word: string }> = {
   idle: { dot: 'border border-muted', word: 'idle' },

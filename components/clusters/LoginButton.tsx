@@ -1,5 +1,5 @@
 import { useMutation } from '@tanstack/react-query';
-import type { ClusterView } from '@/server/model/cluster-views';
+import type { ClusterView } from '@/server/model/api/cluster-views';
 import { post } from '../data/api';
 import { Button, type ButtonProps } from '../ui/Button';
 

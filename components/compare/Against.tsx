@@ -1,7 +1,7 @@
 import { useQueries } from '@tanstack/react-query';
 import { useRouter, useSearchParams } from 'next/navigation';
 import { CartesianGrid, type DotItemDotProps, Line, LineChart, Tooltip, XAxis, YAxis } from 'recharts';
-import type { AgainstView } from '@/server/model/chart-views';
+import type { AgainstView } from '@/server/model/api/chart-views';
 import { groupBy } from '@/server/model/lists';
 import { across, still, Tip, upright } from '../charts/axes';
 import { PhaseName, phaseColour } from '../charts/phases';

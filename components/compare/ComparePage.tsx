@@ -3,7 +3,7 @@
 import { useQueries } from '@tanstack/react-query';
 import dynamic from 'next/dynamic';
 import { useSearchParams } from 'next/navigation';
-import type { ProfileView } from '@/server/model/views';
+import type { ProfileView } from '@/server/model/api/views';
 import { get } from '../data/api';
 import { useRuns } from '../data/runs';
 import { setParameters } from '../ui/address';

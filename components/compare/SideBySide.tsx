@@ -1,4 +1,4 @@
-import type { ProfileView, RunView } from '@/server/model/views';
+import type { ProfileView, RunView } from '@/server/model/api/views';
 import { formatOf } from '../run/figures';
 import { Section } from '../ui/Section';
 import { Figure } from '../ui/text';

@@ -1,5 +1,5 @@
-import type { ClusterView } from '@/server/model/cluster-views';
-import type { RunView } from '@/server/model/views';
+import type { ClusterView } from '@/server/model/api/cluster-views';
+import type { RunView } from '@/server/model/api/views';
 import { keys, queryClient, refresh } from './client';
 import { takeIn } from './inbox';
 import { dropRun, storeRun } from './runs';

@@ -1,8 +1,8 @@
 import { useQueries, useQuery } from '@tanstack/react-query';
 import { useEffect } from 'react';
-import type { CourseView } from '@/server/model/chart-views';
-import type { GridChange } from '@/server/model/messages';
-import type { Cause, ChunkState } from '@/server/model/states';
+import type { CourseView } from '@/server/model/api/chart-views';
+import type { GridChange } from '@/server/model/api/messages';
+import type { Cause, ChunkState } from '@/server/model/attempt/states';
 import type {
   ChunkDetail,
   ChunkPage,
@@ -11,7 +11,7 @@ import type {
   ProfileView,
   ScriptView,
   TimingView,
-} from '@/server/model/views';
+} from '@/server/model/api/views';
 import { get } from './api';
 import { keys, refresh } from './client';
 import { socket } from './socket';

@@ -1,6 +1,6 @@
-import type { Axis } from '@/server/model/axes';
-import type { GridChange } from '@/server/model/messages';
-import type { GridView } from '@/server/model/views';
+import type { Axis } from '@/server/model/run/axes';
+import type { GridChange } from '@/server/model/api/messages';
+import type { GridView } from '@/server/model/api/views';
 
 export interface Grid {
   sequence: number;

@@ -1,6 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
-import type { JobDetail, JobRow } from '@/server/model/cluster-views';
-import { jobLabel } from '@/server/model/job';
+import type { JobDetail, JobRow } from '@/server/model/api/cluster-views';
+import { jobLabel } from '@/server/model/cluster/job';
 import { get } from './api';
 import { keys } from './client';
 

@@ -1,4 +1,4 @@
-import type { LogView } from '@/server/model/views';
+import type { LogView } from '@/server/model/api/views';
 
 const keptBytes = 1024 ** 2;
 

@@ -1,6 +1,6 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
-import type { CollectionView, PreviewView } from '@/server/model/collection';
-import type { RunView } from '@/server/model/views';
+import type { CollectionView, PreviewView } from '@/server/model/run/collection';
+import type { RunView } from '@/server/model/api/views';
 import { get, post } from './api';
 import { keys } from './client';
 

@@ -1,6 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
-import type { ClusterView } from '@/server/model/cluster-views';
-import type { RunView } from '@/server/model/views';
+import type { ClusterView } from '@/server/model/api/cluster-views';
+import type { RunView } from '@/server/model/api/views';
 import { get } from './api';
 import { keys, queryClient } from './client';
 import { socket } from './socket';

@@ -1,5 +1,5 @@
 import { io, type Socket } from 'socket.io-client';
-import type { ClientMessages, ServerMessages } from '@/server/model/messages';
+import type { ClientMessages, ServerMessages } from '@/server/model/api/messages';
 import { token } from './session';
 
 let shared: Socket<ServerMessages, ClientMessages> | undefined;

@@ -1,7 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import { useEffect } from 'react';
-import type { GridChange } from '@/server/model/messages';
-import type { GridView, RunView } from '@/server/model/views';
+import type { GridChange } from '@/server/model/api/messages';
+import type { GridView, RunView } from '@/server/model/api/views';
 import { get } from './api';
 import { keys, queryClient, refresh } from './client';
 import { applyChanges, decodeGrid, type Grid } from './grid';

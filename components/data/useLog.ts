@@ -1,7 +1,7 @@
 import { useMutation } from '@tanstack/react-query';
 import { useEffect, useState } from 'react';
-import type { LogTarget, ServerMessages } from '@/server/model/messages';
-import type { LogView } from '@/server/model/views';
+import type { LogTarget, ServerMessages } from '@/server/model/api/messages';
+import type { LogView } from '@/server/model/api/views';
 import { get } from './api';
 import { appendPart, prependPart } from './logParts';
 import { socket, whenConnected } from './socket';

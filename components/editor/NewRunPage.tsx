@@ -3,7 +3,7 @@
 import { keepPreviousData, useMutation, useQuery } from '@tanstack/react-query';
 import { useMemo, useState } from 'react';
 import { plural } from '@/server/model/units';
-import type { PlanView } from '@/server/model/views';
+import type { PlanView } from '@/server/model/api/views';
 import { ClusterTrouble } from '../clusters/ClusterTrouble';
 import { get, post } from '../data/api';
 import { useClusters, useRuns } from '../data/runs';

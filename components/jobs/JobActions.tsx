@@ -1,9 +1,9 @@
 import { useMutation } from '@tanstack/react-query';
-import type { JobRow } from '@/server/model/cluster-views';
+import type { JobRow } from '@/server/model/api/cluster-views';
 import { sum } from '@/server/model/lists';
-import type { Action } from '@/server/model/states';
+import type { Action } from '@/server/model/attempt/states';
 import { plural } from '@/server/model/units';
-import type { ActionResult } from '@/server/model/views';
+import type { ActionResult } from '@/server/model/api/views';
 import { actionWords, reach, reportAction } from '../actions/useAction';
 import { post } from '../data/api';
 import { Button } from '../ui/Button';

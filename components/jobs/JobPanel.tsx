@@ -1,7 +1,7 @@
 import { RotateCw } from 'lucide-react';
 import { Fragment } from 'react';
-import type { JobRow } from '@/server/model/cluster-views';
-import { describeCounts } from '@/server/model/states';
+import type { JobRow } from '@/server/model/api/cluster-views';
+import { describeCounts } from '@/server/model/attempt/states';
 import { formatSize } from '@/server/model/units';
 import { LogScreen } from '../chunk/LogScreen';
 import { styledText } from '../chunk/logText';

@@ -1,5 +1,5 @@
-import type { JobRow } from '@/server/model/cluster-views';
-import { countStates, describeCounts } from '@/server/model/states';
+import type { JobRow } from '@/server/model/api/cluster-views';
+import { countStates, describeCounts } from '@/server/model/attempt/states';
 import { formatSize } from '@/server/model/units';
 import { RunTime } from '../chunk/RunTime';
 import { StateBar } from '../states/StateBar';

@@ -3,8 +3,8 @@
 import Link from 'next/link';
 import { useSearchParams } from 'next/navigation';
 import { useState } from 'react';
-import type { JobRow } from '@/server/model/cluster-views';
-import { chunkStates, noCounts, sumCounts } from '@/server/model/states';
+import type { JobRow } from '@/server/model/api/cluster-views';
+import { chunkStates, noCounts, sumCounts } from '@/server/model/attempt/states';
 import { plural } from '@/server/model/units';
 import { ClusterTrouble } from '../clusters/ClusterTrouble';
 import { useJobRows } from '../data/jobs';

@@ -1,6 +1,6 @@
 import { useMutation } from '@tanstack/react-query';
 import { useRouter } from 'next/navigation';
-import type { JobRow } from '@/server/model/cluster-views';
+import type { JobRow } from '@/server/model/api/cluster-views';
 import { useOpenRun } from '../runs/useOpenRun';
 import { Button, type ButtonProps } from '../ui/Button';
 import { withToast } from '../ui/Toasts';

@@ -1,4 +1,4 @@
-import type { JobRow } from '@/server/model/cluster-views';
+import type { JobRow } from '@/server/model/api/cluster-views';
 import { groupBy } from '@/server/model/lists';
 
 export const rowKey = ({ cluster, id, name }: JobRow) => `${cluster} ${id} ${name}`;

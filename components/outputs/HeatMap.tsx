@@ -1,6 +1,6 @@
 import { useEffect, useMemo, useRef } from 'react';
-import type { PreviewView } from '@/server/model/collection';
-import { formatMetric } from '@/server/model/metrics';
+import type { PreviewView } from '@/server/model/run/collection';
+import { formatMetric } from '@/server/model/analysis/metrics';
 import { decodeFloats } from '../data/details';
 import { RampLegend } from '../ui/RampLegend';
 import { rampColour, rangeOf } from '../ui/ramp';

@@ -1,7 +1,7 @@
 import { Download } from 'lucide-react';
-import type { CollectionView } from '@/server/model/collection';
+import type { CollectionView } from '@/server/model/run/collection';
 import { formatSize } from '@/server/model/units';
-import type { RunView } from '@/server/model/views';
+import type { RunView } from '@/server/model/api/views';
 import { download, usePreview } from '../data/outputs';
 import { Button } from '../ui/Button';
 import { Unloaded } from '../ui/Placeholder';

@@ -1,7 +1,7 @@
-import type { CollectionView, CollectRequest } from '@/server/model/collection';
-import { describeGap } from '@/server/model/gaps';
+import type { CollectionView, CollectRequest } from '@/server/model/run/collection';
+import { describeGap } from '@/server/model/run/gaps';
 import { plural } from '@/server/model/units';
-import type { ActionResult, RunView } from '@/server/model/views';
+import type { ActionResult, RunView } from '@/server/model/api/views';
 import { reportAction } from '../actions/useAction';
 import { post } from '../data/api';
 import { keys, refresh } from '../data/client';

@@ -1,7 +1,7 @@
 import { type ReactNode, useMemo, useState } from 'react';
 import { formatRanges, parseChunkList } from '@/server/model/ranges';
-import { type Cause, causes, noCounts } from '@/server/model/states';
-import type { FailureGroup } from '@/server/model/views';
+import { type Cause, causes, noCounts } from '@/server/model/attempt/states';
+import type { FailureGroup } from '@/server/model/api/views';
 import { raisingLabel, ResumeButton } from '../actions/ResumeButton';
 import { useFailures } from '../data/details';
 import { CorrectDialog } from '../editor/CorrectDialog';
@@ -10,7 +10,7 @@ import { Button } from '../ui/Button';
 import { formatCount } from '../ui/format';
 import { Unloaded } from '../ui/Placeholder';
 import { changeAddress } from './address';
-import { commonPlace } from '@/server/model/coordinates';
+import { commonPlace } from '@/server/model/run/coordinates';
 import { chunksPassing } from './filter';
 import type { RunScope } from './scope';
 

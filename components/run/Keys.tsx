@@ -1,5 +1,5 @@
 import { useEffect, useEffectEvent } from 'react';
-import { stateOfCell } from '@/server/model/states';
+import { stateOfCell } from '@/server/model/attempt/states';
 import { changeAddress, openChunk, tabs } from './address';
 import type { RunScope } from './scope';
 

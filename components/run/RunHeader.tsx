@@ -1,5 +1,5 @@
 import { plural } from '@/server/model/units';
-import type { RunView } from '@/server/model/views';
+import type { RunView } from '@/server/model/api/views';
 import { Actions } from '../actions/Actions';
 import { describeRun } from '../runs/describe';
 import { Spinner } from '../ui/Button';

@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import type { RunView } from '@/server/model/views';
+import type { RunView } from '@/server/model/api/views';
 import { ChunkPanel } from '../chunk/ChunkPanel';
 import type { useLiveGrid } from '../data/useLiveGrid';
 import { progressTitle } from '../runs/describe';

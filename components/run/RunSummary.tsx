@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
-import { causeNames, type RunState, runStateOf } from '@/server/model/states';
+import { causeNames, type RunState, runStateOf } from '@/server/model/attempt/states';
 import { formatDuration, formatSize, plural } from '@/server/model/units';
-import type { RunView } from '@/server/model/views';
+import type { RunView } from '@/server/model/api/views';
 import { StateBar } from '../states/StateBar';
 import { StateFilter } from '../states/StateFilter';
 import { Button } from '../ui/Button';

@@ -1,6 +1,6 @@
 import { useSearchParams } from 'next/navigation';
 import { useMemo } from 'react';
-import { causes, chunkStates } from '@/server/model/states';
+import { causes, chunkStates } from '@/server/model/attempt/states';
 import { setParameters } from '../ui/address';
 import type { Filter } from './filter';
 

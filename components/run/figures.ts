@@ -1,6 +1,6 @@
-import { formatMetric } from '@/server/model/metrics';
+import { formatMetric } from '@/server/model/analysis/metrics';
 import { formatDuration, formatSize } from '@/server/model/units';
-import type { ProfileView } from '@/server/model/views';
+import type { ProfileView } from '@/server/model/api/views';
 
 /** What chunks can be coloured or compared by, as the server names it and as people do. */
 export function figureChoices(profile: ProfileView | undefined): [figure: string, title: string][] {

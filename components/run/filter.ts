@@ -1,4 +1,4 @@
-import { type Cause, type ChunkState, causeOfCell, stateOfCell } from '@/server/model/states';
+import { type Cause, type ChunkState, causeOfCell, stateOfCell } from '@/server/model/attempt/states';
 
 export interface Filter {
   state: ChunkState | null;

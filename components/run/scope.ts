@@ -1,6 +1,6 @@
 import { formatRanges } from '@/server/model/ranges';
-import { countCells } from '@/server/model/states';
-import type { RunView } from '@/server/model/views';
+import { countCells } from '@/server/model/attempt/states';
+import type { RunView } from '@/server/model/api/views';
 import type { Target } from '../actions/useAction';
 import type { Grid } from '../data/grid';
 import type { Filter } from './filter';

@@ -1,6 +1,6 @@
 import { useMutation } from '@tanstack/react-query';
 import { useState } from 'react';
-import type { AdoptableView } from '@/server/model/cluster-views';
+import type { AdoptableView } from '@/server/model/api/cluster-views';
 import { post } from '../data/api';
 import { useClusters } from '../data/runs';
 import { Button } from '../ui/Button';

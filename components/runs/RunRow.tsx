@@ -1,5 +1,5 @@
 import Link from 'next/link';
-import type { RunView } from '@/server/model/views';
+import type { RunView } from '@/server/model/api/views';
 import { Actions } from '../actions/Actions';
 import { StateBar } from '../states/StateBar';
 import { StateLabel } from '../states/StateLabel';

@@ -1,4 +1,4 @@
-import type { RunView } from '@/server/model/views';
+import type { RunView } from '@/server/model/api/views';
 import { ClusterTrouble } from '../clusters/ClusterTrouble';
 import { Banner } from '../ui/Banner';
 

@@ -2,7 +2,7 @@
 
 import { useRouter } from 'next/navigation';
 import { useState } from 'react';
-import type { RunView } from '@/server/model/views';
+import type { RunView } from '@/server/model/api/views';
 import { useRuns } from '../data/runs';
 import { Button } from '../ui/Button';
 import { Page } from '../ui/Page';

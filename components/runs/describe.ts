@@ -1,5 +1,5 @@
 import { plural } from '@/server/model/units';
-import type { RunView } from '@/server/model/views';
+import type { RunView } from '@/server/model/api/views';
 import { formatCount, formatMoment } from '../ui/format';
 
 export const runPath = (run: RunView) => `/runs/${run.id}`;

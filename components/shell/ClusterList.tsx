@@ -1,4 +1,4 @@
-import type { ClusterView } from '@/server/model/cluster-views';
+import type { ClusterView } from '@/server/model/api/cluster-views';
 import { ConnectionDot, connections } from '../clusters/ConnectionDot';
 import { useClusters } from '../data/runs';
 import { formatRoughly } from '../ui/format';

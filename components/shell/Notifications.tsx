@@ -1,6 +1,6 @@
 import { Bell } from 'lucide-react';
 import { useEffect, useRef, useState } from 'react';
-import { describeCounts } from '@/server/model/states';
+import { describeCounts } from '@/server/model/attempt/states';
 import { useClusters, useRuns } from '../data/runs';
 import { Button } from '../ui/Button';
 

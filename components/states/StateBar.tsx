@@ -1,4 +1,4 @@
-import { type Counts, describeCounts, statesIn } from '@/server/model/states';
+import { type Counts, describeCounts, statesIn } from '@/server/model/attempt/states';
 import { colourOf } from './looks';
 
 export function StateBar({ counts, thin }: { counts: Counts; thin?: boolean }) {

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { byProgress, type ChunkState, type Counts } from '@/server/model/states';
+import { byProgress, type ChunkState, type Counts } from '@/server/model/attempt/states';
 import { formatCount } from '../ui/format';
 import { StateIcon } from './StateIcon';
 

@@ -1,4 +1,4 @@
-import type { ChunkState } from '@/server/model/states';
+import type { ChunkState } from '@/server/model/attempt/states';
 import { colourOf, glyphBox, glyphStroke, glyphs } from './looks';
 
 /** Without a `label` it is decoration, and the state's word must stand beside it. */

@@ -1,4 +1,4 @@
-import { type Cause, type ChunkState, causeNames } from '@/server/model/states';
+import { type Cause, type ChunkState, causeNames } from '@/server/model/attempt/states';
 import { StateIcon } from './StateIcon';
 
 export function describeState(state: ChunkState, cause: Cause | null = null): string {

@@ -1,4 +1,4 @@
-import type { ChunkState } from '@/server/model/states';
+import type { ChunkState } from '@/server/model/attempt/states';
 
 export const glyphBox = 12;
 export const glyphStroke = 1.4;

@@ -1,12 +1,12 @@
 /** What the user does to a run. */
 import type { OpenAPIHono } from '@hono/zod-openapi';
 import { z } from 'zod';
-import { markDone, setMaxRunning } from '../engine/actions';
+import { markDone, setMaxRunning } from '../engine/runs/actions';
 import type { Engine } from '../engine/engine';
-import { previewUpdate } from '../engine/update';
+import { previewUpdate } from '../engine/launched/update';
 import { runView } from '../engine/views/run';
-import { actions } from '../model/states';
-import * as views from '../model/views';
+import { actions } from '../model/attempt/states';
+import * as views from '../model/api/views';
 import { body, post } from './describe';
 import { params } from './run-routes';
 

@@ -1,13 +1,13 @@
 import type { OpenAPIHono } from '@hono/zod-openapi';
 import { z } from 'zod';
-import { adoptByPattern } from '../engine/adopt';
-import { adoptPath, locate } from '../engine/adopt-folder';
+import { adoptByPattern } from '../engine/adopted/adopt';
+import { adoptPath, locate } from '../engine/adopted/adopt-folder';
 import type { Engine } from '../engine/engine';
 import { runView } from '../engine/views/run';
-import { adoptableView } from '../model/cluster-views';
+import { adoptableView } from '../model/api/cluster-views';
 import { badInput } from '../model/errors';
 import { parseDuration } from '../model/units';
-import * as views from '../model/views';
+import * as views from '../model/api/views';
 import { body, post } from './describe';
 
 const place = z.strictObject({

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { Engine } from '../engine/engine';
 import { against, chunksAsCsv, figureOfChunks } from '../engine/views/figures';
 import { course } from '../engine/views/timing';
-import { againstView, courseView, figureQuery, figureView } from '../model/chart-views';
+import { againstView, courseView, figureQuery, figureView } from '../model/api/chart-views';
 import { get } from './describe';
 import { params } from './run-routes';
 

@@ -3,8 +3,8 @@ import { z } from 'zod';
 import type { Engine } from '../engine/engine';
 import { chunkDetail, chunkPage } from '../engine/views/chunks';
 import { readLog, readScript } from '../engine/views/files';
-import { causes, chunkStates } from '../model/states';
-import * as views from '../model/views';
+import { causes, chunkStates } from '../model/attempt/states';
+import * as views from '../model/api/views';
 import { gives } from './describe';
 import { params as runParams } from './run-routes';
 

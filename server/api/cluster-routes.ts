@@ -1,9 +1,9 @@
 import type { OpenAPIHono } from '@hono/zod-openapi';
 import { z } from 'zod';
-import { examine } from '../engine/doctor';
+import { examine } from '../engine/clusters/doctor';
 import type { Engine } from '../engine/engine';
 import { saveCluster, typedSettings } from '../formats/config-file';
-import { clusterSettings, clusterView, finding } from '../model/cluster-views';
+import { clusterSettings, clusterView, finding } from '../model/api/cluster-views';
 import { badInput } from '../model/errors';
 import { schedulerNames } from '../schedulers';
 import { body, get, post } from './describe';

@@ -1,7 +1,7 @@
 /** Shorthand for the OpenAPI description of a route. */
 import type { RouteConfig } from '@hono/zod-openapi';
 import type { z } from 'zod';
-import { errorView } from '../model/views';
+import { errorView } from '../model/api/views';
 
 const json = <Schema extends z.ZodType>(schema: Schema) => ({ content: { 'application/json': { schema } } });
 

@@ -2,10 +2,10 @@ import type { OpenAPIHono } from '@hono/zod-openapi';
 import { z } from 'zod';
 import type { Engine } from '../engine/engine';
 import { chosenJobs, jobDetail, jobRows, jobViews } from '../engine/views/jobs';
-import * as views from '../model/cluster-views';
+import * as views from '../model/api/cluster-views';
 import { groupBy } from '../model/lists';
-import { actions } from '../model/states';
-import { type ActionResult, actionResult } from '../model/views';
+import { actions } from '../model/attempt/states';
+import { type ActionResult, actionResult } from '../model/api/views';
 import { body, get, post } from './describe';
 
 export function addJobRoutes(app: OpenAPIHono, engine: Engine): void {

@@ -2,13 +2,13 @@
 import type { OpenAPIHono } from '@hono/zod-openapi';
 import { z } from 'zod';
 import type { Engine } from '../engine/engine';
-import { launch, plan } from '../engine/launch';
-import { runFileIn } from '../engine/update';
+import { launch, plan } from '../engine/launched/launch';
+import { runFileIn } from '../engine/launched/update';
 import { chunkView } from '../engine/views/chunks';
 import { failureGroups, runView } from '../engine/views/run';
 import { profile } from '../engine/views/profile';
 import { timing } from '../engine/views/timing';
-import * as views from '../model/views';
+import * as views from '../model/api/views';
 import { packageFile } from '../system/paths';
 import { body, get, post } from './describe';
 

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import type { Engine } from '../engine/engine';
 import { readLog } from '../engine/views/files';
 import { messageOf } from '../model/errors';
-import type { ClientMessages, LogTarget, ServerMessages } from '../model/messages';
+import type { ClientMessages, LogTarget, ServerMessages } from '../model/api/messages';
 import { Loop } from '../system/timing';
 import { type Access, isOwnOrigin } from './access';
 

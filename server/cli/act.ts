@@ -1,9 +1,9 @@
 /** kill, hold, resume, done and throttle. */
 import { resolve } from 'node:path';
 import { badInput } from '../model/errors';
-import { type Action, reachedBy } from '../model/states';
+import { type Action, reachedBy } from '../model/attempt/states';
 import { plural } from '../model/units';
-import type { ActionResult, ResumeRequest, RunView } from '../model/views';
+import type { ActionResult, ResumeRequest, RunView } from '../model/api/views';
 import { connect, runPath } from './client';
 import { exitCodes, type JsonFlag, report, tell } from './output';
 

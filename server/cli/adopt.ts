@@ -1,5 +1,5 @@
-import type { AdoptableView } from '../model/cluster-views';
-import type { RunView } from '../model/views';
+import type { AdoptableView } from '../model/api/cluster-views';
+import type { RunView } from '../model/api/views';
 import { connect } from './client';
 import { type JsonFlag, report, table } from './output';
 import { describeRun } from './status';

@@ -5,7 +5,7 @@ import { request } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { setTimeout as pause } from 'node:timers/promises';
 import { type ErrorCode, UserError } from '../model/errors';
-import type { ErrorView } from '../model/views';
+import type { ErrorView } from '../model/api/views';
 import { type Home, homeAt, packageFile } from '../system/paths';
 import { readAddress, type ServerAddress } from '../system/server-address';
 import { hasTerminal, logIn } from './login';

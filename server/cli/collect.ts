@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
-import type { CollectionView, CollectRequest } from '../model/collection';
-import { describeGap } from '../model/gaps';
+import type { CollectionView, CollectRequest } from '../model/run/collection';
+import { describeGap } from '../model/run/gaps';
 import { firstFew } from '../model/text';
 import { formatSize } from '../model/units';
-import type { RunView } from '../model/views';
+import type { RunView } from '../model/api/views';
 import { connect, getPatiently, runPath } from './client';
 import { exitCodes, type JsonFlag, progressLine, report } from './output';
 import { progressPrinter } from './progress';

@@ -1,5 +1,5 @@
 import { isIP } from 'node:net';
-import type { ClusterView, JobView } from '../model/cluster-views';
+import type { ClusterView, JobView } from '../model/api/cluster-views';
 import { badInput, UserError } from '../model/errors';
 import { plural } from '../model/units';
 import { clusterPath, connect as connectToServer } from './client';

@@ -1,4 +1,4 @@
-import type { Finding } from '../model/cluster-views';
+import type { Finding } from '../model/api/cluster-views';
 import { clusterPath, connect } from './client';
 import { exitCodes, type JsonFlag, report, table } from './output';
 

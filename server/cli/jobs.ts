@@ -1,4 +1,4 @@
-import type { ClusterView, JobView } from '../model/cluster-views';
+import type { ClusterView, JobView } from '../model/api/cluster-views';
 import { messageOf } from '../model/errors';
 import { shortened } from '../model/text';
 import { formatDuration, formatSize } from '../model/units';

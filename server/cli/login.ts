@@ -2,7 +2,7 @@
 import { createInterface } from 'node:readline/promises';
 import { Writable } from 'node:stream';
 import { setTimeout as pause } from 'node:timers/promises';
-import type { ClusterView, PromptView } from '../model/cluster-views';
+import type { ClusterView, PromptView } from '../model/api/cluster-views';
 import { printable } from '../model/text';
 import type { Client } from './client';
 import { tell } from './output';

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { setTimeout as pause } from 'node:timers/promises';
-import { stripEscapes } from '../model/log-signs';
+import { stripEscapes } from '../model/attempt/log-signs';
 import { printable } from '../model/text';
-import type { ChunkDetail, LogView, RunView } from '../model/views';
+import type { ChunkDetail, LogView, RunView } from '../model/api/views';
 import { connect, getPatiently, runPath } from './client';
 import { type JsonFlag, report, tell } from './output';
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError, InvalidArgumentError, Option } from 'commander';
 import { messageOf, UserError } from '../model/errors';
-import { causes } from '../model/states';
+import { causes } from '../model/attempt/states';
 import { nearest } from '../model/text';
 import { parseDuration } from '../model/units';
 import { packageVersion } from '../system/paths';

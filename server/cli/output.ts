@@ -1,7 +1,7 @@
-import { byUrgency } from '../model/states';
+import { byUrgency } from '../model/attempt/states';
 import { printable } from '../model/text';
 import { formatDuration, formatSize } from '../model/units';
-import type { RunView } from '../model/views';
+import type { RunView } from '../model/api/views';
 
 export const exitCodes = { failed: 1, badInput: 2, notFinished: 3, needsLogin: 4 } as const;
 

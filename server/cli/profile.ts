@@ -1,5 +1,5 @@
 import { formatDuration } from '../model/units';
-import type { ProfileView } from '../model/views';
+import type { ProfileView } from '../model/api/views';
 import { connect, runPath } from './client';
 import { type JsonFlag, report, table } from './output';
 

@@ -2,7 +2,7 @@
 import { createInterface } from 'node:readline/promises';
 import { messageOf } from '../model/errors';
 import { plural } from '../model/units';
-import type { RunView } from '../model/views';
+import type { RunView } from '../model/api/views';
 import { connect, runPath } from './client';
 import { hasTerminal } from './login';
 import { exitCodes, type JsonFlag, report, table, tell } from './output';

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { setFlagsFromString } from 'node:v8';
 import { messageOf, UserError } from '../model/errors';
-import type { RunView } from '../model/views';
+import type { RunView } from '../model/api/views';
 import { homeAt } from '../system/paths';
 import { awaitServer, runningServer, type StartMessage } from './client';
 import { tell } from './output';

@@ -1,8 +1,8 @@
 import { badInput } from '../model/errors';
-import { causeNames } from '../model/states';
+import { causeNames } from '../model/attempt/states';
 import { printable } from '../model/text';
 import { formatDuration, formatSize, typedDuration, typedSize } from '../model/units';
-import type { ChunkView, FailureGroup, RunView } from '../model/views';
+import type { ChunkView, FailureGroup, RunView } from '../model/api/views';
 import { type Client, connect, runPath } from './client';
 import { countsLine, type JsonFlag, orDash, progressLine, report, table } from './output';
 

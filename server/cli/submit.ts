@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { plural } from '../model/units';
-import type { PlanView, RunView } from '../model/views';
+import type { PlanView, RunView } from '../model/api/views';
 import { connect } from './client';
 import { type JsonFlag, report, tell } from './output';
 import { wait } from './wait';

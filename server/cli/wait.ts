@@ -1,5 +1,5 @@
 import { setTimeout as pause } from 'node:timers/promises';
-import type { RunView } from '../model/views';
+import type { RunView } from '../model/api/views';
 import { connect, getPatiently, runPath } from './client';
 import { exitCodes, type JsonFlag, progressLine, report } from './output';
 import { progressPrinter } from './progress';

@@ -9,7 +9,7 @@ import { promisify } from 'node:util';
 import { Cksum } from '../formats/cksum';
 import type { Host } from '../hosts/host';
 import { intoRequests, readFiles } from '../hosts/read-files';
-import type { OutputFile } from '../model/attempt';
+import type { OutputFile } from '../model/attempt/attempt';
 import { batches } from '../model/lists';
 import { quote } from '../model/text';
 import { mebibyte } from '../model/units';

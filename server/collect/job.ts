@@ -1,7 +1,7 @@
 /** What the server and a merging thread tell each other. */
-import type { Axis } from '../model/axes';
-import type { Gap } from '../model/collection';
-import type { Output } from '../model/run';
+import type { Axis } from '../model/run/axes';
+import type { Gap } from '../model/run/collection';
+import type { Output } from '../model/run/run';
 
 export interface MergeJob {
   axes: Axis[];

@@ -2,7 +2,7 @@
 import { constants, copyFileSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { badInput, UserError } from '../model/errors';
-import { gapsOf } from '../model/gaps';
+import { gapsOf } from '../model/run/gaps';
 import { apt } from './apt';
 import type { Workshop } from './array-format';
 import { extensionOf, type Merged, type MergeJob, type Progress } from './job';

@@ -2,7 +2,7 @@
 import { bytesOf, numberAt } from '../formats/bytes';
 import { type WrittenVariable, writeNetCdf4 } from '../formats/netcdf/hdf5';
 import { type Attribute, type FixedType, type NetCdf, sizeOf, type VariableHead } from '../formats/netcdf/model';
-import { type Axis, axisLabel, axisLength, membersOf } from '../model/axes';
+import { type Axis, axisLabel, axisLength, membersOf } from '../model/run/axes';
 import type { Box } from '../model/boxes';
 import { badInput } from '../model/errors';
 import { commonest, groupBy, product, sum } from '../model/lists';

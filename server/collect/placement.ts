@@ -1,5 +1,5 @@
 /** Where each chunk goes in the merged array. It is the same for every format. */
-import { type Axis, axisLength, membersOf, partBounds, positionsOf } from '../model/axes';
+import { type Axis, axisLength, membersOf, partBounds, positionsOf } from '../model/run/axes';
 import type { Box } from '../model/boxes';
 import { badInput } from '../model/errors';
 import { commonest, groupBy, sum } from '../model/lists';

@@ -1,9 +1,9 @@
 /** A look at an output while its chunks arrive: a 2-D slice of an array, or a table's first rows. */
 import { mkdirSync, statSync } from 'node:fs';
 import { bytesOf } from '../formats/bytes';
-import { axisLength, positionsOf } from '../model/axes';
+import { axisLength, positionsOf } from '../model/run/axes';
 import { flatIndex, stridesOf } from '../model/boxes';
-import type { PreviewView } from '../model/collection';
+import type { PreviewView } from '../model/run/collection';
 import { shortened } from '../model/text';
 import type { Picture } from './array-format';
 import type { MergeJob } from './job';

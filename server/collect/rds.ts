@@ -10,7 +10,7 @@ import {
   withNames,
 } from '../formats/rds/value';
 import { encode, encodeString, fileStart, vectorEnd, vectorStart } from '../formats/rds/write';
-import { axisLabel, axisLength } from '../model/axes';
+import { axisLabel, axisLength } from '../model/run/axes';
 import { product } from '../model/lists';
 import { type ArrayFormat, type Picture, readEach, writeParts } from './array-format';
 import { assemble, bandBytes, type Piece } from './assemble';

@@ -2,7 +2,7 @@
 import { closeSync, openSync } from 'node:fs';
 import Papa from 'papaparse';
 import { Damaged, readSome } from '../formats/bytes';
-import { coordinatesOf, membersOf } from '../model/axes';
+import { coordinatesOf, membersOf } from '../model/run/axes';
 import { csvCell } from '../model/text';
 import { type Prepared, readEach, type Workshop, writeParts } from './array-format';
 import { keepAlike } from './placement';

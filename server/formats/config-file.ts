@@ -1,9 +1,9 @@
 import { existsSync, renameSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { isMap, isScalar, parseDocument } from 'yaml';
-import type { ClusterConfig, SshTarget } from '../model/cluster';
-import { directiveWord } from '../model/resources';
-import { noResources } from '../model/run';
+import type { ClusterConfig, SshTarget } from '../model/cluster/config';
+import { directiveWord } from '../model/run/resources';
+import { noResources } from '../model/run/run';
 import { parseDuration, parseSize } from '../model/units';
 import { expandHome, type Home } from '../system/paths';
 import { readResources } from './resources';

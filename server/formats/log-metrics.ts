@@ -1,10 +1,10 @@
 /** The run file's `metrics`: timings and figures that are read from a chunk's log. */
 import { runInNewContext } from 'node:vm';
-import type { Report } from '../model/attempt';
+import type { Report } from '../model/attempt/attempt';
 import { sum } from '../model/lists';
-import { stripEscapes } from '../model/log-signs';
-import type { LogMetrics } from '../model/run';
-import { round } from '../model/statistics';
+import { stripEscapes } from '../model/attempt/log-signs';
+import type { LogMetrics } from '../model/run/run';
+import { round } from '../model/analysis/statistics';
 import { e3smFigures, parseE3smIo } from './e3sm-io';
 import type { Field } from './yaml-field';
 

@@ -1,8 +1,8 @@
-import { type Axis, membersOf, placeholder, totalChunks } from '../model/axes';
+import { type Axis, membersOf, placeholder, totalChunks } from '../model/run/axes';
 import { messageOf } from '../model/errors';
-import { contradictionIn, resourceReaders, variedFor } from '../model/resources';
-import { defaultRetry, type RetryPolicy } from '../model/retry';
-import type { Resources, Varying } from '../model/run';
+import { contradictionIn, resourceReaders, variedFor } from '../model/run/resources';
+import { defaultRetry, type RetryPolicy } from '../model/run/retry';
+import type { Resources, Varying } from '../model/run/run';
 import { nearest } from '../model/text';
 import { parseDuration, parseSize } from '../model/units';
 import type { Field } from './yaml-field';

@@ -7,7 +7,7 @@ import {
   type PlainAxis,
   totalChunks,
   variableNames,
-} from '../model/axes';
+} from '../model/run/axes';
 import { expandHome } from '../system/paths';
 import { parseTable } from './table';
 import { type Field, readText } from './yaml-field';

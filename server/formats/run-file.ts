@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
-import { type Axis, filledIn, membersOf, totalChunks } from '../model/axes';
-import type { ClusterConfig } from '../model/cluster';
+import { type Axis, filledIn, membersOf, totalChunks } from '../model/run/axes';
+import type { ClusterConfig } from '../model/cluster/config';
 import { badInput, messageOf } from '../model/errors';
-import type { Output, RunSpec, Upload } from '../model/run';
+import type { Output, RunSpec, Upload } from '../model/run/run';
 import { nearest } from '../model/text';
 import { mebibyte } from '../model/units';
 import { expandHome } from '../system/paths';

@@ -1,6 +1,6 @@
 import { messageOf } from '../model/errors';
 import { oneLine, quote } from '../model/text';
-import type { ClusterView } from '../model/cluster-views';
+import type { ClusterView } from '../model/api/cluster-views';
 import { Turns } from '../system/timing';
 import { type Ask, type Connect, HostError, type Link, LoginError } from './link';
 import { type Answer, type CallOptions, Shell, shellCommand } from './shell';

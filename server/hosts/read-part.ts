@@ -1,5 +1,5 @@
 import { quote } from '../model/text';
-import type { LogView } from '../model/views';
+import type { LogView } from '../model/api/views';
 import type { Host } from './host';
 
 const tailBytes = 64 * 1024;

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import tar from 'tar-stream';
 import { badInput, messageOf } from '../model/errors';
-import type { Upload } from '../model/run';
+import type { Upload } from '../model/run/run';
 import { quote } from '../model/text';
 import { mebibyte } from '../model/units';
 import type { Host, Lane } from './host';

@@ -1,7 +1,7 @@
 /** What the schedulers that are driven through shell commands have in common. */
 import type { TextAnswer } from '../hosts/host';
 import { HostError } from '../hosts/link';
-import type { JobRef } from '../model/job';
+import type { JobRef } from '../model/cluster/job';
 import { batches, groupBy } from '../model/lists';
 import { type Range, toRanges } from '../model/ranges';
 import { oneLine, quote } from '../model/text';

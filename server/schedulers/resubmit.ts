@@ -2,8 +2,8 @@
 import { randomUUID } from 'node:crypto';
 import type { Host } from '../hosts/host';
 import { upload } from '../hosts/upload';
-import type { Request } from '../model/resources';
-import { noResources } from '../model/run';
+import type { Request } from '../model/run/resources';
+import { noResources } from '../model/run/run';
 import { quotePath } from '../model/text';
 import type { Scheduler } from './scheduler';
 

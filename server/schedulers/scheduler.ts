@@ -1,9 +1,9 @@
 /** What every scheduler offers. A method that cannot give a complete answer throws; it never gives a partial one. */
 import type { TextAnswer } from '../hosts/host';
-import type { Request } from '../model/resources';
-import type { ClusterConfig } from '../model/cluster';
-import type { Ending, Job, JobRef, Order } from '../model/job';
-import type { Resources } from '../model/run';
+import type { Request } from '../model/run/resources';
+import type { ClusterConfig } from '../model/cluster/config';
+import type { Ending, Job, JobRef, Order } from '../model/cluster/job';
+import type { Resources } from '../model/run/run';
 import type { Home } from '../system/paths';
 
 /** Runs bash in the user's login environment on the cluster. */

@@ -1,11 +1,11 @@
 /** What the sources of adopted folders share: joining a tool's files with the scheduler's word. */
-import { type Attempt, failure, type Found, type Outcome, outcome } from '../model/attempt';
-import type { JobRef } from '../model/job';
-import { isInQueue, type KnownJob, outcomeOfJob } from '../model/job-outcome';
-import { readLogSigns } from '../model/log-signs';
-import { noRequest } from '../model/resources';
-import type { Action } from '../model/states';
-import type { ActionResult } from '../model/views';
+import { type Attempt, failure, type Found, type Outcome, outcome } from '../model/attempt/attempt';
+import type { JobRef } from '../model/cluster/job';
+import { isInQueue, type KnownJob, outcomeOfJob } from '../model/cluster/known-job';
+import { readLogSigns } from '../model/attempt/log-signs';
+import { noRequest } from '../model/run/resources';
+import type { Action } from '../model/attempt/states';
+import type { ActionResult } from '../model/api/views';
 import type { FolderOrigin, Jobs, Sight, Surroundings } from './follower';
 
 export const notSubmitted: Sight = { ...outcome('waiting'), found: null };

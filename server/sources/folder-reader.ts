@@ -1,7 +1,7 @@
 /** Reads another tool's folder. A file is fetched and parsed again only when it has changed. */
 import type { Host } from '../hosts/host';
 import { intoRequests, readEnds, readFiles } from '../hosts/read-files';
-import type { OutputFile, Place } from '../model/attempt';
+import type { OutputFile, Place } from '../model/attempt/attempt';
 import { groupBy } from '../model/lists';
 import { quote } from '../model/text';
 

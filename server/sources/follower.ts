@@ -1,15 +1,15 @@
 /** A kind of run that something else launched: how to read its state, and how to act on its chunks. */
 import type { Host } from '../hosts/host';
-import type { Request } from '../model/resources';
-import type { Attempt, Found, Outcome } from '../model/attempt';
-import type { Axis } from '../model/axes';
-import type { ClusterConfig } from '../model/cluster';
-import type { Result } from '../model/collection';
-import type { JobRef } from '../model/job';
-import { type KnownJob, outcomeOfJob } from '../model/job-outcome';
-import type { Output, Run } from '../model/run';
-import type { Action } from '../model/states';
-import type { ActionResult } from '../model/views';
+import type { Request } from '../model/run/resources';
+import type { Attempt, Found, Outcome } from '../model/attempt/attempt';
+import type { Axis } from '../model/run/axes';
+import type { ClusterConfig } from '../model/cluster/config';
+import type { Result } from '../model/run/collection';
+import type { JobRef } from '../model/cluster/job';
+import { type KnownJob, outcomeOfJob } from '../model/cluster/known-job';
+import type { Output, Run } from '../model/run/run';
+import type { Action } from '../model/attempt/states';
+import type { ActionResult } from '../model/api/views';
 import type { FolderReader } from './folder-reader';
 
 /** The user's jobs on the run's cluster, as of the last good poll. */

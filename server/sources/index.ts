@@ -1,4 +1,4 @@
-import type { Run } from '../model/run';
+import type { Run } from '../model/run/run';
 import { apt } from './apt';
 import { batchtools } from './batchtools';
 import type { FolderOrigin, Follower } from './follower';

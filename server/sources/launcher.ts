@@ -1,8 +1,8 @@
 /** A kind of run that chunkwatch launches itself: where its evidence lies, and how its chunks go to a scheduler. */
 import type { Host } from '../hosts/host';
-import type { Attempt, Report } from '../model/attempt';
+import type { Attempt, Report } from '../model/attempt/attempt';
 import type { Range } from '../model/ranges';
-import type { JobArray, Run, Upload } from '../model/run';
+import type { JobArray, Run, Upload } from '../model/run/run';
 
 /** Names one attempt's files. */
 export type AttemptKey = Pick<Attempt, 'chunk' | 'array' | 'task'>;

@@ -1,4 +1,4 @@
-import type { Attempt } from '../model/attempt';
+import type { Attempt } from '../model/attempt/attempt';
 import type { Database } from '../system/sqlite';
 
 const plainColumns = [

@@ -1,7 +1,7 @@
 /** The figures of each chunk's last attempt, in columns. Only the stretches that have changed are read again. */
 import { setImmediate as breathe } from 'node:timers/promises';
-import { detailOf } from '../model/metrics';
-import { chunkStates } from '../model/states';
+import { detailOf } from '../model/analysis/metrics';
+import { chunkStates } from '../model/attempt/states';
 import { Turns } from '../system/timing';
 import type { AttemptFigures, AttemptStore } from './attempts';
 

@@ -1,6 +1,6 @@
-import type { Job, JobKey } from '../model/job';
-import { isSettled, type KnownJob, outcomeOfJob } from '../model/job-outcome';
-import type { ChunkState } from '../model/states';
+import type { Job, JobKey } from '../model/cluster/job';
+import { isSettled, type KnownJob, outcomeOfJob } from '../model/cluster/known-job';
+import type { ChunkState } from '../model/attempt/states';
 import type { Database, Value } from '../system/sqlite';
 
 const keptForMs = 30 * 86_400_000;

@@ -1,5 +1,5 @@
-import type { Request } from '../model/resources';
-import type { JobArray, Run, RunEvent } from '../model/run';
+import type { Request } from '../model/run/resources';
+import type { JobArray, Run, RunEvent } from '../model/run/run';
 import type { Database } from '../system/sqlite';
 import { AttemptStore } from './attempts';
 

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import type { Run, RunSpec } from '../model/run';
+import type { Run, RunSpec } from '../model/run/run';
 import { Database } from '../system/sqlite';
 import { JobStore } from './jobs';
 import { migrations } from './migrations';

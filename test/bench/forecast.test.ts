@@ -1,7 +1,7 @@
 // Replays simulated runs of 400 chunks, and asks for the time left at each quarter.
 import { expect, test } from 'vitest';
-import { forecast, seededRandom } from '../../server/model/forecast';
-import { summarise } from '../../server/model/statistics';
+import { forecast, seededRandom } from '../../server/model/analysis/forecast';
+import { summarise } from '../../server/model/analysis/statistics';
 
 const total = 400;
 const spread = (random, sigma) =>

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Host } from '../../server/hosts/host';
 import { linkToThisMachine } from '../../server/hosts/this-machine';
-import { jobWith } from '../../server/model/job';
+import { jobWith } from '../../server/model/cluster/job';
 import { withDirectives } from '../../server/schedulers/resubmit';
 import { sourceOf } from '../../server/sources';
 import { adoptTask } from '../../server/sources/apt/observe';

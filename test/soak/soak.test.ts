@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { seededRandom } from '../../server/model/forecast';
+import { seededRandom } from '../../server/model/analysis/forecast';
 import { Dashboard } from '../support/dashboard';
 import { closing } from '../support/fixtures';
 import { Site } from '../support/lab';

@@ -1,7 +1,7 @@
 // The part that the stand-ins for LSF and PBS share: a queue whose jobs really run, under their limits.
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { noResources } from '../../server/model/run';
+import { noResources } from '../../server/model/run/run';
 import { local } from '../../server/schedulers/local';
 
 export class Refusal extends Error {

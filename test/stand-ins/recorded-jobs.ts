@@ -1,7 +1,7 @@
 // A stand-in for the scheduler's view, from the lists that were recorded beside a sample.
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { jobWith } from '../../server/model/job';
+import { jobWith } from '../../server/model/cluster/job';
 
 export function recordedJobs(folder) {
   const lines = (name) =>

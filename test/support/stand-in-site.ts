@@ -4,7 +4,7 @@ import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
-import { jobLabel } from '../../server/model/job';
+import { jobLabel } from '../../server/model/cluster/job';
 import { allTasks, heartbeatFile, openQueue } from '../../server/schedulers/local/queue';
 import { linesOf } from './lab';
 import { until } from './until';

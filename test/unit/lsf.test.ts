@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { jobLabel } from '../../server/model/job';
-import { noResources } from '../../server/model/run';
+import { jobLabel } from '../../server/model/cluster/job';
+import { noResources } from '../../server/model/run/run';
 import { lsf } from '../../server/schedulers/lsf';
 import { parseDetails, parseHistory, parseSlots, parseSubmit, readNotice } from '../../server/schedulers/lsf/answers';
 import { countingOf, resourceOptions } from '../../server/schedulers/lsf/directives';

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { styledText } from '../../components/chunk/logText';
 import { e3smFigures, parseE3smIo } from '../../server/formats/e3sm-io';
 import { withLogMetrics } from '../../server/formats/log-metrics';
-import { forecast } from '../../server/model/forecast';
+import { forecast } from '../../server/model/analysis/forecast';
 import { fixture } from '../support/readers';
 
 const sample = (name) => readFileSync(fixture('e3sm-io', name), 'utf8');

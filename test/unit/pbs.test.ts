@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { jobLabel } from '../../server/model/job';
-import { updated } from '../../server/model/job-outcome';
+import { jobLabel } from '../../server/model/cluster/job';
+import { updated } from '../../server/model/cluster/known-job';
 import { pbs } from '../../server/schedulers/pbs';
 import { parseDetails, parseQueue, parseSlots, parseSubmit, readNotice } from '../../server/schedulers/pbs/answers';
 import { openPbs, torqueDialect } from '../../server/schedulers/pbs/dialects';

@@ -1,15 +1,15 @@
 // One chunk in a small model of a cluster, under random orders of events, looks, failed polls, clicks and restarts.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { applyAction, restart, restingState } from '../../server/model/actions';
-import { isWithdrawn, newAttempt, watching } from '../../server/model/attempt';
-import { jobWith } from '../../server/model/job';
-import { readLogSigns } from '../../server/model/log-signs';
-import { reconcile, waitsAsBefore } from '../../server/model/reconcile';
-import { withRequest } from '../../server/model/resources';
-import { defaultRetry, retryFor } from '../../server/model/retry';
-import { noResources } from '../../server/model/run';
-import { reachedBy } from '../../server/model/states';
+import { applyAction, restart, restingState } from '../../server/model/attempt/intents';
+import { isWithdrawn, newAttempt, watching } from '../../server/model/attempt/attempt';
+import { jobWith } from '../../server/model/cluster/job';
+import { readLogSigns } from '../../server/model/attempt/log-signs';
+import { reconcile, waitsAsBefore } from '../../server/model/attempt/reconcile';
+import { withRequest } from '../../server/model/run/resources';
+import { defaultRetry, retryFor } from '../../server/model/run/retry';
+import { noResources } from '../../server/model/run/run';
+import { reachedBy } from '../../server/model/attempt/states';
 import { parseReport } from '../../server/sources/native/report';
 
 const policy = { ...defaultRetry, exit: 1, time: [120, 240] };

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import { applyAction } from '../../server/model/actions';
-import { newAttempt, watching } from '../../server/model/attempt';
-import { jobWith } from '../../server/model/job';
-import { readLogSigns } from '../../server/model/log-signs';
-import { reconcile } from '../../server/model/reconcile';
-import { noResources } from '../../server/model/run';
+import { applyAction } from '../../server/model/attempt/intents';
+import { newAttempt, watching } from '../../server/model/attempt/attempt';
+import { jobWith } from '../../server/model/cluster/job';
+import { readLogSigns } from '../../server/model/attempt/log-signs';
+import { reconcile } from '../../server/model/attempt/reconcile';
+import { noResources } from '../../server/model/run/run';
 import { parseReport } from '../../server/sources/native/report';
 
 const array = { number: 1, name: 'a', state: 'accepted', jobId: '7', resources: noResources };

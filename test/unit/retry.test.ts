@@ -1,16 +1,16 @@
 import { describe, expect, test } from 'vitest';
-import { adviceFor } from '../../server/model/advice';
-import { judge } from '../../server/model/judge';
-import { readLogSigns } from '../../server/model/log-signs';
-import { withRequest } from '../../server/model/resources';
-import { defaultRetry, retryFor, taught } from '../../server/model/retry';
-import { groupOf, noResources } from '../../server/model/run';
-import { masked, sharedBy } from '../../server/model/triage';
+import { adviceFor } from '../../server/model/analysis/advice';
+import { judge } from '../../server/model/attempt/judge';
+import { readLogSigns } from '../../server/model/attempt/log-signs';
+import { withRequest } from '../../server/model/run/resources';
+import { defaultRetry, retryFor, taught } from '../../server/model/run/retry';
+import { groupOf, noResources } from '../../server/model/run/run';
+import { masked, sharedBy } from '../../server/model/analysis/triage';
 import { lsf } from '../../server/schedulers/lsf';
 import { pbs, torque } from '../../server/schedulers/pbs';
 import { sge } from '../../server/schedulers/sge';
 import { slurm } from '../../server/schedulers/slurm';
-import { roomFor } from '../../server/engine/launch';
+import { roomFor } from '../../server/engine/launched/launch';
 import { parseReport } from '../../server/sources/native/report';
 import { answering } from '../support/captures';
 

@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
 import { readConfig } from '../../server/formats/config-file';
 import { loadRunFile, readRunFile } from '../../server/formats/run-file';
-import { variablesOf } from '../../server/model/axes';
-import { changesBetween } from '../../server/model/changes';
+import { variablesOf } from '../../server/model/run/axes';
+import { changesBetween } from '../../server/model/run/changes';
 import { schedulerNames } from '../../server/schedulers';
 import { homeAt } from '../../server/system/paths';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { jobLabel } from '../../server/model/job';
-import { noResources } from '../../server/model/run';
+import { jobLabel } from '../../server/model/cluster/job';
+import { noResources } from '../../server/model/run/run';
 import { sge } from '../../server/schedulers/sge';
 import { parseAccounting, parseQueue, parseReason, parseSubmit } from '../../server/schedulers/sge/answers';
 import { answering, capture, captureNames } from '../support/captures';

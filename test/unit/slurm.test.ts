@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { jobLabel } from '../../server/model/job';
+import { jobLabel } from '../../server/model/cluster/job';
 import { slurm } from '../../server/schedulers/slurm';
 import { parseAccounting, parseQueue, parseSubmit, readNotice } from '../../server/schedulers/slurm/answers';
 import { answering, capture, captureNames } from '../support/captures';

@@ -1,7 +1,7 @@
 import { useEffect, useEffectEvent, useRef, useState } from 'react';
-import { causeOfCell, stateOfCell, describeCounts } from '@/server/model/states';
+import { causeOfCell, stateOfCell, describeCounts } from '@/server/model/attempt/states';
 import { StateLabel } from '../../states/StateLabel';
-import { chunkName } from '@/server/model/coordinates';
+import { chunkName } from '@/server/model/run/coordinates';
 import type { RunScope } from '../scope';
 import { cornerOf, type Layout, maxViewHeight, type Point } from './layout';
 import { gapAt, paint, type Shading } from './paint';

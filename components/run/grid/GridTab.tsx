@@ -1,7 +1,7 @@
 import { ZoomIn, ZoomOut } from 'lucide-react';
 import { useSearchParams } from 'next/navigation';
 import { useMemo } from 'react';
-import { varyingAxes } from '@/server/model/coordinates';
+import { varyingAxes } from '@/server/model/run/coordinates';
 import { useFigure, useProfile } from '../../data/details';
 import { setParameters } from '../../ui/address';
 import { IconButton } from '../../ui/Button';

@@ -3,8 +3,8 @@
  * An axis too long for the width goes on in the next block, or in the next row if it is the only axis.
  * All of it is arithmetic, so the cost does not grow with the run.
  */
-import { axisLabel } from '@/server/model/axes';
-import { positionAlong, type VaryingAxis } from '@/server/model/coordinates';
+import { axisLabel } from '@/server/model/run/axes';
+import { positionAlong, type VaryingAxis } from '@/server/model/run/coordinates';
 
 export interface Arrangement {
   across: VaryingAxis;

@@ -1,8 +1,8 @@
-import { axisLabel } from '@/server/model/axes';
-import { type ChunkState, chunkStates, stateOfCell } from '@/server/model/states';
+import { axisLabel } from '@/server/model/run/axes';
+import { type ChunkState, chunkStates, stateOfCell } from '@/server/model/attempt/states';
 import { shortened } from '@/server/model/text';
 import { colourVariable, glyphBox, glyphStroke, glyphs } from '../../states/looks';
-import { nameAlong, positionAlong, type VaryingAxis } from '@/server/model/coordinates';
+import { nameAlong, positionAlong, type VaryingAxis } from '@/server/model/run/coordinates';
 import { rampColour } from '../../ui/ramp';
 import { type Filter, passes } from '../filter';
 import {

@@ -1,6 +1,6 @@
 import { useSearchParams } from 'next/navigation';
 import { useMemo } from 'react';
-import type { ChunkView } from '@/server/model/views';
+import type { ChunkView } from '@/server/model/api/views';
 import { get } from '../../data/api';
 import { setParameters } from '../../ui/address';
 import { SaveCsv } from '../../ui/SaveCsv';

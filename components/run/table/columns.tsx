@@ -1,12 +1,12 @@
 import type { ReactNode } from 'react';
-import type { Axis } from '@/server/model/axes';
-import { formatMetric } from '@/server/model/metrics';
+import type { Axis } from '@/server/model/run/axes';
+import { formatMetric } from '@/server/model/analysis/metrics';
 import { formatDuration, formatSize } from '@/server/model/units';
-import type { ChunkView } from '@/server/model/views';
+import type { ChunkView } from '@/server/model/api/views';
 import { RunTime } from '../../chunk/RunTime';
 import { StateLabel } from '../../states/StateLabel';
 import { Figure, Unknown } from '../../ui/text';
-import { varyingAxes } from '@/server/model/coordinates';
+import { varyingAxes } from '@/server/model/run/coordinates';
 
 export interface Column {
   /** What the server sorts by. */

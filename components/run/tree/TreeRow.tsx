@@ -1,7 +1,7 @@
 import { ChevronRight } from 'lucide-react';
 import { useMemo } from 'react';
 import { formatRanges } from '@/server/model/ranges';
-import { causeOfCell, countCells, mostUrgent, stateOfCell, describeCounts } from '@/server/model/states';
+import { causeOfCell, countCells, mostUrgent, stateOfCell, describeCounts } from '@/server/model/attempt/states';
 import { Actions } from '../../actions/Actions';
 import { StateBar } from '../../states/StateBar';
 import { StateIcon } from '../../states/StateIcon';

@@ -1,6 +1,6 @@
 import { useMemo, useState } from 'react';
 import { rowHeight, useVisibleRows } from '../../ui/useVisibleRows';
-import { nameAlong, varyingAxes } from '@/server/model/coordinates';
+import { nameAlong, varyingAxes } from '@/server/model/run/coordinates';
 import { NoneMatch } from '../NoneMatch';
 import { type RunScope, toggled } from '../scope';
 import { listRows, nodeOf } from './rows';

@@ -1,4 +1,4 @@
-import type { VaryingAxis } from '@/server/model/coordinates';
+import type { VaryingAxis } from '@/server/model/run/coordinates';
 import { type Filter, passes } from '../filter';
 
 /** The slowest axis is outermost, so every branch is one unbroken range of chunks. */

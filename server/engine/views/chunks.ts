@@ -1,16 +1,16 @@
-import { pendingAction } from '../../model/actions';
-import { type Attempt, hasEnded } from '../../model/attempt';
-import { axisLabel, axisLength, coordinatesOf, membersOf, positionsOf } from '../../model/axes';
+import { pendingAction } from '../../model/attempt/intents';
+import { type Attempt, hasEnded } from '../../model/attempt/attempt';
+import { axisLabel, axisLength, coordinatesOf, membersOf, positionsOf } from '../../model/run/axes';
 import { badInput, UserError } from '../../model/errors';
-import { jobLabel } from '../../model/job';
-import { taskOf } from '../../model/run';
-import { byUrgency, type Cause, type ChunkState, causeOfCell, stateOfCell } from '../../model/states';
+import { jobLabel } from '../../model/cluster/job';
+import { taskOf } from '../../model/run/run';
+import { byUrgency, type Cause, type ChunkState, causeOfCell, stateOfCell } from '../../model/attempt/states';
 import { iso } from '../../model/units';
-import type { AttemptView, ChunkDetail, ChunkPage, ChunkView } from '../../model/views';
+import type { AttemptView, ChunkDetail, ChunkPage, ChunkView } from '../../model/api/views';
 import type { Home } from '../../system/paths';
-import { raisedRequest } from '../actions';
-import { transfersOf } from '../fetcher';
-import type { TrackedRun } from '../tracked-run';
+import { raisedRequest } from '../runs/actions';
+import { transfersOf } from '../outputs/fetcher';
+import type { TrackedRun } from '../runs/tracked-run';
 import { columnOf, figuresOf } from './figures';
 
 /** The job that an attempt ran in, and what that asked for. */

@@ -1,11 +1,11 @@
 /** Each chunk's figures: for the grid's colours, comparisons and the table. */
-import { coordinatesOf, membersOf } from '../../model/axes';
-import type { AgainstView } from '../../model/chart-views';
+import { coordinatesOf, membersOf } from '../../model/run/axes';
+import type { AgainstView } from '../../model/api/chart-views';
 import { badInput } from '../../model/errors';
-import { causeOfCell, stateOfCell, toCell } from '../../model/states';
+import { causeOfCell, stateOfCell, toCell } from '../../model/attempt/states';
 import { csvLine } from '../../model/text';
 import { column, type Figures } from '../../store/figure-cache';
-import type { TrackedRun } from '../tracked-run';
+import type { TrackedRun } from '../runs/tracked-run';
 
 export const figuresOf = (tracked: TrackedRun) => tracked.figures.read(tracked.cells.length);
 

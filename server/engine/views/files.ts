@@ -1,9 +1,9 @@
 /** What is read from the cluster on request. */
 import { readPart } from '../../hosts/read-part';
 import { UserError } from '../../model/errors';
-import type { LogView, ScriptView } from '../../model/views';
+import type { LogView, ScriptView } from '../../model/api/views';
 import type { Engine } from '../engine';
-import type { TrackedRun } from '../tracked-run';
+import type { TrackedRun } from '../runs/tracked-run';
 import { attemptsOf } from './chunks';
 
 /** The latest attempt's, unless one is named. Null while the chunk has none. */

@@ -1,13 +1,13 @@
 import { readPart } from '../../hosts/read-part';
-import type { JobChoice, JobDetail, JobRow, JobView } from '../../model/cluster-views';
+import type { JobChoice, JobDetail, JobRow, JobView } from '../../model/api/cluster-views';
 import { UserError } from '../../model/errors';
-import { jobLabel, readLabel } from '../../model/job';
-import { isInQueue, type KnownJob, outcomeOfJob } from '../../model/job-outcome';
+import { jobLabel, readLabel } from '../../model/cluster/job';
+import { isInQueue, type KnownJob, outcomeOfJob } from '../../model/cluster/known-job';
 import { groupBy } from '../../model/lists';
-import { actions, mostUrgent, noCounts, reachedBy } from '../../model/states';
+import { actions, mostUrgent, noCounts, reachedBy } from '../../model/attempt/states';
 import { iso } from '../../model/units';
-import type { Cluster } from '../cluster';
-import { whyForbidden } from '../job-actions';
+import type { Cluster } from '../clusters/cluster';
+import { whyForbidden } from '../jobs/job-actions';
 
 const maxRows = 2000;
 

@@ -1,14 +1,14 @@
 /** Where a run's time went, in figures. */
 import { e3smPhases } from '../../formats/e3sm-io';
-import { adviceFor } from '../../model/advice';
+import { adviceFor } from '../../model/analysis/advice';
 import { groupBy } from '../../model/lists';
-import { toCell } from '../../model/states';
-import { round, summarise } from '../../model/statistics';
-import type { ProfileView } from '../../model/views';
+import { toCell } from '../../model/attempt/states';
+import { round, summarise } from '../../model/analysis/statistics';
+import type { ProfileView } from '../../model/api/views';
 import type { Figures } from '../../store/figure-cache';
-import type { TrackedRun } from '../tracked-run';
+import type { TrackedRun } from '../runs/tracked-run';
 import { durationsOf, figuresOf, namedAt, positions, successful, valuesAt } from './figures';
-import { thrifty } from './thrifty';
+import { rateLimited } from './rate-limited';
 
 function byNode({ node: nodes }: Figures, done: Uint32Array, durations: Float64Array): ProfileView['nodes'] {
   const seconds = (at: number) => durations[at] as number;
@@ -42,7 +42,7 @@ export const spanOf = ({ spans }: Figures) => ({
   last: Math.max(...spans.map(({ to }) => to ?? -Infinity)),
 });
 
-export const profile = thrifty(async (tracked: TrackedRun): Promise<ProfileView> => {
+export const profile = rateLimited(async (tracked: TrackedRun): Promise<ProfileView> => {
   const figures = await figuresOf(tracked);
   const { spent, tally } = tracked.run;
   const { first, last } = spanOf(figures);

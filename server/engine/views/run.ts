@@ -1,19 +1,19 @@
-import { pendingAction } from '../../model/actions';
-import { adviceFor } from '../../model/advice';
-import { axisLength, membersOf } from '../../model/axes';
+import { pendingAction } from '../../model/attempt/intents';
+import { adviceFor } from '../../model/analysis/advice';
+import { axisLength, membersOf } from '../../model/run/axes';
 import { groupBy } from '../../model/lists';
 import { formatRanges } from '../../model/ranges';
-import { causeOfCell } from '../../model/states';
-import { round } from '../../model/statistics';
-import { sharedBy, signatureOf } from '../../model/triage';
-import type { FailureGroup, RunView } from '../../model/views';
+import { causeOfCell } from '../../model/attempt/states';
+import { round } from '../../model/analysis/statistics';
+import { sharedBy, signatureOf } from '../../model/analysis/triage';
+import type { FailureGroup, RunView } from '../../model/api/views';
 import { isForeign } from '../../sources';
 import type { Home } from '../../system/paths';
-import { raisedRequest } from '../actions';
-import { outputsFolder } from '../fetcher';
-import type { TrackedRun } from '../tracked-run';
+import { raisedRequest } from '../runs/actions';
+import { outputsFolder } from '../outputs/fetcher';
+import type { TrackedRun } from '../runs/tracked-run';
 import { figuresOf } from './figures';
-import { thrifty } from './thrifty';
+import { rateLimited } from './rate-limited';
 import { timeLeft } from './time-left';
 
 export function runView(tracked: TrackedRun, home: Home): RunView {
@@ -64,7 +64,7 @@ const largest = (values: (number | null)[]) =>
   values.reduce((most, value) => Math.max(most ?? 0, value ?? 0) || null, null);
 
 /** By cause and by error line; the largest group first. */
-export const failureGroups = thrifty(async (tracked: TrackedRun): Promise<FailureGroup[]> => {
+export const failureGroups = rateLimited(async (tracked: TrackedRun): Promise<FailureGroup[]> => {
   if (tracked.counts.failed === 0) return [];
   const nodesInUse = (await figuresOf(tracked)).nodes.size;
   const { axes } = tracked.run.spec;

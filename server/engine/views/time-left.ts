@@ -1,6 +1,6 @@
-import { forecast } from '../../model/forecast';
-import type { RunView } from '../../model/views';
-import type { TrackedRun } from '../tracked-run';
+import { forecast } from '../../model/analysis/forecast';
+import type { RunView } from '../../model/api/views';
+import type { TrackedRun } from '../runs/tracked-run';
 
 const made = new WeakMap<TrackedRun, { until: number; value: RunView['timeLeft'] }>();
 

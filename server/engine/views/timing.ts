@@ -1,13 +1,13 @@
 /** What the Timing tab draws. A large run is thinned to a few hundred marks. */
-import { hasEnded } from '../../model/attempt';
-import type { CourseView } from '../../model/chart-views';
-import { stateOfCell } from '../../model/states';
-import { round } from '../../model/statistics';
-import type { TimingView } from '../../model/views';
-import type { TrackedRun } from '../tracked-run';
+import { hasEnded } from '../../model/attempt/attempt';
+import type { CourseView } from '../../model/api/chart-views';
+import { stateOfCell } from '../../model/attempt/states';
+import { round } from '../../model/analysis/statistics';
+import type { TimingView } from '../../model/api/views';
+import type { TrackedRun } from '../runs/tracked-run';
 import { figuresOf, known, namedAt, positions, successful, valuesAt } from './figures';
 import { spanOf } from './profile';
-import { thrifty } from './thrifty';
+import { rateLimited } from './rate-limited';
 
 const maxBars = 400;
 const maxLanes = 200;
@@ -24,7 +24,7 @@ function bins(places: Uint32Array, most: number): Uint32Array[] {
 const thinned = (places: Uint32Array, most: number, weigh: (at: number) => number) =>
   bins(places, most).map((few) => few.reduce((a, b) => (weigh(b) > weigh(a) ? b : a)));
 
-export const timing = thrifty(async (tracked: TrackedRun): Promise<TimingView> => {
+export const timing = rateLimited(async (tracked: TrackedRun): Promise<TimingView> => {
   const figures = await figuresOf(tracked);
   const done = successful(figures);
   const bars = bins(done, maxBars).map((bin) => {
@@ -36,7 +36,7 @@ export const timing = thrifty(async (tracked: TrackedRun): Promise<TimingView> =
   return { phases: namedAt(figures.phases, done).map(([name]) => name), bars };
 });
 
-export const course = thrifty(async (tracked: TrackedRun): Promise<CourseView> => {
+export const course = rateLimited(async (tracked: TrackedRun): Promise<CourseView> => {
   const figures = await figuresOf(tracked);
   const { submittedAt, startedAt, endedAt, peakBytes, askedBytes, array } = figures;
   const submitted = (at: number) => known(submittedAt[at]) ?? known(startedAt[at]);

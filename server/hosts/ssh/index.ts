@@ -3,7 +3,7 @@ import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { promisify } from 'node:util';
-import type { SshTarget } from '../../model/cluster';
+import type { SshTarget } from '../../model/cluster/config';
 import type { Ask, Link } from '../link';
 import { type KnownKey, knownKeys } from './known-hosts';
 import { connectWithOpenSsh } from './openssh-link';

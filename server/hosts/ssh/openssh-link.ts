@@ -5,7 +5,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import { promisify } from 'node:util';
-import type { SshTarget } from '../../model/cluster';
+import type { SshTarget } from '../../model/cluster/config';
 import { quote } from '../../model/text';
 import { type Ask, type Channel, HostError, type Link } from '../link';
 import { Patience } from './patience';

@@ -2,7 +2,7 @@
 import { execFile } from 'node:child_process';
 import { homedir, userInfo } from 'node:os';
 import { promisify } from 'node:util';
-import type { SshTarget } from '../../model/cluster';
+import type { SshTarget } from '../../model/cluster/config';
 import { messageOf } from '../../model/errors';
 import { oneLine, quote } from '../../model/text';
 import { expandHome } from '../../system/paths';

@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { closeSync, openSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../../model/errors';
-import type { Ending, Verdict } from '../../model/job';
+import type { Ending, Verdict } from '../../model/cluster/job';
 import type { Database } from '../../system/sqlite';
 import { familyOf, isStillRunning, listProcesses, type Process, signalGroups } from './processes';
 import { type ArrayRow, allTasks, type TaskRow } from './queue';

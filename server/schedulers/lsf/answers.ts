@@ -1,6 +1,6 @@
 /** What LSF's other commands say: `bhist -l`, `bjobs -l`, `bsub`, `bhosts` and the job's report. */
 import type { TextAnswer } from '../../hosts/host';
-import { type Ending, type Job, type JobRef, jobWith } from '../../model/job';
+import { type Ending, type Job, type JobRef, jobWith } from '../../model/cluster/job';
 import { sum } from '../../model/lists';
 import { oneLine } from '../../model/text';
 import { complaint, readBytes, unreadable } from '../commands';

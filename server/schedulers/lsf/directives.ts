@@ -1,5 +1,5 @@
-import type { ClusterConfig } from '../../model/cluster';
-import type { Resources } from '../../model/run';
+import type { ClusterConfig } from '../../model/cluster/config';
+import type { Resources } from '../../model/run/run';
 import { mebibyte } from '../../model/units';
 import { present, readBytes } from '../commands';
 import type { ArrayRequest } from '../scheduler';

@@ -1,6 +1,6 @@
 import { HostError } from '../../hosts/link';
-import type { ClusterConfig } from '../../model/cluster';
-import { type Job, jobLabel, type Order } from '../../model/job';
+import type { ClusterConfig } from '../../model/cluster/config';
+import { type Job, jobLabel, type Order } from '../../model/cluster/job';
 import { quote } from '../../model/text';
 import { complaint, jobArguments, outputOf, runOrder, thoseThatSucceed } from '../commands';
 import type { Exec, Scheduler, SchedulerKind } from '../scheduler';

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import type { TextAnswer } from '../../hosts/host';
 import { HostError } from '../../hosts/link';
-import { type Job, type JobState, jobWith } from '../../model/job';
+import { type Job, type JobState, jobWith } from '../../model/cluster/job';
 import { complaint, readBytes, unreadable } from '../commands';
 import { exitEnding, firstHost, killed, namedEnding, readTime, splitName } from './values';
 

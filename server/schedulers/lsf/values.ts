@@ -1,6 +1,6 @@
 /** How LSF writes times, hosts and the reasons for which a job ended. */
-import type { Ending, Verdict } from '../../model/job';
-import { signalName } from '../../model/judge';
+import type { Ending, Verdict } from '../../model/cluster/job';
+import { signalName } from '../../model/attempt/judge';
 
 const months = 'JanFebMarAprMayJunJulAugSepOctNovDec';
 const dayMs = 86_400_000;

@@ -1,7 +1,7 @@
 /** Reads `qstat -f` as text: its JSON is invalid on many versions, and answers only the first of several ids. */
 import type { TextAnswer } from '../../hosts/host';
-import { type Ending, type Job, type JobRef, type JobState, jobWith, type Verdict } from '../../model/job';
-import { signalName } from '../../model/judge';
+import { type Ending, type Job, type JobRef, type JobState, jobWith, type Verdict } from '../../model/cluster/job';
+import { signalName } from '../../model/attempt/judge';
 import { sum } from '../../model/lists';
 import { complaint, readBytes, readClock, readUtc, unreadable } from '../commands';
 import type { JobDetails, Slots, SubmitReply } from '../scheduler';

@@ -1,6 +1,6 @@
 /** Where OpenPBS (with PBS Professional) and Torque differ. */
-import type { Verdict } from '../../model/job';
-import type { Resources } from '../../model/run';
+import type { Verdict } from '../../model/cluster/job';
+import type { Resources } from '../../model/run/run';
 import { mebibyte } from '../../model/units';
 import { present, writeClock } from '../commands';
 import type { ArrayRequest } from '../scheduler';

@@ -1,8 +1,8 @@
 import { XMLParser } from 'fast-xml-parser';
 import { z } from 'zod';
 import type { TextAnswer } from '../../hosts/host';
-import { type Ending, type Job, type JobRef, type JobState, jobLabel, jobWith } from '../../model/job';
-import { signalName } from '../../model/judge';
+import { type Ending, type Job, type JobRef, type JobState, jobLabel, jobWith } from '../../model/cluster/job';
+import { signalName } from '../../model/attempt/judge';
 import { sum } from '../../model/lists';
 import { oneLine } from '../../model/text';
 import { complaint, expandTasks, readBytes, readClock, readUtc, unreadable } from '../commands';

@@ -1,6 +1,14 @@
 import type { TextAnswer } from '../../hosts/host';
-import { type Ending, type Job, type JobRef, type JobState, jobLabel, jobWith, type Verdict } from '../../model/job';
-import { signalName } from '../../model/judge';
+import {
+  type Ending,
+  type Job,
+  type JobRef,
+  type JobState,
+  jobLabel,
+  jobWith,
+  type Verdict,
+} from '../../model/cluster/job';
+import { signalName } from '../../model/attempt/judge';
 import { sum } from '../../model/lists';
 import { mebibyte } from '../../model/units';
 import { complaint, expandTasks, readBytes, readClock, unreadable } from '../commands';

@@ -1,4 +1,4 @@
-import type { Resources } from '../../model/run';
+import type { Resources } from '../../model/run/run';
 import { mebibyte } from '../../model/units';
 import { present } from '../commands';
 import type { ArrayRequest } from '../scheduler';

@@ -1,5 +1,5 @@
 import { HostError } from '../../hosts/link';
-import { type JobRef, jobLabel, type Order } from '../../model/job';
+import { type JobRef, jobLabel, type Order } from '../../model/cluster/job';
 import { batches } from '../../model/lists';
 import { quote } from '../../model/text';
 import { mebibyte } from '../../model/units';

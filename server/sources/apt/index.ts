@@ -1,9 +1,9 @@
 /** APT's tasks on Grid Engine. */
 import { readFiles } from '../../hosts/read-files';
 import { badInput } from '../../model/errors';
-import { isInQueue, type KnownJob } from '../../model/job-outcome';
-import { noRequest } from '../../model/resources';
-import { totalChunks } from '../../model/axes';
+import { isInQueue, type KnownJob } from '../../model/cluster/known-job';
+import { noRequest } from '../../model/run/resources';
+import { totalChunks } from '../../model/run/axes';
 import { quote } from '../../model/text';
 import { mebibyte } from '../../model/units';
 import type { Follower } from '../follower';

@@ -2,12 +2,12 @@
 import { basename } from 'node:path';
 import { Damaged } from '../../formats/bytes';
 import { fieldOf, readMat } from '../../formats/mat';
-import { failure, outcome, type Place } from '../../model/attempt';
-import { maxChunks, totalChunks } from '../../model/axes';
+import { failure, outcome, type Place } from '../../model/attempt/attempt';
+import { maxChunks, totalChunks } from '../../model/run/axes';
 import { badInput, messageOf } from '../../model/errors';
-import { isInQueue, type KnownJob } from '../../model/job-outcome';
+import { isInQueue, type KnownJob } from '../../model/cluster/known-job';
 import { groupBy } from '../../model/lists';
-import { adoptedSpec, type Run } from '../../model/run';
+import { adoptedSpec, type Run } from '../../model/run/run';
 import { firstFew } from '../../model/text';
 import { mebibyte } from '../../model/units';
 import { explained, figuresOf, foundAs, notSubmitted, withoutResult } from '../evidence';

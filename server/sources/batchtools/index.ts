@@ -1,12 +1,12 @@
 /** batchtools' registries. States follow getStatus(); a resume goes through batchtools itself. */
 import { basename } from 'node:path';
 import { Damaged } from '../../formats/bytes';
-import { failure, outcome, type Place, secondsRun } from '../../model/attempt';
-import { coordinatesOf, totalChunks } from '../../model/axes';
+import { failure, outcome, type Place, secondsRun } from '../../model/attempt/attempt';
+import { coordinatesOf, totalChunks } from '../../model/run/axes';
 import { badInput } from '../../model/errors';
 import { batches } from '../../model/lists';
-import { readLogSigns } from '../../model/log-signs';
-import { adoptedSpec } from '../../model/run';
+import { readLogSigns } from '../../model/attempt/log-signs';
+import { adoptedSpec } from '../../model/run/run';
 import { csvLine, oneLine, quote } from '../../model/text';
 import { mebibyte } from '../../model/units';
 import { actOnLive, explained, figuresOf, foundAs, jobNear, notSubmitted, withoutResult } from '../evidence';

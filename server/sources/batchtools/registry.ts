@@ -2,7 +2,7 @@
 import { Damaged } from '../../formats/bytes';
 import { readRds } from '../../formats/rds/compression';
 import { formatDouble, memberOf, namesOf, numbersOf, type RValue, stringsOf } from '../../formats/rds/value';
-import { type Axis, maxChunks, type PlainAxis } from '../../model/axes';
+import { type Axis, maxChunks, type PlainAxis } from '../../model/run/axes';
 
 /** Times are epoch milliseconds. */
 export interface Update {

@@ -1,10 +1,10 @@
 /** An array, or jobs with similar names, that the user submitted by hand. The scheduler is all the evidence. */
-import { outcome } from '../../model/attempt';
-import type { Axis } from '../../model/axes';
+import { outcome } from '../../model/attempt/attempt';
+import type { Axis } from '../../model/run/axes';
 import { badInput } from '../../model/errors';
-import { jobLabel } from '../../model/job';
-import type { KnownJob } from '../../model/job-outcome';
-import { adoptedSpec } from '../../model/run';
+import { jobLabel } from '../../model/cluster/job';
+import type { KnownJob } from '../../model/cluster/known-job';
+import { adoptedSpec } from '../../model/run/run';
 import { type Follower, type Jobs, sightOfJob } from '../follower';
 
 interface Origin {

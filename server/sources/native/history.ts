@@ -1,12 +1,12 @@
 /** Rebuilds a native run from its folder, which holds all that it is. */
 import { z } from 'zod';
 import { ownFolder } from '../../formats/run-file';
-import { type Attempt, failure, newAttempt, outcome, type Report } from '../../model/attempt';
-import { maxChunks, totalChunks } from '../../model/axes';
+import { type Attempt, failure, newAttempt, outcome, type Report } from '../../model/attempt/attempt';
+import { maxChunks, totalChunks } from '../../model/run/axes';
 import { badInput } from '../../model/errors';
 import { toRanges } from '../../model/ranges';
-import { adoptedSpec, type JobArray, type Run } from '../../model/run';
-import { axisSchema } from '../../model/views';
+import { adoptedSpec, type JobArray, type Run } from '../../model/run/run';
+import { axisSchema } from '../../model/api/views';
 import { foundAs, notSubmitted } from '../evidence';
 import type { Follower, Surroundings } from '../follower';
 import { attemptName, ownPath } from './layout';

@@ -1,6 +1,6 @@
 /** Where things lie in a run's folder. wrapper.sh knows the same; docs/run-folder.md describes it. */
 import { ownFolder } from '../../formats/run-file';
-import type { Run } from '../../model/run';
+import type { Run } from '../../model/run/run';
 import type { AttemptKey, PlacedAttempt } from '../launcher';
 
 export const scriptsFolder = (version: number) => `scripts/${version}`;

@@ -1,9 +1,9 @@
 /** Reads what the jobs have written. Only unsettled attempts are asked about, so the cost follows what is going on. */
 import type { Host } from '../../hosts/host';
-import type { Report } from '../../model/attempt';
+import type { Report } from '../../model/attempt/attempt';
 import { batches, groupBy } from '../../model/lists';
 import type { Range } from '../../model/ranges';
-import type { Run } from '../../model/run';
+import type { Run } from '../../model/run/run';
 import { quote } from '../../model/text';
 import { inSlices } from '../../system/timing';
 import type { AttemptKey, PlacedAttempt, RawTraces, Stretch } from '../launcher';

@@ -1,6 +1,6 @@
-import type { Report } from '../../model/attempt';
+import type { Report } from '../../model/attempt/attempt';
 import { sum } from '../../model/lists';
-import { round } from '../../model/statistics';
+import { round } from '../../model/analysis/statistics';
 
 const maxPhases = 50;
 const toldLine = /^(phase|metric)\s+(\S{1,60})\s+([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,2})?)(?:\s+(\S{1,20}))?\s*$/;

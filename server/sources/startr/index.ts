@@ -4,7 +4,7 @@ import { type RValue, rList, rStrings, naInteger, withNames } from '../../format
 import { fileStart, vectorEnd, vectorStart } from '../../formats/rds/write';
 import { readFiles } from '../../hosts/read-files';
 import { badInput } from '../../model/errors';
-import type { Run } from '../../model/run';
+import type { Run } from '../../model/run/run';
 import { quote } from '../../model/text';
 import { actOnLive } from '../evidence';
 import type { Follower } from '../follower';

@@ -1,10 +1,10 @@
 /** A suite's states. startR never removes a marker and rsync resets their times, so only results and jobs are believed. */
 import { readRds } from '../../formats/rds/compression';
 import { namesOf, numbersOf } from '../../formats/rds/value';
-import { failure, outcome } from '../../model/attempt';
-import { totalChunks } from '../../model/axes';
+import { failure, outcome } from '../../model/attempt/attempt';
+import { totalChunks } from '../../model/run/axes';
 import { groupBy } from '../../model/lists';
-import type { Output, Run } from '../../model/run';
+import type { Output, Run } from '../../model/run/run';
 import { explained, figuresOf, foundAs, jobNear, notSubmitted, withoutResult } from '../evidence';
 import { type Entries, type Entry, outputOf } from '../folder-reader';
 import type { Picture, Sight, Surroundings } from '../follower';

@@ -2,10 +2,10 @@
 import { basename } from 'node:path';
 import { readRds } from '../../formats/rds/compression';
 import { memberOf, numbersOf, stringsOf } from '../../formats/rds/value';
-import type { Place } from '../../model/attempt';
-import { type Axis, maxChunks, positionsOf, totalChunks } from '../../model/axes';
+import type { Place } from '../../model/attempt/attempt';
+import { type Axis, maxChunks, positionsOf, totalChunks } from '../../model/run/axes';
 import { badInput } from '../../model/errors';
-import { adoptedSpec } from '../../model/run';
+import { adoptedSpec } from '../../model/run/run';
 import type { Definition, FolderOrigin, Surroundings } from '../follower';
 
 export const definitionFile = 'startR_chunking.def';

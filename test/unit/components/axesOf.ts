@@ -1,4 +1,4 @@
-import type { Axis } from '../../../server/model/axes';
+import type { Axis } from '../../../server/model/run/axes';
 
 /** Counting axes named a, b, c… */
 export function axesOf(...lengths: number[]): Axis[] {

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { varyingAxes } from '@/server/model/coordinates';
+import { varyingAxes } from '@/server/model/run/coordinates';
 import { arrange, chunksWithin, cornerOf, layOut, stepFrom } from '../../../components/run/grid/layout';
-import { totalChunks } from '../../../server/model/axes';
+import { totalChunks } from '../../../server/model/run/axes';
 import { axesOf } from './axesOf';
 
 function layoutOf(lengths: number[], width: number, across?: string, down?: string) {

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { chunkName, commonPlace, varyingAxes } from '@/server/model/coordinates';
+import { chunkName, commonPlace, varyingAxes } from '@/server/model/run/coordinates';
 import { listRows, nodeOf } from '../../../components/run/tree/rows';
-import { toCell } from '../../../server/model/states';
+import { toCell } from '../../../server/model/attempt/states';
 import { axesOf } from './axesOf';
 
 describe('naming places', () => {

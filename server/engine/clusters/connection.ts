@@ -1,0 +1,137 @@
+/** The way to one cluster: its host, its login, and its scheduler once that has been found. */
+import { Host } from '../../hosts/host';
+import type { Ask } from '../../hosts/link';
+import { connectOverSsh } from '../../hosts/ssh';
+import { linkToThisMachine } from '../../hosts/this-machine';
+import type { ClusterConfig } from '../../model/cluster/config';
+import type { ClusterView, PromptView } from '../../model/api/cluster-views';
+import { badInput, UserError } from '../../model/errors';
+import { iso } from '../../model/units';
+import { findScheduler } from '../../schedulers';
+import type { Scheduler, Slots } from '../../schedulers/scheduler';
+import type { Home } from '../../system/paths';
+import { Turns } from '../../system/timing';
+
+export interface LastPoll {
+  problem: string | null;
+  polledAt: number | null;
+  /** How long it took. */
+  pollMs: number | null;
+}
+
+const hourMs = 3_600_000;
+let lastPromptId = 0;
+
+export class Connection {
+  readonly host: Host;
+  private readonly opening = new Turns();
+  private opened: { scheduler: Scheduler; label: string } | null = null;
+  /** An answer passes straight through: it is never stored or logged. */
+  private asking: { prompt: PromptView; answer(text: string | null): void } | null = null;
+  private loggingIn: Promise<void> | null = null;
+  private calls: number[] = [];
+  private lastSlots: Slots | null = null;
+  private slotsAt = 0;
+
+  constructor(
+    private readonly config: ClusterConfig,
+    private readonly home: Home,
+    private readonly onChange: () => void,
+  ) {
+    const { ssh, setup } = config;
+    this.host = new Host(
+      (ask) => (ssh ? connectOverSsh(ssh, ask) : Promise.resolve(linkToThisMachine())),
+      setup,
+      onChange,
+    );
+  }
+
+  /** Null until `scheduler` has succeeded. */
+  get openScheduler(): Scheduler | null {
+    return this.opened?.scheduler ?? null;
+  }
+
+  scheduler(): Promise<Scheduler> {
+    return this.opening.take(async () => {
+      if (!this.opened) {
+        const exec = async (script: string) => {
+          const answer = await this.host.runLoggedIn(script);
+          this.calls = [...this.calls.filter((at) => at > Date.now() - hourMs), Date.now()];
+          return answer;
+        };
+        const kind = await findScheduler(exec, this.config.scheduler);
+        this.opened = { scheduler: await kind.open(exec, this.config, this.home), label: kind.label };
+      }
+      return this.opened.scheduler;
+    });
+  }
+
+  /** For what a user waits for. Its error names the cluster, so that a page or a command can offer the login. */
+  async onBehalf<Result>(work: () => Promise<Result>): Promise<Result> {
+    this.host.allowRetry();
+    return work().catch((error: unknown) => {
+      const needsLogin = error instanceof UserError && error.code === 'needs-login';
+      throw needsLogin ? new UserError(error.code, error.message, this.config.name) : error;
+    });
+  }
+
+  /** For a plan that is made anew at every keystroke. */
+  async recentSlots(): Promise<Slots> {
+    return this.lastSlots && Date.now() - this.slotsAt < Math.min(10_000, this.config.pollMs)
+      ? this.lastSlots
+      : this.slots();
+  }
+
+  async slots(): Promise<Slots> {
+    this.lastSlots = await (await this.scheduler()).slots();
+    this.slotsAt = Date.now();
+    this.onChange();
+    return this.lastSlots;
+  }
+
+  /** A second caller joins the login that is under way. */
+  logIn(): Promise<void> {
+    const ask: Ask = (question, signal) =>
+      new Promise((resolve) => {
+        const prompt = { id: ++lastPromptId, ...question };
+        const answer = (text: string | null) => {
+          if (this.asking?.prompt === prompt) this.asking = null;
+          this.onChange();
+          resolve(text);
+        };
+        this.asking = { prompt, answer };
+        signal.addEventListener('abort', () => answer(null));
+        this.onChange();
+      });
+    this.loggingIn ??= this.host.logIn(ask).finally(() => (this.loggingIn = null));
+    return this.loggingIn;
+  }
+
+  answer(id: number, text: string | null): void {
+    if (this.asking?.prompt.id !== id) throw badInput('That question is no longer open. Log in again.');
+    this.asking.answer(text);
+  }
+
+  close(): void {
+    this.asking?.answer(null);
+    this.host.close();
+  }
+
+  view({ problem, polledAt, pollMs }: LastPoll): ClusterView {
+    const { config, host, opened, lastSlots } = this;
+    return {
+      name: config.name,
+      ssh: config.ssh?.destination ?? null,
+      transport: host.transport,
+      scheduler: opened?.label ?? null,
+      version: opened?.scheduler.version ?? null,
+      connection: this.asking ? 'needs-login' : host.connection,
+      problem: this.loggingIn ? null : (host.problem ?? problem),
+      prompt: this.asking?.prompt ?? null,
+      polledAt: iso(polledAt),
+      pollSeconds: pollMs === null ? null : pollMs / 1000,
+      callsPerHour: this.calls.filter((at) => at > Date.now() - hourMs).length,
+      slots: lastSlots && { free: lastSlots.free, total: lastSlots.total },
+    };
+  }
+}

@@ -1,0 +1,81 @@
+/** Kill, hold and resume, for jobs that chunkwatch did not start. */
+import { runIdIn } from '../../model/run/batches';
+import type { Request } from '../../model/run/resources';
+import type { JobRef, Order } from '../../model/cluster/job';
+import { isInQueue, type KnownJob, outcomeOfJob } from '../../model/cluster/known-job';
+import { groupBy } from '../../model/lists';
+import { formatRanges } from '../../model/ranges';
+import type { Action } from '../../model/attempt/states';
+import type { ActionResult } from '../../model/api/views';
+import type { Scheduler } from '../../schedulers/scheduler';
+import type { JobStore } from '../../store/jobs';
+
+/** Null where the action does not apply. */
+function orderFor(action: Action, job: KnownJob): Order | 'requeue' | null {
+  if (action === 'kill') return isInQueue(job) ? 'cancel' : null;
+  const { state } = outcomeOfJob(job);
+  if (action === 'hold') return state === 'queued' ? 'hold' : null;
+  if (state === 'held' || state === 'suspended') return state === 'held' ? 'release' : 'continue';
+  return state === 'failed' || state === 'killed' ? 'requeue' : null;
+}
+
+/** Why an action that applies to this job cannot be taken. `isWhole`: it is taken on the job's whole array. */
+export function whyForbidden(scheduler: Scheduler, action: Action, job: KnownJob, isWhole: boolean): string | null {
+  const order = orderFor(action, job);
+  if (order !== 'requeue')
+    return order && (scheduler.forbids?.(order, { id: job.id, task: isWhole ? null : job.task }) ?? null);
+  if (runIdIn(job.name)) return 'chunkwatch started this job. Resume it from its run.';
+  return scheduler.requeue ? null : 'This scheduler lets no user run an ended job again. Submit it as you did before.';
+}
+
+/** As the user would type them: `sim_007`, or `sweep: 3,8-9` for tasks. */
+function listToCopy(jobs: readonly KnownJob[]): string {
+  const lines = [...groupBy(jobs, ({ name }) => name)].map(([name, group]) => {
+    const tasks = group.flatMap(({ task }) => task ?? []);
+    return tasks.length > 0 ? `${name}: ${formatRanges(tasks)}` : name;
+  });
+  return lines.join('\n');
+}
+
+export async function actOnJobs(
+  scheduler: Scheduler,
+  store: JobStore,
+  action: Action,
+  jobs: readonly KnownJob[],
+  request: Request,
+  onOrdered: (jobs: KnownJob[], order: Order) => void,
+): Promise<ActionResult> {
+  const result: ActionResult = { reached: 0, skipped: jobs.length };
+  const count = (reached: number) =>
+    Object.assign(result, { reached: result.reached + reached, skipped: result.skipped - reached });
+  for (const [order, group] of groupBy(jobs, (job) => orderFor(action, job))) {
+    if (order === 'requeue') {
+      const theirs = group.filter(({ name }) => !runIdIn(name));
+      const requeued = new Set(await scheduler.requeue?.(theirs, request));
+      const left = theirs.filter((job) => !requeued.has(job));
+      count(requeued.size);
+      if (theirs.length < group.length) result.note = 'Jobs that chunkwatch started are resumed from their run.';
+      if (left.length === 0) continue;
+      const changed = request.memoryBytes || request.timeSeconds ? ' with another request' : '';
+      result.note = `The scheduler cannot run ${left.length === 1 ? 'this job' : 'these jobs'} again${changed}. Submit by hand:`;
+      result.byHand = listToCopy(left);
+    } else if (order) {
+      const ordered: KnownJob[] = [];
+      const allowed = [...groupBy(group, ({ id }) => id)].flatMap(([id, tasks]): JobRef[] => {
+        const [first] = tasks;
+        const forbidden = first && whyForbidden(scheduler, action, first, false);
+        const isWhole = () => store.withId(id).filter((job) => orderFor(action, job) === order).length === tasks.length;
+        if (forbidden && (!isWhole() || whyForbidden(scheduler, action, first, true))) {
+          result.note = forbidden;
+          return [];
+        }
+        count(tasks.length);
+        ordered.push(...tasks);
+        return forbidden ? [{ id, task: null }] : tasks;
+      });
+      await scheduler.control(order, allowed);
+      onOrdered(ordered, order);
+    }
+  }
+  return result;
+}

@@ -1,0 +1,73 @@
+import { isDeepStrictEqual } from 'node:util';
+import {
+  type Attempt,
+  blankAttempt,
+  blankWatch,
+  isLive,
+  type LiveAttempt,
+  unmeasured,
+} from '../../model/attempt/attempt';
+import { type Range, toRanges } from '../../model/ranges';
+import type { Stretch } from '../../sources/launcher';
+
+/** A run's unsettled attempts, by chunk. Most of them wait in the queue, and share all that they have alike. */
+export class LiveAttempts extends Map<number, LiveAttempt> {
+  private readonly intending = new Set<number>();
+  private readonly reported = new Set<number>();
+  /** By array. Its ranges are kept until one of them reports, so that a look costs nothing for each. */
+  private readonly silent = new Map<number, { chunks: Set<number>; ranges: Range[] | null }>();
+  private lastWaiting: LiveAttempt | undefined;
+
+  note(attempt: Attempt): void {
+    const { chunk, watch } = attempt;
+    this.noteSilence(this.get(chunk), attempt);
+    if (isLive(attempt)) this.set(chunk, this.lean(attempt));
+    else this.delete(chunk);
+    this.intending[watch?.stop || watch?.release || watch?.next ? 'add' : 'delete'](chunk);
+    this.reported[watch?.report ? 'add' : 'delete'](chunk);
+  }
+
+  /** Those of which something is wanted: a stop, a release or a further try. */
+  withIntents(): LiveAttempt[] {
+    return [...this.intending].flatMap((chunk) => this.get(chunk) ?? []);
+  }
+
+  withReports(): LiveAttempt[] {
+    return [...this.reported].flatMap((chunk) => this.get(chunk) ?? []);
+  }
+
+  withoutReports(): Stretch[] {
+    return [...this.silent].map(([array, own]) => ({ array, chunks: (own.ranges ??= toRanges([...own.chunks])) }));
+  }
+
+  some(holds: (attempt: LiveAttempt) => boolean): boolean {
+    for (const attempt of this.values()) if (holds(attempt)) return true;
+    return false;
+  }
+
+  filter(holds: (attempt: LiveAttempt) => boolean): LiveAttempt[] {
+    const found: LiveAttempt[] = [];
+    for (const attempt of this.values()) if (holds(attempt)) found.push(attempt);
+    return found;
+  }
+
+  private noteSilence(before: Attempt | undefined, after: Attempt): void {
+    const [was, is] = [before, after].map((one) => (one?.watch?.report === null ? one.array : undefined));
+    if (was === is) return;
+    for (const array of [was, is].filter((one) => one !== undefined)) {
+      const chunks = this.silent.get(array)?.chunks ?? new Set();
+      chunks[array === is ? 'add' : 'delete'](after.chunk);
+      if (chunks.size > 0) this.silent.set(array, { chunks, ranges: null });
+      else this.silent.delete(array);
+    }
+  }
+
+  /** Copied into literals: V8 gives an object that was made by spreading a layout of its own, at thrice the size. */
+  private lean(attempt: LiveAttempt): LiveAttempt {
+    const copy = Object.assign(blankAttempt(), attempt, { watch: Object.assign(blankWatch(), attempt.watch) });
+    if (attempt.startedAt !== null || attempt.watch.report) return copy;
+    const last = this.lastWaiting;
+    if (last && isDeepStrictEqual(last.watch, copy.watch)) copy.watch = last.watch;
+    return (this.lastWaiting = Object.assign(copy, unmeasured));
+  }
+}

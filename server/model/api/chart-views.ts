@@ -1,0 +1,44 @@
+/** What the charts are drawn from. Large runs are binned on the server. */
+import { z } from 'zod';
+import { chunkStates } from '../attempt/states';
+import { number } from './views';
+
+export const courseView = z.object({
+  now: z.number().describe('Like the other times here, in seconds since the first submission'),
+  timeline: z
+    .array(
+      z.object({
+        chunk: z.number(),
+        state: z.enum(chunkStates),
+        submitted: z.number(),
+        started: number,
+        ended: number,
+      }),
+    )
+    .describe('In a large run, the longest of each few neighbours'),
+  progress: z.array(z.object({ at: z.number(), done: z.number() })),
+  memory: z
+    .array(z.object({ chunk: z.number(), peakBytes: z.number(), askedBytes: number }))
+    .describe('In a large run, the largest of each few neighbours'),
+});
+
+export const figureQuery = z.object({
+  figure: z.string().describe('duration, memory, attempts, phase:NAME or metric:NAME'),
+});
+
+export const figureView = z.object({
+  values: z.string().describe('Base64 of a little-endian float32 for each chunk; NaN where it has none'),
+});
+
+export const againstView = z.array(
+  z.object({
+    x: z.string(),
+    series: z.string(),
+    mean: z.number(),
+    count: z.number(),
+    chunk: z.number().describe('The first of them'),
+  }),
+);
+
+export type CourseView = z.infer<typeof courseView>;
+export type AgainstView = z.infer<typeof againstView>;

@@ -1,0 +1,89 @@
+/** What the API gives out about clusters and their jobs. */
+import { z } from 'zod';
+import { actions } from '../attempt/states';
+import { cause, logView, number, state, text } from './views';
+
+export const promptView = z.object({
+  id: z.number(),
+  kind: z
+    .enum(['secret', 'text', 'host-key', 'notice'])
+    .describe('A host key is approved with "yes"; a notice needs no answer'),
+  text: z.string(),
+});
+
+export const clusterView = z.object({
+  name: z.string(),
+  ssh: text,
+  transport: z.enum(['ssh2', 'openssh']).nullable(),
+  scheduler: text,
+  version: text,
+  connection: z.enum(['idle', 'connecting', 'connected', 'needs-login', 'unreachable']),
+  problem: text,
+  prompt: promptView.nullable().describe('What the login is asking'),
+  polledAt: text,
+  pollSeconds: number.describe('How long the last poll took'),
+  callsPerHour: z.number().describe('Calls to the scheduler in the last hour'),
+  slots: z.object({ free: z.number(), total: z.number() }).nullable(),
+});
+
+export const finding = z.object({
+  check: z.enum(['login', 'scheduler', 'accounting', 'work folder', 'clock']),
+  result: z.enum(['ok', 'warning', 'failed']),
+  message: z.string(),
+});
+
+export const clusterSettings = z
+  .record(z.string(), z.string())
+  .describe('Keys of config.yaml; an empty value removes one');
+
+export const jobView = z.object({
+  cluster: z.string(),
+  id: z.string(),
+  name: z.string(),
+  state,
+  cause,
+  reason: text.describe('Why it waits, or how it ended'),
+  run: text.describe('The run that started or has adopted it'),
+  queue: text,
+  node: text,
+  submittedAt: text,
+  startedAt: text,
+  endedAt: text,
+  exitCode: number,
+  memoryBytes: number,
+  peakBytes: number,
+});
+
+export const jobRow = jobView.extend({
+  id: z.string().describe("A job's id, or a whole array's. The other fields are those of its most urgent task"),
+  task: number.describe('The number of that task; null for a plain job'),
+  counts: z.record(state, z.number()),
+  forbidden: z.partialRecord(z.enum(actions), z.string()).describe('Why an action that would apply cannot be taken'),
+});
+
+export const jobDetail = z.object({
+  reason: text,
+  logs: z.array(logView.extend({ path: z.string() })).describe('The end of each file that the scheduler names'),
+});
+
+export const jobChoice = z.object({
+  cluster: z.string(),
+  id: z.string().describe('As in 88213 or 88213[4]'),
+  name: z.string(),
+});
+
+export type PromptView = z.infer<typeof promptView>;
+export type ClusterView = z.infer<typeof clusterView>;
+export type Finding = z.infer<typeof finding>;
+export type JobView = z.infer<typeof jobView>;
+export type JobRow = z.infer<typeof jobRow>;
+export type JobDetail = z.infer<typeof jobDetail>;
+export type JobChoice = z.infer<typeof jobChoice>;
+
+export const adoptableView = z.object({
+  cluster: z.string(),
+  isRun: z.boolean().describe('The path itself is the one run'),
+  runs: z.array(z.object({ source: z.string(), folder: z.string(), isForeign: z.boolean() })).describe('Newest first'),
+});
+
+export type AdoptableView = z.infer<typeof adoptableView>;

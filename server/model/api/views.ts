@@ -1,0 +1,239 @@
+/** What the API and the socket give out. Times are ISO 8601 in UTC, durations are seconds, and unknown is null. */
+import { z } from 'zod';
+import { causes, chunkStates, runStates } from '../attempt/states';
+
+export const state = z.enum(chunkStates);
+export const cause = z.enum(causes).nullable();
+export const text = z.string().nullable();
+export const number = z.number().nullable();
+const figures = z.record(z.string(), z.number());
+
+const plainAxis = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('values'), name: z.string(), values: z.array(z.string()) }),
+  z.object({ kind: z.literal('count'), name: z.string(), count: z.number() }),
+  z.object({ kind: z.literal('parts'), name: z.string(), size: z.number(), parts: z.number() }),
+]);
+
+/** Axes that vary together: the columns of a table, or a zip. It goes by its first member. */
+const joinedAxis = z.object({ kind: z.literal('joined'), name: z.string(), members: z.tuple([plainAxis], plainAxis) });
+export const axisSchema = z.union([plainAxis, joinedAxis]);
+
+export const attemptView = z.object({
+  number: z.number(),
+  version: number.describe('Of the run file and its uploads, from 1'),
+  state,
+  jobId: text,
+  node: text,
+  submittedAt: text,
+  startedAt: text,
+  endedAt: text,
+  cause,
+  evidence: text.describe('Why it ended as it did, or why it waits'),
+  errorLine: text.describe('The line of the log that most likely explains a failure'),
+  provisional: z.boolean().describe('It has ended, and the scheduler has yet to confirm how'),
+  exitCode: number,
+  memoryBytes: number.describe('The memory asked for'),
+  timeSeconds: number.describe('The time asked for'),
+  peakBytes: number,
+  phases: figures,
+  metrics: figures,
+});
+
+export const chunkView = z.object({
+  index: z.number(),
+  at: z.record(z.string(), z.string()),
+  state,
+  cause,
+  attempts: z.array(attemptView).describe('Oldest first'),
+});
+
+export const chunkDetail = chunkView.extend({
+  why: text.describe('The evidence for a failure, or why the chunk waits'),
+  pending: z.enum(['kill', 'hold', 'resume']).nullable().describe('An action that the cluster has yet to confirm'),
+  nextMemoryBytes: number.describe('What a resume with `raise` asks for'),
+  nextTimeSeconds: number,
+  variables: z.record(z.string(), z.string()),
+  files: z.array(z.object({ name: z.string(), bytes: number, remote: z.string(), local: text })),
+});
+
+export const chunkPage = z.object({ total: z.number(), chunks: z.array(chunkView) });
+
+export const runView = z.object({
+  id: z.string(),
+  name: z.string(),
+  source: z.string(),
+  cluster: z.string(),
+  folder: text.describe('On the cluster'),
+  createdAt: z.string(),
+  state: z.enum(runStates),
+  stale: text.describe('Why the states may be old'),
+  notice: text.describe('What holds up submitting or fetching'),
+  watchedOnly: z.boolean().describe("Its folder is someone else's, so it cannot be killed, held or resumed"),
+  resumeWarning: text.describe('To be shown before a resume'),
+  total: z.number(),
+  shape: z.array(z.object({ name: z.string(), length: z.number() })),
+  columns: z.array(z.string()).describe('Further coordinates, which vary with an axis of `shape`'),
+  version: number.describe('Of the run file; null for an adopted run'),
+  counts: z.record(state, z.number()),
+  advice: z.array(z.string()),
+  pending: z.number().describe('Chunks with a kill, hold or resume that the cluster has yet to confirm'),
+  maxRunning: number,
+  memoryBytes: number.describe('The memory that the run file asks for'),
+  peakBytes: number,
+  meanSeconds: number.describe('Of a successful chunk, from its start to its end'),
+  timeLeft: z.object({ seconds: z.number(), low: z.number(), high: z.number() }).nullable(),
+  collection: z.object({
+    fetched: z.number(),
+    merged: z.boolean(),
+    bytes: z.number(),
+    folder: text.describe('On this machine; null when the run declares no outputs'),
+  }),
+  chunks: z.array(chunkView).optional(),
+});
+
+export const gridView = z.object({
+  sequence: z.number().describe('The last change that the cells include'),
+  axes: z.array(axisSchema),
+  cells: z.string().describe('Base64, a byte per chunk: the state in the low four bits, the cause in the high four'),
+});
+
+export const failureGroup = z.object({
+  cause: z.enum(causes),
+  count: z.number(),
+  chunks: z.string().describe('As ranges: 1-4,7'),
+  shared: text.describe('What they have in common, such as one node or one value of an axis'),
+  evidence: text,
+  errorLine: text,
+  exitCode: number,
+  nextMemoryBytes: number.describe('What a resume with `raise` asks for, at most'),
+  nextTimeSeconds: number,
+});
+
+const summary = z.object({
+  count: z.number(),
+  min: z.number(),
+  mean: z.number(),
+  median: z.number(),
+  p95: z.number(),
+  max: z.number(),
+});
+
+export const profileView = z.object({
+  phases: z.record(z.string(), summary),
+  metrics: z.record(z.string(), summary),
+  unstacked: z.array(z.string()).describe('Phases that lie within others and do not add up, such as maxima over ranks'),
+  nodes: z
+    .array(summary.extend({ node: z.string(), slowest: z.number() }))
+    .describe('Seconds per chunk, slowest median first; at most 40'),
+  stragglers: z.array(
+    z.object({
+      chunk: z.number(),
+      seconds: z.number(),
+      times: z.number().describe('The median'),
+      node: text,
+      isRunning: z.boolean(),
+    }),
+  ),
+  settings: figures.describe('Of a startR suite: concurrency, cores and threads'),
+  totals: z.object({
+    total: number,
+    setup: number,
+    upload: number,
+    chunks: number,
+    transferBack: number,
+    merge: number,
+  }),
+  advice: z.array(z.string()),
+});
+
+export const timingView = z.object({
+  phases: z.array(z.string()).describe('In the order in which chunks go through them'),
+  bars: z
+    .array(z.object({ from: z.number(), to: z.number(), seconds: figures }))
+    .describe('One per successful chunk; in a large run, the means of chunks `from` to `to`'),
+});
+
+export const logView = z.object({
+  text: z.string(),
+  from: z.number().describe('The byte at which the text starts'),
+  to: z.number().describe('The byte after its last'),
+  size: number.describe('Of the whole log; null while there is none'),
+});
+
+export const scriptView = z.object({ job: text, command: text, schedulerOutput: text });
+
+export const actionRequest = z.strictObject({
+  only: z.string().optional().describe('Chunks, as in 1-4,7; all by default'),
+});
+
+const absolute = z.string().regex(/^(?:\/|~(?:\/|$))/, 'must be an absolute path');
+
+export const runFileSource = z.strictObject({
+  file: absolute.optional().describe('A run file on the machine of the server'),
+  text: z.string().optional().describe('In place of `file`'),
+  folder: absolute.optional().describe('With `text`: where its uploads and table lie'),
+});
+
+export const resumeRequest = actionRequest.extend({
+  memory: z.string().optional().describe('As in 8G'),
+  time: z.string().optional().describe('As in 2h'),
+  raise: z.boolean().optional().describe('Double the memory or time of the chunks that ran out of it'),
+  cause: z.enum(causes).optional().describe('Only the chunks that failed of this'),
+  unfinished: z.boolean().optional().describe('Also kill and restart live chunks'),
+  redo: z.boolean().optional().describe('Also run done chunks again'),
+  update: runFileSource
+    .optional()
+    .describe('First take a corrected run file; with neither `file` nor `text`, the same file again'),
+});
+
+export const planView = z.object({
+  name: z.string(),
+  cluster: z.string(),
+  total: z.number(),
+  shape: z.array(z.object({ name: z.string(), length: z.number() })),
+  chosen: z.number().describe('The chunks that start; the others are held'),
+  jobs: z.number(),
+  uploads: z.array(z.string()),
+  variables: z.record(z.string(), z.string()).describe('Of the first chunk'),
+  script: text.describe('The job script of the first array; null while the cluster cannot be asked'),
+  problem: text.describe('Why the cluster cannot be asked'),
+});
+
+export const eventView = z.object({ at: z.string(), actor: z.enum(['you', 'chunkwatch']), text: z.string() });
+
+export const actionResult = z.object({
+  reached: z.number(),
+  skipped: z.number(),
+  note: z.string().optional().describe('Why some were skipped, or what to know about the rest'),
+  byHand: z.string().optional().describe('The jobs or tasks that only the user can submit again, as a list to copy'),
+  changes: z.array(z.string()).optional().describe('With `update`: what is different, a line each'),
+});
+
+export const errorView = z.object({
+  error: z.object({
+    code: z.string(),
+    message: z.string(),
+    cluster: z.string().optional().describe('With needs-login'),
+  }),
+});
+
+export type PlainAxis = z.infer<typeof plainAxis>;
+export type Axis = z.infer<typeof axisSchema>;
+export type ErrorView = z.infer<typeof errorView>;
+export type AttemptView = z.infer<typeof attemptView>;
+export type ChunkView = z.infer<typeof chunkView>;
+export type ChunkDetail = z.infer<typeof chunkDetail>;
+export type ChunkPage = z.infer<typeof chunkPage>;
+export type RunView = z.infer<typeof runView>;
+export type GridView = z.infer<typeof gridView>;
+export type FailureGroup = z.infer<typeof failureGroup>;
+export type Summary = z.infer<typeof summary>;
+export type ProfileView = z.infer<typeof profileView>;
+export type TimingView = z.infer<typeof timingView>;
+export type LogView = z.infer<typeof logView>;
+export type ScriptView = z.infer<typeof scriptView>;
+export type ResumeRequest = z.infer<typeof resumeRequest>;
+export type ActionResult = z.infer<typeof actionResult>;
+export type RunFileSource = z.infer<typeof runFileSource>;
+export type PlanView = z.infer<typeof planView>;
+export type EventView = z.infer<typeof eventView>;

@@ -1,0 +1,223 @@
+import type { Ending, JobRef, JobState } from '../cluster/job';
+import type { LogSigns } from './log-signs';
+import type { JobArray } from '../run/run';
+import type { Cause, ChunkState } from './states';
+
+/** A path on the run's cluster, or on this machine. */
+export interface Place {
+  path: string;
+  isHere: boolean;
+}
+
+export interface OutputFile {
+  name: string;
+  bytes: number;
+  /** POSIX cksum, as the job computed it. Other tools record none. */
+  checksum: number | null;
+  /** In an adopted run. */
+  place?: Place;
+}
+
+/** What a job wrote about its attempt. After a requeue, this is its latest entry. */
+export interface Report {
+  /** chunkwatch took the claim first, so no job will ever run this attempt. */
+  revoked: boolean;
+  jobId: string | null;
+  /** Lines are only ever added, so a report with as many is the same. */
+  lines: number;
+  /** How many times the job has begun. */
+  entries: number;
+  node: string | null;
+  startedAt: number | null;
+  endedAt: number | null;
+  exitCode: number | null;
+  /** The signal with which the job was told to stop. */
+  signal: string | null;
+  /** The kernel killed one of its processes for memory. */
+  oomKilled: boolean;
+  /** It was told that its soft time limit had passed. */
+  warned: boolean;
+  /** The user has declared it done. */
+  marked: boolean;
+  mentionsMemory: boolean;
+  peakBytes: number | null;
+  /** Seconds in each finished phase. */
+  phases: Record<string, number>;
+  /** What the chunk wrote to $CHUNK_METRICS. */
+  metrics: Record<string, number>;
+  lastPhase: string | null;
+  outputs: OutputFile[];
+  missingOutputs: string[];
+}
+
+/** What can be read about an attempt besides its report. */
+export interface Traces {
+  log: LogSigns;
+  /** What the scheduler wrote into the job's own output. */
+  notice: Ending | null;
+  /** The last time at which the job showed that it was alive. */
+  aliveAt: number | null;
+  logBytes: number;
+}
+
+export interface Outcome {
+  state: ChunkState;
+  cause: Cause | null;
+  evidence: string | null;
+}
+
+/** A stored intent to end an attempt's job. */
+export interface Stop {
+  outcome: Outcome;
+  /** It lapses if the job has begun, and otherwise waits for the claim to be revoked. */
+  ifUnstarted: boolean;
+  /** `again`: the scheduler took the order, yet still listed the job afterwards. */
+  cancel: 'due' | 'sent' | 'again';
+}
+
+/** What is remembered between looks, until the attempt is settled. Its times are on this machine's clock. */
+export interface Watch {
+  report: Report | null;
+  traces: Traces | null;
+  /** When the report's latest entry was first seen. */
+  enteredAt: number | null;
+  /** Entries up to this one are void: the scheduler requeued the job after them. */
+  requeuedAfter: number;
+  listed: { state: JobState; reason: string | null } | null;
+  /** Since when the scheduler has called it running, while it has not reported. */
+  mutedSince: number | null;
+  /** Its job has begun another chunk of its group. */
+  groupBegan: boolean;
+  /** The most memory that the scheduler saw it use, where that leaves out the page cache. */
+  usedBytes: number | null;
+  /** Listings in a row without the job alive. */
+  absences: number;
+  /** Since when it has been absent with no sign of life. */
+  quietSince: number | null;
+  ending: Ending | null;
+  /** Accounting has answered for this job, or is known not to. */
+  accounted: boolean;
+  stop: Stop | null;
+  /** A stored intent to release or continue a job that the scheduler holds. */
+  release: boolean;
+  /** What the user wants of the chunk once this attempt is settled, unless it succeeds. */
+  next: 'waiting' | 'held' | 'killed' | null;
+}
+
+/** An attempt that something else launched, as its source found it. */
+export interface Found {
+  /** Differs from one try of a chunk to the next. */
+  key: string;
+  job: (JobRef & { name: string | null }) | null;
+  /** On the cluster. With no `log`, the scheduler may name one. */
+  log: string | null;
+  /** In a shared log, the lines that hold these begin and end the attempt's own part. */
+  logMarks?: [start: string, end: string];
+  script: string | null;
+  memoryBytes: number | null;
+  timeSeconds: number | null;
+}
+
+export interface Attempt extends Outcome {
+  chunk: number;
+  number: number;
+  array: number;
+  task: number;
+  errorLine: string | null;
+  node: string | null;
+  submittedAt: number | null;
+  startedAt: number | null;
+  endedAt: number | null;
+  exitCode: number | null;
+  peakBytes: number | null;
+  phases: Record<string, number>;
+  metrics: Record<string, number>;
+  outputs: OutputFile[];
+  fetched: boolean;
+  /** It succeeded, and its chunk was then told to run again. */
+  redone: boolean;
+  /** Null once the attempt is settled: its job is surely gone, and its outcome is final. */
+  watch: Watch | null;
+  /** In an adopted run, where `array` and `task` are 0 and there is no `watch`. */
+  found: Found | null;
+}
+
+export type LiveAttempt = Attempt & { watch: Watch };
+
+/** Attempts are never changed in place, so a hundred thousand that wait can all have these. */
+export const unmeasured: Pick<Attempt, 'phases' | 'metrics' | 'outputs'> = { phases: {}, metrics: {}, outputs: [] };
+
+export const blankAttempt = (): Attempt => ({
+  chunk: 0,
+  number: 0,
+  array: 0,
+  task: 0,
+  state: 'waiting',
+  cause: null,
+  evidence: null,
+  errorLine: null,
+  node: null,
+  submittedAt: null,
+  startedAt: null,
+  endedAt: null,
+  exitCode: null,
+  peakBytes: null,
+  phases: unmeasured.phases,
+  metrics: unmeasured.metrics,
+  outputs: unmeasured.outputs,
+  fetched: false,
+  redone: false,
+  found: null,
+  watch: null,
+});
+
+export const blankWatch = (): Watch => ({
+  report: null,
+  traces: null,
+  enteredAt: null,
+  requeuedAfter: 0,
+  listed: null,
+  mutedSince: null,
+  groupBegan: false,
+  usedBytes: null,
+  absences: 0,
+  quietSince: null,
+  ending: null,
+  accounted: false,
+  stop: null,
+  release: false,
+  next: null,
+});
+
+export function newAttempt(chunk: number, number: number, array: JobArray, task: number): LiveAttempt {
+  return Object.assign(blankAttempt(), { chunk, number, array: array.number, task, watch: blankWatch() });
+}
+
+export function isLive(attempt: Attempt): attempt is LiveAttempt {
+  return attempt.watch !== null;
+}
+
+export function watching(attempt: LiveAttempt, change: Partial<Watch>): LiveAttempt {
+  return { ...attempt, watch: { ...attempt.watch, ...change } };
+}
+
+export const outcome = (state: ChunkState, evidence: string | null = null): Outcome => ({
+  state,
+  cause: null,
+  evidence,
+});
+export const failure = (cause: Cause, evidence: string): Outcome => ({ state: 'failed', cause, evidence });
+
+export function hasEnded(state: ChunkState): boolean {
+  return state === 'done' || state === 'failed' || state === 'killed';
+}
+
+/** Taken back before it ran: it leaves no trace in the chunk's history. */
+export function isWithdrawn(attempt: Attempt): boolean {
+  return attempt.watch === null && attempt.found === null && !hasEnded(attempt.state);
+}
+
+export function secondsRun(attempt: Attempt): number | null {
+  if (attempt.startedAt === null || attempt.endedAt === null) return null;
+  return Math.max(0, attempt.endedAt - attempt.startedAt) / 1000;
+}

@@ -1,0 +1,59 @@
+/** What differs between two versions of a run file, a line each. */
+import type { Run, RunSpec } from './run';
+import { firstFew } from '../text';
+import { formatDuration, formatSize } from '../units';
+
+function lineChanges(key: string, before: string, after: string): string[] {
+  if (before.trimEnd() === after.trimEnd()) return [];
+  const [old, fresh] = [before.trimEnd().split('\n'), after.trimEnd().split('\n')];
+  const unshared = (lines: string[], others: string[], sign: string) =>
+    firstFew(
+      lines.filter((line) => line !== '' && !others.includes(line)),
+      20,
+    ).map((line) => `  ${sign} ${line}`);
+  const changed = [...unshared(old, fresh, '-'), ...unshared(fresh, old, '+')];
+  return changed.length > 0 ? [`${key}:`, ...changed] : [`${key}: the same lines, in another order, number or spacing`];
+}
+
+function shown(key: string, value: unknown): string {
+  if (typeof value === 'number' && /Bytes$|Seconds$/.test(key))
+    return (key.endsWith('Bytes') ? formatSize : formatDuration)(value);
+  return value === null || value === undefined ? 'none' : typeof value === 'string' ? value : JSON.stringify(value);
+}
+
+function valueChanges(prefix: string, before: object, after: object): string[] {
+  const [old, fresh] = [
+    new Map<string, unknown>(Object.entries(before)),
+    new Map<string, unknown>(Object.entries(after)),
+  ];
+  return [...new Set([...old.keys(), ...fresh.keys()])].flatMap((key) => {
+    if (JSON.stringify(old.get(key)) === JSON.stringify(fresh.get(key))) return [];
+    return `${prefix}${key.replace(/Bytes$|Seconds$/, '')}: ${shown(key, old.get(key))} → ${shown(key, fresh.get(key))}`;
+  });
+}
+
+export const changedUploads = (before: RunSpec, after: RunSpec) =>
+  after.upload.filter(({ to, digest }) => !before.upload.some((one) => one.to === to && one.digest === digest));
+
+export function changesBetween(before: Run['spec'], after: Run['spec']): string[] {
+  const rest = ({ name, directory, maxRunning, grouping, fetch, outputs, metrics }: RunSpec) => ({
+    name,
+    directory,
+    maxRunning,
+    grouping,
+    fetch,
+    outputs,
+    metrics,
+  });
+  return [
+    ...lineChanges('setup', before.setup, after.setup),
+    ...lineChanges('command', before.command, after.command),
+    ...changedUploads(before, after).map(
+      ({ to }) => `upload: ${to} is ${before.upload.some((one) => one.to === to) ? 'changed' : 'new'}`,
+    ),
+    ...valueChanges('resources.', { ...before.resources, ...before.varying }, { ...after.resources, ...after.varying }),
+    ...valueChanges('env.', Object.fromEntries(before.env), Object.fromEntries(after.env)),
+    ...valueChanges('retry.', before.retry, after.retry),
+    ...valueChanges('', rest(before), rest(after)),
+  ];
+}

@@ -1,0 +1,118 @@
+/** Which failures are tried again, and with what. All of it is pure. */
+import { type Attempt, secondsRun } from '../attempt/attempt';
+import { sum } from '../lists';
+import { noRequest, type Request } from './resources';
+import type { Resources } from './run';
+import type { Cause } from '../attempt/states';
+
+export interface RetryPolicy {
+  /** Ascending. Null doubles the run's own request, up to four times. */
+  memory: number[] | null;
+  time: number[];
+  /** Further tries after node, start and lost; and after exit, signal and output. */
+  node: number;
+  exit: number;
+  memoryPercent: number;
+  memoryPatterns: string[];
+  learn: boolean;
+  holdAfter: number;
+}
+
+export const defaultRetry: RetryPolicy = {
+  memory: null,
+  time: [],
+  node: 2,
+  exit: 0,
+  memoryPercent: 99,
+  memoryPatterns: [],
+  learn: true,
+  holdAfter: 20,
+};
+
+/** The cluster's bounds on what a retry asks for. */
+export interface Ceilings {
+  maxMemoryBytes: number | null;
+  maxTimeSeconds: number | null;
+}
+
+const assumedMemory = 2 * 1024 ** 3;
+
+const counters: Partial<Record<Cause, 'node' | 'exit'>> = {
+  node: 'node',
+  start: 'node',
+  lost: 'node',
+  exit: 'exit',
+  signal: 'exit',
+  output: 'exit',
+};
+
+function rungAbove(ladder: readonly number[], floor: number, ceiling: number | null): number | null {
+  const rung = ladder.find((one) => one > floor);
+  const allowed = rung && Math.min(rung, ceiling ?? rung);
+  return allowed && allowed > floor ? allowed : null;
+}
+
+export interface Failed {
+  /** The chunk's attempts, oldest first. The last is the failure. */
+  history: readonly Attempt[];
+  /** What that attempt asked for, and what the run file asks for this chunk. */
+  asked: Resources;
+  typed: Resources;
+}
+
+/** What to change for a further try; null if there is to be none. Only the resource that ran out is raised. */
+export function retryFor(policy: RetryPolicy, ceilings: Ceilings, { history, asked, typed }: Failed): Request | null {
+  const last = history.at(-1);
+  if (!last?.cause) return null;
+  if (last.cause === 'memory') {
+    const base = typed.memoryBytes ?? typed.memoryHardBytes ?? assumedMemory;
+    const request = asked.memoryBytes ?? asked.memoryHardBytes;
+    // The ladder is of requests, and the use was up against the hard limit.
+    const used = (last.peakBytes ?? 0) / (request && asked.memoryHardBytes ? asked.memoryHardBytes / request : 1);
+    const ladder = policy.memory ?? [2, 4, 8, 16].map((factor) => factor * base);
+    const memoryBytes = rungAbove(ladder, Math.max(request ?? 0, used), ceilings.maxMemoryBytes);
+    return memoryBytes === null ? null : { ...noRequest, memoryBytes };
+  }
+  if (last.cause === 'time') {
+    const timeSeconds = rungAbove(policy.time, asked.timeSeconds ?? secondsRun(last) ?? 0, ceilings.maxTimeSeconds);
+    return timeSeconds === null ? null : { ...noRequest, timeSeconds };
+  }
+  const counter = counters[last.cause];
+  return counter && history.filter(({ cause }) => cause && counters[cause] === counter).length <= policy[counter]
+    ? noRequest
+    : null;
+}
+
+/** For a resume by hand: twice the resource that ran out. Where the site's default applied, the use stands in for it. */
+export function doubled(asked: Request, cause: Cause | null, last: Attempt | undefined): Request {
+  if (cause === 'memory')
+    return { ...noRequest, memoryBytes: 2 * (asked.memoryBytes ?? Math.max(assumedMemory, last?.peakBytes ?? 0)) };
+  const seconds = asked.timeSeconds ?? (last ? secondsRun(last) : null);
+  return cause === 'time' && seconds !== null ? { ...noRequest, timeSeconds: Math.ceil(2 * seconds) } : noRequest;
+}
+
+/** How many chunks are known to need each rung; the rung 0 is the run file's own request. */
+export interface Lesson {
+  needs: Record<number, number>;
+  /** What chunks that have not started are given. */
+  floor: number | null;
+}
+
+/** One lesson for each resource and each amount that the run file asks of it. */
+export type Lessons = Record<string, Lesson | undefined>;
+
+export const lessonKey = (resource: keyof Request, typed: Resources) => `${resource} ${typed[resource]}`;
+
+const enoughToLearn = 10;
+
+/** Moves one chunk to the rung that it is now known to need. `from` is null for a chunk that was not counted. */
+export function taught({ needs, floor }: Lesson, from: number | null, to: number): Lesson {
+  const next = { ...needs, [to]: (needs[to] ?? 0) + 1 };
+  if (from !== null && next[from]) next[from]--;
+  const total = sum(Object.values(next));
+  const rungs = Object.keys(next)
+    .map(Number)
+    .sort((a, b) => b - a);
+  const most = rungs.find((rung) => 2 * sum(rungs.filter((one) => one >= rung).map((one) => next[one] ?? 0)) > total);
+  return { needs: next, floor: total >= enoughToLearn && most ? Math.max(most, floor ?? 0) : floor };
+}
