@@ -49,5 +49,23 @@ export default ts.config(
     extends: [hooks.configs.flat.recommended, next.configs.recommended],
     rules: forbid('^node:|/server/(?!model/)', 'The browser imports only server/model.'),
   },
+  {
+    files: ['{app,components}/**/*.{ts,tsx}', 'server/cli/**', 'server/model/api/calls.ts'],
+    rules: {
+      '@typescript-eslint/no-import-type-side-effects': 'error',
+      '@typescript-eslint/no-restricted-imports': [
+        'error',
+        {
+          patterns: [
+            {
+              regex: '^zod$|/routes(/|$)|(/|-)views$',
+              allowTypeImports: true,
+              message: 'Import only its types, or zod slows the start of every page and command.',
+            },
+          ],
+        },
+      ],
+    },
+  },
   ...layering,
 );

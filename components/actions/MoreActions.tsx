@@ -3,8 +3,8 @@ import { DropdownMenu } from 'radix-ui';
 import { useState } from 'react';
 import { causeNames, sumCounts } from '@/server/model/attempt/states';
 import { plural } from '@/server/model/units';
-import type { ActionResult, RunView } from '@/server/model/api/views';
-import { post } from '../data/api';
+import type { RunView } from '@/server/model/api/views';
+import { call } from '../data/api';
 import { useFailures } from '../data/details';
 import { CorrectDialog } from '../editor/CorrectDialog';
 import { IconButton } from '../ui/Button';
@@ -15,15 +15,14 @@ import { RemoveDialog } from './RemoveDialog';
 import { reach, type Target, useAction } from './useAction';
 
 function ThrottleDialog({ run, onClose }: { run: RunView; onClose: () => void }) {
+  async function save({ jobs }: Record<string, string>) {
+    const maxRunning = jobs ? Number(jobs) : null;
+    await call('POST /runs/{id}/throttle', { params: { id: run.id }, body: { maxRunning } });
+    onClose();
+  }
   return (
     <Dialog title="Jobs at once" onClose={onClose}>
-      <Form
-        verb="Set"
-        onCancel={onClose}
-        onSubmit={({ jobs }) =>
-          post(`/runs/${run.id}/throttle`, { maxRunning: jobs ? Number(jobs) : null }).then(onClose)
-        }
-      >
+      <Form verb="Set" onCancel={onClose} onSubmit={save}>
         <TextField
           name="jobs"
           type="number"
@@ -48,9 +47,9 @@ export function MoreActions({ target }: { target: Target }) {
     sumCounts(counts, ['queued', 'running', 'finishing']),
     sumCounts(counts, ['failed', 'killed', 'held']),
   ];
-  const markDone = () =>
+  const markDone = (chunks: string) =>
     withToast('Marking…', async () => {
-      const { reached, note } = await post<ActionResult>(`/runs/${run.id}/done`, { only: only?.() });
+      const { reached, note } = await call('POST /runs/{id}/done', { params: { id: run.id }, body: { only: chunks } });
       return `Marked ${plural(reached, 'chunk')} done. ${note ?? ''}`;
     });
   const native: [label: string, applies: boolean, select: () => unknown][] = [
@@ -63,7 +62,7 @@ export function MoreActions({ target }: { target: Target }) {
     ]),
     ['Restart all that is unfinished…', live > 0, () => setOpen('unfinished')],
     ['Run again, also what is done…', counts.done > 0, () => setOpen('redo')],
-    ['Mark as done', only !== undefined && idle > 0, markDone],
+    ['Mark as done', only !== undefined && idle > 0, () => only && markDone(only())],
   ];
   const items: typeof native = [
     ...(run.version !== null ? native : []),

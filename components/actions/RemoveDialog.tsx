@@ -1,13 +1,15 @@
 import { useRouter } from 'next/navigation';
 import type { RunView } from '@/server/model/api/views';
-import { post } from '../data/api';
+import { call } from '../data/api';
 import { Dialog } from '../ui/Dialog';
 import { Form } from '../ui/Form';
 
 export function RemoveDialog({ run, onClose }: { run: RunView; onClose: () => void }) {
   const router = useRouter();
-  const remove = ({ files }: Record<string, string>) =>
-    post(`/runs/${run.id}/remove`, { files: files === 'on' }).then(() => router.push('/'));
+  const remove = async ({ files }: Record<string, string>) => {
+    await call('POST /runs/{id}/remove', { params: { id: run.id }, body: { files: files === 'on' } });
+    router.push('/');
+  };
   return (
     <Dialog title={`Remove ${run.name}?`} onClose={onClose}>
       <Form verb="Remove" onCancel={onClose} onSubmit={remove}>

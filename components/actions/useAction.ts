@@ -2,7 +2,7 @@ import { useMutation } from '@tanstack/react-query';
 import { type Action, type Counts, reachedBy, sumCounts } from '@/server/model/attempt/states';
 import { plural } from '@/server/model/units';
 import type { ActionResult, ResumeRequest, RunView } from '@/server/model/api/views';
-import { post } from '../data/api';
+import { call } from '../data/api';
 import { keys, refresh } from '../data/client';
 import { capitalise, formatCount } from '../ui/format';
 import { withToast } from '../ui/Toasts';
@@ -40,7 +40,8 @@ export function useAction(action: Action, { run, counts, only }: Target) {
           ? 'Resuming…'
           : `${actionWords[action].doing} ${plural(count, 'chunk')}…`,
         async () => {
-          const result = await post<ActionResult>(`/runs/${run.id}/${action}`, { ...request, only: only?.() });
+          const body = { ...request, only: only?.() };
+          const result = await call(`POST /runs/{id}/${action}`, { params: { id: run.id }, body });
           void refresh(keys.details(run.id));
           return reportAction(action, result);
         },

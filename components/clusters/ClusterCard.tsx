@@ -3,7 +3,7 @@ import { Check, TriangleAlert, X } from 'lucide-react';
 import Link from 'next/link';
 import type { ClusterView, Finding } from '@/server/model/api/cluster-views';
 import { formatDuration } from '@/server/model/units';
-import { post } from '../data/api';
+import { call } from '../data/api';
 import { Banner } from '../ui/Banner';
 import { Button } from '../ui/Button';
 import { Confirm } from '../ui/Dialog';
@@ -12,7 +12,7 @@ import { Mistake } from '../ui/Form';
 import { capitalise, formatCount, formatRoughly } from '../ui/format';
 import { useNow } from '../ui/useNow';
 import { ConnectionDot, connections } from './ConnectionDot';
-import { clusterPath, LoginButton } from './LoginButton';
+import { LoginButton } from './LoginButton';
 
 const marks = {
   ok: <Check role="img" aria-label="ok" size={15} className="text-done" />,
@@ -36,14 +36,20 @@ function Findings({ findings }: { findings: Finding[] }) {
 
 export function ClusterCard({ cluster, onEdit }: { cluster: ClusterView; onEdit: () => void }) {
   const { name, ssh, transport, scheduler, version, slots, polledAt, pollSeconds, problem } = cluster;
-  const path = clusterPath(name);
+  const params = { name };
   const now = useNow();
   const isReady = cluster.connection === 'connected' && scheduler !== null;
   // The count arrives with the cluster, over the socket.
-  const counting = useQuery({ queryKey: ['slots', name], queryFn: () => post(`${path}/slots`), enabled: isReady });
-  const refresh = useMutation({ mutationFn: () => post(`${path}/poll`).then(() => counting.refetch()) });
-  const doctor = useMutation({ mutationFn: () => post<Finding[]>(`${path}/doctor`) });
-  const remove = useMutation({ mutationFn: () => post(`${path}/remove`) });
+  const counting = useQuery({
+    queryKey: ['slots', name],
+    queryFn: () => call('POST /clusters/{name}/slots', { params }),
+    enabled: isReady,
+  });
+  const refresh = useMutation({
+    mutationFn: () => call('POST /clusters/{name}/poll', { params }).then(() => counting.refetch()),
+  });
+  const doctor = useMutation({ mutationFn: () => call('POST /clusters/{name}/doctor', { params }) });
+  const remove = useMutation({ mutationFn: () => call('POST /clusters/{name}/remove', { params }) });
   const isBuiltIn = name === 'local' && !ssh;
 
   return (

@@ -1,10 +1,10 @@
 import { useQuery } from '@tanstack/react-query';
-import { get, post } from '../data/api';
+import { call } from '../data/api';
 import { useClusters } from '../data/runs';
 import { Dialog } from '../ui/Dialog';
 import { Form, TextField } from '../ui/Form';
 import { Unloaded } from '../ui/Placeholder';
-import { clusterPath, logIn } from './LoginButton';
+import { logIn } from './LoginButton';
 
 const fields = [
   {
@@ -30,13 +30,13 @@ export function ClusterForm({ name, onClose }: { name?: string; onClose: () => v
   const typed = useQuery({
     queryKey: ['settings', name],
     queryFn: () =>
-      name ? get<Record<string, string>>(`${clusterPath(name)}/settings`) : Promise.resolve<Record<string, string>>({}),
+      name ? call('GET /clusters/{name}/settings', { params: { name } }) : Promise.resolve<Record<string, string>>({}),
   });
 
   async function save({ name: chosen = name ?? '', ...settings }: Record<string, string>) {
     if (!name && clusters.some((cluster) => cluster.name === chosen))
       throw new Error(`Another cluster is named "${chosen}".`);
-    await post(`${clusterPath(chosen)}/settings`, settings);
+    await call('POST /clusters/{name}/settings', { params: { name: chosen }, body: settings });
     onClose();
     await logIn(chosen);
   }

@@ -1,12 +1,10 @@
 import { useMutation } from '@tanstack/react-query';
 import type { ClusterView } from '@/server/model/api/cluster-views';
-import { post } from '../data/api';
+import { call } from '../data/api';
 import { Button, type ButtonProps } from '../ui/Button';
 
-export const clusterPath = (name: string) => `/clusters/${encodeURIComponent(name)}`;
-
 /** A failure shows as the cluster's problem. */
-export const logIn = (name: string) => post(`${clusterPath(name)}/login`).catch(() => {});
+export const logIn = (name: string) => call('POST /clusters/{name}/login', { params: { name } }).catch(() => {});
 
 export function LoginButton({ cluster, ...button }: { cluster: ClusterView | undefined } & ButtonProps) {
   const { mutate, isPending } = useMutation({ mutationFn: logIn });

@@ -1,17 +1,17 @@
-import { post } from '../data/api';
+import { call } from '../data/api';
 import { useClusters } from '../data/runs';
 import { Spinner } from '../ui/Button';
 import { Dialog } from '../ui/Dialog';
 import { Form, TextField } from '../ui/Form';
 import { Listing } from '../ui/text';
-import { clusterPath } from './LoginButton';
 
 /** A login's question, over whichever page is open. */
 export function LoginPrompt() {
   const cluster = useClusters().data?.find(({ prompt }) => prompt);
   if (!cluster?.prompt) return null;
   const { id, kind, text } = cluster.prompt;
-  const send = (answer: string | null) => post(`${clusterPath(cluster.name)}/answer`, { id, answer });
+  const send = (answer: string | null) =>
+    call('POST /clusters/{name}/answer', { params: { name: cluster.name }, body: { id, answer } });
   const cancel = () => void send(null).catch(() => {});
   return (
     <Dialog key={id} title={`Log in to ${cluster.name}`} onClose={cancel}>

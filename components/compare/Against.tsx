@@ -1,11 +1,10 @@
 import { useQueries } from '@tanstack/react-query';
 import { useRouter, useSearchParams } from 'next/navigation';
 import { CartesianGrid, type DotItemDotProps, Line, LineChart, Tooltip, XAxis, YAxis } from 'recharts';
-import type { AgainstView } from '@/server/model/api/chart-views';
 import { groupBy } from '@/server/model/lists';
 import { across, still, Tip, upright } from '../charts/axes';
 import { PhaseName, phaseColour } from '../charts/phases';
-import { get } from '../data/api';
+import { call } from '../data/api';
 import { figureChoices, formatOf } from '../run/figures';
 import { setParameters } from '../ui/address';
 import { Choice } from '../ui/Choice';
@@ -40,7 +39,8 @@ export function Against({ compared }: { compared: Compared[] }) {
   const answers = useQueries({
     queries: compared.map(({ run }) => ({
       queryKey: ['against', run.id, run.state, figure, axis, series],
-      queryFn: () => get<AgainstView>(`/runs/${run.id}/against`, { figure, axis, series: series || null }),
+      queryFn: () =>
+        call('GET /runs/{id}/against', { params: { id: run.id }, query: { figure, axis, series: series || null } }),
     })),
   });
   if (axes.length === 0) return null;

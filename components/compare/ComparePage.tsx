@@ -3,8 +3,7 @@
 import { useQueries } from '@tanstack/react-query';
 import dynamic from 'next/dynamic';
 import { useSearchParams } from 'next/navigation';
-import type { ProfileView } from '@/server/model/api/views';
-import { get } from '../data/api';
+import { call } from '../data/api';
 import { useRuns } from '../data/runs';
 import { setParameters } from '../ui/address';
 import { Page } from '../ui/Page';
@@ -23,7 +22,7 @@ export function ComparePage() {
   const profiles = useQueries({
     queries: chosen.map(({ id, state }) => ({
       queryKey: ['profile', id, state],
-      queryFn: () => get<ProfileView>(`/runs/${id}/profile`),
+      queryFn: () => call('GET /runs/{id}/profile', { params: { id } }),
     })),
   });
   const loaded = chosen.flatMap((run, i) => {

@@ -1,42 +1,61 @@
-import { useQueries, useQuery } from '@tanstack/react-query';
+import { skipToken, useQueries, useQuery } from '@tanstack/react-query';
 import { useEffect } from 'react';
-import type { CourseView } from '@/server/model/api/chart-views';
 import type { GridChange } from '@/server/model/api/messages';
 import type { Cause, ChunkState } from '@/server/model/attempt/states';
-import type {
-  ChunkDetail,
-  ChunkPage,
-  EventView,
-  FailureGroup,
-  ProfileView,
-  ScriptView,
-  TimingView,
-} from '@/server/model/api/views';
-import { get } from './api';
+import { call } from './api';
 import { keys, refresh } from './client';
 import { socket } from './socket';
 
-function useDetail<T>(run: string, name: string, group = keys.details, refetchInterval?: number) {
-  return useQuery({ queryKey: [...group(run), name], queryFn: () => get<T>(`/runs/${run}/${name}`), refetchInterval });
+export function useFailures(run: string) {
+  return useQuery({
+    queryKey: [...keys.details(run), 'failures'],
+    queryFn: () => call('GET /runs/{id}/failures', { params: { id: run } }),
+  });
 }
 
-export const useFailures = (run: string) => useDetail<FailureGroup[]>(run, 'failures');
 /** `isAgeing`: a running chunk becomes a straggler with no change that the socket could tell of. */
-export const useProfile = (run: string, isAgeing = false) =>
-  useDetail<ProfileView>(run, 'profile', keys.details, isAgeing ? 3000 : undefined);
-export const useEvents = (run: string) => useDetail<EventView[]>(run, 'events');
-export const useCourse = (run: string) => useDetail<CourseView>(run, 'course', keys.charts);
-export const useTiming = (run: string) => useDetail<TimingView>(run, 'timing', keys.charts);
+export function useProfile(run: string, isAgeing = false) {
+  return useQuery({
+    queryKey: [...keys.details(run), 'profile'],
+    queryFn: () => call('GET /runs/{id}/profile', { params: { id: run } }),
+    refetchInterval: isAgeing ? 3000 : undefined,
+  });
+}
+
+export function useEvents(run: string) {
+  return useQuery({
+    queryKey: [...keys.details(run), 'events'],
+    queryFn: () => call('GET /runs/{id}/events', { params: { id: run } }),
+  });
+}
+
+export function useCourse(run: string) {
+  return useQuery({
+    queryKey: [...keys.charts(run), 'course'],
+    queryFn: () => call('GET /runs/{id}/course', { params: { id: run } }),
+  });
+}
+
+export function useTiming(run: string) {
+  return useQuery({
+    queryKey: [...keys.charts(run), 'timing'],
+    queryFn: () => call('GET /runs/{id}/timing', { params: { id: run } }),
+  });
+}
 
 export const decodeFloats = (base64: string) =>
   new Float32Array(Uint8Array.from(atob(base64), (sign) => sign.charCodeAt(0)).buffer);
+
+async function loadFigure(run: string, figure: string) {
+  const { values } = await call('GET /runs/{id}/figure', { params: { id: run }, query: { figure } });
+  return decodeFloats(values);
+}
 
 /** One figure of every chunk. */
 export function useFigure(run: string, figure: string | null) {
   return useQuery({
     queryKey: [...keys.details(run), 'figure', figure],
-    queryFn: async () => decodeFloats((await get<{ values: string }>(`/runs/${run}/figure`, { figure })).values),
-    enabled: figure !== null,
+    queryFn: figure === null ? skipToken : () => loadFigure(run, figure),
     structuralSharing: false,
   });
 }
@@ -52,7 +71,7 @@ export function useChunk(run: string, chunk: number) {
   }, [run, chunk]);
   return useQuery({
     queryKey: keys.chunk(run, chunk),
-    queryFn: () => get<ChunkDetail>(`/runs/${run}/chunks/${chunk}`),
+    queryFn: () => call('GET /runs/{id}/chunks/{index}', { params: { id: run, index: chunk } }),
   });
 }
 
@@ -60,7 +79,8 @@ export function useScript(run: string, chunk: number, attempt: number, state: Ch
   return useQuery({
     // It is read from the cluster, so only a change of state is worth asking again.
     queryKey: ['script', run, chunk, attempt, state],
-    queryFn: () => get<ScriptView>(`/runs/${run}/chunks/${chunk}/script`, { attempt }),
+    queryFn: () =>
+      call('GET /runs/{id}/chunks/{index}/script', { params: { id: run, index: chunk }, query: { attempt } }),
   });
 }
 
@@ -76,7 +96,7 @@ export function useChunkRows(run: string, query: ChunkQuery, first: number, last
       const page = { ...query, offset: (firstPage + i) * pageSize, limit: pageSize };
       return {
         queryKey: [...keys.details(run), 'chunks', page],
-        queryFn: () => get<ChunkPage>(`/runs/${run}/chunks`, page),
+        queryFn: () => call('GET /runs/{id}/chunks', { params: { id: run }, query: page }),
       };
     }),
   });

@@ -1,7 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
-import type { ClusterView } from '@/server/model/api/cluster-views';
 import type { RunView } from '@/server/model/api/views';
-import { get } from './api';
+import { call } from './api';
 import { keys, queryClient } from './client';
 import { socket } from './socket';
 
@@ -23,7 +22,7 @@ async function loadRuns(): Promise<RunView[]> {
   const keep = (run: RunView) => void meanwhile.push(run);
   socket().on('run', keep);
   try {
-    const runs = await get<RunView[]>('/runs');
+    const runs = await call('GET /runs');
     return meanwhile.reduce(withRun, runs);
   } finally {
     socket().off('run', keep);
@@ -36,5 +35,5 @@ export function useRuns() {
 }
 
 export function useClusters() {
-  return useQuery({ queryKey: keys.clusters, queryFn: () => get<ClusterView[]>('/clusters') });
+  return useQuery({ queryKey: keys.clusters, queryFn: () => call('GET /clusters') });
 }

@@ -1,3 +1,4 @@
+import { type ResultOf, requestFor } from '@/server/model/api/calls';
 import { createStore } from './store';
 
 const storageKey = 'chunkwatch.token';
@@ -9,13 +10,13 @@ export function refuseToken(refused: string | null | undefined) {
   if (token.get() === refused) token.set(null);
 }
 
+/** Not through `call`, which would take a used code for a refused token and sign out. */
 async function tradeCode(code: string): Promise<void> {
-  const response = await fetch('/api/session', {
-    method: 'POST',
-    headers: { 'Content-Type': 'application/json' },
-    body: JSON.stringify({ code }),
-  });
-  if (response.ok) localStorage.setItem(storageKey, ((await response.json()) as { token: string }).token);
+  const { method, path, json } = requestFor('POST /session', { body: { code } });
+  const response = await fetch(path, { method, headers: { 'Content-Type': 'application/json' }, body: json });
+  if (!response.ok) return;
+  const session = (await response.json()) as ResultOf<'POST /session'>;
+  localStorage.setItem(storageKey, session.token);
 }
 
 async function signIn(): Promise<void> {

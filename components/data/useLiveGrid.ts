@@ -1,8 +1,8 @@
 import { useQuery } from '@tanstack/react-query';
 import { useEffect } from 'react';
 import type { GridChange } from '@/server/model/api/messages';
-import type { GridView, RunView } from '@/server/model/api/views';
-import { get } from './api';
+import type { RunView } from '@/server/model/api/views';
+import { call } from './api';
 import { keys, queryClient, refresh } from './client';
 import { applyChanges, decodeGrid, type Grid } from './grid';
 import { takeIn } from './inbox';
@@ -17,7 +17,7 @@ async function loadGrid(run: string): Promise<Grid> {
   const keep = (change: GridChange) => void (change.run === run && meanwhile.push(change));
   socket().on('grid', keep);
   try {
-    const snapshot = decodeGrid(await get<GridView>(`/runs/${run}/grid`));
+    const snapshot = decodeGrid(await call('GET /runs/{id}/grid', { params: { id: run } }));
     return applyChanges(snapshot, meanwhile) ?? (await loadGrid(run));
   } finally {
     socket().off('grid', keep);

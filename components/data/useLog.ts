@@ -2,7 +2,7 @@ import { useMutation } from '@tanstack/react-query';
 import { useEffect, useState } from 'react';
 import type { LogTarget, ServerMessages } from '@/server/model/api/messages';
 import type { LogView } from '@/server/model/api/views';
-import { get } from './api';
+import { call } from './api';
 import { appendPart, prependPart } from './logParts';
 import { socket, whenConnected } from './socket';
 
@@ -27,7 +27,8 @@ export function useLog({ run, chunk, attempt }: LogTarget) {
 
   const from = parts[0]?.from ?? 0;
   const earlier = useMutation({
-    mutationFn: () => get<LogView>(`/runs/${run}/chunks/${chunk}/log`, { attempt, to: from }),
+    mutationFn: () =>
+      call('GET /runs/{id}/chunks/{index}/log', { params: { id: run, index: chunk }, query: { attempt, to: from } }),
     onSuccess: (part) => setParts((known) => prependPart(known, part)),
   });
 

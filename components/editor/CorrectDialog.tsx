@@ -2,7 +2,7 @@ import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
 import { plural } from '@/server/model/units';
 import { type Target, useAction } from '../actions/useAction';
-import { get, post } from '../data/api';
+import { call } from '../data/api';
 import { Button } from '../ui/Button';
 import { Dialog } from '../ui/Dialog';
 import { Unloaded } from '../ui/Placeholder';
@@ -20,7 +20,7 @@ function Correction({ target, onClose, typed, folder }: Props & { typed: string;
   const settled = useSettled(text);
   const changes = useQuery({
     queryKey: ['changes', settled],
-    queryFn: () => post<string[]>(`/runs/${target.run.id}/changes`, { text: settled }),
+    queryFn: () => call('POST /runs/{id}/changes', { params: { id: target.run.id }, body: { text: settled } }),
     placeholderData: keepPreviousData,
     // An upload may have been corrected in another window.
     refetchOnWindowFocus: 'always',
@@ -52,7 +52,7 @@ export function CorrectDialog(props: Props) {
   const { id, name } = props.target.run;
   const file = useQuery({
     queryKey: ['file', id],
-    queryFn: () => get<{ text: string; folder: string }>(`/runs/${id}/file`),
+    queryFn: () => call('GET /runs/{id}/file', { params: { id } }),
   });
   return (
     <Dialog wide title={`Correct ${name}`} onClose={props.onClose}>

@@ -5,7 +5,7 @@ import { useMemo, useState } from 'react';
 import { plural } from '@/server/model/units';
 import type { PlanView } from '@/server/model/api/views';
 import { ClusterTrouble } from '../clusters/ClusterTrouble';
-import { get, post } from '../data/api';
+import { call } from '../data/api';
 import { useClusters, useRuns } from '../data/runs';
 import { useOpenRun } from '../runs/useOpenRun';
 import { Button } from '../ui/Button';
@@ -54,16 +54,16 @@ export function NewRunPage() {
   const earlier = (useRuns().data ?? []).filter(({ version }) => version !== null).slice(0, 20);
   const plan = useQuery({
     queryKey: ['plan', settled, clusters.map(({ connection }) => connection === 'connected')],
-    queryFn: () => post<PlanView>('/plan', settled),
+    queryFn: () => call('POST /plan', { body: settled }),
     placeholderData: keepPreviousData,
   });
   const openRun = useOpenRun();
-  const start = useMutation({ mutationFn: () => openRun('/runs', request) });
+  const start = useMutation({ mutationFn: () => openRun(call('POST /runs', { body: request })) });
   const load = useMutation({
     mutationFn: async (choice: string) => {
       const { text, folder } = starters[choice]
         ? { ...draft, text: starters[choice] }
-        : await get<typeof draft>(`/runs/${choice}/file`);
+        : await call('GET /runs/{id}/file', { params: { id: choice } });
       setDraft({ ...draft, text, folder });
     },
   });

@@ -3,9 +3,8 @@ import type { JobRow } from '@/server/model/api/cluster-views';
 import { sum } from '@/server/model/lists';
 import type { Action } from '@/server/model/attempt/states';
 import { plural } from '@/server/model/units';
-import type { ActionResult } from '@/server/model/api/views';
 import { actionWords, reach, reportAction } from '../actions/useAction';
-import { post } from '../data/api';
+import { call } from '../data/api';
 import { Button } from '../ui/Button';
 import { Confirm } from '../ui/Dialog';
 import { capitalise } from '../ui/format';
@@ -24,7 +23,7 @@ function JobAction({ action, rows, small }: Props & { action: Action }) {
     mutationFn: () =>
       withToast(`${actionWords[action].doing} ${jobs}…`, async () => {
         const body = { jobs: allowed.map(({ cluster, id, name }) => ({ cluster, id, name })) };
-        return reportAction(action, await post<ActionResult>(`/jobs/${action}`, body), 'job');
+        return reportAction(action, await call(`POST /jobs/${action}`, { body }), 'job');
       }),
   });
   const label = capitalise(action);

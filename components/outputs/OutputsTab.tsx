@@ -1,9 +1,9 @@
 import type { CollectionView, CollectRequest } from '@/server/model/run/collection';
 import { describeGap } from '@/server/model/run/gaps';
 import { plural } from '@/server/model/units';
-import type { ActionResult, RunView } from '@/server/model/api/views';
+import type { RunView } from '@/server/model/api/views';
 import { reportAction } from '../actions/useAction';
-import { post } from '../data/api';
+import { call } from '../data/api';
 import { keys, refresh } from '../data/client';
 import { useCollection } from '../data/outputs';
 import { Banner } from '../ui/Banner';
@@ -38,9 +38,10 @@ export function OutputsTab({ run }: { run: RunView }) {
       </Placeholder>
     );
   }
+  const params = { id: run.id };
   const collect = (request: CollectRequest) =>
     void withToast('Collecting…', async () => {
-      await post(`/runs/${run.id}/collect`, request);
+      await call('POST /runs/{id}/collect', { params, body: request });
       await refresh(keys.collection(run.id));
       return run.state === 'running' && !request.partial
         ? 'It will be collected when it ends.'
@@ -49,8 +50,8 @@ export function OutputsTab({ run }: { run: RunView }) {
   const rerun = () =>
     void withToast('Resuming…', async () => {
       const only = gaps.map(({ chunks }) => chunks).join();
-      const result = await post<ActionResult>(`/runs/${run.id}/resume`, { only, redo: true });
-      await post(`/runs/${run.id}/collect`, {});
+      const result = await call('POST /runs/{id}/resume', { params, body: { only, redo: true } });
+      await call('POST /runs/{id}/collect', { params });
       return reportAction('resume', result);
     });
   const isBusy = collection.state === 'fetching' || collection.state === 'merging';

@@ -1,7 +1,7 @@
 import { useMutation } from '@tanstack/react-query';
 import { useState } from 'react';
 import type { AdoptableView } from '@/server/model/api/cluster-views';
-import { post } from '../data/api';
+import { call } from '../data/api';
 import { useClusters } from '../data/runs';
 import { Button } from '../ui/Button';
 import { Dialog } from '../ui/Dialog';
@@ -14,11 +14,13 @@ export function AdoptDialog({ onClose }: { onClose: () => void }) {
   const openRun = useOpenRun();
   const clusters = useClusters().data ?? [];
   const [found, setFound] = useState<AdoptableView | null>(null);
-  const choose = useMutation({ mutationFn: (path: string) => openRun('/adopt', { path, cluster: found?.cluster }) });
-  async function look({ path, cluster }: Record<string, string>) {
+  const choose = useMutation({
+    mutationFn: (path: string) => openRun(call('POST /adopt', { body: { path, cluster: found?.cluster } })),
+  });
+  async function look({ path = '', cluster }: Record<string, string>) {
     const place = { path, cluster: cluster || undefined };
-    const answer = await post<AdoptableView>('/adoptable', place);
-    if (answer.isRun) await openRun('/adopt', place);
+    const answer = await call('POST /adoptable', { body: place });
+    if (answer.isRun) await openRun(call('POST /adopt', { body: place }));
     else setFound(answer);
   }
   return (

@@ -1,5 +1,6 @@
 import { useMutation } from '@tanstack/react-query';
 import Link from 'next/link';
+import { call } from '../data/api';
 import { Button } from '../ui/Button';
 import { Mistake } from '../ui/Form';
 import { Placeholder } from '../ui/Placeholder';
@@ -13,7 +14,7 @@ axes:
 
 export function Welcome() {
   const openRun = useOpenRun();
-  const example = useMutation({ mutationFn: () => openRun('/demo') });
+  const example = useMutation({ mutationFn: () => openRun(call('POST /demo')) });
   return (
     <Placeholder title="No runs yet">
       <p>

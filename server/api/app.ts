@@ -4,22 +4,15 @@ import { bodyLimit } from 'hono/body-limit';
 import { compress } from 'hono/compress';
 import { HTTPException } from 'hono/http-exception';
 import { secureHeaders } from 'hono/secure-headers';
-import { z } from 'zod';
 import type { Engine } from '../engine/engine';
 import { badInput, type ErrorCode, UserError } from '../model/errors';
 import { mebibyte } from '../model/units';
 import { packageVersion } from '../system/paths';
 import { type Access, isOwnOrigin } from './access';
-import { addActionRoutes } from './action-routes';
-import { addChunkRoutes } from './chunk-routes';
-import { addClusterRoutes } from './cluster-routes';
-import { addAdoptRoutes } from './adopt-routes';
-import { addChartRoutes } from './chart-routes';
-import { addCollectRoutes } from './collect-routes';
-import { body, gives } from './describe';
-import { addJobRoutes } from './job-routes';
+import { addDownloads } from './downloads';
+import { allHandlers } from './handlers';
 import { addPages } from './pages';
-import { addRunRoutes } from './run-routes';
+import { addRoutes } from './register';
 
 const statuses = {
   'bad-input': 400,
@@ -83,22 +76,9 @@ export function createApp(engine: Engine, access: Access, stop: () => void): Ope
     await next();
   });
 
+  const handlers = allHandlers(engine, access, stop);
   app.use('/api/session', limitTo(1024, '1 kB'));
-  app.openapi(
-    {
-      method: 'post',
-      path: '/api/session',
-      security: [],
-      request: { body: body(z.object({ code: z.string() })) },
-      ...gives('Trades the single-use code of an address for the token', z.object({ token: z.string() })),
-    },
-    (c) => {
-      const token = access.trade(c.req.valid('json').code);
-      if (!token)
-        throw new UserError('unauthorized', 'This address has been used. Run "chunkwatch url" for a new one.');
-      return c.json({ token }, 200);
-    },
-  );
+  addRoutes(app, handlers, (route) => route.isOpen === true);
 
   app.use('/api/*', async (c, next) => {
     if (!access.admits(/^Bearer (.+)$/i.exec(c.req.header('authorization') ?? '')?.[1])) {
@@ -110,22 +90,7 @@ export function createApp(engine: Engine, access: Access, stop: () => void): Ope
   app.use('/api/*', onlyJsonBodies, limitTo(10 * mebibyte, '10 MB'));
   app.use('/api/runs/:id/grid', compress());
 
-  addRunRoutes(app, engine);
-  addActionRoutes(app, engine);
-  addChunkRoutes(app, engine);
-  addAdoptRoutes(app, engine);
-  addChartRoutes(app, engine);
-  addCollectRoutes(app, engine, access);
-  addClusterRoutes(app, engine);
-  addJobRoutes(app, engine);
-  app.openapi(
-    { method: 'post', path: '/api/codes', ...gives('A new single-use code', z.object({ code: z.string() })) },
-    (c) => c.json({ code: access.newCode() }, 200),
-  );
-  app.openapi({ method: 'post', path: '/api/stop', ...gives('Stops the server; jobs go on', z.object({})) }, (c) => {
-    stop();
-    return c.json({}, 200);
-  });
+  addRoutes(app, handlers, (route) => !route.isOpen);
   app.openAPIRegistry.registerComponent('securitySchemes', 'token', { type: 'http', scheme: 'bearer' });
   app.doc31('/api/openapi.json', {
     openapi: '3.1.0',
@@ -136,6 +101,7 @@ export function createApp(engine: Engine, access: Access, stop: () => void): Ope
     throw new UserError('not-found', `There is no route ${c.req.method} ${c.req.path}. /api/openapi.json lists them.`);
   });
 
+  addDownloads(app, access);
   addPages(app);
   return app;
 }

@@ -3,8 +3,8 @@ import { resolve } from 'node:path';
 import { badInput } from '../model/errors';
 import { type Action, reachedBy } from '../model/attempt/states';
 import { plural } from '../model/units';
-import type { ActionResult, ResumeRequest, RunView } from '../model/api/views';
-import { connect, runPath } from './client';
+import type { ActionResult, ResumeRequest } from '../model/api/views';
+import { connect } from './client';
 import { exitCodes, type JsonFlag, report, tell } from './output';
 
 const verbs = { kill: 'Killing', hold: 'Holding', resume: 'Resuming', done: 'Marked as done:' };
@@ -26,14 +26,22 @@ function describe(
     .join('\n');
 }
 
+/** A bare --update takes the same file again. */
+function correction(update: ActFlags['update']): ResumeRequest['update'] {
+  if (update === true) return {};
+  if (update === '') throw badInput('--update needs a run file, or no value to take the same file again.');
+  return update === undefined ? undefined : { file: resolve(update) };
+}
+
 export type ActFlags = JsonFlag & Omit<ResumeRequest, 'update'> & { update?: string | true };
 
 export async function act(action: Action | 'done', name: string, { json, update, ...flags }: ActFlags): Promise<void> {
   const client = await connect();
-  const request = { ...flags, update: update && (update === true ? {} : { file: resolve(update) }) };
-  const warning = action === 'resume' && (await client.get<RunView>(runPath(name))).resumeWarning;
+  const params = { id: name };
+  const body = { ...flags, update: correction(update) };
+  const warning = action === 'resume' && (await client.call('GET /runs/{id}', { params })).resumeWarning;
   if (warning) tell(warning);
-  const result = await client.post<ActionResult>(`${runPath(name)}/${action}`, request);
+  const result = await client.call(`POST /runs/{id}/${action}`, { params, body });
   report({ json }, result, () => describe(action, result, !flags.cause && !flags.redo && !flags.unfinished));
   if (result.note && result.reached === 0) process.exitCode = exitCodes.failed;
 }
@@ -41,8 +49,9 @@ export async function act(action: Action | 'done', name: string, { json, update,
 export async function throttle(name: string, jobs: string, flags: JsonFlag): Promise<void> {
   if (!/^(?:[1-9]\d{0,5}|off)$/.test(jobs)) throw badInput(`"${jobs}" is not a number of jobs above zero, or "off".`);
   const client = await connect();
-  const run = await client.post<RunView>(`${runPath(name)}/throttle`, {
-    maxRunning: jobs === 'off' ? null : Number(jobs),
+  const run = await client.call('POST /runs/{id}/throttle', {
+    params: { id: name },
+    body: { maxRunning: jobs === 'off' ? null : Number(jobs) },
   });
   report(flags, run, () =>
     run.maxRunning

@@ -1,5 +1,3 @@
-import type { AdoptableView } from '../model/api/cluster-views';
-import type { RunView } from '../model/api/views';
 import { connect } from './client';
 import { type JsonFlag, report, table } from './output';
 import { describeRun } from './status';
@@ -10,7 +8,7 @@ export async function adopt(
 ): Promise<void> {
   const client = await connect();
   const place = { path, cwd: process.cwd(), cluster: flags.cluster };
-  const found = path && !flags.jobs ? await client.post<AdoptableView>('/adoptable', place) : null;
+  const found = path && !flags.jobs ? await client.call('POST /adoptable', { body: { ...place, path } }) : null;
   if (found && !found.isRun) {
     const rows = found.runs.map(({ source, folder, isForeign }) => [
       source,
@@ -24,7 +22,7 @@ export async function adopt(
         `${table([['KIND', 'OWNER', 'FOLDER'], ...rows])}\n\nAdopt one with: chunkwatch adopt FOLDER --cluster ${found.cluster}`,
     );
   }
-  const run = await client.post<RunView>('/adopt', { ...flags, ...place });
+  const run = await client.call('POST /adopt', { body: { ...flags, ...place } });
   const description = json ? '' : await describeRun(client, run);
   report({ json }, run, () => description);
 }

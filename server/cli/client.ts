@@ -4,6 +4,7 @@ import { closeSync, mkdirSync, openSync } from 'node:fs';
 import { request } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { setTimeout as pause } from 'node:timers/promises';
+import { type CallArguments, type ResultOf, type RouteName, requestFor } from '../model/api/calls';
 import { type ErrorCode, UserError } from '../model/errors';
 import type { ErrorView } from '../model/api/views';
 import { type Home, homeAt, packageFile } from '../system/paths';
@@ -16,50 +17,41 @@ export type StartMessage = { error: { code: ErrorCode; message: string } | null 
 export class Client {
   constructor(readonly address: ServerAddress) {}
 
-  get<Result>(path: string): Promise<Result> {
-    return this.withLogin(() => this.call('GET', path));
-  }
-
-  post<Result>(path: string, body: object = {}): Promise<Result> {
-    return this.withLogin(() => this.call('POST', path, JSON.stringify(body)));
-  }
-
   /** In a terminal, a call that needs a login gets one, and is made again. */
-  private withLogin<Result>(call: () => Promise<Result>): Promise<Result> {
-    return call().catch(async (error: unknown) => {
+  async call<Name extends RouteName>(name: Name, ...input: CallArguments<Name>): Promise<ResultOf<Name>> {
+    try {
+      return await this.callWithoutLogin(name, ...input);
+    } catch (error) {
       if (!(error instanceof UserError && error.cluster && hasTerminal())) throw error;
       await logIn(this, error.cluster);
-      return call();
-    });
+      return this.callWithoutLogin(name, ...input);
+    }
   }
 
   // Not `fetch`, which gives up after five minutes and may go through a proxy.
-  call<Result>(method: string, path: string, body?: string): Promise<Result> {
+  callWithoutLogin<Name extends RouteName>(name: Name, ...input: CallArguments<Name>): Promise<ResultOf<Name>> {
+    const { method, path, json } = requestFor(name, ...input);
     const headers = { authorization: `Bearer ${this.address.token}`, 'content-type': 'application/json' };
     return new Promise((resolve, reject) => {
-      const call = request(`${this.address.url}/api${path}`, { method, headers, agent: false }, (response) => {
-        const parsed = text(response).then((json) => {
-          if (response.statusCode === 200) return JSON.parse(json) as Result;
-          const { error } = JSON.parse(json) as ErrorView;
+      const call = request(`${this.address.url}${path}`, { method, headers, agent: false }, (response) => {
+        const parsed = text(response).then((answer) => {
+          if (response.statusCode === 200) return JSON.parse(answer) as ResultOf<Name>;
+          const { error } = JSON.parse(answer) as ErrorView;
           throw new UserError(error.code as ErrorCode, error.message, error.cluster);
         });
         resolve(parsed);
       });
-      call.on('error', reject).end(body);
+      call.on('error', reject).end(json);
     });
   }
 }
-
-export const clusterPath = (name: string) => `/clusters/${encodeURIComponent(name)}`;
-
-export const runPath = (run: string) => `/runs/${encodeURIComponent(run)}`;
 
 /** Null unless a server answers. */
 export async function runningServer(home: Home = homeAt()): Promise<Client | null> {
   const address = readAddress(home);
   if (!address) return null;
   const client = new Client(address);
-  return client.get('/clusters').then(
+  return client.call('GET /clusters').then(
     () => client,
     () => null,
   );
@@ -104,12 +96,16 @@ export async function connect(home: Home = homeAt()): Promise<Client> {
 }
 
 /** For commands that go on for long: a server that has died meanwhile is started again. */
-export async function getPatiently<Result>(link: { client: Client }, path: string): Promise<Result> {
+export async function getPatiently<Name extends RouteName & `GET ${string}`>(
+  link: { client: Client },
+  name: Name,
+  ...input: CallArguments<Name>
+): Promise<ResultOf<Name>> {
   try {
-    return await link.client.get<Result>(path);
+    return await link.client.call(name, ...input);
   } catch (error) {
     if (error instanceof UserError) throw error;
     link.client = await connect();
-    return link.client.get<Result>(path);
+    return link.client.call(name, ...input);
   }
 }

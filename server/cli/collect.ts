@@ -3,8 +3,7 @@ import type { CollectionView, CollectRequest } from '../model/run/collection';
 import { describeGap } from '../model/run/gaps';
 import { firstFew } from '../model/text';
 import { formatSize } from '../model/units';
-import type { RunView } from '../model/api/views';
-import { connect, getPatiently, runPath } from './client';
+import { connect, getPatiently } from './client';
 import { exitCodes, type JsonFlag, progressLine, report } from './output';
 import { progressPrinter } from './progress';
 
@@ -39,9 +38,12 @@ function describe(id: string, { results, gaps, message, removed }: CollectionVie
 
 export async function collect(name: string, { json, out, ...flags }: JsonFlag & CollectRequest): Promise<void> {
   const link = { client: await connect() };
-  const run = await link.client.get<RunView>(runPath(name));
-  const path = runPath(run.id);
-  let view = await link.client.post<CollectionView>(`${path}/collect`, { ...flags, out: out && resolve(out) });
+  const run = await link.client.call('GET /runs/{id}', { params: { id: name } });
+  const params = { id: run.id };
+  let view = await link.client.call('POST /runs/{id}/collect', {
+    params,
+    body: { ...flags, out: out && resolve(out) },
+  });
   const isUnderWay = () => ['waiting', 'fetching', 'merging'].includes(view.state);
   if (
     flags.wait === false &&
@@ -55,7 +57,7 @@ export async function collect(name: string, { json, out, ...flags }: JsonFlag & 
   const progress = progressPrinter();
   while (isUnderWay()) {
     progress.show(bar(view), view.message);
-    view = await getPatiently<CollectionView>(link, `${path}/collection?settle=true`);
+    view = await getPatiently(link, 'GET /runs/{id}/collection', { params, query: { settle: 'true' } });
   }
   progress.clear();
   report({ json }, view, () => describe(run.id, view));

@@ -1,8 +1,7 @@
 import { isIP } from 'node:net';
-import type { ClusterView, JobView } from '../model/api/cluster-views';
 import { badInput, UserError } from '../model/errors';
 import { plural } from '../model/units';
-import { clusterPath, connect as connectToServer } from './client';
+import { connect as connectToServer } from './client';
 import { type JsonFlag, report, tell } from './output';
 import { openBrowser } from './serve';
 import { freshAddress } from './url';
@@ -20,7 +19,7 @@ export async function connect(
   flags: JsonFlag & { name?: string; port?: number; open: boolean },
 ): Promise<void> {
   const client = await connectToServer();
-  const clusters = await client.post<ClusterView[]>('/clusters/reload');
+  const clusters = await client.call('POST /clusters/reload');
   const known = clusters.find(({ name, ssh }) =>
     flags.name ? name === flags.name && ssh === target : name === target || ssh === target,
   );
@@ -29,17 +28,20 @@ export async function connect(
     throw badInput(`Another cluster is named "${name}". Example: chunkwatch connect ${target} --name ${name}2`);
   }
   if (!known || flags.port) {
-    await client.post(`${clusterPath(name)}/settings`, {
-      ...(known ? {} : { ssh: target }),
-      ...(flags.port ? { port: String(flags.port) } : {}),
+    await client.call('POST /clusters/{name}/settings', {
+      params: { name },
+      body: {
+        ...(known ? {} : { ssh: target }),
+        ...(flags.port ? { port: String(flags.port) } : {}),
+      },
     });
   }
-  const cluster = await client.post<ClusterView>(`${clusterPath(name)}/poll`).catch((error: unknown) => {
+  const cluster = await client.call('POST /clusters/{name}/poll', { params: { name } }).catch((error: unknown) => {
     if (!known && error instanceof UserError)
       tell(`The cluster is saved as "${name}". Edit or remove it on the Clusters page, or in config.yaml.`);
     throw error;
   });
-  const jobs = await client.get<JobView[]>(`/jobs?cluster=${encodeURIComponent(name)}`);
+  const jobs = await client.call('GET /jobs', { query: { cluster: name } });
   const live = jobs.filter(({ state }) => !['done', 'failed', 'killed'].includes(state)).length;
   const page = `/jobs?cluster=${encodeURIComponent(name)}`;
   const url = await freshAddress(client, page);

@@ -1,10 +1,9 @@
-import type { Finding } from '../model/api/cluster-views';
-import { clusterPath, connect } from './client';
+import { connect } from './client';
 import { exitCodes, type JsonFlag, report, table } from './output';
 
 export async function doctor(name: string, flags: JsonFlag): Promise<void> {
   const client = await connect();
-  const findings = await client.post<Finding[]>(`${clusterPath(name)}/doctor`);
+  const findings = await client.call('POST /clusters/{name}/doctor', { params: { name } });
   report(flags, findings, () => table(findings.map(({ result, check, message }) => [result, check, message])));
   if (findings.some(({ result }) => result === 'failed')) process.exitCode = exitCodes.failed;
 }

@@ -2,7 +2,7 @@ import type { ClusterView, JobView } from '../model/api/cluster-views';
 import { messageOf } from '../model/errors';
 import { shortened } from '../model/text';
 import { formatDuration, formatSize } from '../model/units';
-import { clusterPath, connect } from './client';
+import { connect } from './client';
 import { type JsonFlag, orDash, report, table, tell } from './output';
 
 function jobTable(jobs: readonly JobView[]): string {
@@ -27,18 +27,16 @@ function jobTable(jobs: readonly JobView[]): string {
 
 export async function jobs({ cluster, ...flags }: JsonFlag & { cluster?: string }): Promise<void> {
   const client = await connect();
-  if (cluster !== undefined) await client.post(`${clusterPath(cluster)}/poll`);
+  if (cluster !== undefined) await client.call('POST /clusters/{name}/poll', { params: { name: cluster } });
   else {
     // One cluster's trouble must not hide the jobs of the others.
-    const clusters = await client.post<ClusterView[]>('/clusters/reload');
+    const clusters = await client.call('POST /clusters/reload');
     const poll = ({ name }: ClusterView) =>
       client
-        .call('POST', `${clusterPath(name)}/poll`)
+        .callWithoutLogin('POST /clusters/{name}/poll', { params: { name } })
         .catch((error: unknown) => tell(`The jobs of ${name} may be old. ${messageOf(error)}`));
     await Promise.all(clusters.map(poll));
   }
-  const all = await client.get<JobView[]>(
-    cluster === undefined ? '/jobs' : `/jobs?cluster=${encodeURIComponent(cluster)}`,
-  );
+  const all = await client.call('GET /jobs', { query: { cluster } });
   report(flags, all, () => jobTable(all));
 }

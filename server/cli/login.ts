@@ -2,7 +2,7 @@
 import { createInterface } from 'node:readline/promises';
 import { Writable } from 'node:stream';
 import { setTimeout as pause } from 'node:timers/promises';
-import type { ClusterView, PromptView } from '../model/api/cluster-views';
+import type { PromptView } from '../model/api/cluster-views';
 import { printable } from '../model/text';
 import type { Client } from './client';
 import { tell } from './output';
@@ -33,17 +33,20 @@ async function ask({ kind, text }: PromptView, signal: AbortSignal): Promise<str
 }
 
 export async function logIn(client: Client, name: string): Promise<void> {
-  const path = `/clusters/${encodeURIComponent(name)}`;
+  const params = { name };
   const over = new AbortController();
-  const login = client.call('POST', `${path}/login`).finally(() => over.abort());
+  const login = client.callWithoutLogin('POST /clusters/{name}/login', { params }).finally(() => over.abort());
   login.catch(() => {});
   for (let asked = 0; !over.signal.aborted; await pause(100)) {
-    const prompt = (await client.get<ClusterView[]>('/clusters')).find((cluster) => cluster.name === name)?.prompt;
+    const prompt = (await client.call('GET /clusters')).find((cluster) => cluster.name === name)?.prompt;
     if (!prompt || prompt.id === asked) continue;
     asked = prompt.id;
     if (prompt.kind === 'notice') tell(prompt.text);
-    // The page may have answered meanwhile.
-    else await client.post(`${path}/answer`, { id: asked, answer: await ask(prompt, over.signal) }).catch(() => {});
+    else {
+      const body = { id: asked, answer: await ask(prompt, over.signal) };
+      // The page may have answered meanwhile.
+      await client.call('POST /clusters/{name}/answer', { params, body }).catch(() => {});
+    }
   }
   await login;
 }

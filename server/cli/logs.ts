@@ -2,8 +2,7 @@ import { once } from 'node:events';
 import { setTimeout as pause } from 'node:timers/promises';
 import { stripEscapes } from '../model/attempt/log-signs';
 import { printable } from '../model/text';
-import type { ChunkDetail, LogView, RunView } from '../model/api/views';
-import { connect, getPatiently, runPath } from './client';
+import { connect, getPatiently } from './client';
 import { type JsonFlag, report, tell } from './output';
 
 async function print(text: string): Promise<void> {
@@ -23,15 +22,17 @@ export async function logs(
   flags: JsonFlag & { follow?: boolean; attempt?: number },
 ): Promise<void> {
   const link = { client: await connect() };
-  const path = `${runPath((await link.client.get<RunView>(runPath(name))).id)}/chunks/${index}`;
+  const { id } = await link.client.call('GET /runs/{id}', { params: { id: name } });
+  const params = { id, index };
   let attempt = flags.attempt;
-  let [from, text] = [0, ''];
+  let from = 0;
+  let text = '';
   for (;;) {
     // The state is read before the log, so that the last lines are not missed.
-    const chunk = await getPatiently<ChunkDetail>(link, path);
+    const chunk = await getPatiently(link, 'GET /runs/{id}/chunks/{index}', { params });
     if (chunk.state !== 'waiting' || !flags.follow) attempt ??= chunk.attempts.at(-1)?.number;
     while (attempt !== undefined) {
-      const part = await getPatiently<LogView>(link, `${path}/log?attempt=${attempt}&from=${from}`);
+      const part = await getPatiently(link, 'GET /runs/{id}/chunks/{index}/log', { params, query: { attempt, from } });
       if (part.to <= from) break;
       if (flags.json) text += part.text;
       else await print(part.text);

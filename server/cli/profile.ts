@@ -1,6 +1,6 @@
 import { formatDuration } from '../model/units';
 import type { ProfileView } from '../model/api/views';
-import { connect, runPath } from './client';
+import { connect } from './client';
 import { type JsonFlag, report, table } from './output';
 
 const figures = ['min', 'mean', 'median', 'p95', 'max'] as const;
@@ -51,6 +51,6 @@ function describe({ phases, metrics, nodes, stragglers, settings, totals, advice
 
 export async function profile(name: string, flags: JsonFlag): Promise<void> {
   const client = await connect();
-  const view = await client.get<ProfileView>(`${runPath(name)}/profile`);
+  const view = await client.call('GET /runs/{id}/profile', { params: { id: name } });
   report(flags, view, () => describe(view));
 }

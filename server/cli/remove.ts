@@ -2,14 +2,13 @@
 import { createInterface } from 'node:readline/promises';
 import { messageOf } from '../model/errors';
 import { plural } from '../model/units';
-import type { RunView } from '../model/api/views';
-import { connect, runPath } from './client';
+import { connect } from './client';
 import { hasTerminal } from './login';
 import { exitCodes, type JsonFlag, report, table, tell } from './output';
 
 export async function remove(name: string, { json, files }: JsonFlag & { files?: boolean }): Promise<void> {
   const client = await connect();
-  const result = await client.post<{ id: string }>(`${runPath(name)}/remove`, { files });
+  const result = await client.call('POST /runs/{id}/remove', { params: { id: name }, body: { files } });
   report(
     { json },
     result,
@@ -29,7 +28,7 @@ export async function clean({
   ...flags
 }: JsonFlag & { olderThan: string; yes?: boolean }): Promise<void> {
   const client = await connect();
-  const runs = await client.get<RunView[]>(`/cleanable?olderThan=${encodeURIComponent(olderThan)}`);
+  const runs = await client.call('GET /cleanable', { query: { olderThan } });
   if (runs.length > 0)
     tell(
       table([
@@ -42,7 +41,7 @@ export async function clean({
     (yes === true || (hasTerminal() && (await agrees('Delete these folders? Merged results stay. (yes/no) '))));
   const listed = runs.map(({ id, name, cluster, folder }) => ({ id, name, cluster, folder, deleted: false }));
   for (const run of goesAhead ? listed : []) {
-    await client.post(`${runPath(run.id)}/clean`).then(
+    await client.call('POST /runs/{id}/clean', { params: { id: run.id } }).then(
       () => (run.deleted = true),
       (error: unknown) => {
         tell(`${run.name} (${run.id}) stays. ${messageOf(error)}`);

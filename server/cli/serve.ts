@@ -1,7 +1,6 @@
 import { spawn } from 'node:child_process';
 import { setFlagsFromString } from 'node:v8';
 import { messageOf, UserError } from '../model/errors';
-import type { RunView } from '../model/api/views';
 import { homeAt } from '../system/paths';
 import { awaitServer, runningServer, type StartMessage } from './client';
 import { tell } from './output';
@@ -49,7 +48,7 @@ export async function serve(flags: ServeFlags, withExample: boolean): Promise<vo
   const server = await start(flags.port);
   try {
     const client = await awaitServer(homeAt());
-    const page = withExample ? `/runs/${(await client.post<RunView>('/demo')).id}` : '/';
+    const page = withExample ? `/runs/${(await client.call('POST /demo')).id}` : '/';
     const address = await freshAddress(client, page);
     tell(
       server

@@ -3,7 +3,7 @@ import { causeNames } from '../model/attempt/states';
 import { printable } from '../model/text';
 import { formatDuration, formatSize, typedDuration, typedSize } from '../model/units';
 import type { ChunkView, FailureGroup, RunView } from '../model/api/views';
-import { type Client, connect, runPath } from './client';
+import { type Client, connect } from './client';
 import { countsLine, type JsonFlag, orDash, progressLine, report, table } from './output';
 
 function describeFailures(run: RunView, group: FailureGroup): string {
@@ -18,7 +18,8 @@ function describeFailures(run: RunView, group: FailureGroup): string {
 }
 
 export async function describeRun(client: Client, run: RunView): Promise<string> {
-  const failures = run.counts.failed > 0 ? await client.get<FailureGroup[]>(`${runPath(run.id)}/failures`) : [];
+  const failures =
+    run.counts.failed > 0 ? await client.call('GET /runs/{id}/failures', { params: { id: run.id } }) : [];
   const lines = [
     `${run.name} (${run.id}) on ${run.cluster}: ${run.state}`,
     progressLine(run),
@@ -67,14 +68,15 @@ export async function status(
     throw badInput('--chunks and --csv need a run. Example: chunkwatch status my-run --chunks');
   const client = await connect();
   if (name === undefined) {
-    const runs = await client.get<RunView[]>('/runs');
+    const runs = await client.call('GET /runs');
     return report(flags, runs, () => runTable(runs));
   }
+  const params = { id: name };
   if (flags.csv) {
-    const { text } = await client.get<{ text: string }>(`${runPath(name)}/csv`);
+    const { text } = await client.call('GET /runs/{id}/csv', { params });
     return void process.stdout.write(process.stdout.isTTY ? printable(text) : text);
   }
-  const run = await client.get<RunView>(`${runPath(name)}?chunks=${flags.chunks === true}`);
+  const run = await client.call('GET /runs/{id}', { params, query: { chunks: flags.chunks ? 'true' : 'false' } });
   const description = flags.json ? '' : await describeRun(client, run);
   report(flags, run, () => (run.chunks ? `${description}\n\n${chunkTable(run, run.chunks)}` : description));
 }

@@ -9,7 +9,7 @@ export async function stop(flags: JsonFlag): Promise<void> {
   const client = await runningServer();
   if (client) {
     const { pid } = client.address;
-    await client.post('/stop');
+    await client.call('POST /stop');
     for (const deadline = Date.now() + 60_000; readAddress(homeAt())?.pid === pid; await pause(50)) {
       if (Date.now() > deadline)
         throw new UserError('internal', `The server has not stopped. It is safe to end it: kill -9 ${pid}`);

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { plural } from '../model/units';
-import type { PlanView, RunView } from '../model/api/views';
+import type { PlanView } from '../model/api/views';
 import { connect } from './client';
 import { type JsonFlag, report, tell } from './output';
 import { wait } from './wait';
@@ -35,12 +35,12 @@ export async function submit(
   flags: JsonFlag & { cluster?: string; only?: string; dryRun?: boolean; wait?: boolean },
 ): Promise<void> {
   const client = await connect();
-  const request = { file: resolve(file), cluster: flags.cluster, only: flags.only };
+  const body = { file: resolve(file), cluster: flags.cluster, only: flags.only };
   if (flags.dryRun) {
-    const plan = await client.post<PlanView>('/plan', request);
+    const plan = await client.call('POST /plan', { body });
     return report(flags, plan, () => describePlan(plan));
   }
-  const run = await client.post<RunView>('/runs', request);
+  const run = await client.call('POST /runs', { body });
   const held = run.counts.held > 0 ? `, of which ${run.counts.held} are held until "chunkwatch resume ${run.id}"` : '';
   const started = `Started ${run.name} as run ${run.id}: ${plural(run.total, 'chunk')} on ${run.cluster}${held}.`;
   if (!flags.wait)

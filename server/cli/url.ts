@@ -4,7 +4,7 @@ import { type JsonFlag, report } from './output';
 
 /** The code is in the fragment, which browsers do not send or log. */
 export async function freshAddress(client: Client, page: string): Promise<string> {
-  const { code } = await client.post<{ code: string }>('/codes');
+  const { code } = await client.call('POST /codes');
   return `${client.address.url}${page}#code=${code}`;
 }
 

@@ -1,6 +1,5 @@
 import { setTimeout as pause } from 'node:timers/promises';
-import type { RunView } from '../model/api/views';
-import { connect, getPatiently, runPath } from './client';
+import { connect, getPatiently } from './client';
 import { exitCodes, type JsonFlag, progressLine, report } from './output';
 import { progressPrinter } from './progress';
 import { describeRun } from './status';
@@ -9,11 +8,11 @@ export async function wait(name: string, flags: JsonFlag & { timeout?: number })
   const deadline = Date.now() + 1000 * (flags.timeout ?? Infinity);
   const link = { client: await connect() };
   const progress = progressPrinter();
-  let run = await link.client.get<RunView>(runPath(name));
+  let run = await link.client.call('GET /runs/{id}', { params: { id: name } });
   while (run.state === 'running' && Date.now() < deadline) {
     progress.show(progressLine(run), run.stale ?? run.notice);
     await pause(Math.min(300, deadline - Date.now()));
-    run = await getPatiently<RunView>(link, runPath(run.id));
+    run = await getPatiently(link, 'GET /runs/{id}', { params: { id: run.id } });
   }
   progress.clear();
   const description = flags.json ? '' : await describeRun(link.client, run);

@@ -1,7 +1,7 @@
 import { useSearchParams } from 'next/navigation';
 import { useMemo } from 'react';
 import type { ChunkView } from '@/server/model/api/views';
-import { get } from '../../data/api';
+import { call } from '../../data/api';
 import { setParameters } from '../../ui/address';
 import { SaveCsv } from '../../ui/SaveCsv';
 import { useChunkRows, useProfile } from '../../data/details';
@@ -109,7 +109,10 @@ export function TableTab({ scope }: { scope: RunScope }) {
         </table>
       </div>
       <div className="flex justify-end border-t p-1">
-        <SaveCsv name={run.name} table={async () => (await get<{ text: string }>(`/runs/${run.id}/csv`)).text} />
+        <SaveCsv
+          name={run.name}
+          table={async () => (await call('GET /runs/{id}/csv', { params: { id: run.id } })).text}
+        />
       </div>
     </div>
   );

@@ -1,0 +1,16 @@
+import type { Engine } from '../../engine/engine';
+import { chunkDetail, chunkPage } from '../../engine/views/chunks';
+import { readLog, readScript } from '../../engine/views/files';
+import type { chunkRoutes } from '../../model/api/routes/chunks';
+import type { Handlers } from './handler';
+
+export function chunkHandlers(engine: Engine): Handlers<typeof chunkRoutes> {
+  return {
+    'GET /runs/{id}/chunks': ({ params, query }) => chunkPage(engine.find(params.id), query),
+    'GET /runs/{id}/chunks/{index}': ({ params }) => chunkDetail(engine.find(params.id), params.index, engine.home),
+    'GET /runs/{id}/chunks/{index}/log': ({ params, query }) =>
+      readLog(engine, engine.find(params.id), params.index, query),
+    'GET /runs/{id}/chunks/{index}/script': ({ params, query }) =>
+      readScript(engine, engine.find(params.id), params.index, query.attempt),
+  };
+}

@@ -1,0 +1,52 @@
+import { examine } from '../../engine/clusters/doctor';
+import type { Engine } from '../../engine/engine';
+import { saveCluster, typedSettings } from '../../formats/config-file';
+import type { clusterRoutes } from '../../model/api/routes/clusters';
+import { badInput } from '../../model/errors';
+import { schedulerNames } from '../../schedulers';
+import type { Handlers } from './handler';
+
+export function clusterHandlers(engine: Engine): Handlers<typeof clusterRoutes> {
+  const named = async (name: string) => (await engine.chosenClusters(name))[0] ?? engine.cluster(name);
+  return {
+    'GET /clusters': () => engine.clusterViews(),
+    'POST /clusters/reload': async () => {
+      await engine.reloadConfig();
+      return engine.clusterViews();
+    },
+    'GET /clusters/{name}/settings': ({ params }) => typedSettings(engine.home, params.name),
+    'POST /clusters/{name}/settings': async ({ params, body }) => {
+      saveCluster(engine.home, schedulerNames, params.name, body);
+      return (await named(params.name)).view;
+    },
+    'POST /clusters/{name}/remove': async ({ params }) => {
+      const { name } = params;
+      const active = engine.runs().find(({ run, isActive }) => run.cluster === name && isActive);
+      if (active)
+        throw badInput(`The run ${active.run.spec.name} is still active on ${name}. Let it end, or kill it first.`);
+      saveCluster(engine.home, schedulerNames, name, null);
+      await engine.reloadConfig();
+      return {};
+    },
+    'POST /clusters/{name}/login': async ({ params }) => {
+      const cluster = await named(params.name);
+      await cluster.logIn();
+      return cluster.view;
+    },
+    'POST /clusters/{name}/answer': ({ params, body }) => {
+      engine.cluster(params.name).connection.answer(body.id, body.answer);
+      return {};
+    },
+    'POST /clusters/{name}/poll': async ({ params }) => {
+      const cluster = await named(params.name);
+      await cluster.polled();
+      return cluster.view;
+    },
+    'POST /clusters/{name}/slots': async ({ params }) => {
+      const cluster = await named(params.name);
+      await cluster.connection.slots();
+      return cluster.view;
+    },
+    'POST /clusters/{name}/doctor': async ({ params }) => examine(await named(params.name)),
+  };
+}

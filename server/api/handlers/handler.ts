@@ -1,0 +1,13 @@
+import type { z } from 'zod';
+import type { ResultOf } from '../../model/api/calls';
+import type { RouteName, Routes } from '../../model/api/routes';
+
+/** The parts of a request that its route declares, checked and with their defaults filled in. */
+type Checked<Route> = { [Part in keyof Route & ('params' | 'query' | 'body')]: z.output<Route[Part]> };
+
+export type Handler<Name extends RouteName> = (
+  request: Checked<Routes[Name]>,
+) => ResultOf<Name> | Promise<ResultOf<Name>>;
+
+/** One handler for each route of a table. */
+export type Handlers<Table> = { [Name in keyof Table & RouteName]: Handler<Name> };

@@ -1,0 +1,27 @@
+import type { Engine } from '../../engine/engine';
+import type { Routes } from '../../model/api/routes';
+import type { Access } from '../access';
+import { actionHandlers } from './actions';
+import { adoptHandlers } from './adopt';
+import { chartHandlers } from './charts';
+import { chunkHandlers } from './chunks';
+import { clusterHandlers } from './clusters';
+import { collectHandlers } from './collect';
+import type { Handlers } from './handler';
+import { jobHandlers } from './jobs';
+import { runHandlers } from './runs';
+import { serverHandlers } from './server';
+
+export function allHandlers(engine: Engine, access: Access, stop: () => void): Handlers<Routes> {
+  return {
+    ...runHandlers(engine),
+    ...actionHandlers(engine),
+    ...chunkHandlers(engine),
+    ...adoptHandlers(engine),
+    ...chartHandlers(engine),
+    ...collectHandlers(engine, access),
+    ...clusterHandlers(engine),
+    ...jobHandlers(engine),
+    ...serverHandlers(access, stop),
+  };
+}

@@ -1,0 +1,37 @@
+import type { Engine } from '../../engine/engine';
+import { chosenJobs, jobDetail, jobRows, jobViews } from '../../engine/views/jobs';
+import type { JobChoice } from '../../model/api/cluster-views';
+import type { jobRoutes } from '../../model/api/routes/jobs';
+import type { ActionResult } from '../../model/api/views';
+import type { Action } from '../../model/attempt/states';
+import { groupBy } from '../../model/lists';
+import type { Handlers } from './handler';
+
+async function actOnJobs(engine: Engine, action: Action, choices: JobChoice[]): Promise<ActionResult> {
+  let total: ActionResult = { reached: 0, skipped: 0 };
+  for (const [name, chosen] of groupBy(choices, ({ cluster }) => cluster)) {
+    const cluster = engine.cluster(name);
+    const jobs = chosen.flatMap((choice) => chosenJobs(cluster, choice));
+    const result = await cluster.board.act(action, jobs, { memoryBytes: null, timeSeconds: null });
+    const byHand = [total.byHand, result.byHand].filter(Boolean).join('\n') || undefined;
+    total = {
+      ...total,
+      ...result,
+      byHand,
+      reached: total.reached + result.reached,
+      skipped: total.skipped + result.skipped,
+    };
+  }
+  return total;
+}
+
+export function jobHandlers(engine: Engine): Handlers<typeof jobRoutes> {
+  return {
+    'GET /jobs': async ({ query }) => (await engine.chosenClusters(query.cluster)).flatMap(jobViews),
+    'GET /jobs/rows': () => engine.allClusters().flatMap(jobRows),
+    'GET /jobs/detail': ({ query }) => jobDetail(engine.cluster(query.cluster), query),
+    'POST /jobs/kill': ({ body }) => actOnJobs(engine, 'kill', body.jobs),
+    'POST /jobs/hold': ({ body }) => actOnJobs(engine, 'hold', body.jobs),
+    'POST /jobs/resume': ({ body }) => actOnJobs(engine, 'resume', body.jobs),
+  };
+}

@@ -1,0 +1,28 @@
+import { z } from 'zod';
+import { againstView, courseView, figureQuery, figureView } from '../chart-views';
+import { type RouteTable, runParams } from './route';
+
+export const chartRoutes = {
+  'GET /runs/{id}/course': {
+    summary: 'The timeline, progress and memory',
+    params: runParams,
+    result: courseView,
+  },
+  'GET /runs/{id}/figure': {
+    summary: 'One figure of every chunk',
+    params: runParams,
+    query: figureQuery,
+    result: figureView,
+  },
+  'GET /runs/{id}/against': {
+    summary: "A figure's mean at each value of an axis",
+    params: runParams,
+    query: figureQuery.extend({ axis: z.string(), series: z.string().optional().describe('Another axis') }),
+    result: againstView,
+  },
+  'GET /runs/{id}/csv': {
+    summary: 'Every chunk with its figures, as a table',
+    params: runParams,
+    result: z.object({ text: z.string() }),
+  },
+} satisfies RouteTable;

@@ -1,0 +1,48 @@
+import { z } from 'zod';
+import { causes, chunkStates } from '../../attempt/states';
+import * as views from '../views';
+import { type RouteTable, runParams } from './route';
+
+const whole = z.coerce.number<number>().int().min(0);
+const chunkParams = runParams.extend({ index: whole });
+const attempt = whole.optional().describe('The latest by default');
+
+const pageQuery = z.object({
+  offset: whole.default(0),
+  limit: whole.max(1000).default(200),
+  states: z
+    .string()
+    .transform((list) => list.split(','))
+    .pipe(z.array(z.enum(chunkStates)))
+    .optional()
+    .describe('As in failed,killed'),
+  cause: z.enum(causes).optional(),
+  sort: z.string().default('index').describe('index, state, attempts, node, duration, memory, axis:NAME or phase:NAME'),
+  order: z.enum(['asc', 'desc']).default('asc'),
+});
+
+export const chunkRoutes = {
+  'GET /runs/{id}/chunks': {
+    summary: 'A page of chunks',
+    params: runParams,
+    query: pageQuery,
+    result: views.chunkPage,
+  },
+  'GET /runs/{id}/chunks/{index}': {
+    summary: 'One chunk',
+    params: chunkParams,
+    result: views.chunkDetail,
+  },
+  'GET /runs/{id}/chunks/{index}/log': {
+    summary: 'Up to 1 MB of a log from the byte `from`, or else the 64 kB before `to` or the end',
+    params: chunkParams,
+    query: z.object({ attempt, from: whole.optional(), to: whole.optional() }),
+    result: views.logView,
+  },
+  'GET /runs/{id}/chunks/{index}/script': {
+    summary: "The job script, the command, and what the scheduler wrote to the job's output",
+    params: chunkParams,
+    query: z.object({ attempt }),
+    result: views.scriptView,
+  },
+} satisfies RouteTable;

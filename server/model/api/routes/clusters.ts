@@ -1,0 +1,62 @@
+import { z } from 'zod';
+import { clusterSettings, clusterView, finding } from '../cluster-views';
+import { nothing, type RouteTable } from './route';
+
+const params = z.object({ name: z.string() });
+const answer = z.strictObject({
+  id: z.number(),
+  answer: z.string().max(4096).nullable().describe('Null cancels the login'),
+});
+
+export const clusterRoutes = {
+  'GET /clusters': {
+    summary: 'All clusters',
+    result: z.array(clusterView),
+  },
+  'POST /clusters/reload': {
+    summary: 'Reads config.yaml again, and gives all clusters',
+    result: z.array(clusterView),
+  },
+  'GET /clusters/{name}/settings': {
+    summary: "A cluster's entry in config.yaml",
+    params,
+    result: clusterSettings,
+  },
+  'POST /clusters/{name}/settings': {
+    summary: 'Adds or changes a cluster in config.yaml',
+    params,
+    body: clusterSettings,
+    result: clusterView,
+  },
+  'POST /clusters/{name}/remove': {
+    summary: 'Takes a cluster out of config.yaml',
+    params,
+    result: nothing,
+  },
+  'POST /clusters/{name}/login': {
+    summary: "Logs in. Meanwhile, questions appear as the cluster's `prompt`",
+    params,
+    result: clusterView,
+  },
+  'POST /clusters/{name}/answer': {
+    summary: "Answers the cluster's `prompt`",
+    params,
+    body: answer,
+    result: nothing,
+  },
+  'POST /clusters/{name}/poll': {
+    summary: 'Polls as soon as the pace allows',
+    params,
+    result: clusterView,
+  },
+  'POST /clusters/{name}/slots': {
+    summary: 'Counts the free slots',
+    params,
+    result: clusterView,
+  },
+  'POST /clusters/{name}/doctor': {
+    summary: 'Checks a cluster',
+    params,
+    result: z.array(finding),
+  },
+} satisfies RouteTable;

@@ -1,0 +1,54 @@
+/** Collecting a run's outputs, and tidying up after it. */
+import { z } from 'zod';
+import { collectionView, collectRequest, previewView } from '../../run/collection';
+import { runView } from '../views';
+import { nothing, type RouteTable, runParams } from './route';
+
+const outputParams = runParams.extend({ name: z.string() });
+
+export const collectRoutes = {
+  'POST /runs/{id}/collect': {
+    summary: 'Stores the wish to fetch and merge its outputs',
+    params: runParams,
+    body: collectRequest,
+    bodyIsOptional: true,
+    result: collectionView,
+  },
+  'GET /runs/{id}/collection': {
+    summary: 'How far collecting has got, and its results and gaps',
+    params: runParams,
+    query: z.object({
+      settle: z.literal('true').optional().describe('Answer when the collection has ended, or after a moment'),
+    }),
+    result: collectionView,
+  },
+  'GET /runs/{id}/outputs/{name}/preview': {
+    summary: 'A slice of an array, or the first rows of a table',
+    params: outputParams,
+    result: previewView,
+  },
+  'POST /runs/{id}/outputs/{name}/link': {
+    summary: 'A link to a merged file, which works once and for a minute',
+    params: outputParams,
+    result: z.object({ url: z.string() }),
+  },
+  'POST /runs/{id}/remove': {
+    summary: 'Forgets a run',
+    params: runParams,
+    body: z.strictObject({
+      files: z.boolean().optional().describe('Also delete its folder and its fetched chunks; merged results stay'),
+    }),
+    bodyIsOptional: true,
+    result: z.object({ id: z.string() }),
+  },
+  'GET /cleanable': {
+    summary: 'The collected runs whose folders could go',
+    query: z.object({ olderThan: z.string().default('7d') }),
+    result: z.array(runView),
+  },
+  'POST /runs/{id}/clean': {
+    summary: "Deletes a collected run's folder and chunks",
+    params: runParams,
+    result: nothing,
+  },
+} satisfies RouteTable;

@@ -1,0 +1,25 @@
+/** Every JSON route. The pages and the commands import only types from here, which keeps zod out of their bundles. */
+import { actionRoutes } from './actions';
+import { adoptRoutes } from './adopt';
+import { chartRoutes } from './charts';
+import { chunkRoutes } from './chunks';
+import { clusterRoutes } from './clusters';
+import { collectRoutes } from './collect';
+import { jobRoutes } from './jobs';
+import { runRoutes } from './runs';
+import { serverRoutes } from './server';
+
+export const routes = {
+  ...runRoutes,
+  ...actionRoutes,
+  ...chunkRoutes,
+  ...adoptRoutes,
+  ...chartRoutes,
+  ...collectRoutes,
+  ...clusterRoutes,
+  ...jobRoutes,
+  ...serverRoutes,
+};
+
+export type Routes = typeof routes;
+export type RouteName = keyof Routes;

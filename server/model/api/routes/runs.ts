@@ -1,0 +1,66 @@
+/** Starting runs, and reading them. */
+import { z } from 'zod';
+import * as views from '../views';
+import { type RouteTable, runParams } from './route';
+
+const launchRequest = views.runFileSource.extend({
+  cluster: z.string().optional(),
+  only: z.string().optional().describe('A trial, as in 1-3: the other chunks start held'),
+});
+
+export const runRoutes = {
+  'GET /runs': {
+    summary: 'All runs, newest first',
+    result: z.array(views.runView),
+  },
+  'POST /runs': {
+    summary: 'Starts a run',
+    body: launchRequest,
+    result: views.runView,
+  },
+  'POST /plan': {
+    summary: 'Checks a run file, and says what starting it would do',
+    body: launchRequest,
+    result: views.planView,
+  },
+  'POST /demo': {
+    summary: 'Starts the example on this machine',
+    result: views.runView,
+  },
+  'GET /runs/{id}': {
+    summary: 'One run, with every chunk if asked',
+    params: runParams,
+    query: z.object({ chunks: z.enum(['true', 'false']).optional() }),
+    result: views.runView,
+  },
+  'GET /runs/{id}/grid': {
+    summary: "Every chunk's state",
+    params: runParams,
+    result: views.gridView,
+  },
+  'GET /runs/{id}/failures': {
+    summary: 'Failed chunks, by cause and error line',
+    params: runParams,
+    result: z.array(views.failureGroup),
+  },
+  'GET /runs/{id}/profile': {
+    summary: 'Time per phase',
+    params: runParams,
+    result: views.profileView,
+  },
+  'GET /runs/{id}/timing': {
+    summary: 'Phases per chunk',
+    params: runParams,
+    result: views.timingView,
+  },
+  'GET /runs/{id}/file': {
+    summary: 'Its run file, as last given',
+    params: runParams,
+    result: z.object({ file: views.text, folder: z.string(), text: z.string() }),
+  },
+  'GET /runs/{id}/events': {
+    summary: 'The last 1,000 events, newest first',
+    params: runParams,
+    result: z.array(views.eventView),
+  },
+} satisfies RouteTable;
