@@ -46,8 +46,9 @@ export function splitRouteName(name: RouteName): Pick<HttpRequest, 'method' | 'p
   return { method: name.startsWith('GET') ? 'GET' : 'POST', path: `/api${name.slice(name.indexOf('/'))}` };
 }
 
-export function requestFor<Name extends RouteName>(name: Name, ...[input]: CallArguments<Name>): HttpRequest {
-  const { params = {}, query = {}, body } = (input ?? {}) as AnyInput;
+export function requestFor<Name extends RouteName>(name: Name, ...input: CallArguments<Name>): HttpRequest;
+export function requestFor(name: RouteName, input: unknown = {}): HttpRequest {
+  const { params = {}, query = {}, body } = input as AnyInput;
   const { method, path } = splitRouteName(name);
   const filled = path.replace(/\{(\w+)\}/g, (_, key: string) => encodeURIComponent(String(params[key])));
   const given = Object.entries(query).flatMap(([key, value]) => (value == null ? [] : [[key, String(value)]]));
