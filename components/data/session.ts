@@ -19,11 +19,17 @@ async function tradeCode(code: string): Promise<void> {
   localStorage.setItem(storageKey, session.token);
 }
 
+/** In development, React runs an effect twice, and a code works only once. */
+const trades = new Map<string, Promise<void>>();
+
 async function signIn(): Promise<void> {
   const code = new URLSearchParams(location.hash.slice(1)).get('code');
   if (code) {
     // If the trade fails, a token from an earlier visit may still be good.
-    await tradeCode(code).catch(() => undefined);
+    const trade = trades.get(code) ?? tradeCode(code).catch(() => undefined);
+    trades.set(code, trade);
+    await trade;
+    trades.delete(code);
     history.replaceState(null, '', location.pathname + location.search);
   }
   token.set(localStorage.getItem(storageKey));
