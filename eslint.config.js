@@ -32,11 +32,11 @@ const layering = layers.flatMap((layer, depth) =>
 );
 
 export default ts.config(
-  { ignores: ['dist', 'out', '.next', 'test-results', 'next-env.d.ts'] },
+  { ignores: ['dist', 'out', '.next', '.dev', 'test-results', 'next-env.d.ts'] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
   {
-    files: ['{app,components,server}/**/*.{ts,tsx}'],
+    files: ['{app,components,dev,server}/**/*.{ts,tsx}'],
     extends: [ts.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     rules: {

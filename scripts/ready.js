@@ -1,4 +1,5 @@
 // Installs and builds whatever is missing or out of date, so that every npm script works in a fresh clone.
+// With `install`, it builds nothing.
 import { execFileSync } from 'node:child_process';
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
@@ -22,6 +23,7 @@ const lockfileIsNewer = changedAt('package-lock.json') > changedAt('node_modules
 if (!changedAt('node_modules/next/package.json') || (lockfileIsNewer && !isInstalling)) {
   run('npm', 'ci', '--include=dev', '--ignore-scripts');
 }
+if (process.argv[2] === 'install') process.exit();
 if (isOlder('dist/cli.js', 'server', 'package-lock.json')) run(process.execPath, 'scripts/build.js', 'server');
 if (isOlder('out/index.html', 'app', 'components', 'public', 'server/model', 'next.config.js', 'package-lock.json')) {
   run(process.execPath, 'scripts/build.js', 'pages');

@@ -59,5 +59,5 @@ export async function startServer(home: Home, port: number | undefined) {
     unlock();
     rmSync(home.address, { force: true });
   });
-  return { stop, stopped };
+  return { http: server, stop, stopped };
 }
