@@ -5,6 +5,7 @@ import type { Engine } from '../engine/engine';
 import { readLog } from '../engine/views/files';
 import { messageOf } from '../model/errors';
 import type { ClientMessages, LogTarget, ServerMessages } from '../model/api/messages';
+import { systemClock } from '../system/clock';
 import { Loop } from '../system/timing';
 import { type Access, isOwnOrigin } from './access';
 
@@ -24,11 +25,11 @@ function followLog(engine: Engine, socket: Socket<ClientMessages, ServerMessages
     sent = part;
     return isLive || (part.size ?? 0) - part.to >= 4 ? followMs : Infinity;
   };
-  return new Loop(step, (error) => {
+  return new Loop(systemClock, step, (error) => {
     socket.emit('log', target, { problem: messageOf(error) });
     sent = null;
     return 5 * followMs;
-  });
+  }).start();
 }
 
 export function attachSocket(server: HttpServer, engine: Engine, access: Access) {

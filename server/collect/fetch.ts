@@ -31,7 +31,6 @@ async function fetchBundle(host: Host, files: readonly Transfer[]): Promise<Tran
   // The limit matters when a file has grown since its job measured it.
   const arrived = await readFiles(
     host,
-    'transfer',
     files.map(({ remote }) => remote),
     2 * pieceBytes,
   );
@@ -70,7 +69,7 @@ async function append(host: Host, remote: string, part: string, have: number, si
         from % blockBytes === 0
           ? `dd if=${remote} bs=${blockBytes} skip=${from / blockBytes} count=${Math.ceil(count / blockBytes)} 2>/dev/null`
           : `tail -c +${from + 1} ${remote} | head -c ${blockBytes - (from % blockBytes)}`;
-      await host.run('transfer', script, { take });
+      await host.run(script, { take });
       if (have === from) return false;
       // A disk that is slower than the link must not fill the memory.
       if (file.writableLength > pieceBytes) await Promise.race([once(file, 'drain'), closed]);
@@ -87,7 +86,7 @@ async function append(host: Host, remote: string, part: string, have: number, si
 /** Piece by piece, going on from what an earlier try left. Gives what is wrong with the file, or null. */
 async function fetchSingly(host: Host, file: Transfer): Promise<string | null> {
   const [part, remote] = [partOf(file), quote(file.remote)];
-  const measured = await host.run('transfer', `wc -c <${remote}`);
+  const measured = await host.run(`wc -c <${remote}`);
   if (measured.code !== 0) return 'is gone';
   const size = Number(measured.stdout.toString());
   if (size !== file.bytes) return `has ${size} bytes, where the job wrote ${file.bytes}`;

@@ -14,7 +14,7 @@ import {
 import { findPayload, type Payload, parseRds } from '../formats/rds/read';
 import { type FixedType, isFixed, itemSizes, namesOf, numbersOf, type RValue, stringsOf } from '../formats/rds/value';
 import { product } from '../model/lists';
-import { Turns } from '../system/timing';
+import { Mutex } from '../system/timing';
 import { GunzipPool } from './gunzip-pool';
 import type { Extent, Storage } from './storage';
 
@@ -49,7 +49,7 @@ export class RdsUnpacker {
   /** Each distinct string once; the first is NA. */
   readonly strings = new Map<string | null, number>([[null, 0]]);
   /** A large chunk fills an unbroken stretch of the scratch file, so nothing else may be added meanwhile. */
-  private readonly turns = new Turns();
+  private readonly mutex = new Mutex();
   private readonly pool = new GunzipPool();
 
   constructor(private readonly storage: Storage) {}
@@ -69,7 +69,7 @@ export class RdsUnpacker {
     }
     if (compression === null) return this.inPlace({ path, offset: 0 }, size);
     if (packed) return this.inMemory(await (compression === 'gzip' ? this.pool.unpack(packed) : decompress(packed)));
-    return this.turns.take(async () =>
+    return this.mutex.run(async () =>
       compression === 'gzip' ? this.streamed(path) : this.inMemory(await decompress(readFileSync(path)), true),
     );
   }
@@ -108,7 +108,7 @@ export class RdsUnpacker {
         payload ? this.located(payload, this.storage.hold(bytes)) : this.expanded(parseRds(bytes)),
       );
     };
-    return hasTurn ? store() : this.turns.take(store);
+    return hasTurn ? store() : this.mutex.run(store);
   }
 
   private expanded(value: RValue): RdsChunk | null {

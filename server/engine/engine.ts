@@ -13,7 +13,7 @@ import type { ActionResult, ResumeRequest } from '../model/api/views';
 import { schedulerNames } from '../schedulers';
 import { Store } from '../store/store';
 import type { Home } from '../system/paths';
-import { type Loop, Turns } from '../system/timing';
+import { type Loop, Mutex } from '../system/timing';
 import { act, aim } from './runs/actions';
 import { Cluster } from './clusters/cluster';
 import { Collector } from './outputs/collector';
@@ -31,13 +31,13 @@ const newId = () => Array.from({ length: 6 }, (_, i) => idLetters[randomInt(i ==
 export class Engine {
   readonly publisher: Publisher;
   readonly collector: Collector;
-  readonly adoptions = new Turns();
+  readonly adoptions = new Mutex();
   readonly token: string;
   private readonly folderWatch: Loop;
   private readonly store: Store;
   private readonly tracked = new Map<string, TrackedRun>();
   private readonly clusters = new Map<string, Cluster>();
-  private readonly reloads = new Turns();
+  private readonly reloads = new Mutex();
 
   constructor(readonly home: Home) {
     const configs = readConfig(home, schedulerNames);
@@ -155,7 +155,7 @@ export class Engine {
 
   /** Restarts the clusters whose settings have changed. */
   reloadConfig(): Promise<ClusterConfig[]> {
-    return this.reloads.take(async () => {
+    return this.reloads.run(async () => {
       const configs = readConfig(this.home, schedulerNames);
       for (const [name, cluster] of this.clusters) {
         if (configs.some((config) => isDeepStrictEqual(config, cluster.config))) continue;

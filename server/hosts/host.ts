@@ -1,12 +1,11 @@
 import { messageOf } from '../model/errors';
 import { oneLine, quote } from '../model/text';
 import type { ClusterView } from '../model/api/cluster-views';
-import { Turns } from '../system/timing';
+import { systemClock } from '../system/clock';
+import { Mutex } from '../system/timing';
 import { type Ask, type Connect, HostError, type Link, LoginError } from './link';
-import { type Answer, type CallOptions, Shell, shellCommand } from './shell';
-
-/** Each lane has a shell of its own where the host allows, so that a hung scheduler or a transfer delays nothing else. */
-export type Lane = 'scheduler' | 'files' | 'transfer';
+import type { Answer, CallOptions } from './shell';
+import { ShellPool } from './shell-pool';
 
 export interface TextAnswer extends Omit<Answer, 'stdout'> {
   stdout: string;
@@ -14,7 +13,7 @@ export interface TextAnswer extends Omit<Answer, 'stdout'> {
 
 interface Session {
   link: Link;
-  shells: Map<Lane, Shell>;
+  shells: ShellPool;
   /** What the login profile and the cluster's `setup` define. */
   environment: Buffer | null;
 }
@@ -30,17 +29,20 @@ function captureEnvironment(setup: string): string {
 printf '%s\\n' "$loaded"`;
 }
 
+export const complaintIn = ({ stderr, code }: Answer) => oneLine(stderr) || `A command there exited with ${code}.`;
+
 /** A machine that runs our scripts. It connects when first asked, and again after the link is lost. */
 export class Host {
   connection: ClusterView['connection'] = 'idle';
   problem: string | null = null;
   private session: Session | null = null;
-  private readonly opening = new Turns();
-  private readonly lanes: Record<Lane, Turns> = { scheduler: new Turns(), files: new Turns(), transfer: new Turns() };
+  private readonly opening = new Mutex();
+  private readonly loadingEnvironment = new Mutex();
   private retry = { at: 0, failures: 0 };
   private isClosed = false;
   /** How far the host's clock is ahead of this machine's. */
   clockAheadMs = 0;
+  private steadyOffset = 0;
 
   constructor(
     private readonly connect: Connect,
@@ -48,35 +50,35 @@ export class Host {
     private readonly onChange: () => void = () => {},
   ) {}
 
-  run(lane: Lane, script: string, options?: CallOptions): Promise<Answer> {
-    return this.lanes[lane].take(async () => {
-      const shell = await this.opening.take(() => this.shellFor(lane));
-      const answer = await shell.run(script, options);
-      if (answer.time) this.clockAheadMs = answer.time - Date.now();
-      return answer;
-    });
+  async run(script: string, options?: CallOptions): Promise<Answer> {
+    const { shells } = await this.connected();
+    const answer = await shells.run(script, options);
+    if (answer.time) {
+      this.clockAheadMs = answer.time - systemClock.now();
+      this.steadyOffset = answer.time - systemClock.steady();
+    }
+    return answer;
   }
 
   /** The time on the host's clock, which all stored times of jobs share. */
   now(): number {
-    return Date.now() + this.clockAheadMs;
+    return Math.round(systemClock.steady() + this.steadyOffset);
   }
 
   /** As `run`, where anything but exit 0 is an error. */
-  async must(lane: Lane, script: string, options?: CallOptions): Promise<Answer> {
-    const answer = await this.run(lane, script, options);
-    if (answer.code !== 0) throw new HostError(oneLine(answer.stderr) || `A command there exited with ${answer.code}.`);
+  async must(script: string, options?: CallOptions): Promise<Answer> {
+    const answer = await this.run(script, options);
+    if (answer.code !== 0) throw new HostError(complaintIn(answer));
     return answer;
   }
 
   /** Runs scheduler commands in the user's login environment. The host itself ends one that hangs. */
   async runLoggedIn(script: string): Promise<TextAnswer> {
-    const environment = this.session?.environment ?? (await this.loadEnvironment());
+    const environment = await this.environment();
     const program = `shopt -s extglob; eval ${quote(environment.toString())} 2>/dev/null\n${script}`;
     const answer = await this.run(
-      'scheduler',
       `limit=; command -v timeout >/dev/null && limit='timeout -k 2 ${schedulerSeconds}'\n$limit bash -c 'eval "$(cat)"'`,
-      { input: Buffer.from(program), timeoutMs: (schedulerSeconds + 8) * 1000 },
+      { input: Buffer.from(program), timeoutMs: (schedulerSeconds + 8) * 1000, isUrgent: true },
     );
     if (answer.code === 124) throw new HostError(`The scheduler gave no answer within ${schedulerSeconds} s.`);
     return { ...answer, stdout: answer.stdout.toString() };
@@ -93,7 +95,7 @@ export class Host {
 
   /** Connects with the user at hand to answer. Every other connection is made without a question. */
   logIn(ask: Ask): Promise<void> {
-    return this.opening.take(async () => {
+    return this.opening.run(async () => {
       this.allowRetry();
       if (!this.session) await this.openSession(ask);
     });
@@ -104,35 +106,25 @@ export class Host {
     this.drop(this.session, 'The connection was closed.');
   }
 
-  private async loadEnvironment(): Promise<Buffer> {
-    const answer = await this.run('scheduler', captureEnvironment(this.setup), { timeoutMs: 90_000 });
-    if (answer.code !== 0) {
-      throw new HostError(`The cluster's "setup" failed with exit ${answer.code}: ${oneLine(answer.stderr)}`);
-    }
-    if (this.session) this.session.environment = answer.stdout;
-    return answer.stdout;
+  private async connected(): Promise<Session> {
+    return this.session ?? this.opening.run(async () => this.session ?? this.openSession(null));
   }
 
-  private async shellFor(lane: Lane): Promise<Shell> {
-    const session = this.session ?? (await this.openSession(null));
-    const own = session.shells.get(lane);
-    if (own?.isOpen) return own;
-    try {
-      const channel = await session.link.open(shellCommand);
-      const shell = channel ? await Shell.start(channel) : [...session.shells.values()].find((other) => other.isOpen);
-      if (!shell) throw new HostError('The host refuses to open a session.');
-      session.shells.set(lane, shell);
-      return shell;
-    } catch (error) {
-      this.drop(session, messageOf(error));
-      this.noteFailure(error);
-      throw error;
-    }
+  private environment(): Promise<Buffer> {
+    return this.loadingEnvironment.run(async () => {
+      const session = await this.connected();
+      if (session.environment) return session.environment;
+      const answer = await this.run(captureEnvironment(this.setup), { timeoutMs: 90_000, isUrgent: true });
+      if (answer.code !== 0) {
+        throw new HostError(`The cluster's "setup" failed with exit ${answer.code}: ${oneLine(answer.stderr)}`);
+      }
+      return (session.environment = answer.stdout);
+    });
   }
 
   private async openSession(ask: Ask | null): Promise<Session> {
     if (this.isClosed) throw new HostError('The connection was closed.');
-    if (Date.now() < this.retry.at) {
+    if (systemClock.steady() < this.retry.at) {
       throw new HostError(
         this.problem ?? 'It cannot be reached.',
         this.retry.at === Infinity ? 'needs-login' : 'cluster',
@@ -140,7 +132,12 @@ export class Host {
     }
     this.setState('connecting', ask ? null : this.problem);
     try {
-      const session: Session = { link: await this.connect(ask), shells: new Map(), environment: null };
+      const link = await this.connect(ask);
+      const shells = new ShellPool(link, (error) => {
+        this.drop(session, messageOf(error));
+        this.noteFailure(error);
+      });
+      const session: Session = { link, shells, environment: null };
       this.session = session;
       this.allowRetry();
       void session.link.closed.then((reason) => this.drop(session, reason));
@@ -156,14 +153,14 @@ export class Host {
   private noteFailure(error: unknown): void {
     const needsLogin = error instanceof LoginError;
     const failures = this.retry.failures + 1;
-    this.retry = { at: needsLogin ? Infinity : Date.now() + Math.min(30_000, 500 * 2 ** failures), failures };
+    this.retry = { at: needsLogin ? Infinity : systemClock.steady() + Math.min(30_000, 500 * 2 ** failures), failures };
     this.setState(needsLogin ? 'needs-login' : 'unreachable', messageOf(error));
   }
 
   private drop(session: Session | null, reason: string): void {
     if (!session || session !== this.session) return;
     this.session = null;
-    for (const shell of session.shells.values()) shell.close(reason);
+    session.shells.close(reason);
     session.link.close();
     this.setState('unreachable', reason);
   }

@@ -3,7 +3,7 @@ import { buffer } from 'node:stream/consumers';
 import tar from 'tar-stream';
 import { batches } from '../model/lists';
 import { quote } from '../model/text';
-import type { Host, Lane } from './host';
+import type { Host } from './host';
 
 const maxNameBytes = 60_000;
 
@@ -29,12 +29,12 @@ export function* intoRequests<File extends { bytes: number }>(
 /** By absolute path. A file that is gone, or that lies beyond `maxBytes`, is left out. */
 export async function readFiles(
   host: Host,
-  lane: Lane,
+
   paths: readonly string[],
   maxBytes: number,
 ): Promise<Map<string, Buffer>> {
   const names = paths.map((path) => quote(path.slice(1))).join(' ');
-  const { stdout } = await host.run(lane, `cd / && tar --hard-dereference -chf - -- ${names} | head -c ${maxBytes}`);
+  const { stdout } = await host.run(`cd / && tar --hard-dereference -chf - -- ${names} | head -c ${maxBytes}`);
   const files = new Map<string, Buffer>();
   const archive = tar.extract();
   archive.end(stdout);
@@ -51,7 +51,7 @@ export async function readEnds(host: Host, paths: readonly string[], bytes = 409
   const ends: string[] = [];
   for (const batch of batches(paths, 100)) {
     const script = `for file in ${batch.map(quote).join(' ')}; do tail -c ${bytes} "$file" 2>/dev/null | tr -d '\\0'; printf '\\0'; done`;
-    ends.push(...(await host.must('files', script)).stdout.toString().split('\0').slice(0, batch.length));
+    ends.push(...(await host.must(script)).stdout.toString().split('\0').slice(0, batch.length));
   }
   return ends;
 }

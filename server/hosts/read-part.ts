@@ -28,16 +28,13 @@ export async function readPart(
   { from, to }: { from?: number; to?: number } = {},
   marks?: [start: string, end: string],
 ): Promise<LogView> {
-  const { stdout } = await host.must(
-    'files',
-    `file=${quote(path)}; [ -e "$file" ] || exit 0
+  const { stdout } = await host.must(`file=${quote(path)}; [ -e "$file" ] || exit 0
      size=$(($(wc -c <"$file"))) base=0
      ${marks ? narrowTo(marks) : ''}
      to=${to ?? '$size'}; ((to <= size)) || to=$size
      from=${from ?? `$((to > ${tailBytes} ? to - ${tailBytes} : 0))`}; ((from <= to)) || from=$to
      ((to - from <= ${maxBytes})) || to=$((from + ${maxBytes}))
-     echo $size $from; ((from == to)) || tail -c +$((base + from + 1)) "$file" | head -c $((to - from))`,
-  );
+     echo $size $from; ((from == to)) || tail -c +$((base + from + 1)) "$file" | head -c $((to - from))`);
   if (stdout.length === 0) return { text: '', from: 0, to: 0, size: null };
   const headerEnd = stdout.indexOf('\n');
   const [size = 0, start = 0] = stdout.toString('latin1', 0, headerEnd).split(' ').map(Number);

@@ -5,14 +5,16 @@
  */
 import { randomBytes } from 'node:crypto';
 import { quote } from '../model/text';
-import { Turns } from '../system/timing';
 import { type Channel, HostError } from './link';
 import { type Section, splitter } from './sections';
 
 const ready = 'chunkwatch-is-ready';
 
+// Closing a session does not end a command that hangs in it. `cat` sees the input close, and then ends them all.
+const guardedInput = '<(exec 2>/dev/null; cat; kill -KILL -- -$$)';
+
 /** All that the login shell, which may be tcsh or fish, ever sees. */
-export const shellCommand = `exec bash --noprofile --norc -c 'echo ${ready}; exec bash --noprofile --norc -s'`;
+export const shellCommand = `exec bash --noprofile --norc -c 'echo ${ready}; exec bash --noprofile --norc -s < ${guardedInput}'`;
 
 const maxAnswerBytes = 256 * 1024 ** 2;
 
@@ -28,6 +30,8 @@ export interface CallOptions {
   input?: Buffer;
   /** How long the host may stay silent. */
   timeoutMs?: number;
+  /** It goes before the other calls that wait for a shell, as the scheduler's commands do. */
+  isUrgent?: boolean;
   /** Is given the output as it arrives, in place of the answer. It must not throw. */
   take?: (data: Buffer) => void;
 }
@@ -44,7 +48,6 @@ function request(mark: string, script: string, input: Buffer | undefined): strin
 }
 
 export class Shell {
-  private readonly turns = new Turns();
   private failure: HostError | null = null;
   private reader: { take(data: Buffer): void; fail(error: HostError): void } | null = null;
 
@@ -69,28 +72,28 @@ export class Shell {
     return this.failure === null;
   }
 
-  run(script: string, { input, timeoutMs = 45_000, take }: CallOptions = {}): Promise<Answer> {
-    return this.turns.take(async () => {
-      const mark = randomBytes(12).toString('hex');
-      const [output, trailer]: [Buffer[], Buffer[]] = [[], []];
-      const reading = this.read(timeoutMs, [
-        { until: `${mark}A` },
-        { until: `${mark}B`, take: take ?? ((data) => output.push(data)) },
-        { until: `${mark}C`, take: (data) => trailer.push(data) },
-      ]);
-      if (this.isOpen) {
-        this.channel.input.write(request(mark, script, input));
-        if (input) this.channel.input.write(input);
-      }
-      await reading;
-      const [code = '', time = '', ...stderr] = Buffer.concat(trailer).toString().split(' ');
-      return {
-        stdout: Buffer.concat(output),
-        stderr: stderr.join(' '),
-        code: Number(code),
-        time: Math.floor(1000 * Number(time.replace(',', '.'))),
-      };
-    });
+  /** One call at a time. */
+  async run(script: string, { input, timeoutMs = 45_000, take }: CallOptions = {}): Promise<Answer> {
+    const mark = randomBytes(12).toString('hex');
+    const output: Buffer[] = [];
+    const trailer: Buffer[] = [];
+    const reading = this.read(timeoutMs, [
+      { until: `${mark}A` },
+      { until: `${mark}B`, take: take ?? ((data) => output.push(data)) },
+      { until: `${mark}C`, take: (data) => trailer.push(data) },
+    ]);
+    if (this.isOpen) {
+      this.channel.input.write(request(mark, script, input));
+      if (input) this.channel.input.write(input);
+    }
+    await reading;
+    const [code = '', time = '', ...stderr] = Buffer.concat(trailer).toString().split(' ');
+    return {
+      stdout: Buffer.concat(output),
+      stderr: stderr.join(' '),
+      code: Number(code),
+      time: Math.floor(1000 * Number(time.replace(',', '.'))),
+    };
   }
 
   close(reason: string): void {

@@ -7,7 +7,7 @@ import { badInput, messageOf } from '../model/errors';
 import type { Upload } from '../model/run/run';
 import { quote } from '../model/text';
 import { mebibyte } from '../model/units';
-import type { Host, Lane } from './host';
+import type { Host } from './host';
 
 export type UploadEntry = Upload | { text: string; to: string };
 
@@ -41,13 +41,13 @@ function archiveOf(entries: readonly UploadEntry[]): tar.Pack {
 }
 
 /** Copies files, folders and texts into a folder on the host. Links are followed. */
-export async function upload(host: Host, lane: Lane, folder: string, entries: readonly UploadEntry[]): Promise<void> {
+export async function upload(host: Host, folder: string, entries: readonly UploadEntry[]): Promise<void> {
   const enter = `mkdir -p ${quote(folder)} && cd ${quote(folder)}`;
   let held: Uint8Array[] = [];
   let heldBytes = 0;
   let isSplit = false;
   const send = async (script: string) => {
-    await host.must(lane, `${enter} && ${script}`, { input: Buffer.concat(held), timeoutMs: 300_000 });
+    await host.must(`${enter} && ${script}`, { input: Buffer.concat(held), timeoutMs: 300_000 });
     held = [];
     heldBytes = 0;
   };

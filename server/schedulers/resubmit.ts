@@ -30,13 +30,13 @@ export async function resubmit(
   request: Request,
 ): Promise<string> {
   const root = quotePath(`${workdir}/resubmitted`);
-  const folder = `${(await host.must('files', `mkdir -p ${root} && cd ${root} && pwd`)).stdout.toString().trimEnd()}/${randomUUID()}`;
+  const folder = `${(await host.must(`mkdir -p ${root} && cd ${root} && pwd`)).stdout.toString().trimEnd()}/${randomUUID()}`;
   const asking = (resources: typeof noResources) => ({ name: 'again', size: 1, throttle: null, resources });
   const usual = scheduler.scriptParts(asking(noResources), folder).resources;
   const changed = scheduler
     .scriptParts(asking({ ...noResources, ...request }), folder)
     .resources.filter((line) => !usual.includes(line));
-  await upload(host, 'files', folder, [{ to: 'job.sh', text: withDirectives(script, changed) }]);
+  await upload(host, folder, [{ to: 'job.sh', text: withDirectives(script, changed) }]);
   const reply = await scheduler.submit(folder, asking(noResources));
   if (reply.kind !== 'accepted') throw new Error(reply.message);
   return reply.jobId;

@@ -23,14 +23,11 @@ export interface Discovery {
 /** The folder as an absolute path, and the run that it is or else those up to three levels below. Null if there is no such folder. */
 export async function discover(host: Host, path: string): Promise<{ folder: string; runs: Discovery[] } | null> {
   const names = Object.values(markers);
-  const { stdout } = await host.must(
-    'files',
-    `cd -- ${quotePath(path)} 2>/dev/null || exit 0
+  const { stdout } = await host.must(`cd -- ${quotePath(path)} 2>/dev/null || exit 0
      printf '%s\\0' "$PWD" "$(id -u)"
      show() { find "$@" -printf '%U %T@ %p\\0' 2>/dev/null; exit 0; }
      for name in ${names.join(' ')}; do [ ! -f "$name" ] || show "./$name"; done
-     show . -maxdepth 5 -type f \\( ${names.map((name) => `-path ${quote(`*/${name}`)}`).join(' -o ')} \\)`,
-  );
+     show . -maxdepth 5 -type f \\( ${names.map((name) => `-path ${quote(`*/${name}`)}`).join(' -o ')} \\)`);
   const [folder, user, ...lines] = stdout.toString().split('\0');
   if (!folder) return null;
   const runs = lines.flatMap((line) => {

@@ -40,7 +40,6 @@ export class FolderReader {
     // A file that is renamed meanwhile is no error.
     const find = `find . -ignore_readdir_race ${choice} -type f -printf '%s %T@ %P\\0'`;
     const { stdout } = await this.hostOf(folder).must(
-      'files',
       `[ -d ${quote(folder.path)} ] || exit 0\ncd ${quote(folder.path)} && printf . && ${find}`,
     );
     if (stdout.length === 0) return null;
@@ -63,7 +62,6 @@ export class FolderReader {
       for (const request of intoRequests(stale, ({ path }) => path, batchBytes)) {
         const files = await readFiles(
           this.hostOf({ isHere }),
-          'files',
           request.map(({ path }) => path),
           maxFileBytes + batchBytes,
         );

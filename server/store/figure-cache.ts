@@ -2,7 +2,7 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import { detailOf } from '../model/analysis/metrics';
 import { chunkStates } from '../model/attempt/states';
-import { Turns } from '../system/timing';
+import { Mutex } from '../system/timing';
 import type { AttemptFigures, AttemptStore } from './attempts';
 
 const plain = ['number', 'array', 'submittedAt', 'startedAt', 'endedAt', 'peakBytes', 'askedBytes'] as const;
@@ -52,7 +52,7 @@ function enter(figures: Figures, row: AttemptFigures): void {
 export class FigureCache {
   private figures: Figures | null = null;
   private readonly fresh = new Set<number>();
-  private readonly turns = new Turns();
+  private readonly mutex = new Mutex();
   private expiry: NodeJS.Timeout | undefined;
 
   constructor(private readonly attempts: AttemptStore) {}
@@ -63,7 +63,7 @@ export class FigureCache {
 
   /** Use them before the next `await`: they are changed in place. */
   read(total: number): Promise<Figures> {
-    return this.turns.take(async () => {
+    return this.mutex.run(async () => {
       clearTimeout(this.expiry);
       if (this.figures?.state.length !== total) this.fresh.clear();
       const figures = this.figures?.state.length === total ? this.figures : noFigures(total);

@@ -1,5 +1,6 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import { batches } from '../model/lists';
+import type { Clock } from './clock';
 
 /** Works through a long list a few milliseconds at a time, so that a click is answered in between. */
 export async function inSlices<Item>(items: readonly Item[], work: (slice: Item[]) => void): Promise<void> {
@@ -12,33 +13,47 @@ export async function inSlices<Item>(items: readonly Item[], work: (slice: Item[
 }
 
 /** Runs tasks one at a time, in order. */
-export class Turns {
+export class Mutex {
   private last: Promise<unknown> = Promise.resolve();
 
-  take<Result>(task: () => Promise<Result>): Promise<Result> {
+  run<Result>(task: () => Promise<Result>): Promise<Result> {
     const result = this.last.then(task);
     this.last = result.catch(() => {});
     return result;
   }
 }
 
+/** Waits until the task has ended, however it ends, but no longer than this. The task goes on. */
+export function waitAtMost(clock: Clock, ms: number, task: Promise<unknown>): Promise<void> {
+  return new Promise((resolve) => {
+    const cancel = clock.after(ms, resolve);
+    const end = () => {
+      cancel();
+      resolve();
+    };
+    task.then(end, end);
+  });
+}
+
+/** For a loop's step: there is nothing to do until `wake` is called. */
+export const untilWoken = Infinity;
+
 /** Repeats a step, which gives the milliseconds until the next one. `wake` cuts the wait short. */
 export class Loop {
   private stopped = false;
   private woken = false;
   private endWait = () => {};
-  private readonly finished: Promise<void>;
+  private finished = Promise.resolve();
 
-  constructor(step: () => Promise<number>, onError: (error: unknown) => number) {
-    this.finished = (async () => {
-      // Lets the owner finish constructing itself.
-      await Promise.resolve();
-      while (!this.stopped) {
-        this.woken = false;
-        const delay = await step().catch(onError);
-        if (!this.woken) await this.wait(delay);
-      }
-    })();
+  constructor(
+    private readonly clock: Clock,
+    private readonly step: () => Promise<number>,
+    private readonly onError: (error: unknown) => number,
+  ) {}
+
+  start(): this {
+    this.finished = this.repeat();
+    return this;
   }
 
   wake(): void {
@@ -53,11 +68,21 @@ export class Loop {
     return this.finished;
   }
 
+  private async repeat(): Promise<void> {
+    // The first step comes after whatever its owner is doing now.
+    await Promise.resolve();
+    while (!this.stopped) {
+      this.woken = false;
+      const delay = await this.step().catch(this.onError);
+      if (!this.woken) await this.wait(delay);
+    }
+  }
+
   private wait(delay: number): Promise<void> {
     return new Promise((resolve) => {
-      const timer = setTimeout(resolve, Math.min(Math.max(0, delay), 3_600_000));
+      const cancel = delay === untilWoken ? null : this.clock.after(delay, resolve);
       this.endWait = () => {
-        clearTimeout(timer);
+        cancel?.();
         resolve();
       };
     });

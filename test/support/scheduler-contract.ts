@@ -27,7 +27,7 @@ async function submitArray({ app, cluster: name }, size, script, throttle = null
   const folder = `${config.workdir}/contract`;
   const { lines, task } = jobScript(scheduler, request, folder, null);
   const text = ['#!/bin/bash', ...lines, `task=${task}`, script, ''].join('\n');
-  await upload(cluster.host, 'files', folder, [{ to: 'job.sh', text }]);
+  await upload(cluster.host, folder, [{ to: 'job.sh', text }]);
   const { kind, jobId: id, message } = await scheduler.submit(folder, request);
   expect([kind, message]).toEqual(['accepted', undefined]);
   closing({ close: () => scheduler.control('cancel', [{ id, task: null }]).finally(() => cluster.host.close()) });

@@ -136,7 +136,7 @@ export async function adoptFolder(
     changedAt,
   );
   await cluster.lookBack(Math.max(oldest - 600_000, cluster.host.now() - longestLookBackMs));
-  return engine.adoptions.take(async () => {
+  return engine.adoptions.run(async () => {
     const earlier = engine
       .runs()
       .find(({ run }) => run.cluster === cluster.config.name && run.folder === definition.folder);

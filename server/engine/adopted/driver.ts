@@ -8,7 +8,7 @@ import type { ActionResult, ResumeRequest } from '../../model/api/views';
 import { isForeign } from '../../sources';
 import { jobNear } from '../../sources/evidence';
 import type { Follower, Jobs, Sight, Surroundings } from '../../sources/follower';
-import { inSlices, Turns } from '../../system/timing';
+import { inSlices, Mutex } from '../../system/timing';
 import { actionEvents, aim } from '../runs/actions';
 import type { Cluster } from '../clusters/cluster';
 import { accountingLagMs } from '../jobs/job-board';
@@ -40,7 +40,7 @@ function withRecord(attempt: Attempt, jobs: Jobs): Attempt {
 export class Following {
   /** What was last stored of each chunk, so that a look with no news touches no row. */
   private readonly seen = new Map<number, string>();
-  private readonly turns = new Turns();
+  private readonly mutex = new Mutex();
   /** The chunks that are done without a word on their memory. */
   private readonly unmeasured = new Set<number>();
   private lookedAt = 0;
@@ -52,7 +52,7 @@ export class Following {
   ) {}
 
   look(): Promise<void> {
-    return this.turns.take(() =>
+    return this.mutex.run(() =>
       this.observe().catch((error: unknown) => this.tracked.setTrouble('files', messageOf(error))),
     );
   }
@@ -60,7 +60,7 @@ export class Following {
   /** In place of a look, once all is done: the tool may clear its files away, and the last jobs' records are yet to come. */
   takeRecords(): Promise<void> {
     const { tracked, around, unmeasured } = this;
-    return this.turns.take(async () => {
+    return this.mutex.run(async () => {
       await inSlices([...unmeasured], (chunks) => {
         const attempts = chunks.flatMap((chunk) => {
           const last = tracked.store.attempts.ofChunk(chunk).at(-1);
@@ -81,7 +81,7 @@ export class Following {
   /** It is carried out before it is acknowledged, on a fresh look, so there is no intent to store. */
   act(action: Action, request: ResumeRequest): Promise<ActionResult> {
     const { tracked, source, around } = this;
-    return this.turns.take(async () => {
+    return this.mutex.run(async () => {
       await this.observe();
       const { reached, skipped, typed } = aim(tracked, action, request);
       if (request.update || reached.some((chunk) => tracked.cellOf(chunk) === toCell('done')))

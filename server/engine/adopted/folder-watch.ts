@@ -2,6 +2,7 @@
 import { messageOf } from '../../model/errors';
 import { discover } from '../../sources/discover';
 import type { Store } from '../../store/store';
+import { systemClock } from '../../system/clock';
 import { Loop } from '../../system/timing';
 import { adoptFolder } from './adopt-folder';
 import type { Cluster } from '../clusters/cluster';
@@ -29,5 +30,9 @@ export function watchFolders(engine: Engine, store: Store): Loop {
     }
     return 1000;
   }
-  return new Loop(step, (error) => (console.error(`Watching folders: ${messageOf(error)}`), 60_000));
+  return new Loop(
+    systemClock,
+    step,
+    (error) => (console.error(`Watching folders: ${messageOf(error)}`), 60_000),
+  ).start();
 }

@@ -14,7 +14,8 @@ import { FolderReader } from '../../sources/folder-reader';
 import type { Surroundings } from '../../sources/follower';
 import type { JobStore } from '../../store/jobs';
 import type { Home } from '../../system/paths';
-import { Loop, Turns } from '../../system/timing';
+import { systemClock } from '../../system/clock';
+import { Loop, Mutex } from '../../system/timing';
 import { Connection } from './connection';
 import { Fetcher } from '../outputs/fetcher';
 import { Following } from '../adopted/driver';
@@ -43,7 +44,7 @@ export class Cluster {
   private readonly poller: Poller;
   private readonly pace: Pace;
   private readonly loops: Record<'scheduler' | 'files' | 'transfer', Loop>;
-  private readonly looks = new Turns();
+  private readonly looks = new Mutex();
   private problem: string | null = null;
   private mustSubmit = false;
   /** Those who wait for the next poll. */
@@ -71,9 +72,9 @@ export class Cluster {
       return config.pollMs;
     };
     this.loops = {
-      scheduler: new Loop(() => this.schedulerStep(), onError),
-      files: new Loop(() => this.filesStep(), onError),
-      transfer: new Loop(() => this.transferStep(), onError),
+      scheduler: new Loop(systemClock, () => this.schedulerStep(), onError).start(),
+      files: new Loop(systemClock, () => this.filesStep(), onError).start(),
+      transfer: new Loop(systemClock, () => this.transferStep(), onError).start(),
     };
   }
 
@@ -252,7 +253,7 @@ export class Cluster {
   }
 
   private lookAt(runs: readonly TrackedRun[], view: QueueView | null): Promise<void> {
-    return this.looks.take(async () => {
+    return this.looks.run(async () => {
       const lookout = {
         host: this.host,
         scheduler: this.connection.openScheduler,

@@ -10,7 +10,7 @@ import { iso } from '../../model/units';
 import { findScheduler } from '../../schedulers';
 import type { Scheduler, Slots } from '../../schedulers/scheduler';
 import type { Home } from '../../system/paths';
-import { Turns } from '../../system/timing';
+import { Mutex } from '../../system/timing';
 
 export interface LastPoll {
   problem: string | null;
@@ -24,7 +24,7 @@ let lastPromptId = 0;
 
 export class Connection {
   readonly host: Host;
-  private readonly opening = new Turns();
+  private readonly opening = new Mutex();
   private opened: { scheduler: Scheduler; label: string } | null = null;
   /** An answer passes straight through: it is never stored or logged. */
   private asking: { prompt: PromptView; answer(text: string | null): void } | null = null;
@@ -52,7 +52,7 @@ export class Connection {
   }
 
   scheduler(): Promise<Scheduler> {
-    return this.opening.take(async () => {
+    return this.opening.run(async () => {
       if (!this.opened) {
         const exec = async (script: string) => {
           const answer = await this.host.runLoggedIn(script);

@@ -11,7 +11,7 @@ const ok = (message: string): Result => ({ result: 'ok', message });
 const warning = (message: string): Result => ({ result: 'warning', message });
 
 async function login({ host, config }: Cluster): Promise<Result> {
-  const { stdout } = await host.must('files', 'echo "$(id -un)@$HOSTNAME"');
+  const { stdout } = await host.must('echo "$(id -un)@$HOSTNAME"');
   const account = stdout.toString().trim();
   return ok(config.ssh ? `Logged in as ${account}, with ${host.transport}.` : `This machine, as ${account}.`);
 }
@@ -37,11 +37,9 @@ async function accounting({ connection, host }: Cluster): Promise<Result> {
 
 async function workFolder({ host, config }: Cluster): Promise<Result> {
   const folder = quotePath(config.workdir);
-  const { code, stdout, stderr } = await host.run(
-    'files',
-    `for tool in tar find cksum head tail; do type "$tool" >/dev/null || exit; done
-     mkdir -p -- ${folder} && cd -- ${folder} && echo >.probe$$ && rm .probe$$ && df -Pk . | tail -n 1 && pwd`,
-  );
+  const { code, stdout, stderr } =
+    await host.run(`for tool in tar find cksum head tail; do type "$tool" >/dev/null || exit; done
+     mkdir -p -- ${folder} && cd -- ${folder} && echo >.probe$$ && rm .probe$$ && df -Pk . | tail -n 1 && pwd`);
   if (code !== 0) throw new Error(`${stderr.trim()}. Set "workdir" in config.yaml to a folder that you can write to.`);
   const [disk = '', path = ''] = stdout.toString().split('\n');
   const free = 1024 * Number(/(\d+) +\d+%/.exec(disk)?.[1]);

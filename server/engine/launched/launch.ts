@@ -117,7 +117,7 @@ export async function launch(engine: Engine, request: LaunchRequest): Promise<Tr
   await firstScript(cluster, run, chunks);
   const workdir = quotePath(cluster.config.workdir);
   const { stdout } = await cluster.connection.onBehalf(() =>
-    cluster.host.must('files', `mkdir -p -- ${workdir} && cd -- ${workdir} && pwd`),
+    cluster.host.must(`mkdir -p -- ${workdir} && cd -- ${workdir} && pwd`),
   );
   run.folder = `${stdout.toString().replace(/\/?\n$/, '')}/${run.id}`;
   const readyAt = Date.now();

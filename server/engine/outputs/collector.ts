@@ -10,7 +10,8 @@ import { gapsOf } from '../../model/run/gaps';
 import { badInput, messageOf, UserError } from '../../model/errors';
 import type { Output } from '../../model/run/run';
 import { causeNames, causeOfCell, stateOfCell, toCell } from '../../model/attempt/states';
-import { Loop, Turns } from '../../system/timing';
+import { systemClock } from '../../system/clock';
+import { Loop, Mutex } from '../../system/timing';
 import { byUser } from '../runs/actions';
 import type { Engine } from '../engine';
 import { localPath } from './fetcher';
@@ -50,14 +51,15 @@ async function summaryOf(
 export class Collector {
   private readonly loop: Loop;
   private readonly stopping = new AbortController();
-  private readonly previews = new Turns();
+  private readonly previews = new Mutex();
   private merging: { tracked: TrackedRun; share: number } | null = null;
 
   constructor(private readonly engine: Engine) {
     this.loop = new Loop(
+      systemClock,
       () => this.step(),
       (error) => (console.error('Collecting:', error), 5000),
-    );
+    ).start();
     engine.publisher.on(
       'run',
       ({ id }) => engine.runs().some(({ run }) => run.id === id && run.collection.request) && this.loop.wake(),
@@ -114,7 +116,7 @@ export class Collector {
     if (tracked.run.collection.removed)
       return Promise.resolve({ kind: 'none', why: 'Its chunks were removed after the merge.' });
     const job = () => this.jobFor(tracked, output, { partial: true }, tracked.store.attempts.results());
-    return this.previews.take(() =>
+    return this.previews.run(() =>
       inThread('preview', job(), undefined, this.stopping.signal).catch((error: unknown) => ({
         kind: 'none',
         why: messageOf(error),

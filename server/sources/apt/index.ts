@@ -23,13 +23,13 @@ export const apt: Follower = {
   async act({ folder, origin, spec }, around, action, chunks, request) {
     const [task, { host, jobs }] = [origin as Task, around];
     if (task.isLocal) throw badInput('APT ran this task as local processes. Kill or resume it from MATLAB.');
-    const inFolder = (script: string) => host.must('files', `cd ${quote(folder)} || exit\n${script}`);
+    const inFolder = (script: string) => host.must(`cd ${quote(folder)} || exit\n${script}`);
     const candidates = namesakes(jobs, task);
     const live: KnownJob[] = [];
     const idle = new Map<number, string>();
     for (const chunk of chunks.keys()) {
       const path = `${folder}/scripts/submit${chunk}.pbs`;
-      const script = (await readFiles(host, 'files', [path], mebibyte)).get(path)?.toString() ?? '';
+      const script = (await readFiles(host, [path], mebibyte)).get(path)?.toString() ?? '';
       const before = live.length;
       for (const job of candidates.get(chunk) ?? [])
         if (isInQueue(job) && writesInto(await jobs.logsOf(job), script)) live.push(job);

@@ -64,7 +64,7 @@ export async function readReports(host: Host, run: Run, known: readonly AttemptK
     ...scans,
     'true; } | dd ibs=32k obs=32k 2>/dev/null',
   ];
-  const { stdout } = await host.must('files', script.join('\n'));
+  const { stdout } = await host.must(script.join('\n'));
   const reports = new Map<number, Report>();
   await inSlices(stdout.toString().split('\0').slice(1), (files) => {
     for (const file of files) {
@@ -81,7 +81,6 @@ export async function revoke(host: Host, run: Run, attempts: readonly AttemptKey
     // Whether each was taken shows in the next reading of its status.
     const names = batch.map(attemptName).join(' ');
     await host.must(
-      'files',
       `${enter(run)}\nset -C; for name in ${names}; do echo revoked >"status/$name"; done 2>/dev/null; true`,
     );
   }
@@ -101,7 +100,7 @@ export async function readTraces(host: Host, run: Run, attempts: readonly Placed
   const traces = new Map<number, RawTraces>();
   for (const batch of batches(attempts, 200)) {
     const calls = batch.map((attempt) => `trace ${attemptName(attempt)} ${attempt.array}/${attempt.output}`);
-    const fields = (await host.must('files', [enter(run), tracer, ...calls].join('\n'))).stdout.toString().split('\0');
+    const fields = (await host.must([enter(run), tracer, ...calls].join('\n'))).stdout.toString().split('\0');
     batch.forEach(({ chunk }, i) => {
       const [logTail = '', logBytes, schedulerOutput = '', alive = ''] = fields.slice(4 * i, 4 * i + 4);
       traces.set(chunk, { logTail, logBytes: Number(logBytes), schedulerOutput, aliveAt: readEpoch(alive) });

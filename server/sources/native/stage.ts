@@ -40,7 +40,7 @@ export async function publish(host: Host, run: Run, uploads: readonly Upload[]):
   const outputs = spec.outputs.map(
     ({ name, file, keep }, i) => `${name}\t${file}\t${keep === null ? '' : keepVariable(i)}\n`,
   );
-  await upload(host, 'transfer', run.folder, [
+  await upload(host, run.folder, [
     ...uploads,
     script('wrapper.sh', await readFile(packageFile('dist', 'wrapper.sh'), 'utf8')),
     script('launch', launchScript(run)),
@@ -84,7 +84,7 @@ export async function markDone(host: Host, run: Run, attempts: readonly AttemptK
     '} >>"status/$1"; }',
     ...calls,
   ];
-  await host.must('transfer', script.join('\n'), { timeoutMs: 600_000 });
+  await host.must(script.join('\n'), { timeoutMs: 600_000 });
 }
 
 const keeperOf = ({ origin }: Run) => quote((origin as { keeper?: string } | null)?.keeper ?? '');
@@ -94,19 +94,16 @@ const isKeeper = (run: Run) =>
   `[ ! -e keeper ] || [ "$(cat keeper)" = ${keeperOf(run)} ] || { echo 'Another chunkwatch has adopted this run. Remove it here, or remove it and adopt it again.' >&2; exit 1; }`;
 
 export async function takeOver(host: Host, run: Run): Promise<void> {
-  await host.must('files', `echo ${keeperOf(run)} >${quote(ownPath(run))}/keeper`);
+  await host.must(`echo ${keeperOf(run)} >${quote(ownPath(run))}/keeper`);
 }
 
 export async function stage(host: Host, run: Run, { array, attempts, replaced, script }: Staging): Promise<void> {
   const buckets = [...new Set(attempts.map(({ chunk }) => bucketOf(chunk)))];
   const folders = ['status', 'logs', 'out', 'work'].flatMap((kind) => buckets.map((bucket) => `${kind}/${bucket}`));
-  await host.must(
-    'files',
-    `cd ${quote(ownPath(run))} && mkdir -p ${folders.join(' ')} || exit
+  await host.must(`cd ${quote(ownPath(run))} && mkdir -p ${folders.join(' ')} || exit
      ${isKeeper(run)}
-     for name in ${replaced.map(attemptName).join(' ')}; do echo revoked >>"status/$name" || exit; done`,
-  );
-  await upload(host, 'files', arrayFolder(run, array.number), [
+     for name in ${replaced.map(attemptName).join(' ')}; do echo revoked >>"status/$name" || exit; done`);
+  await upload(host, arrayFolder(run, array.number), [
     { to: 'tasks', text: attempts.map((attempt) => taskLine(run, attempt)).join('') },
     { to: 'array.json', text: `${JSON.stringify(array)}\n` },
     { to: 'job.sh', text: jobText(run, array.number, script) },
@@ -119,7 +116,6 @@ export async function remove(host: Host, run: Run, what: 'outputs' | 'everything
   // The mark that it is ours goes last, so that a deletion which is cut short can be repeated.
   const everything = `find ${folder}/ -mindepth 1 -depth ! -name run.json ! -name ${ownFolder} -delete 2>/dev/null; rm -rf -- ${folder}`;
   await host.must(
-    'transfer',
     `[ -e ${folder} ] || exit 0\n${isOurs}\n${what === 'outputs' ? `rm -rf -- ${own}/out` : everything}`,
     { timeoutMs: 3_600_000 },
   );

@@ -50,12 +50,12 @@ const act: Follower['act'] = async (run, around, action, chunks, request) => {
     }),
   );
   for (const [chunk, path] of direct) {
-    const script = (await readFiles(host, 'files', [path], 2 ** 24)).get(path);
+    const script = (await readFiles(host, [path], 2 ** 24)).get(path);
     if (!script) throw badInput(`The job script of chunk ${chunk} is gone: ${path}`);
-    await host.must('files', `date --rfc-3339=seconds >${quote(path.replace(/job\d+$/, 'submit_time'))}`);
+    await host.must(`date --rfc-3339=seconds >${quote(path.replace(/job\d+$/, 'submit_time'))}`);
     await server?.force('submitted', tasksOf([chunk]));
     const id = await around.submit(script.toString(), request);
-    await host.must('files', `echo ${quote(id)} >${quote(path.replace(/job(\d+)$/, '$1'))}`);
+    await host.must(`echo ${quote(id)} >${quote(path.replace(/job(\d+)$/, '$1'))}`);
   }
   const throughEcFlow = server ? tasksOf(ended.filter((chunk) => !direct.has(chunk))) : [];
   const isFew = throughEcFlow.length <= (suite.figures.concurrent_chunks ?? 1);
@@ -154,7 +154,6 @@ export const startr: Follower = {
         await around.files
           .hostOf(side)
           .must(
-            'transfer',
             `cd ${quote(side.path)} 2>/dev/null || exit 0\nfind . -maxdepth 1 -type f \\( ${chunkFiles} \\) -delete`,
           );
     }
