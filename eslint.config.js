@@ -21,10 +21,12 @@ const layering = layers.flatMap((layer, depth) =>
   layer.map((folder) => {
     const banned = layers.slice(0, depth + 1).flatMap((names) => names.filter((name) => name !== folder));
     const io = folder === 'model' ? '^node:|' : '';
+    // The model has a folder `api` of its own.
+    const own = folder === 'model' ? '(?!\\.\\./api/[\\w-]*views$)' : '';
     return {
       files: [`server/${folder}/**`],
       rules: forbid(
-        `${io}^@/|^(\\.\\./)+(${[...banned, 'app', 'components'].join('|')})(/|$)`,
+        `${io}^@/|^${own}(\\.\\./)+(${[...banned, 'app', 'components'].join('|')})(/|$)`,
         'Imports point one way: see docs/architecture.md.',
       ),
     };
@@ -64,6 +66,15 @@ export default ts.config(
             },
           ],
         },
+      ],
+    },
+  },
+  {
+    files: ['server/{engine,model,sources,store}/**'],
+    rules: {
+      'no-restricted-properties': [
+        'error',
+        { object: 'Date', property: 'now', message: 'The time of day may be set back. Use a Clock.' },
       ],
     },
   },

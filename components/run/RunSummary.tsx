@@ -39,7 +39,7 @@ function Stat({ name, value, note, unknown = 'not available', title }: StatProps
 function TimeLeft({ run: { state, counts, timeLeft } }: { run: RunView }) {
   if (state !== 'running') return <Stat name="Status" value={endings[state]} />;
   // Every chunk has ended, but a confirmation or a transfer has not.
-  if (runStateOf(counts, false) !== 'running') return <Stat name="Status" value="Wrapping up" />;
+  if (runStateOf(counts, false, false) !== 'running') return <Stat name="Status" value="Wrapping up" />;
   const [low, high] = timeLeft ? [timeLeft.low, timeLeft.high].map(formatRoughly) : [];
   return (
     <Stat

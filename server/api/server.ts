@@ -5,7 +5,8 @@ import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { hostname } from 'node:os';
 import { getRequestListener } from '@hono/node-server';
-import { Engine } from '../engine/engine';
+import { createEngine } from '../engine/engine';
+import { realEnvironment } from '../engine/environment';
 import { UserError } from '../model/errors';
 import type { Home } from '../system/paths';
 import { writeAddress } from '../system/server-address';
@@ -40,7 +41,8 @@ export async function startServer(home: Home, port: number | undefined) {
   if (!unlock) return null;
   rmSync(home.address, { force: true });
 
-  const engine = new Engine(home);
+  const engine = createEngine(realEnvironment(home));
+  engine.start();
   const access = new Access(engine.token);
   const stopRequests = new AbortController();
   const stop = () => stopRequests.abort();

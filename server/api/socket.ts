@@ -2,7 +2,7 @@ import type { Server as HttpServer } from 'node:http';
 import { Server, type Socket } from 'socket.io';
 import { z } from 'zod';
 import type { Engine } from '../engine/engine';
-import { readLog } from '../engine/views/files';
+import { isWriting, readLog } from '../engine/views/files';
 import { messageOf } from '../model/errors';
 import type { ClientMessages, LogTarget, ServerMessages } from '../model/api/messages';
 import { systemClock } from '../system/clock';
@@ -16,11 +16,11 @@ const followMs = 1000;
 function followLog(engine: Engine, socket: Socket<ClientMessages, ServerMessages>, target: LogTarget): Loop {
   let sent: { to: number; size: number | null } | null = null;
   const step = async () => {
-    const tracked = engine.find(target.run);
-    const isLive = tracked.live.get(target.chunk)?.number === target.attempt;
+    const tracked = engine.runs.find(target.run);
+    const isLive = isWriting(tracked, target.chunk, target.attempt);
     // A page cannot show megabytes a second, so a log that races ahead is taken up at its end again.
     const from = sent?.size && sent.size - sent.to < 4 ? sent.to : undefined;
-    const part = await readLog(engine, tracked, target.chunk, { attempt: target.attempt, from });
+    const part = await readLog(engine.clusters, tracked, target.chunk, { attempt: target.attempt, from });
     if (part.to !== sent?.to || part.size !== sent.size) socket.emit('log', target, part);
     sent = part;
     return isLive || (part.size ?? 0) - part.to >= 4 ? followMs : Infinity;
@@ -58,12 +58,17 @@ export function attachSocket(server: HttpServer, engine: Engine, access: Access)
       const target = logTarget.safeParse(message).data;
       follower = target ? followLog(engine, socket, target) : null;
     });
+    socket.on('replay', (ms: unknown) => {
+      if (typeof ms !== 'number') return;
+      for (const announcement of engine.publisher.announcementsOfLast(ms)) socket.emit('announcement', announcement);
+    });
     socket.on('disconnect', () => void follower?.stop());
   });
 
   engine.publisher.on('run', (run) => io.emit('run', run));
   engine.publisher.on('clusters', (clusters) => io.emit('clusters', clusters));
   engine.publisher.on('removed', (run) => io.emit('removed', run));
+  engine.publisher.on('announcement', (announcement) => io.emit('announcement', announcement));
   engine.publisher.on('jobs', () => io.emit('jobs'));
   engine.publisher.on('grid', (change) => io.to(`run ${change.run}`).emit('grid', change));
   return io;

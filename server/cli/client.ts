@@ -23,7 +23,7 @@ export class Client {
       return await this.callWithoutLogin(name, ...input);
     } catch (error) {
       if (!(error instanceof UserError && error.cluster && hasTerminal())) throw error;
-      await logIn(this, error.cluster);
+      await logIn(this.callWithoutLogin.bind(this), error.cluster);
       return this.callWithoutLogin(name, ...input);
     }
   }

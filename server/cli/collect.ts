@@ -36,7 +36,15 @@ function describe(id: string, { results, gaps, message, removed }: CollectionVie
     .join('\n');
 }
 
-export async function collect(name: string, { json, out, ...flags }: JsonFlag & CollectRequest): Promise<void> {
+async function cancelCollecting(id: string, flags: JsonFlag): Promise<void> {
+  const result = await (await connect()).call('POST /runs/{id}/collect/cancel', { params: { id } });
+  report(flags, result, () => (result.cancelled ? 'Collecting is cancelled.' : 'Nothing was being collected.'));
+}
+
+type CollectFlags = JsonFlag & CollectRequest & { cancel?: boolean };
+
+export async function collect(name: string, { json, out, cancel, ...flags }: CollectFlags): Promise<void> {
+  if (cancel) return cancelCollecting(name, { json });
   const link = { client: await connect() };
   const run = await link.client.call('GET /runs/{id}', { params: { id: name } });
   const params = { id: run.id };

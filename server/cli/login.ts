@@ -3,8 +3,9 @@ import { createInterface } from 'node:readline/promises';
 import { Writable } from 'node:stream';
 import { setTimeout as pause } from 'node:timers/promises';
 import type { PromptView } from '../model/api/cluster-views';
+import type { CallArguments, ResultOf } from '../model/api/calls';
+import type { RouteName } from '../model/api/routes';
 import { printable } from '../model/text';
-import type { Client } from './client';
 import { tell } from './output';
 
 export const hasTerminal = () => process.stdin.isTTY && process.stderr.isTTY;
@@ -32,20 +33,22 @@ async function ask({ kind, text }: PromptView, signal: AbortSignal): Promise<str
   return /^y(?:es)?$/i.test(answer?.trim() ?? '') ? 'yes' : null;
 }
 
-export async function logIn(client: Client, name: string): Promise<void> {
+type Call = <Name extends RouteName>(name: Name, ...input: CallArguments<Name>) => Promise<ResultOf<Name>>;
+
+export async function logIn(call: Call, name: string): Promise<void> {
   const params = { name };
   const over = new AbortController();
-  const login = client.callWithoutLogin('POST /clusters/{name}/login', { params }).finally(() => over.abort());
+  const login = call('POST /clusters/{name}/login', { params }).finally(() => over.abort());
   login.catch(() => {});
   for (let asked = 0; !over.signal.aborted; await pause(100)) {
-    const prompt = (await client.call('GET /clusters')).find((cluster) => cluster.name === name)?.prompt;
+    const prompt = (await call('GET /clusters')).find((cluster) => cluster.name === name)?.prompt;
     if (!prompt || prompt.id === asked) continue;
     asked = prompt.id;
     if (prompt.kind === 'notice') tell(prompt.text);
     else {
       const body = { id: asked, answer: await ask(prompt, over.signal) };
       // The page may have answered meanwhile.
-      await client.call('POST /clusters/{name}/answer', { params, body }).catch(() => {});
+      await call('POST /clusters/{name}/answer', { params, body }).catch(() => {});
     }
   }
   await login;

@@ -122,6 +122,7 @@ aboutRun('collect', 'wait for a run, and fetch and merge its outputs')
   .option('--no-wait', 'exit with 3 if the run has not finished')
   .option('--partial', 'fill the places of missing chunks with the missing value')
   .option('--remove', 'then delete the chunks on both sides')
+  .addOption(new Option('--cancel', 'take back a collect that still waits').conflicts(['out', 'partial', 'remove']))
   .action(collect);
 aboutRun('remove', 'forget a run').option('--files', 'also delete its folder and its fetched chunks').action(remove);
 reporting('clean', 'list, and then delete, the folders of old collected runs')

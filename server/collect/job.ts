@@ -24,6 +24,8 @@ export interface Merged {
   note: string | null;
 }
 
+export type Message = { share: number } | { result: unknown } | { failure: string; isInput: boolean };
+
 /** From 0 to 1. */
 export type Progress = (share: number) => void;
 

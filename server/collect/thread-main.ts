@@ -4,7 +4,7 @@ import { messageOf, UserError } from '../model/errors';
 import type { Progress } from './job';
 import { merge } from './merge';
 import { preview } from './preview';
-import type { Message } from './thread';
+import type { Message } from './job';
 
 export const tasks = { merge, preview };
 

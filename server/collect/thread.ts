@@ -2,10 +2,8 @@
 import { Worker } from 'node:worker_threads';
 import { badInput } from '../model/errors';
 import { packageFile } from '../system/paths';
-import type { Progress } from './job';
+import type { Message, Progress } from './job';
 import type { tasks } from './thread-main';
-
-export type Message = { share: number } | { result: unknown } | { failure: string; isInput: boolean };
 
 type Tasks = typeof tasks;
 

@@ -1,7 +1,7 @@
 import { type Axis, membersOf, placeholder, totalChunks } from '../model/run/axes';
 import { messageOf } from '../model/errors';
 import { contradictionIn, resourceReaders, variedFor } from '../model/run/resources';
-import { defaultRetry, type RetryPolicy } from '../model/run/retry';
+import { defaultRetry, type RetryPolicy } from '../model/run/retry-policy';
 import type { Resources, Varying } from '../model/run/run';
 import { nearest } from '../model/text';
 import { parseDuration, parseSize } from '../model/units';

@@ -13,6 +13,16 @@ export class UserError extends Error {
   }
 }
 
+/** A run's folder is surely no longer there: the folder above it can be read, and lacks it. */
+export class FolderGone extends UserError {
+  constructor(message: string) {
+    super('cluster', message);
+  }
+}
+
+/** An adopted run's folder now holds another run. */
+export class FolderReplaced extends FolderGone {}
+
 export const badInput = (message: string) => new UserError('bad-input', message);
 
 export function messageOf(error: unknown): string {

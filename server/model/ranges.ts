@@ -13,6 +13,10 @@ export function toRanges(numbers: Iterable<number>): Range[] {
   return ranges;
 }
 
+export function* numbersIn(ranges: readonly Range[]): Generator<number> {
+  for (const [from, to] of ranges) for (let number = from; number <= to; number++) yield number;
+}
+
 /** `1-4,7` */
 export function formatRanges(numbers: Iterable<number>): string {
   return toRanges(numbers)

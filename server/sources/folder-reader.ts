@@ -1,4 +1,5 @@
 /** Reads another tool's folder. A file is fetched and parsed again only when it has changed. */
+import { enterFolder, mustInFolder } from '../hosts/absence';
 import type { Host } from '../hosts/host';
 import { intoRequests, readEnds, readFiles } from '../hosts/read-files';
 import type { OutputFile, Place } from '../model/attempt/attempt';
@@ -16,10 +17,11 @@ export type Entries = Map<string, Entry>;
 const batchBytes = 16 * 1024 ** 2;
 const maxFileBytes = 256 * 1024 ** 2;
 
-export const outputOf = (name: string, { path, isHere, bytes }: Entry): OutputFile => ({
+export const outputOf = (name: string, { path, isHere, bytes, changedAt }: Entry): OutputFile => ({
   name,
   bytes,
   checksum: null,
+  changedAt,
   place: { path, isHere },
 });
 
@@ -35,16 +37,13 @@ export class FolderReader {
     return isHere ? this.here : this.cluster;
   }
 
-  /** Null when the folder is gone. `choice` is arguments of `find`. */
-  async list(folder: Place, choice = ''): Promise<Entries | null> {
+  /** `choice` is arguments of `find`. Throws `FolderGone` where that is so. */
+  async list(folder: Place, choice = ''): Promise<Entries> {
     // A file that is renamed meanwhile is no error.
     const find = `find . -ignore_readdir_race ${choice} -type f -printf '%s %T@ %P\\0'`;
-    const { stdout } = await this.hostOf(folder).must(
-      `[ -d ${quote(folder.path)} ] || exit 0\ncd ${quote(folder.path)} && printf . && ${find}`,
-    );
-    if (stdout.length === 0) return null;
+    const { stdout } = await mustInFolder(this.hostOf(folder), `${enterFolder(folder.path)}\n${find}`);
     const entries: Entries = new Map();
-    for (const [, bytes, seconds, name = ''] of stdout.toString('utf8', 1).matchAll(/(\d+) ([\d.]+) ([^\0]*)\0/g)) {
+    for (const [, bytes, seconds, name = ''] of stdout.toString().matchAll(/(\d+) ([\d.]+) ([^\0]*)\0/g)) {
       entries.set(name, {
         path: `${folder.path}/${name}`,
         isHere: folder.isHere,
@@ -53,6 +52,12 @@ export class FolderReader {
       });
     }
     return entries;
+  }
+
+  /** As `list`, for a folder that need not be there, nor anything above it. */
+  async listIfThere(folder: Place, choice = ''): Promise<Entries | null> {
+    const { code } = await this.hostOf(folder).run(`[ -d ${quote(folder.path)} ]`);
+    return code === 0 ? this.list(folder, choice) : null;
   }
 
   async parse<Value>(entries: readonly (Entry | undefined)[], parse: (bytes: Buffer) => Value | Promise<Value>) {

@@ -1,21 +1,20 @@
+import { z } from 'zod';
 import type { Run } from '../model/run/run';
 import { apt } from './apt';
 import { batchtools } from './batchtools';
-import type { FolderOrigin, Follower } from './follower';
 import { handSubmitted } from './jobs';
-import type { Launcher } from './launcher';
 import { native } from './native';
-import { watchedNative } from './native/history';
+import type { SourceKind } from './source';
 import { startr } from './startr';
 
-export type Source = Launcher | Follower;
+export const sourceKinds: readonly SourceKind[] = [startr, batchtools, apt, native, handSubmitted];
 
-const sources: Record<string, Source> = { native, jobs: handSubmitted, startr, batchtools, apt };
-
-export const isForeign = ({ origin }: Run) => (origin as Partial<FolderOrigin> | null)?.isForeign === true;
-
-export function sourceOf(run: Run): Source {
-  const source = run.source === 'native' && isForeign(run) ? watchedNative : sources[run.source];
-  if (!source) throw new Error(`Run ${run.id} is of the kind "${run.source}", which needs a newer chunkwatch.`);
-  return source;
+export function sourceOf({ id, source }: Pick<Run, 'id' | 'source'>): SourceKind {
+  const kind = sourceKinds.find(({ name }) => name === source);
+  if (!kind) throw new Error(`Run ${id} is of the kind "${source}", which needs a newer chunkwatch.`);
+  return kind;
 }
+
+const foreign = z.object({ isForeign: z.literal(true) });
+
+export const isForeign = ({ origin }: Pick<Run, 'origin'>) => foreign.safeParse(origin).success;

@@ -1,11 +1,9 @@
-import type { Attempt } from '../model/attempt/attempt';
+import type { Attempt, JobInfo, LaunchedAttempt, Watch } from '../model/attempt/attempt';
 import type { Database } from '../system/sqlite';
 
 const plainColumns = [
   'chunk',
   'number',
-  'array',
-  'task',
   'state',
   'cause',
   'evidence',
@@ -17,7 +15,18 @@ const plainColumns = [
   'exitCode',
   'peakBytes',
 ] as const;
-const columns = [...plainColumns, 'phases', 'metrics', 'outputs', 'fetched', 'redone', 'watch', 'found'];
+const columns = [
+  ...plainColumns,
+  'phases',
+  'metrics',
+  'outputs',
+  'fetched',
+  'redone',
+  'array',
+  'task',
+  'watch',
+  'found',
+];
 
 const saving = `insert or replace into attempts (run, ${columns.join()}) values (?${', ?'.repeat(columns.length)})`;
 
@@ -27,20 +36,26 @@ type Row = Pick<Attempt, (typeof plainColumns)[number]> & {
   outputs: string;
   fetched: number;
   redone: number;
+  array: number;
+  task: number;
   watch: string | null;
   found: string | null;
 };
 
-const fromRow = (row: Row): Attempt => ({
-  ...row,
-  phases: JSON.parse(row.phases) as Attempt['phases'],
-  outputs: JSON.parse(row.outputs) as Attempt['outputs'],
-  metrics: JSON.parse(row.metrics) as Attempt['metrics'],
-  fetched: row.fetched === 1,
-  redone: row.redone === 1,
-  watch: row.watch === null ? null : (JSON.parse(row.watch) as Attempt['watch']),
-  found: row.found === null ? null : (JSON.parse(row.found) as Attempt['found']),
-});
+/** An adopted attempt is one that has `found`. */
+function fromRow({ array, task, watch, found, ...row }: Row): Attempt {
+  const common = {
+    ...row,
+    phases: JSON.parse(row.phases) as Attempt['phases'],
+    outputs: JSON.parse(row.outputs) as Attempt['outputs'],
+    metrics: JSON.parse(row.metrics) as Attempt['metrics'],
+    fetched: row.fetched === 1,
+    redone: row.redone === 1,
+  };
+  return found === null
+    ? { ...common, kind: 'launched', array, task, watch: watch === null ? null : (JSON.parse(watch) as Watch) }
+    : { ...common, kind: 'adopted', info: JSON.parse(found) as JobInfo };
+}
 
 const figureColumns = [
   'chunk',
@@ -53,7 +68,7 @@ const figureColumns = [
   'endedAt',
   'peakBytes',
 ] as const;
-export type AttemptFigures = Pick<Attempt, (typeof figureColumns)[number] | 'phases' | 'metrics'> & {
+export type AttemptFigures = Pick<LaunchedAttempt, (typeof figureColumns)[number] | 'phases' | 'metrics'> & {
   askedBytes: number | null;
 };
 
@@ -77,8 +92,9 @@ export class AttemptStore {
       JSON.stringify(attempt.outputs),
       Number(attempt.fetched),
       Number(attempt.redone),
-      attempt.watch && JSON.stringify(attempt.watch),
-      attempt.found && JSON.stringify(attempt.found),
+      ...(attempt.kind === 'launched'
+        ? [attempt.array, attempt.task, attempt.watch && JSON.stringify(attempt.watch), null]
+        : [0, 0, null, JSON.stringify(attempt.info)]),
     );
   }
 
@@ -89,6 +105,10 @@ export class AttemptStore {
   /** Oldest first. */
   ofChunk(chunk: number): Attempt[] {
     return this.select('', 'chunk = ? order by number', chunk);
+  }
+
+  last(chunk: number): Attempt | undefined {
+    return this.select('', 'chunk = ? order by number desc limit 1', chunk)[0];
   }
 
   *live(): Generator<Attempt> {

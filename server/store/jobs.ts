@@ -1,6 +1,7 @@
 import type { Job, JobKey } from '../model/cluster/job';
 import { isSettled, type KnownJob, outcomeOfJob } from '../model/cluster/known-job';
 import type { ChunkState } from '../model/attempt/states';
+import type { Clock } from '../system/clock';
 import type { Database, Value } from '../system/sqlite';
 
 const keptForMs = 30 * 86_400_000;
@@ -12,13 +13,14 @@ export class JobStore {
   constructor(
     private readonly database: Database,
     private readonly cluster: string,
+    private readonly clock: Clock,
   ) {}
 
   save(jobs: readonly KnownJob[]): void {
     if (jobs.length === 0) return;
     this.database.transaction(() => {
       for (const job of jobs) {
-        const at = job.endedAt ?? job.startedAt ?? job.submittedAt ?? Date.now();
+        const at = job.endedAt ?? job.startedAt ?? job.submittedAt ?? this.clock.now();
         this.database.run(
           'insert or replace into jobs values (?, ?, ?, ?, ?, ?, ?, ?)',
           ...[this.cluster, job.id, job.name, job.task ?? -1, outcomeOfJob(job).state, Number(isSettled(job)), at],
@@ -32,7 +34,7 @@ export class JobStore {
     this.database.run(
       'delete from jobs where cluster = ? and settled and at < ?',
       this.cluster,
-      Date.now() - keptForMs,
+      this.clock.now() - keptForMs,
     );
     this.database.run('delete from job_logs where (cluster, id, name) not in (select cluster, id, name from jobs)');
   }

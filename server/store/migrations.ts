@@ -100,4 +100,15 @@ export const migrations: readonly string[] = [
 
   `create index begun_attempts on attempts (run, state, endedAt) where startedAt is not null;
    create index failed_attempts on attempts (run, chunk) where state = 'failed';`,
+
+  `-- An event as JSON. Those from before have only their actor and text.
+   alter table events add column data text;
+
+   -- An adopted chunk's success that a later try has replaced is not to be fetched.
+   update attempts as a set redone = 1
+     where found is not null and state = 'done' and fetched = 0
+       and exists (select 1 from attempts b where (b.run, b.chunk) = (a.run, a.chunk) and b.number > a.number);
+   update runs set progress = json_set(progress, '$.tally.unfetched', (
+     select count(*) from attempts
+       where run = runs.id and state = 'done' and fetched = 0 and watch is null and outputs != '[]' and redone = 0));`,
 ];

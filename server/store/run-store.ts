@@ -1,11 +1,11 @@
 import type { Request } from '../model/run/resources';
-import type { JobArray, Run, RunEvent } from '../model/run/run';
+import { type JobArray, noProgress, type Progress, type Run } from '../model/run/run';
 import type { Database } from '../system/sqlite';
 import { AttemptStore } from './attempts';
-
-export type Progress = Omit<Run, 'id' | 'source' | 'cluster' | 'createdAt' | 'folder' | 'spec' | 'origin'>;
+import type { EventStore } from './events';
 
 const pageSize = 4096;
+const progressKeys = Object.keys(noProgress) as (keyof Progress)[];
 
 /** What is stored about one run. */
 export class RunStore {
@@ -14,6 +14,7 @@ export class RunStore {
   constructor(
     private readonly database: Database,
     private readonly id: string,
+    readonly events: EventStore,
   ) {
     this.attempts = new AttemptStore(database, id);
   }
@@ -27,22 +28,9 @@ export class RunStore {
     this.database.run(sql, JSON.stringify(spec), JSON.stringify(origin), this.id);
   }
 
-  saveProgress({ refusal, version, lessons, guard, tally, spent, collection }: Run): void {
-    const progress: Progress = { refusal, version, lessons, guard, tally, spent, collection };
+  saveProgress(run: Run): void {
+    const progress = Object.fromEntries(progressKeys.map((key) => [key, run[key]]));
     this.database.run('update runs set progress = ? where id = ?', JSON.stringify(progress), this.id);
-  }
-
-  addEvent({ actor, text }: RunEvent): void {
-    this.database.run('insert into events values (?, ?, ?, ?)', this.id, Date.now(), actor, text);
-  }
-
-  /** Newest first. */
-  events(limit: number): (RunEvent & { at: number })[] {
-    return this.database.all(
-      'select at, actor, text from events where run = ? order by rowid desc limit ?',
-      this.id,
-      limit,
-    );
   }
 
   cells(total: number): Uint8Array {

@@ -1,19 +1,24 @@
 import { randomBytes } from 'node:crypto';
-import type { Run, RunSpec } from '../model/run/run';
-import { Database } from '../system/sqlite';
+import { noProgress, type Progress, type Run, type RunSpec } from '../model/run/run';
+import type { Clock } from '../system/clock';
+import type { Database } from '../system/sqlite';
+import { EventStore } from './events';
 import { JobStore } from './jobs';
 import { migrations } from './migrations';
-import { type Progress, RunStore } from './run-store';
+import { RunStore } from './run-store';
 
 type RunRow = Pick<Run, 'id' | 'source' | 'cluster' | 'createdAt' | 'folder'> &
   Record<'spec' | 'origin' | 'progress', string>;
 
 export class Store {
-  private readonly database: Database;
+  readonly events: EventStore;
 
-  constructor(path: string) {
-    this.database = new Database(path);
-    this.database.migrate(migrations);
+  constructor(
+    private readonly database: Database,
+    private readonly clock: Clock,
+  ) {
+    database.migrate(migrations);
+    this.events = new EventStore(database, clock);
   }
 
   /** Lasts across restarts, so that open pages stay logged in. */
@@ -30,7 +35,9 @@ export class Store {
       .all<RunRow>('select * from runs order by createdAt, rowid')
       .map(({ spec, origin, progress, ...row }) => ({
         ...row,
-        ...(JSON.parse(progress) as Progress),
+        // What a later version added is missing in an older run.
+        ...noProgress,
+        ...(JSON.parse(progress) as Partial<Progress>),
         spec: JSON.parse(spec) as RunSpec,
         origin: JSON.parse(origin) as unknown,
       }));
@@ -58,14 +65,16 @@ export class Store {
   }
 
   jobsOf(cluster: string): JobStore {
-    return new JobStore(this.database, cluster);
+    return new JobStore(this.database, cluster, this.clock);
   }
 
   of(run: string): RunStore {
-    return new RunStore(this.database, run);
+    return new RunStore(this.database, run, this.events);
   }
 
   close(): void {
+    // So that the one file is the whole database, for whoever copies or replaces it.
+    this.database.exec('pragma wal_checkpoint(truncate)');
     this.database.close();
   }
 }

@@ -82,10 +82,15 @@ export class Database {
     }
   }
 
+  /** How many migrations it has had. */
+  get version(): number {
+    return this.all<{ user_version: number }>('pragma user_version')[0]?.user_version ?? 0;
+  }
+
   /** Runs the steps that this file has not had. A released step is never edited. */
   migrate(steps: readonly string[]): void {
     this.transaction(() => {
-      const version = this.all<{ user_version: number }>('pragma user_version')[0]?.user_version ?? 0;
+      const { version } = this;
       if (version > steps.length)
         throw new Error('A newer chunkwatch wrote this database. Upgrade chunkwatch to open it.');
       if (version === steps.length) return;

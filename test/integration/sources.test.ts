@@ -3,48 +3,23 @@ import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { Host } from '../../server/hosts/host';
-import { linkToThisMachine } from '../../server/hosts/this-machine';
 import { jobWith } from '../../server/model/cluster/job';
 import { withDirectives } from '../../server/schedulers/resubmit';
-import { sourceOf } from '../../server/sources';
-import { adoptTask } from '../../server/sources/apt/observe';
-import { adoptRegistry } from '../../server/sources/batchtools';
-import { FolderReader } from '../../server/sources/folder-reader';
+import { apt } from '../../server/sources/apt';
+import { batchtools } from '../../server/sources/batchtools';
 import { parseStates } from '../../server/sources/startr/ecflow';
-import { adoptSuite } from '../../server/sources/startr/suite';
+import { startr } from '../../server/sources/startr';
 import { recordedJobs, standInJobs } from '../stand-ins/recorded-jobs';
-import { closing, dashboard, states } from '../support/fixtures';
+import { dashboard, states } from '../support/fixtures';
 import { fixture, python, r, scratch } from '../support/readers';
+import { judged, unpack } from '../support/source-contract';
 import { until } from '../support/until';
 
 const json = (...path) => JSON.parse(readFileSync(fixture(...path), 'utf8'));
 
-function unpack(...archive) {
-  const folder = scratch();
-  execFileSync('tar', ['--no-same-owner', '-xzf', fixture(...archive), '-C', folder]);
-  return folder;
-}
-
 const suiteIn = (folder, side) => join(folder, side, readdirSync(join(folder, side))[0]);
-const fingerprint = (path) => execFileSync('find', [path, '-printf', '%p %s %T@\n'], { encoding: 'utf8' });
 
-/** What every source must do: give each chunk a sight, the same on a second look, and write nothing. */
-async function sightsOf(adopt, path, jobs) {
-  const host = closing(new Host(() => Promise.resolve(linkToThisMachine()), ''));
-  const around = {
-    host,
-    jobs: standInJobs(jobs),
-    files: new FolderReader(host, host),
-    config: { fileLatencyMs: 0, ecflow: 'off' },
-  };
-  const before = fingerprint(path);
-  const run = await adopt({ path, isHere: false }, around, false);
-  const { sights } = await sourceOf(run).observe(run, around);
-  expect((await sourceOf(run).observe(run, around)).sights).toEqual(sights);
-  expect(fingerprint(path)).toBe(before);
-  return sights;
-}
+const chunksOf = (kind, path, jobs) => judged(kind, path, standInJobs(jobs));
 
 const theirWord = {
   done: 'done',
@@ -61,11 +36,11 @@ test.each(['one-way/midrun', 'one-way/retry', 'one-way/complete', 'two-way/midru
     const folder = unpack('startr', sample, 'dirs.tar.gz');
     const expected = json('startr', sample, 'states.json');
     for (const side of ['scratch', 'suites']) {
-      const sights = await sightsOf(adoptSuite, suiteIn(folder, side), recordedJobs(fixture('startr', sample)));
-      expect(sights.map(({ state, found }) => [theirWord[state], found?.job.id ?? null])).toEqual(
+      const chunks = await chunksOf(startr, suiteIn(folder, side), recordedJobs(fixture('startr', sample)));
+      expect(chunks.map(({ state, info }) => [theirWord[state], info?.job.id ?? null])).toEqual(
         expected.map(({ state, jobId }) => [state, jobId]),
       );
-      for (const { state, errorLine } of sights) if (state === 'failed') expect(errorLine).toContain('singular matrix');
+      for (const { state, errorLine } of chunks) if (state === 'failed') expect(errorLine).toContain('singular matrix');
     }
     const believed = [...parseStates(readFileSync(fixture('startr', sample, 'get_state.txt'), 'utf8')).values()];
     expect(believed.map(({ state }) => state)).toEqual(expected.map(({ ecflow }) => ecflow));
@@ -80,8 +55,8 @@ test('a startR suite on LSF or PBS is read by its own replies, and a resume chan
     ['93.pbs01\n', '93.pbs01'],
   ]) {
     writeFileSync(reply, text);
-    const sights = await sightsOf(adoptSuite, suite, [jobWith({ id, task: null, name: 'Chunk', state: 'suspended' })]);
-    expect(sights[2]).toMatchObject({ state: 'suspended', found: { job: { id } } });
+    const chunks = await chunksOf(startr, suite, [jobWith({ id, task: null, name: 'Chunk', state: 'suspended' })]);
+    expect(chunks[2]).toMatchObject({ state: 'suspended', info: { job: { id } } });
   }
   expect(withDirectives('#!/bin/bash\n#BSUB -n 1\n#BSUB -W 00:30\n#BSUB -oo out\nrun\n', ['#BSUB -W 120'])).toBe(
     '#!/bin/bash\n#BSUB -n 1\n#BSUB -oo out\n#BSUB -W 120\nrun\n',
@@ -104,14 +79,14 @@ cat(identical(c(ours), c(theirs)), identical(readRDS(a[3]), theirs[[1]]), identi
 });
 
 test.each(['slurm-midrun', 'sge-midrun', 'slurm-complete', 'sge-complete'])('batchtools %s', async (sample) => {
-  const sights = await sightsOf(
-    adoptRegistry,
+  const chunks = await chunksOf(
+    batchtools,
     join(unpack('batchtools', sample, 'registry.tar.gz'), 'registry'),
     recordedJobs(fixture('batchtools', sample)),
   );
   const { find, getJobTable } = json('batchtools', sample, 'expected.json');
   const ids = (state, cause = null) =>
-    sights.flatMap((sight, i) => (sight.state === state && sight.cause === cause ? i + 1 : []));
+    chunks.flatMap((chunk, i) => (chunk.state === state && chunk.cause === cause ? i + 1 : []));
   const found = {
     done: ids('done'),
     error: ids('failed', 'exit'),
@@ -121,7 +96,7 @@ test.each(['slurm-midrun', 'sge-midrun', 'slurm-complete', 'sge-complete'])('bat
     notSubmitted: ids('waiting'),
   };
   expect(found).toEqual(Object.fromEntries(Object.entries(find).map(([name, value]) => [name, [value].flat()])));
-  expect(sights.map(({ endedAt }) => endedAt ?? null)).toEqual(
+  expect(chunks.map(({ endedAt }) => endedAt ?? null)).toEqual(
     getJobTable.map(({ done }) => done && Math.round(1000 * done)),
   );
 });
@@ -163,7 +138,7 @@ test('APT mid-run, where a job that the scheduler has lost no longer looks alive
     ...jobWith({ id: '5', task: null, name: '_7_score_grid', state: 'running' }),
     logs: ['/home/hpcuser/tmp/4829/logs/x'],
   };
-  const sights = await sightsOf(adoptTask, fixture('apt/mid-run/482913'), [...listed, otherTask]);
+  const chunks = await chunksOf(apt, fixture('apt/mid-run/482913'), [...listed, otherTask]);
   const ours = {
     done: 'done',
     failed: 'failed',
@@ -173,11 +148,11 @@ test('APT mid-run, where a job that the scheduler has lost no longer looks alive
     requeued: 'queued',
     queued: 'queued',
   };
-  expect(sights.map(({ state }) => state)).toEqual(
+  expect(chunks.map(({ state }) => state)).toEqual(
     jobs.map(({ status, job }) => (job === 7 ? 'failed' : ours[status])),
   );
   for (const { job, error, timeSeconds, memMiB } of jobs.filter(({ resultFile }) => /res\d+\.mat/.test(resultFile))) {
-    const { errorLine = null, phases, peakBytes } = sights[job - 1];
+    const { errorLine = null, phases, peakBytes } = chunks[job - 1];
     expect([errorLine, phases.run ?? null, peakBytes && peakBytes / 2 ** 20]).toEqual([error, timeSeconds, memMiB]);
   }
 });

@@ -5,6 +5,8 @@ import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { readConfig } from '../../server/formats/config-file';
 import { Connection } from '../../server/engine/clusters/connection';
+import { reach } from '../../server/engine/clusters/remote';
+import { systemClock } from '../../server/system/clock';
 import { upload } from '../../server/hosts/upload';
 import { noResources } from '../../server/model/run/run';
 import { schedulerNames } from '../../server/schedulers';
@@ -21,7 +23,12 @@ const configOf = (app, name) => readConfig(homeAt(app.home), schedulerNames).fin
 async function submitArray({ app, cluster: name }, size, script, throttle = null) {
   const home = homeAt(app.home);
   const config = configOf(app, name);
-  const cluster = new Connection(config, home, () => {});
+  const cluster = new Connection(
+    config,
+    reach(config, home, () => {}),
+    systemClock,
+    () => {},
+  );
   const scheduler = await cluster.scheduler();
   const request = { name: `contract${Date.now()}`, size, throttle, resources: noResources };
   const folder = `${config.workdir}/contract`;

@@ -1,5 +1,3 @@
-import { adoptByPattern } from '../../engine/adopted/adopt';
-import { adoptPath, locate } from '../../engine/adopted/adopt-folder';
 import type { Engine } from '../../engine/engine';
 import { runView } from '../../engine/views/run';
 import type { adoptRoutes } from '../../model/api/routes/adopt';
@@ -11,18 +9,18 @@ export function adoptHandlers(engine: Engine): Handlers<typeof adoptRoutes> {
   return {
     'POST /adopt': async ({ body }) => {
       const { path, cwd, jobs, since, cluster } = body;
-      if (path && !jobs) return runView(await adoptPath(engine, path, cluster, cwd), engine.home);
+      if (path && !jobs) return runView(await engine.adoptions.adoptPath(path, cluster, cwd), engine.home);
       if (path || !jobs)
         throw badInput("Give either a run's folder or a pattern of jobs. Example: chunkwatch adopt --jobs 'sim_*'");
       const seconds = since === undefined ? undefined : parseDuration(since);
-      return runView(await adoptByPattern(engine, jobs, seconds, cluster), engine.home);
+      return runView(await engine.adoptions.adoptJobs(jobs, seconds, cluster), engine.home);
     },
     'POST /adoptable': async ({ body }) => {
-      const { cluster, isRun, runs } = await locate(engine, body.path, body.cluster, body.cwd);
+      const { cluster, isRun, runs } = await engine.adoptions.locate(body.path, body.cluster, body.cwd);
       return {
         cluster: cluster.config.name,
         isRun,
-        runs: runs.map(({ source, folder, isForeign }) => ({ source, folder, isForeign })),
+        runs: runs.map(({ kind, folder, isForeign }) => ({ source: kind.name, folder, isForeign })),
       };
     },
   };

@@ -6,10 +6,10 @@ import type { Handlers } from './handler';
 
 export function chartHandlers(engine: Engine): Handlers<typeof chartRoutes> {
   return {
-    'GET /runs/{id}/course': ({ params }) => course(engine.find(params.id)),
-    'GET /runs/{id}/figure': ({ params, query }) => figureOfChunks(engine.find(params.id), query.figure),
+    'GET /runs/{id}/course': ({ params }) => course(engine.runs.find(params.id)),
+    'GET /runs/{id}/figure': ({ params, query }) => figureOfChunks(engine.runs.find(params.id), query.figure),
     'GET /runs/{id}/against': ({ params, query }) =>
-      against(engine.find(params.id), query.figure, query.axis, query.series),
-    'GET /runs/{id}/csv': async ({ params }) => ({ text: await chunksAsCsv(engine.find(params.id)) }),
+      against(engine.runs.find(params.id), query.figure, query.axis, query.series),
+    'GET /runs/{id}/csv': async ({ params }) => ({ text: await chunksAsCsv(engine.runs.find(params.id)) }),
   };
 }

@@ -6,11 +6,12 @@ import type { Handlers } from './handler';
 
 export function chunkHandlers(engine: Engine): Handlers<typeof chunkRoutes> {
   return {
-    'GET /runs/{id}/chunks': ({ params, query }) => chunkPage(engine.find(params.id), query),
-    'GET /runs/{id}/chunks/{index}': ({ params }) => chunkDetail(engine.find(params.id), params.index, engine.home),
+    'GET /runs/{id}/chunks': ({ params, query }) => chunkPage(engine.runs.find(params.id), query),
+    'GET /runs/{id}/chunks/{index}': ({ params }) =>
+      chunkDetail(engine.runs.find(params.id), params.index, engine.home),
     'GET /runs/{id}/chunks/{index}/log': ({ params, query }) =>
-      readLog(engine, engine.find(params.id), params.index, query),
+      readLog(engine.clusters, engine.runs.find(params.id), params.index, query),
     'GET /runs/{id}/chunks/{index}/script': ({ params, query }) =>
-      readScript(engine, engine.find(params.id), params.index, query.attempt),
+      readScript(engine.clusters, engine.runs.find(params.id), params.index, query.attempt),
   };
 }

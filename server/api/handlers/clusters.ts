@@ -7,12 +7,12 @@ import { schedulerNames } from '../../schedulers';
 import type { Handlers } from './handler';
 
 export function clusterHandlers(engine: Engine): Handlers<typeof clusterRoutes> {
-  const named = async (name: string) => (await engine.chosenClusters(name))[0] ?? engine.cluster(name);
+  const named = async (name: string) => (await engine.clusters.chosen(name))[0] ?? engine.clusters.find(name);
   return {
-    'GET /clusters': () => engine.clusterViews(),
+    'GET /clusters': () => engine.clusters.views(),
     'POST /clusters/reload': async () => {
-      await engine.reloadConfig();
-      return engine.clusterViews();
+      await engine.clusters.reload();
+      return engine.clusters.views();
     },
     'GET /clusters/{name}/settings': ({ params }) => typedSettings(engine.home, params.name),
     'POST /clusters/{name}/settings': async ({ params, body }) => {
@@ -21,11 +21,11 @@ export function clusterHandlers(engine: Engine): Handlers<typeof clusterRoutes> 
     },
     'POST /clusters/{name}/remove': async ({ params }) => {
       const { name } = params;
-      const active = engine.runs().find(({ run, isActive }) => run.cluster === name && isActive);
+      const active = engine.runs.all().find(({ run, driver }) => run.cluster === name && driver.isActive);
       if (active)
         throw badInput(`The run ${active.run.spec.name} is still active on ${name}. Let it end, or kill it first.`);
       saveCluster(engine.home, schedulerNames, name, null);
-      await engine.reloadConfig();
+      await engine.clusters.reload();
       return {};
     },
     'POST /clusters/{name}/login': async ({ params }) => {
@@ -34,7 +34,7 @@ export function clusterHandlers(engine: Engine): Handlers<typeof clusterRoutes> 
       return cluster.view;
     },
     'POST /clusters/{name}/answer': ({ params, body }) => {
-      engine.cluster(params.name).connection.answer(body.id, body.answer);
+      engine.clusters.find(params.name).connection.answer(body.id, body.answer);
       return {};
     },
     'POST /clusters/{name}/poll': async ({ params }) => {

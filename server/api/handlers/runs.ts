@@ -1,7 +1,7 @@
 import type { Engine } from '../../engine/engine';
-import { launch, plan } from '../../engine/launched/launch';
-import { runFileIn } from '../../engine/launched/update';
+import { launched } from '../../engine/launched/driver';
 import { chunkView } from '../../engine/views/chunks';
+import { eventViews } from '../../engine/views/events';
 import { profile } from '../../engine/views/profile';
 import { failureGroups, runView } from '../../engine/views/run';
 import { timing } from '../../engine/views/timing';
@@ -12,27 +12,24 @@ import type { Handlers } from './handler';
 export function runHandlers(engine: Engine): Handlers<typeof runRoutes> {
   const { home } = engine;
   return {
-    'GET /runs': () => engine.runs().map((tracked) => runView(tracked, home)),
-    'POST /runs': async ({ body }) => runView(await launch(engine, body), home),
-    'POST /plan': ({ body }) => plan(engine, body),
+    'GET /runs': () => engine.runs.all().map((tracked) => runView(tracked, home)),
+    'POST /runs': async ({ body }) => runView(await engine.launcher.launch(body), home),
+    'POST /plan': ({ body }) => engine.launcher.plan(body),
     'POST /demo': async () => {
       const file = packageFile('examples', 'fractal', 'run.yaml');
-      return runView(await launch(engine, { file, cluster: 'local' }), home);
+      return runView(await engine.launcher.launch({ file, cluster: 'local' }), home);
     },
     'GET /runs/{id}': ({ params, query }) => {
-      const tracked = engine.find(params.id);
+      const tracked = engine.runs.find(params.id);
       const withChunks = query.chunks === 'true';
       const chunks = withChunks ? Array.from(tracked.cells, (_, i) => chunkView(tracked, i + 1)) : undefined;
       return { ...runView(tracked, home), chunks };
     },
-    'GET /runs/{id}/grid': ({ params }) => engine.publisher.snapshot(engine.find(params.id)),
-    'GET /runs/{id}/failures': ({ params }) => failureGroups(engine.find(params.id)),
-    'GET /runs/{id}/profile': ({ params }) => profile(engine.find(params.id)),
-    'GET /runs/{id}/timing': ({ params }) => timing(engine.find(params.id)),
-    'GET /runs/{id}/file': ({ params }) => runFileIn(engine.find(params.id)),
-    'GET /runs/{id}/events': ({ params }) => {
-      const { store } = engine.find(params.id);
-      return store.events(1000).map((event) => ({ ...event, at: new Date(event.at).toISOString() }));
-    },
+    'GET /runs/{id}/grid': ({ params }) => engine.publisher.snapshot(engine.runs.find(params.id)),
+    'GET /runs/{id}/failures': ({ params }) => failureGroups(engine.runs.find(params.id)),
+    'GET /runs/{id}/profile': ({ params }) => profile(engine.runs.find(params.id)),
+    'GET /runs/{id}/timing': ({ params }) => timing(engine.runs.find(params.id)),
+    'GET /runs/{id}/file': ({ params }) => launched(engine.runs.find(params.id)).runFile,
+    'GET /runs/{id}/events': ({ params }) => eventViews(engine.runs.find(params.id)),
   };
 }

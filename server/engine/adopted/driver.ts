@@ -1,156 +1,326 @@
-/** Keeps an adopted run as its source sees it, and passes actions on to the source. */
-import { isDeepStrictEqual } from 'node:util';
-import { type Attempt, blankAttempt, hasEnded } from '../../model/attempt/attempt';
-import { badInput, messageOf } from '../../model/errors';
-import { formatRanges } from '../../model/ranges';
-import { type Action, toCell } from '../../model/attempt/states';
+/** A run that something else launched. It is kept as its source sees it, and actions are passed on to that source. */
 import type { ActionResult, ResumeRequest } from '../../model/api/views';
-import { isForeign } from '../../sources';
-import { jobNear } from '../../sources/evidence';
-import type { Follower, Jobs, Sight, Surroundings } from '../../sources/follower';
-import { inSlices, Mutex } from '../../system/timing';
-import { actionEvents, aim } from '../runs/actions';
+import { type AdoptedAttempt, hasEnded } from '../../model/attempt/attempt';
+import { type Action, actions, type ChunkState, stateOfCell, toCell } from '../../model/attempt/states';
+import { badInput, FolderGone, FolderReplaced, messageOf } from '../../model/errors';
+import { formatRanges, numbersIn } from '../../model/ranges';
+import type { Result } from '../../model/run/collection';
+import { noRequest, type Request } from '../../model/run/resources';
+import type { Output, Run } from '../../model/run/run';
+import { isForeign, sourceOf } from '../../sources';
+import type { Reached, RunEvidence, SourceContext, SourceKind, SourceRun } from '../../sources/source';
+import { actOnLive, jobOf, measuredByScheduler } from '../../sources/tool-jobs';
+import { judgeChunks } from '../../sources/verdicts';
+import type { Clock } from '../../system/clock';
+import { Mutex, untilWoken } from '../../system/timing';
 import type { Cluster } from '../clusters/cluster';
+import type { Listing } from '../clusters/listing';
+import { LookLoop } from '../clusters/look-loop';
+import type { Member } from '../clusters/member';
+import type { Clusters } from '../clusters/registry';
 import { accountingLagMs } from '../jobs/job-board';
+import { actionEvents, aim } from '../runs/actions';
+import type { Change } from '../runs/change';
+import type { AttemptFiles, Driver, Traits } from '../runs/driver';
 import type { TrackedRun } from '../runs/tracked-run';
+import { contextOn } from './context';
+import { byChunk, withIntent } from './intents';
+import { lastAdopted, Recorder } from './recorder';
 
 const watchedOnly = 'This folder belongs to someone else, so it is watched only.';
 const killPatienceMs = 45_000;
 
-/** A requeued job keeps its id, so only its state shows that this is a further try. */
-function attemptFrom(chunk: number, sight: Sight, last: Attempt | undefined): Attempt {
-  const goesAgain = last && hasEnded(last.state) && ['queued', 'held', 'running'].includes(sight.state);
-  const same = last?.found?.key === sight.found?.key && !goesAgain ? last : undefined;
-  const fetched = same?.fetched === true && isDeepStrictEqual(same.outputs, sight.outputs ?? []);
-  return { ...blankAttempt(), ...sight, chunk, number: same?.number ?? (last?.number ?? 0) + 1, fetched };
-}
-
-function withRecord(attempt: Attempt, jobs: Jobs): Attempt {
-  const { found, submittedAt, endedAt } = attempt;
-  const job = found?.job && jobNear(jobs, found.job, submittedAt ?? endedAt ?? 0);
-  if (!found || !job) return attempt;
-  return {
-    ...attempt,
-    node: attempt.node ?? job.node,
-    peakBytes: attempt.peakBytes ?? job.peakBytes,
-    found: { ...found, memoryBytes: found.memoryBytes ?? job.memoryBytes },
-  };
-}
-
-export class Following {
-  /** What was last stored of each chunk, so that a look with no news touches no row. */
-  private readonly seen = new Map<number, string>();
+export class AdoptedDriver implements Driver<AdoptedAttempt>, Member {
+  private readonly source: SourceKind;
+  private readonly isForeign: boolean;
+  private readonly looks: LookLoop;
+  private readonly recorder: Recorder;
+  /** Looks and actions take turns, so that an action is aimed by the look before it. */
   private readonly mutex = new Mutex();
-  /** The chunks that are done without a word on their memory. */
-  private readonly unmeasured = new Set<number>();
+  private parsed: { from: unknown; origin: unknown } | null = null;
+  private lastContext: { cluster: Cluster; context: SourceContext } | null = null;
+  private gone: { error: FolderGone; since: number } | null = null;
   private lookedAt = 0;
 
   constructor(
     private readonly tracked: TrackedRun,
-    readonly source: Follower,
-    private readonly around: Surroundings,
-  ) {}
-
-  look(): Promise<void> {
-    return this.mutex.run(() =>
-      this.observe().catch((error: unknown) => this.tracked.setTrouble('files', messageOf(error))),
+    private readonly clusters: Clusters,
+    private readonly clock: Clock,
+  ) {
+    this.source = sourceOf(tracked.run);
+    this.isForeign = isForeign(tracked.run);
+    this.recorder = new Recorder(tracked, !this.source.recognise);
+    this.looks = new LookLoop(
+      clock,
+      (listing) => this.look(listing),
+      (error) => tracked.setTrouble('files', messageOf(error)),
     );
   }
 
-  /** In place of a look, once all is done: the tool may clear its files away, and the last jobs' records are yet to come. */
-  takeRecords(): Promise<void> {
-    const { tracked, around, unmeasured } = this;
-    return this.mutex.run(async () => {
-      await inSlices([...unmeasured], (chunks) => {
-        const attempts = chunks.flatMap((chunk) => {
-          const last = tracked.store.attempts.ofChunk(chunk).at(-1);
-          const next = last && withRecord(last, around.jobs);
-          return next && !isDeepStrictEqual(next, last) ? next : [];
-        });
-        tracked.commit({ attempts });
-      });
-      // A job ends a little after its result, and accounting comes later still.
-      if (Date.now() - this.lookedAt > 3 * around.config.pollMs + accountingLagMs) unmeasured.clear();
-    });
+  get traits(): Traits {
+    const { source } = this;
+    return {
+      can: this.isForeign ? [] : actions,
+      version: null,
+      resumeWarning: source.resumeWarning ?? null,
+      namesOutputsLate: source.namesOutputsLate ?? false,
+      settings: source.settings?.(this.run) ?? {},
+    };
+  }
+
+  get isActive(): boolean {
+    const { counts, cells, run } = this.tracked;
+    return counts.done + counts.failed + counts.killed < cells.length || run.intents.length > 0;
+  }
+
+  start(): void {
+    this.looks.start();
+    this.clusters.join(this.tracked.run.cluster, this);
+  }
+
+  stop(): Promise<void> {
+    this.clusters.leave(this.tracked.run.cluster, this);
+    return this.looks.stop();
+  }
+
+  /** Its tool may have run it again since the last look. What was fetched from a folder that is gone still counts. */
+  async refresh(): Promise<void> {
+    if (!this.cluster.lastPoll) await this.cluster.polled();
+    await this.mutex.run(() => this.observe());
+    if (this.gone?.error instanceof FolderReplaced) throw this.gone.error;
+  }
+
+  async act(action: Action, request: ResumeRequest): Promise<ActionResult> {
+    const { tracked, clock } = this;
+    if (action === 'resume') await this.clusters.reload();
+    if (this.isForeign) throw badInput(watchedOnly);
+    // Its tool, or the action before this one, may have submitted a job a moment ago, which must be neither missed nor doubled.
+    await this.cluster.polled(this.source.readsFiles || tracked.run.intents.length > 0 ? 0 : undefined);
+    try {
+      const live = () =>
+        aim(tracked, 'kill', { only: request.only }).reached.filter(
+          (chunk) => tracked.cellOf(chunk) !== toCell('waiting'),
+        );
+      if (request.unfinished && live().length > 0) {
+        await this.mutex.run(() => this.actNow('kill', { only: formatRanges(live()) }));
+        for (const until = clock.steady() + killPatienceMs; live().length > 0 && clock.steady() < until; )
+          await this.cluster.polled(0);
+      }
+      return await this.mutex.run(() => this.actNow(action, request));
+    } finally {
+      this.clusters.get(tracked.run.cluster)?.attend();
+      this.looks.wake();
+    }
+  }
+
+  pending(): Map<number, Action> {
+    return byChunk(this.tracked.run.intents);
+  }
+
+  record(change: Change): void {
+    this.tracked.commit(change);
+  }
+
+  isLive({ state }: AdoptedAttempt): boolean {
+    return !hasEnded(state);
+  }
+
+  jobOf({ info: { job, memoryBytes, timeSeconds } }: AdoptedAttempt) {
+    return { job, memoryBytes, timeSeconds, version: null };
+  }
+
+  filesOf({ info: { log, logMarks, script } }: AdoptedAttempt): AttemptFiles {
+    return { log, logMarks, jobScript: script, schedulerOutput: null };
+  }
+
+  async findFiles(attempt: AdoptedAttempt): Promise<AttemptFiles> {
+    const files = this.filesOf(attempt);
+    const { board } = this.cluster;
+    const job = files.log === null ? jobOf(board, attempt) : undefined;
+    if (!job) return files;
+    const [log = null, schedulerOutput = null] = await board.logsOf(job);
+    return { ...files, log, schedulerOutput };
+  }
+
+  outputPath({ outputs }: AdoptedAttempt, output: Output): string {
+    return outputs.find(({ name }) => name === output.name)?.place?.path ?? '';
+  }
+
+  variablesOf(): Record<string, string> {
+    return {};
+  }
+
+  explain(state: ChunkState): string | null {
+    return state === 'waiting' ? 'It has not been submitted.' : null;
+  }
+
+  summarise(merged: readonly Result[], spent: Run['spent']) {
+    const { tracked, source } = this;
+    if (!source.summarise) return null;
+    const attempts = Array.from(tracked.cells, (_, i) => lastAdopted(tracked, i + 1));
+    return source.summarise({ ...this.run, spent }, merged, attempts);
+  }
+
+  isBusy(withFiles: boolean): boolean {
+    return withFiles && this.isActive;
   }
 
   async remove(): Promise<void> {
-    if (!isForeign(this.tracked.run)) await this.source.remove?.(this.tracked.run, this.around);
+    if (this.isForeign) return;
+    await this.cluster.connection.onBehalf(async () => this.source.remove?.(this.run, this.context));
   }
 
-  /** It is carried out before it is acknowledged, on a fresh look, so there is no intent to store. */
-  act(action: Action, request: ResumeRequest): Promise<ActionResult> {
-    const { tracked, source, around } = this;
-    return this.mutex.run(async () => {
-      await this.observe();
-      const { reached, skipped, typed } = aim(tracked, action, request);
-      if (request.update || reached.some((chunk) => tracked.cellOf(chunk) === toCell('done')))
-        throw badInput('--update, and running again what is done, need a run that was started from a run file.');
-      if (reached.length === 0) return { reached: 0, skipped };
-      const chunks = new Map(reached.map((chunk) => [chunk, tracked.store.attempts.ofChunk(chunk).at(-1)]));
-      const result = await source.act(tracked.run, around, action, chunks, typed);
-      if (result.reached > 0) tracked.commit({ events: actionEvents(action, reached, typed) });
-      return { ...result, skipped: skipped + reached.length - result.reached };
+  now(): number {
+    return this.clusters.get(this.tracked.run.cluster)?.host.now() ?? this.clock.now();
+  }
+
+  // What follows is for its cluster.
+
+  noteProblem(problem: string): void {
+    this.tracked.setTrouble('queue', this.isActive ? problem : null);
+  }
+
+  noteListing(listing: Listing): Promise<void> {
+    return this.looks.offer(listing);
+  }
+
+  private get cluster(): Cluster {
+    return this.clusters.find(this.tracked.run.cluster);
+  }
+
+  private get context(): SourceContext {
+    const { cluster } = this;
+    if (this.lastContext?.cluster !== cluster) this.lastContext = { cluster, context: contextOn(cluster) };
+    return this.lastContext.context;
+  }
+
+  private get run(): SourceRun<unknown> {
+    const { run } = this.tracked;
+    if (!this.parsed || this.parsed.from !== run.origin)
+      this.parsed = { from: run.origin, origin: this.source.originSchema.parse(run.origin) };
+    return { ...run, origin: this.parsed.origin };
+  }
+
+  /** Gives the time until the next look. */
+  private async look(listing: Listing | null): Promise<number> {
+    const { tracked, clock, source } = this;
+    const cluster = this.clusters.get(tracked.run.cluster);
+    if (!cluster?.lastPoll) return untilWoken;
+    const { pollMs, filePollMs } = cluster.config;
+    const began = clock.steady();
+    const isBetweenPolls = () => this.isActive && source.readsFiles;
+    await this.mutex
+      .run(async () => {
+        // The user may submit a failed chunk again by hand, so only a run that is done is left alone.
+        if (tracked.counts.done === tracked.cells.length && !this.isActive) {
+          if (listing) await this.recorder.takeRecords(cluster.board);
+          // A job ends a little after its result, and accounting comes later still.
+          if (began - this.lookedAt > 3 * pollMs + accountingLagMs) this.recorder.unmeasured.clear();
+        } else if (listing || isBetweenPolls()) {
+          await this.observe();
+          await this.sendLeftOver();
+        }
+      })
+      .catch((error: unknown) => tracked.setTrouble('files', messageOf(error)));
+    if (listing && cluster.answering) tracked.setTrouble('queue', null);
+    return isBetweenPolls() ? Math.max(filePollMs / 5, began + filePollMs - clock.steady()) : untilWoken;
+  }
+
+  /** Once the folder is gone for good, what the scheduler says of the chunks that had not ended is all there is. */
+  private withoutFolder(error: FolderGone, { jobs, config }: SourceContext): RunEvidence<unknown>['chunks'] {
+    const { tracked, clock } = this;
+    this.gone = { error, since: this.gone?.since ?? clock.steady() };
+    if (clock.steady() - this.gone.since < config.fileLatencyMs) return [];
+    return Array.from(tracked.cells, (cell, i) => {
+      const last = hasEnded(stateOfCell(cell)) ? undefined : lastAdopted(tracked, i + 1);
+      if (!last) return undefined;
+      const job = jobOf(jobs, last);
+      return { info: last.info, job, proof: 'result', measured: measuredByScheduler(job) };
     });
   }
 
   private async observe(): Promise<void> {
-    const { tracked } = this;
-    if (tracked.run.collection.removed) return;
-    const picture = await this.source.observe(tracked.run, this.around);
-    const { sights, grown, notice } = picture;
-    if (grown) {
-      const { origin = tracked.run.origin, ...parts } = grown;
-      tracked.commit({ run: { origin, spec: { ...tracked.run.spec, ...parts } } });
+    const { tracked, source, context, cluster } = this;
+    // We have deleted what shows that its chunks are done.
+    if (tracked.run.collection.removed && source.remove) return;
+    const listedAt = cluster.lastPoll?.listedAt ?? 0;
+    let evidence: RunEvidence<unknown>;
+    try {
+      evidence = await source.observe(this.run, context);
+      this.gone = null;
+    } catch (error) {
+      if (!(error instanceof FolderGone)) throw error;
+      evidence = { chunks: this.withoutFolder(error, context), stall: error.message, notice: error.message };
     }
-    const news = new Map<number, string>();
-    const attempts: Attempt[] = [];
-    const cells = new Map<number, number>();
-    for (const [i, sight] of sights.entries()) {
-      const [chunk, text] = [i + 1, JSON.stringify(sight)];
-      if (this.seen.get(chunk) === text) continue;
-      news.set(chunk, text);
-      const last = tracked.store.attempts.ofChunk(chunk).at(-1);
-      const attempt = attemptFrom(chunk, sight, last);
-      const lacksMemory = attempt.peakBytes === null || attempt.found?.memoryBytes === null;
-      this.unmeasured[sight.state === 'done' && sight.found?.job && lacksMemory ? 'add' : 'delete'](chunk);
-      // What has ended stays so when its evidence is cleared away.
-      if (sight.found) attempts.push(attempt);
-      else if (!last || !hasEnded(last.state) || sight.state !== 'waiting' || this.source.readsFiles)
-        cells.set(chunk, toCell(sight.state, sight.cause));
+    const chunks = await judgeChunks(evidence.chunks, context.files, {
+      now: cluster.host.now(),
+      listedAt,
+      fileLatencyMs: cluster.config.fileLatencyMs,
+      isForeign: this.isForeign,
+      isFolderGone: this.gone !== null,
+    });
+    if (evidence.grown) {
+      const { origin = tracked.run.origin, ...parts } = evidence.grown;
+      const { spec } = tracked.run;
+      tracked.commit({ run: { origin, spec: Object.keys(parts).length > 0 ? { ...spec, ...parts } : spec } });
     }
-    tracked.commit({ attempts, cells });
-    this.lookedAt = Date.now();
-    for (const [chunk, text] of news) this.seen.set(chunk, text);
-    tracked.setTrouble('files', null);
-    tracked.setTrouble('source', isForeign(tracked.run) ? watchedOnly : (notice ?? null));
-    await picture.tell?.();
+    this.recorder.record(chunks, listedAt, { stall: evidence.stall ?? null });
+    this.lookedAt = this.clock.steady();
+    tracked.setTrouble('files', this.gone?.error.message ?? null);
+    tracked.setTrouble('source', this.isForeign && !this.gone ? watchedOnly : (evidence.notice ?? null));
+    await evidence.tell?.(chunks.flatMap((chunk) => chunk ?? []));
   }
-}
 
-export async function actOnAdopted(
-  cluster: Cluster,
-  tracked: TrackedRun,
-  action: Action,
-  request: ResumeRequest,
-): Promise<ActionResult> {
-  const following = cluster.followed.get(tracked);
-  if (!following || isForeign(tracked.run)) throw badInput(watchedOnly);
-  // Its tool may have submitted a job a moment ago, which must be neither missed nor doubled.
-  const polled = () => cluster.polled(following.source.readsFiles ? 0 : undefined);
-  await polled();
-  try {
-    const live = () =>
-      aim(tracked, 'kill', { only: request.only }).reached.filter(
-        (chunk) => tracked.cellOf(chunk) !== toCell('waiting'),
-      );
-    if (request.unfinished && live().length > 0) {
-      await following.act('kill', { only: formatRanges(live()) });
-      for (const until = Date.now() + killPatienceMs; live().length > 0 && Date.now() < until; )
-        await cluster.polled(0);
+  private async actNow(action: Action, request: ResumeRequest): Promise<ActionResult> {
+    const { tracked } = this;
+    await this.observe();
+    if (this.gone && action !== 'kill') throw badInput(this.gone.error.message);
+    const { reached: aimed, skipped, typed } = aim(tracked, action, request);
+    if (request.update || aimed.some((chunk) => tracked.cellOf(chunk) === toCell('done')))
+      throw badInput('--update, and running again what is done, need a run that was started from a run file.');
+    if (aimed.length === 0) return { reached: 0, skipped };
+    const { reached, note, byHand } = await this.send(action, aimed, typed);
+    return { reached: reached.length, skipped: skipped + aimed.length - reached.length, note, byHand };
+  }
+
+  /** The intent is stored first, and stays until its effect shows. */
+  private async send(action: Action, aimed: readonly number[], request: Request): Promise<Reached<number>> {
+    const { tracked, context } = this;
+    const before = tracked.run.intents;
+    const chosen = new Map(aimed.map((chunk) => [chunk, lastAdopted(tracked, chunk)]));
+    const sent = (chunks: readonly number[]) => withIntent(before, action, chunks, this.now());
+    tracked.commit({ run: { intents: withIntent(before, action, aimed, null) } });
+    let result: Reached<number>;
+    try {
+      result = this.gone
+        ? (await actOnLive(context.jobs, action, chosen)).result
+        : await this.source.act(this.run, context, action, chosen, request);
+    } catch (error) {
+      // The user is told, so it is not tried again. Whatever part of it was done shows in the next look.
+      tracked.commit({ run: { intents: before.filter(({ sentAt }) => sentAt !== null) } });
+      throw error;
     }
-    return await following.act(action, request);
-  } finally {
-    cluster.attend();
+    const resumed = action === 'resume' ? result.reached : [];
+    const goesOn = (chunk: number) => toCell(tracked.cellOf(chunk) === toCell('suspended') ? 'running' : 'queued');
+    this.recorder.forget(resumed);
+    tracked.commit({
+      run: { intents: sent(result.reached).filter(({ sentAt }) => sentAt !== null) },
+      cells: new Map(resumed.map((chunk) => [chunk, goesOn(chunk)])),
+      events: actionEvents(action, result.reached, request),
+    });
+    return result;
+  }
+
+  /** After a crash in the middle of an action. A resume may have submitted its jobs, so it is never sent twice. */
+  private async sendLeftOver(): Promise<void> {
+    const { tracked } = this;
+    const intent = tracked.run.intents.find(({ sentAt }) => sentAt === null);
+    if (!intent) return;
+    const chunks = [...numbersIn(intent.chunks)];
+    if (intent.action === 'resume') {
+      tracked.commit({ run: { intents: withIntent(tracked.run.intents, 'resume', chunks, this.now()) } });
+      return;
+    }
+    await this.send(intent.action, aim(tracked, intent.action, { only: formatRanges(chunks) }).reached, noRequest);
   }
 }

@@ -1,133 +1,143 @@
-/** Watches one cluster, in three loops that never wait for each other: the scheduler, the status files, and transfers. */
-import { Host } from '../../hosts/host';
-import { linkToThisMachine } from '../../hosts/this-machine';
-import { hasEnded } from '../../model/attempt/attempt';
-import { runIdIn } from '../../model/run/batches';
-import type { ClusterConfig } from '../../model/cluster/config';
+/** One cluster's scheduler, in two loops: one polls, and one gives orders. Neither reads a run's files. */
+import type { Host } from '../../hosts/host';
 import type { ClusterView } from '../../model/api/cluster-views';
+import type { ClusterConfig } from '../../model/cluster/config';
 import { messageOf } from '../../model/errors';
-import type { Job } from '../../model/cluster/job';
 import { sum } from '../../model/lists';
-import { resubmit } from '../../schedulers/resubmit';
 import type { Scheduler } from '../../schedulers/scheduler';
-import { FolderReader } from '../../sources/folder-reader';
-import type { Surroundings } from '../../sources/follower';
 import type { JobStore } from '../../store/jobs';
-import type { Home } from '../../system/paths';
-import { systemClock } from '../../system/clock';
-import { Loop, Mutex } from '../../system/timing';
-import { Connection } from './connection';
-import { Fetcher } from '../outputs/fetcher';
-import { Following } from '../adopted/driver';
+import type { Clock } from '../../system/clock';
+import { Loop, untilWoken, waitAtMost } from '../../system/timing';
 import { JobBoard } from '../jobs/job-board';
-import { look } from '../launched/look';
-import { carryOutOrders } from '../launched/orders';
+import { Connection } from './connection';
+import type { Member } from './member';
 import { Pace } from './pace';
-import { Poller } from './poller';
-import type { Publisher } from '../runs/publisher';
-import type { QueueView } from './listing';
-import { Submitter } from '../launched/submitter';
-import { jobsInQueue } from '../launched/throttles';
-import type { TrackedRun } from '../runs/tracked-run';
+import { type LastPoll, Poller } from './poller';
+import type { Remote } from './remote';
 
-const untilWoken = Infinity;
+// Listings of a large run must not pile up in memory, and a folder that hangs must not stop the polls.
+const waitForLooksMs = 3000;
+
+export interface ClusterParts {
+  remote: Remote;
+  clock: Clock;
+  jobs: JobStore;
+  members: ReadonlySet<Member>;
+  launcherOf: (jobName: string) => string | null;
+  onChange: () => void;
+  onJobsChange: () => void;
+}
+
+/** How many more jobs a run may queue, and how many in all. */
+export interface Room {
+  free: number;
+  limit: number;
+}
 
 export class Cluster {
   readonly connection: Connection;
+  readonly remote: Remote;
   readonly host: Host;
-  /** This machine, for the part of an adopted run that lies on it. It starts when first asked. */
-  readonly here = new Host(() => Promise.resolve(linkToThisMachine()), '');
   readonly board: JobBoard;
-  readonly followed = new Map<TrackedRun, Following>();
-  private readonly submitters = new Map<TrackedRun, Submitter>();
-  private readonly fetchers = new Map<TrackedRun, Fetcher>();
+  readonly pace: Pace;
   private readonly poller: Poller;
-  private readonly pace: Pace;
-  private readonly loops: Record<'scheduler' | 'files' | 'transfer', Loop>;
-  private readonly looks = new Mutex();
+  private readonly polls: Loop;
+  private readonly orders: Loop;
   private problem: string | null = null;
-  private mustSubmit = false;
+  private isStopped = false;
   /** Those who wait for the next poll. */
-  private waiting: { resolve: () => void; reject: (error: unknown) => void }[] = [];
+  private readonly waiting: { resolve: () => void; reject: (error: unknown) => void }[] = [];
 
   constructor(
     readonly config: ClusterConfig,
-    private readonly home: Home,
-    jobs: JobStore,
-    private readonly publisher: Publisher,
+    private readonly parts: ClusterParts,
   ) {
-    this.connection = new Connection(config, home, () => publisher.clustersChanged());
-    this.host = this.connection.host;
-    this.pace = new Pace(config.pollMs);
-    const forOrders = () => this.polled(this.vouchesMs).then(() => this.connection.scheduler());
-    const afterOrder = () => {
-      this.pace.acted();
-      this.attend();
-    };
-    this.board = new JobBoard(jobs, forOrders, () => publisher.emit('jobs'), afterOrder);
-    this.poller = new Poller(this.host, this.board);
+    const { remote, clock } = parts;
+    this.remote = remote;
+    this.host = remote.host;
+    this.connection = new Connection(config, remote, clock, parts.onChange);
+    this.pace = new Pace(config.pollMs, clock);
+    this.board = new JobBoard(parts.jobs, {
+      launcherOf: parts.launcherOf,
+      scheduler: () => this.polled(this.vouchesMs).then(() => this.connection.scheduler()),
+      onChange: parts.onJobsChange,
+      onOrder: () => {
+        this.pace.acted();
+        this.attend();
+      },
+    });
+    this.poller = new Poller(this.host, this.board, clock);
     const onError = (error: unknown) => {
       console.error(`Cluster ${config.name}:`, error);
-      this.setProblem(messageOf(error));
       return config.pollMs;
     };
-    this.loops = {
-      scheduler: new Loop(systemClock, () => this.schedulerStep(), onError).start(),
-      files: new Loop(systemClock, () => this.filesStep(), onError).start(),
-      transfer: new Loop(systemClock, () => this.transferStep(), onError).start(),
-    };
+    this.polls = new Loop(clock, () => this.pollStep(), onError);
+    this.orders = new Loop(clock, () => this.orderStep(), onError);
   }
 
   get view(): ClusterView {
-    return this.connection.view({
-      problem: this.problem,
-      polledAt: this.poller.listing?.at ?? null,
-      pollMs: this.poller.listing?.tookMs ?? null,
-    });
+    const { last } = this.poller;
+    return this.connection.view({ problem: this.problem, polledAt: last?.at ?? null, pollMs: last?.tookMs ?? null });
   }
 
-  surroundings(): Surroundings {
-    const { host, here, board: jobs, config, connection } = this;
-    const submit: Surroundings['submit'] = async (script, request) =>
-      resubmit(host, await connection.scheduler(), config.workdir, script, request);
-    return { host, jobs, config, submit, files: new FolderReader(host, here) };
+  get lastPoll(): LastPoll | null {
+    return this.poller.last;
   }
 
-  add(tracked: TrackedRun): void {
-    const { host, config } = this;
-    tracked.clock = () => host.now();
-    if (tracked.source.kind === 'follower')
-      this.followed.set(tracked, new Following(tracked, tracked.source, this.surroundings()));
-    else this.submitters.set(tracked, new Submitter(tracked, host, config, this.pace.shortMs));
-    this.fetchers.set(tracked, new Fetcher(tracked, host, this.here, this.home, config));
-    this.attend();
+  /** The scheduler, if its last poll went well. */
+  get answering(): Scheduler | null {
+    return this.poller.last && !this.problem ? this.connection.openScheduler : null;
   }
 
-  remove(tracked: TrackedRun): void {
-    for (const map of [this.followed, this.submitters, this.fetchers]) map.delete(tracked);
+  start(): void {
+    this.polls.start();
+    this.orders.start();
   }
 
-  fetchNow(): void {
-    this.host.allowRetry();
-    this.loops.transfer.wake();
-  }
-
-  runOfJob({ name }: Job): string | null {
-    const id = runIdIn(name);
-    return [...this.submitters.keys()].find(({ run }) => run.id === id)?.run.id ?? null;
+  async stop(): Promise<void> {
+    this.isStopped = true;
+    const stopping = [this.polls.stop(), this.orders.stop()];
+    this.connection.close();
+    this.remote.here.close();
+    await Promise.all(stopping);
+    for (const { reject } of this.waiting.splice(0)) reject(changedMeanwhile());
   }
 
   /** The user has asked for something: act on it now, and look again soon. */
   attend(): void {
     this.host.allowRetry();
     this.pace.attend();
-    this.mustSubmit = true;
-    for (const loop of Object.values(this.loops)) loop.wake();
+    this.polls.wake();
+    this.orders.wake();
+  }
+
+  /** Polls come sooner for a little while. */
+  hurry(): void {
+    this.pace.hurry();
+    this.polls.wake();
+  }
+
+  /** A run may have new orders, or may have left room in the queue. */
+  noteChange(): void {
+    this.orders.wake();
+    if (this.config.maxQueued === Infinity) return;
+    for (const member of this.parts.members) member.noteRoom?.();
+  }
+
+  /** `maxQueued` is shared equally among the runs that want more, so that none has to wait for another's end. */
+  roomFor(member: Member): Room {
+    const { maxQueued } = this.config;
+    if (maxQueued === Infinity) return { free: Infinity, limit: Infinity };
+    const uses = [...this.parts.members].flatMap(({ queueUse }) => queueUse ?? []);
+    const limit = Math.ceil(maxQueued / Math.max(1, uses.filter(({ wantsMore }) => wantsMore).length));
+    const free = Math.min(maxQueued - sum(uses.map(({ jobs }) => jobs)), limit - (member.queueUse?.jobs ?? 0));
+    return { free, limit };
   }
 
   /** Resolves once there is a listing no older than this. By default, that is as recent as the site's pace allows. */
   polled(maxAgeMs = this.pace.shortMs): Promise<void> {
-    if (!this.problem && Date.now() - (this.poller.listing?.at ?? 0) < maxAgeMs) return Promise.resolve();
+    if (this.isStopped) return Promise.reject(changedMeanwhile());
+    if (!this.problem && this.listingAgeMs < maxAgeMs) return Promise.resolve();
     return this.connection.onBehalf(() => {
       this.attend();
       return new Promise((resolve, reject) => this.waiting.push({ resolve, reject }));
@@ -144,12 +154,8 @@ export class Cluster {
     await this.polled(0);
   }
 
-  async stop(): Promise<void> {
-    const stopping = Object.values(this.loops).map((loop) => loop.stop());
-    this.connection.close();
-    this.here.close();
-    await Promise.all(stopping);
-    for (const { reject } of this.waiting) reject(new Error("The cluster's settings changed meanwhile. Try again."));
+  private get listingAgeMs(): number {
+    return this.parts.clock.steady() - (this.poller.last?.askedAt ?? -Infinity);
   }
 
   /** For how long a listing shows that an id is still the job that it was. */
@@ -157,126 +163,50 @@ export class Cluster {
     return 2 * this.config.pollMs + 60_000;
   }
 
-  private activeRuns(): TrackedRun[] {
-    return [...this.submitters.keys()].filter((tracked) => tracked.isActive);
-  }
-
   private setProblem(problem: string | null): void {
     this.problem = problem;
-    for (const tracked of this.fetchers.keys()) tracked.setTrouble('queue', tracked.isActive ? problem : null);
-    this.publisher.clustersChanged();
+    if (problem) for (const member of this.parts.members) member.noteProblem(problem);
+    this.parts.onChange();
   }
 
-  private async schedulerStep(): Promise<number> {
-    if (this.pace.pauseLeft() > 0) return this.pace.pauseLeft();
+  private async pollStep(): Promise<number> {
+    const { pace, poller } = this;
+    const { members, clock } = this.parts;
+    if (pace.pauseLeft() > 0) return pace.pauseLeft();
     let waiting: typeof this.waiting = [];
     try {
       const scheduler = await this.connection.scheduler();
-      const isWanted = this.waiting.length > 0 || [...this.fetchers.keys()].some(({ isActive }) => isActive);
+      const isWanted = this.waiting.length > 0 || [...members].some(({ isActive }) => isActive);
       if (scheduler.isPrivate && !isWanted) return untilWoken;
-      // An order goes before a poll that is due, unless the last listing is too old to vouch for the ids.
-      await this.giveOrders(scheduler);
-      if (this.pace.untilPoll() <= 0) {
-        waiting = this.waiting.splice(0);
-        await this.poll(scheduler);
-        await this.giveOrders(scheduler);
-        await this.poller.catchUp(scheduler);
-        for (const { resolve } of waiting) resolve();
-        await this.board.inspectNew(scheduler);
-      }
-      if (this.mustSubmit && (await this.submit(scheduler))) return 0;
+      if (pace.untilPoll() > 0) return pace.untilPoll();
+      waiting = this.waiting.splice(0);
+      pace.polled();
+      const listing = await poller.poll(scheduler, members);
+      this.setProblem(null);
+      this.orders.wake();
+      await poller.catchUp(scheduler);
+      await waitAtMost(clock, waitForLooksMs, Promise.all([...members].map((member) => member.noteListing(listing))));
+      for (const { resolve } of waiting) resolve();
+      await this.board.inspectNew(scheduler);
     } catch (error) {
       this.setProblem(messageOf(error));
       for (const { reject } of [...waiting, ...this.waiting.splice(0)]) reject(error);
-      this.pace.pause(this.host.connection !== 'connected');
-      return this.pace.pauseLeft();
+      pace.pause(this.host.connection !== 'connected');
+      return pace.pauseLeft();
     }
-    return this.pace.untilPoll();
+    return pace.untilPoll();
   }
 
-  private async giveOrders(scheduler: Scheduler): Promise<void> {
-    const { listing } = this.poller;
-    if (!listing || Date.now() - listing.at > this.vouchesMs) return;
-    for (const tracked of this.activeRuns()) {
-      if (await carryOutOrders(tracked, scheduler, listing.byId)) this.pace.acted();
+  private async orderStep(): Promise<number> {
+    const scheduler = this.connection.openScheduler;
+    const { last } = this.poller;
+    // The next poll wakes it again, also for the orders that fail now.
+    if (!scheduler || !last || this.listingAgeMs > this.vouchesMs) return untilWoken;
+    for (const member of this.parts.members) {
+      if (await member.giveOrders?.(scheduler, last.names)) this.pace.acted();
     }
-  }
-
-  private async poll(scheduler: Scheduler): Promise<void> {
-    const runs = this.activeRuns();
-    this.pace.polled();
-    await this.lookAt(runs, await this.poller.poll(scheduler, runs));
-    this.setProblem(null);
-    this.mustSubmit = true;
-    // The user may submit a failed chunk again by hand, so only a run that is done is left alone.
-    const isDone = (tracked: TrackedRun) => tracked.counts.done === tracked.cells.length;
-    for (const [tracked, following] of this.followed) if (isDone(tracked)) await following.takeRecords();
-    await this.follow((tracked) => !isDone(tracked));
-  }
-
-  private async follow(isDue: (tracked: TrackedRun, following: Following) => boolean): Promise<void> {
-    if (!this.poller.listing) return;
-    for (const [tracked, following] of this.followed) {
-      if (!isDue(tracked, following)) continue;
-      await following.look();
-      if (tracked.isBehind) this.loops.transfer.wake();
-    }
-  }
-
-  /** Gives whether there may be more to submit. */
-  private async submit(scheduler: Scheduler): Promise<boolean> {
-    this.mustSubmit = false;
-    const limit = this.config.maxQueued;
-    for (const tracked of this.activeRuns().sort((a, b) => a.live.size - b.live.size)) {
-      const free = limit - sum(this.activeRuns().map(jobsInQueue));
-      try {
-        if (!(await this.submitters.get(tracked)?.step(scheduler, { free, limit }))) continue;
-        this.mustSubmit = true;
-        this.pace.acted();
-        if (tracked.troubles.submit) this.pace.hurry();
-        this.loops.files.wake();
-      } catch (error) {
-        tracked.setTrouble('submit', `Chunks cannot be submitted for now: ${messageOf(error)}`);
-      }
-    }
-    return this.mustSubmit;
-  }
-
-  private async filesStep(): Promise<number> {
-    const began = Date.now();
-    const runs = this.activeRuns().filter(({ live }) => live.size > 0);
-    const isDue = (tracked: TrackedRun, { source }: Following) => tracked.isActive && source.readsFiles;
-    if (runs.length === 0 && this.followed.size === 0) return untilWoken;
-    await this.follow(isDue);
-    await this.lookAt(runs, null);
-    return Math.max(this.config.filePollMs / 5, began + this.config.filePollMs - Date.now());
-  }
-
-  private lookAt(runs: readonly TrackedRun[], view: QueueView | null): Promise<void> {
-    return this.looks.run(async () => {
-      const lookout = {
-        host: this.host,
-        scheduler: this.connection.openScheduler,
-        config: this.config,
-      };
-      for (const tracked of runs) {
-        const isGoing = () => tracked.live.some(({ state }) => !hasEnded(state));
-        const [{ waiting }, wasGoing] = [tracked.counts, isGoing()];
-        if (tracked.live.size === 0 || !(await look(tracked, lookout, view))) continue;
-        if (!tracked.isActive) tracked.setTrouble('files', null);
-        // Only the scheduler's word is missing, so the run's end need not wait for a whole poll.
-        if ((!view || wasGoing) && tracked.live.size > 0 && !isGoing()) this.pace.hurry();
-        // A chunk of a shared job is settled without a poll, and may need a retry.
-        if (tracked.counts.waiting > waiting) this.mustSubmit = true;
-        this.loops.scheduler.wake();
-        if (tracked.isBehind) this.loops.transfer.wake();
-      }
-    });
-  }
-
-  private async transferStep(): Promise<number> {
-    const behind = () => [...this.fetchers].filter(([tracked]) => tracked.isBehind);
-    for (const [, fetcher] of behind()) await fetcher.pass();
-    return behind().length > 0 ? this.config.filePollMs : untilWoken;
+    return untilWoken;
   }
 }
+
+const changedMeanwhile = () => new Error("The cluster's settings changed meanwhile. Try again.");

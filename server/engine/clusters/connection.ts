@@ -1,18 +1,16 @@
 /** The way to one cluster: its host, its login, and its scheduler once that has been found. */
-import { Host } from '../../hosts/host';
+import type { Host } from '../../hosts/host';
 import type { Ask } from '../../hosts/link';
-import { connectOverSsh } from '../../hosts/ssh';
-import { linkToThisMachine } from '../../hosts/this-machine';
 import type { ClusterConfig } from '../../model/cluster/config';
 import type { ClusterView, PromptView } from '../../model/api/cluster-views';
 import { badInput, UserError } from '../../model/errors';
 import { iso } from '../../model/units';
-import { findScheduler } from '../../schedulers';
 import type { Scheduler, Slots } from '../../schedulers/scheduler';
-import type { Home } from '../../system/paths';
+import type { Clock } from '../../system/clock';
 import { Mutex } from '../../system/timing';
+import type { Remote } from './remote';
 
-export interface LastPoll {
+export interface PollState {
   problem: string | null;
   polledAt: number | null;
   /** How long it took. */
@@ -35,15 +33,11 @@ export class Connection {
 
   constructor(
     private readonly config: ClusterConfig,
-    private readonly home: Home,
+    private readonly remote: Remote,
+    private readonly clock: Clock,
     private readonly onChange: () => void,
   ) {
-    const { ssh, setup } = config;
-    this.host = new Host(
-      (ask) => (ssh ? connectOverSsh(ssh, ask) : Promise.resolve(linkToThisMachine())),
-      setup,
-      onChange,
-    );
+    this.host = remote.host;
   }
 
   /** Null until `scheduler` has succeeded. */
@@ -56,11 +50,10 @@ export class Connection {
       if (!this.opened) {
         const exec = async (script: string) => {
           const answer = await this.host.runLoggedIn(script);
-          this.calls = [...this.calls.filter((at) => at > Date.now() - hourMs), Date.now()];
+          this.calls = [...this.calls.filter((at) => at > this.clock.steady() - hourMs), this.clock.steady()];
           return answer;
         };
-        const kind = await findScheduler(exec, this.config.scheduler);
-        this.opened = { scheduler: await kind.open(exec, this.config, this.home), label: kind.label };
+        this.opened = await this.remote.openScheduler(exec);
       }
       return this.opened.scheduler;
     });
@@ -77,14 +70,14 @@ export class Connection {
 
   /** For a plan that is made anew at every keystroke. */
   async recentSlots(): Promise<Slots> {
-    return this.lastSlots && Date.now() - this.slotsAt < Math.min(10_000, this.config.pollMs)
+    return this.lastSlots && this.clock.steady() - this.slotsAt < Math.min(10_000, this.config.pollMs)
       ? this.lastSlots
       : this.slots();
   }
 
   async slots(): Promise<Slots> {
     this.lastSlots = await (await this.scheduler()).slots();
-    this.slotsAt = Date.now();
+    this.slotsAt = this.clock.steady();
     this.onChange();
     return this.lastSlots;
   }
@@ -117,7 +110,7 @@ export class Connection {
     this.host.close();
   }
 
-  view({ problem, polledAt, pollMs }: LastPoll): ClusterView {
+  view({ problem, polledAt, pollMs }: PollState): ClusterView {
     const { config, host, opened, lastSlots } = this;
     return {
       name: config.name,
@@ -130,7 +123,7 @@ export class Connection {
       prompt: this.asking?.prompt ?? null,
       polledAt: iso(polledAt),
       pollSeconds: pollMs === null ? null : pollMs / 1000,
-      callsPerHour: this.calls.filter((at) => at > Date.now() - hourMs).length,
+      callsPerHour: this.calls.filter((at) => at > this.clock.steady() - hourMs).length,
       slots: lastSlots && { free: lastSlots.free, total: lastSlots.total },
     };
   }

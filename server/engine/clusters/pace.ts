@@ -1,3 +1,5 @@
+import type { Clock } from '../../system/clock';
+
 /** When the scheduler may be asked: once per `poll`, as centres demand, and sooner for a little while after an action. */
 export class Pace {
   /** The shortest time between two listings. */
@@ -7,7 +9,10 @@ export class Pace {
   private hurriedUntil = 0;
   private pausedUntil = 0;
 
-  constructor(private readonly pollMs: number) {
+  constructor(
+    private readonly pollMs: number,
+    private readonly clock: Clock,
+  ) {
     this.shortMs = Math.min(10_000, pollMs);
   }
 
@@ -15,19 +20,19 @@ export class Pace {
     const interval = this.polledAt < this.hurriedUntil ? this.shortMs : this.pollMs;
     // A listing straight after an order would not show its effect yet. A stream of orders must not put it off for ever.
     const settled = Math.min(this.actedAt + Math.min(1000, this.shortMs / 2), this.polledAt + this.pollMs + 1000);
-    return Math.max(this.polledAt + interval, settled) - Date.now();
+    return Math.max(this.polledAt + interval, settled) - this.clock.steady();
   }
 
   polled(): void {
-    this.polledAt = Date.now();
+    this.polledAt = this.clock.steady();
   }
 
   acted(): void {
-    this.actedAt = Date.now();
+    this.actedAt = this.clock.steady();
   }
 
   hurry(): void {
-    this.hurriedUntil = Date.now() + 2 * this.shortMs;
+    this.hurriedUntil = this.clock.steady() + 2 * this.shortMs;
   }
 
   /** For the user's own actions, which also end a pause. */
@@ -38,10 +43,11 @@ export class Pace {
 
   /** After a failure. A lost link costs the scheduler nothing, so it is tried again sooner. */
   pause(linkIsDown: boolean): void {
-    this.pausedUntil = Date.now() + (linkIsDown || Date.now() < this.hurriedUntil ? this.shortMs : this.pollMs);
+    this.pausedUntil =
+      this.clock.steady() + (linkIsDown || this.clock.steady() < this.hurriedUntil ? this.shortMs : this.pollMs);
   }
 
   pauseLeft(): number {
-    return this.pausedUntil - Date.now();
+    return this.pausedUntil - this.clock.steady();
   }
 }

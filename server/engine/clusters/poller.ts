@@ -1,18 +1,24 @@
 /** Asks a cluster's scheduler: one listing for all runs and tabs, and one accounting query when something has ended. */
 import type { Host } from '../../hosts/host';
-import type { Job } from '../../model/cluster/job';
 import type { Scheduler } from '../../schedulers/scheduler';
-import { confirmArrays } from '../launched/confirm';
+import type { Clock } from '../../system/clock';
 import type { JobBoard } from '../jobs/job-board';
-import { explainErrors, QueueView, slackMs, wantRecords } from './listing';
-import { lowerCeilings } from '../launched/throttles';
-import type { TrackedRun } from '../runs/tracked-run';
+import { type Asked, Listing, slackMs } from './listing';
+import type { Member } from './member';
 
 export const firstLookBackMs = 2 * 86_400_000;
 
+/** What is kept of the last poll. */
+export interface LastPoll extends Asked {
+  /** The time of day, for display. */
+  at: number;
+  tookMs: number;
+  /** Of the listed jobs, by id. */
+  names: Map<string, string>;
+}
+
 export class Poller {
-  listing: { at: number; tookMs: number; byId: Map<string, Job> } | null = null;
-  private earlierListings: number[] = [];
+  last: LastPoll | null = null;
   private accountingFailures = 0;
   private historySince = Infinity;
   /** Null once it has caught up. */
@@ -21,37 +27,39 @@ export class Poller {
   constructor(
     private readonly host: Host,
     private readonly board: JobBoard,
+    private readonly clock: Clock,
   ) {
     this.lastSeenEnd = board.store.lastEnd();
   }
 
-  async poll(scheduler: Scheduler, runs: readonly TrackedRun[]): Promise<QueueView> {
-    const view = new QueueView(Date.now(), await scheduler.list(), this.earlierListings, scheduler);
-    for (const tracked of runs) {
-      confirmArrays(tracked, view);
-      lowerCeilings(tracked, view);
-    }
-    await explainErrors(runs, view, scheduler);
-    await this.board.noteListing(view, view.askedAt + this.host.clockAheadMs);
-    this.earlierListings = [this.board.listedAt, ...this.earlierListings.slice(0, 2)];
-    wantRecords(runs, view);
-    const { window } = view;
+  async poll(scheduler: Scheduler, members: Iterable<Member>): Promise<Listing> {
+    const { clock } = this;
+    const at = clock.now();
+    const askedAt = clock.steady();
+    const jobs = await scheduler.list();
+    // Worked out afterwards, since the answer may be the first to tell the cluster's time.
+    const listedAt = Math.round(this.host.now() - (clock.steady() - askedAt));
+    const listing = new Listing({ askedAt, listedAt }, jobs, scheduler);
+    for (const member of members) await member.prepare?.(listing, scheduler);
+    await this.board.noteListing(listing);
+    const { window } = listing;
     if (window) {
       const records = await scheduler.finished(window).catch(() => undefined);
       // One failure may pass. After two, chunks no longer wait for accounting.
       this.accountingFailures = records === undefined ? this.accountingFailures + 1 : 0;
-      view.addAccounting(records === undefined && this.accountingFailures < 2 ? [] : (records ?? null));
+      listing.addAccounting(records === undefined && this.accountingFailures < 2 ? [] : (records ?? null));
       await this.board.noteRecords(records ?? [], window.startedAfter);
     }
-    const byId = new Map<string, Job>();
-    for (const job of view.jobs) byId.set(job.id, job);
-    this.listing = { at: view.askedAt, tookMs: Date.now() - view.askedAt, byId };
-    return view;
+    const names = new Map<string, string>();
+    for (const { id, name } of jobs) names.set(id, name);
+    this.last = { at, askedAt, listedAt, names, tookMs: Math.round(clock.steady() - askedAt) };
+    return listing;
   }
 
   /** Once, for the time since this home last watched the cluster. */
   async catchUp(scheduler: Scheduler): Promise<void> {
-    const [since, lastSeen] = [this.host.now() - firstLookBackMs, this.lastSeenEnd];
+    const since = this.host.now() - firstLookBackMs;
+    const lastSeen = this.lastSeenEnd;
     this.lastSeenEnd = null;
     if (lastSeen !== null) await this.takeIn(scheduler, since, Math.max(since, lastSeen - slackMs));
   }

@@ -1,14 +1,20 @@
 /** Kill, hold and resume, for jobs that chunkwatch did not start. */
-import { runIdIn } from '../../model/run/batches';
 import type { Request } from '../../model/run/resources';
 import type { JobRef, Order } from '../../model/cluster/job';
 import { isInQueue, type KnownJob, outcomeOfJob } from '../../model/cluster/known-job';
 import { groupBy } from '../../model/lists';
 import { formatRanges } from '../../model/ranges';
 import type { Action } from '../../model/attempt/states';
-import type { ActionResult } from '../../model/api/views';
 import type { Scheduler } from '../../schedulers/scheduler';
+import type { Reached } from '../../sources/source';
 import type { JobStore } from '../../store/jobs';
+
+interface Board {
+  store: JobStore;
+  launcherOf(jobName: string): string | null;
+  /** Notes an order that the scheduler has taken. */
+  assume(jobs: readonly KnownJob[], order: Order): void;
+}
 
 /** Null where the action does not apply. */
 function orderFor(action: Action, job: KnownJob): Order | 'requeue' | null {
@@ -20,11 +26,17 @@ function orderFor(action: Action, job: KnownJob): Order | 'requeue' | null {
 }
 
 /** Why an action that applies to this job cannot be taken. `isWhole`: it is taken on the job's whole array. */
-export function whyForbidden(scheduler: Scheduler, action: Action, job: KnownJob, isWhole: boolean): string | null {
+export function whyForbidden(
+  scheduler: Scheduler,
+  board: Board,
+  action: Action,
+  job: KnownJob,
+  isWhole: boolean,
+): string | null {
   const order = orderFor(action, job);
   if (order !== 'requeue')
     return order && (scheduler.forbids?.(order, { id: job.id, task: isWhole ? null : job.task }) ?? null);
-  if (runIdIn(job.name)) return 'chunkwatch started this job. Resume it from its run.';
+  if (board.launcherOf(job.name)) return 'chunkwatch started this job. Resume it from its run.';
   return scheduler.requeue ? null : 'This scheduler lets no user run an ended job again. Submit it as you did before.';
 }
 
@@ -39,21 +51,18 @@ function listToCopy(jobs: readonly KnownJob[]): string {
 
 export async function actOnJobs(
   scheduler: Scheduler,
-  store: JobStore,
+  board: Board,
   action: Action,
   jobs: readonly KnownJob[],
   request: Request,
-  onOrdered: (jobs: KnownJob[], order: Order) => void,
-): Promise<ActionResult> {
-  const result: ActionResult = { reached: 0, skipped: jobs.length };
-  const count = (reached: number) =>
-    Object.assign(result, { reached: result.reached + reached, skipped: result.skipped - reached });
+): Promise<Reached<KnownJob>> {
+  const result: Reached<KnownJob> = { reached: [] };
   for (const [order, group] of groupBy(jobs, (job) => orderFor(action, job))) {
     if (order === 'requeue') {
-      const theirs = group.filter(({ name }) => !runIdIn(name));
+      const theirs = group.filter(({ name }) => !board.launcherOf(name));
       const requeued = new Set(await scheduler.requeue?.(theirs, request));
       const left = theirs.filter((job) => !requeued.has(job));
-      count(requeued.size);
+      result.reached = result.reached.concat(theirs.filter((job) => requeued.has(job)));
       if (theirs.length < group.length) result.note = 'Jobs that chunkwatch started are resumed from their run.';
       if (left.length === 0) continue;
       const changed = request.memoryBytes || request.timeSeconds ? ' with another request' : '';
@@ -63,18 +72,19 @@ export async function actOnJobs(
       const ordered: KnownJob[] = [];
       const allowed = [...groupBy(group, ({ id }) => id)].flatMap(([id, tasks]): JobRef[] => {
         const [first] = tasks;
-        const forbidden = first && whyForbidden(scheduler, action, first, false);
-        const isWhole = () => store.withId(id).filter((job) => orderFor(action, job) === order).length === tasks.length;
-        if (forbidden && (!isWhole() || whyForbidden(scheduler, action, first, true))) {
+        const forbidden = first && whyForbidden(scheduler, board, action, first, false);
+        const isWhole = () =>
+          board.store.withId(id).filter((job) => orderFor(action, job) === order).length === tasks.length;
+        if (forbidden && (!isWhole() || whyForbidden(scheduler, board, action, first, true))) {
           result.note = forbidden;
           return [];
         }
-        count(tasks.length);
-        ordered.push(...tasks);
+        for (const task of tasks) ordered.push(task);
         return forbidden ? [{ id, task: null }] : tasks;
       });
       await scheduler.control(order, allowed);
-      onOrdered(ordered, order);
+      board.assume(ordered, order);
+      result.reached = result.reached.concat(ordered);
     }
   }
   return result;

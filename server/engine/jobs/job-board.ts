@@ -1,40 +1,43 @@
 /** Every job of the user on one cluster, from the same listing and accounting query that serve the runs. */
 import { isDeepStrictEqual } from 'node:util';
-import { runIdIn } from '../../model/run/batches';
 import type { Request } from '../../model/run/resources';
-import type { Job, JobKey, JobRef, Order } from '../../model/cluster/job';
-import { absencesToBelieve, isSettled, type KnownJob, updated } from '../../model/cluster/known-job';
+import { type Job, type JobKey, type JobRef, type Order, oneMoreAbsence } from '../../model/cluster/job';
+import { isSettled, type KnownJob, updated } from '../../model/cluster/known-job';
+import { inErrorState } from '../../model/attempt/judge';
 import type { Action } from '../../model/attempt/states';
-import type { ActionResult } from '../../model/api/views';
 import type { Scheduler } from '../../schedulers/scheduler';
-import type { Jobs } from '../../sources/follower';
+import type { Jobs, Reached } from '../../sources/source';
 import type { JobStore } from '../../store/jobs';
 import { inSlices } from '../../system/timing';
 import { actOnJobs } from './job-actions';
 import { JobIndex } from './job-index';
-import type { QueueView } from '../clusters/listing';
+import { type Listing, RecentListings } from '../clusters/listing';
 
 const inspectionsPerPoll = 50;
 /** How far accounting may be behind the queue. */
 export const accountingLagMs = 30_000;
 
-/** But for its task. */
+/** The same in all but its task number, as the waiting tasks of an array are. */
 const isAlike = (a: Job, b: Job) =>
   (Object.keys(a) as (keyof Job)[]).every(
     (key) => key === 'task' || a[key] === b[key] || isDeepStrictEqual(a[key], b[key]),
   );
 
-const missed = (job: KnownJob) => ({ ...job, absences: Math.min(absencesToBelieve, job.absences + 1) });
+const missed = (job: KnownJob) => ({ ...job, absences: oneMoreAbsence(job.absences) });
 
-function wantRecord(view: QueueView, listedAt: number, job: KnownJob, absences: number): void {
-  const since = job.startedAt ?? job.submittedAt ?? listedAt;
-  // One that ran does have a record, so if that was missed, the clocks differ.
-  const wasMissed = absences > 0 && job.startedAt !== null;
-  view.wantRecord(job, { startedAfter: since, endedAfter: since }, wasMissed ? Infinity : absences);
+/** What the board needs of its cluster. */
+interface BoardCluster {
+  /** The id of the run that submitted a job of this name. */
+  launcherOf(jobName: string): string | null;
+  /** Gives the scheduler once a listing is recent enough to vouch for the ids. */
+  scheduler(): Promise<Scheduler>;
+  onChange(): void;
+  onOrder(): void;
 }
 
 export class JobBoard implements Jobs {
   listedAt = 0;
+  private readonly recent = new RecentListings();
   /**
    * The jobs that are listed, or whose end is not known yet. Each is as the last listing had it, so that one with no
    * news costs nothing, or null. The waiting tasks of an array share one.
@@ -45,23 +48,21 @@ export class JobBoard implements Jobs {
 
   constructor(
     readonly store: JobStore,
-    /** Gives the scheduler once a listing is recent enough to vouch for the ids. */
-    private readonly schedulerForOrders: () => Promise<Scheduler>,
-    private readonly onChange: () => void,
-    private readonly onAction: () => void,
+    private readonly cluster: BoardCluster,
   ) {
     store.forgetOld();
     for (const key of store.unsettled()) this.current.set(key, null);
   }
 
-  async noteListing(view: QueueView, listedAt: number): Promise<void> {
+  async noteListing(listing: Listing): Promise<void> {
     const { current } = this;
-    this.askAgain(view, listedAt);
+    const { listedAt } = listing;
+    this.askAgain(listing);
     // Of a job that has just ended, accounting may know more than the listing did.
     const wantingRecord = (before: KnownJob | undefined, job: KnownJob) => {
       const isOver = job.state === 'ended' || job.absences > 0;
-      if (!isOver || (before && isSettled(before)) || view.isFinal(job)) return job;
-      wantRecord(view, listedAt, job, before?.absences ?? 0);
+      if (!isOver || (before && isSettled(before)) || listing.isFinal(job)) return job;
+      this.wantRecord(listing, job, before?.absences ?? 0);
       if (job.ending && job.startedAt !== null) this.unrecorded.set(job, listedAt);
       return job;
     };
@@ -70,22 +71,23 @@ export class JobBoard implements Jobs {
       return !last || !isAlike(last, seen);
     };
     let shared: Job | undefined;
-    await this.revise(view.jobs.filter(isNews), (seen, before) => {
+    await this.revise(listing.jobs.filter(isNews), (seen, before) => {
       const isOutcomeUnknown = seen.state === 'ended' && !seen.ending;
       shared = shared && isAlike(shared, seen) ? shared : seen;
       current.set(seen, isOutcomeUnknown ? null : shared);
-      if (!before && this.isHusk(seen)) return undefined;
+      if (!before && this.isEmptyArray(seen)) return undefined;
       const job = updated(before, seen);
       return wantingRecord(before, job.state === 'ended' && !job.ending ? missed(job) : job);
     });
     const unlisted: JobKey[] = [];
-    for (const key of current.keys()) if (!view.listing.get(key)) unlisted.push(key);
+    for (const key of current.keys()) if (!listing.index.get(key)) unlisted.push(key);
     await this.revise(unlisted, (key, before) => {
       if (!before || isSettled(before)) return void current.delete(key);
       current.set(key, null);
       return wantingRecord(before, missed(before));
     });
     this.listedAt = listedAt;
+    this.recent.add(listing);
   }
 
   /** Ids are reused, so a record from before `since` is of some other job. */
@@ -104,15 +106,15 @@ export class JobBoard implements Jobs {
   async inspectNew(scheduler: Scheduler): Promise<void> {
     const byId = new Map<string, JobKey>();
     for (const key of this.current.keys()) byId.set(key.id, key);
-    const jobs = [...byId.values()].flatMap((key) => (runIdIn(key.name) ? [] : (this.store.get(key) ?? [])));
+    const jobs = [...byId.values()].flatMap((key) => (this.launcherOf(key.name) ? [] : (this.store.get(key) ?? [])));
     const isNew = (job: KnownJob) => this.store.logs(job) === null || (job.state === 'error' && !job.reason);
     for (const job of jobs.filter(isNew).slice(0, inspectionsPerPoll)) {
       const { logs, reason } = await scheduler.inspect(job);
       this.store.saveLogs(job, logs);
       if (job.state !== 'error') continue;
-      job.reason = reason ?? 'The scheduler put the job in an error state.';
+      job.reason = inErrorState(reason).detail;
       this.store.save([job]);
-      this.onChange();
+      this.cluster.onChange();
     }
   }
 
@@ -121,7 +123,7 @@ export class JobBoard implements Jobs {
   }
 
   async logsOf(job: KnownJob): Promise<string[]> {
-    const paths = this.store.logs(job) ?? (await (await this.schedulerForOrders()).inspect(job)).logs;
+    const paths = this.store.logs(job) ?? (await (await this.cluster.scheduler()).inspect(job)).logs;
     return paths.map((path) => path.replaceAll('{task}', String(job.task)));
   }
 
@@ -133,35 +135,49 @@ export class JobBoard implements Jobs {
     return this.store.matching(pattern, since);
   }
 
-  async act(action: Action, jobs: readonly KnownJob[], request: Request): Promise<ActionResult> {
-    const scheduler = await this.schedulerForOrders();
-    const fresh = jobs.flatMap((job) => this.store.get(job) ?? []);
-    return actOnJobs(scheduler, this.store, action, fresh, request, (done, order) => this.assume(done, order)).finally(
-      this.onAction,
-    );
+  launcherOf(jobName: string): string | null {
+    return this.cluster.launcherOf(jobName);
   }
 
-  private askAgain(view: QueueView, listedAt: number): void {
+  async act(action: Action, jobs: readonly KnownJob[], request: Request): Promise<Reached<KnownJob>> {
+    const scheduler = await this.cluster.scheduler();
+    const fresh = jobs.flatMap((job) => this.store.get(job) ?? []);
+    try {
+      return await actOnJobs(scheduler, this, action, fresh, request);
+    } finally {
+      this.cluster.onOrder();
+    }
+  }
+
+  private wantRecord(listing: Listing, job: KnownJob, absences: number): void {
+    const since = job.startedAt ?? job.submittedAt ?? listing.listedAt;
+    // One that ran does have a record, so if that was missed, the clocks differ.
+    const wasMissed = absences > 0 && job.startedAt !== null;
+    const aliveAt = wasMissed ? undefined : this.recent.aliveAt(absences);
+    listing.wantRecord(job, { startedAfter: since, endedAfter: since }, absences, aliveAt);
+  }
+
+  private askAgain(listing: Listing): void {
     for (const key of this.unrecorded.keys()) {
       const job = this.store.get(key);
-      if (job?.ending) wantRecord(view, listedAt, job, 0);
-      if (listedAt - (this.unrecorded.get(key) ?? 0) > accountingLagMs) this.unrecorded.delete(key);
+      if (job?.ending) this.wantRecord(listing, job, 0);
+      if (listing.listedAt - (this.unrecorded.get(key) ?? 0) > accountingLagMs) this.unrecorded.delete(key);
     }
   }
 
   /** Until the next listing, so that a resume which follows a hold at once finds the jobs held. */
-  private assume(jobs: readonly KnownJob[], order: Order): void {
+  assume(jobs: readonly KnownJob[], order: Order): void {
     if (order !== 'hold' && order !== 'release') return;
     const changed = jobs.map(
       (job): KnownJob => ({ ...job, state: order === 'hold' ? 'held' : 'queued', reason: null }),
     );
     this.store.save(changed);
     for (const job of changed) this.current.set(job, null);
-    this.onChange();
+    this.cluster.onChange();
   }
 
   /** Slurm goes on listing an array whose waiting tasks were all cancelled, as one job with no task. */
-  private isHusk({ id, name, task, state }: Job): boolean {
+  private isEmptyArray({ id, name, task, state }: Job): boolean {
     return task === null && state === 'ended' && this.store.withId(id).some((job) => job.name === name);
   }
 
@@ -182,7 +198,7 @@ export class JobBoard implements Jobs {
         for (const job of changed) this.current.set(job, null);
         throw error;
       }
-      if (changed.length > 0) this.onChange();
+      if (changed.length > 0) this.cluster.onChange();
     });
   }
 }

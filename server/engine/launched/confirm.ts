@@ -1,14 +1,19 @@
 /** Settles what became of a submission. No array is ever sent twice: a doubtful one is found, or revoked and replaced. */
 import { isDeepStrictEqual } from 'node:util';
+import { type LiveAttempt, outcome, type Stop, watching } from '../../model/attempt/attempt';
 import { withdrawal } from '../../model/attempt/intents';
-import { failure, type LiveAttempt, type Stop, watching } from '../../model/attempt/attempt';
-import type { JobArray } from '../../model/run/run';
+import { judge } from '../../model/attempt/judge';
 import { toCell } from '../../model/attempt/states';
-import type { QueueView } from '../clusters/listing';
+import { isGone } from '../../model/cluster/job';
+import type { RunEvent } from '../../model/run/events';
+import type { JobArray } from '../../model/run/run';
+import type { Listing } from '../clusters/listing';
+import { changing } from '../runs/change';
 import type { TrackedRun } from '../runs/tracked-run';
+import type { LastTold } from './last-told';
 
-const listingsToGiveUp = 3;
 const unclearRepliesToRefuse = 5;
+const refusalsToStop = 3;
 
 const attemptsOf = (tracked: TrackedRun, array: JobArray): LiveAttempt[] =>
   tracked.live.filter((attempt) => attempt.array === array.number);
@@ -18,18 +23,17 @@ export function accept(
   array: JobArray,
   { jobId, submittedAt, isHearsay }: { jobId: string; submittedAt?: number | null; isHearsay?: boolean },
 ): void {
+  const accepted = (attempt: LiveAttempt): LiveAttempt => ({
+    ...attempt,
+    ...(attempt.state === 'waiting' && !attempt.watch.report ? outcome('queued') : {}),
+    submittedAt: submittedAt ?? attempt.submittedAt,
+  });
   tracked.commit({
-    arrays: [{ ...array, state: 'accepted', jobId, doubt: null, isHearsay }],
-    attempts: attemptsOf(tracked, array).map((attempt) => ({
-      ...attempt,
-      ...(attempt.state === 'waiting' && !attempt.watch.report ? { state: 'queued', evidence: null } : {}),
-      submittedAt: submittedAt ?? attempt.submittedAt,
-    })),
+    arrays: [{ of: array, set: { state: 'accepted', jobId, doubt: null, isHearsay } }],
+    attempts: attemptsOf(tracked, array).map((attempt) => changing(attempt, accepted)),
   });
   tracked.setTrouble('submit', null);
 }
-
-const refusalsToStop = 3;
 
 /** The waiting chunks that ask for the same would be refused too. So would all, once several requests meet one refusal. */
 function alikeAndWaiting(tracked: TrackedRun, array: JobArray, refusal: string): number[] {
@@ -38,48 +42,63 @@ function alikeAndWaiting(tracked: TrackedRun, array: JobArray, refusal: string):
     recent.filter(({ jobId, doubt }) => jobId === null && doubt?.message === refusal).length === refusalsToStop;
   const chunks: number[] = [];
   tracked.cells.forEach((cell, i) => {
-    if (cell !== toCell('waiting') || tracked.live.has(i + 1)) return;
+    if (cell !== toCell('waiting')) return;
     if (isGeneral || isDeepStrictEqual(tracked.resourcesOf(i + 1), array.resources)) chunks.push(i + 1);
   });
   return chunks;
 }
 
-export function drop(tracked: TrackedRun, array: JobArray, refusal: string | null): void {
-  const stop: Stop = refusal
-    ? { outcome: failure('submit', refusal), ifUnstarted: true, cancel: 'due' }
-    : withdrawal('waiting');
-  tracked.commit({
-    arrays: [{ ...array, state: 'dropped' }],
-    attempts: attemptsOf(tracked, array).map((attempt) => watching(attempt, { stop: attempt.watch.stop ?? stop })),
-    cells: new Map(
-      refusal ? alikeAndWaiting(tracked, array, refusal).map((chunk) => [chunk, toCell('failed', 'submit')]) : [],
+function stopping(tracked: TrackedRun, array: JobArray, stop: Stop) {
+  return {
+    arrays: [{ of: array, set: { state: 'dropped' } } as const],
+    attempts: attemptsOf(tracked, array).map((attempt) =>
+      changing(attempt, (present) => watching(present, { stop: present.watch.stop ?? stop })),
     ),
-    run: refusal ? { refusal } : {},
-    events:
-      refusal && refusal !== tracked.run.refusal
-        ? [{ actor: 'chunkwatch', text: `The scheduler refused the jobs. ${refusal}` }]
-        : [],
-  });
-  if (refusal) tracked.setTrouble('submit', null);
+  };
 }
 
-/** Call it with a listing that was asked for after the submissions. */
-export function confirmArrays(tracked: TrackedRun, view: QueueView): void {
-  const arrays = [...tracked.arrays.values()];
-  const shown = arrays.flatMap((array) => {
-    const ids = array.isHearsay ? view.listing.named(array.name).map(({ id }) => id) : [];
-    return ids[0] ? { ...array, jobId: ids.find((id) => id === array.jobId) ?? ids[0], isHearsay: false } : [];
+/** Its chunks are submitted again once their claims are revoked. */
+export function drop(tracked: TrackedRun, array: JobArray, events: readonly RunEvent[] = []): void {
+  tracked.commit({ ...stopping(tracked, array, withdrawal('waiting')), events });
+}
+
+function dropAsRefused(tracked: TrackedRun, array: JobArray, refusal: string): void {
+  const refused = judge({ result: { kind: 'refused', detail: refusal } });
+  const cell = toCell(refused.state, refused.cause);
+  tracked.commit({
+    ...stopping(tracked, array, { outcome: refused, ifUnstarted: true, cancel: 'due' }),
+    cells: new Map(alikeAndWaiting(tracked, array, refusal).map((chunk) => [chunk, cell])),
+    run: { refusal },
+    events: refusal === tracked.run.refusal ? [] : [{ type: 'refused', message: refusal }],
   });
-  tracked.commit({ arrays: shown });
-  for (const array of arrays.filter(({ state }) => state === 'sent')) {
-    const [job] = view.listing.named(array.name);
+  tracked.setTrouble('submit', null);
+}
+
+export function confirmArrays(tracked: TrackedRun, listing: Listing, told: LastTold): void {
+  const arrays = [...tracked.arrays.values()];
+  const recent = arrays.slice(-unclearRepliesToRefuse);
+  const isHopeless =
+    recent.length === unclearRepliesToRefuse && recent.every(({ jobId, doubt }) => jobId === null && doubt);
+  for (const array of arrays) {
+    if ((array.state !== 'sent' && !array.isHearsay) || !told.coversArray(listing, array.number)) continue;
+    const jobs = listing.index.named(array.name);
+    const job = jobs.find(({ id }) => id === array.jobId) ?? jobs[0];
+    if (array.isHearsay) {
+      if (job) tracked.commit({ arrays: [{ of: array, set: { jobId: job.id, isHearsay: false } }] });
+      continue;
+    }
     const doubt = array.doubt ?? { message: 'chunkwatch stopped before it read the reply.', refused: false, looks: 0 };
-    const recent = arrays.slice(-unclearRepliesToRefuse);
-    const hopeless =
-      recent.length === unclearRepliesToRefuse && recent.every(({ jobId, doubt }) => jobId === null && doubt);
+    const looks = doubt.looks + 1;
     if (job) accept(tracked, array, { jobId: job.id, submittedAt: job.submittedAt });
-    else if (doubt.refused) drop(tracked, array, doubt.message);
-    else if (doubt.looks + 1 >= listingsToGiveUp) drop(tracked, array, hopeless ? doubt.message : null);
-    else tracked.commit({ arrays: [{ ...array, doubt: { ...doubt, looks: doubt.looks + 1 } }] });
+    else if (doubt.refused || (isGone(looks) && isHopeless)) dropAsRefused(tracked, array, doubt.message);
+    else if (isGone(looks)) drop(tracked, array);
+    else tracked.commit({ arrays: [{ of: array, set: { doubt: { ...doubt, looks } } }] });
   }
+}
+
+/** A claim proves that a submission went through, and under which id, whatever its command said. */
+export function confirmByClaim(tracked: TrackedRun, array: JobArray, jobId: string): void {
+  if (array.jobId === null) accept(tracked, array, { jobId });
+  else if (array.isHearsay && jobId === array.jobId)
+    tracked.commit({ arrays: [{ of: array, set: { isHearsay: false } }] });
 }

@@ -1,47 +1,45 @@
 /** Observe, reconcile, record: one look at a run's files, joined with a listing when there is a new one. */
 import { isDeepStrictEqual } from 'node:util';
 import { withLogMetrics } from '../../formats/log-metrics';
-import type { Host } from '../../hosts/host';
-import { readEnds } from '../../hosts/read-files';
-import type { Attempt, LiveAttempt, Report, Traces } from '../../model/attempt/attempt';
-import type { ClusterConfig } from '../../model/cluster/config';
-import { messageOf } from '../../model/errors';
+import { isLaunched, type LiveAttempt, type Report, type Traces } from '../../model/attempt/attempt';
 import { exitedCleanly } from '../../model/attempt/judge';
-import { readLogSigns } from '../../model/attempt/log-signs';
-import { reconcile, type Sighting, waitsAsBefore, wantsTraces } from '../../model/attempt/reconcile';
+import { type Observation, reconcile, waitsAsBefore, wantsTraces } from '../../model/attempt/reconcile';
 import { mebibyte } from '../../model/units';
-import type { Scheduler } from '../../schedulers/scheduler';
+import { tracesFrom } from '../../sources/native/history';
+import { placedIn } from '../../sources/native/run-folder';
 import { inSlices } from '../../system/timing';
-import { accept } from './confirm';
-import { commitAndMend } from './retries';
-import type { QueueView } from '../clusters/listing';
+import type { Listing } from '../clusters/listing';
+import { changing } from '../runs/change';
 import type { TrackedRun } from '../runs/tracked-run';
+import { confirmByClaim } from './confirm';
+import { commitAndRetry } from './retries';
+import { type Site, traceReading } from './site';
 
-export interface Lookout {
-  host: Host;
-  scheduler: Scheduler | null;
-  config: ClusterConfig;
+/** The attempts that there is news of, and what was seen of each. */
+export interface Look {
+  concerned: LiveAttempt[];
+  observation(attempt: LiveAttempt): Observation;
 }
 
-async function readReports(tracked: TrackedRun, host: Host, isListed: boolean) {
-  const { launcher: source, run, live } = tracked;
+const queueOf = (tracked: TrackedRun, { told }: Site, listing: Listing | null, attempt: LiveAttempt) =>
+  listing && told.covers(listing, attempt) ? listing.observation(tracked.arrayOf(attempt), attempt.task) : undefined;
+
+async function readReports(tracked: TrackedRun, { folder }: Site, isListed: boolean) {
+  const { run, live } = tracked;
   const toRevoke = live.withIntents().filter(({ watch }) => watch.stop && watch.report === null);
-  if (toRevoke.length > 0) await source.revoke(host, run, toRevoke);
+  if (toRevoke.length > 0) await folder.revoke(toRevoke);
   const { metrics } = run.spec;
   // A report that has ended changes only if its job is requeued, which a listing shows. One that succeeded never does.
   const mayChange = ({ watch: { report, requeuedAfter } }: LiveAttempt) => {
     if (report === null || report.revoked || (exitedCleanly(report) && !metrics)) return false;
     return isListed || report.exitCode === null || report.entries <= requeuedAfter;
   };
-  const reports = await source.readReports(host, run, live.withReports().filter(mayChange), live.withoutReports());
+  folder.keepOnly((chunk, array) => live.get(chunk)?.array === array);
+  const reports = await folder.readReports(live.withReports().filter(mayChange), live.withoutReports());
   if (!metrics) return reports;
   // At every look until it is settled, since a log may show later than the status file.
   const ended = [...reports].flatMap(([chunk, { exitCode }]) => (exitCode === null ? [] : (live.get(chunk) ?? [])));
-  const logs = await readEnds(
-    host,
-    ended.map((attempt) => source.files(run, tracked.placed(attempt)).log),
-    mebibyte,
-  );
+  const logs = await folder.readLogEnds(ended, mebibyte);
   for (const [i, { chunk }] of ended.entries())
     reports.set(chunk, withLogMetrics(reports.get(chunk) as Report, metrics, logs[i] ?? ''));
   return reports;
@@ -49,96 +47,91 @@ async function readReports(tracked: TrackedRun, host: Host, isListed: boolean) {
 
 async function readTraces(
   tracked: TrackedRun,
-  { host, scheduler }: Lookout,
-  attempts: LiveAttempt[],
+  { folder, cluster }: Site,
+  attempts: readonly LiveAttempt[],
   reports: ReadonlyMap<number, Report>,
-) {
-  const hasBegun = (chunk: number) => reports.has(chunk) || Boolean(tracked.live.get(chunk)?.watch.report);
+): Promise<Map<number, Traces>> {
+  if (attempts.length === 0) return new Map();
+  const raw = await folder.readTraces(attempts.map((attempt) => placedIn(tracked.arrayOf(attempt), attempt)));
+  const reading = traceReading(cluster.connection.openScheduler, tracked.run.spec.retry.memoryPatterns);
   const traces = new Map<number, Traces>();
-  if (attempts.length === 0) return traces;
-  for (const [chunk, raw] of await tracked.launcher.readTraces(
-    host,
-    tracked.run,
-    attempts.map((attempt) => tracked.placed(attempt)),
-  )) {
-    const notice = scheduler?.readNotice?.(raw.schedulerOutput) ?? null;
-    // A job that never began its chunk has only the scheduler's output to show.
-    const log = readLogSigns(
-      hasBegun(chunk) ? raw.logTail : raw.schedulerOutput,
-      tracked.run.spec.retry.memoryPatterns,
-    );
-    traces.set(chunk, { log, notice, aliveAt: raw.aliveAt, logBytes: raw.logBytes });
+  for (const { chunk, watch } of attempts) {
+    const own = raw.get(chunk);
+    if (own) traces.set(chunk, tracesFrom(own, reports.has(chunk) || watch.report !== null, reading));
   }
   return traces;
 }
 
-const jobOf = ({ array, task }: Attempt) => `${array} ${task}`;
+export const jobKey = ({ array, task }: LiveAttempt) => `${array} ${task}`;
 
-/** The attempts that there is news of, and what was seen of each. The listing is older than the files read here. */
-async function observe(tracked: TrackedRun, lookout: Lookout, view: QueueView | null) {
+/** The listing is older than the files read here, so a job that it lacks has written all that it will. */
+export async function lookAtFiles(tracked: TrackedRun, site: Site, listing: Listing | null): Promise<Look> {
   const { live } = tracked;
-  const lastArray = tracked.arrays.size;
-  const reports = await readReports(tracked, lookout.host, view !== null);
-  // What was read of a chunk says nothing of an attempt that has been submitted meanwhile.
-  const reporting = [...reports.keys()]
-    .flatMap((chunk) => live.get(chunk) ?? [])
-    .filter(({ array }) => array <= lastArray);
+  const arraysBefore = new Set(tracked.arrays.keys());
+  const reports = await readReports(tracked, site, listing !== null);
+  // Nothing was read of an attempt that has been submitted meanwhile.
+  const wasRead = ({ array }: LiveAttempt) => arraysBefore.has(array);
+  const reporting = [...reports.keys()].flatMap((chunk) => live.get(chunk) ?? []).filter(wasRead);
   const isNewlyBegun = (attempt: LiveAttempt) =>
     !attempt.watch.report && reports.get(attempt.chunk)?.revoked === false && tracked.arrayOf(attempt).grouped;
-  const begunJobs = new Set(reporting.filter(isNewlyBegun).map(jobOf));
-  const groupBegan = (attempt: Attempt) => begunJobs.size > 0 && begunJobs.has(jobOf(attempt));
+  const begunJobs = new Set(reporting.filter(isNewlyBegun).map(jobKey));
+  const groupBegan = (attempt: LiveAttempt) => begunJobs.size > 0 && begunJobs.has(jobKey(attempt));
   const hasOtherNews = (attempt: LiveAttempt) =>
     groupBegan(attempt) ||
-    (view !== null && !waitsAsBefore(attempt, view.find(tracked.arrayOf(attempt), attempt.task)));
-  const silent = view || begunJobs.size > 0 ? live.filter((one) => !reports.has(one.chunk) && hasOtherNews(one)) : [];
+    (listing !== null && !waitsAsBefore(attempt, listing.find(tracked.arrayOf(attempt), attempt.task)));
+  const isSilentWithNews = (attempt: LiveAttempt) =>
+    !reports.has(attempt.chunk) && hasOtherNews(attempt) && wasRead(attempt);
+  const silent = listing || begunJobs.size > 0 ? live.filter(isSilentWithNews) : [];
   const runsAsBefore = ({ chunk, state, watch }: LiveAttempt) =>
-    !view && state === 'running' && !watch.stop && watch.report?.lines === reports.get(chunk)?.lines;
+    !listing && state === 'running' && !watch.stop && watch.report?.lines === reports.get(chunk)?.lines;
   const concerned = [...reporting.filter((attempt) => !runsAsBefore(attempt)), ...silent];
-  const untraced = (attempt: LiveAttempt): Sighting => ({
+  const untraced = (attempt: LiveAttempt): Observation => ({
     groupBegan: groupBegan(attempt),
-    queue: view?.sighting(tracked.arrayOf(attempt), attempt.task),
+    queue: queueOf(tracked, site, listing, attempt),
     report: reports.get(attempt.chunk),
   });
   const wanting = concerned.filter((attempt) => wantsTraces(attempt, untraced(attempt)));
-  const traces = await readTraces(tracked, lookout, wanting, reports);
-  const sighting = (attempt: LiveAttempt): Sighting => ({ ...untraced(attempt), traces: traces.get(attempt.chunk) });
-  return { concerned, sighting };
+  const traces = await readTraces(tracked, site, wanting, reports);
+  return { concerned, observation: (attempt) => ({ ...untraced(attempt), traces: traces.get(attempt.chunk) }) };
 }
 
-/** Without the files nothing is decided, except that a killed job is gone. */
-function withoutFiles(tracked: TrackedRun, view: QueueView | null) {
+/** While the files cannot be read nothing is decided, except that a killed job is gone. */
+export function withoutFiles(
+  tracked: TrackedRun,
+  site: Site,
+  listing: Listing | null,
+  files: 'unreadable' | 'gone',
+): Look {
+  const isConcerned = ({ watch }: LiveAttempt) => files === 'gone' || watch.stop?.ifUnstarted === false;
   return {
-    concerned: view ? tracked.live.filter(({ watch }) => watch.stop?.ifUnstarted === false) : [],
-    sighting: (attempt: LiveAttempt): Sighting => ({ queue: view?.sighting(tracked.arrayOf(attempt), attempt.task) }),
+    concerned: listing ? tracked.live.filter(isConcerned) : [],
+    observation: (attempt) => ({ queue: queueOf(tracked, site, listing, attempt), files }),
   };
 }
 
-/** Gives whether anything changed. Looks at one run never overlap. */
-export async function look(tracked: TrackedRun, lookout: Lookout, view: QueueView | null): Promise<boolean> {
-  const { concerned, sighting } = await observe(tracked, lookout, view).then(
-    (seen) => (tracked.setTrouble('files', null), seen),
-    (error: unknown) => (tracked.setTrouble('files', messageOf(error)), withoutFiles(tracked, view)),
-  );
+/** Gives whether anything changed. */
+export async function recordLook(tracked: TrackedRun, { config, clock }: Site, look: Look): Promise<boolean> {
   let hasChanged = false;
-  await inSlices(concerned, (slice) => {
-    const { fileLatencyMs } = lookout.config;
-    const circumstances = { now: Date.now(), fileLatencyMs, memoryPercent: tracked.run.spec.retry.memoryPercent };
-    const changed = slice.flatMap(({ chunk, array }) => {
-      // A click may have changed it meanwhile, or even replaced it.
-      const attempt = tracked.live.get(chunk);
-      if (attempt?.array !== array) return [];
-      const next = reconcile(attempt, sighting(attempt), { ...circumstances, array: tracked.arrayOf(attempt) });
-      return isDeepStrictEqual(next, attempt) ? [] : { next, attempt };
-    });
-    commitAndMend(tracked, { attempts: changed.map(({ next }) => next) }, lookout.config);
-    hasChanged ||= changed.length > 0;
-
-    // A claim proves that a submission went through, whatever its command said.
-    for (const { attempt } of changed) {
+  await inSlices(look.concerned, (slice) => {
+    const now = Math.round(clock.steady());
+    const { memoryPercent } = tracked.run.spec.retry;
+    const claims = new Map<number, string>();
+    const reconciled = (attempt: LiveAttempt) => {
+      const seen = look.observation(attempt);
       const array = tracked.arrayOf(attempt);
-      const jobId = sighting(attempt).report?.jobId;
-      if (jobId && array.jobId === null) accept(tracked, array, { jobId });
-      else if (array.isHearsay && jobId === array.jobId) tracked.commit({ arrays: [{ ...array, isHearsay: false }] });
+      if (seen.report?.jobId) claims.set(array.number, seen.report.jobId);
+      const next = reconcile(attempt, seen, { array, now, memoryPercent, fileLatencyMs: config.fileLatencyMs });
+      return isDeepStrictEqual(next, attempt) ? attempt : next;
+    };
+    const changed = commitAndRetry(
+      tracked,
+      { attempts: slice.map((attempt) => changing(attempt, reconciled)) },
+      config,
+    );
+    hasChanged ||= changed.length > 0;
+    for (const attempt of changed.filter(isLaunched)) {
+      const jobId = claims.get(attempt.array);
+      if (jobId) confirmByClaim(tracked, tracked.arrayOf(attempt), jobId);
     }
   });
   return hasChanged;

@@ -1,10 +1,13 @@
-/** Carries out the stored intents that need the scheduler: cancel, release and continue. */
+/** Carries out the stored intents that need the scheduler: cancel, release and continue. It reads no file. */
 import { type LiveAttempt, outcome, type Stop, type Watch, watching } from '../../model/attempt/attempt';
-import type { Job, Order } from '../../model/cluster/job';
+import type { Order } from '../../model/cluster/job';
 import { groupBy } from '../../model/lists';
 import { taskOf } from '../../model/run/run';
 import type { Scheduler } from '../../schedulers/scheduler';
+import { changing } from '../runs/change';
 import type { TrackedRun } from '../runs/tracked-run';
+import type { LastTold } from './last-told';
+import { jobKey } from './look';
 
 function orderFor({ stop, release, report, listed }: Watch): Order | null {
   if (stop) return stop.cancel !== 'sent' && (!stop.ifUnstarted || report?.revoked) ? 'cancel' : null;
@@ -17,7 +20,7 @@ function ordered(attempt: LiveAttempt, order: Order): LiveAttempt {
   const { stop } = attempt.watch;
   if (order === 'cancel') return watching(attempt, { stop: stop && { ...stop, cancel: 'sent' } });
   return watching(
-    { ...attempt, state: order === 'release' ? 'queued' : 'running', evidence: null },
+    { ...attempt, ...outcome(order === 'release' ? 'queued' : 'running') },
     { release: false, listed: null },
   );
 }
@@ -27,28 +30,28 @@ function ordered(attempt: LiveAttempt, order: Order): LiveAttempt {
  * just revoked, and the job passes it over. The innocent chunks of an ended job are submitted again.
  */
 function planCancels(tracked: TrackedRun, due: readonly LiveAttempt[]) {
-  const jobOf = ({ array, task }: LiveAttempt) => `${array} ${task}`;
   const isShared = (attempt: LiveAttempt) => tracked.arrayOf(attempt).grouped;
-  const groups = groupBy(due.some(isShared) ? tracked.live.filter(isShared) : [], jobOf);
+  const groups = groupBy(due.some(isShared) ? tracked.live.filter(isShared) : [], jobKey);
   const endsJob = (attempt: LiveAttempt) =>
     !isShared(attempt) ||
     attempt.watch.report?.revoked === false ||
-    groups.get(jobOf(attempt))?.every(({ watch }) => watch.stop);
+    groups.get(jobKey(attempt))?.every(({ watch }) => watch.stop);
   const ending = due.filter(endsJob);
-  const innocent = [...new Set(ending.map(jobOf))]
+  const innocent = [...new Set(ending.map(jobKey))]
     .flatMap((job) => groups.get(job) ?? [])
     .filter(({ watch }) => !watch.stop);
   const stop: Stop = { outcome: outcome('waiting'), ifUnstarted: false, cancel: 'due' };
   // Stored first: after a crash, they must not read as killed by the user.
-  tracked.commit({ attempts: innocent.map((attempt) => watching(attempt, { stop })) });
+  tracked.commit({ attempts: innocent.map((attempt) => changing(attempt, (present) => watching(present, { stop }))) });
   return { ending, handled: [...due.filter((attempt) => endsJob(attempt) || attempt.watch.report), ...innocent] };
 }
 
-/** `listed` is a recent listing: an id that it shows under another name has been reused, and is left alone. */
+/** `names` are from a recent listing: an id that it shows under another name has been reused, and is left alone. */
 export async function carryOutOrders(
   tracked: TrackedRun,
   scheduler: Scheduler,
-  listed: ReadonlyMap<string, Job>,
+  names: ReadonlyMap<string, string>,
+  told: LastTold,
 ): Promise<boolean> {
   let acted = false;
   for (const order of ['cancel', 'release', 'continue'] as const) {
@@ -61,11 +64,12 @@ export async function carryOutOrders(
     const jobs = ending.flatMap((attempt) => {
       const array = tracked.arrayOf(attempt);
       const { jobId: id, name } = array;
-      return id !== null && (listed.get(id)?.name ?? name) === name ? { id, task: taskOf(array, attempt.task) } : [];
+      return id !== null && (names.get(id) ?? name) === name ? { id, task: taskOf(array, attempt.task) } : [];
     });
     await scheduler.control(order, jobs);
-    const current = handled.flatMap(({ chunk }) => tracked.live.get(chunk) ?? []);
-    tracked.commit({ attempts: current.filter(isDue).map((attempt) => ordered(attempt, order)) });
+    told.ordered(handled);
+    const taken = (present: LiveAttempt) => (isDue(present) ? ordered(present, order) : present);
+    tracked.commit({ attempts: handled.map((attempt) => changing(attempt, taken)) });
     acted = true;
   }
   return acted;

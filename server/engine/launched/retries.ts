@@ -1,93 +1,86 @@
 /** What chunkwatch does by itself when attempts end: it retries, learns from the retries, and guards the allocation. */
-import { applyAction, withdrawal } from '../../model/attempt/intents';
-import { type Attempt, isLive, watching } from '../../model/attempt/attempt';
-import { groupBy } from '../../model/lists';
-import { formatRanges } from '../../model/ranges';
-import type { Request } from '../../model/run/resources';
-import { type Ceilings, lessonKey, retryFor, taught } from '../../model/run/retry';
-import type { RunEvent } from '../../model/run/run';
-import { causeNames, toCell } from '../../model/attempt/states';
-import { shortened } from '../../model/text';
 import { signatureOf } from '../../model/analysis/triage';
-import { formatDuration, formatSize, plural } from '../../model/units';
-import type { Change, TrackedRun } from '../runs/tracked-run';
+import {
+  type Attempt,
+  isLaunched,
+  isLive,
+  type LaunchedAttempt,
+  type LiveAttempt,
+  watching,
+} from '../../model/attempt/attempt';
+import { applyAction, withdrawal } from '../../model/attempt/intents';
+import { type Cause, causeNames, toCell } from '../../model/attempt/states';
+import { groupBy } from '../../model/lists';
+import { chunksOf, type RunEvent } from '../../model/run/events';
+import { noRequest, type Request } from '../../model/run/resources';
+import { lessonKey, retryFor, taught } from '../../model/run/retry';
+import type { Ceilings, Lessons } from '../../model/run/retry-policy';
+import { type AttemptChange, type Change, changing, type Effects } from '../runs/change';
+import type { TrackedRun } from '../runs/tracked-run';
 
 const resources = ['memoryBytes', 'timeSeconds'] as const;
-const formats = { memoryBytes: formatSize, timeSeconds: formatDuration };
 
-const did = (text: string): RunEvent => ({ actor: 'chunkwatch', text });
-
-/** `3 chunks (4,7-8)` */
-export function nameChunks(chunks: readonly number[]): string {
-  const list = formatRanges(chunks);
-  return `${plural(chunks.length, 'chunk')} (${shortened(list, 80)})`;
-}
-
-function retryOf(tracked: TrackedRun, attempt: Attempt, ceilings: Ceilings): Request | null {
-  if (attempt.state !== 'failed' || attempt.found) return null;
+function retryOf(tracked: TrackedRun, attempt: LaunchedAttempt, ceilings: Ceilings): Request | null {
+  // Nothing could be submitted, and a failure that stays says more than a chunk that waits.
+  if (attempt.state !== 'failed' || tracked.run.stall) return null;
   const history = [...tracked.store.attempts.ofChunk(attempt.chunk).slice(0, attempt.number - 1), attempt];
-  const [asked, typed] = [tracked.arrayOf(attempt).resources, tracked.typedResourcesOf(attempt.chunk)];
-  return retryFor(tracked.run.spec.retry, ceilings, { history, asked, typed });
+  const asked = tracked.arrayOf(attempt).resources;
+  return retryFor(tracked.run.spec.retry, ceilings, { history, asked, typed: tracked.typedResourcesOf(attempt.chunk) });
 }
 
-/** The retries that these attempts call for. It is stored with them, so that a crash cannot come in between. */
-function retries(tracked: TrackedRun, attempts: readonly Attempt[], ceilings: Ceilings): Change {
+/** The retries that these attempts call for, and what they teach. */
+function retries(tracked: TrackedRun, attempts: readonly Attempt[], ceilings: Ceilings): Effects {
   const lessons = { ...tracked.run.lessons };
-  const retried: { chunk: number; request: Request; why: string }[] = [];
-  for (const attempt of attempts) {
-    // What the user has asked for meanwhile comes first.
-    if (isLive(attempt) || attempt.found || tracked.live.get(attempt.chunk)?.watch.next) continue;
+  const retried: { chunk: number; request: Request; cause: Cause }[] = [];
+  for (const attempt of attempts.filter(isLaunched)) {
     const { chunk, cause, number } = attempt;
+    // What the user has asked for meanwhile comes first.
+    if (isLive(attempt) || tracked.live.get(chunk)?.watch.next) continue;
     const request = retryOf(tracked, attempt, ceilings);
     const isFirstSuccess = attempt.state === 'done' && number === 1 && tracked.live.has(chunk);
     for (const resource of tracked.run.spec.retry.learn ? resources : []) {
       const rung = request?.[resource] ?? (isFirstSuccess ? 0 : null);
       if (rung === null) continue;
       const key = lessonKey(resource, tracked.typedResourcesOf(chunk));
-      lessons[key] = taught(
-        lessons[key] ?? { needs: {}, floor: null },
-        tracked.requests.get(chunk)?.[resource] ?? null,
-        rung,
-      );
+      const lesson = lessons[key] ?? { needs: {}, floor: null };
+      lessons[key] = taught(lesson, tracked.requests.get(chunk)?.[resource] ?? null, rung);
     }
-    const raise = resources.flatMap((resource) =>
-      request?.[resource] ? ` with ${formats[resource](request[resource])}` : [],
-    );
-    if (request && cause) retried.push({ chunk, request, why: `${raise.join('')}: ${causeNames[cause]}` });
+    if (request && cause) retried.push({ chunk, request, cause });
   }
+  const alike = groupBy(retried, ({ request, cause }) => JSON.stringify([request, cause]));
   return {
     cells: new Map(retried.map(({ chunk }) => [chunk, toCell('waiting')])),
     requests: new Map(retried.map(({ chunk, request }) => [chunk, tracked.requestWith(chunk, request)])),
-    events: [...groupBy(retried, ({ why }) => why)].map(([why, group]) =>
-      did(`Retrying ${nameChunks(group.map(({ chunk }) => chunk))}${why}.`),
-    ),
+    events: [...alike.values()].flatMap(([first, ...others]): RunEvent[] => {
+      if (!first) return [];
+      const chunks = chunksOf([first, ...others].map(({ chunk }) => chunk));
+      return [{ type: 'retry', chunks, cause: first.cause, request: first.request }];
+    }),
     run: { lessons },
   };
 }
 
 /** Takes back the queued attempts that would now ask for something else. That uses no retry. */
-export function withdrawOutdated(tracked: TrackedRun, isOutdated: (attempt: Attempt) => boolean): Attempt[] {
-  return [...tracked.live.values()].flatMap((attempt) => {
-    const { report, stop } = attempt.watch;
-    if (report || stop || !isOutdated(attempt)) return [];
-    return watching(attempt, { stop: withdrawal(attempt.state === 'held' ? 'held' : 'waiting') });
-  });
+export function withdrawOutdated(tracked: TrackedRun, isOutdated: (attempt: LiveAttempt) => boolean): AttemptChange[] {
+  const withdrawn = (attempt: LiveAttempt) =>
+    watching(attempt, { stop: withdrawal(attempt.state === 'held' && !attempt.watch.release ? 'held' : 'waiting') });
+  return tracked.live
+    .filter((attempt) => !attempt.watch.report && !attempt.watch.stop && isOutdated(attempt))
+    .map((attempt) => changing(attempt, withdrawn));
 }
 
-function applyLessons(tracked: TrackedRun, before: TrackedRun['run']['lessons']): void {
-  const events = Object.entries(tracked.run.lessons).flatMap(([key, lesson]) => {
+function applyLessons(tracked: TrackedRun, before: Lessons): void {
+  const events = Object.entries(tracked.run.lessons).flatMap(([key, lesson]): RunEvent[] => {
     const resource = resources.find((one) => key.startsWith(one));
     if (!resource || !lesson?.floor || lesson.floor === before[key]?.floor) return [];
-    return did(
-      `Most chunks have needed ${formats[resource](lesson.floor)}, so those that have not started now ask for it.`,
-    );
+    return [{ type: 'learnt', request: { ...noRequest, [resource]: lesson.floor } }];
   });
   if (events.length === 0) return;
-  const asksLess = (attempt: Attempt) => {
-    const [asked, wanted] = [tracked.arrayOf(attempt).resources, tracked.resourcesOf(attempt.chunk)];
+  const asksLess = (attempt: LiveAttempt) => {
+    const asked = tracked.arrayOf(attempt).resources;
+    const wanted = tracked.resourcesOf(attempt.chunk);
     return resources.some((resource) => asked[resource] !== wanted[resource]);
   };
-  tracked.clicks++;
   tracked.commit({ events, attempts: withdrawOutdated(tracked, asksLess) });
 }
 
@@ -95,46 +88,41 @@ function applyLessons(tracked: TrackedRun, before: TrackedRun['run']['lessons'])
 function guard(tracked: TrackedRun, ceilings: Ceilings): void {
   const { run, counts } = tracked;
   const { holdAfter } = run.spec.retry;
-  if (
-    !run.guard.isArmed ||
-    holdAfter === 0 ||
-    counts.failed < holdAfter ||
-    counts.done > 0 ||
-    counts.waiting + counts.queued === 0
-  )
-    return;
+  if (!run.guard.isArmed || run.stall || holdAfter === 0) return;
+  if (counts.failed < holdAfter || counts.done > 0 || counts.waiting + counts.queued === 0) return;
   const failures = tracked.store.attempts
     .failures()
+    .filter(isLaunched)
     .filter((attempt) => tracked.arrayOf(attempt).version === run.version && !retryOf(tracked, attempt, ceilings));
   const [first] = failures;
   if (!first?.cause || first.cause === 'submit' || failures.length < holdAfter) return;
   if (new Set(failures.map((attempt) => signatureOf(attempt, run.spec.axes))).size > 1) {
-    return tracked.commit({ run: { guard: { isArmed: false, message: null } } });
+    tracked.commit({ run: { guard: { isArmed: false, message: null } } });
+    return;
   }
   const clue = first.cause === 'exit' ? (first.errorLine ?? first.evidence) : causeNames[first.cause];
   const message = `The first ${failures.length} chunks all failed in the same way (${clue}), so the rest are held. Correct the run and resume it.`;
   const cells = new Map<number, number>();
-  const attempts: Attempt[] = [];
+  const attempts: AttemptChange[] = [];
   tracked.cells.forEach((cell, i) => {
-    const live = tracked.live.get(i + 1);
     if (cell !== toCell('waiting') && cell !== toCell('queued')) return;
-    if (live) attempts.push(applyAction(live, 'hold'));
+    const live = tracked.live.get(i + 1);
+    if (live) attempts.push(changing(live, (present) => applyAction(present, 'hold')));
     else cells.set(i + 1, toCell('held'));
   });
-  tracked.clicks++;
-  tracked.commit({ attempts, cells, events: [did(message)], run: { guard: { isArmed: false, message } } });
+  tracked.commit({
+    attempts,
+    cells,
+    events: [{ type: 'guard', message }],
+    run: { guard: { isArmed: false, message } },
+  });
 }
 
-/** Stores attempts that have changed, with all that follows from them. */
-export function commitAndMend(
-  tracked: TrackedRun,
-  change: Change & { attempts: readonly Attempt[] },
-  ceilings: Ceilings,
-): void {
-  if (change.attempts.length === 0) return tracked.commit(change);
+/** Stores changes to attempts, with all that follows from them. Gives the attempts that changed. */
+export function commitAndRetry(tracked: TrackedRun, change: Change, ceilings: Ceilings): Attempt[] {
   const { lessons } = tracked.run;
-  const mending = retries(tracked, change.attempts, ceilings);
-  tracked.commit({ ...change, ...mending, run: { ...change.run, ...mending.run } });
-  applyLessons(tracked, lessons);
-  if (change.attempts.some(({ state }) => state === 'failed')) guard(tracked, ceilings);
+  const changed = tracked.commit({ ...change, followUp: (attempts) => retries(tracked, attempts, ceilings) }) ?? [];
+  if (changed.length > 0) applyLessons(tracked, lessons);
+  if (changed.some(({ state }) => state === 'failed')) guard(tracked, ceilings);
+  return changed;
 }

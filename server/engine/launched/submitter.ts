@@ -1,43 +1,49 @@
 /** Gives a run's waiting chunks to the scheduler, as arrays, within `maxRunning` and the room in the queue. */
-import type { Host } from '../../hosts/host';
-import { newAttempt } from '../../model/attempt/attempt';
-import { arrayName, type Batch, intoBatches, largestArray } from '../../model/run/batches';
-import type { ClusterConfig } from '../../model/cluster/config';
-import { messageOf } from '../../model/errors';
-import type { JobArray } from '../../model/run/run';
+import { isLaunched, newAttempt } from '../../model/attempt/attempt';
 import { toCell } from '../../model/attempt/states';
+import { messageOf } from '../../model/errors';
+import { arrayName, type Batch, intoBatches, largestArray } from '../../model/run/batches';
+import type { JobArray } from '../../model/run/run';
 import { jobScript } from '../../schedulers/job-script';
 import type { Scheduler, SubmitReply } from '../../schedulers/scheduler';
-import { accept, drop } from './confirm';
-import { shareThrottles } from './throttles';
+import { arrayFolder } from '../../sources/native/layout';
+import type { Room } from '../clusters/cluster';
 import type { TrackedRun } from '../runs/tracked-run';
+import { accept, drop } from './confirm';
+import type { Site } from './site';
+import type { Throttles } from './throttles';
+
+export const lastArrayOf = ({ arrays }: TrackedRun) => [...arrays.keys()].reduce((a, b) => Math.max(a, b), 0);
 
 export class Submitter {
   private backOff = { until: 0, ms: 0, arraySize: largestArray };
+  /** The number of an array that was staged here and not submitted, so that it may be written anew. */
+  private unsent: number | null = null;
 
   constructor(
     private readonly tracked: TrackedRun,
-    private readonly host: Host,
-    private readonly config: ClusterConfig,
-    private readonly pauseMs: number,
+    private readonly throttles: Throttles,
+    private readonly room: (site: Site) => Room,
   ) {}
 
-  /** Submits at most one array, so that a kill need not wait for the rest. Gives whether it sent one. */
-  async step(scheduler: Scheduler, room: { free: number; limit: number }): Promise<boolean> {
+  /** Submits at most one array. Gives whether there may be more to do at once. */
+  async step(site: Site, scheduler: Scheduler): Promise<boolean> {
     const { tracked } = this;
-    const inDoubt = [...tracked.arrays.values()].some(({ state }) => state === 'sent');
-    const batches = inDoubt || tracked.isUpdating || Date.now() < this.backOff.until ? [] : this.plan(scheduler, room);
-    const { clicks } = tracked;
-    const throttle = await shareThrottles(tracked, scheduler, batches);
+    const { revision } = tracked;
+    const isInDoubt = [...tracked.arrays.values()].some(({ state }) => state === 'sent');
+    const batches = isInDoubt || site.clock.steady() < this.backOff.until ? [] : this.plan(site, scheduler);
+    const throttle = await this.throttles.share(scheduler, batches);
     const [batch] = batches;
+    if (!batch || throttle === 0) return false;
     // Where arrays have no throttle, one holds only what may run at once.
-    if (batch && throttle && !scheduler.setThrottle) batch.tasks.length = Math.min(batch.tasks.length, throttle);
-    if (batch && throttle !== 0) await this.submit(scheduler, batch, throttle, clicks);
-    return batch !== undefined && throttle !== 0;
+    if (throttle && !scheduler.setThrottle) batch.tasks.length = Math.min(batch.tasks.length, throttle);
+    await this.submit(site, scheduler, batch, throttle, revision);
+    return true;
   }
 
-  private plan(scheduler: Scheduler, room: { free: number; limit: number }): Batch[] {
+  private plan(site: Site, scheduler: Scheduler): Batch[] {
     const { tracked } = this;
+    const room = this.room(site);
     // Waiting for some room saves a stream of tiny arrays.
     if (room.free < Math.min(tracked.counts.waiting, room.limit / 10, largestArray)) return [];
     const size = Math.min(scheduler.arrayLimit, this.backOff.arraySize);
@@ -52,76 +58,73 @@ export class Submitter {
     return intoBatches(spec, waiting(), (chunk) => tracked.resourcesOf(chunk), size, maxJobs);
   }
 
-  private async submit(
-    scheduler: Scheduler,
-    { resources, tasks }: Batch,
-    throttle: number | null,
-    clicks: number,
-  ): Promise<void> {
-    const { tracked, host } = this;
-    const { run, launcher: source } = tracked;
-    const number = tracked.arrays.size + 1;
+  private async submit(site: Site, scheduler: Scheduler, batch: Batch, throttle: number | null, revision: number) {
+    const { tracked } = this;
+    const { run } = tracked;
+    const { resources, tasks } = batch;
+    const number = lastArrayOf(tracked) + 1;
     const name = arrayName(run.spec.name, run.id, number);
-    const folder = source.arrayFolder(run, number);
-    const script = jobScript(
-      scheduler,
-      { name, size: tasks.length, resources, throttle: scheduler.setThrottle ? throttle : null },
-      folder,
-      this.config.template,
-    );
+    const folder = arrayFolder(run.folder, number);
+    const size = tasks.length;
+    const request = { name, size, resources, throttle: scheduler.setThrottle ? throttle : null };
+    const script = jobScript(scheduler, request, folder, site.config.template);
     const array: JobArray = {
-      ...{
-        number,
-        output: script.output,
-        resources,
-        throttle,
-        ceiling: throttle,
-        size: tasks.length,
-        plain: scheduler.singleIsPlain && tasks.length === 1,
-        version: run.version,
-        grouped: tasks.some((chunks) => chunks.length > 1),
-      },
-      ...{ name, state: 'sent', jobId: null, doubt: null },
+      number,
+      output: script.output,
+      resources,
+      throttle,
+      ceiling: throttle,
+      size,
+      plain: scheduler.singleIsPlain && size === 1,
+      version: run.version,
+      grouped: tasks.some((chunks) => chunks.length > 1),
+      name,
+      state: 'sent',
+      jobId: null,
+      doubt: null,
     };
     const placed = tasks.flatMap((chunks, i) =>
-      chunks.map((chunk) => ({ chunk, task: i + 1, last: tracked.store.attempts.ofChunk(chunk).at(-1) })),
+      chunks.map((chunk) => ({ chunk, task: i + 1, last: tracked.lastOf(chunk) })),
     );
     const attempts = placed.map(({ chunk, task, last }) => newAttempt(chunk, (last?.number ?? 0) + 1, array, task));
-    const replaced = placed.flatMap(({ last }) => last ?? []);
-    await source.stage(host, run, { array, attempts, replaced, script });
-    if (tracked.clicks !== clicks) return;
+    // A failed attempt's job may be requeued by hand, and must then find its claim gone.
+    const replaced = placed.flatMap(({ last }) => last ?? []).filter(isLaunched);
+    const mayReplace = this.unsent === number;
+    this.unsent = null;
+    await site.folder.stage(run, { array, attempts, replaced, script, mayReplace });
+    this.unsent = number;
 
-    const submittedAt = host.now();
-    tracked.commit({ arrays: [array], attempts: attempts.map((attempt) => ({ ...attempt, submittedAt })) });
-    const reply = await scheduler
-      .submit(folder, array)
+    // Another run may have taken the room meanwhile.
+    if (this.room(site).free < size) return;
+    const submittedAt = site.cluster.host.now();
+    const addedAttempts = attempts.map((attempt) => ({ ...attempt, submittedAt }));
+    if (!tracked.commit({ revision, addedArrays: [array], addedAttempts })) return;
+    const reply = await site.told
+      .submitting(number, () => scheduler.submit(folder, array))
       .catch((error: unknown): SubmitReply => ({ kind: 'unclear', message: messageOf(error) }));
-    // A job may have started and been seen while the command was still answering.
-    if (tracked.arrays.get(number)?.state !== 'sent') return;
-    this.noteReply(array, reply);
+    site.cluster.pace.acted();
+    this.noteReply(site, array, reply);
   }
 
-  private noteReply(array: JobArray, reply: SubmitReply): void {
+  /** If a job has started and been seen while the command was still answering, these changes are refused. */
+  private noteReply({ cluster, clock }: Site, array: JobArray, reply: SubmitReply): void {
     const { tracked, backOff } = this;
     if (reply.kind === 'accepted') {
       this.backOff = { until: 0, ms: 0, arraySize: Math.min(largestArray, 2 * backOff.arraySize) };
-      accept(tracked, array, { jobId: reply.jobId, isHearsay: true });
-    } else if (reply.kind === 'busy') {
-      // A site that limits queued jobs may take a smaller array.
-      const ms = Math.min(Math.max(this.pauseMs, 2 * backOff.ms), 30 * this.pauseMs);
-      this.backOff = { until: Date.now() + ms, ms, arraySize: Math.ceil(array.size / 2) };
-      drop(tracked, array, null);
-      if (backOff.ms === 0)
-        tracked.commit({ events: [{ actor: 'chunkwatch', text: `Backing off: ${reply.message}` }] });
-      tracked.setTrouble(
-        'submit',
-        `The scheduler takes no more jobs for now; chunkwatch will try again. ${reply.message}`,
-      );
-    } else {
-      tracked.commit({
-        arrays: [{ ...array, doubt: { message: reply.message, refused: reply.kind === 'refused', looks: 0 } }],
-      });
-      tracked.setTrouble('submit', `${reply.message} (Checking whether the jobs were submitted all the same.)`);
+      return accept(tracked, array, { jobId: reply.jobId, isHearsay: true });
     }
+    const { message } = reply;
+    if (reply.kind === 'busy') {
+      // A site that limits queued jobs may take a smaller array.
+      const ms = Math.min(Math.max(cluster.pace.shortMs, 2 * backOff.ms), 30 * cluster.pace.shortMs);
+      this.backOff = { until: clock.steady() + ms, ms, arraySize: Math.ceil(array.size / 2) };
+      drop(tracked, array, backOff.ms === 0 ? [{ type: 'backing-off', message }] : []);
+      tracked.setTrouble('submit', `The scheduler takes no more jobs for now; chunkwatch will try again. ${message}`);
+    } else {
+      const doubt = { message, refused: reply.kind === 'refused', looks: 0 };
+      if (!tracked.commit({ arrays: [{ of: array, set: { doubt } }] })) return;
+      tracked.setTrouble('submit', `${message} (Checking whether the jobs were submitted all the same.)`);
+    }
+    cluster.hurry();
   }
 }

@@ -1,11 +1,11 @@
 /** Keeps a run within `maxRunning`, through the scheduler's own throttle on each of its arrays. */
 import { hasEnded, type LiveAttempt } from '../../model/attempt/attempt';
-import type { Batch } from '../../model/run/batches';
 import { sum } from '../../model/lists';
-import type { JobArray } from '../../model/run/run';
+import type { Batch } from '../../model/run/batches';
 import { shareThrottle } from '../../model/run/throttle';
 import type { Scheduler } from '../../schedulers/scheduler';
-import type { QueueView } from '../clusters/listing';
+import type { Clock } from '../../system/clock';
+import type { Listing } from '../clusters/listing';
 import type { TrackedRun } from '../runs/tracked-run';
 
 /** How many jobs of each array carry one of these attempts. */
@@ -21,67 +21,71 @@ export const unfinishedByArray = (tracked: TrackedRun) =>
   jobsByArray(tracked, ({ state, watch }) => !hasEnded(state) && !watch.report?.revoked);
 
 export function jobsInQueue(tracked: TrackedRun): number {
-  const sharesJobs = [...tracked.arrays.values()].some(({ grouped }) => grouped);
+  const sharesJobs = tracked.live.size > 0 && [...tracked.arrays.values()].some(({ grouped }) => grouped);
   return sharesJobs ? sum([...jobsByArray(tracked, () => true).values()]) : tracked.live.size;
 }
 
-const listedSinceLowering = new WeakSet<JobArray>();
+export class Throttles {
+  /** By array: when its throttle was last set, and whether a listing has come since. */
+  private readonly lastSet = new Map<number, { at: number; isListed: boolean }>();
 
-/** After a throttle is lowered, only a listing shows that the tasks above it have ended. */
-export function lowerCeilings(tracked: TrackedRun, view: QueueView): void {
-  const arrays = [...tracked.arrays.values()].flatMap((array) => {
-    if (array.throttle === null || array.ceiling === null || array.ceiling <= array.throttle) return [];
-    // Not the first: a scheduling pass that was under way may yet start tasks by the old throttle.
-    if (!listedSinceLowering.has(array)) {
-      listedSinceLowering.add(array);
-      return [];
-    }
-    const started = view.listing
-      .named(array.name)
-      .filter(({ state }) => ['running', 'suspended', 'unknown'].includes(state));
-    const ceiling = Math.max(array.throttle, started.length);
-    return ceiling < array.ceiling ? { ...array, ceiling } : [];
-  });
-  tracked.commit({ arrays });
-}
+  constructor(
+    private readonly tracked: TrackedRun,
+    private readonly clock: Clock,
+  ) {}
 
-/** Sets the live arrays' throttles, and gives the first batch's: null for no limit, 0 if it must wait. */
-export async function shareThrottles(
-  tracked: TrackedRun,
-  scheduler: Scheduler,
-  batches: readonly Batch[],
-): Promise<number | null> {
-  const { maxRunning } = tracked.run.spec;
-  if (maxRunning === null) return liftThrottles(tracked, scheduler).then(() => null);
-  const live = [...unfinishedByArray(tracked)].flatMap(([number, unfinished]) => {
-    const array = tracked.arrays.get(number);
-    return array ? { array, unfinished, ceiling: array.ceiling ?? unfinished } : [];
-  });
-  const planned = batches.map(({ tasks }) => ({ unfinished: tasks.length, ceiling: 0 }));
-  const shares = shareThrottle([...live, ...planned], maxRunning);
-  for (const [i, { array, unfinished, ceiling }] of live.entries()) {
-    // To a scheduler, a throttle of 0 means no limit.
-    const throttle = Math.max(1, shares[i] ?? 0);
-    if (
-      !scheduler.setThrottle ||
-      array.jobId === null ||
-      throttle === Math.min(unfinished, array.throttle ?? unfinished)
-    )
-      continue;
-    // Stored first, so that a crash in between errs on the side of too few.
-    const raised = { ...array, ceiling: Math.max(ceiling, throttle) };
-    tracked.commit({ arrays: [raised] });
-    await scheduler.setThrottle(array.jobId, throttle);
-    tracked.commit({ arrays: [{ ...raised, throttle }] });
+  /** After a throttle is lowered, only a listing shows that the tasks above it have ended. */
+  lowerCeilings(listing: Listing): void {
+    const arrays = [...this.tracked.arrays.values()].flatMap((array) => {
+      if (array.throttle === null || array.ceiling === null || array.ceiling <= array.throttle) return [];
+      const { at, isListed } = this.lastSet.get(array.number) ?? { at: 0, isListed: false };
+      // Not the first: a scheduling pass that was under way may yet start tasks by the old throttle.
+      if (!isListed) {
+        this.lastSet.set(array.number, { at, isListed: at < listing.askedAt });
+        return [];
+      }
+      const started = listing.index
+        .named(array.name)
+        .filter(({ state }) => ['running', 'suspended', 'unknown'].includes(state));
+      const ceiling = Math.max(array.throttle, started.length);
+      return ceiling < array.ceiling ? { of: array, set: { ceiling } } : [];
+    });
+    this.tracked.commit({ arrays });
   }
-  return shares[live.length] ?? 0;
-}
 
-async function liftThrottles(tracked: TrackedRun, scheduler: Scheduler): Promise<void> {
-  for (const array of [...tracked.arrays.values()]) {
-    if (array.throttle === null || array.jobId === null) continue;
-    if (array.throttle < (unfinishedByArray(tracked).get(array.number) ?? 0))
-      await scheduler.setThrottle?.(array.jobId, array.size);
-    tracked.commit({ arrays: [{ ...array, throttle: null, ceiling: null }] });
+  /** Sets the live arrays' throttles, and gives the first batch's: null for no limit, 0 if it must wait. */
+  async share(scheduler: Scheduler, batches: readonly Batch[]): Promise<number | null> {
+    const { tracked } = this;
+    const { maxRunning } = tracked.run.spec;
+    if (maxRunning === null) return this.lift(scheduler).then(() => null);
+    const live = [...unfinishedByArray(tracked)].flatMap(([number, unfinished]) => {
+      const array = tracked.arrays.get(number);
+      return array ? { array, unfinished, ceiling: array.ceiling ?? unfinished } : [];
+    });
+    const planned = batches.map(({ tasks }) => ({ unfinished: tasks.length, ceiling: 0 }));
+    const shares = shareThrottle([...live, ...planned], maxRunning);
+    for (const [i, { array, unfinished, ceiling }] of live.entries()) {
+      // To a scheduler, a throttle of 0 means no limit.
+      const throttle = Math.max(1, shares[i] ?? 0);
+      const isSet = throttle === Math.min(unfinished, array.throttle ?? unfinished);
+      if (!scheduler.setThrottle || array.jobId === null || isSet) continue;
+      this.lastSet.set(array.number, { at: Infinity, isListed: false });
+      // Stored first, so that a crash in between errs on the side of too few.
+      tracked.commit({ arrays: [{ of: array, set: { ceiling: Math.max(ceiling, throttle) } }] });
+      await scheduler.setThrottle(array.jobId, throttle);
+      tracked.commit({ arrays: [{ of: array, set: { throttle } }] });
+      this.lastSet.set(array.number, { at: this.clock.steady(), isListed: false });
+    }
+    return shares[live.length] ?? 0;
+  }
+
+  private async lift(scheduler: Scheduler): Promise<void> {
+    const { tracked } = this;
+    for (const array of [...tracked.arrays.values()]) {
+      if (array.throttle === null || array.jobId === null) continue;
+      if (array.throttle < (unfinishedByArray(tracked).get(array.number) ?? 0))
+        await scheduler.setThrottle?.(array.jobId, array.size);
+      tracked.commit({ arrays: [{ of: array, set: { throttle: null, ceiling: null } }] });
+    }
   }
 }

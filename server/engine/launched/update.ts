@@ -1,28 +1,30 @@
 /** Takes a corrected run file for every chunk that has not started. */
+import { homedir } from 'node:os';
 import { isDeepStrictEqual } from 'node:util';
 import { loadRunFile, type RunFile, readRunFile } from '../../formats/run-file';
-import { changedUploads, changesBetween } from '../../model/run/changes';
-import { badInput } from '../../model/errors';
-import type { RunSpec } from '../../model/run/run';
 import type { RunFileSource } from '../../model/api/views';
-import { byUser } from '../runs/actions';
-import type { Engine } from '../engine';
-import { runFileOf } from './launch';
-import { withdrawOutdated } from './retries';
+import type { ClusterConfig } from '../../model/cluster/config';
+import { badInput } from '../../model/errors';
+import { changedUploads, changesBetween } from '../../model/run/changes';
+import type { RunSpec } from '../../model/run/run';
+import { originOf } from '../../sources/native/origin';
+import type { RunFolder } from '../../sources/native/run-folder';
+import { expandHome } from '../../system/paths';
 import type { TrackedRun } from '../runs/tracked-run';
+import { withdrawOutdated } from './retries';
 
-export function runFileIn(tracked: TrackedRun): RunFile {
-  if (tracked.source.kind === 'launcher') return tracked.run.origin as RunFile;
-  throw badInput(`${tracked.run.spec.name} was adopted, so it has no run file.`);
+export function runFileOf({ file, text, folder }: RunFileSource): RunFile {
+  if (text !== undefined) return { file: null, text, folder: expandHome(folder ?? homedir()) };
+  if (file === undefined) throw badInput('Give the run file, as "file" or as "text".');
+  return loadRunFile(expandHome(file));
 }
 
 /** Checks a correction, and says what it would change. */
-export async function previewUpdate(engine: Engine, tracked: TrackedRun, source: RunFileSource) {
-  const earlier = runFileIn(tracked);
+export function previewUpdate(tracked: TrackedRun, configs: readonly ClusterConfig[], source: RunFileSource) {
+  const earlier = originOf(tracked.run);
   const again = () => (earlier.file === null ? earlier : loadRunFile(earlier.file));
   const given =
     source.file !== undefined || source.text !== undefined ? runFileOf({ folder: earlier.folder, ...source }) : again();
-  const configs = await engine.reloadConfig();
   const [{ spec }] = readRunFile(given, configs, tracked.run.cluster);
   const before = tracked.run.spec;
   if (!isDeepStrictEqual(spec.axes, before.axes)) {
@@ -38,46 +40,46 @@ export async function previewUpdate(engine: Engine, tracked: TrackedRun, source:
   const typedLimit = (text: string) => /^maxRunning:.*/m.exec(text)?.[0];
   if (typedLimit(given.text) && typedLimit(given.text) === typedLimit(earlier.text))
     spec.maxRunning = before.maxRunning;
-  return { spec, origin: { ...given, file: given.file ?? earlier.file }, changes: changesBetween(before, spec) };
+  const origin = { ...earlier, ...given, file: given.file ?? earlier.file };
+  return { spec, origin, changes: changesBetween(before, spec) };
 }
 
-export async function update(engine: Engine, tracked: TrackedRun, source: RunFileSource): Promise<string[]> {
-  const { spec, origin, changes } = await previewUpdate(engine, tracked, source);
+/** Nothing may be submitted meanwhile. It also writes anew a folder that has lost its scripts or uploads. */
+export async function update(
+  tracked: TrackedRun,
+  folder: RunFolder,
+  configs: readonly ClusterConfig[],
+  source: RunFileSource,
+): Promise<string[]> {
+  const { spec, origin, changes } = previewUpdate(tracked, configs, source);
+  const before = tracked.run;
+  const isWhole = await folder.isWhole(before);
+  if (!isWhole) changes.push("The run's scripts and uploads were missing from its folder, and are back.");
   if (changes.length === 0) return changes;
-  if (tracked.isUpdating) throw badInput('Another correction of this run is under way. Try again when it has ended.');
-  const { host, connection } = engine.cluster(tracked.run.cluster);
-  const { launcher, run: before } = tracked;
   const next = { spec, origin, version: before.version + 1, guard: { isArmed: true, message: null } };
-  tracked.isUpdating = true;
-  tracked.clicks++;
-  try {
-    // The uploads are replaced where they lie, so no job of the old version may begin after that.
+  const withdrawQueued = async () => {
     tracked.commit({ attempts: withdrawOutdated(tracked, () => true) });
-    await connection.onBehalf(() =>
-      launcher.revoke(
-        host,
-        before,
-        tracked.live.filter((attempt) => !attempt.watch.report),
-      ),
-    );
-    await launcher.publish(host, { ...before, ...next }, changedUploads(before.spec, spec));
-    const keeps = (resource: 'memoryBytes' | 'timeSeconds', key: string) =>
-      spec.resources[resource] === before.spec.resources[resource] && spec.varying[key] === before.spec.varying[key];
-    const [memory, time] = [keeps('memoryBytes', 'memory'), keeps('timeSeconds', 'time')];
-    tracked.commit({
-      run: next,
-      // What the file now asks for replaces what retries had raised.
-      requests: new Map(
-        [...tracked.requests].map(([chunk, own]) => [
-          chunk,
-          { memoryBytes: memory ? own.memoryBytes : null, timeSeconds: time ? own.timeSeconds : null },
-        ]),
-      ),
-      events: [byUser([`Corrected the run, as version ${next.version}:`, ...changes].join('\n'))],
-    });
-  } finally {
-    tracked.isUpdating = false;
-    engine.cluster(before.cluster).attend();
-  }
+    await folder.revoke(tracked.live.filter((attempt) => !attempt.watch.report));
+  };
+  // The uploads are replaced where they lie, so no job of the old version may begin after that.
+  if (isWhole) await withdrawQueued();
+  await folder.publish({ ...before, ...next }, isWhole ? changedUploads(before.spec, spec) : spec.upload);
+  if (!isWhole) await withdrawQueued();
+
+  const keeps = (resource: 'memoryBytes' | 'timeSeconds', key: string) =>
+    spec.resources[resource] === before.spec.resources[resource] && spec.varying[key] === before.spec.varying[key];
+  const keepsMemory = keeps('memoryBytes', 'memory');
+  const keepsTime = keeps('timeSeconds', 'time');
+  tracked.commit({
+    run: { ...next, stall: null, ...(!isWhole && { recordedHolds: null }) },
+    // What the file now asks for replaces what retries had raised.
+    requests: new Map(
+      [...tracked.requests].map(([chunk, own]) => [
+        chunk,
+        { memoryBytes: keepsMemory ? own.memoryBytes : null, timeSeconds: keepsTime ? own.timeSeconds : null },
+      ]),
+    ),
+    events: [{ type: 'corrected', version: next.version, changes }],
+  });
   return changes;
 }

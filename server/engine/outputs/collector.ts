@@ -1,131 +1,63 @@
-/** Carries out `collect`: waits for the run, has every output fetched, merges, and then perhaps removes the chunks. */
-import { statSync } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
-import type { MergeJob } from '../../collect/job';
-import { inThread } from '../../collect/thread';
-import { writeWhole } from '../../collect/write-whole';
-import type { Collection, CollectionView, CollectRequest, Gap, PreviewView, Result } from '../../model/run/collection';
-import { gapsOf } from '../../model/run/gaps';
-import { badInput, messageOf, UserError } from '../../model/errors';
-import type { Output } from '../../model/run/run';
-import { causeNames, causeOfCell, stateOfCell, toCell } from '../../model/attempt/states';
-import { systemClock } from '../../system/clock';
-import { Loop, Mutex } from '../../system/timing';
-import { byUser } from '../runs/actions';
-import type { Engine } from '../engine';
-import { localPath } from './fetcher';
-import { removeChunks } from '../runs/removal';
+/** One run's outputs, in a loop of its own: it fetches them, and on `collect` merges them and perhaps removes the chunks. */
+import { dirname } from 'node:path';
+import { badInput, FolderReplaced, messageOf, UserError } from '../../model/errors';
+import type { Collection, CollectionView, CollectRequest, PreviewView } from '../../model/run/collection';
+import type { RunEvent } from '../../model/run/events';
+import { Loop, type Mutex, untilWoken } from '../../system/timing';
+import type { Clusters } from '../clusters/registry';
+import type { Environment } from '../environment';
+import { changing } from '../runs/change';
 import type { TrackedRun } from '../runs/tracked-run';
+import { deleteChunks } from './deletion';
+import { Fetcher } from './fetcher';
+import { fetchedOutputs, mergeAll, mergeJob, spoiltChunks } from './merging';
 
-const fetchedOutputs = ({ run }: TrackedRun) => run.spec.outputs.filter(({ keep }) => keep === null);
-const sizeOf = (path: string) => statSync(path, { throwIfNoEntry: false })?.size;
+const afterErrorMs = 5000;
 
-function unfinishedChunks({ cells }: TrackedRun): Gap[] {
-  const reasons: [number, string][] = [];
-  cells.forEach((cell, i) => {
-    const cause = causeOfCell(cell);
-    if (cell !== toCell('done'))
-      reasons.push([i + 1, cause ? `has failed: ${causeNames[cause]}` : `is ${stateOfCell(cell)}`]);
-  });
-  return gapsOf(null, reasons);
+export interface CollectorParts extends Pick<Environment, 'home' | 'clock' | 'disk'> {
+  clusters: Clusters;
+  /** Shared by all runs, since each merge or preview takes a thread and its memory. */
+  merges: Mutex;
+  previews: Mutex;
 }
 
-/** The further result that an adopted run's tool would give. */
-async function summaryOf(
-  { source, run, cells, store }: TrackedRun,
-  merged: readonly Result[],
-  seconds: number,
-): Promise<Result[]> {
-  if (source.kind === 'launcher' || !source.summarise || !merged[0]) return [];
-  const attempts = Array.from(cells, (_, i) => store.attempts.ofChunk(i + 1).at(-1));
-  const { name, extension, parts } = source.summarise(
-    { ...run, spent: { ...run.spent, merge: seconds } },
-    merged,
-    attempts,
-  );
-  const path = await writeWhole(join(dirname(merged[0].path), name + extension), (part) => writeFile(part, parts));
-  return [{ name, path, bytes: statSync(path).size, shape: null, note: null }];
-}
+const diskIsFull =
+  'The disk is full, so no result was written. The chunks are all still there. Free some space, or give --out a folder on another disk.';
 
 export class Collector {
   private readonly loop: Loop;
+  private readonly fetcher: Fetcher;
   private readonly stopping = new AbortController();
-  private readonly previews = new Mutex();
-  private merging: { tracked: TrackedRun; share: number } | null = null;
+  private merging: { share: number } | null = null;
+  /** The request for which the run has been looked at. */
+  private refreshedFor: CollectRequest | null = null;
+  private seen = { unfetched: 0, isDue: false };
 
-  constructor(private readonly engine: Engine) {
+  constructor(
+    private readonly tracked: TrackedRun,
+    private readonly parts: CollectorParts,
+  ) {
+    this.fetcher = new Fetcher(tracked, parts);
     this.loop = new Loop(
-      systemClock,
+      parts.clock,
       () => this.step(),
-      (error) => (console.error('Collecting:', error), 5000),
-    ).start();
-    engine.publisher.on(
-      'run',
-      ({ id }) => engine.runs().some(({ run }) => run.id === id && run.collection.request) && this.loop.wake(),
+      (error) => {
+        tracked.setTrouble('fetch', messageOf(error));
+        return afterErrorMs;
+      },
     );
   }
 
-  /** Stores the intent. A second request for a run replaces the first. */
-  request(tracked: TrackedRun, request: CollectRequest): void {
-    const { collection, spec, cluster } = tracked.run;
-    const mayGetSome =
-      tracked.source.kind === 'follower' && tracked.source.namesOutputsLate && tracked.counts.done === 0;
-    if (fetchedOutputs(tracked).length === 0 && !mayGetSome) {
-      throw badInput(
-        `${spec.name} has no outputs to fetch. Name them in a run file. Example: outputs: {tos: {file: tos.rds}}`,
-      );
-    }
-    if (request.partial && request.remove)
-      throw badInput('--remove deletes chunks only after a whole merge, so it cannot go with --partial.');
-    if (collection.removed) {
-      const folder = dirname(collection.results[0]?.path ?? '');
-      const isThere = collection.results.every(({ path, bytes }) =>
-        bytes === null ? sizeOf(path) !== undefined : sizeOf(path) === bytes,
-      );
-      if (isThere && (request.out ?? folder) === folder) return;
-      throw badInput(
-        `Its chunks were removed after they were merged into ${folder}. To make them again: chunkwatch resume ${tracked.run.id} --redo`,
-      );
-    }
-    if (request.wait === false && !request.partial && tracked.isActive && tracked.state === 'running') return;
-    this.store(tracked, { request, message: null, gaps: [] });
-    this.engine.cluster(cluster).fetchNow();
-    this.loop.wake();
+  get isMerging(): boolean {
+    return this.merging !== null;
   }
 
-  view(tracked: TrackedRun): CollectionView {
-    const { request, results, gaps, removed, message: failure } = tracked.run.collection;
-    const { fetched, unfetched } = tracked.run.tally;
-    const view = { results, gaps, removed, outputs: fetchedOutputs(tracked).map(({ name }) => name), progress: null };
-    if (!request)
-      return { ...view, message: failure, state: failure ? 'failed' : results.length > 0 ? 'merged' : 'idle' };
-    if (this.merging?.tracked === tracked)
-      return { ...view, message: null, state: 'merging', progress: this.merging.share };
-    const message = tracked.troubles.fetch ?? tracked.troubles.queue ?? null;
-    if (this.mustWait(tracked, request))
-      return { ...view, message, state: 'waiting', progress: tracked.counts.done / tracked.cells.length };
-    return { ...view, message, state: 'fetching', progress: fetched / (fetched + unfetched) || 0 };
+  get isUnderWay(): boolean {
+    return this.tracked.run.collection.request !== null || this.isMerging;
   }
 
-  preview(tracked: TrackedRun, name: string): Promise<PreviewView> {
-    const output = fetchedOutputs(tracked).find((one) => one.name === name);
-    if (!output && tracked.run.collection.results.some((one) => one.name === name))
-      return Promise.resolve({ kind: 'none', why: "It sums up the whole run, as the run's own tool would." });
-    if (!output) throw new UserError('not-found', `This run fetches no output "${name}".`);
-    if (tracked.run.collection.removed)
-      return Promise.resolve({ kind: 'none', why: 'Its chunks were removed after the merge.' });
-    const job = () => this.jobFor(tracked, output, { partial: true }, tracked.store.attempts.results());
-    return this.previews.run(() =>
-      inThread('preview', job(), undefined, this.stopping.signal).catch((error: unknown) => ({
-        kind: 'none',
-        why: messageOf(error),
-      })),
-    );
-  }
-
-  isMerging(tracked: TrackedRun): boolean {
-    return this.merging?.tracked === tracked;
+  start(): void {
+    this.loop.start();
   }
 
   stop(): Promise<void> {
@@ -133,123 +65,177 @@ export class Collector {
     return this.loop.stop();
   }
 
-  private store(tracked: TrackedRun, change: Partial<Collection>): void {
-    tracked.commit({ run: { collection: { ...tracked.run.collection, ...change } } });
+  /** It is called at every change of the run, and wakes only for one that gives it more to do. */
+  noteChange(): void {
+    const now = { unfetched: this.tracked.run.tally.unfetched, isDue: this.due !== null };
+    const hasMore = now.unfetched > this.seen.unfetched || (now.isDue && !this.seen.isDue);
+    this.seen = now;
+    if (hasMore) this.loop.wake();
   }
 
-  private mustWait(tracked: TrackedRun, { wait }: CollectRequest): boolean {
-    return wait !== false && tracked.isActive && tracked.state === 'running';
+  /** Stores the intent. A second request replaces the first. */
+  async request(request: CollectRequest): Promise<void> {
+    const { tracked } = this;
+    const mayGetSome = tracked.driver.traits.namesOutputsLate && tracked.counts.done === 0;
+    if (fetchedOutputs(tracked).length === 0 && !mayGetSome) {
+      throw badInput(
+        `${tracked.run.spec.name} has no outputs to fetch. Name them in a run file. Example: outputs: {tos: {file: tos.rds}}`,
+      );
+    }
+    if (request.partial && request.remove)
+      throw badInput('--remove deletes chunks only after a whole merge, so it cannot go with --partial.');
+    // Its tool may have run it again since, and the results are then no longer the run's.
+    if (tracked.run.collection.removed) await tracked.driver.refresh();
+    if (tracked.run.collection.removed) return this.checkResults(request);
+    if (request.wait === false && !request.partial && this.isGoing) return;
+    this.parts.clusters.find(tracked.run.cluster).host.allowRetry();
+    this.store({ request, message: null, gaps: [] });
+    this.loop.wake();
+  }
+
+  /** Gives whether there was a request. A merge that is under way runs to its end, and is not taken for the result. */
+  cancel(): boolean {
+    const hadRequest = this.tracked.run.collection.request !== null;
+    if (hadRequest)
+      this.store({ request: null, message: 'Collecting was cancelled.' }, [{ type: 'collect-cancelled' }]);
+    return hadRequest;
+  }
+
+  get view(): CollectionView {
+    const { tracked } = this;
+    const { request, results, gaps, removed, message: failure } = tracked.run.collection;
+    const { fetched, unfetched } = tracked.run.tally;
+    const view = { results, gaps, removed, outputs: fetchedOutputs(tracked).map(({ name }) => name), progress: null };
+    if (!request)
+      return { ...view, message: failure, state: failure ? 'failed' : results.length > 0 ? 'merged' : 'idle' };
+    if (this.merging) return { ...view, message: null, state: 'merging', progress: this.merging.share };
+    const message = tracked.troubles.fetch ?? tracked.troubles.queue ?? null;
+    if (!this.due) return { ...view, message, state: 'waiting', progress: tracked.counts.done / tracked.cells.length };
+    return { ...view, message, state: 'fetching', progress: fetched / (fetched + unfetched) || 0 };
+  }
+
+  preview(name: string): Promise<PreviewView> {
+    const { tracked } = this;
+    const { home, disk, previews } = this.parts;
+    const output = fetchedOutputs(tracked).find((one) => one.name === name);
+    if (!output && tracked.run.collection.results.some((one) => one.name === name))
+      return Promise.resolve({ kind: 'none', why: "It sums up the whole run, as the run's own tool would." });
+    if (!output) throw new UserError('not-found', `This run fetches no output "${name}".`);
+    if (tracked.run.collection.removed)
+      return Promise.resolve({ kind: 'none', why: 'Its chunks were removed after the merge.' });
+    const job = () => mergeJob(tracked, home, output, { partial: true }, tracked.store.attempts.results());
+    return previews.run(() =>
+      disk.preview(job(), this.stopping.signal).catch((error: unknown) => ({ kind: 'none', why: messageOf(error) })),
+    );
+  }
+
+  private get isGoing(): boolean {
+    return this.tracked.driver.isActive && this.tracked.state === 'running';
+  }
+
+  /** The request, unless it waits for the run. */
+  private get due(): CollectRequest | null {
+    const { request } = this.tracked.run.collection;
+    return request && (request.wait === false || !this.isGoing) ? request : null;
+  }
+
+  private checkResults({ out }: CollectRequest): void {
+    const { id, collection } = this.tracked.run;
+    const folder = dirname(collection.results[0]?.path ?? '');
+    const areThere = collection.results.every(({ path, bytes }) => this.parts.disk.sizeOf(path) === bytes);
+    if (areThere && (out ?? folder) === folder) return;
+    throw badInput(
+      `Its chunks were removed after they were merged into ${folder}. To make them again: chunkwatch resume ${id} --redo`,
+    );
+  }
+
+  private store(change: Partial<Collection>, events: RunEvent[] = []): void {
+    this.tracked.commit({ run: { collection: { ...this.tracked.run.collection, ...change } }, events });
+  }
+
+  private fail(request: CollectRequest, message: string): void {
+    if (this.stopping.signal.aborted) return;
+    // Once the chunks are being deleted, the request is over, and a failure must still show.
+    if ((this.tracked.run.collection.request ?? request) === request) this.store({ request: null, message });
   }
 
   private async step(): Promise<number> {
-    for (const tracked of this.engine.runs().reverse()) {
-      const { request } = tracked.run.collection;
-      if (!request || this.mustWait(tracked, request) || this.stopping.signal.aborted) continue;
-      try {
-        if (tracked.troubles.disk) throw new Error(tracked.troubles.disk);
-        if (!tracked.isBehind) await this.collect(tracked, request);
-      } catch (error) {
-        const message = /ENOSPC|No space left/.test(messageOf(error))
-          ? 'The disk is full, so no result was written. The chunks are all still there. Free some space, or give --out a folder on another disk.'
-          : messageOf(error);
-        if (!this.stopping.signal.aborted) this.store(tracked, { request: null, message });
-      } finally {
-        this.merging = null;
-      }
-    }
-    return Infinity;
-  }
-
-  private jobFor(
-    tracked: TrackedRun,
-    output: Output,
-    { out, partial }: CollectRequest,
-    results: ReturnType<TrackedRun['store']['attempts']['results']>,
-  ): MergeJob {
-    const { home } = this.engine;
-    const files = Array<string | null>(tracked.cells.length).fill(null);
-    for (const { chunk, outputs, fetched } of results) {
-      if (fetched && outputs.some(({ name }) => name === output.name))
-        files[chunk - 1] = localPath(home, tracked.run, output, chunk);
-    }
-    return {
-      axes: tracked.run.spec.axes,
-      output,
-      files,
-      partial: partial ?? false,
-      folder: out ?? join(home.outputs, tracked.run.id),
-    };
-  }
-
-  private async collect(tracked: TrackedRun, request: CollectRequest): Promise<void> {
-    const began = Date.now();
-    const [outputs, results] = [fetchedOutputs(tracked), tracked.store.attempts.results()];
-    const jobs = outputs.map((output) => this.jobFor(tracked, output, request, results));
-    // A copy that has been lost or changed here is fetched again.
-    const spoilt = results.filter(({ chunk, outputs: recorded }) =>
-      jobs.some(
-        ({ files, output }) =>
-          files[chunk - 1] &&
-          sizeOf(files[chunk - 1] ?? '') !== recorded.find(({ name }) => name === output.name)?.bytes,
-      ),
-    );
-    if (spoilt.length > 0) {
-      tracked.commit({
-        attempts: spoilt
-          .flatMap(({ chunk }) => tracked.store.attempts.ofChunk(chunk).slice(-1))
-          .map((last) => ({ ...last, fetched: false })),
+    const { tracked, parts } = this;
+    const { request } = tracked.run.collection;
+    if (request && request !== this.refreshedFor) return this.refresh(request);
+    if (tracked.isBehind) await this.fetcher.pass(() => parts.clusters.find(tracked.run.cluster));
+    const { due } = this;
+    if (due && due !== this.refreshedFor) return 0;
+    if (due && tracked.troubles.disk) this.fail(due, tracked.troubles.disk);
+    else if (due && !tracked.isBehind) {
+      await this.collect(due).catch((error: unknown) => {
+        this.fail(due, /ENOSPC|No space left/.test(messageOf(error)) ? diskIsFull : messageOf(error));
       });
-      return this.engine.cluster(tracked.run.cluster).fetchNow();
+      if (tracked.run.collection.request) return 0;
+    }
+    return tracked.isBehind ? (parts.clusters.get(tracked.run.cluster)?.config.filePollMs ?? afterErrorMs) : untilWoken;
+  }
+
+  /** A look that fails is made again, as a transfer is. */
+  private async refresh(request: CollectRequest): Promise<number> {
+    try {
+      await this.tracked.driver.refresh();
+      this.tracked.setTrouble('fetch', null);
+      this.refreshedFor = request;
+    } catch (error) {
+      if (!(error instanceof FolderReplaced)) throw error;
+      this.fail(request, error.message);
+    }
+    return 0;
+  }
+
+  private async collect(request: CollectRequest): Promise<void> {
+    const { tracked, parts } = this;
+    const isWhole = await parts.merges.run(() => this.merge(request)).finally(() => (this.merging = null));
+    if (isWhole && request.remove) await deleteChunks(tracked, 'outputs', parts);
+  }
+
+  /** Gives whether it stored a result that has every chunk. */
+  private async merge(request: CollectRequest): Promise<boolean> {
+    const { tracked, parts } = this;
+    if (this.due !== request || tracked.isBehind || this.stopping.signal.aborted) return false;
+    const results = tracked.store.attempts.results();
+    const spoilt = spoiltChunks(tracked, parts, results).flatMap((chunk) => tracked.lastOf(chunk) ?? []);
+    if (spoilt.length > 0) {
+      tracked.commit({ attempts: spoilt.map((last) => changing(last, (present) => ({ ...present, fetched: false }))) });
+      return false;
     }
 
-    const { clicks } = tracked;
-    const gaps = unfinishedChunks(tracked);
-    const merged: Result[] = [];
-    for (const [i, job] of jobs.entries()) {
-      const { name } = job.output;
-      const lacking = job.files.flatMap((file, at): [number, string][] =>
-        !file && tracked.cellOf(at + 1) === toCell('done') ? [[at + 1, 'is not on this machine']] : [],
-      );
-      const progress = (share: number) => {
-        this.merging = { tracked, share: (i + share) / jobs.length };
-        tracked.announce();
-      };
-      progress(0);
-      const { path, faults, shape, note } = await inThread('merge', job, progress, this.stopping.signal);
-      gaps.push(...gapsOf(name, lacking), ...faults);
-      if (path) merged.push({ name, path, shape, note, bytes: statSync(path).isFile() ? statSync(path).size : null });
-    }
-    if (merged.length === jobs.length) merged.push(...(await summaryOf(tracked, merged, (Date.now() - began) / 1000)));
-    // The run may have been changed meanwhile, or asked for with other flags.
-    if (tracked.run.collection.request !== request || (tracked.clicks !== clicks && request.wait !== false))
-      return this.loop.wake();
-
-    const isWhole = gaps.length === 0;
-    const message =
-      merged.length >= jobs.length && jobs.length > 0
-        ? null
-        : `${merged.length > 0 ? 'Not every result' : 'No result'} was written, because chunks are missing or faulty.`;
-    const removes = isWhole && request.remove === true;
-    tracked.commit({
+    const { revision } = tracked;
+    const progress = (share: number) => {
+      this.merging = { share };
+      tracked.announce();
+    };
+    const { merged, gaps, isComplete, seconds } = await mergeAll(tracked, parts, {
+      request,
+      results,
+      progress,
+      signal: this.stopping.signal,
+    });
+    if (this.due !== request) return false;
+    const isWhole = gaps.length === 0 && isComplete;
+    const none = `${merged.length > 0 ? 'Not every result' : 'No result'} was written, because chunks are missing or faulty.`;
+    const stored = tracked.commit({
+      // A result with gaps that was asked for at once claims nothing, so the run may move on under it.
+      revision: isWhole || request.wait !== false ? revision : undefined,
       run: {
         collection: {
-          request: removes ? request : null,
+          request: isWhole && request.remove ? request : null,
           results: merged,
           gaps,
-          message,
+          message: isComplete ? null : none,
           removed: false,
-          mergedAt: isWhole ? Date.now() : null,
+          mergedAt: isWhole ? parts.clock.now() : null,
         },
-        spent: {
-          ...tracked.run.spent,
-          merge: merged.length > 0 ? (Date.now() - began) / 1000 : tracked.run.spent.merge,
-        },
+        spent: merged.length > 0 ? { ...tracked.run.spent, merge: seconds } : tracked.run.spent,
       },
-      events:
-        merged.length > 0
-          ? [byUser(`Collected ${merged.map(({ path }) => path).join(', ')}${isWhole ? '' : ', with gaps'}.`)]
-          : [],
+      events: merged.length > 0 ? [{ type: 'collected', paths: merged.map(({ path }) => path), isWhole }] : [],
     });
-    if (removes) await removeChunks(this.engine, tracked);
+    return isWhole && stored !== null;
   }
 }

@@ -4,11 +4,12 @@ import {
   blankAttempt,
   blankWatch,
   isLive,
+  type LaunchedAttempt,
   type LiveAttempt,
   unmeasured,
 } from '../../model/attempt/attempt';
 import { type Range, toRanges } from '../../model/ranges';
-import type { Stretch } from '../../sources/launcher';
+import type { ArrayChunks } from '../../sources/native/run-folder';
 
 /** A run's unsettled attempts, by chunk. Most of them wait in the queue, and share all that they have alike. */
 export class LiveAttempts extends Map<number, LiveAttempt> {
@@ -19,6 +20,7 @@ export class LiveAttempts extends Map<number, LiveAttempt> {
   private lastWaiting: LiveAttempt | undefined;
 
   note(attempt: Attempt): void {
+    if (attempt.kind !== 'launched') return;
     const { chunk, watch } = attempt;
     this.noteSilence(this.get(chunk), attempt);
     if (isLive(attempt)) this.set(chunk, this.lean(attempt));
@@ -36,7 +38,7 @@ export class LiveAttempts extends Map<number, LiveAttempt> {
     return [...this.reported].flatMap((chunk) => this.get(chunk) ?? []);
   }
 
-  withoutReports(): Stretch[] {
+  withoutReports(): ArrayChunks[] {
     return [...this.silent].map(([array, own]) => ({ array, chunks: (own.ranges ??= toRanges([...own.chunks])) }));
   }
 
@@ -51,7 +53,7 @@ export class LiveAttempts extends Map<number, LiveAttempt> {
     return found;
   }
 
-  private noteSilence(before: Attempt | undefined, after: Attempt): void {
+  private noteSilence(before: LaunchedAttempt | undefined, after: LaunchedAttempt): void {
     const [was, is] = [before, after].map((one) => (one?.watch?.report === null ? one.array : undefined));
     if (was === is) return;
     for (const array of [was, is].filter((one) => one !== undefined)) {

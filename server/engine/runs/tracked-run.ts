@@ -1,109 +1,77 @@
+import { tallied } from '../../model/analysis/statistics';
+import { type Attempt, isLive, isWithdrawn, type LaunchedAttempt, type LiveAttempt } from '../../model/attempt/attempt';
 import { pendingAction } from '../../model/attempt/intents';
-import { type Attempt, isWithdrawn, type LiveAttempt } from '../../model/attempt/attempt';
+import { type Counts, countCells, type RunState, runStateOf, stateOfCell } from '../../model/attempt/states';
 import { totalChunks } from '../../model/run/axes';
-import { badInput } from '../../model/errors';
 import { noRequest, type Request, variedFor, withRequest } from '../../model/run/resources';
 import { lessonKey } from '../../model/run/retry';
-import type { JobArray, Resources, Run, RunEvent } from '../../model/run/run';
-import {
-  type Counts,
-  countCells,
-  describeCounts,
-  type RunState,
-  runStateOf,
-  stateOfCell,
-  toCell,
-} from '../../model/attempt/states';
-import { tallied } from '../../model/analysis/statistics';
-import { type Source, sourceOf } from '../../sources';
-import type { Launcher, PlacedAttempt } from '../../sources/launcher';
+import type { JobArray, Resources, Run } from '../../model/run/run';
+import type { StoredEvent } from '../../store/events';
 import { FigureCache } from '../../store/figure-cache';
 import type { RunStore } from '../../store/run-store';
+import { type Change, type Present, type Resolved, resolve } from './change';
+import type { Driver } from './driver';
 import { LiveAttempts } from './live-attempts';
 
-export interface Change {
-  /** Each is its chunk's latest attempt; the chunk's cell follows from it. */
-  attempts?: readonly Attempt[];
-  /** For chunks that have no live attempt. These win over what follows from an attempt. */
-  cells?: ReadonlyMap<number, number>;
-  arrays?: readonly JobArray[];
-  /** Where chunks ask for something other than the run file does. */
-  requests?: ReadonlyMap<number, Request>;
-  run?: Partial<Omit<Run, 'id' | 'source' | 'cluster' | 'createdAt' | 'folder' | 'tally'>>;
-  events?: readonly RunEvent[];
-}
-
 /** What may be wrong just now. None of it is stored. */
-export type Trouble = 'queue' | 'files' | 'submit' | 'fetch' | 'disk' | 'source';
+export type Trouble = 'queue' | 'orders' | 'files' | 'submit' | 'fetch' | 'disk' | 'source';
 
-/** A run in memory: a byte per chunk, and its unsettled attempts. Every change goes to the database first. */
-export class TrackedRun {
-  readonly source: Source;
+export type OnChange = (run: TrackedRun, chunks: Iterable<number>, events: readonly StoredEvent[]) => void;
+
+const isMoving = (attempt: LiveAttempt) =>
+  (attempt.state !== 'held' && attempt.state !== 'suspended') ||
+  attempt.watch.stop !== null ||
+  !!pendingAction(attempt);
+
+const isBehind = ({ tally, spec, collection }: Run) =>
+  tally.unfetched > 0 && !collection.removed && (spec.fetch === 'live' || collection.request !== null);
+
+/** A run in memory: a byte per chunk, and its unsettled attempts. Every change goes through `commit`. */
+export class TrackedRun implements Present {
+  readonly driver: Driver;
   cells: Uint8Array;
-  readonly counts: Counts;
+  counts: Counts;
   readonly live = new LiveAttempts();
   readonly figures: FigureCache;
   readonly arrays: Map<number, JobArray>;
-  readonly troubles: Partial<Record<Trouble, string>> = {};
-  /** Grows with every click, so that a plan made before one is not acted on. */
-  clicks = 0;
-  /** The cluster's, which its times are on. */
-  clock = () => Date.now();
-  /** Nothing is submitted while its scripts are being replaced. */
-  isUpdating = false;
   readonly requests: Map<number, Request>;
+  readonly troubles: Partial<Record<Trouble, string>> = {};
+  /** Grows whenever a plan that was made earlier may no longer be right. */
+  revision = 0;
 
   constructor(
     public run: Run,
     readonly store: RunStore,
-    private readonly onChange: (run: TrackedRun, chunks: Iterable<number>) => void,
+    makeDriver: (tracked: TrackedRun) => Driver,
+    private readonly onChange: OnChange,
   ) {
-    this.source = sourceOf(run);
     this.cells = store.cells(totalChunks(run.spec.axes));
     this.counts = countCells(this.cells);
     for (const attempt of store.attempts.live()) this.live.note(attempt);
     this.figures = new FigureCache(store.attempts);
     this.arrays = new Map(store.arrays().map((array) => [array.number, array]));
     this.requests = store.requests();
-  }
-
-  /** The scheduler has, or is to get, some of its jobs. */
-  get isActive(): boolean {
-    if (this.source.kind === 'follower')
-      return this.counts.done + this.counts.failed + this.counts.killed < this.cells.length;
-    return this.live.size > 0 || this.counts.waiting > 0;
+    this.driver = makeDriver(this);
   }
 
   /** It has outputs that are to be fetched. */
   get isBehind(): boolean {
-    const { tally, spec, collection } = this.run;
-    return tally.unfetched > 0 && !collection.removed && (spec.fetch === 'live' || collection.request !== null);
-  }
-
-  get launcher(): Launcher {
-    if (this.source.kind === 'launcher') return this.source;
-    throw badInput(
-      `This works only for a run that was started from a run file, and ${this.run.spec.name} was adopted.`,
-    );
-  }
-
-  placed(attempt: Attempt): PlacedAttempt {
-    const { chunk, array, task } = attempt;
-    return { chunk, array, task, output: this.arrayOf(attempt).output.replace('%', String(task)) };
+    return isBehind(this.run);
   }
 
   get state(): RunState {
-    const rests = (attempt: LiveAttempt) =>
-      ['held', 'suspended'].includes(attempt.state) && !attempt.watch.stop && !pendingAction(attempt);
-    const isFetching = this.isBehind && !this.troubles.disk;
-    return runStateOf(this.counts, isFetching || this.live.some((attempt) => !rests(attempt)));
+    return this.stateWith(this.run, this.counts, this.live.some(isMoving));
   }
 
   cellOf(chunk: number): number {
     return this.cells[chunk - 1] ?? 0;
   }
 
-  arrayOf(attempt: Attempt): JobArray {
+  lastOf(chunk: number): Attempt | undefined {
+    return this.live.get(chunk) ?? this.store.attempts.last(chunk);
+  }
+
+  arrayOf(attempt: LaunchedAttempt): JobArray {
     const array = this.arrays.get(attempt.array);
     if (!array) throw new Error(`Run ${this.run.id} has no array ${attempt.array}.`);
     return array;
@@ -138,59 +106,79 @@ export class TrackedRun {
 
   /** Tells the pages to look again. */
   announce(): void {
-    this.onChange(this, []);
+    this.onChange(this, [], []);
   }
 
-  commit({ attempts = [], arrays = [], events = [], requests, ...change }: Change): void {
-    const run = { ...this.run, ...change.run };
-    const cells = new Map<number, number>();
-    for (const attempt of attempts) {
-      const before = this.live.get(attempt.chunk) ?? this.store.attempts.ofChunk(attempt.chunk)[attempt.number - 1];
-      run.tally = tallied(before ? tallied(run.tally, before, -1) : run.tally, attempt, 1);
-      const next = attempt.state === 'done' ? null : (attempt.watch ?? before?.watch)?.next;
-      cells.set(attempt.chunk, next ? toCell(next) : toCell(attempt.state, attempt.cause));
-    }
-    for (const [chunk, cell] of change.cells ?? []) cells.set(chunk, cell);
-    // A result no longer stands for a run in which a chunk is being done again.
-    const isUndone = ([chunk, cell]: [number, number]) =>
-      cell !== toCell('done') && this.cellOf(chunk) === toCell('done');
-    if (run.collection.mergedAt !== null && [...cells].some(isUndone))
-      run.collection = { ...run.collection, mergedAt: null, removed: false };
-    if (cells.size + arrays.length + events.length === 0 && !change.run) return;
-    const stateBefore = this.state;
+  /** Stores a change, and only then shows it. Gives the attempts that changed, or null if all of it was refused. */
+  commit(change: Change): Attempt[] | null {
+    const resolved = resolve(this, change);
+    if (!resolved) return null;
+    const { attempts, arrays, cells, requests, events } = resolved;
+    if (cells.size + arrays.length + requests.size + events.length === 0 && !change.run) return [];
+    const counts = this.complete(resolved);
+    const stored = this.store.transaction(() => this.save(resolved));
 
-    this.store.transaction(() => {
-      for (const array of arrays) this.store.saveArray(array);
-      for (const [chunk, request] of requests ?? []) this.store.saveRequest(chunk, request);
-      for (const attempt of attempts) this.store.attempts[isWithdrawn(attempt) ? 'delete' : 'save'](attempt);
-      for (const event of events) this.store.addEvent(event);
-      this.store.saveCells(this.cells, cells);
-      this.store.saveProgress(run);
-      if (run.spec !== this.run.spec || run.origin !== this.run.origin) this.store.saveDefinition(run);
-    });
-
-    if (run.spec !== this.run.spec) this.growTo(totalChunks(run.spec.axes));
-    this.run = run;
+    if (resolved.run.spec !== this.run.spec) this.growTo(totalChunks(resolved.run.spec.axes));
+    this.run = resolved.run;
+    this.counts = counts;
+    if (resolved.isRevision) this.revision++;
     for (const array of arrays) this.arrays.set(array.number, array);
-    for (const [chunk, request] of requests ?? []) this.requests.set(chunk, request);
-    for (const attempt of attempts) {
-      this.live.note(attempt);
-      this.figures.outdate(attempt.chunk);
+    for (const [chunk, request] of requests) this.requests.set(chunk, request);
+    for (const { after } of attempts) {
+      this.live.note(after);
+      this.figures.outdate(after.chunk);
     }
+    for (const [chunk, cell] of cells) this.cells[chunk - 1] = cell;
+    this.onChange(this, cells.keys(), stored);
+    return attempts.map(({ after }) => after);
+  }
+
+  private stateWith(run: Run, counts: Counts, hasMovingAttempt: boolean): RunState {
+    const isFetching = isBehind(run) && !this.troubles.disk;
+    return runStateOf(counts, hasMovingAttempt || isFetching || run.intents.length > 0, run.stall !== null);
+  }
+
+  /** Adds what follows for the run as a whole, and gives its new counts. */
+  private complete({ run, attempts, cells, events, replacesResult }: Resolved): Counts {
+    const growth = run.spec === this.run.spec ? 0 : totalChunks(run.spec.axes) - this.cells.length;
+    const counts = { ...this.counts, waiting: this.counts.waiting + growth };
     for (const [chunk, cell] of cells) {
-      this.counts[stateOfCell(this.cellOf(chunk))]--;
-      this.counts[stateOfCell(cell)]++;
-      this.cells[chunk - 1] = cell;
+      counts[stateOfCell(this.cellOf(chunk))]--;
+      counts[stateOfCell(cell)]++;
     }
-    if (stateBefore === 'running' && this.state !== 'running')
-      this.store.addEvent({ actor: 'chunkwatch', text: `The run is ${this.state}: ${describeCounts(this.counts)}.` });
-    this.onChange(this, cells.keys());
+    for (const { before, after } of attempts)
+      run.tally = tallied(before ? tallied(run.tally, before, -1) : run.tally, after, 1);
+    // A merged result no longer stands for a run that has other chunks than went into it.
+    if (run.collection.mergedAt !== null && (replacesResult || growth > 0))
+      run.collection = { ...run.collection, mergedAt: null, removed: false };
+
+    const changed = new Map(attempts.map(({ after }) => [after.chunk, after]));
+    const hasMovingAttempt =
+      [...changed.values()].some((attempt) => isLive(attempt) && isMoving(attempt)) ||
+      this.live.some((attempt) => !changed.has(attempt.chunk) && isMoving(attempt));
+    const state = this.stateWith(run, counts, hasMovingAttempt);
+    if (counts.failed > 0 && !run.hasFailed) {
+      run.hasFailed = true;
+      if (state === 'running') events.push({ type: 'first-failure' });
+    }
+    if (state !== 'running' && this.state === 'running') events.push({ type: 'ended', state, counts });
+    return counts;
+  }
+
+  private save({ run, attempts, arrays, cells, requests, events }: Resolved): StoredEvent[] {
+    const { store } = this;
+    for (const array of arrays) store.saveArray(array);
+    for (const [chunk, request] of requests) store.saveRequest(chunk, request);
+    for (const { after } of attempts) store.attempts[isWithdrawn(after) ? 'delete' : 'save'](after);
+    store.saveCells(this.cells, cells);
+    store.saveProgress(run);
+    if (run.spec !== this.run.spec || run.origin !== this.run.origin) store.saveDefinition(run);
+    return events.map((event) => store.events.add(run.id, event));
   }
 
   private growTo(total: number): void {
     const cells = new Uint8Array(total);
     cells.set(this.cells);
-    this.counts.waiting += total - this.cells.length;
     this.cells = cells;
   }
 }

@@ -1,42 +1,38 @@
-import { pendingAction } from '../../model/attempt/intents';
 import { type Attempt, hasEnded } from '../../model/attempt/attempt';
 import { axisLabel, axisLength, coordinatesOf, membersOf, positionsOf } from '../../model/run/axes';
 import { badInput, UserError } from '../../model/errors';
 import { jobLabel } from '../../model/cluster/job';
-import { taskOf } from '../../model/run/run';
 import { byUrgency, type Cause, type ChunkState, causeOfCell, stateOfCell } from '../../model/attempt/states';
 import { iso } from '../../model/units';
 import type { AttemptView, ChunkDetail, ChunkPage, ChunkView } from '../../model/api/views';
 import type { Home } from '../../system/paths';
 import { raisedRequest } from '../runs/actions';
-import { transfersOf } from '../outputs/fetcher';
+import { transfersOf } from '../outputs/paths';
 import type { TrackedRun } from '../runs/tracked-run';
 import { columnOf, figuresOf } from './figures';
 
-/** The job that an attempt ran in, and what that asked for. */
-function placeOf(tracked: TrackedRun, attempt: Attempt) {
-  if (attempt.found) return attempt.found;
-  const array = tracked.arrayOf(attempt);
-  return {
-    ...array.resources,
-    job: array.jobId === null ? null : { id: array.jobId, task: taskOf(array, attempt.task) },
-  };
-}
-
-function attemptView(tracked: TrackedRun, attempt: Attempt): AttemptView {
-  const { job, memoryBytes, timeSeconds } = placeOf(tracked, attempt);
+function attemptView({ driver }: TrackedRun, attempt: Attempt): AttemptView {
+  const { job, memoryBytes, timeSeconds, version } = driver.jobOf(attempt);
   const { number, state, node, cause, evidence, errorLine, exitCode, peakBytes, phases } = attempt;
   return {
-    ...{ number, state, node, cause, evidence, errorLine, exitCode, peakBytes, phases },
+    number,
+    state,
+    node,
+    cause,
+    evidence,
+    errorLine,
+    exitCode,
+    peakBytes,
+    phases,
     jobId: job && jobLabel(job),
     submittedAt: iso(attempt.submittedAt),
     startedAt: iso(attempt.startedAt),
     endedAt: iso(attempt.endedAt),
-    provisional: hasEnded(state) && attempt.watch !== null,
+    provisional: hasEnded(state) && driver.isLive(attempt),
     memoryBytes,
     timeSeconds,
     metrics: attempt.metrics,
-    version: attempt.found ? null : tracked.arrayOf(attempt).version,
+    version,
   };
 }
 
@@ -58,25 +54,16 @@ export function chunkView(tracked: TrackedRun, index: number): ChunkView {
   };
 }
 
-function why(tracked: TrackedRun, { state, cause }: ChunkView, last: Attempt | undefined): string | null {
-  if (last?.state === state && last.cause === cause) return last.evidence;
-  if (tracked.source.kind === 'follower') return state === 'waiting' ? 'It has not been submitted.' : null;
-  if (cause === 'submit') return tracked.run.refusal;
-  if (state === 'done') return 'It was marked done by hand.';
-  if (state === 'held') return tracked.run.guard.message ?? 'It was held from chunkwatch, and has no job in the queue.';
-  if (state === 'killed') return 'It was killed from chunkwatch before it had a job.';
-  if (state !== 'waiting') return null;
-  if (last?.watch) return 'It is submitted again as soon as its last job is surely gone.';
-  return tracked.troubles.submit ?? 'chunkwatch submits it when there is room, so keep chunkwatch running.';
+function why({ driver }: TrackedRun, { state, cause }: ChunkView, last: Attempt | undefined): string | null {
+  return last?.state === state && last.cause === cause ? last.evidence : driver.explain(state, cause, last);
 }
 
 export function chunkDetail(tracked: TrackedRun, index: number, home: Home): ChunkDetail {
-  const { run, source } = tracked;
+  const { driver } = tracked;
   const view = chunkView(tracked, index);
   const last = attemptsOf(tracked, index).at(-1);
-  const live = tracked.live.get(index);
   const next = raisedRequest(tracked, index, last);
-  const logPath = last && (last.found ?? tracked.launcher.files(run, tracked.placed(last))).log;
+  const logPath = last && driver.filesOf(last).log;
   const log = logPath ? [{ name: 'log', bytes: null, remote: logPath, local: null }] : [];
   const outputs = last ? transfersOf(tracked, last, home) : [];
   return {
@@ -84,9 +71,8 @@ export function chunkDetail(tracked: TrackedRun, index: number, home: Home): Chu
     why: why(tracked, view, last),
     nextMemoryBytes: next.memoryBytes,
     nextTimeSeconds: next.timeSeconds,
-    pending: live ? pendingAction(live) : null,
-    variables:
-      source.kind === 'launcher' ? Object.fromEntries(source.variables(run, last ?? { chunk: index, number: 1 })) : {},
+    pending: driver.pending().get(index) ?? null,
+    variables: driver.variablesOf(index, last),
     files: [
       ...outputs.map(({ name, bytes, remote, local }) => ({
         name,

@@ -16,7 +16,14 @@ function jobView(cluster: Cluster, job: KnownJob): JobView {
   const { name, queue, node, memoryBytes, peakBytes } = job;
   return {
     ...{ cluster: cluster.config.name, id: jobLabel(job), name, state, cause, reason: evidence },
-    ...{ run: cluster.runOfJob(job), queue, node, memoryBytes, peakBytes, exitCode: job.ending?.exitCode ?? null },
+    ...{
+      run: cluster.board.launcherOf(name),
+      queue,
+      node,
+      memoryBytes,
+      peakBytes,
+      exitCode: job.ending?.exitCode ?? null,
+    },
     ...{ submittedAt: iso(job.submittedAt), startedAt: iso(job.startedAt), endedAt: iso(job.endedAt) },
   };
 }
@@ -33,7 +40,9 @@ export function jobRows(cluster: Cluster): JobRow[] {
     const forbidden: JobRow['forbidden'] = {};
     for (const action of actions) {
       const applying = tallies.filter(({ state }) => reachedBy[action].includes(state));
-      const reasons = applying.map((tally) => scheduler && whyForbidden(scheduler, action, tally.job, true));
+      const reasons = applying.map(
+        (tally) => scheduler && whyForbidden(scheduler, cluster.board, action, tally.job, true),
+      );
       if (reasons.every(Boolean)) forbidden[action] = reasons[0] ?? undefined;
     }
     return job ? { ...jobView(cluster, job), id: job.id, task: job.task, counts, forbidden } : [];

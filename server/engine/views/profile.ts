@@ -56,8 +56,8 @@ export const profile = rateLimited(async (tracked: TrackedRun): Promise<ProfileV
     metrics: summaries(figures.metrics),
     unstacked: tracked.run.spec.metrics === 'e3sm-io' ? e3smPhases.filter((name) => name in phases) : [],
     nodes: byNode(figures, done, durations),
-    stragglers: stragglers(figures, done, durations, tracked.clock()),
-    settings: (tracked.source.kind === 'follower' && tracked.source.settings?.(tracked.run)) || {},
+    stragglers: stragglers(figures, done, durations, tracked.driver.now()),
+    settings: tracked.driver.traits.settings,
     totals: {
       total:
         chunks === null ? null : round(spent.setup + spent.upload + chunks + spent.transferBack + (spent.merge ?? 0)),

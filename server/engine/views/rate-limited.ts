@@ -15,7 +15,7 @@ export function rateLimited<View>(
   return (tracked) => {
     if (tracked.cells.length <= smallRun) return make(tracked);
     const last = kept.get(tracked);
-    if (last && (tracked.isActive || last.run === tracked.run)) return last.view;
+    if (last && (tracked.driver.isActive || last.run === tracked.run)) return last.view;
     const began = performance.now();
     const made = { run: tracked.run, view: make(tracked) };
     kept.set(tracked, made);

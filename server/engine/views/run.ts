@@ -1,4 +1,3 @@
-import { pendingAction } from '../../model/attempt/intents';
 import { adviceFor } from '../../model/analysis/advice';
 import { axisLength, membersOf } from '../../model/run/axes';
 import { groupBy } from '../../model/lists';
@@ -7,17 +6,25 @@ import { causeOfCell } from '../../model/attempt/states';
 import { round } from '../../model/analysis/statistics';
 import { sharedBy, signatureOf } from '../../model/analysis/triage';
 import type { FailureGroup, RunView } from '../../model/api/views';
-import { isForeign } from '../../sources';
 import type { Home } from '../../system/paths';
 import { raisedRequest } from '../runs/actions';
-import { outputsFolder } from '../outputs/fetcher';
+import { chunksFolder } from '../outputs/paths';
 import type { TrackedRun } from '../runs/tracked-run';
 import { figuresOf } from './figures';
 import { rateLimited } from './rate-limited';
 import { timeLeft } from './time-left';
 
+/** A folder that is gone matters to every chunk that is not done. A tool that has stopped matters once nothing else moves. */
+function stallOf({ run, counts, cells, driver, state }: TrackedRun): string | null {
+  const matters = driver.traits.can.includes('correct')
+    ? counts.done < cells.length
+    : counts.waiting > 0 && state !== 'running';
+  return matters ? run.stall : null;
+}
+
 export function runView(tracked: TrackedRun, home: Home): RunView {
-  const { run, counts, troubles } = tracked;
+  const { run, counts, troubles, driver } = tracked;
+  const { can, version, resumeWarning } = driver.traits;
   const { spec, tally } = run;
   return {
     id: run.id,
@@ -27,10 +34,12 @@ export function runView(tracked: TrackedRun, home: Home): RunView {
     folder: run.folder || null,
     createdAt: new Date(run.createdAt).toISOString(),
     state: tracked.state,
-    stale: tracked.isActive ? (troubles.queue ?? troubles.files ?? null) : null,
-    watchedOnly: isForeign(run),
-    resumeWarning: (tracked.source.kind === 'follower' && tracked.source.resumeWarning) || null,
+    stale: driver.isActive ? (troubles.queue ?? troubles.files ?? troubles.orders ?? null) : null,
+    watchedOnly: can.length === 0,
+    can: [...can],
+    resumeWarning,
     notice:
+      stallOf(tracked) ??
       run.guard.message ??
       (counts.waiting > 0 ? troubles.submit : null) ??
       troubles.disk ??
@@ -40,10 +49,10 @@ export function runView(tracked: TrackedRun, home: Home): RunView {
     total: tracked.cells.length,
     shape: spec.axes.map((axis) => ({ name: axis.name, length: axisLength(axis) })),
     columns: spec.axes.flatMap((axis) => membersOf(axis).slice(1)).map(({ name }) => name),
-    version: tracked.source.kind === 'launcher' ? run.version : null,
+    version,
     counts: { ...counts },
     advice: adviceFor(run, tracked.cells.length),
-    pending: tracked.live.withIntents().filter(pendingAction).length,
+    pending: driver.pending().size,
     maxRunning: spec.maxRunning,
     memoryBytes: spec.resources.memoryBytes,
     peakBytes: tally.peakBytes,
@@ -53,7 +62,7 @@ export function runView(tracked: TrackedRun, home: Home): RunView {
       fetched: tally.fetched,
       merged: run.collection.mergedAt !== null,
       bytes: tally.fetchedBytes,
-      folder: spec.outputs.length > 0 ? outputsFolder(home, run) : null,
+      folder: spec.outputs.length > 0 ? chunksFolder(home, run) : null,
     },
   };
 }

@@ -8,12 +8,12 @@ const made = new WeakMap<TrackedRun, { until: number; value: RunView['timeLeft']
 export function timeLeft(tracked: TrackedRun): RunView['timeLeft'] {
   const { waiting, queued, running } = tracked.counts;
   if (waiting + queued + running === 0) return null;
-  const [last, began] = [made.get(tracked), Date.now()];
+  const [last, began] = [made.get(tracked), performance.now()];
   if (last && began < last.until) return last.value;
   const stints = tracked.store.attempts
     .stints(500)
     .map(({ startedAt, endedAt }) => ({ start: startedAt / 1000, end: endedAt && endedAt / 1000 }));
-  const value = forecast(stints, waiting + queued, tracked.clock() / 1000);
-  made.set(tracked, { value, until: Date.now() + 50 * (Date.now() - began) });
+  const value = forecast(stints, waiting + queued, tracked.driver.now() / 1000);
+  made.set(tracked, { value, until: performance.now() + 50 * (performance.now() - began) });
   return value;
 }

@@ -44,10 +44,10 @@ export const course = rateLimited(async (tracked: TrackedRun): Promise<CourseVie
   const { first } = spanOf(figures);
   const origin = submittedAt.reduce(
     (earliest, _, at) => Math.min(earliest, submitted(at) ?? earliest),
-    Number.isFinite(first) ? first : tracked.clock(),
+    Number.isFinite(first) ? first : tracked.driver.now(),
   );
   const since = (time: number | null | undefined) => known(Math.max(0, (time ?? Number.NaN) - origin) / 1000);
-  const now = since(tracked.clock()) ?? 0;
+  const now = since(tracked.driver.now()) ?? 0;
 
   const isUnstartedEnd = (at: number) => hasEnded(stateAt(at)) && !(startedAt[at] && endedAt[at]);
   const lanes = positions(figures, (at) => submitted(at) !== null && !isUnstartedEnd(at));

@@ -1,16 +1,6 @@
-import { type Attempt, secondsRun } from '../attempt/attempt';
+import { type Attempt, isLive, secondsRun } from '../attempt/attempt';
 import type { Tally } from '../run/run';
 import type { Summary } from '../api/views';
-
-export const emptyTally: Tally = {
-  timed: 0,
-  seconds: 0,
-  longestSeconds: 0,
-  peakBytes: null,
-  fetched: 0,
-  fetchedBytes: 0,
-  unfetched: 0,
-};
 
 /** Adds an attempt to the sums, or with -1 takes it out. */
 export function tallied(tally: Tally, attempt: Attempt, sign: 1 | -1): Tally {
@@ -25,7 +15,7 @@ export function tallied(tally: Tally, attempt: Attempt, sign: 1 | -1): Tally {
   if (attempt.fetched) {
     next.fetched += sign;
     next.fetchedBytes += sign * attempt.outputs.reduce((sum, file) => sum + file.bytes, 0);
-  } else if (attempt.watch === null && attempt.outputs.length > 0) next.unfetched += sign;
+  } else if (!isLive(attempt) && attempt.outputs.length > 0) next.unfetched += sign;
   return next;
 }
 

@@ -16,7 +16,17 @@ export interface LogTarget {
   attempt: number;
 }
 
+/** An event that is worth a notification. */
+export interface Announcement {
+  /** Grows with each event. */
+  id: number;
+  run: string;
+  type: string;
+  text: string;
+}
+
 export interface ServerMessages {
+  announcement: (announcement: Announcement) => void;
   run: (run: RunView) => void;
   removed: (run: string) => void;
   clusters: (clusters: ClusterView[]) => void;
@@ -30,5 +40,7 @@ export interface ServerMessages {
 /** A socket watches one run's grid and follows one log; null stops either. */
 export interface ClientMessages {
   watch: (run: string | null) => void;
+  /** After a break: asks for the announcements of the last so many milliseconds. */
+  replay: (ms: number) => void;
   follow: (target: LogTarget | null) => void;
 }

@@ -1,6 +1,6 @@
 /** What the API and the socket give out. Times are ISO 8601 in UTC, durations are seconds, and unknown is null. */
 import { z } from 'zod';
-import { causes, chunkStates, runStates } from '../attempt/states';
+import { abilities, causes, chunkStates, runStates } from '../attempt/states';
 
 export const state = z.enum(chunkStates);
 export const cause = z.enum(causes).nullable();
@@ -69,6 +69,7 @@ export const runView = z.object({
   stale: text.describe('Why the states may be old'),
   notice: text.describe('What holds up submitting or fetching'),
   watchedOnly: z.boolean().describe("Its folder is someone else's, so it cannot be killed, held or resumed"),
+  can: z.array(z.enum(abilities)).describe('What can be done to it, besides collecting and removing it'),
   resumeWarning: text.describe('To be shown before a resume'),
   total: z.number(),
   shape: z.array(z.object({ name: z.string(), length: z.number() })),
@@ -199,7 +200,12 @@ export const planView = z.object({
   problem: text.describe('Why the cluster cannot be asked'),
 });
 
-export const eventView = z.object({ at: z.string(), actor: z.enum(['you', 'chunkwatch']), text: z.string() });
+export const eventView = z.object({
+  at: z.string(),
+  type: z.string(),
+  actor: z.enum(['you', 'chunkwatch']),
+  text: z.string(),
+});
 
 export const actionResult = z.object({
   reached: z.number(),

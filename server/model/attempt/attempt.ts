@@ -16,6 +16,8 @@ export interface OutputFile {
   checksum: number | null;
   /** In an adopted run. */
   place?: Place;
+  /** Tells it from a later file of the same name and size, where there is no checksum. */
+  changedAt?: number;
 }
 
 /** What a job wrote about its attempt. After a requeue, this is its latest entry. */
@@ -75,7 +77,7 @@ export interface Stop {
   cancel: 'due' | 'sent' | 'again';
 }
 
-/** What is remembered between looks, until the attempt is settled. Its times are on this machine's clock. */
+/** What is remembered between looks, until the attempt is settled. Its times are on this machine's steady clock. */
 export interface Watch {
   report: Report | null;
   traces: Traces | null;
@@ -104,8 +106,8 @@ export interface Watch {
   next: 'waiting' | 'held' | 'killed' | null;
 }
 
-/** An attempt that something else launched, as its source found it. */
-export interface Found {
+/** The job of an attempt that something else launched, and where its files are. */
+export interface JobInfo {
   /** Differs from one try of a chunk to the next. */
   key: string;
   job: (JobRef & { name: string | null }) | null;
@@ -118,11 +120,10 @@ export interface Found {
   timeSeconds: number | null;
 }
 
-export interface Attempt extends Outcome {
+interface AnyAttempt extends Outcome {
   chunk: number;
+  /** From 1, with no gaps. */
   number: number;
-  array: number;
-  task: number;
   errorLine: string | null;
   node: string | null;
   submittedAt: number | null;
@@ -134,20 +135,33 @@ export interface Attempt extends Outcome {
   metrics: Record<string, number>;
   outputs: OutputFile[];
   fetched: boolean;
-  /** It succeeded, and its chunk was then told to run again. */
+  /** It succeeded, and its chunk was then run again. */
   redone: boolean;
-  /** Null once the attempt is settled: its job is surely gone, and its outcome is final. */
-  watch: Watch | null;
-  /** In an adopted run, where `array` and `task` are 0 and there is no `watch`. */
-  found: Found | null;
 }
 
-export type LiveAttempt = Attempt & { watch: Watch };
+export interface LaunchedAttempt extends AnyAttempt {
+  kind: 'launched';
+  array: number;
+  task: number;
+  /** Null once the attempt is settled: its job is surely gone, and its outcome is final. */
+  watch: Watch | null;
+}
+
+export interface AdoptedAttempt extends AnyAttempt {
+  kind: 'adopted';
+  info: JobInfo;
+}
+
+export type Attempt = LaunchedAttempt | AdoptedAttempt;
+
+/** Launched, and not settled yet. */
+export type LiveAttempt = LaunchedAttempt & { watch: Watch };
 
 /** Attempts are never changed in place, so a hundred thousand that wait can all have these. */
 export const unmeasured: Pick<Attempt, 'phases' | 'metrics' | 'outputs'> = { phases: {}, metrics: {}, outputs: [] };
 
-export const blankAttempt = (): Attempt => ({
+export const blankAttempt = (): LaunchedAttempt => ({
+  kind: 'launched',
   chunk: 0,
   number: 0,
   array: 0,
@@ -167,8 +181,25 @@ export const blankAttempt = (): Attempt => ({
   outputs: unmeasured.outputs,
   fetched: false,
   redone: false,
-  found: null,
   watch: null,
+});
+
+export const newAdoptedAttempt = (chunk: number, number: number, info: JobInfo): AdoptedAttempt => ({
+  kind: 'adopted',
+  chunk,
+  number,
+  info,
+  ...outcome('waiting'),
+  ...unmeasured,
+  errorLine: null,
+  node: null,
+  submittedAt: null,
+  startedAt: null,
+  endedAt: null,
+  exitCode: null,
+  peakBytes: null,
+  fetched: false,
+  redone: false,
 });
 
 export const blankWatch = (): Watch => ({
@@ -189,13 +220,16 @@ export const blankWatch = (): Watch => ({
   next: null,
 });
 
-export function newAttempt(chunk: number, number: number, array: JobArray, task: number): LiveAttempt {
+export function newAttempt(chunk: number, number: number, array: Pick<JobArray, 'number'>, task: number): LiveAttempt {
   return Object.assign(blankAttempt(), { chunk, number, array: array.number, task, watch: blankWatch() });
 }
 
 export function isLive(attempt: Attempt): attempt is LiveAttempt {
-  return attempt.watch !== null;
+  return attempt.kind === 'launched' && attempt.watch !== null;
 }
+
+export const isLaunched = (attempt: Attempt): attempt is LaunchedAttempt => attempt.kind === 'launched';
+export const isAdopted = (attempt: Attempt): attempt is AdoptedAttempt => attempt.kind === 'adopted';
 
 export function watching(attempt: LiveAttempt, change: Partial<Watch>): LiveAttempt {
   return { ...attempt, watch: { ...attempt.watch, ...change } };
@@ -206,7 +240,6 @@ export const outcome = (state: ChunkState, evidence: string | null = null): Outc
   cause: null,
   evidence,
 });
-export const failure = (cause: Cause, evidence: string): Outcome => ({ state: 'failed', cause, evidence });
 
 export function hasEnded(state: ChunkState): boolean {
   return state === 'done' || state === 'failed' || state === 'killed';
@@ -214,7 +247,7 @@ export function hasEnded(state: ChunkState): boolean {
 
 /** Taken back before it ran: it leaves no trace in the chunk's history. */
 export function isWithdrawn(attempt: Attempt): boolean {
-  return attempt.watch === null && attempt.found === null && !hasEnded(attempt.state);
+  return attempt.kind === 'launched' && attempt.watch === null && !hasEnded(attempt.state);
 }
 
 export function secondsRun(attempt: Attempt): number | null {

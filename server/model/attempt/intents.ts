@@ -1,5 +1,6 @@
 /** What kill, hold and resume store for a chunk. The loop then carries it out on the cluster. */
 import { hasEnded, type LiveAttempt, outcome, type Stop, watching } from './attempt';
+import { judge } from './judge';
 import type { Action, ChunkState } from './states';
 
 /** The state that each action gives a chunk that has no job. */
@@ -9,7 +10,7 @@ export const restingState = { kill: 'killed', hold: 'held', resume: 'waiting' } 
 >;
 
 export const killing: Stop = {
-  outcome: outcome('killed', 'It was killed from chunkwatch.'),
+  outcome: judge({ result: { kind: 'stopped', detail: 'It was killed from chunkwatch.' } }),
   ifUnstarted: false,
   cancel: 'due',
 };

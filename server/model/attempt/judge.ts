@@ -1,17 +1,44 @@
-/** Why an attempt ended. No single signal tells the causes apart, so this weighs all that there are. */
-import { failure, type Outcome, outcome, type Report, type Traces } from './attempt';
+/**
+ * The one place that decides how an attempt ended, for every kind of run and for the user's own jobs. No single sign
+ * tells the causes apart, so it weighs all that there are.
+ */
 import type { Ending, Verdict } from '../cluster/job';
-import type { Resources } from '../run/run';
+import { noResources, type Resources } from '../run/run';
 import { formatDuration, formatSize } from '../units';
+import { type Outcome, outcome, type Report, type Traces } from './attempt';
+import { readLogSigns } from './log-signs';
+import type { Cause } from './states';
 
+/** An ending that someone states outright: the launching tool, the submit command, a transfer or the user. */
+export interface StatedResult {
+  kind: 'succeeded' | 'error' | 'stopped' | 'refused' | 'unstarted' | 'damaged';
+  detail: string | null;
+  /** For an error: the program's own words. */
+  message?: string | null;
+}
+
+/** The job is gone, and its files have had time to show. */
+export interface Silence {
+  /** It was never seen to start, and would have left a record if it had. */
+  neverRan: boolean;
+  isFolderGone?: boolean;
+}
+
+/** What is left out is not known. */
 export interface Evidence {
-  report: Report | null;
-  traces: Traces | null;
-  ending: Ending | null;
-  resources: Resources;
-  usedBytes: number | null;
+  /** What shows a success: by default the job's report, or else its tool's result file or its exit code alone. */
+  proof?: 'report' | 'result' | 'exit code';
+  result?: StatedResult;
+  report?: Report | null;
+  traces?: Traces | null;
+  ending?: Ending | null;
+  /** A sign of a crash that may be an earlier try's. It counts only where the scheduler has nothing against the job. */
+  crash?: string;
+  silence?: Silence;
+  resources?: Resources;
+  usedBytes?: number | null;
   /** A failure that has used this share of its limit counts as out of memory. */
-  memoryPercent: number;
+  memoryPercent?: number;
 }
 
 const signalNames: Record<number, string> = {
@@ -32,36 +59,65 @@ export function signalName(signal: number): string {
   return signal in signalNames ? `SIG${signalNames[signal]}` : `signal ${signal}`;
 }
 
-export function exitedCleanly(report: Report | null): boolean {
+export function exitedCleanly(report: Report | null | undefined): boolean {
   return report?.exitCode === 0 && report.signal === null;
 }
 
+export const exitedWell = (ending: Ending | null | undefined) => ending?.verdict === 'exited' && ending.exitCode === 0;
+
+const failure = (cause: Cause, evidence: string | null): Outcome => ({ state: 'failed', cause, evidence });
+
 /** Null while the evidence does not say how the attempt ended. */
+export function judge(evidence: Evidence & ({ result: StatedResult } | { silence: Silence })): Outcome;
+export function judge(evidence: Evidence): Outcome | null;
 export function judge(evidence: Evidence): Outcome | null {
-  const verdict = judgeSigns(evidence);
-  const { report, resources, usedBytes, memoryPercent } = evidence;
-  if (verdict?.cause !== 'exit' && verdict?.cause !== 'signal') return verdict;
-  if (report?.warned)
-    return failure('time', `It stopped when it was warned, after ${formatDuration(resources.timeSoftSeconds ?? 0)}.`);
-  const limit = resources.memoryHardBytes ?? resources.memoryBytes;
-  const used = Math.max(usedBytes ?? 0, report?.peakBytes ?? 0);
-  if (!limit || 100 * used < memoryPercent * limit) return verdict;
-  return failure('memory', `${verdict.evidence} It had used ${formatSize(used)} of its ${formatSize(limit)}.`);
+  // A result stands whatever becomes of the job, which may go on to other chunks.
+  if (evidence.result) return byResult(evidence.result);
+  const verdict = bySigns(evidence);
+  if (verdict) return byLimits(verdict, evidence);
+  return evidence.silence ? bySilence(evidence, evidence.silence) : null;
 }
 
-function judgeSigns({ report, traces, ending, resources }: Evidence): Outcome | null {
+/** The line that most likely explains a failure. */
+export function errorLineOf({ state, cause }: Outcome, traces: Traces | null | undefined): string | null {
+  if (state !== 'failed' || !traces) return null;
+  return (cause === 'memory' ? traces.log.memoryLine : null) ?? traces.log.errorLine;
+}
+
+function byResult({ kind, detail, message }: StatedResult): Outcome {
+  switch (kind) {
+    case 'succeeded':
+      return outcome('done', detail);
+    case 'stopped':
+      return outcome('killed', detail);
+    case 'error':
+      return failure(readLogSigns(message ?? '').memoryLine ? 'memory' : 'exit', detail);
+    case 'refused':
+      return failure('submit', detail);
+    case 'unstarted':
+      return failure('start', detail);
+    case 'damaged':
+      return failure('output', detail);
+  }
+}
+
+const asked = (amount: string | 0 | null) => (amount ? ` It had asked for ${amount}.` : '');
+
+function outOfMemory(detail: string, { resources = noResources }: Evidence): Outcome {
+  return failure('memory', `${detail}${asked(resources.memoryBytes && formatSize(resources.memoryBytes))}`);
+}
+
+function bySigns(evidence: Evidence): Outcome | null {
+  const { report, traces, ending, resources = noResources } = evidence;
   if (report?.marked) return outcome('done', 'It was marked done by hand.');
   const said = (verdict: Verdict) => [traces?.notice, ending].find((one) => one?.verdict === verdict)?.detail;
   const during = report?.lastPhase && report.lastPhase !== 'run' ? ` during ${report.lastPhase}` : '';
-  const asked = (amount: string | 0 | null) => (amount ? ` It had asked for ${amount}.` : '');
-  const outOfMemory = (detail: string) =>
-    failure('memory', `${detail}${asked(resources.memoryBytes && formatSize(resources.memoryBytes))}`);
   const clean = exitedCleanly(report);
 
   // A limit or a kill overrules exit 0: a program may catch the signal and leave half a result.
   const memory = said('memory');
-  if (memory) return outOfMemory(memory);
-  if (report?.oomKilled) return outOfMemory(`The kernel killed one of its processes for memory${during}.`);
+  if (memory) return outOfMemory(memory, evidence);
+  if (report?.oomKilled) return outOfMemory(`The kernel killed one of its processes for memory${during}.`, evidence);
   const time = said('time');
   if (time) return failure('time', `${time}${asked(resources.timeSeconds && formatDuration(resources.timeSeconds))}`);
   const node = said('node');
@@ -73,14 +129,11 @@ function judgeSigns({ report, traces, ending, resources }: Evidence): Outcome | 
     const start = said('start');
     if (start) return failure('start', start);
     const signal = said('signal');
-    if (!signal) return null;
-    return traces?.log.memoryLine
-      ? outOfMemory(`Its log ends with: ${traces.log.memoryLine}`)
-      : failure('signal', signal);
+    return signal ? unlessOutOfMemory(failure('signal', signal), evidence) : byExitCode(evidence);
   }
 
   if (traces?.log.memoryLine && (!clean || traces.log.memoryFatal)) {
-    return outOfMemory(`An allocation failed${during}, as its log shows.`);
+    return outOfMemory(`An allocation failed${during}, as its log shows.`, evidence);
   }
   if (report.signal !== null) return failure('signal', `The job received SIG${report.signal}${during}.`);
   if (report.exitCode > 128 && report.exitCode <= 128 + 64) {
@@ -96,9 +149,43 @@ function judgeSigns({ report, traces, ending, resources }: Evidence): Outcome | 
   return outcome('done');
 }
 
-/** For a job that has been gone for `fileLatency` without reporting its end. `wouldHaveRecord`: if it had run. */
-export function judgeSilence({ report, traces, ending, resources }: Evidence, wouldHaveRecord: boolean): Outcome {
-  if (ending && ending.exitCode !== 0) {
+function unlessOutOfMemory(verdict: Outcome, evidence: Evidence): Outcome {
+  const line = evidence.traces?.log.memoryLine;
+  return line ? outOfMemory(`Its log ends with: ${line}`, evidence) : verdict;
+}
+
+/** For a job that writes no report. Of one that does, the exit code says little until the report has had time to show. */
+function byExitCode(evidence: Evidence): Outcome | null {
+  const { proof = 'report', ending, crash } = evidence;
+  if (proof === 'report' || !ending) return null;
+  if (!exitedWell(ending)) return unlessOutOfMemory(failure('exit', ending.detail), evidence);
+  if (crash) return unlessOutOfMemory(failure('exit', crash), evidence);
+  return proof === 'exit code' ? outcome('done') : null;
+}
+
+/** A plain failure may be the program's answer to a limit that it had reached. */
+function byLimits(verdict: Outcome, { report, resources = noResources, usedBytes, memoryPercent }: Evidence): Outcome {
+  if (verdict.cause !== 'exit' && verdict.cause !== 'signal') return verdict;
+  if (report?.warned)
+    return failure('time', `It stopped when it was warned, after ${formatDuration(resources.timeSoftSeconds ?? 0)}.`);
+  const limit = resources.memoryHardBytes ?? resources.memoryBytes;
+  const used = Math.max(usedBytes ?? 0, report?.peakBytes ?? 0);
+  if (!limit || !memoryPercent || 100 * used < memoryPercent * limit) return verdict;
+  return failure('memory', `${verdict.evidence} It had used ${formatSize(used)} of its ${formatSize(limit)}.`);
+}
+
+const lostWithout = {
+  report: 'The scheduler no longer lists its job, and the job never reported an end.',
+  result: 'Its job is not in the queue, the scheduler has no record of it, and it left no result.',
+  'exit code': 'It has ended, and the scheduler keeps no record of how. It may have succeeded.',
+};
+
+function bySilence(evidence: Evidence, { neverRan, isFolderGone }: Silence): Outcome {
+  const { proof = 'report', report, traces, ending, crash, resources = noResources } = evidence;
+  if (isFolderGone) return failure('lost', "Its job has ended, and the run's folder is gone with all that it wrote.");
+  if (ending && proof === 'result')
+    return unlessOutOfMemory(failure('exit', 'Its job ended without a result.'), evidence);
+  if (ending && !exitedWell(ending)) {
     return report?.startedAt
       ? failure('exit', `${ending.detail} It did not record its end; the disk may be full.`)
       : failure(
@@ -106,15 +193,22 @@ export function judgeSilence({ report, traces, ending, resources }: Evidence, wo
           `${ending.detail} It never began its chunk; check that the nodes can write to the run's folder.`,
         );
   }
-  if (!report?.startedAt && !ending && wouldHaveRecord) {
-    // Neither Grid Engine nor Slurm keeps a record of a task that is deleted while it waits.
-    return outcome('killed', 'It left the queue before it started and has no record, as when a queued job is deleted.');
-  }
+  // Neither Grid Engine nor Slurm keeps a record of a task that is deleted while it waits.
+  if (neverRan && !ending)
+    return outcome('killed', 'It left the queue before it was seen to start, as when a queued job is deleted.');
+  if (crash) return unlessOutOfMemory(failure('exit', crash), evidence);
   if (report?.startedAt && traces?.aliveAt && resources.timeSeconds !== null) {
     const ran = (traces.aliveAt - report.startedAt) / 1000;
     if (ran >= Math.max(resources.timeSeconds - 10, resources.timeSeconds * 0.8)) {
       return failure('time', `It vanished as it reached its limit of ${formatDuration(resources.timeSeconds)}.`);
     }
   }
-  return failure('lost', 'The scheduler no longer lists its job, and the job never reported an end.');
+  if (report?.signal) return failure('signal', `The job received SIG${report.signal}.`);
+  return failure('lost', lostWithout[proof]);
 }
+
+/** For a job that stays in the queue and will never start. */
+export const inErrorState = (reason: string | null): StatedResult => ({
+  kind: 'unstarted',
+  detail: reason ?? 'The scheduler put the job in an error state.',
+});

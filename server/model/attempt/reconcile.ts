@@ -1,9 +1,8 @@
 /** The next state of one attempt: a pure function of what was stored, what was just seen, and the time. */
-import { killing } from './intents';
+import { killing, withdrawal } from './intents';
 import {
-  type Attempt,
-  failure,
   hasEnded,
+  type LaunchedAttempt,
   type LiveAttempt,
   type Outcome,
   outcome,
@@ -12,13 +11,14 @@ import {
   type Traces,
   type Watch,
 } from './attempt';
-import type { Job } from '../cluster/job';
-import { type Evidence, exitedCleanly, judge, judgeSilence } from './judge';
+import { isGone, type Job, oneMoreAbsence } from '../cluster/job';
+import type { Measurements } from './adopted';
+import { type Evidence, errorLineOf, exitedCleanly, exitedWell, inErrorState, judge } from './judge';
 import type { JobArray } from '../run/run';
 import { formatDuration } from '../units';
 
 /** A part is left out when it was not looked at, or when the look failed. */
-export interface Sighting {
+export interface Observation {
   /** From a complete listing, taken before the files were read. */
   queue?: {
     askedAt: number;
@@ -33,6 +33,8 @@ export interface Sighting {
   groupBegan?: boolean;
   report?: Report;
   traces?: Traces;
+  /** Why there are no files to see: the look failed, or the run's folder has been gone for `fileLatency`. */
+  files?: 'unreadable' | 'gone';
 }
 
 export interface Circumstances {
@@ -42,10 +44,7 @@ export interface Circumstances {
   memoryPercent: number;
 }
 
-/** A good listing can omit a live job, and a failed node's job is often requeued. */
-const listingsToBelieve = 3;
-
-function noteQueue(watch: Watch, queue: NonNullable<Sighting['queue']>, now: number): Watch {
+function noteQueue(watch: Watch, queue: NonNullable<Observation['queue']>, now: number): Watch {
   const { job, record } = queue;
   if (!job || job.state === 'ended') {
     const recorded = record?.ending ?? null;
@@ -55,7 +54,7 @@ function noteQueue(watch: Watch, queue: NonNullable<Sighting['queue']>, now: num
       release: false,
       mutedSince: null,
       usedBytes: (queue.peakCountsCache ? null : record?.peakBytes) ?? watch.usedBytes,
-      absences: Math.min(watch.absences + 1, listingsToBelieve),
+      absences: oneMoreAbsence(watch.absences),
       quietSince: watch.quietSince ?? now,
       ending: recorded ?? (watch.accounted ? watch.ending : null) ?? job?.ending ?? watch.ending,
       accounted: watch.accounted || recorded !== null || !queue.accountingWorks,
@@ -77,7 +76,15 @@ function noteQueue(watch: Watch, queue: NonNullable<Sighting['queue']>, now: num
   };
 }
 
-function noteFiles(watch: Watch, { report, traces, groupBegan }: Sighting, now: number): Watch {
+/** A time that was stored before a restart lies in the future if the clock was set back meanwhile. */
+function upTo(watch: Watch, now: number): Watch {
+  const { enteredAt, mutedSince, quietSince } = watch;
+  if (Math.max(enteredAt ?? 0, mutedSince ?? 0, quietSince ?? 0) <= now) return watch;
+  const bounded = (time: number | null) => time && Math.min(time, now);
+  return { ...watch, enteredAt: bounded(enteredAt), mutedSince: bounded(mutedSince), quietSince: bounded(quietSince) };
+}
+
+function noteFiles(watch: Watch, { report, traces, groupBegan }: Observation, now: number): Watch {
   const entered = report !== undefined && report.entries > (watch.report?.entries ?? 0);
   const before = watch.traces;
   const stirred = traces && before && (traces.aliveAt !== before.aliveAt || traces.logBytes !== before.logBytes);
@@ -113,78 +120,96 @@ interface Decision {
   stop: Stop | null;
 }
 
-function followStop(watch: Watch, stop: Stop, array: JobArray, justListed: boolean): Decision {
-  const revoked = watch.report?.revoked === true;
-  const absent = watch.absences > 0;
-  const stopped = revoked || (!stop.ifUnstarted && absent && stop.cancel !== 'due');
+function followStop(watch: Watch, wanted: Stop, seen: Observation, array: JobArray): Decision {
+  const isFolderGone = seen.files === 'gone';
+  // No claim can be revoked in a folder that is gone, and no job can begin there.
+  const stop = isFolderGone && !watch.report ? { ...wanted, ifUnstarted: false } : wanted;
+  const revoked = watch.report?.revoked === true || (isFolderGone && array.state === 'dropped');
+  const stopped = revoked || (!stop.ifUnstarted && watch.absences > 0 && stop.cancel !== 'due');
   const reported = (currentReport(watch)?.exitCode ?? null) !== null;
   return {
     outcome: stopped || reported ? stop.outcome : whileUnfinished(watch, array),
-    settled: revoked ? stop.cancel !== 'due' || array.state === 'dropped' : stopped && justListed,
+    settled: revoked ? stop.cancel !== 'due' || array.state === 'dropped' : stopped && seen.queue !== undefined,
     stop,
   };
 }
 
-function decide(watch: Watch, seen: Sighting, { array, now, fileLatencyMs, memoryPercent }: Circumstances): Decision {
+/** How a shared job ends later says nothing of a chunk that had ended by itself. */
+const standsAlone = (report: Report | null, array: JobArray) =>
+  array.grouped && report?.signal === null && (report.exitCode ?? Infinity) <= 128;
+
+/** Leaves out what is about another entry of the job, or about another chunk in it. */
+export function evidenceIn(watch: Watch, array: JobArray, memoryPercent: number): Evidence {
   const report = currentReport(watch);
-  // What the scheduler wrote before a requeue is still in the job's output, and is about the earlier entry.
+  // What the scheduler wrote before a requeue is still in the job's output.
   const requeued = watch.requeuedAfter > 0 || (watch.report?.entries ?? 0) > 1;
-  // How a shared job ends later says nothing of a chunk that had ended by itself.
-  const standsAlone = array.grouped && report?.signal === null && (report.exitCode ?? Infinity) <= 128;
-  const traces = watch.traces && (requeued || standsAlone) ? { ...watch.traces, notice: null } : watch.traces;
-  const ending = standsAlone ? null : watch.ending;
-  const usedBytes = array.grouped ? null : watch.usedBytes;
-  const evidence: Evidence = { report, traces, ending, resources: array.resources, usedBytes, memoryPercent };
+  const isAlone = standsAlone(report, array);
+  return {
+    report,
+    traces: watch.traces && (requeued || isAlone) ? { ...watch.traces, notice: null } : watch.traces,
+    ending: isAlone ? null : watch.ending,
+    resources: array.resources,
+    usedBytes: array.grouped ? null : watch.usedBytes,
+    memoryPercent,
+  };
+}
+
+function decide(watch: Watch, seen: Observation, circumstances: Circumstances): Decision {
+  const { array, now, fileLatencyMs, memoryPercent } = circumstances;
+  const evidence = evidenceIn(watch, array, memoryPercent);
+  const { report = null, ending } = evidence;
   const reported = report !== null && report.exitCode !== null;
-  const gone = watch.absences > 0;
-  const judged = reported || gone ? judge(evidence) : null;
-  const stopWith = (result: Outcome) =>
-    followStop(watch, { outcome: result, ifUnstarted: false, cancel: 'due' }, array, false);
-
-  const { stop } = watch;
-  const exitedWell = ending?.verdict === 'exited' && ending.exitCode === 0;
-  // A kill leaves a success alone, also one whose files are still on their way.
-  const succeeded = judged ? judged.state === 'done' : exitedWell && stop?.outcome.state === 'killed';
-  const tooLate = stop?.ifUnstarted ? watch.report?.revoked === false : succeeded;
-  if (stop && !tooLate) return followStop(watch, stop, array, seen.queue !== undefined);
-  if (watch.listed?.state === 'error' && !exitedCleanly(report)) {
-    return stopWith(failure('start', watch.listed.reason ?? 'The scheduler put its job in an error state.'));
-  }
-
+  const absent = watch.absences > 0;
+  const gone = isGone(watch.absences);
   const overdue = watch.quietSince !== null && now - watch.quietSince >= fileLatencyMs;
-  const believed = watch.absences >= listingsToBelieve;
-  const takeBack = (result: Outcome) =>
-    followStop(watch, { outcome: result, ifUnstarted: true, cancel: 'due' }, array, false);
-  if (!watch.report && watch.groupBegan && gone) {
-    const wasCancelled = judged?.state === 'killed';
-    const isSure = believed || (watch.accounted && judged?.cause !== 'node');
-    if (!isSure)
-      return {
-        outcome: outcome('queued', 'The job that it shared has ended before its turn.'),
-        settled: false,
-        stop: null,
-      };
-    return takeBack(wasCancelled ? judged : outcome('waiting'));
+  const judged = reported || absent ? judge(evidence) : null;
+  const stopWith = (result: Outcome, ifUnstarted = false) =>
+    followStop(watch, { outcome: result, ifUnstarted, cancel: 'due' }, seen, array);
+  const unsettled = (result: Outcome, stop: Stop | null = null) => ({ outcome: result, settled: false, stop });
+
+  // A claim may have been revoked by another chunkwatch, or by this one before its database was restored.
+  const stop = watch.stop ?? (watch.report?.revoked ? withdrawal('waiting') : null);
+  // A kill leaves a success alone, also one whose files are still on their way.
+  const maySucceed = !judged && !overdue && exitedWell(ending) && !watch.report?.revoked;
+  if (stop?.outcome.state === 'killed' && maySucceed) return unsettled(whileUnfinished(watch, array), stop);
+  const tooLate = stop?.ifUnstarted ? watch.report?.revoked === false : judged?.state === 'done';
+  if (stop && !tooLate) return followStop(watch, stop, seen, array);
+  if (watch.listed?.state === 'error' && !exitedCleanly(report))
+    return stopWith(judge({ result: inErrorState(watch.listed.reason) }));
+
+  if (!watch.report && watch.groupBegan && absent) {
+    const isSure = gone || (watch.accounted && judged?.cause !== 'node');
+    if (!isSure) return unsettled(outcome('queued', 'The job that it shared has ended before its turn.'));
+    return stopWith(judged?.state === 'killed' ? judged : outcome('waiting'), true);
   }
   // Long enough for any prolog, and for the job's first file to show.
   const mutedMs = watch.report || watch.groupBegan || watch.mutedSince === null ? 0 : now - watch.mutedSince;
-  if (mutedMs > Math.max(30_000, 5 * fileLatencyMs)) {
-    return takeBack(failure('start', `Its job ran for ${formatDuration(mutedMs / 1000)} without beginning the chunk.`));
+  if (mutedMs > Math.max(30_000, 5 * fileLatencyMs) && !seen.files) {
+    const detail = `Its job ran for ${formatDuration(mutedMs / 1000)} without beginning the chunk.`;
+    return stopWith(judge({ result: { kind: 'unstarted', detail } }), true);
   }
-  if (judged && standsAlone) return { outcome: judged, settled: true, stop: null };
+  if (judged && standsAlone(report, array)) return { outcome: judged, settled: true, stop: null };
   if (judged) {
-    if (judged.cause === 'node' && believed) return { ...stopWith(judged), outcome: judged };
+    if (judged.cause === 'node' && gone) return { ...stopWith(judged), outcome: judged };
     // The scheduler saw a success, so the failure on file is from before a requeue.
-    const outdated = reported && !exitedCleanly(report) && exitedWell;
+    const outdated = reported && !exitedCleanly(report) && exitedWell(ending);
     const confirmed = overdue || (watch.accounted && !outdated);
-    return { outcome: judged, settled: gone && confirmed && judged.cause !== 'node', stop: null };
+    return { outcome: judged, settled: absent && confirmed && judged.cause !== 'node', stop: null };
   }
-  if (believed && overdue && seen.queue)
-    return stopWith(judgeSilence(evidence, seen.queue.accountingWorks && !array.isHearsay));
-  return { outcome: whileUnfinished(watch, array), settled: false, stop: null };
+  if (gone && overdue && seen.queue && seen.files !== 'unreadable') {
+    const neverRan = !report?.startedAt && seen.queue.accountingWorks && !array.isHearsay;
+    return stopWith(judge({ ...evidence, silence: { neverRan, isFolderGone: seen.files === 'gone' } }));
+  }
+  return unsettled(whileUnfinished(watch, array));
 }
 
-function measurements(attempt: Attempt, watch: Watch, seen: Sighting, array: JobArray) {
+export function measuredBy(report: Report | undefined): Partial<Measurements> {
+  if (!report) return {};
+  const { node, startedAt, endedAt, exitCode, peakBytes, phases, metrics, outputs } = report;
+  return { node, startedAt, endedAt, exitCode, peakBytes, phases, metrics, outputs };
+}
+
+function measurements(attempt: LiveAttempt, watch: Watch, seen: Observation, array: JobArray) {
   const report = currentReport(watch);
   const ended = watch.absences > 0 ? (seen.queue?.record ?? seen.queue?.job) : null;
   // Of a shared job, only the end can be this chunk's.
@@ -209,13 +234,12 @@ function measurements(attempt: Attempt, watch: Watch, seen: Sighting, array: Job
   };
 }
 
-export function reconcile(attempt: LiveAttempt, seen: Sighting, circumstances: Circumstances): Attempt {
+export function reconcile(attempt: LiveAttempt, seen: Observation, circumstances: Circumstances): LaunchedAttempt {
   const { now, array } = circumstances;
   const listed = seen.queue && array.jobId !== null ? noteQueue(attempt.watch, seen.queue, now) : attempt.watch;
-  const watch = noteFiles(listed, seen, now);
+  const watch = upTo(noteFiles(listed, seen, now), now);
   const decision = decide(watch, seen, circumstances);
-  const { state, cause } = decision.outcome;
-  const signs = state === 'failed' ? watch.traces?.log : undefined;
+  const { state } = decision.outcome;
   // A chunk that seemed over may turn out to be going on. A kill then applies to its job, and a resume lapses.
   const goesOn = !hasEnded(state) && !decision.stop;
   const stop = goesOn && watch.next === 'killed' ? killing : decision.stop;
@@ -224,7 +248,7 @@ export function reconcile(attempt: LiveAttempt, seen: Sighting, circumstances: C
     ...attempt,
     ...measurements(attempt, watch, seen, array),
     ...decision.outcome,
-    errorLine: (cause === 'memory' ? signs?.memoryLine : signs?.errorLine) ?? null,
+    errorLine: errorLineOf(decision.outcome, watch.traces),
     watch: decision.settled ? null : { ...watch, stop, next },
   };
 }
@@ -238,7 +262,7 @@ export function waitsAsBefore({ state, watch, node }: LiveAttempt, job: Job | nu
 }
 
 /** Whether the end of the log and the scheduler's own output could change the verdict. */
-export function wantsTraces(attempt: LiveAttempt, seen: Sighting): boolean {
+export function wantsTraces(attempt: LiveAttempt, seen: Observation): boolean {
   const { watch } = attempt;
   const report = seen.report ?? watch.report;
   if (report?.revoked) return false;

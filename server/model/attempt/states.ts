@@ -35,6 +35,10 @@ export const byUrgency: readonly ChunkState[] = [
 export const actions = ['kill', 'hold', 'resume'] as const;
 export type Action = (typeof actions)[number];
 
+/** What can be done to a run besides collecting and forgetting it. */
+export const abilities = [...actions, 'correct', 'throttle', 'redo', 'mark-done', 'remove-files'] as const;
+export type Ability = (typeof abilities)[number];
+
 /** The states in which an action reaches a chunk; it skips the others. */
 export const reachedBy: Record<Action, readonly ChunkState[]> = {
   kill: ['waiting', 'queued', 'held', 'running', 'suspended', 'finishing'],
@@ -87,9 +91,13 @@ export function mostUrgent(counts: Counts): ChunkState {
   return byUrgency.find((state) => counts[state] > 0) ?? 'done';
 }
 
-/** `unsettled`: some result still awaits the scheduler's confirmation, or its transfer. */
-export function runStateOf(counts: Counts, unsettled: boolean): RunState {
-  if (unsettled || sumCounts(counts, ['waiting', 'queued', 'running', 'finishing']) > 0) return 'running';
+/**
+ * `unsettled`: some result or action still awaits the scheduler's confirmation, or a transfer.
+ * `isStalled`: nothing will submit the chunks that wait, so they are as good as held.
+ */
+export function runStateOf(counts: Counts, unsettled: boolean, isStalled: boolean): RunState {
+  if (unsettled || sumCounts(counts, ['queued', 'running', 'finishing']) > 0) return 'running';
+  if (counts.waiting > 0) return isStalled ? 'held' : 'running';
   if (counts.held + counts.suspended > 0) return 'held';
   if (counts.failed > 0) return 'failed';
   return counts.killed > 0 ? 'killed' : 'done';

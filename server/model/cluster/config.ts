@@ -1,4 +1,4 @@
-import type { Ceilings } from '../run/retry';
+import type { Ceilings } from '../run/retry-policy';
 import type { Resources } from '../run/run';
 
 export interface SshTarget {

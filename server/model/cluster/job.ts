@@ -36,6 +36,14 @@ export interface Job extends JobRef {
   ending: Ending | null;
 }
 
+/** A good listing can omit a live job, and a failed node's job is often requeued. */
+export const listingsToBelieve = 3;
+
+/** The one rule for when a job that has left no record is gone. `absences` are listings in a row that lacked it. */
+export const isGone = (absences: number) => absences >= listingsToBelieve;
+
+export const oneMoreAbsence = (absences: number) => Math.min(absences + 1, listingsToBelieve);
+
 export type JobKey = Pick<Job, 'id' | 'task' | 'name'>;
 
 export function jobWith(known: Pick<Job, 'id' | 'task' | 'name' | 'state'> & Partial<Job>): Job {

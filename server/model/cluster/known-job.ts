@@ -1,7 +1,7 @@
 /** A job that chunkwatch did not start, in the words that it uses for chunks. */
-import { failure, type Outcome, outcome } from '../attempt/attempt';
-import type { Job, Verdict } from './job';
-import type { Cause } from '../attempt/states';
+import { type Outcome, outcome } from '../attempt/attempt';
+import { type Evidence, inErrorState, judge } from '../attempt/judge';
+import { isGone, type Job } from './job';
 
 /** A job as it is remembered. */
 export interface KnownJob extends Job {
@@ -9,37 +9,23 @@ export interface KnownJob extends Job {
   absences: number;
 }
 
-/** After this many, a job that has left no record is believed to be gone. */
-export const absencesToBelieve = 3;
-
-const causeOf: Record<Exclude<Verdict, 'cancelled'>, Cause> = {
-  exited: 'exit',
-  signal: 'signal',
-  memory: 'memory',
-  time: 'time',
-  node: 'node',
-  start: 'start',
-};
-
-export function outcomeOfJob({ state, reason, ending, absences, startedAt }: KnownJob): Outcome {
-  if (ending?.verdict === 'cancelled') return outcome('killed', ending.detail);
-  if (ending?.verdict === 'exited' && ending.exitCode === 0) return outcome('done');
-  if (ending) return failure(causeOf[ending.verdict], ending.detail);
-  if (absences >= absencesToBelieve) {
-    return startedAt === null && state !== 'ended'
-      ? outcome('killed', 'It left the queue before it was seen to start, as when a queued job is deleted.')
-      : failure('lost', 'It has ended, and the scheduler keeps no record of how. It may have succeeded.');
-  }
+/** `files` is what the job's own tool adds. Its `silence` counts once the job has ended. */
+export function outcomeOfJob(job: KnownJob, files: Evidence = { proof: 'exit code' }): Outcome {
+  const { state, reason, ending, absences, startedAt } = job;
+  if (ending)
+    return judge({ ...files, ending }) ?? outcome('finishing', 'Its job has ended, and its files are not visible yet.');
+  if (isGone(absences))
+    return judge({ ...files, silence: { ...files.silence, neverRan: startedAt === null && state !== 'ended' } });
   if (absences > 0 || state === 'ended')
     return outcome('finishing', 'It has left the queue, and accounting has no record yet.');
-  if (state === 'error') return failure('start', reason ?? 'The scheduler put the job in an error state.');
+  if (state === 'error') return judge({ result: inErrorState(reason) });
   return outcome(state === 'unknown' ? 'running' : state, reason);
 }
 
 /** The scheduler still has it in its queue. */
-export const isInQueue = (job: KnownJob) => job.state !== 'ended' && job.absences < absencesToBelieve;
+export const isInQueue = (job: KnownJob) => job.state !== 'ended' && !isGone(job.absences);
 
-export const isSettled = (job: KnownJob) => job.ending !== null || job.absences >= absencesToBelieve;
+export const isSettled = (job: KnownJob) => job.ending !== null || isGone(job.absences);
 
 /** Adds what has been seen to what was known. A new start forgets the old one's figures. */
 export function updated(known: KnownJob | undefined, seen: Job): KnownJob {

@@ -56,12 +56,3 @@ export interface Collection extends Pick<CollectionView, 'results' | 'gaps' | 'r
   /** Its whole folder on the cluster has been deleted. */
   cleaned?: boolean;
 }
-
-export const noCollection: Collection = {
-  request: null,
-  mergedAt: null,
-  results: [],
-  gaps: [],
-  removed: false,
-  message: null,
-};

@@ -2,38 +2,9 @@
 import { type Attempt, secondsRun } from '../attempt/attempt';
 import { sum } from '../lists';
 import { noRequest, type Request } from './resources';
+import type { Ceilings, Lesson, RetryPolicy } from './retry-policy';
 import type { Resources } from './run';
 import type { Cause } from '../attempt/states';
-
-export interface RetryPolicy {
-  /** Ascending. Null doubles the run's own request, up to four times. */
-  memory: number[] | null;
-  time: number[];
-  /** Further tries after node, start and lost; and after exit, signal and output. */
-  node: number;
-  exit: number;
-  memoryPercent: number;
-  memoryPatterns: string[];
-  learn: boolean;
-  holdAfter: number;
-}
-
-export const defaultRetry: RetryPolicy = {
-  memory: null,
-  time: [],
-  node: 2,
-  exit: 0,
-  memoryPercent: 99,
-  memoryPatterns: [],
-  learn: true,
-  holdAfter: 20,
-};
-
-/** The cluster's bounds on what a retry asks for. */
-export interface Ceilings {
-  maxMemoryBytes: number | null;
-  maxTimeSeconds: number | null;
-}
 
 const assumedMemory = 2 * 1024 ** 3;
 
@@ -90,16 +61,6 @@ export function doubled(asked: Request, cause: Cause | null, last: Attempt | und
   const seconds = asked.timeSeconds ?? (last ? secondsRun(last) : null);
   return cause === 'time' && seconds !== null ? { ...noRequest, timeSeconds: Math.ceil(2 * seconds) } : noRequest;
 }
-
-/** How many chunks are known to need each rung; the rung 0 is the run file's own request. */
-export interface Lesson {
-  needs: Record<number, number>;
-  /** What chunks that have not started are given. */
-  floor: number | null;
-}
-
-/** One lesson for each resource and each amount that the run file asks of it. */
-export type Lessons = Record<string, Lesson | undefined>;
 
 export const lessonKey = (resource: keyof Request, typed: Resources) => `${resource} ${typed[resource]}`;
 

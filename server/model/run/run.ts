@@ -1,6 +1,8 @@
+import type { Action } from '../attempt/states';
+import type { Range } from '../ranges';
 import type { Axis } from './axes';
 import type { Collection } from './collection';
-import { defaultRetry, type Lessons, type RetryPolicy } from './retry';
+import { defaultRetry, type Lessons, type RetryPolicy } from './retry-policy';
 
 /** What one job asks for. Null leaves the choice to the site. */
 export interface Resources {
@@ -121,6 +123,16 @@ export interface Tally {
   unfetched: number;
 }
 
+/** An action on an adopted run, from when it is stored until its effect shows. */
+export interface AdoptedIntent {
+  action: Action;
+  chunks: Range[];
+  /** On the cluster's clock. Null until the run's tool or scheduler has taken it. */
+  sentAt: number | null;
+  /** Listings since then. */
+  listings: number;
+}
+
 export interface Run {
   id: string;
   source: string;
@@ -129,7 +141,7 @@ export interface Run {
   spec: RunSpec;
   /** On the cluster; empty for a run of plain jobs. */
   folder: string;
-  /** What its source must remember. */
+  /** What its source must remember. Only that source's `originSchema` says what it is. */
   origin: unknown;
   /** Why the scheduler last refused the run's jobs. */
   refusal: string | null;
@@ -142,7 +154,31 @@ export interface Run {
   /** Seconds spent on the run as a whole. */
   spent: { setup: number; upload: number; transferBack: number; merge: number | null };
   collection: Collection;
+  /** Why nothing will submit the chunks that wait. */
+  stall: string | null;
+  intents: AdoptedIntent[];
+  /** Some chunk has failed, now or earlier. */
+  hasFailed: boolean;
+  /** A digest of the held and killed chunks, as they were last written to the run's folder. */
+  recordedHolds: string | null;
 }
+
+/** What changes as a run goes. */
+export type Progress = Omit<Run, 'id' | 'source' | 'cluster' | 'createdAt' | 'folder' | 'spec' | 'origin'>;
+
+export const noProgress: Progress = {
+  refusal: null,
+  version: 1,
+  lessons: {},
+  guard: { isArmed: true, message: null },
+  tally: { timed: 0, seconds: 0, longestSeconds: 0, peakBytes: null, fetched: 0, fetchedBytes: 0, unfetched: 0 },
+  spent: { setup: 0, upload: 0, transferBack: 0, merge: null },
+  collection: { request: null, mergedAt: null, results: [], gaps: [], removed: false, message: null },
+  stall: null,
+  intents: [],
+  hasFailed: false,
+  recordedHolds: null,
+};
 
 /** One submission: a dense array, from task 1 to `size`, whose chunks all ask for the same. */
 export interface JobArray {
@@ -181,9 +217,4 @@ export function taskOf(array: JobArray, task: number): number | null {
 export function groupOf(grouping: Grouping, chunk: number, total: number): number {
   if (!grouping) return chunk;
   return Math.floor('groupBy' in grouping ? (chunk - 1) / grouping.groupBy : ((chunk - 1) * grouping.jobs) / total);
-}
-
-export interface RunEvent {
-  actor: 'you' | 'chunkwatch';
-  text: string;
 }

@@ -2,12 +2,12 @@
 import { readFiles } from '../../hosts/read-files';
 import { badInput } from '../../model/errors';
 import { isInQueue, type KnownJob } from '../../model/cluster/known-job';
-import { noRequest } from '../../model/run/resources';
 import { totalChunks } from '../../model/run/axes';
 import { quote } from '../../model/text';
 import { mebibyte } from '../../model/units';
-import type { Follower } from '../follower';
-import { namesakes, observe, type Task, writesInto } from './observe';
+import type { SourceKind } from '../source';
+import { actOnChunks } from '../tool-jobs';
+import { adoptTask, namesakes, observe, type Task, taskSchema, writesInto } from './observe';
 
 /** The hard limit keeps its lead, which is room for the MATLAB runtime. */
 function withMemory(script: string, bytes: number): string {
@@ -15,24 +15,27 @@ function withMemory(script: string, bytes: number): string {
   return script.replace(/(?<=^#\$ -l (?:mem_req|h_vmem)=)\d+(?=m)/gm, (megabytes) => String(Number(megabytes) + more));
 }
 
-export const apt: Follower = {
-  kind: 'follower',
+export const apt: SourceKind<Task> = {
+  name: 'apt',
+  recognise: { tool: 'APT', marker: 'scripts/params.mat' },
+  originSchema: taskSchema,
   readsFiles: true,
+  adopt: adoptTask,
   observe,
 
-  async act({ folder, origin, spec }, around, action, chunks, request) {
-    const [task, { host, jobs }] = [origin as Task, around];
+  async act({ folder, origin: task, spec }, context, action, chunks, request) {
+    const { host, jobs } = context;
     if (task.isLocal) throw badInput('APT ran this task as local processes. Kill or resume it from MATLAB.');
     const inFolder = (script: string) => host.must(`cd ${quote(folder)} || exit\n${script}`);
     const candidates = namesakes(jobs, task);
-    const live: KnownJob[] = [];
+    const live: [number, KnownJob][] = [];
     const idle = new Map<number, string>();
     for (const chunk of chunks.keys()) {
       const path = `${folder}/scripts/submit${chunk}.pbs`;
       const script = (await readFiles(host, [path], mebibyte)).get(path)?.toString() ?? '';
       const before = live.length;
       for (const job of candidates.get(chunk) ?? [])
-        if (isInQueue(job) && writesInto(await jobs.logsOf(job), script)) live.push(job);
+        if (isInQueue(job) && writesInto(await jobs.logsOf(job), script)) live.push([chunk, job]);
       if (live.length === before && script) idle.set(chunk, script);
     }
     if (action === 'kill') {
@@ -46,7 +49,7 @@ export const apt: Follower = {
         throw badInput('This task has been moved or copied, and its job scripts would write to where it was.');
       await inFolder('printf 1 >scripts/stop && printf 1 >scripts/state');
     }
-    const result = await jobs.act(action, live, noRequest);
+    const result = await actOnChunks(jobs, action, live);
     if (action !== 'resume') return result;
     for (const [chunk, script] of idle) {
       // The next worker reads the file that is set aside, and computes only the instances that failed.
@@ -55,8 +58,8 @@ export const apt: Follower = {
       );
       const changed = request.memoryBytes ? withMemory(script, request.memoryBytes) : script;
       if (changed !== script) await inFolder(`printf %s ${quote(changed)} >scripts/submit${chunk}.pbs`);
-      await around.submit(changed, { ...request, memoryBytes: null });
+      await context.submit(changed, { ...request, memoryBytes: null });
     }
-    return { ...result, reached: result.reached + idle.size };
+    return { ...result, reached: [...result.reached, ...idle.keys()] };
   },
 };

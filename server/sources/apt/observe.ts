@@ -1,31 +1,34 @@
 /** An APT task's states. APT never asks the scheduler, so on disk a killed job looks alive for ever. */
 import { basename } from 'node:path';
+import { z } from 'zod';
 import { Damaged } from '../../formats/bytes';
 import { fieldOf, readMat } from '../../formats/mat';
-import { failure, outcome, type Place } from '../../model/attempt/attempt';
 import { maxChunks, totalChunks } from '../../model/run/axes';
 import { badInput, messageOf } from '../../model/errors';
 import { isInQueue, type KnownJob } from '../../model/cluster/known-job';
 import { groupBy } from '../../model/lists';
-import { adoptedSpec, type Run } from '../../model/run/run';
+import { adoptedSpec } from '../../model/run/run';
 import { firstFew } from '../../model/text';
 import { mebibyte } from '../../model/units';
-import { explained, figuresOf, foundAs, notSubmitted, withoutResult } from '../evidence';
 import { outputOf } from '../folder-reader';
-import type { Definition, FolderOrigin, Jobs, Picture, Sight, Surroundings } from '../follower';
+import type { ChunkFiles, Definition, Jobs, RunEvidence, SourceContext, SourceRun, Target } from '../source';
+import { jobInfo, measuredByScheduler, notSubmitted } from '../tool-jobs';
 
-export interface Task extends FolderOrigin {
+export const taskSchema = z.object({
+  isForeign: z.boolean(),
   /** As in the names of its jobs. */
-  functionName: string;
-  isLocal: boolean;
-  createdAt: number;
-}
+  functionName: z.string(),
+  isLocal: z.boolean(),
+  createdAt: z.number(),
+});
+
+export type Task = z.infer<typeof taskSchema>;
 
 // A larger result is judged by its log, and is fetched only when it is collected.
 const maxResultBytes = 4 * mebibyte;
 
-export async function adoptTask(folder: Place, { files }: Surroundings, isForeign: boolean): Promise<Definition> {
-  const entry = (await files.list(folder, '-maxdepth 2 -name params.mat'))?.get('scripts/params.mat');
+export async function adoptTask(folder: Target, { files }: SourceContext): Promise<Definition<Task>> {
+  const entry = (await files.list(folder, '-maxdepth 2 -name params.mat')).get('scripts/params.mat');
   const [parameters] = await files
     .parse([entry], (bytes) => readMat(bytes).variables.get('params'))
     .catch((error: unknown) => {
@@ -41,14 +44,13 @@ export async function adoptTask(folder: Place, { files }: Surroundings, isForeig
     outputs: figure(figure('WaitEnd') ? 'nargout' : 'funnargout'),
   };
   const origin: Task = {
-    isForeign,
+    isForeign: folder.isForeign,
     functionName: name.startsWith('@') ? 'anonymous_fun' : name,
     isLocal: !figure('UseCluster'),
     createdAt: entry.changedAt,
   };
   const outputs = cells.outputs > 0 ? [{ name: 'results', file: 'res.mat', along: {}, keep: null, cells }] : [];
   return {
-    source: 'apt',
     folder: folder.path,
     origin,
     spec: adoptedSpec(
@@ -94,10 +96,9 @@ export const writesInto = (logs: readonly string[], script: string) => {
   return folder !== undefined && logs.some((path) => `${path}/`.startsWith(`${folder}/`));
 };
 
-export async function observe({ folder, origin, spec }: Run, around: Surroundings): Promise<Picture> {
-  const [task, { files, jobs }] = [origin as Task, around];
+export async function observe(run: SourceRun<Task>, { files, jobs }: SourceContext): Promise<RunEvidence<Task>> {
+  const { folder, origin: task, spec } = run;
   const entries = await files.list({ path: folder, isHere: false }, '-maxdepth 2');
-  if (!entries) throw new Error(`The task's folder is gone, as when APT has finished with it: ${folder}`);
   const each = (name: string) =>
     Array.from({ length: totalChunks(spec.axes) }, (_, i) => entries.get(name.replace('%', String(i + 1))));
   const [results, markers, launches, scripts, logs] = [
@@ -114,11 +115,11 @@ export async function observe({ folder, origin, spec }: Run, around: Surrounding
     readResult,
   );
   const ends = await files.ends(
-    (logs ?? []).map((log, i) => (read[i]?.trouble === null || (!results?.[i] && !markers?.[i]) ? undefined : log)),
+    (logs ?? []).map((log, i) => (results?.[i] && read[i]?.trouble !== null ? log : undefined)),
   );
   const candidates = task.isLocal ? new Map<number, KnownJob[]>() : namesakes(jobs, task);
 
-  const sights = texts.map((script, i): Sight => {
+  const chunks = texts.map((script, i): ChunkFiles => {
     const [result, begun, end = ''] = [results?.[i], launches?.[i] ?? markers?.[i], ends[i]];
     const startedId = task.isLocal ? undefined : started[i]?.split('@')[0];
     const isOurs = (job: KnownJob) => job.id === startedId || writesInto(jobs.knownLogs(job) ?? [], script);
@@ -130,13 +131,13 @@ export async function observe({ folder, origin, spec }: Run, around: Surrounding
       : startedId
         ? { id: startedId, task: null, name: `_${i + 1}_${task.functionName}` }
         : null;
-    const found = foundAs(ref?.id ?? 'local', {
+    const info = jobInfo(ref?.id ?? 'local', {
       job: ref,
       log: logs?.[i]?.path ?? null,
       script: scripts?.[i]?.path ?? null,
       memoryBytes: megabytes ? Number(megabytes) * mebibyte : null,
     });
-    const known = { ...figuresOf(job), found };
+    const measured = measuredByScheduler(job);
     const logged = /^(?:Error for parameter set #\d+|Critical error): (.*)/m.exec(end)?.[1];
 
     if (result) {
@@ -146,31 +147,35 @@ export async function observe({ folder, origin, spec }: Run, around: Surrounding
         megabytes: used,
         message,
       } = read[i] ?? { trouble: logged ? 'Its log reports an error.' : null };
-      const [endedAt, peakBytes] = [result.changedAt, used ? used * mebibyte : known.peakBytes];
-      const ended = {
-        ...known,
-        endedAt,
-        peakBytes,
-        startedAt: seconds === undefined ? known.startedAt : endedAt - 1000 * seconds,
-        phases: Object.fromEntries(seconds === undefined ? [] : [['run', seconds]]),
+      const endedAt = result.changedAt;
+      return {
+        info,
+        result: trouble
+          ? { kind: 'error', detail: trouble, message: message ?? logged }
+          : { kind: 'succeeded', detail: null },
+        measured: {
+          ...measured,
+          endedAt,
+          peakBytes: used ? used * mebibyte : measured.peakBytes,
+          startedAt: seconds === undefined ? measured.startedAt : endedAt - 1000 * seconds,
+          phases: seconds === undefined ? {} : { run: seconds },
+          outputs: trouble ? [] : spec.outputs.map(({ name }) => outputOf(name, result)),
+        },
       };
-      if (!trouble)
-        return { ...ended, ...outcome('done'), outputs: spec.outputs.map(({ name }) => outputOf(name, result)) };
-      const errorLine = message ?? logged ?? null;
-      return { ...ended, ...failure(/out of memory/i.test(errorLine ?? '') ? 'memory' : 'exit', trouble), errorLine };
     }
     const isStopped = stop?.trim() === '2' && !(job && isInQueue(job));
-    if (isStopped) return { ...known, ...outcome('killed', 'The task was stopped.') };
-    if (task.isLocal) return begun ? { ...known, ...outcome('running'), startedAt: begun.changedAt } : notSubmitted;
+    if (isStopped) return { info, measured, result: { kind: 'stopped', detail: 'The task was stopped.' } };
+    if (task.isLocal)
+      return begun ? { info, stage: 'running', measured: { ...measured, startedAt: begun.changedAt } } : notSubmitted;
     // Whose a new job is shows only once the scheduler has been asked about it.
     const mayBeQueued = !(job && isInQueue(job)) && all.some((one) => isInQueue(one) && jobs.knownLogs(one) === null);
-    if (mayBeQueued && !begun) return { ...outcome('queued'), found: null };
+    if (mayBeQueued && !begun) return { info: null, stage: 'queued' };
     if (!job && !begun && state?.trim() === '0') return notSubmitted;
-    const submittedAt = Math.max(entries.get('scripts/state')?.changedAt ?? 0, begun?.changedAt ?? 0);
-    return explained({ ...known, ...withoutResult(job, submittedAt, around, task) }, end);
+    const sentAt = Math.max(entries.get('scripts/state')?.changedAt ?? 0, begun?.changedAt ?? 0);
+    return { info, measured, job, sentAt, proof: 'result', log: markers?.[i] && logs?.[i] };
   });
   return {
-    sights,
+    chunks,
     notice: task.isLocal ? 'APT ran this task as local processes, so it can be watched and collected only.' : null,
   };
 }

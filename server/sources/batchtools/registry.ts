@@ -93,7 +93,7 @@ export async function readRegistry(bytes: Buffer) {
   );
   const count = rows.reduce((most, { id }) => Math.max(most, id), 0);
   if (count > maxChunks) throw new Damaged('has more than 1,000,000 jobs');
-  return { rows: new Map(rows.map((row) => [row.id, row])), count };
+  return { rows: new Map(rows.map((row) => [row.id, row])), count, seed: numbers(registry, 'seed')[0] ?? null };
 }
 
 export type Registry = Awaited<ReturnType<typeof readRegistry>>;

@@ -1,18 +1,22 @@
 /** An array, or jobs with similar names, that the user submitted by hand. The scheduler is all the evidence. */
-import { outcome } from '../../model/attempt/attempt';
-import type { Axis } from '../../model/run/axes';
-import { badInput } from '../../model/errors';
+import { z } from 'zod';
+import type { ChunkEvidence } from '../../model/attempt/adopted';
 import { jobLabel } from '../../model/cluster/job';
 import type { KnownJob } from '../../model/cluster/known-job';
+import { badInput } from '../../model/errors';
+import type { Axis } from '../../model/run/axes';
 import { adoptedSpec } from '../../model/run/run';
-import { type Follower, type Jobs, sightOfJob } from '../follower';
+import type { Definition, Jobs, SourceKind } from '../source';
+import { actOnChunks, jobInfo, jobOf, measuredByScheduler, notSubmitted } from '../tool-jobs';
 
-interface Origin {
-  pattern: string;
-  since: number;
+const originSchema = z.object({
+  pattern: z.string(),
+  since: z.number(),
   /** One for each chunk. A job that is submitted again under its name is a further try of the same chunk. */
-  keys: string[];
-}
+  keys: z.array(z.string()),
+});
+
+type Origin = z.infer<typeof originSchema>;
 
 const naturally = new Intl.Collator('en', { numeric: true }).compare;
 
@@ -51,7 +55,7 @@ function axesOf(keys: readonly string[]): Axis[] {
     : [{ kind: 'values', name: 'job', values: [...keys] }];
 }
 
-export function adoptJobs(jobs: Jobs, pattern: string, since: number) {
+function adoptJobs(jobs: Jobs, pattern: string, since: number): Definition<Origin> {
   const latest = latestByKey(jobs, { pattern, since });
   const [first] = latest.values();
   if (!first) {
@@ -62,36 +66,54 @@ export function adoptJobs(jobs: Jobs, pattern: string, since: number) {
   const keys = [...latest.keys()].sort(naturally);
   const origin: Origin = { pattern, since, keys };
   return {
-    source: 'jobs',
     folder: '',
     origin,
     spec: adoptedSpec(/[*?]/.test(pattern) ? pattern : first.name, axesOf(keys)),
   };
 }
 
-export const handSubmitted: Follower = {
-  kind: 'follower',
+function evidenceOf(job: KnownJob): ChunkEvidence {
+  const { id, task, name, submittedAt, startedAt, endedAt, memoryBytes } = job;
+  const between = (phase: string, from: number | null, to: number | null) =>
+    from === null || to === null ? {} : { [phase]: Math.max(0, to - from) / 1000 };
+  return {
+    job,
+    proof: 'exit code',
+    info: jobInfo(id, { job: { id, task, name }, memoryBytes }),
+    measured: {
+      ...measuredByScheduler(job),
+      exitCode: job.ending?.exitCode ?? null,
+      phases: { ...between('queue', submittedAt, startedAt), ...between('run', startedAt, endedAt) },
+    },
+  };
+}
+
+export const handSubmitted: SourceKind<Origin> = {
+  name: 'jobs',
+  recognise: null,
+  originSchema,
   readsFiles: false,
 
-  observe(run, { jobs }) {
-    const origin = run.origin as Origin;
+  adopt: ({ path, since = 0 }, { jobs }) => new Promise((resolve) => resolve(adoptJobs(jobs, path, since))),
+
+  observe({ origin }, { jobs }) {
     const latest = latestByKey(jobs, origin);
     const known = new Set(origin.keys);
     const keys = [...origin.keys, ...[...latest.keys()].filter((key) => !known.has(key)).sort(naturally)];
     return Promise.resolve({
-      sights: keys.map((key) => {
+      chunks: keys.map((key) => {
         const job = latest.get(key);
-        return job ? sightOfJob(job, job.id) : { ...outcome('waiting'), found: null };
+        return job ? evidenceOf(job) : notSubmitted;
       }),
       grown: keys.length > known.size ? { axes: axesOf(keys), origin: { ...origin, keys } } : undefined,
     });
   },
 
   act(_run, { jobs }, action, chunks, request) {
-    const chosen = [...chunks.values()].flatMap((attempt) => {
-      const job = attempt?.found?.job;
-      return (job && jobs.find(job, job.name ?? undefined)) ?? [];
+    const chosen = [...chunks].flatMap(([chunk, attempt]): [number, KnownJob][] => {
+      const job = jobOf(jobs, attempt);
+      return job ? [[chunk, job]] : [];
     });
-    return jobs.act(action, chosen, request);
+    return actOnChunks(jobs, action, chosen, request);
   },
 };

@@ -1,25 +1,30 @@
 /** Where things lie in a run's folder. wrapper.sh knows the same; docs/run-folder.md describes it. */
 import { ownFolder } from '../../formats/run-file';
-import type { Run } from '../../model/run/run';
-import type { AttemptKey, PlacedAttempt } from '../launcher';
+import { enterFolder } from '../../hosts/absence';
+import type { AttemptKey, PlacedAttempt } from './run-folder';
 
 export const scriptsFolder = (version: number) => `scripts/${version}`;
 
-export const ownPath = (run: Run) => `${run.folder}/${ownFolder}`;
+export const ownPath = (folder: string) => `${folder}/${ownFolder}`;
+
+export const enter = (folder: string) => enterFolder(folder, ownPath(folder));
 
 /** Keeps every folder to a few thousand entries. */
 export const bucketSize = 1000;
 export const bucketOf = (chunk: number) => Math.floor((chunk - 1) / bucketSize);
 
-export const attemptName = ({ chunk, array }: AttemptKey) => `${bucketOf(chunk)}/${chunk}.${array}`;
+export const attemptName = ({ chunk, array }: Omit<AttemptKey, 'task'>) => `${bucketOf(chunk)}/${chunk}.${array}`;
 
-export const arrayFolder = (run: Run, array: number) => `${ownPath(run)}/arrays/${array}`;
+export const arrayFolder = (folder: string, array: number) => `${ownPath(folder)}/arrays/${array}`;
 
-export function filesOf(run: Run, attempt: PlacedAttempt) {
+export const logOf = (folder: string, attempt: AttemptKey) => `${ownPath(folder)}/logs/${attemptName(attempt)}.log`;
+
+export const outputsOf = (folder: string, attempt: AttemptKey) => `${ownPath(folder)}/out/${attemptName(attempt)}`;
+
+export function filesOf(folder: string, attempt: PlacedAttempt) {
   return {
-    log: `${ownPath(run)}/logs/${attemptName(attempt)}.log`,
-    outputs: `${ownPath(run)}/out/${attemptName(attempt)}`,
-    jobScript: `${arrayFolder(run, attempt.array)}/job.sh`,
-    schedulerOutput: `${arrayFolder(run, attempt.array)}/${attempt.output}`,
+    log: logOf(folder, attempt),
+    jobScript: `${arrayFolder(folder, attempt.array)}/job.sh`,
+    schedulerOutput: `${arrayFolder(folder, attempt.array)}/${attempt.output}`,
   };
 }

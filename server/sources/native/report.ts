@@ -32,63 +32,96 @@ const blank = (): Report => ({
   missingOutputs: [],
 });
 
-/** Reads the lines that wrapper.sh appends to a status file. */
-export function parseReport(lines: readonly string[]): Report {
-  let report = blank();
-  let phases = new Map<string, number>();
-  const [told, metrics] = [new Map<string, number>(), new Map<string, number>()];
-  let phaseStart = 0;
-  const endPhase = (at: number | null) => {
-    if (at === null || report.lastPhase === null) return;
-    phases.set(report.lastPhase, round((phases.get(report.lastPhase) ?? 0) + Math.max(0, at - phaseStart) / 1000));
-    phaseStart = at;
-  };
-  for (const line of lines) {
+/** Reads the lines that wrapper.sh appends to a status file, as they come. */
+export class ReportParser {
+  private entry = blank();
+  private lines = 0;
+  private phaseStart = 0;
+  private readonly phases = new Map<string, number>();
+  /** What the program itself wrote to $CHUNK_METRICS. */
+  private readonly ownPhases = new Map<string, number>();
+  private readonly metrics = new Map<string, number>();
+
+  add(lines: readonly string[]): this {
+    for (const line of lines) this.addLine(line);
+    this.lines += lines.length;
+    return this;
+  }
+
+  get report(): Report {
+    const { entry, ownPhases } = this;
+    const phases = new Map(this.phases);
+    // Phases that a program tells of lie within the time that has no other name.
+    if (ownPhases.size > 0)
+      phases.set('run', round(Math.max(0, (phases.get('run') ?? 0) - sum([...ownPhases.values()]))));
+    for (const [name, seconds] of [...ownPhases].slice(0, maxPhases)) phases.set(name, round(seconds));
+    // The moment between the end of setup and a `phase` on the command's first line is no phase.
+    const named = [...phases.keys(), entry.lastPhase].some((name) => name !== 'setup' && name !== 'run');
+    if (named && (phases.get('run') ?? 0) < 0.05) phases.delete('run');
+    return Object.assign(blank(), entry, {
+      lines: this.lines,
+      phases: Object.fromEntries(phases),
+      metrics: Object.fromEntries([...this.metrics].slice(0, maxPhases)),
+      outputs: [...entry.outputs],
+      missingOutputs: [...entry.missingOutputs],
+    });
+  }
+
+  private addLine(line: string): void {
+    const { entry } = this;
     const [word, first = '', ...rest] = line.split(' ');
-    if (word === 'claim') report.jobId = first;
-    else if (word === 'revoked') report.revoked = report.jobId === null;
-    else if (word === 'start') {
-      report = Object.assign(blank(), { jobId: report.jobId, entries: report.entries + 1, lastPhase: 'setup' });
-      report.startedAt = readEpoch(first);
-      report.node = rest[0] || null;
-      phases = new Map();
-      told.clear();
-      phaseStart = report.startedAt ?? 0;
-    } else if (word === 'phase' && report.exitCode === null) {
-      endPhase(readEpoch(first));
-      const name = rest.join(' ').trim().slice(0, 60);
-      // `queue` is ours to measure. A loop that names a phase per step must not make thousands.
-      const fits = phases.has(name) || phases.size < maxPhases;
-      report.lastPhase = name === '' || name === 'queue' || !fits ? 'run' : name;
-    } else if (word === 'peak') report.peakBytes = Number(first) * 1024 || null;
-    else if (word === 'signal') report.signal = first;
-    else if (word === 'warned') report.warned = true;
-    else if (word === 'marked') Object.assign(report, { marked: true, outputs: [], missingOutputs: [] });
-    else if (word === 'unkept')
-      report.missingOutputs.push(`${[first, ...rest].join(' ')} that could be moved to its "keep" path`);
-    else if (word === 'told') {
-      const [, kind, name = '', amount, unit] = toldLine.exec([first, ...rest].join(' ')) ?? [];
-      if (kind === 'metric') metrics.set(unit ? `${name} (${unit})` : name, Number(amount));
-      else if (kind && name !== 'queue' && Number(amount) >= 0) told.set(name, (told.get(name) ?? 0) + Number(amount));
-    } else if (word === 'oom') report.oomKilled = true;
-    else if (word === 'mentions-memory') report.mentionsMemory = true;
+    const text = () => [first, ...rest].join(' ');
+    if (word === 'claim') entry.jobId = first;
+    else if (word === 'revoked') entry.revoked = entry.jobId === null;
+    else if (word === 'start') this.start(readEpoch(first), rest[0] || null);
+    else if (word === 'phase' && entry.exitCode === null) this.beginPhase(readEpoch(first), rest.join(' '));
+    else if (word === 'peak') entry.peakBytes = Number(first) * 1024 || null;
+    else if (word === 'signal') entry.signal = first;
+    else if (word === 'warned') entry.warned = true;
+    else if (word === 'marked') Object.assign(entry, { marked: true, outputs: [], missingOutputs: [] });
+    else if (word === 'unkept') entry.missingOutputs.push(`${text()} that could be moved to its "keep" path`);
+    else if (word === 'told') this.addOwnFigure(text());
+    else if (word === 'oom') entry.oomKilled = true;
+    else if (word === 'mentions-memory') entry.mentionsMemory = true;
     else if (word === 'output') {
-      report.outputs.push({ name: rest.slice(1).join(' '), bytes: Number(first), checksum: Number(rest[0]) });
-    } else if (word === 'missing') report.missingOutputs.push([first, ...rest].join(' '));
+      entry.outputs.push({ name: rest.slice(1).join(' '), bytes: Number(first), checksum: Number(rest[0]) });
+    } else if (word === 'missing') entry.missingOutputs.push(text());
     else if (word === 'end') {
-      report.endedAt = readEpoch(first);
-      report.exitCode = Number(rest[0]);
-      endPhase(report.endedAt);
+      entry.endedAt = readEpoch(first);
+      entry.exitCode = Number(rest[0]);
+      this.endPhase(entry.endedAt);
     }
   }
-  // Phases that a program tells of lie within the time that has no other name.
-  if (told.size > 0) phases.set('run', round(Math.max(0, (phases.get('run') ?? 0) - sum([...told.values()]))));
-  for (const [name, seconds] of [...told].slice(0, maxPhases)) phases.set(name, round(seconds));
-  // The moment between the end of setup and a `phase` on the command's first line is no phase.
-  const named = [...phases.keys(), report.lastPhase].some((name) => name !== 'setup' && name !== 'run');
-  if (named && (phases.get('run') ?? 0) < 0.05) phases.delete('run');
-  report.lines = lines.length;
-  report.phases = Object.fromEntries(phases);
-  report.metrics = Object.fromEntries([...metrics].slice(0, maxPhases));
-  return report;
+
+  private start(startedAt: number | null, node: string | null): void {
+    const { jobId, entries } = this.entry;
+    this.entry = Object.assign(blank(), { jobId, entries: entries + 1, lastPhase: 'setup', startedAt, node });
+    this.phases.clear();
+    this.ownPhases.clear();
+    this.phaseStart = startedAt ?? 0;
+  }
+
+  private beginPhase(at: number | null, typed: string): void {
+    this.endPhase(at);
+    const name = typed.trim().slice(0, 60);
+    // `queue` is ours to measure. A loop that names a phase per step must not make thousands.
+    const fits = this.phases.has(name) || this.phases.size < maxPhases;
+    this.entry.lastPhase = name === '' || name === 'queue' || !fits ? 'run' : name;
+  }
+
+  private endPhase(at: number | null): void {
+    const name = this.entry.lastPhase;
+    if (at === null || name === null) return;
+    this.phases.set(name, round((this.phases.get(name) ?? 0) + Math.max(0, at - this.phaseStart) / 1000));
+    this.phaseStart = at;
+  }
+
+  private addOwnFigure(line: string): void {
+    const [, kind, name = '', amount, unit] = toldLine.exec(line) ?? [];
+    if (kind === 'metric') this.metrics.set(unit ? `${name} (${unit})` : name, Number(amount));
+    else if (kind && name !== 'queue' && Number(amount) >= 0)
+      this.ownPhases.set(name, (this.ownPhases.get(name) ?? 0) + Number(amount));
+  }
 }
+
+export const parseReport = (lines: readonly string[]) => new ReportParser().add(lines).report;

@@ -1,17 +1,23 @@
 /** Writes what the jobs need into the run's folder. */
 import { readFile } from 'node:fs/promises';
 import { ownFolder } from '../../formats/run-file';
+import { leaveAsGone, mustInFolder } from '../../hosts/absence';
 import type { Host } from '../../hosts/host';
 import { upload } from '../../hosts/upload';
-import type { Attempt } from '../../model/attempt/attempt';
+import type { LaunchedAttempt } from '../../model/attempt/attempt';
+import { batches } from '../../model/lists';
 import { filledIn, variablesOf } from '../../model/run/axes';
 import type { Run, Upload } from '../../model/run/run';
 import { quote, quotePath } from '../../model/text';
 import { packageFile } from '../../system/paths';
-import type { AttemptKey, Staging } from '../launcher';
-import { arrayFolder, attemptName, bucketOf, ownPath, scriptsFolder } from './layout';
+import { arrayFolder, attemptName, bucketOf, enter, ownPath, scriptsFolder } from './layout';
+import { originOf } from './origin';
+import { type AttemptKey, FolderIsAhead, type Holds, type Staging } from './run-folder';
 
-export function chunkVariables(run: Run, { chunk, number }: Pick<Attempt, 'chunk' | 'number'>): [string, string][] {
+export function chunkVariables(
+  run: Run,
+  { chunk, number }: Pick<LaunchedAttempt, 'chunk' | 'number'>,
+): [string, string][] {
   return [['CHUNK_INDEX', String(chunk)], ['CHUNK_ATTEMPT', String(number)], ...variablesOf(run.spec.axes, chunk)];
 }
 
@@ -54,8 +60,21 @@ export async function publish(host: Host, run: Run, uploads: readonly Upload[]):
   ]);
 }
 
+const scriptNames = ['wrapper.sh', 'launch', 'setup', 'command', 'outputs'];
+
+const hasScripts = ({ version }: Run) =>
+  scriptNames.map((name) => `[ -e ${scriptsFolder(version)}/${name} ]`).join(' && ');
+
+export async function isWhole(host: Host, run: Run): Promise<boolean> {
+  const uploads = run.spec.upload.map(({ to }) => ` && [ -e ${quote(`../${to}`)} ]`).join('');
+  const { code } = await host.run(
+    `cd ${quote(ownPath(run.folder))} && [ -e run.json ] && ${hasScripts(run)}${uploads}`,
+  );
+  return code === 0;
+}
+
 /** One line per chunk, so a newline in a value is spelt out. */
-function taskLine(run: Run, attempt: Attempt): string {
+function taskLine(run: Run, attempt: LaunchedAttempt): string {
   const assign = ([name, value]: [string, string]) => `${name}=${quote(value).replaceAll('\n', () => `'$'\\n''`)}`;
   const kept = run.spec.outputs.flatMap(({ keep }, i): [string, string][] =>
     keep === null ? [] : [[keepVariable(i), filledIn(keep, run.spec.axes, attempt.chunk)]],
@@ -64,7 +83,7 @@ function taskLine(run: Run, attempt: Attempt): string {
 }
 
 export function jobText(run: Run, array: number, script: Staging['script']): string {
-  const wrapper = quote(`${ownPath(run)}/${scriptsFolder(run.version)}/wrapper.sh`);
+  const wrapper = quote(`${ownPath(run.folder)}/${scriptsFolder(run.version)}/wrapper.sh`);
   const call = `exec bash ${wrapper} ${quote(run.folder)} ${array} ${script.jobId} ${script.task} ${script.node}`;
   return ['#!/bin/bash', ...script.lines, call, ''].join('\n');
 }
@@ -78,32 +97,58 @@ export async function markDone(host: Host, run: Run, attempts: readonly AttemptK
     );
   const calls = attempts.map((attempt) => `mark ${attemptName(attempt)} || exit`);
   const script = [
-    `cd ${quote(ownPath(run))} || exit`,
-    'mark() { { echo marked',
+    enter(run.folder),
+    'mark() { mkdir -p "status/${1%/*}" && { echo marked',
     ...measure,
     '} >>"status/$1"; }',
     ...calls,
   ];
-  await host.must(script.join('\n'), { timeoutMs: 600_000 });
+  await mustInFolder(host, script.join('\n'), { timeoutMs: 600_000 });
 }
 
-const keeperOf = ({ origin }: Run) => quote((origin as { keeper?: string } | null)?.keeper ?? '');
+const keeperOf = (run: Run) => quote(originOf(run).keeper ?? '');
 
 /** Only the chunkwatch that adopted a run last may submit for it. */
 const isKeeper = (run: Run) =>
   `[ ! -e keeper ] || [ "$(cat keeper)" = ${keeperOf(run)} ] || { echo 'Another chunkwatch has adopted this run. Remove it here, or remove it and adopt it again.' >&2; exit 1; }`;
 
 export async function takeOver(host: Host, run: Run): Promise<void> {
-  await host.must(`echo ${keeperOf(run)} >${quote(ownPath(run))}/keeper`);
+  await host.must(`echo ${keeperOf(run)} >${quote(ownPath(run.folder))}/keeper`);
 }
 
-export async function stage(host: Host, run: Run, { array, attempts, replaced, script }: Staging): Promise<void> {
+export async function revoke(host: Host, folder: string, attempts: readonly AttemptKey[]): Promise<void> {
+  for (const batch of batches(attempts, 1000)) {
+    // Whether each was taken shows in the next reading of its status.
+    const buckets = [...new Set(batch.map(({ chunk }) => `status/${bucketOf(chunk)}`))].join(' ');
+    await mustInFolder(
+      host,
+      `${enter(folder)}
+       mkdir -p ${buckets} 2>/dev/null
+       set -C; for name in ${batch.map(attemptName).join(' ')}; do echo revoked >"status/$name"; done 2>/dev/null; true`,
+    );
+  }
+}
+
+export async function writeHolds(host: Host, run: Run, holds: Holds): Promise<void> {
+  const script = `${enter(run.folder)}\n${isKeeper(run)}\ncat >holds.json.part && mv -f holds.json.part holds.json`;
+  await mustInFolder(host, script, { input: Buffer.from(`${JSON.stringify(holds)}\n`) });
+}
+
+export async function stage(host: Host, run: Run, staging: Staging): Promise<void> {
+  const { array, attempts, replaced, script, mayReplace } = staging;
   const buckets = [...new Set(attempts.map(({ chunk }) => bucketOf(chunk)))];
   const folders = ['status', 'logs', 'out', 'work'].flatMap((kind) => buckets.map((bucket) => `${kind}/${bucket}`));
-  await host.must(`cd ${quote(ownPath(run))} && mkdir -p ${folders.join(' ')} || exit
+  const { stdout } = await mustInFolder(
+    host,
+    `${enter(run.folder)}
      ${isKeeper(run)}
-     for name in ${replaced.map(attemptName).join(' ')}; do echo revoked >>"status/$name" || exit; done`);
-  await upload(host, arrayFolder(run, array.number), [
+     ${hasScripts(run)} || ${leaveAsGone(`The run's scripts are gone from ${run.folder}`)}
+     ${mayReplace ? '' : `[ ! -e arrays/${array.number}/job.sh ] || { echo taken; exit; }`}
+     mkdir -p ${folders.join(' ')} || exit
+     for name in ${replaced.map(attemptName).join(' ')}; do echo revoked >>"status/$name" || exit; done`,
+  );
+  if (stdout.length > 0) throw new FolderIsAhead(`The run's folder has an array ${array.number} already.`);
+  await upload(host, arrayFolder(run.folder, array.number), [
     { to: 'tasks', text: attempts.map((attempt) => taskLine(run, attempt)).join('') },
     { to: 'array.json', text: `${JSON.stringify(array)}\n` },
     { to: 'job.sh', text: jobText(run, array.number, script) },
@@ -111,7 +156,7 @@ export async function stage(host: Host, run: Run, { array, attempts, replaced, s
 }
 
 export async function remove(host: Host, run: Run, what: 'outputs' | 'everything'): Promise<void> {
-  const [folder, own] = [quote(run.folder), quote(ownPath(run))];
+  const [folder, own] = [quote(run.folder), quote(ownPath(run.folder))];
   const isOurs = `grep -q ${quote(`"id":"${run.id}"`)} ${own}/run.json || { echo ${quote(`${run.folder} is no longer this run's folder.`)} >&2; exit 1; }`;
   // The mark that it is ours goes last, so that a deletion which is cut short can be repeated.
   const everything = `find ${folder}/ -mindepth 1 -depth ! -name run.json ! -name ${ownFolder} -delete 2>/dev/null; rm -rf -- ${folder}`;

@@ -2,7 +2,8 @@
 import type { Host } from '../../hosts/host';
 import { batches } from '../../model/lists';
 import { oneLine, quote } from '../../model/text';
-import type { Surroundings } from '../follower';
+import { systemClock } from '../../system/clock';
+import type { SourceContext } from '../source';
 import type { Suite } from './suite';
 
 export interface TaskState {
@@ -33,7 +34,7 @@ export function parseStates(output: string): Map<string, TaskState> {
 }
 
 const startRPort = '5678';
-const failures = new WeakMap<Surroundings, { until: number; why: string }>();
+const failures = new WeakMap<SourceContext, { until: number; why: string }>();
 
 export class EcFlow {
   tasks = new Map<string, TaskState>();
@@ -44,16 +45,16 @@ export class EcFlow {
   ) {}
 
   /** The server with its present states, or else why it cannot be used. */
-  static async reach(suite: Suite, around: Surroundings): Promise<EcFlow | string> {
-    const { ecflow, pollMs } = around.config;
+  static async reach(suite: Suite, context: SourceContext): Promise<EcFlow | string> {
+    const { ecflow, pollMs } = context.config;
     if (suite.isForeign || suite.isMoved)
       return `it ${suite.isMoved ? 'has been moved or copied' : 'belongs to someone else'}`;
     if (ecflow === 'off') return 'config.yaml has "ecflow: off"';
-    const failure = failures.get(around);
-    if (failure && Date.now() < failure.until) return failure.why;
+    const failure = failures.get(context);
+    if (failure && systemClock.steady() < failure.until) return failure.why;
     const [name, port] = ecflow?.split(':') ?? [suite.server.host, suite.server.port ?? startRPort];
     const client = `timeout 20 ecflow_client --host=${quote(name ?? '')} --port=${quote(port ?? '')}`;
-    const server = new EcFlow(around.files.hostOf(suite.workstation ?? { isHere: true }), client);
+    const server = new EcFlow(context.files.hostOf(suite.workstation ?? { isHere: true }), client);
     try {
       // Any other request to a server that is down takes ten seconds to fail.
       await server.call('--ping');
@@ -62,7 +63,7 @@ export class EcFlow {
       throw new Error('it lacks this suite');
     } catch (error) {
       const why = `ecFlow at ${name}:${port} cannot be reached (${oneLine((error as Error).message).slice(0, 160)}). For another address, set "ecflow: HOST:PORT" for the cluster`;
-      failures.set(around, { until: Date.now() + pollMs, why });
+      failures.set(context, { until: systemClock.steady() + pollMs, why });
       return why;
     }
   }

@@ -1,24 +1,24 @@
 /** startR's suites, where chunkwatch takes the place of the ecFlow window and of Collect(). */
 import { createReadStream } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { type RValue, rList, rStrings, naInteger, withNames } from '../../formats/rds/value';
 import { fileStart, vectorEnd, vectorStart } from '../../formats/rds/write';
 import { readFiles } from '../../hosts/read-files';
 import { badInput } from '../../model/errors';
-import type { Run } from '../../model/run/run';
 import { quote } from '../../model/text';
-import { actOnLive } from '../evidence';
-import type { Follower } from '../follower';
+import type { SourceKind, SourceRun } from '../source';
+import { actOnLive } from '../tool-jobs';
 import { EcFlow } from './ecflow';
 import { observe } from './observe';
-import { namesOfChunk, type Suite } from './suite';
+import { adoptSuite, definitionFile, namesOfChunk, readExec, type Suite, suiteSchema, variableIn } from './suite';
 
-const namesFor = (run: Run, chunk: number) => namesOfChunk(run.origin as Suite, run.spec.axes, chunk);
+const namesFor = (run: SourceRun<Suite>, chunk: number) => namesOfChunk(run.origin, run.spec.axes, chunk);
 
-const act: Follower['act'] = async (run, around, action, chunks, request) => {
-  const suite = run.origin as Suite;
-  const { host, jobs } = around;
-  const reached = await EcFlow.reach(suite, around);
-  const server = typeof reached === 'string' ? null : reached;
+const act: SourceKind<Suite>['act'] = async (run, context, action, chunks, request) => {
+  const suite = run.origin;
+  const { host, jobs } = context;
+  const ecFlow = await EcFlow.reach(suite, context);
+  const server = typeof ecFlow === 'string' ? null : ecFlow;
   const tasksOf = (chosen: Iterable<number>) => [...chosen].map((chunk) => namesFor(run, chunk).task);
   const inState = (state: string, tasks: Iterable<string>) =>
     [...tasks].filter((task) => server?.tasks.get(task)?.state === state);
@@ -45,7 +45,7 @@ const act: Follower['act'] = async (run, around, action, chunks, request) => {
   const isChanged = request.memoryBytes !== null || request.timeSeconds !== null;
   const direct = new Map(
     ended.flatMap((chunk) => {
-      const script = chunks.get(chunk)?.found?.script;
+      const script = chunks.get(chunk)?.info.script;
       return script && (isChanged || !server) ? [[chunk, script] as const] : [];
     }),
   );
@@ -54,7 +54,7 @@ const act: Follower['act'] = async (run, around, action, chunks, request) => {
     if (!script) throw badInput(`The job script of chunk ${chunk} is gone: ${path}`);
     await host.must(`date --rfc-3339=seconds >${quote(path.replace(/job\d+$/, 'submit_time'))}`);
     await server?.force('submitted', tasksOf([chunk]));
-    const id = await around.submit(script.toString(), request);
+    const id = await context.submit(script.toString(), request);
     await host.must(`echo ${quote(id)} >${quote(path.replace(/job(\d+)$/, '$1'))}`);
   }
   const throughEcFlow = server ? tasksOf(ended.filter((chunk) => !direct.has(chunk))) : [];
@@ -66,21 +66,22 @@ const act: Follower['act'] = async (run, around, action, chunks, request) => {
   // --run keeps the earlier try's log, but does not wait for a slot.
   await server?.order(isFew ? '--run' : '--requeue abort', throughEcFlow);
 
-  const total = result.reached + unsent.size + direct.size + throughEcFlow.length;
-  return {
-    ...result,
-    reached: total,
-    note: !server && total < chunks.size ? `The rest needs ecFlow, and ${reached as string}.` : result.note,
-  };
+  const reached = [
+    ...result.reached,
+    ...others.filter((chunk) => unsent.has(namesFor(run, chunk).task)),
+    ...(server ? ended : direct.keys()),
+  ];
+  const needsEcFlow = typeof ecFlow === 'string' && reached.length < chunks.size;
+  return { ...result, reached, note: needsEcFlow ? `The rest needs ecFlow, and ${ecFlow}.` : result.note };
 };
 
 const doubles = (values: number[]): RValue => ({ type: 'double', values: Float64Array.from(values) });
 const unknown: RValue = { type: 'logical', values: Int32Array.of(naInteger) };
 
 /** What Collect() returns. The arrays are copied from their merged files, whatever their size. */
-const summarise: Follower['summarise'] = (run, merged, attempts) => {
+const summarise: SourceKind<Suite>['summarise'] = (run, merged, attempts) => {
   const figure = (value: number | null | undefined) => (value == null ? unknown : doubles([value]));
-  const { figures } = run.origin as Suite;
+  const { figures } = run.origin;
   const inFileOrder = attempts
     .map((attempt, i) => ({ phases: attempt?.phases, name: namesFor(run, i + 1).suffix }))
     .sort((a, b) => (a.name < b.name ? -1 : 1));
@@ -121,8 +122,20 @@ const summarise: Follower['summarise'] = (run, merged, attempts) => {
   return { name: run.spec.name, extension: '.rds', parts: parts() };
 };
 
-export const startr: Follower = {
-  kind: 'follower',
+export const startr: SourceKind<Suite> = {
+  name: 'startr',
+  recognise: {
+    tool: 'startR',
+    marker: definitionFile,
+    savedFile: {
+      name: 'startR_exec',
+      recipe: 'saveRDS(Compute(..., wait = FALSE), "exec.Rds")',
+      folderIn: async (bytes) => (await readExec(bytes))?.folder ?? null,
+    },
+    submitHost: async (folder) => variableIn(await readFile(`${folder}/${definitionFile}`, 'utf8'), 'QUEUE_HOST'),
+  },
+  originSchema: suiteSchema,
+  adopt: adoptSuite,
   readsFiles: true,
   namesOutputsLate: true,
   observe,
@@ -136,7 +149,7 @@ export const startr: Follower = {
       threads_load: 'threadsLoad',
       threads_compute: 'threadsCompute',
     };
-    const { figures } = origin as Suite;
+    const { figures } = origin;
     return Object.fromEntries(
       Object.entries(names).flatMap(([theirs, ours]) =>
         figures[theirs] === undefined ? [] : [[ours, figures[theirs]]],
@@ -144,14 +157,14 @@ export const startr: Follower = {
     );
   },
 
-  async remove(run, around) {
-    const suite = run.origin as Suite;
-    const server = await EcFlow.reach(suite, around);
+  async remove(run, context) {
+    const suite = run.origin;
+    const server = await EcFlow.reach(suite, context);
     if (typeof server !== 'string') await server.order('--delete=force yes', [`/${suite.name}`]);
     const chunkFiles = `-name ${quote(`*__${run.spec.axes[0]?.name}_*__.Rds`)} -o -name '_*_' -o -name '_*_.desc'`;
     for (const side of [suite.scratch, suite.workstation]) {
       if (side)
-        await around.files
+        await context.files
           .hostOf(side)
           .must(
             `cd ${quote(side.path)} 2>/dev/null || exit 0\nfind . -maxdepth 1 -type f \\( ${chunkFiles} \\) -delete`,

@@ -1,13 +1,13 @@
 /** A suite's states. startR never removes a marker and rsync resets their times, so only results and jobs are believed. */
 import { readRds } from '../../formats/rds/compression';
 import { namesOf, numbersOf } from '../../formats/rds/value';
-import { failure, outcome } from '../../model/attempt/attempt';
+import type { Outcome } from '../../model/attempt/attempt';
 import { totalChunks } from '../../model/run/axes';
 import { groupBy } from '../../model/lists';
-import type { Output, Run } from '../../model/run/run';
-import { explained, figuresOf, foundAs, jobNear, notSubmitted, withoutResult } from '../evidence';
+import type { Output } from '../../model/run/run';
 import { type Entries, type Entry, outputOf } from '../folder-reader';
-import type { Picture, Sight, Surroundings } from '../follower';
+import type { ChunkFiles, RunEvidence, SourceContext, SourceRun } from '../source';
+import { jobInfo, jobNear, measuredByScheduler, notSubmitted } from '../tool-jobs';
 import { EcFlow, type TaskState } from './ecflow';
 import { namesOfChunk, type Suite } from './suite';
 
@@ -26,7 +26,7 @@ async function readTimings(bytes: Buffer): Promise<Record<string, number>> {
 }
 
 /** Each chunk's files, from both sides. */
-function filesByChunk({ spec: { axes }, origin }: Run, all: Entries) {
+function filesByChunk({ spec: { axes }, origin }: SourceRun<Suite>, all: Entries) {
   const results = groupBy(all, ([name]) =>
     /^[^./][^/]*\.(?:Rds|timings)$/.test(name)
       ? name.slice(name.lastIndexOf(`__${axes[0]?.name}_`), name.lastIndexOf('.'))
@@ -34,7 +34,7 @@ function filesByChunk({ spec: { axes }, origin }: Run, all: Entries) {
   );
   const replies = groupBy(all, ([name]) => /^(.*\/Chunk)\.\d+$/.exec(name)?.[1]);
   return Array.from({ length: totalChunks(axes) }, (_, i) => {
-    const { task, suffix, marker } = namesOfChunk(origin as Suite, axes, i + 1);
+    const { task, suffix, marker } = namesOfChunk(origin, axes, i + 1);
     const [stem, own] = [task.slice(1), results.get(suffix) ?? []];
     // After a requeue, the tries count from 1 again.
     const tries = (replies.get(stem) ?? []).map(([name, entry]) => ({
@@ -57,25 +57,27 @@ function filesByChunk({ spec: { axes }, origin }: Run, all: Entries) {
   });
 }
 
-type ChunkFiles = ReturnType<typeof filesByChunk>[number];
+type TaskFiles = ReturnType<typeof filesByChunk>[number];
 
 /** What ecFlow knows better than the files: that it is yet to submit the chunk, or is doing so now. */
 function byEcFlow(
   { state, tries, isSuspended }: TaskState,
-  { reply, script, tryNumber }: ChunkFiles,
+  { reply, script, tryNumber }: TaskFiles,
   aheadMs: number,
-): Sight | null {
-  if (state === 'queued') return isSuspended ? { ...outcome('held'), found: null } : notSubmitted;
+): ChunkFiles | null {
+  if (state === 'queued') return isSuspended ? { info: null, stage: 'held' } : notSubmitted;
   const isOld =
     !reply || tryNumber !== tries || (script !== undefined && script.changedAt + aheadMs > reply.changedAt + 2000);
   if (!isOld || state === 'complete') return null;
-  if (state !== 'aborted') return { ...outcome('queued'), found: null };
-  return reply
-    ? null
-    : { ...(tries > 0 ? failure('submit', 'ecFlow could not submit it.') : outcome('killed')), found: null };
+  if (state !== 'aborted') return { info: null, stage: 'queued' };
+  if (reply) return null;
+  return {
+    info: null,
+    result: tries > 0 ? { kind: 'refused', detail: 'ecFlow could not submit it.' } : { kind: 'stopped', detail: null },
+  };
 }
 
-const forced: Partial<Record<Sight['state'], string>> = {
+const forced: Partial<Record<Outcome['state'], string>> = {
   done: 'complete',
   failed: 'aborted',
   killed: 'aborted',
@@ -86,11 +88,12 @@ const forced: Partial<Record<Sight['state'], string>> = {
 async function tell(
   server: EcFlow,
   { twoWay }: Suite,
-  chunks: readonly ChunkFiles[],
-  sights: readonly Sight[],
+  chunks: readonly TaskFiles[],
+  outcomes: readonly Outcome[],
 ): Promise<void> {
   const news = chunks.flatMap(({ task }, i) => {
-    const [believed = '', { state } = notSubmitted] = [server.tasks.get(task)?.state, sights[i]];
+    const believed = server.tasks.get(task)?.state ?? '';
+    const state = outcomes[i]?.state ?? 'waiting';
     const isDue = state === 'done' || believed === 'submitted' || believed === 'active';
     const isOurs = !twoWay || state === 'failed' || state === 'killed';
     return isDue && isOurs && forced[state] && forced[state] !== believed ? { task, state: forced[state] } : [];
@@ -102,15 +105,21 @@ async function tell(
     );
 }
 
-export async function observe(run: Run, around: Surroundings): Promise<Picture> {
-  const suite = run.origin as Suite;
-  const { files, jobs, host } = around;
+// ecFlow submits a chunk within a minute of a slot coming free.
+const ecFlowCycleMs = 120_000;
+
+export async function observe(run: SourceRun<Suite>, context: SourceContext): Promise<RunEvidence<Suite>> {
+  const suite = run.origin;
+  const { files, jobs, host } = context;
   // Before the files, so that these are never the older of the two.
-  const server = await EcFlow.reach(suite, around);
+  const server = await EcFlow.reach(suite, context);
+  const choice = "! -name '_*_' ! -name '*.desc'";
   const [scratch, workstation] = await Promise.all(
-    [suite.scratch, suite.workstation].map(async (side) => side && files.list(side, "! -name '_*_' ! -name '*.desc'")),
+    [suite.scratch, suite.workstation].map(async (side) => side && files.listIfThere(side, choice)),
   );
-  if (!scratch && !workstation) throw new Error(`The suite's folder is gone: ${run.folder}`);
+  // It throws, and says whether the folder is gone or only cannot be seen.
+  const mainSide = suite.scratch ?? suite.workstation;
+  if (!scratch && !workstation && mainSide) await files.list(mainSide, choice);
   const chunks = filesByChunk(run, new Map([...(scratch ?? []), ...(workstation ?? [])]));
   const replies = await files.texts(chunks.map(({ reply }) => reply));
   const timings = await files.parse(
@@ -125,59 +134,52 @@ export async function observe(run: Run, around: Surroundings): Promise<Picture> 
     ),
   ].sort();
 
-  const seen = chunks.map((chunk, i): Sight => {
+  const seen = chunks.map((chunk, i): ChunkFiles => {
     const { reply, errors, script, began, outputs } = chunk;
     const [id, phases] = [jobIdIn(replies[i] ?? ''), timings[i]];
     const job = id && reply ? jobNear(jobs, { id, task: null }, reply.changedAt) : undefined;
     const onCluster = (entry: Entry | undefined) =>
       entry ? `${suite.scratch?.path}/${entry.path.slice(entry.path.lastIndexOf(chunk.task) + 1)}` : null;
-    const known = {
-      ...figuresOf(job),
-      found: foundAs(id ?? 'none', {
-        job: id ? { id, task: null, name: job?.name ?? null } : null,
-        log: onCluster(errors),
-        script: onCluster(script),
-        memoryBytes: job?.memoryBytes ?? null,
-      }),
-    };
+    const measured = measuredByScheduler(job);
+    const info = jobInfo(id ?? 'none', {
+      job: id ? { id, task: null, name: job?.name ?? null } : null,
+      log: onCluster(errors),
+      script: onCluster(script),
+      memoryBytes: job?.memoryBytes ?? null,
+    });
+    const succeeded = { kind: 'succeeded', detail: null } as const;
     // A two-way job's files reach the workstation one by one.
     if (chunk.timings && phases && outputs.length >= names.length) {
       const endedAt = job?.endedAt ?? chunk.timings.changedAt;
       const startedAt =
         job?.startedAt ?? endedAt - 1000 * ((phases.setup ?? 0) + (phases.load ?? 0) + (phases.compute ?? 0));
-      return { ...known, ...outcome('done'), phases, outputs, startedAt, endedAt };
+      return { info, result: succeeded, measured: { ...measured, phases, outputs, startedAt, endedAt } };
     }
     const task = typeof server === 'string' ? undefined : server.tasks.get(chunk.task);
-    if (task?.state === 'complete' && suite.twoWay && !workstation) return { ...known, ...outcome('done') };
+    if (task?.state === 'complete' && suite.twoWay && !workstation) return { info, measured, result: succeeded };
     const told = task && byEcFlow(task, chunk, suite.workstation?.isHere ? host.clockAheadMs : 0);
     if (told || !reply) return told ?? notSubmitted;
-    if (!id)
-      return replies[i]
-        ? { ...known, ...failure('submit', replies[i].trim().slice(0, 300)) }
-        : { ...outcome('queued'), found: null };
-    const state = withoutResult(job, reply.changedAt, around, suite);
-    const hasEndedQuietly = state.cause === 'lost' || job?.ending?.exitCode === 0 || (!job && suite.isForeign);
-    if (chunk.hasCrashed && hasEndedQuietly)
-      return { ...known, ...failure('exit', 'R failed, and the job left a .crashed file.') };
-    const hasBegun =
-      state.state === 'queued' &&
-      began !== undefined &&
-      began.changedAt >= reply.changedAt &&
-      began.changedAt > jobs.listedAt;
-    return { ...known, ...(hasBegun ? outcome('running') : state) };
+    const refusal = replies[i]?.trim().slice(0, 300);
+    if (!id) return refusal ? { info, result: { kind: 'refused', detail: refusal } } : { info: null, stage: 'queued' };
+    return {
+      info,
+      measured,
+      job,
+      proof: 'result',
+      sentAt: reply.changedAt,
+      crash: chunk.hasCrashed ? 'R failed, and the job left a .crashed file.' : undefined,
+      hasBegun: began !== undefined && began.changedAt >= reply.changedAt && began.changedAt > jobs.listedAt,
+      log: errors,
+    };
   });
-  const ends = await files.ends(chunks.map(({ errors }, i) => (seen[i]?.state === 'failed' ? errors : undefined)));
-  const sights = seen.map((sight, i) => explained(sight, ends[i] ?? ''));
 
   const outputs = names.map((name): Output => ({ name, file: 'chunk.rds', along: {}, keep: null, bare: true }));
-  const isOver = sights.every(({ state }) => state === 'done');
-  return {
-    sights,
-    grown: names.length > run.spec.outputs.length ? { outputs } : undefined,
-    tell: typeof server === 'string' ? undefined : () => tell(server, suite, chunks, sights),
-    notice:
-      typeof server === 'string' && !isOver
-        ? `Chunks that were never submitted cannot be started, held or killed from here, since ${server}.`
-        : null,
-  };
+  const grown = names.length > run.spec.outputs.length ? { outputs } : undefined;
+  if (typeof server !== 'string')
+    return { chunks: seen, grown, tell: (outcomes) => tell(server, suite, chunks, outcomes) };
+  const isOver = seen.every(({ result }) => result?.kind === 'succeeded');
+  const notice = `Chunks that were never submitted cannot be started, held or killed from here, since ${server}.`;
+  // An ecFlow that cannot be reached from here may still be at work, as long as chunks have ended lately.
+  const mayGoOn = seen.some(({ measured }) => host.now() - (measured?.endedAt ?? 0) < ecFlowCycleMs);
+  return { chunks: seen, grown, notice: isOver ? null : notice, stall: mayGoOn ? null : notice };
 }

@@ -1,27 +1,33 @@
 /** A startR suite: its definition, where its two sides lie, and the names of its chunks' files. */
 import { basename } from 'node:path';
+import { z } from 'zod';
 import { readRds } from '../../formats/rds/compression';
 import { memberOf, numbersOf, stringsOf } from '../../formats/rds/value';
 import type { Place } from '../../model/attempt/attempt';
 import { type Axis, maxChunks, positionsOf, totalChunks } from '../../model/run/axes';
 import { badInput } from '../../model/errors';
 import { adoptedSpec } from '../../model/run/run';
-import type { Definition, FolderOrigin, Surroundings } from '../follower';
+import type { Definition, SourceContext, Target } from '../source';
 
 export const definitionFile = 'startR_chunking.def';
 
-export interface Suite extends FolderOrigin {
-  name: string;
-  twoWay: boolean;
+const side = z.object({ path: z.string(), isHere: z.boolean() }).nullable();
+
+export const suiteSchema = z.object({
+  isForeign: z.boolean(),
+  name: z.string(),
+  twoWay: z.boolean(),
   /** Where ecFlow and R keep it, and where the jobs run. */
-  workstation: Place | null;
-  scratch: Place | null;
+  workstation: side,
+  scratch: side,
   /** It is not where its job scripts say, so it is only read. */
-  isMoved: boolean;
-  server: { host: string; port: string | null };
+  isMoved: z.boolean(),
+  server: z.object({ host: z.string(), port: z.string().nullable() }),
   /** By startR's own names. */
-  figures: Record<string, number>;
-}
+  figures: z.record(z.string(), z.number()),
+});
+
+export type Suite = z.infer<typeof suiteSchema>;
 
 /** What `Compute(wait = FALSE)` returned. */
 export async function readExec(bytes: Buffer) {
@@ -39,8 +45,6 @@ export async function readExec(bytes: Buffer) {
     figures: Object.fromEntries(figures),
   };
 }
-
-export type Exec = NonNullable<Awaited<ReturnType<typeof readExec>>>;
 
 export const variableIn = (definition: string, name: string) =>
   new RegExp(`^\\s*edit ${name} +'?(.*?)'?\\s*$`, 'm').exec(definition)?.[1] ?? '';
@@ -63,14 +67,12 @@ function movedAlong(actual: string, recorded: string, other: string): string | n
     : null;
 }
 
-export async function adoptSuite(
-  folder: Place,
-  { files }: Surroundings,
-  isForeign: boolean,
-  exec?: Exec,
-): Promise<Definition> {
+export async function adoptSuite(target: Target, { files }: SourceContext): Promise<Definition<Suite>> {
+  const { path, isHere, isForeign, savedFile } = target;
+  const folder = { path, isHere };
+  const exec = savedFile && (await readExec(savedFile));
   const definitionAt = async (place: Place) =>
-    (await files.list(place, `-maxdepth 1 -name ${definitionFile}`))?.get(definitionFile);
+    (await files.listIfThere(place, `-maxdepth 1 -name ${definitionFile}`))?.get(definitionFile);
   const [definition = ''] = await files.texts([await definitionAt(folder)]);
   const [name, axes] = [/^suite (\w+)/m.exec(definition)?.[1], axesOf(definition)];
   if (!name || axes.length === 0 || !(totalChunks(axes) >= 1 && totalChunks(axes) <= maxChunks))
@@ -79,7 +81,7 @@ export async function adoptSuite(
     variableIn(definition, key).replace(/\/+/g, '/').replace(/\/$/, ''),
   );
 
-  const hasReplies = async () => ((await files.list(folder, "-name 'Chunk.submit_time'"))?.size ?? 0) > 0;
+  const hasReplies = async () => (await files.list(folder, "-name 'Chunk.submit_time'")).size > 0;
   const [homeBeside, remoteBeside] = [movedAlong(folder.path, remote, home), movedAlong(folder.path, home, remote)];
   const isScratch = !folder.isHere && remoteBeside === null && (homeBeside !== null || (await hasReplies()));
   const other = isScratch ? homeBeside : remoteBeside;
@@ -99,12 +101,19 @@ export async function adoptSuite(
     ...exec?.figures,
   };
   const origin: Suite = {
-    ...{ name, isForeign, isMoved, figures, workstation: workstation ?? null, scratch: scratch ?? null },
+    name,
+    isForeign,
+    isMoved,
+    figures,
+    workstation: workstation ?? null,
+    scratch: scratch ?? null,
     twoWay: variableIn(definition, 'BIDIRECTIONAL') === 'TRUE',
     server: exec?.server ?? { host: variableIn(definition, 'ECF_HOST'), port: null },
   };
   return {
-    ...{ source: 'startr', folder: (scratch ?? folder).path, origin, spec: adoptedSpec(basename(name), axes) },
+    folder: (scratch ?? folder).path,
+    origin,
+    spec: adoptedSpec(basename(name), axes),
     spent: {
       setup: exec?.figures.bychunks_setup ?? 0,
       upload: exec?.figures.transfer ?? 0,

@@ -14,6 +14,11 @@ export const collectRoutes = {
     bodyIsOptional: true,
     result: collectionView,
   },
+  'POST /runs/{id}/collect/cancel': {
+    summary: 'Takes back that wish. What has been fetched stays',
+    params: runParams,
+    result: z.object({ cancelled: z.boolean().describe('False if nothing was being collected') }),
+  },
   'GET /runs/{id}/collection': {
     summary: 'How far collecting has got, and its results and gaps',
     params: runParams,

@@ -1,10 +1,14 @@
 import { EventEmitter } from 'node:events';
-import type { GridChange } from '../../model/api/messages';
 import type { ClusterView } from '../../model/api/cluster-views';
+import type { Announcement, GridChange } from '../../model/api/messages';
 import type { GridView, RunView } from '../../model/api/views';
-import type { Home } from '../../system/paths';
-import type { TrackedRun } from './tracked-run';
-import { runView } from '../views/run';
+import type { EventStore } from '../../store/events';
+import type { Clusters } from '../clusters/registry';
+import type { Environment } from '../environment';
+import type { Runs } from '../runs/registry';
+import type { TrackedRun } from '../runs/tracked-run';
+import { announcementsOf } from './events';
+import { runView } from './run';
 
 const gatherMs = 100;
 // Past this, a new snapshot is smaller than the list of changes.
@@ -16,39 +20,46 @@ export class Publisher extends EventEmitter<{
   grid: [GridChange];
   clusters: [ClusterView[]];
   jobs: [];
+  announcement: [Announcement];
   removed: [run: string];
 }> {
   private readonly changed = new Map<TrackedRun, Set<number>>();
   private readonly sequences = new WeakMap<TrackedRun, number>();
   private readonly sizes = new WeakMap<TrackedRun, number>();
-  private readonly removed = new WeakSet<TrackedRun>();
   private clustersHaveChanged = false;
-  private timer: NodeJS.Timeout | undefined;
+  private cancelFlush: (() => void) | null = null;
 
   constructor(
-    private readonly home: Home,
-    private readonly clusters: () => ClusterView[],
+    private readonly runs: Runs,
+    private readonly clusters: Clusters,
+    private readonly events: EventStore,
+    private readonly here: Pick<Environment, 'home' | 'clock'>,
   ) {
     super();
+    runs.on('changed', (tracked, chunks, stored) => {
+      const changed = this.changed.get(tracked) ?? new Set();
+      for (const chunk of chunks) if (changed.size <= maxChanges) changed.add(chunk);
+      this.changed.set(tracked, changed);
+      this.flushSoon();
+      for (const announcement of announcementsOf(tracked, stored)) this.emit('announcement', announcement);
+    });
+    runs.on('removed', (tracked) => {
+      this.changed.delete(tracked);
+      this.emit('removed', tracked.run.id);
+    });
+    clusters.on('changed', () => {
+      this.clustersHaveChanged = true;
+      this.flushSoon();
+    });
+    clusters.on('jobs', () => this.emit('jobs'));
   }
 
-  runChanged(tracked: TrackedRun, chunks: Iterable<number>): void {
-    if (this.removed.has(tracked)) return;
-    const changed = this.changed.get(tracked) ?? new Set();
-    for (const chunk of chunks) if (changed.size <= maxChanges) changed.add(chunk);
-    this.changed.set(tracked, changed);
-    this.timer ??= setTimeout(() => this.flush(), gatherMs);
-  }
-
-  runRemoved(tracked: TrackedRun): void {
-    this.removed.add(tracked);
-    this.changed.delete(tracked);
-    this.emit('removed', tracked.run.id);
-  }
-
-  clustersChanged(): void {
-    this.clustersHaveChanged = true;
-    this.timer ??= setTimeout(() => this.flush(), gatherMs);
+  /** For a page that has been away. */
+  announcementsOfLast(ms: number): Announcement[] {
+    return this.events.ofLast(ms).flatMap((stored) => {
+      const tracked = this.runs.get(stored.run);
+      return tracked ? announcementsOf(tracked, [stored]) : [];
+    });
   }
 
   /** It may already hold changes that come again with the next number; applying them twice does no harm. */
@@ -61,11 +72,15 @@ export class Publisher extends EventEmitter<{
   }
 
   close(): void {
-    clearTimeout(this.timer);
+    this.cancelFlush?.();
+  }
+
+  private flushSoon(): void {
+    this.cancelFlush ??= this.here.clock.after(gatherMs, () => this.flush());
   }
 
   private flush(): void {
-    this.timer = undefined;
+    this.cancelFlush = null;
     for (const [tracked, changed] of this.changed) {
       if (changed.size > 0) {
         // Skipping a number makes the pages ask for a snapshot.
@@ -82,10 +97,10 @@ export class Publisher extends EventEmitter<{
           cells: chunks.map((chunk) => tracked.cellOf(chunk)),
         });
       }
-      this.emit('run', runView(tracked, this.home));
+      if (this.listenerCount('run') > 0) this.emit('run', runView(tracked, this.here.home));
     }
     this.changed.clear();
-    if (this.clustersHaveChanged) this.emit('clusters', this.clusters());
+    if (this.clustersHaveChanged) this.emit('clusters', this.clusters.views());
     this.clustersHaveChanged = false;
   }
 }

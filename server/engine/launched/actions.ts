@@ -1,0 +1,97 @@
+/** What the user does to a launched run. Each is stored, and so acknowledged, before anything is sent to the cluster. */
+import type { ActionResult, ResumeRequest } from '../../model/api/views';
+import { isLaunched, type LaunchedAttempt, type Report } from '../../model/attempt/attempt';
+import { applyAction, restart, restingState } from '../../model/attempt/intents';
+import { judge } from '../../model/attempt/judge';
+import { type Action, reachedBy, stateOfCell, toCell } from '../../model/attempt/states';
+import { FolderGone } from '../../model/errors';
+import { chunksOf } from '../../model/run/events';
+import { noRequest, type Request, withRequest } from '../../model/run/resources';
+import type { RunFolder } from '../../sources/native/run-folder';
+import { actionEvents, aim, chosenChunks, raisedRequest } from '../runs/actions';
+import { type AttemptChange, changing } from '../runs/change';
+import type { TrackedRun } from '../runs/tracked-run';
+import { withdrawOutdated } from './retries';
+import { unfinishedByArray } from './throttles';
+
+/** Gives the chunks that it reached. */
+export function storeAction(tracked: TrackedRun, action: Action, request: ResumeRequest) {
+  const { reached, skipped, typed } = aim(tracked, action, request);
+  const attempts: AttemptChange[] = [];
+  const cells = new Map<number, number>();
+  const requests = new Map<number, Request>();
+  for (const chunk of reached) {
+    const state = stateOfCell(tracked.cellOf(chunk));
+    const raised =
+      request.raise && state === 'failed' ? raisedRequest(tracked, chunk, tracked.lastOf(chunk)) : noRequest;
+    const change = {
+      memoryBytes: typed.memoryBytes ?? raised.memoryBytes,
+      timeSeconds: typed.timeSeconds ?? raised.timeSeconds,
+    };
+    const current = tracked.resourcesOf(chunk);
+    const asksOtherwise = withRequest(current, change) !== current;
+    if (asksOtherwise) requests.set(chunk, tracked.requestWith(chunk, change));
+    const live = tracked.live.get(chunk);
+    if (!live || state === 'done') cells.set(chunk, toCell(restingState[action]));
+    else if (reachedBy[action].includes(state))
+      attempts.push(changing(live, (present) => applyAction(present, action, asksOtherwise)));
+    else if (state !== 'waiting' || !live.watch.next) attempts.push(changing(live, restart));
+  }
+  const endsGuard = action === 'resume' && tracked.run.guard.message;
+  const run = endsGuard ? { guard: { isArmed: false, message: null } } : undefined;
+  tracked.commit({ attempts, cells, requests, run, events: actionEvents(action, reached, typed) });
+  return { reached, skipped };
+}
+
+/** A folder that is gone has no outputs to give, and nothing to mark. */
+async function markInFolder(tracked: TrackedRun, folder: RunFolder, attempts: readonly LaunchedAttempt[]) {
+  try {
+    if (attempts.length > 0) await folder.markDone(tracked.run, attempts);
+    return attempts.length > 0 ? await folder.readReports(attempts, []) : new Map<number, Report>();
+  } catch (error) {
+    if (error instanceof FolderGone) return new Map<number, Report>();
+    throw error;
+  }
+}
+
+/** For chunks whose job is gone. Whatever outputs they left count as their result. */
+export async function markDone(tracked: TrackedRun, folder: RunFolder, only: string): Promise<ActionResult> {
+  const chosen = chosenChunks(tracked, only);
+  const isIdle = (chunk: number) =>
+    !tracked.live.has(chunk) && ['failed', 'killed', 'held'].includes(stateOfCell(tracked.cellOf(chunk)));
+  const idle = chosen.filter(isIdle);
+  const lasts = idle.flatMap((chunk) => tracked.lastOf(chunk) ?? []).filter(isLaunched);
+  const reports = await markInFolder(tracked, folder, lasts);
+  const marked = (last: LaunchedAttempt): LaunchedAttempt => ({
+    ...last,
+    ...judge({
+      result: { kind: 'succeeded', detail: `It was marked done by hand. Before that: ${last.evidence ?? last.state}` },
+    }),
+    outputs: reports.get(last.chunk)?.outputs ?? [],
+    fetched: false,
+    redone: false,
+  });
+  const untried = idle.filter((chunk) => isIdle(chunk) && !tracked.lastOf(chunk));
+  const reached = [...untried];
+  tracked.commit({
+    attempts: lasts.map((last) => changing(last, marked)),
+    cells: new Map(untried.map((chunk) => [chunk, toCell('done')])),
+    followUp(changed) {
+      for (const { chunk } of changed) reached.push(chunk);
+      return { events: reached.length > 0 ? [{ type: 'marked-done', chunks: chunksOf(reached) }] : [] };
+    },
+  });
+  const note = 'Only a chunk that failed, was killed or is held, and whose job is surely gone, can be marked done.';
+  const skipped = chosen.length - reached.length;
+  return { reached: reached.length, skipped, ...(skipped > 0 && { note }) };
+}
+
+export function setMaxRunning(tracked: TrackedRun, maxRunning: number | null): void {
+  // Every array runs at least one job, so more arrays than that must be made into fewer.
+  const areTooMany = unfinishedByArray(tracked).size > (maxRunning ?? Infinity);
+  tracked.commit({
+    run: { spec: { ...tracked.run.spec, maxRunning } },
+    attempts: withdrawOutdated(tracked, () => areTooMany),
+    events: [{ type: 'limit', maxRunning }],
+  });
+}

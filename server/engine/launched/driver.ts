@@ -1,0 +1,349 @@
+/** A run that chunkwatch submits itself. It has two loops of its own: one looks at its files, and one writes and submits. */
+import type { ActionResult, ResumeRequest, RunFileSource } from '../../model/api/views';
+import { hasEnded, isLive, type LaunchedAttempt } from '../../model/attempt/attempt';
+import { pendingAction } from '../../model/attempt/intents';
+import { type Action, abilities, type Cause, type ChunkState } from '../../model/attempt/states';
+import { isInQueue } from '../../model/cluster/known-job';
+import { badInput, FolderGone, messageOf } from '../../model/errors';
+import { type Output, taskOf } from '../../model/run/run';
+import type { Scheduler } from '../../schedulers/scheduler';
+import { filesOf, outputsOf } from '../../sources/native/layout';
+import { originOf } from '../../sources/native/origin';
+import { placedIn } from '../../sources/native/run-folder';
+import { chunkVariables } from '../../sources/native/stage';
+import type { Clock } from '../../system/clock';
+import { untilWoken, waitAtMost } from '../../system/timing';
+import type { Cluster } from '../clusters/cluster';
+import { type Listing, RecentListings } from '../clusters/listing';
+import { LookLoop } from '../clusters/look-loop';
+import type { Member } from '../clusters/member';
+import type { Clusters } from '../clusters/registry';
+import { aim } from '../runs/actions';
+import type { Change } from '../runs/change';
+import type { Driver, Traits } from '../runs/driver';
+import type { TrackedRun } from '../runs/tracked-run';
+import { markDone, setMaxRunning, storeAction } from './actions';
+import { confirmArrays } from './confirm';
+import { LastTold } from './last-told';
+import { type Look, lookAtFiles, recordLook, withoutFiles } from './look';
+import { carryOutOrders } from './orders';
+import { explainErrors, wantRecords } from './records';
+import { commitAndRetry } from './retries';
+import type { Site } from './site';
+import { Submitter } from './submitter';
+import { jobsInQueue, Throttles } from './throttles';
+import { previewUpdate, update } from './update';
+import { noteGone, Writer } from './writer';
+
+// A resume is stored even while the folder does not answer, and is then applied to what that turns out to hold.
+const waitForFolderMs = 5000;
+
+export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
+  private readonly looks: LookLoop;
+  private readonly writer: Writer;
+  private readonly throttles: Throttles;
+  private readonly told: LastTold;
+  private readonly recent = new RecentListings();
+  private lastSite: Site | null = null;
+  private goneSince: number | null = null;
+
+  constructor(
+    private readonly tracked: TrackedRun,
+    private readonly clusters: Clusters,
+    private readonly clock: Clock,
+  ) {
+    this.told = new LastTold(clock);
+    this.throttles = new Throttles(tracked, clock);
+    this.looks = new LookLoop(
+      clock,
+      (listing) => this.look(listing),
+      (error) => tracked.setTrouble('files', messageOf(error)),
+    );
+    const submitter = new Submitter(tracked, this.throttles, ({ cluster }) => cluster.roomFor(this));
+    const site = () => this.siteIfListed();
+    this.writer = new Writer(tracked, submitter, clock, site, () => this.looks.wake());
+  }
+
+  get traits(): Traits {
+    return {
+      can: abilities,
+      version: this.tracked.run.version,
+      resumeWarning: null,
+      namesOutputsLate: false,
+      settings: {},
+    };
+  }
+
+  get isActive(): boolean {
+    return this.tracked.live.size > 0 || this.tracked.counts.waiting > 0;
+  }
+
+  start(): void {
+    this.looks.start();
+    this.writer.start();
+    this.clusters.join(this.tracked.run.cluster, this);
+    this.writer.wake(true);
+  }
+
+  async stop(): Promise<void> {
+    this.clusters.leave(this.tracked.run.cluster, this);
+    await Promise.all([this.looks.stop(), this.writer.stop()]);
+  }
+
+  /** Only chunkwatch changes its outputs, so what is stored is current. */
+  refresh(): Promise<void> {
+    return Promise.resolve();
+  }
+
+  async act(action: Action, request: ResumeRequest): Promise<ActionResult> {
+    const { tracked, writer } = this;
+    // A resume often follows a correction of the configuration. A kill must work even when that is broken.
+    if (action === 'resume') await this.clusters.reload();
+    if (tracked.run.collection.cleaned)
+      throw badInput('Its folder has been cleaned away. Start it again from its run file.');
+    // Bad input is refused before anything is changed.
+    if (request.update) aim(tracked, action, request);
+    const changes = request.update && (await this.update(request.update));
+    if (action === 'resume') await this.makeSureOfFolder();
+    const { reached, skipped } = storeAction(tracked, action, request);
+    writer.noteWish(action, reached);
+    this.attend();
+    return { reached: reached.length, skipped, changes };
+  }
+
+  async markDone(only: string): Promise<ActionResult> {
+    const result = await this.inFolder(({ folder }) => markDone(this.tracked, folder, only));
+    this.attend();
+    return result;
+  }
+
+  setMaxRunning(maxRunning: number | null): void {
+    setMaxRunning(this.tracked, maxRunning);
+    this.attend();
+  }
+
+  get runFile() {
+    const { file, folder, text } = originOf(this.tracked.run);
+    return { file, folder, text };
+  }
+
+  async previewUpdate(source: RunFileSource): Promise<string[]> {
+    return previewUpdate(this.tracked, await this.clusters.reload(), source).changes;
+  }
+
+  pending(): Map<number, Action> {
+    const pending = new Map<number, Action>();
+    for (const attempt of this.tracked.live.withIntents()) {
+      const action = pendingAction(attempt);
+      if (action) pending.set(attempt.chunk, action);
+    }
+    return pending;
+  }
+
+  record(change: Change): void {
+    const { waiting } = this.tracked.counts;
+    commitAndRetry(this.tracked, change, this.site().config);
+    if (this.tracked.counts.waiting > waiting) this.attend();
+  }
+
+  isLive = isLive;
+
+  jobOf(attempt: LaunchedAttempt) {
+    const array = this.tracked.arrayOf(attempt);
+    const { memoryBytes, timeSeconds } = array.resources;
+    const job = array.jobId === null ? null : { id: array.jobId, task: taskOf(array, attempt.task) };
+    return { job, memoryBytes, timeSeconds, version: array.version };
+  }
+
+  filesOf(attempt: LaunchedAttempt) {
+    return filesOf(this.tracked.run.folder, placedIn(this.tracked.arrayOf(attempt), attempt));
+  }
+
+  findFiles(attempt: LaunchedAttempt) {
+    return Promise.resolve(this.filesOf(attempt));
+  }
+
+  outputPath(attempt: LaunchedAttempt, { file }: Output): string {
+    return `${outputsOf(this.tracked.run.folder, attempt)}/${file}`;
+  }
+
+  variablesOf(chunk: number, last: LaunchedAttempt | undefined): Record<string, string> {
+    return Object.fromEntries(chunkVariables(this.tracked.run, last ?? { chunk, number: 1 }));
+  }
+
+  explain(state: ChunkState, cause: Cause | null, last: LaunchedAttempt | undefined): string | null {
+    const { run, troubles } = this.tracked;
+    if (cause === 'submit') return run.refusal;
+    if (state === 'done') return 'It was marked done by hand.';
+    if (state === 'held') return run.guard.message ?? 'It was held from chunkwatch, and has no job in the queue.';
+    if (state === 'killed') return 'It was killed from chunkwatch before it had a job.';
+    if (state !== 'waiting') return null;
+    if (last?.watch) return 'It is submitted again as soon as its last job is surely gone.';
+    return run.stall ?? troubles.submit ?? 'chunkwatch submits it when there is room, so keep chunkwatch running.';
+  }
+
+  summarise(): null {
+    return null;
+  }
+
+  /** Without its folder, a run is busy only for as long as the scheduler has its jobs. */
+  isBusy(): boolean {
+    const { tracked } = this;
+    const board = this.cluster?.board;
+    if (!tracked.run.stall || !board) return this.isActive;
+    const arrays = new Set([...tracked.live.values()].map((attempt) => tracked.arrayOf(attempt)));
+    return [...arrays].some(({ name }) => board.matching(name, 0).some(isInQueue));
+  }
+
+  remove(what: 'outputs' | 'everything'): Promise<void> {
+    const { cluster, folder } = this.site();
+    return cluster.connection.onBehalf(() => folder.remove(this.tracked.run, what));
+  }
+
+  now(): number {
+    return this.cluster?.host.now() ?? this.clock.now();
+  }
+
+  // What follows is for its cluster.
+
+  get queueUse() {
+    const { tracked } = this;
+    return { jobs: jobsInQueue(tracked), wantsMore: tracked.counts.waiting > 0 && !tracked.run.stall };
+  }
+
+  noteRoom(): void {
+    if (this.tracked.counts.waiting > 0) this.writer.wake(true);
+  }
+
+  noteProblem(problem: string): void {
+    this.tracked.setTrouble('queue', this.isActive ? problem : null);
+  }
+
+  async prepare(listing: Listing, scheduler: Scheduler): Promise<void> {
+    if (!this.isActive) return;
+    confirmArrays(this.tracked, listing, this.told);
+    this.throttles.lowerCeilings(listing);
+    await explainErrors(wantRecords(this.tracked, listing, this.told, this.recent), scheduler);
+  }
+
+  noteListing(listing: Listing): Promise<void> {
+    return this.looks.offer(listing);
+  }
+
+  async giveOrders(scheduler: Scheduler, names: ReadonlyMap<string, string>): Promise<boolean> {
+    try {
+      const hasActed = await carryOutOrders(this.tracked, scheduler, names, this.told);
+      this.tracked.setTrouble('orders', null);
+      return hasActed;
+    } catch (error) {
+      this.tracked.setTrouble('orders', messageOf(error));
+      return false;
+    }
+  }
+
+  private get cluster(): Cluster | undefined {
+    return this.clusters.get(this.tracked.run.cluster);
+  }
+
+  private site(): Site {
+    const { tracked, clock, told } = this;
+    const cluster = this.clusters.find(tracked.run.cluster);
+    if (this.lastSite?.cluster !== cluster)
+      this.lastSite = {
+        cluster,
+        clock,
+        told,
+        config: cluster.config,
+        folder: cluster.remote.runFolder(tracked.run.folder),
+      };
+    return this.lastSite;
+  }
+
+  private siteIfListed(): Site | null {
+    return this.cluster ? this.site() : null;
+  }
+
+  private attend(): void {
+    this.cluster?.attend();
+    this.looks.wake();
+    this.writer.wake(true);
+  }
+
+  /** For what a user waits for. */
+  private inFolder<Result>(task: (site: Site) => Promise<Result>): Promise<Result> {
+    const site = this.site();
+    return site.cluster.connection.onBehalf(() => this.writer.exclusively(site, () => task(site)));
+  }
+
+  private async update(source: RunFileSource): Promise<string[]> {
+    const configs = await this.clusters.reload();
+    // A mistake in the file shows even while the cluster cannot be reached.
+    previewUpdate(this.tracked, configs, source);
+    return this.inFolder(({ folder }) => update(this.tracked, folder, configs, source)).finally(() => this.attend());
+  }
+
+  private async makeSureOfFolder(): Promise<void> {
+    if (this.writer.isSure || !this.cluster) return;
+    await waitAtMost(
+      this.clock,
+      waitForFolderMs,
+      this.inFolder(async () => {}),
+    );
+    if (this.tracked.run.stall) throw badInput(this.tracked.run.stall);
+  }
+
+  private async observe(site: Site, listing: Listing | null): Promise<Look> {
+    const { tracked, clock } = this;
+    try {
+      const look = await lookAtFiles(tracked, site, listing);
+      this.goneSince = null;
+      tracked.setTrouble('files', null);
+      if (listing) this.recent.add(listing);
+      return look;
+    } catch (error) {
+      tracked.setTrouble('files', messageOf(error));
+      if (!(error instanceof FolderGone)) return withoutFiles(tracked, site, listing, 'unreadable');
+      noteGone(tracked, error);
+      // It may only have been moved for a moment.
+      this.goneSince ??= clock.steady();
+      const isForGood = clock.steady() - this.goneSince >= site.config.fileLatencyMs;
+      return withoutFiles(tracked, site, listing, isForGood ? 'gone' : 'unreadable');
+    }
+  }
+
+  /** Gives the time until the next look. */
+  private async look(listing: Listing | null): Promise<number> {
+    const { tracked, clock } = this;
+    const site = this.siteIfListed();
+    const began = clock.steady();
+    if (site && tracked.live.size > 0) {
+      const isGoing = () => tracked.live.some(({ state }) => !hasEnded(state));
+      const wasGoing = isGoing();
+      const { waiting } = tracked.counts;
+      if (await recordLook(tracked, site, await this.observe(site, listing))) {
+        // Only the scheduler's word is missing, so the run's end need not wait for a whole poll.
+        if ((!listing || wasGoing) && tracked.live.size > 0 && !isGoing()) site.cluster.hurry();
+        // A chunk of a shared job is settled without a poll, and may need a retry.
+        this.writer.wake(tracked.counts.waiting > waiting);
+        site.cluster.noteChange();
+      }
+    }
+    if (listing) {
+      this.told.forgetBefore(listing);
+      if (site?.cluster.answering) tracked.setTrouble('queue', null);
+      this.writer.wake(true);
+    }
+    if (!site || tracked.live.size === 0) {
+      tracked.setTrouble('files', null);
+      return untilWoken;
+    }
+    const { filePollMs } = site.config;
+    return Math.max(filePollMs / 5, began + filePollMs - clock.steady());
+  }
+}
+
+/** For what can be done only to a run that was started from a run file. */
+export function launched({ driver, run }: TrackedRun): LaunchedDriver {
+  if (driver instanceof LaunchedDriver) return driver;
+  throw badInput(`This works only for a run that was started from a run file, and ${run.spec.name} was adopted.`);
+}

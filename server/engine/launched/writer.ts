@@ -1,0 +1,138 @@
+/** The loop that writes to a run's folder and submits. It asks the folder first, and does one thing at a time. */
+import type { Action } from '../../model/attempt/states';
+import { FolderGone, messageOf } from '../../model/errors';
+import { chunksOf } from '../../model/run/events';
+import { originOf } from '../../sources/native/origin';
+import { FolderIsAhead } from '../../sources/native/run-folder';
+import type { Clock } from '../../system/clock';
+import { Loop, Mutex, untilWoken } from '../../system/timing';
+import type { TrackedRun } from '../runs/tracked-run';
+import { readHistory, takeIn } from './catch-up';
+import { recordHolds, unrecordedHolds } from './holds';
+import type { Site } from './site';
+import { lastArrayOf, type Submitter } from './submitter';
+
+/** Stores why nothing can be submitted. */
+export function noteGone(tracked: TrackedRun, error: FolderGone): void {
+  const stall = `${error.message}. To write it anew and run again what is missing: chunkwatch resume ${tracked.run.id} --update`;
+  if (!tracked.run.stall) tracked.commit({ run: { stall } });
+}
+
+export class Writer {
+  private readonly loop: Loop;
+  private readonly writing = new Mutex();
+  private mustSubmit = false;
+  /** What the user has asked of each chunk while the folder had not been asked. Null once it has. */
+  private wishes: Map<number, Action> | null = new Map();
+
+  constructor(
+    private readonly tracked: TrackedRun,
+    private readonly submitter: Submitter,
+    clock: Clock,
+    private readonly site: () => Site | null,
+    private readonly onSubmitted: () => void,
+  ) {
+    this.loop = new Loop(
+      clock,
+      () => this.writing.run(() => this.unlessGone(() => this.step(), untilWoken)),
+      (error) => this.noteFailure(error),
+    );
+  }
+
+  /** The folder has been asked, and had all that it should. */
+  get isSure(): boolean {
+    return this.wishes === null && this.tracked.run.stall === null;
+  }
+
+  start(): void {
+    this.loop.start();
+  }
+
+  stop(): Promise<void> {
+    return this.loop.stop();
+  }
+
+  /** `maySubmit`: something has changed that submissions or throttles depend on. */
+  wake(maySubmit: boolean): void {
+    this.mustSubmit ||= maySubmit;
+    this.loop.wake();
+  }
+
+  noteWish(action: Action, chunks: readonly number[]): void {
+    for (const chunk of this.wishes ? chunks : []) this.wishes?.set(chunk, action);
+  }
+
+  /** Runs a task between two submissions, once the folder has been asked. */
+  exclusively<Result>(site: Site, task: () => Promise<Result>): Promise<Result> {
+    return this.writing.run(async () => {
+      await this.unlessGone(() => this.askFolder(site), undefined);
+      return task();
+    });
+  }
+
+  private async step(): Promise<number> {
+    const { tracked } = this;
+    const site = this.site();
+    const scheduler = site?.cluster.answering;
+    const { isActive } = tracked.driver;
+    if (!site || (!isActive && (tracked.run.stall || !unrecordedHolds(tracked)))) return untilWoken;
+    const maySubmit = this.mustSubmit && scheduler;
+    if (maySubmit || this.wishes) await this.askFolder(site);
+    if (tracked.run.stall) return untilWoken;
+    await recordHolds(tracked, site.folder);
+    if (!maySubmit || !isActive) return untilWoken;
+    this.mustSubmit = false;
+    if (!(await this.submitter.step(site, scheduler))) return untilWoken;
+    this.mustSubmit = true;
+    this.onSubmitted();
+    return 0;
+  }
+
+  private async unlessGone<Result>(task: () => Promise<Result>, otherwise: Result): Promise<Result> {
+    try {
+      return await task();
+    } catch (error) {
+      if (!(error instanceof FolderGone)) throw error;
+      noteGone(this.tracked, error);
+      return otherwise;
+    }
+  }
+
+  /** It is tried again after the next poll. */
+  private noteFailure(error: unknown): number {
+    this.mustSubmit = error instanceof FolderIsAhead;
+    if (error instanceof FolderIsAhead) {
+      this.wishes ??= new Map();
+      return 0;
+    }
+    this.tracked.setTrouble('submit', `Chunks cannot be submitted for now: ${messageOf(error)}`);
+    return untilWoken;
+  }
+
+  private async askFolder(site: Site): Promise<void> {
+    const { tracked } = this;
+    if (this.wishes) await this.catchUp(site);
+    if (tracked.run.stall && (await site.folder.isWhole(tracked.run))) tracked.commit({ run: { stall: null } });
+  }
+
+  private async catchUp(site: Site): Promise<void> {
+    const { tracked } = this;
+    const { version, arrays } = await site.folder.readArrays(lastArrayOf(tracked));
+    if (version > tracked.run.version) {
+      const stored = await site.folder.readRun();
+      const origin = { ...originOf(stored), keeper: originOf(tracked.run).keeper };
+      tracked.commit({ run: { version: stored.version, spec: stored.spec, origin } });
+    }
+    if (arrays.length > 0) {
+      await site.cluster.lookBack(Math.min(...arrays.map(({ stagedAt }) => stagedAt)) - 60_000);
+      const history = await readHistory(site, tracked.run, arrays, tracked);
+      const chunks = chunksOf([...history.missed.keys()]);
+      const change = takeIn(tracked, history, (chunk) => this.wishes?.get(chunk));
+      if (!tracked.commit({ ...change, events: chunks.count > 0 ? [{ type: 'caught-up', chunks }] : [] }))
+        throw new Error("The run's folder has tries that do not fit those in the database.");
+      site.cluster.attend();
+      this.onSubmitted();
+    }
+    this.wishes = null;
+  }
+}

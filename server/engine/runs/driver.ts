@@ -1,0 +1,69 @@
+/** What differs between a run that chunkwatch launches and one that it has adopted. Nothing else asks which a run is. */
+import type { ActionResult, ResumeRequest } from '../../model/api/views';
+import type { Attempt, JobInfo } from '../../model/attempt/attempt';
+import type { Ability, Action, Cause, ChunkState } from '../../model/attempt/states';
+import type { JobRef } from '../../model/cluster/job';
+import type { Result } from '../../model/run/collection';
+import type { Request } from '../../model/run/resources';
+import type { Output, Run } from '../../model/run/run';
+import type { Summary } from '../../sources/source';
+import type { Change } from './change';
+
+/** The job that an attempt ran in, what that asked for, and the version of the run file that it had. */
+export interface AttemptJob extends Request {
+  job: JobRef | null;
+  version: number | null;
+}
+
+/** Paths on the cluster. */
+export interface AttemptFiles extends Pick<JobInfo, 'log' | 'logMarks'> {
+  jobScript: string | null;
+  schedulerOutput: string | null;
+}
+
+/** What the views say of a run besides its chunks. */
+export interface Traits {
+  can: readonly Ability[];
+  /** Of the run file. */
+  version: number | null;
+  resumeWarning: string | null;
+  /** Which outputs it has shows only with its first result. */
+  namesOutputsLate: boolean;
+  settings: Record<string, number>;
+}
+
+/** `Own` is the kind of attempt that its run has. */
+export interface Driver<Own extends Attempt = Attempt> {
+  readonly traits: Traits;
+  /** The scheduler has, or is to get, some of its jobs. */
+  readonly isActive: boolean;
+  /** Begins to observe the run, and to carry out what is stored for it. */
+  start(): void;
+  stop(): Promise<void>;
+  /** Resolves once what is stored can be collected. Throws if that cannot be made sure of. */
+  refresh(): Promise<void>;
+  /** It is stored before it is acknowledged. */
+  act(action: Action, request: ResumeRequest): Promise<ActionResult>;
+  /** The actions that the cluster has yet to confirm, by chunk. */
+  pending(): ReadonlyMap<number, Action>;
+  /** Commits endings that were found elsewhere, with whatever follows from them. */
+  record(change: Change): void;
+  /** Its job may still write. */
+  isLive(attempt: Own): boolean;
+  jobOf(attempt: Own): AttemptJob;
+  /** As far as they are known without asking the scheduler. */
+  filesOf(attempt: Own): AttemptFiles;
+  findFiles(attempt: Own): Promise<AttemptFiles>;
+  outputPath(attempt: Own, output: Output): string;
+  variablesOf(chunk: number, last: Own | undefined): Record<string, string>;
+  /** Why a chunk is in a state that no attempt explains. */
+  explain(state: ChunkState, cause: Cause | null, last: Own | undefined): string | null;
+  /** The further result that the run's own tool would give. */
+  summarise(merged: readonly Result[], spent: Run['spent']): Summary | null;
+  /** Forgetting it, or also deleting its files, would leave jobs unattended. */
+  isBusy(withFiles: boolean): boolean;
+  /** Deletes on the cluster. */
+  remove(what: 'outputs' | 'everything'): Promise<void>;
+  /** The time on the cluster's clock, which the times of its attempts are on. */
+  now(): number;
+}

@@ -1,0 +1,116 @@
+/** What has happened to a run. Events are stored as data, so their types and fields are only added to. */
+import { type Action, type Cause, type Counts, causeNames, describeCounts, type RunState } from '../attempt/states';
+import { formatRanges } from '../ranges';
+import { shortened } from '../text';
+import { formatDuration, formatSize, plural } from '../units';
+import type { Request } from './resources';
+
+export interface Chunks {
+  count: number;
+  /** As in `1-4,7`. */
+  ranges: string;
+}
+
+export const chunksOf = (chunks: readonly number[]): Chunks => ({ count: chunks.length, ranges: formatRanges(chunks) });
+
+export type Actor = 'you' | 'chunkwatch';
+
+export type RunEvent =
+  | { type: 'started'; cluster: string; chunks: number; held: number }
+  | { type: 'adopted' }
+  | { type: 'action'; action: Action; chunks: Chunks; request: Request }
+  | { type: 'marked-done'; chunks: Chunks }
+  | { type: 'limit'; maxRunning: number | null }
+  | { type: 'corrected'; version: number; changes: string[] }
+  | { type: 'collected'; paths: string[]; isWhole: boolean }
+  | { type: 'collect-cancelled' }
+  | { type: 'deleted'; what: 'outputs' | 'everything' }
+  | { type: 'retry'; chunks: Chunks; cause: Cause; request: Request }
+  | { type: 'learnt'; request: Request }
+  | { type: 'guard'; message: string }
+  | { type: 'backing-off'; message: string }
+  | { type: 'refused'; message: string }
+  | { type: 'caught-up'; chunks: Chunks }
+  | { type: 'first-failure' }
+  | { type: 'ended'; state: RunState; counts: Counts }
+  /** Stored as prose, before schema 3. */
+  | { type: 'text'; actor: Actor; text: string };
+
+const byUser: readonly RunEvent['type'][] = [
+  'started',
+  'adopted',
+  'action',
+  'marked-done',
+  'limit',
+  'corrected',
+  'collected',
+  'collect-cancelled',
+  'deleted',
+];
+
+export function actorOf(event: RunEvent): Actor {
+  if (event.type === 'text') return event.actor;
+  return byUser.includes(event.type) ? 'you' : 'chunkwatch';
+}
+
+const verbs: Record<Action, string> = { kill: 'Killed', hold: 'Held', resume: 'Resumed' };
+
+/** `3 chunks (4,7-8)` */
+const named = ({ count, ranges }: Chunks) => `${plural(count, 'chunk')} (${shortened(ranges, 80)})`;
+
+function amounts({ memoryBytes, timeSeconds }: Request): string {
+  return [memoryBytes && formatSize(memoryBytes), timeSeconds && formatDuration(timeSeconds)]
+    .filter(Boolean)
+    .join(' and ');
+}
+
+const asking = (request: Request) => amounts(request) && ` with ${amounts(request)}`;
+
+export function describeEvent(event: RunEvent): string {
+  switch (event.type) {
+    case 'started': {
+      const trial = event.held > 0 ? `, as a trial that holds the other ${event.held.toLocaleString('en')}` : '';
+      return `Started ${plural(event.chunks, 'chunk')} on ${event.cluster}${trial}.`;
+    }
+    case 'adopted':
+      return 'Adopted the run.';
+    case 'action':
+      return `${verbs[event.action]} ${named(event.chunks)}${asking(event.request)}.`;
+    case 'marked-done':
+      return `Marked ${named(event.chunks)} done.`;
+    case 'limit':
+      return event.maxRunning === null ? 'Lifted the limit on jobs at once.' : `Set maxRunning to ${event.maxRunning}.`;
+    case 'corrected':
+      return [`Corrected the run, as version ${event.version}:`, ...event.changes].join('\n');
+    case 'collected':
+      return `Collected ${event.paths.join(', ')}${event.isWhole ? '' : ', with gaps'}.`;
+    case 'collect-cancelled':
+      return 'Cancelled collecting.';
+    case 'deleted':
+      return `Deleted ${event.what === 'outputs' ? "the chunks' outputs" : "the run's folder"}.`;
+    case 'retry':
+      return `Retrying ${named(event.chunks)}${asking(event.request)}: ${causeNames[event.cause]}.`;
+    case 'learnt':
+      return `Most chunks have needed ${amounts(event.request)}, so those that have not started now ask for it.`;
+    case 'guard':
+      return event.message;
+    case 'backing-off':
+      return `Backing off: ${event.message}`;
+    case 'refused':
+      return `The scheduler refused the jobs. ${event.message}`;
+    case 'caught-up':
+      return `The run's folder had later tries of ${named(event.chunks)} than the database, which now has them too.`;
+    case 'first-failure':
+      return 'A chunk has failed.';
+    case 'ended':
+      return `The run is ${event.state}: ${describeCounts(event.counts)}.`;
+    case 'text':
+      return event.text;
+  }
+}
+
+/** What a notification says. Null for an event that is not worth one. */
+export function announcementOf(event: RunEvent, runName: string): string | null {
+  if (event.type === 'first-failure') return `${runName}: a chunk has failed`;
+  return event.type === 'ended' ? `${runName} is ${event.state}: ${describeCounts(event.counts)}` : null;
+}

@@ -1,0 +1,16 @@
+import { z } from 'zod';
+import type { Run } from '../../model/run/run';
+
+/** The run file as it was last given, and the name under which this chunkwatch adopted the run, if it did. */
+const launchedOrigin = z.object({
+  file: z.string().nullable(),
+  folder: z.string(),
+  text: z.string(),
+  keeper: z.string().optional(),
+});
+
+export const originOf = ({ origin }: Pick<Run, 'origin'>) => launchedOrigin.parse(origin);
+
+export const nativeOrigin = z.union([z.object({ isForeign: z.literal(true) }), launchedOrigin]);
+
+export type NativeOrigin = z.infer<typeof nativeOrigin>;

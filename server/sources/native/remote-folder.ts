@@ -1,0 +1,34 @@
+import type { Host } from '../../hosts/host';
+import { readEnds } from '../../hosts/read-files';
+import { logOf } from './layout';
+import { readArrays, readHolds, readRun, readTraces } from './read';
+import type { RunFolder } from './run-folder';
+import { isWhole, markDone, publish, remove, revoke, stage, takeOver, writeHolds } from './stage';
+import { StatusReader } from './status-reader';
+
+/** A run's folder on a host, reached through its shell. */
+export function remoteFolder(host: Host, folder: string): RunFolder {
+  const status = new StatusReader(host, folder);
+  return {
+    publish: (run, uploads) => publish(host, run, uploads),
+    isWhole: (run) => isWhole(host, run),
+    readRun: () => readRun(host, folder),
+    readArrays: (after) => readArrays(host, folder, after),
+    takeOver: (run) => takeOver(host, run),
+    stage: (run, staging) => stage(host, run, staging),
+    revoke: (attempts) => revoke(host, folder, attempts),
+    readReports: (known, unknown) => status.read(known, unknown),
+    keepOnly: (isWanted) => status.keepOnly(isWanted),
+    readTraces: (attempts) => readTraces(host, folder, attempts),
+    readLogEnds: (attempts, bytes) =>
+      readEnds(
+        host,
+        attempts.map((attempt) => logOf(folder, attempt)),
+        bytes,
+      ),
+    markDone: (run, attempts) => markDone(host, run, attempts),
+    writeHolds: (run, holds) => writeHolds(host, run, holds),
+    readHolds: () => readHolds(host, folder),
+    remove: (run, what) => remove(host, run, what),
+  };
+}

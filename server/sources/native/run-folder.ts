@@ -1,0 +1,91 @@
+/** What the engine needs of the folder of a run that chunkwatch launches. docs/run-folder.md describes the files. */
+import type { LaunchedAttempt, Report } from '../../model/attempt/attempt';
+import type { Range } from '../../model/ranges';
+import type { JobArray, Run, Upload } from '../../model/run/run';
+
+/** Names one attempt's files. */
+export type AttemptKey = Pick<LaunchedAttempt, 'chunk' | 'array' | 'task'>;
+
+/** With the name of the file that the scheduler writes for its task. */
+export type PlacedAttempt = AttemptKey & { output: string };
+
+export const placedIn = ({ output }: JobArray, { chunk, array, task }: AttemptKey): PlacedAttempt => ({
+  chunk,
+  array,
+  task,
+  output: output.replace('%', String(task)),
+});
+
+/** Some of an array's attempts. */
+export interface ArrayChunks {
+  array: number;
+  chunks: readonly Range[];
+}
+
+export interface RawTraces {
+  logTail: string;
+  logBytes: number;
+  schedulerOutput: string;
+  aliveAt: number | null;
+}
+
+export interface Staging {
+  array: JobArray;
+  attempts: readonly LaunchedAttempt[];
+  /** The attempts that these replace, which must never run again. */
+  replaced: readonly AttemptKey[];
+  /** The lines of the job script after `#!`, and the shell words for its id, task and node. */
+  script: { lines: string[]; jobId: string; task: string; node: string };
+  /** The caller staged an array of this number before, and never submitted it. */
+  mayReplace: boolean;
+}
+
+/** An array as it was staged. Only the scheduler, or a claim, shows whether it was submitted. */
+export interface StagedArray {
+  array: JobArray;
+  stagedAt: number;
+  attempts: Pick<LaunchedAttempt, 'chunk' | 'number' | 'task'>[];
+}
+
+/** The chunks that the user had set aside when the run had this many arrays. */
+export interface Holds {
+  arrays: number;
+  held: Range[];
+  killed: Range[];
+}
+
+export type StoredRun = Pick<Run, 'id' | 'createdAt' | 'version' | 'spec' | 'origin'>;
+
+/** The folder holds an array that the caller does not know of. */
+export class FolderIsAhead extends Error {}
+
+/** Maps are keyed by chunk. A call that cannot be completed throws, with `FolderGone` if that is why. */
+export interface RunFolder {
+  /** Writes this version of the run's scripts, and these uploads. It makes the folder if need be. */
+  publish(run: Run, uploads: readonly Upload[]): Promise<void>;
+  /** Whether this version's scripts and uploads are all there. */
+  isWhole(run: Run): Promise<boolean>;
+  /** The run as it was last published. */
+  readRun(): Promise<StoredRun>;
+  /** The latest version of the scripts, and the arrays with numbers above `after`, in order. */
+  readArrays(after: number): Promise<{ version: number; arrays: StagedArray[] }>;
+  /** From now on, only this chunkwatch may stage. */
+  takeOver(run: Run): Promise<void>;
+  /** Writes an array's `job.sh` into its folder. */
+  stage(run: Run, staging: Staging): Promise<void>;
+  /** Takes the claims that no job has taken. */
+  revoke(attempts: readonly AttemptKey[]): Promise<void>;
+  /** `known` attempts have reported before; the others may not have. */
+  readReports(known: readonly AttemptKey[], unknown: readonly ArrayChunks[]): Promise<Map<number, Report>>;
+  /** Lets go of what was remembered about the status files of all other attempts. */
+  keepOnly(isWanted: (chunk: number, array: number) => boolean): void;
+  readTraces(attempts: readonly PlacedAttempt[]): Promise<Map<number, RawTraces>>;
+  /** In the order of the attempts. */
+  readLogEnds(attempts: readonly AttemptKey[], bytes: number): Promise<string[]>;
+  /** Adds the user's word, and the outputs as they are now, to these attempts' reports. */
+  markDone(run: Run, attempts: readonly AttemptKey[]): Promise<void>;
+  writeHolds(run: Run, holds: Holds): Promise<void>;
+  readHolds(): Promise<Holds | null>;
+  /** Deletes only within the run's own folder. */
+  remove(run: Run, what: 'outputs' | 'everything'): Promise<void>;
+}

@@ -1,0 +1,31 @@
+/** Puts a source's evidence before the judge. */
+import { type ChunkEvidence, type ChunkVerdict, type Circumstances, reconcileAdopted } from '../model/attempt/adopted';
+import { readLogSigns } from '../model/attempt/log-signs';
+import type { FolderReader } from './folder-reader';
+import type { ChunkFiles } from './source';
+
+export type JudgedChunk = ChunkVerdict & Pick<ChunkEvidence, 'info' | 'measured'>;
+
+/** Only the logs of failures are read, and those chunks are judged again with them. */
+export async function judgeChunks(
+  chunks: readonly (ChunkFiles | undefined)[],
+  files: FolderReader,
+  circumstances: Circumstances,
+): Promise<(JudgedChunk | undefined)[]> {
+  const verdictOn = (evidence: ChunkEvidence): JudgedChunk => ({
+    ...reconcileAdopted(evidence, circumstances),
+    info: evidence.info,
+    measured: evidence.measured,
+  });
+  const first = chunks.map((chunk) => chunk && verdictOn(chunk));
+  const logs = chunks.map((chunk, i) => (first[i]?.state === 'failed' ? chunk?.log : undefined));
+  const ends = await files.ends(logs);
+  return first.map((verdict, i) => {
+    const chunk = chunks[i];
+    if (!chunk || !logs[i]) return verdict;
+    return verdictOn({
+      ...chunk,
+      traces: { log: readLogSigns(ends[i] ?? ''), notice: null, aliveAt: null, logBytes: 0 },
+    });
+  });
+}

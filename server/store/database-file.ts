@@ -1,0 +1,43 @@
+/** Opens a home's database. One that is damaged is named, and left exactly as it is. */
+import { existsSync, renameSync, rmSync, statSync } from 'node:fs';
+import { messageOf, UserError } from '../model/errors';
+import { Database } from '../system/sqlite';
+import { migrations } from './migrations';
+
+// SQLite keeps recent changes in these, and would apply them to any file that has the database's name.
+const journals = ['-wal', '-journal'];
+
+const damaged = (path: string, how: string) =>
+  new UserError(
+    'internal',
+    `The database ${path} ${how}. It has been left as it is, and jobs go on. Put a backup in its place, or move it ` +
+      `away to start a new one. Then "chunkwatch adopt FOLDER" brings each run back from its folder, and ` +
+      `"chunkwatch adopt WORKDIR --cluster NAME" lists those.`,
+  );
+
+/** It gets its name only when it is whole, so an empty file is never one that a crash left. */
+function create(path: string): void {
+  const part = `${path}.part`;
+  rmSync(part, { force: true });
+  const database = new Database(':memory:');
+  database.migrate(migrations);
+  database.run('vacuum into ?', part);
+  database.close();
+  for (const suffix of journals) if (existsSync(path + suffix)) renameSync(path + suffix, `${path}.old${suffix}`);
+  renameSync(part, path);
+}
+
+export function openDatabase(path: string): Database {
+  if (!existsSync(path)) create(path);
+  // Before SQLite sees it, which would take it for a new one and delete its journal.
+  if (statSync(path).size === 0) throw damaged(path, 'is empty');
+  try {
+    const database = new Database(path);
+    const [check] = database.all<{ quick_check: string }>('pragma quick_check(1)');
+    if (check?.quick_check !== 'ok') throw damaged(path, 'is damaged');
+    if (database.version === 0) throw damaged(path, 'is empty');
+    return database;
+  } catch (error) {
+    throw /malformed|not a database/.test(messageOf(error)) ? damaged(path, 'is damaged') : error;
+  }
+}

@@ -1,0 +1,46 @@
+import { type Actor, actorOf, type RunEvent } from '../model/run/events';
+import type { Clock } from '../system/clock';
+import type { Database } from '../system/sqlite';
+
+export interface StoredEvent {
+  id: number;
+  run: string;
+  at: number;
+  event: RunEvent;
+}
+
+type Row = Omit<StoredEvent, 'event'> & { actor: Actor; text: string; data: string | null };
+
+/** The events of all runs. */
+export class EventStore {
+  constructor(
+    private readonly database: Database,
+    private readonly clock: Clock,
+  ) {}
+
+  add(run: string, event: RunEvent): StoredEvent {
+    const at = this.clock.now();
+    const sql = `insert into events values (?, ?, ?, '', ?)`;
+    const { lastInsertRowid } = this.database.run(sql, run, at, actorOf(event), JSON.stringify(event));
+    return { id: Number(lastInsertRowid), run, at, event };
+  }
+
+  /** Newest first. */
+  ofRun(run: string, limit: number): StoredEvent[] {
+    return this.select('run = ? order by rowid desc limit ?', run, limit);
+  }
+
+  /** Oldest first. */
+  ofLast(ms: number): StoredEvent[] {
+    return this.select('at >= ? order by rowid', this.clock.now() - ms);
+  }
+
+  private select(condition: string, ...values: (string | number)[]): StoredEvent[] {
+    return this.database
+      .all<Row>(`select rowid as id, * from events where ${condition}`, ...values)
+      .map(({ actor, text, data, ...row }) => ({
+        ...row,
+        event: data === null ? { type: 'text', actor, text } : (JSON.parse(data) as RunEvent),
+      }));
+  }
+}
