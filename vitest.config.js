@@ -12,6 +12,7 @@ export default defineConfig({
     maxWorkers: 6,
     projects: [
       project('unit', { testTimeout: 60_000 }),
+      project('simulation', { testTimeout: 300_000 }),
       project('integration', patient),
       project('lab', patient),
       project('sweep', patient),

@@ -10,11 +10,12 @@ const needsLab = !hasLab && 'run "test/lab/lab.sh up" as root, on a disposable D
 const vitest = (...projects) => ['vitest', 'run', ...projects.map((name) => `--project=${name}`)];
 const playwright = (project) => ['playwright', 'test', `--project=${project}`];
 const suites = [
-  // First, since every server that starts reads the lab's accounting, which the soak test and the large sweep fill.
+  { name: 'unit and simulation', command: vitest('unit', 'simulation') },
+  // Before the others on the lab, since every server that starts reads the lab's accounting, which the soak test and the large sweep fill.
   { name: 'lab', command: vitest('lab'), missing: needsLab },
   { name: 'browser on the lab', command: playwright('lab'), missing: needsChromium || needsLab },
-  // These two each take all of the lab, so they run beside tests that need none.
-  { name: 'unit and soak', command: vitest('unit', ...(hasLab ? ['soak'] : [])) },
+  { name: 'soak', command: vitest('soak'), missing: needsLab },
+  // The large sweep takes all of the lab, so it runs beside tests that need none.
   { name: 'integration and sweep', command: vitest('integration', ...(hasLab ? ['sweep'] : [])) },
   { name: 'browser', command: playwright('browser'), missing: needsChromium },
   {

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -143,7 +144,13 @@ export class Dashboard {
       ).catch(() => {});
       await this.cli('stop');
     }
-    rmSync(this.folder, { recursive: true, force: true, maxRetries: 5 });
+    // The local runner outlives the server for a moment, and may still be writing.
+    await until(() =>
+      rm(this.folder, { recursive: true, force: true }).then(
+        () => true,
+        () => false,
+      ),
+    );
   }
 }
 

@@ -90,9 +90,14 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
     await Promise.all([this.looks.stop(), this.writer.stop()]);
   }
 
-  /** Only chunkwatch changes its outputs, so what is stored is current. */
-  refresh(): Promise<void> {
-    return Promise.resolve();
+  /** Only chunkwatch changes its outputs, so what has been fetched can be merged even with the cluster out of reach. */
+  async refresh(): Promise<void> {
+    if (this.writer.isSure || !this.cluster) return;
+    await waitAtMost(
+      this.clock,
+      waitForFolderMs,
+      this.inFolder(async () => {}),
+    );
   }
 
   async act(action: Action, request: ResumeRequest): Promise<ActionResult> {
@@ -104,7 +109,8 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
     // Bad input is refused before anything is changed.
     if (request.update) aim(tracked, action, request);
     const changes = request.update && (await this.update(request.update));
-    if (action === 'resume') await this.makeSureOfFolder();
+    if (action === 'resume') await this.refresh();
+    if (action === 'resume' && tracked.run.stall) throw badInput(tracked.run.stall);
     const { reached, skipped } = storeAction(tracked, action, request);
     writer.noteWish(action, reached);
     this.attend();
@@ -280,16 +286,6 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
     // A mistake in the file shows even while the cluster cannot be reached.
     previewUpdate(this.tracked, configs, source);
     return this.inFolder(({ folder }) => update(this.tracked, folder, configs, source)).finally(() => this.attend());
-  }
-
-  private async makeSureOfFolder(): Promise<void> {
-    if (this.writer.isSure || !this.cluster) return;
-    await waitAtMost(
-      this.clock,
-      waitForFolderMs,
-      this.inFolder(async () => {}),
-    );
-    if (this.tracked.run.stall) throw badInput(this.tracked.run.stall);
   }
 
   private async observe(site: Site, listing: Listing | null): Promise<Look> {

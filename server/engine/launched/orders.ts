@@ -9,8 +9,12 @@ import type { TrackedRun } from '../runs/tracked-run';
 import type { LastTold } from './last-told';
 import { jobKey } from './look';
 
-function orderFor({ stop, release, report, listed }: Watch): Order | null {
-  if (stop) return stop.cancel !== 'sent' && (!stop.ifUnstarted || report?.revoked) ? 'cancel' : null;
+/** A chunk that is only held or withdrawn may have begun unseen, until its claim is known to be revoked. */
+const mayCancel = ({ stop, report }: Watch) => stop !== null && (!stop.ifUnstarted || report?.revoked === true);
+
+function orderFor(watch: Watch): Order | null {
+  const { stop, release, listed } = watch;
+  if (stop) return stop.cancel !== 'sent' && mayCancel(watch) ? 'cancel' : null;
   if (!release) return null;
   return listed?.state === 'suspended' ? 'continue' : 'release';
 }
@@ -35,7 +39,7 @@ function planCancels(tracked: TrackedRun, due: readonly LiveAttempt[]) {
   const endsJob = (attempt: LiveAttempt) =>
     !isShared(attempt) ||
     attempt.watch.report?.revoked === false ||
-    groups.get(jobKey(attempt))?.every(({ watch }) => watch.stop);
+    groups.get(jobKey(attempt))?.every(({ watch }) => mayCancel(watch));
   const ending = due.filter(endsJob);
   const innocent = [...new Set(ending.map(jobKey))]
     .flatMap((job) => groups.get(job) ?? [])

@@ -25,6 +25,7 @@ export function jobsInQueue(tracked: TrackedRun): number {
   return sharesJobs ? sum([...jobsByArray(tracked, () => true).values()]) : tracked.live.size;
 }
 
+/** An id that is only hearsay may be another job's, so that array keeps its throttle until a listing shows it. */
 export class Throttles {
   /** By array: when its throttle was last set, and whether a listing has come since. */
   private readonly lastSet = new Map<number, { at: number; isListed: boolean }>();
@@ -68,7 +69,7 @@ export class Throttles {
       // To a scheduler, a throttle of 0 means no limit.
       const throttle = Math.max(1, shares[i] ?? 0);
       const isSet = throttle === Math.min(unfinished, array.throttle ?? unfinished);
-      if (!scheduler.setThrottle || array.jobId === null || isSet) continue;
+      if (!scheduler.setThrottle || array.jobId === null || array.isHearsay || isSet) continue;
       this.lastSet.set(array.number, { at: Infinity, isListed: false });
       // Stored first, so that a crash in between errs on the side of too few.
       tracked.commit({ arrays: [{ of: array, set: { ceiling: Math.max(ceiling, throttle) } }] });
@@ -82,7 +83,7 @@ export class Throttles {
   private async lift(scheduler: Scheduler): Promise<void> {
     const { tracked } = this;
     for (const array of [...tracked.arrays.values()]) {
-      if (array.throttle === null || array.jobId === null) continue;
+      if (array.throttle === null || array.jobId === null || array.isHearsay) continue;
       if (array.throttle < (unfinishedByArray(tracked).get(array.number) ?? 0))
         await scheduler.setThrottle?.(array.jobId, array.size);
       tracked.commit({ arrays: [{ of: array, set: { throttle: null, ceiling: null } }] });

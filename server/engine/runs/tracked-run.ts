@@ -16,7 +16,7 @@ import { LiveAttempts } from './live-attempts';
 /** What may be wrong just now. None of it is stored. */
 export type Trouble = 'queue' | 'orders' | 'files' | 'submit' | 'fetch' | 'disk' | 'source';
 
-export type OnChange = (run: TrackedRun, chunks: Iterable<number>, events: readonly StoredEvent[]) => void;
+export type OnChange = (run: TrackedRun, chunks: readonly number[], events: readonly StoredEvent[]) => void;
 
 const isMoving = (attempt: LiveAttempt) =>
   (attempt.state !== 'held' && attempt.state !== 'suspended') ||
@@ -129,7 +129,7 @@ export class TrackedRun implements Present {
       this.figures.outdate(after.chunk);
     }
     for (const [chunk, cell] of cells) this.cells[chunk - 1] = cell;
-    this.onChange(this, cells.keys(), stored);
+    this.onChange(this, [...cells.keys()], stored);
     return attempts.map(({ after }) => after);
   }
 

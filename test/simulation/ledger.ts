@@ -1,0 +1,133 @@
+// What really happened, and what the user asked for. The promises are checked against this, never against the engine's word.
+import { stateOfCell } from '../../server/model/attempt/states';
+
+/** The causes that are true of each way to end. Where the scheduler's word is missing, less can be known. */
+const trueCauses = {
+  exit: ['exit'],
+  memory: ['memory'],
+  time: ['time', 'lost', 'signal'],
+  node: ['node', 'lost'],
+  vanish: ['lost'],
+};
+
+export class Ledger {
+  /** By folder and chunk. */
+  records = new Map();
+  arrayNames = new Set();
+  serial = 0;
+
+  constructor(world) {
+    this.world = world;
+  }
+
+  /** The times are those at which the user's last such request was answered, and infinite while one is open. */
+  of(folder, chunk) {
+    const key = `${folder.path} ${chunk}`;
+    if (!this.records.has(key)) this.records.set(key, { executions: [], asked: {}, open: {}, setAside: null });
+    return this.records.get(key);
+  }
+
+  /** Whether the user has asked for this at any time since an array was staged. */
+  wasAsked(record, request, since) {
+    return record.open[request] > 0 || record.asked[request] >= since;
+  }
+
+  require(holds, promise, about) {
+    if (!holds) this.world.violate(`${promise}: ${JSON.stringify(about)}`);
+  }
+
+  // What the cluster tells it.
+
+  submitted(name, folder, number) {
+    this.require(!this.arrayNames.has(name), 'No array is sent twice', name);
+    this.arrayNames.add(name);
+    this.world.log('submitted', name, folder.arrays.get(number)?.attempts);
+  }
+
+  begin(execution) {
+    const { folder, chunk, array, stagedAt } = execution;
+    const record = this.of(folder, chunk);
+    const last = record.executions.at(-1);
+    const about = { chunk, array, earlier: last?.array };
+    this.world.log('begins', folder.path, about);
+    this.require(!last || last.endedAt, 'No chunk runs twice at once', about);
+    const mayRunAgain = last?.how !== 'success' || last.isLost || this.wasAsked(record, 'resume', last.stagedAt);
+    this.require(mayRunAgain, 'A chunk that succeeded is not run again unasked', about);
+    this.require(!(record.setAside?.at < stagedAt), 'A kill or hold that was acknowledged stands', about);
+    Object.assign(execution, { serial: ++this.serial, startedAt: this.world.time.now, endedAt: null });
+    record.executions.push(execution);
+    const running = new Set(this.runningIn(folder).map(({ task }) => task)).size;
+    this.require(running <= (folder.maxRunning ?? Infinity), 'maxRunning holds', { ...about, running });
+    return execution;
+  }
+
+  end(execution, how) {
+    this.world.log('ends', execution.folder.path, execution.chunk, how);
+    Object.assign(execution, { how, endedAt: this.world.time.now });
+  }
+
+  executionsIn(folder) {
+    return [...this.records.values()].flatMap(({ executions }) => executions.filter((one) => one.folder === folder));
+  }
+
+  runningIn(folder) {
+    return this.executionsIn(folder).filter(({ endedAt }) => !endedAt);
+  }
+
+  ordered(order, task) {
+    const { submission } = task;
+    this.world.log('order', order, submission.name, task.number, task.state);
+    this.require(submission !== this.world.bystander, 'Only the jobs meant are touched', order);
+    const { folder, number, submittedAt } = submission;
+    if (order !== 'cancel' || !folder?.arrays.has(number) || !this.runningIn(folder).some((one) => one.task === task))
+      return;
+    const { attempts, stagedAt = submittedAt } = folder.arrays.get(number);
+    const records = attempts.filter((one) => one.task === task.number).map(({ chunk }) => this.of(folder, chunk));
+    const isWanted = records.some(
+      (one) => this.wasAsked(one, 'kill', stagedAt) || this.wasAsked(one, 'resume', stagedAt),
+    );
+    this.require(isWanted, 'No running chunk is killed unasked', { array: number, task: task.number });
+  }
+
+  // What the engine shows.
+
+  /** Called for each chunk that changes. */
+  checkChunk(tracked, folder, chunk) {
+    const record = this.of(folder, chunk);
+    const attempt = tracked.lastOf(chunk);
+    const own = record.executions.findLast(({ array }) => array === attempt?.array);
+    const last = record.executions.at(-1);
+    const about = { chunk, state: attempt?.state, cause: attempt?.cause, evidence: attempt?.evidence, truth: own?.how };
+    const isMarked = this.wasAsked(record, 'done', own?.stagedAt ?? 0);
+    if (stateOfCell(tracked.cellOf(chunk)) === 'done' && !isMarked) {
+      this.require(own?.how === 'success', 'Done means that it succeeded', about);
+      this.require(own === last || this.world.isBehind(tracked), "Done is of the chunk's last try", about);
+    }
+    if (attempt?.state === 'done' && attempt.fetched && !attempt.redone && !this.world.isBehind(tracked)) {
+      const content = this.world.disk.get(this.world.localPath(tracked, chunk));
+      this.require(content === own?.serial, 'What was fetched is of the try that counts', { ...about, content });
+    }
+    if (attempt?.state !== 'failed' || attempt.watch || folder.wasPurged) return;
+    const causes = own?.how === 'success' ? (own.isLost ? ['output'] : []) : trueCauses[own?.how];
+    this.require(
+      !causes || causes.includes(attempt.cause) || isMarked,
+      'A failure is true, and so is its cause',
+      about,
+    );
+    this.require(!own || own.endedAt, 'A chunk that runs has not failed', about);
+  }
+
+  /** Called when a result is said to be whole. */
+  checkResult(tracked, folder) {
+    if (this.world.isBehind(tracked)) return;
+    const merged = this.world.disk.get(tracked.run.collection.results[0].path);
+    const truth = Array.from(tracked.cells, (_, i) => this.of(folder, i + 1).executions.at(-1)?.serial);
+    this.require(merged.join() === truth.join(), "A result holds each chunk's last try", { merged, truth });
+  }
+
+  /** Called when a run is said to have ended. */
+  checkEnd(tracked, folder) {
+    const running = this.runningIn(folder).map(({ chunk }) => chunk);
+    this.require(running.length === 0 || this.world.isBehind(tracked), 'A run that has ended runs nothing', running);
+  }
+}

@@ -1,0 +1,171 @@
+// One life of the server: the real engine, with all that it can reach leading into the simulation.
+import { createEngine } from '../../../server/engine/engine';
+import { clockFrom } from '../../../server/system/clock';
+import { homeAt } from '../../../server/system/paths';
+import { SimulatedFolder } from './folder';
+
+const home = homeAt('/simulated/home');
+const mapValues = (object, change) =>
+  Object.fromEntries(Object.entries(object).map(([name, value]) => [name, change(value, name)]));
+
+export class SimulatedProcess {
+  isDead = false;
+  asleepUntil = 0;
+  sleptMs = 0;
+  onDeath = [];
+
+  constructor(world) {
+    this.world = world;
+    const { time } = world;
+    const clock = clockFrom(
+      () => time.now - world.clockBehindMs,
+      () => time.now - this.sleptMs,
+    );
+    this.engine = createEngine({
+      home,
+      clock: { ...clock, after: (ms, act) => this.after(ms, act) },
+      openDatabase: () => this.database(),
+      readConfig: () => [world.config],
+      reach: () => this.remote(),
+      disk: this.disk(),
+    });
+  }
+
+  get isAsleep() {
+    return this.world.time.now < this.asleepUntil;
+  }
+
+  sleep(ms) {
+    this.asleepUntil = this.world.time.now + ms;
+    this.world.time.after(ms, () => (this.sleptMs += ms));
+  }
+
+  /** Nothing reaches a process that is dead, and nothing a machine until it wakes. */
+  after(ms, act) {
+    const { time } = this.world;
+    const due = () => {
+      if (this.isAsleep) cancel = time.after(this.asleepUntil - time.now, due);
+      else if (!this.isDead) act();
+    };
+    let cancel = time.after(ms, due);
+    return () => cancel();
+  }
+
+  /** A request travels, takes effect, and is answered. Each part may be slow, or fail. */
+  call(name, effect, about) {
+    const { time, dice, faults } = this.world;
+    return new Promise((resolve, reject) => {
+      if (this.isDead) return;
+      const fault = faults.forCall(name, about) ?? {};
+      time.after(dice.between(1, 40) + (fault.beforeMs ?? 0), () => {
+        // What runs in a shell ends with the server, but for the scheduler's commands, which have their own time limit.
+        if (this.isDead && name !== 'submit') return;
+        let answer = () => reject(new Error(`${name} failed, as planned.`));
+        try {
+          const value = fault.fails === 'before' ? undefined : effect();
+          if (!fault.fails) answer = () => resolve(value);
+        } catch (error) {
+          answer = () => reject(error);
+        }
+        this.after(dice.between(1, 40) + (fault.afterMs ?? 0), answer);
+      });
+    });
+  }
+
+  overTheLink(calls, about) {
+    return mapValues(
+      calls,
+      (effect, name) =>
+        (...args) =>
+          this.call(name, () => effect(...args), about),
+    );
+  }
+
+  database() {
+    const { database, faults } = this.world;
+    const alive =
+      (name) =>
+      (...args) => {
+        if (this.isDead) throw new Error('The process is dead, as planned.');
+        return database[name](...args);
+      };
+    const transaction = (work) => {
+      if (database.isInTransaction) return work();
+      const fault = this.isDead ? null : faults.forTransaction();
+      if (fault === 'crash before') this.world.crash();
+      const result = alive('transaction')(() => {
+        const done = work();
+        if (fault === 'full disk') throw new Error('database or disk is full, as planned.');
+        return done;
+      });
+      if (fault === 'crash after') this.world.crash();
+      return result;
+    };
+    return { run: alive('run'), all: alive('all'), migrate() {}, transaction };
+  }
+
+  scheduler() {
+    const { site, scheduler } = this.world;
+    const calls = this.overTheLink(scheduler.calls);
+    return {
+      ...calls,
+      version: 'simulated',
+      peakCountsCache: false,
+      singleIsPlain: site.singleIsPlain ?? false,
+      arrayLimit: site.arrayLimit ?? 1000,
+      setThrottle: site.hasNoThrottle ? null : calls.setThrottle,
+      requeue: site.canRequeue ? calls.requeue : undefined,
+      scriptParts: () => ({ header: [], resources: [], prelude: [], jobId: '', task: '', node: '', output: '%.out' }),
+      readNotice: (output) => (output ? JSON.parse(output) : null),
+    };
+  }
+
+  remote() {
+    const { world } = this;
+    const host = { connection: 'connected', problem: null, transport: null, allowRetry() {}, close() {} };
+    return {
+      host: { ...host, now: () => world.time.now },
+      here: host,
+      openScheduler: () => this.call('open', () => ({ scheduler: this.scheduler(), label: 'Simulated' })),
+      workFolder: () => this.call('workFolder', () => '/simulated/work'),
+      runFolder: (path) => {
+        const folder = world.folders.get(path) ?? new SimulatedFolder(world, path);
+        world.folders.set(path, folder);
+        return { ...this.overTheLink(folder.calls, folder), keepOnly() {} };
+      },
+      fetch: async (files) => {
+        const folder = world.folders.get(files[0]?.folder);
+        const readings = await this.call(
+          'fetch',
+          () => files.map((file) => world.faults.forFile() ?? folder.read(file)),
+          folder,
+        );
+        const problems = new Map();
+        for (const [i, { content, problem }] of readings.entries()) {
+          if (problem) problems.set(files[i], problem);
+          else world.disk.set(files[i].local, content);
+        }
+        return problems;
+      },
+    };
+  }
+
+  /** A chunk's file holds the serial number of the execution that wrote it, and a result the list of those. */
+  disk() {
+    const { disk } = this.world;
+    return {
+      freeBytes: () => Infinity,
+      sizeOf: (path) => (disk.has(path) ? 8 : undefined),
+      merge: ({ files, folder, output, partial }) =>
+        this.call('merge', () => {
+          const path = partial || files.every(Boolean) ? `${folder}/${output.file}` : null;
+          if (path)
+            disk.set(
+              path,
+              files.map((file) => disk.get(file)),
+            );
+          return { path, faults: [], shape: null, note: null };
+        }),
+    };
+  }
+}

@@ -1,0 +1,164 @@
+// A scheduler in memory. It keeps the truth about every job, whatever its answers say.
+import { jobWith } from '../../../server/model/cluster/job';
+import { runOwnJob, runWrapper } from './nodes';
+import { minute, second } from './time';
+
+/** How sites differ. */
+export const sites = {
+  slurm: { listsEndedMs: 5 * minute, accountingLagMs: 5 * second, writesNotices: true, canRequeue: true },
+  sge: { listsEndedMs: 0, accountingLagMs: 15 * second, writesNotices: false },
+  'no accounting': { listsEndedMs: 0, accountingLagMs: null, writesNotices: false },
+  'no throttle': {
+    listsEndedMs: minute,
+    accountingLagMs: 0,
+    writesNotices: true,
+    hasNoThrottle: true,
+    singleIsPlain: true,
+  },
+};
+
+const cancelled = { verdict: 'cancelled', exitCode: null, detail: 'It was cancelled.' };
+
+export class SimulatedScheduler {
+  submissions = [];
+  lastId = 100;
+
+  constructor(world) {
+    this.world = world;
+  }
+
+  get tasks() {
+    return this.submissions.flatMap(({ tasks }) => tasks);
+  }
+
+  get liveTasks() {
+    return this.tasks.filter(({ state }) => state !== 'ended');
+  }
+
+  /** With no `folder`, it is a job of the user's own. */
+  add({ name, size, throttle = null, folder = null, number = null, isPlain = false }) {
+    const submission = { id: String(++this.lastId), name, throttle, folder, number, isPlain };
+    submission.submittedAt = this.world.time.now;
+    submission.tasks = Array.from({ length: size }, (_, i) => ({ submission, number: i + 1, omissions: 0 }));
+    this.submissions.push(submission);
+    for (const task of submission.tasks) this.enqueue(task);
+    return submission;
+  }
+
+  enqueue(task) {
+    Object.assign(task, { state: 'queued', startedAt: null, endedAt: null, ending: null, isDue: false });
+    this.world.time.after(this.world.queueMs(), () => {
+      task.isDue = true;
+      this.dispatch(task.submission);
+    });
+  }
+
+  dispatch(submission) {
+    let running = submission.tasks.filter(({ state }) => state === 'running').length;
+    for (const task of submission.tasks) {
+      if (task.state !== 'queued' || !task.isDue || running >= (submission.throttle ?? Infinity)) continue;
+      running++;
+      task.state = 'running';
+      task.startedAt = this.world.time.now;
+      const run = submission.folder ? runWrapper : runOwnJob;
+      task.cancel = run(this.world, task, (ending) => this.finish(task, ending));
+    }
+  }
+
+  finish(task, ending) {
+    if (ending === 'requeue') this.enqueue(task);
+    else Object.assign(task, { state: 'ended', ending, endedAt: this.world.time.now });
+    this.dispatch(task.submission);
+  }
+
+  cancel(task) {
+    if (task.state !== 'ended') this.finish(task, task.state === 'running' ? task.cancel() : cancelled);
+  }
+
+  tasksOf({ id, task: number }) {
+    const tasks = this.submissions.find((submission) => submission.id === id)?.tasks ?? [];
+    return tasks.filter((task) => number === null || task.number === number);
+  }
+
+  describe({ submission, number, state, startedAt, endedAt, ending }) {
+    const { id, name, isPlain, submittedAt } = submission;
+    const node = startedAt && 'node1';
+    return jobWith({ id, name, task: isPlain ? null : number, state, node, submittedAt, startedAt, endedAt, ending });
+  }
+
+  submit(path, { name, size, throttle }) {
+    const { world } = this;
+    const [, runFolder, number] = /^(.*)\/_chunkwatch\/arrays\/(\d+)$/.exec(path);
+    world.ledger.submitted(name, world.folders.get(runFolder), Number(number));
+    const send = () =>
+      this.add({
+        name,
+        size,
+        throttle: world.site.hasNoThrottle ? null : throttle,
+        folder: world.folders.get(runFolder),
+        number: Number(number),
+        isPlain: world.site.singleIsPlain === true && size === 1,
+      }).id;
+    const unclear = { kind: 'unclear', message: 'Socket timed out on send/recv operation' };
+    const replies = {
+      'tells the truth': () => ({ kind: 'accepted', jobId: send() }),
+      'is busy': () => ({ kind: 'busy', message: 'Too many jobs.' }),
+      refuses: () => ({ kind: 'refused', message: 'No such queue.' }),
+      'submits nothing, and times out': () => unclear,
+      'submits, and says that it failed': () => send() && unclear,
+      'times out, and submits much later': () => world.time.after(world.dice.between(1, 4 * minute), send) && unclear,
+      'submits nothing, and names a job': () => ({ kind: 'accepted', jobId: '99999999' }),
+      'submits, and names another job': () => send() && { kind: 'accepted', jobId: world.bystander.id },
+    };
+    return replies[world.faults.submitCommand(Object.keys(replies))]();
+  }
+
+  /** The `Scheduler` of the engine, but for its delays and failures. */
+  calls = {
+    list: () => {
+      const { time, site, faults } = this.world;
+      const isShown = (task) => {
+        if (task.state === 'ended') return task.ending && time.now - task.endedAt < site.listsEndedMs;
+        task.omissions = faults.omits(task) ? task.omissions + 1 : 0;
+        return task.omissions === 0;
+      };
+      return this.tasks.filter(isShown).map((task) => this.describe(task));
+    },
+    finished: ({ endedAfter }) => {
+      const { time, site } = this.world;
+      if (site.accountingLagMs === null) return null;
+      // A task that is deleted while it waits leaves no record.
+      const isRecorded = ({ ending, startedAt, endedAt }) =>
+        ending && startedAt && endedAt >= endedAfter && endedAt + site.accountingLagMs <= time.now;
+      return this.tasks.filter(isRecorded).map((task) => this.describe(task));
+    },
+    submit: (path, request) => this.submit(path, request),
+    control: (order, jobs) => {
+      const tasks = jobs.flatMap((job) => this.tasksOf(job));
+      for (const task of tasks) this.world.ledger.ordered(order, task);
+      // Those that wait go first, or each would start in the place of the one before.
+      for (const task of tasks.toSorted((a, b) => (a.state === 'running') - (b.state === 'running'))) {
+        if (order === 'cancel') this.cancel(task);
+        else if (order === 'hold' && task.state === 'queued') task.state = 'held';
+        else if (order === 'release' && task.state === 'held') {
+          task.state = 'queued';
+          this.dispatch(task.submission);
+        }
+      }
+    },
+    setThrottle: (id, throttle) => {
+      const submission = this.submissions.find((one) => one.id === id);
+      if (!submission) return;
+      this.world.ledger.ordered('throttle', submission.tasks[0]);
+      submission.throttle = throttle;
+      this.dispatch(submission);
+    },
+    requeue: (jobs) =>
+      jobs.filter((job) => {
+        const [task] = this.tasksOf(job);
+        if (task?.state === 'ended') this.enqueue(task);
+        return task !== undefined;
+      }),
+    inspect: () => ({ reason: null, logs: [] }),
+  };
+}

@@ -1,0 +1,319 @@
+// One seeded story: some runs, a storm of faults and clicks, and then calm, in which everything must come out right.
+import { launched } from '../../server/engine/launched/driver';
+import { takeOver } from '../../server/engine/launched/take-over';
+import { stateOfCell } from '../../server/model/attempt/states';
+import { sites } from './stand-ins/scheduler';
+import { minute, second } from './stand-ins/time';
+import { act, collector, markDone } from './user';
+import { World } from './world';
+
+const stormMs = 25 * minute;
+const fates = ['exit', 'exit', 'memory', 'memory', 'time', 'node', 'requeue', 'vanish'];
+
+function runFile({ pick, between }, name) {
+  return {
+    name,
+    axes: { n: { count: between(2, 7) } },
+    outputs: { x: 'x.csv' },
+    fetch: pick(['live', 'live', 'later']),
+    resources: { memory: '1G', time: '10m' },
+    retry: { exit: pick([0, 1]), time: ['20m'], holdAfter: pick([0, 2, 20]) },
+    ...pick([{}, {}, { maxRunning: between(1, 3) }]),
+    ...pick([{}, {}, { groupBy: between(2, 3) }]),
+  };
+}
+
+class Story {
+  /** By id. */
+  runFiles = new Map();
+  backup = null;
+  /** An array that the user submitted by hand, and the run that has adopted it. */
+  own = null;
+
+  constructor(world) {
+    this.world = world;
+  }
+
+  get isAwake() {
+    return !this.world.process.isDead && !this.world.process.isAsleep;
+  }
+
+  async setUp() {
+    const { world } = this;
+    const { dice } = world;
+    world.fateOf = () => ({
+      how: dice.chance(0.3) ? dice.pick(fates) : 'success',
+      ms: dice.between(second, dice.pick([5, 40, 150]) * second),
+    });
+    world.queueMs = () => dice.between(1, dice.pick([1, 20, 90]) * second);
+    for (const name of dice.pick([['a'], ['a'], ['a', 'b']])) {
+      const file = runFile(dice, name);
+      const id = await world.submit(file);
+      this.runFiles.set(id, file);
+      world.folderOf(id).maxRunning = file.maxRunning;
+    }
+    if (!dice.chance(0.25)) return;
+    // A name that looks like one of ours.
+    const submission = world.scheduler.add({ name: 'align-sample-12', size: 3 });
+    for (const task of submission.tasks) task.state = 'held';
+    await world.answer(world.engine.clusters.find('sim').polled(0));
+    const tracked = await world.answer(world.engine.adoptions.adoptJobs(submission.id, undefined, 'sim'));
+    this.own = { id: tracked.run.id, submission };
+    await world.answer(this.resume(this.own.id, {}));
+  }
+
+  clicks(id) {
+    const { world } = this;
+    const { dice } = world;
+    const total = world.tracked(id).cells.length;
+    const one = `${dice.between(1, total)}`;
+    const only = dice.pick([one, one, `${one}-${total}`, undefined]);
+    const file = this.runFiles.get(id);
+    const common = [
+      () => act(world, id, 'kill', { only }),
+      () => act(world, id, 'hold', { only }),
+      () => this.resume(id, { only }),
+      () => this.resume(id, { only }),
+    ];
+    if (!file) return common;
+    const corrected = () => JSON.stringify({ cluster: 'sim', ...file, command: `work ${dice.between(1, 1000)}` });
+    return [
+      ...common,
+      () => act(world, id, 'resume', { only, redo: true }),
+      () => act(world, id, 'resume', { only: one, redo: true }),
+      () => act(world, id, 'resume', { only, unfinished: true }),
+      () => act(world, id, 'resume', { only, memory: '3G' }),
+      () => act(world, id, 'resume', { only, update: { text: corrected() } }),
+      () => markDone(world, id, one),
+      () => collector(world, id).request({}),
+      () => collector(world, id).request(dice.pick([{}, { partial: true, wait: false }])),
+      async () => collector(world, id).cancel(),
+      async () => {
+        // Lowering the limit stops no job, so only the highest that there has been is sure to hold.
+        const limit = dice.pick([1, 2, 4, null]);
+        const folder = world.folderOf(id);
+        folder.maxRunning &&= Math.max(folder.maxRunning, limit ?? Infinity);
+        launched(world.tracked(id)).setMaxRunning(limit);
+      },
+    ];
+  }
+
+  async resume(id, request) {
+    const { world } = this;
+    const { process } = world;
+    const { reached } = await act(world, id, 'resume', request);
+    const isShown = process.isDead || reached === 0 || world.tracked(id).state === 'running';
+    world.ledger.require(isShown, 'A resume that was acknowledged shows in the state', request);
+  }
+
+  /** What befalls the machine, the folders and the jobs, besides the faults of single calls. Each gives whether it did. */
+  accidents(id) {
+    const { world } = this;
+    const { dice, time, scheduler, ledger } = world;
+    const folder = world.folderOf(id);
+    const forAWhile = (condition, ms) => {
+      if (folder.condition !== 'there') return false;
+      folder.condition = condition;
+      time.after(ms, () => (folder.condition = 'there'));
+      return true;
+    };
+    const to = (victim, befall) => {
+      if (victim) befall(victim);
+      return Boolean(victim);
+    };
+    const tasks = scheduler.liveTasks.filter(({ submission }) => submission.folder);
+    const successes = ledger.executionsIn(folder).filter(({ how, isLost }) => how === 'success' && !isLost);
+    return {
+      'the server is killed': () => to(!world.process.isDead, () => world.crash()),
+      'the machine sleeps': () => to(this.isAwake, () => world.process.sleep(dice.between(2 * second, 2 * minute))),
+      'the clock is set back': () => (world.clockBehindMs += dice.pick([minute, 60 * minute])),
+      'a folder cannot be read': () => forAWhile('unreadable', dice.between(second, 2 * minute)),
+      'a folder is moved for a moment': () => forAWhile('moved', dice.between(second, world.config.fileLatencyMs / 2)),
+      'a job is cancelled from outside': () => to(dice.pick(tasks), (task) => scheduler.cancel(task)),
+      'a job is held from outside': () =>
+        to(dice.pick(tasks.filter(({ state }) => state === 'queued')), (task) => (task.state = 'held')),
+      'an output is deleted': () =>
+        to(dice.pick(successes), (execution) => {
+          execution.isLost = true;
+          folder.outputs.delete(`${execution.chunk}.${execution.array}`);
+        }),
+      'an older database is restored': () => to(this.backup, (backup) => this.changeDatabase(backup)),
+    };
+  }
+
+  /** The user's wishes and limits go with the database. */
+  changeDatabase(backup) {
+    const { world } = this;
+    world.crash(Infinity);
+    world.restore(backup);
+    for (const record of world.ledger.records.values()) record.setAside = null;
+    for (const folder of world.folders.values()) folder.maxRunning = null;
+    world.start();
+  }
+
+  purge(folder) {
+    folder.purge();
+    folder.wasPurged = true;
+    folder.maxRunning = null;
+    for (const execution of this.world.ledger.executionsIn(folder)) execution.isLost = true;
+    // Only the folder could tell a restored database what it lacks.
+    this.backup = null;
+    this.hasPurged = true;
+  }
+
+  async storm(rate) {
+    const { world } = this;
+    const { dice, faults } = world;
+    faults.rate = rate;
+    const ids = [...this.runFiles.keys()];
+    for (const end = world.time.now + stormMs; world.time.now < end; await world.pass(dice.between(1, 25 * second))) {
+      const id = dice.pick(ids);
+      if (!this.hasPurged && dice.chance(0.01)) this.backup = world.backUp();
+      // With both its folder and the end of its database lost, nothing could tell what a run has done.
+      if (dice.chance(0.002) && world.restored.size === 0) {
+        faults.note('a folder is purged');
+        this.purge(world.folderOf(id));
+      } else if (dice.chance(0.25)) {
+        const accidents = this.accidents(id);
+        const name = dice.pick(Object.keys(accidents));
+        if (accidents[name]()) faults.note(name);
+      } else if (this.isAwake && dice.chance(0.5)) {
+        const target = this.own && dice.chance(0.3) ? this.own.id : id;
+        // A request that is refused, or that meets a fault, says so to the user.
+        if (world.tracked(target))
+          dice
+            .pick(this.clicks(target))()
+            .catch((error) => world.checkError(error));
+      }
+    }
+    faults.rate = 0;
+  }
+
+  async moveToNewHome() {
+    const { world } = this;
+    world.faults.note('the database is lost, and the runs are adopted');
+    this.changeDatabase({});
+    this.own = null;
+    const cluster = world.engine.clusters.find('sim');
+    for (const id of this.runFiles.keys()) {
+      // A claim that has yet to show makes it refuse.
+      while (!world.tracked(id)) {
+        await world.answer(cluster.lookBack(0));
+        await world
+          .answer(takeOver(world.engine.runs, cluster, world.folderOf(id).path))
+          .catch((error) => world.checkError(error));
+        await world.pass(5 * second);
+      }
+    }
+  }
+
+  async calm() {
+    const { world } = this;
+    const { ledger, dice } = world;
+    world.fateOf = () => ({ how: 'success', ms: dice.between(second, 20 * second) });
+    world.queueMs = () => dice.between(1, 5 * second);
+    // Calls that hang have yet to fail.
+    await world.pass(minute);
+    await world.until(
+      () => this.isAwake && [...world.folders.values()].every(({ condition }) => condition === 'there'),
+    );
+    // A job that is held from outside keeps its place under maxRunning and maxQueued.
+    const held = world.scheduler.liveTasks.filter(({ submission, state }) => submission.folder && state === 'held');
+    for (const task of held) world.scheduler.enqueue(task);
+    if (!this.hasPurged && dice.chance(0.1)) await this.moveToNewHome();
+    const ids = [...this.runFiles.keys()];
+    await world.until(() => world.engine.runs.all().every(({ state }) => state !== 'running'));
+    for (const id of ids) {
+      const tracked = world.tracked(id);
+      for (const [i, cell] of tracked.cells.entries()) {
+        const { setAside } = ledger.of(world.folderOf(id), i + 1);
+        const state = stateOfCell(cell);
+        const isKept =
+          !setAside ||
+          state === 'done' ||
+          state === 'failed' ||
+          state === 'killed' ||
+          (state === 'held' && setAside.action === 'hold');
+        ledger.require(isKept, 'A kill or hold that was acknowledged is carried out', {
+          chunk: i + 1,
+          state,
+          setAside,
+        });
+      }
+    }
+    for (const id of ids) await this.finish(id);
+    await world.until(() => world.scheduler.liveTasks.every(({ submission }) => !submission.folder));
+    if (this.own) await this.checkOwnArray();
+  }
+
+  /** As a user would: resume, collect, and run again what that names. */
+  async finish(id) {
+    const { world } = this;
+    const text = JSON.stringify({ cluster: 'sim', command: 'work', ...this.runFiles.get(id) });
+    let request = { update: { text } };
+    for (let round = 0; round < 5; round++) {
+      await world.answer(act(world, id, 'resume', request));
+      await collector(world, id).request({});
+      await world.until(() => !collector(world, id).isUnderWay && world.tracked(id).state !== 'running');
+      const { gaps, mergedAt, request: open } = world.tracked(id).run.collection;
+      if (mergedAt !== null && !open) return world.ledger.checkResult(world.tracked(id), world.folderOf(id));
+      request = gaps.length > 0 ? { redo: true, only: gaps.map(({ chunks }) => chunks).join() } : {};
+    }
+    world.violate(`No chunk is dropped: ${JSON.stringify(collector(world, id).view)}`);
+  }
+
+  async checkOwnArray() {
+    const { world } = this;
+    const { id, submission } = this.own;
+    const isTrue = (task, state) => {
+      if (task.state !== 'ended') return state === task.state;
+      if (task.ending.exitCode === 0)
+        return state === 'done' || world.site.accountingLagMs === null || state === 'failed';
+      return state === 'failed' || state === 'killed';
+    };
+    await world.until(() => submission.tasks.every((task, i) => isTrue(task, stateOfCell(world.tracked(id).cells[i]))));
+  }
+}
+
+/** Gives the faults that it injected, by kind. `trace` is filled with an account of the story. */
+export async function playStory(seed, trace = null) {
+  const names = Object.keys(sites);
+  const world = new World({
+    seed,
+    site: names[seed % names.length],
+    pollMs: 20 * second,
+    filePollMs: 10 * second,
+    fileLatencyMs: 40 * second,
+    maxQueued: seed % 3 === 0 ? 4 : Infinity,
+  });
+  world.trace = trace;
+  if (seed % 5 === 0) world.site.arrayLimit = 3;
+  const story = new Story(world);
+  try {
+    await story.setUp();
+    await story.storm(world.dice.pick([0.1, 0.25, 0.4]));
+    await story.calm();
+    await world.pass(1);
+  } catch (error) {
+    throw new Error(`Seed ${seed}: ${error.message}\nTo see its story: npm run simulate -- --seed ${seed}`, {
+      cause: error,
+    });
+  } finally {
+    world.crash(Infinity);
+  }
+  return world.faults.counts;
+}
+
+/** Plays one seed after another, until there have been this many faults. */
+export async function playStories(wanted, firstSeed, onFailure) {
+  const counts = {};
+  let total = 0;
+  let seed = firstSeed;
+  for (; total < wanted; seed++) {
+    for (const [kind, count] of Object.entries((await playStory(seed).catch(onFailure)) ?? {})) {
+      counts[kind] = (counts[kind] ?? 0) + count;
+      total += count;
+    }
+  }
+  return { total, counts, stories: seed - firstSeed };
+}

@@ -1,0 +1,200 @@
+// The real engine and store, on a cluster, a disk and a clock that are simulated. Tests act on it as a user would.
+import { localPath } from '../../server/engine/outputs/paths';
+import { chunkView } from '../../server/engine/views/chunks';
+import { runView } from '../../server/engine/views/run';
+import { readConfig } from '../../server/formats/config-file';
+import { migrations } from '../../server/store/migrations';
+import { homeAt } from '../../server/system/paths';
+import { Database } from '../../server/system/sqlite';
+import { Faults } from './faults';
+import { Ledger } from './ledger';
+import { SimulatedProcess } from './stand-ins/process';
+import { SimulatedScheduler, sites } from './stand-ins/scheduler';
+import { dice, minute, SimulatedTime, second } from './stand-ins/time';
+
+const [defaults] = readConfig(homeAt('/simulated/home'), ['slurm'], 'clusters: {sim: {scheduler: slurm}}');
+
+// One database serves every world in turn, since preparing its statements takes longer than a story.
+const database = new Database(':memory:');
+database.migrate(migrations);
+const tables = database.all(`select name from sqlite_schema where type = 'table'`).map(({ name }) => name);
+
+// The engine shows what it did not expect as a run's trouble, as it does the failures that were planned.
+const unplanned = /is not a function|Cannot read prop|is not iterable|not fit|has no array|constraint/;
+
+export class World {
+  time = new SimulatedTime();
+  faults = new Faults(this);
+  ledger = new Ledger(this);
+  scheduler = new SimulatedScheduler(this);
+  database = database;
+  folders = new Map();
+  disk = new Map();
+  clockBehindMs = 0;
+  violation = null;
+  /** The runs of which a restored database knows less than their folders. */
+  restored = new Set();
+  /** Set it to an array to keep an account of the story. */
+  trace = null;
+
+  /** How a try ends, and after how long. */
+  fateOf = () => ({ how: 'success', ms: 30 * second });
+  queueMs = () => this.dice.between(1, 5 * second);
+
+  constructor({ seed = 1, site = 'slurm', ...config } = {}) {
+    this.dice = dice(seed);
+    this.site = { ...sites[site] };
+    this.config = { ...defaults, ...config };
+    this.restore({});
+    // A job of the user's own, which nothing may touch.
+    this.bystander = this.scheduler.add({ name: 'bystander', size: 1 });
+    this.bystander.tasks[0].state = 'held';
+    this.start();
+  }
+
+  get engine() {
+    return this.process.engine;
+  }
+
+  log(...words) {
+    if (!this.trace) return;
+    const text = words.map((word) => (typeof word === 'string' ? word : JSON.stringify(word))).join(' ');
+    this.trace.push(`${new Date(this.time.now).toISOString().slice(11, 23)} ${text}`);
+  }
+
+  violate(message) {
+    this.log('BROKEN:', message);
+    this.violation ??= message;
+  }
+
+  // The server.
+
+  start() {
+    this.log('start');
+    const process = new SimulatedProcess(this);
+    this.process = process;
+    process.engine.runs.on(
+      'changed',
+      (tracked, chunks, events) => process.isDead || this.check(tracked, chunks, events),
+    );
+    process.engine.start();
+  }
+
+  /** As `kill -9`. With a time, it is started again by then. */
+  crash(downMs = this.dice.between(1, 2 * minute)) {
+    const { process } = this;
+    if (process.isDead) return;
+    this.log('crash');
+    process.isDead = true;
+    for (const act of process.onDeath) act();
+    if (downMs !== Infinity) this.time.after(downMs, () => this.process === process && this.start());
+  }
+
+  backUp() {
+    return Object.fromEntries(tables.map((table) => [table, database.all(`select * from ${table}`)]));
+  }
+
+  restore(backup) {
+    for (const table of tables) database.run(`delete from ${table}`);
+    for (const [table, rows] of Object.entries(backup)) {
+      for (const values of rows.map(Object.values))
+        database.run(`insert into ${table} values (${values.map(() => '?')})`, ...values);
+    }
+    this.restored = new Set(backup.runs?.map(({ id }) => id));
+  }
+
+  /** Until a restored run has asked its folder, what it shows is old. */
+  isBehind({ run, arrays }) {
+    if (!this.restored.has(run.id)) return false;
+    return [...(this.folders.get(run.folder)?.arrays.keys() ?? [])].some((number) => !arrays.has(number));
+  }
+
+  localPath({ run }, chunk) {
+    return localPath(this.engine.home, run, run.spec.outputs[0], chunk);
+  }
+
+  checkError({ message }) {
+    if (unplanned.test(message)) this.violate(message);
+  }
+
+  check(tracked, chunks, events) {
+    for (const trouble of Object.values(tracked.troubles)) this.checkError({ message: trouble });
+    const folder = this.folders.get(tracked.run.folder);
+    for (const chunk of chunks) {
+      if (this.trace)
+        this.log('shows', tracked.run.spec.name, chunk, tracked.cellOf(chunk), summaryOf(tracked.lastOf(chunk)));
+      if (folder) this.ledger.checkChunk(tracked, folder, chunk);
+    }
+    for (const { event } of events) {
+      this.log('event', tracked.run.spec.name, event);
+      if (folder && event.type === 'ended') this.ledger.checkEnd(tracked, folder);
+      if (folder && event.type === 'collected' && event.isWhole) this.ledger.checkResult(tracked, folder);
+    }
+  }
+
+  // Letting time pass.
+
+  /** Throws when a promise is broken, or if it is not so in time. */
+  async until(holds, withinMs = 120 * minute) {
+    for (const deadline = this.time.now + withinMs; ; await this.time.step()) {
+      if (this.violation) throw new Error(this.violation);
+      if (holds()) return;
+      if (this.time.now > deadline) throw new Error(`Never true: ${holds}`);
+    }
+  }
+
+  pass(ms) {
+    let isOver = false;
+    this.time.after(ms, () => (isOver = true));
+    return this.until(() => isOver, Infinity);
+  }
+
+  /** Lets time pass until a call into the engine is answered. */
+  async answer(call) {
+    let isAnswered = false;
+    const note = () => (isAnswered = true);
+    call.then(note, note);
+    await this.until(() => isAnswered);
+    return call;
+  }
+
+  // What a user does.
+
+  /** Gives the run's id. */
+  async submit(runFile, only) {
+    const text = JSON.stringify({ name: 'run', cluster: 'sim', command: 'work', ...runFile });
+    return (await this.answer(this.engine.launcher.launch({ text, folder: '/simulated', only }))).run.id;
+  }
+
+  tracked(id) {
+    return this.engine.runs.get(id);
+  }
+
+  folderOf(id) {
+    return this.folders.get(`/simulated/work/${id}`);
+  }
+
+  /** As `status --chunks --json`. */
+  run(id) {
+    const tracked = this.tracked(id);
+    const chunks = Array.from(tracked.cells, (_, i) => chunkView(tracked, i + 1));
+    return { ...runView(tracked, this.engine.home), chunks };
+  }
+
+  async rested(id) {
+    await this.until(() => this.tracked(id).state !== 'running');
+    return this.run(id);
+  }
+
+  /** Each execution, as `chunk.try`. */
+  starts(id) {
+    return this.ledger.executionsIn(this.folderOf(id)).map(({ chunk, number }) => `${chunk}.${number}`);
+  }
+}
+
+function summaryOf(attempt) {
+  if (!attempt) return 'no attempt';
+  const { number, array, state, cause, fetched, redone, watch } = attempt;
+  const { absences, stop, next, report } = watch ?? {};
+  return { number, array, state, cause, fetched, redone, absences, stop, next, lines: report?.lines, isLive: !!watch };
+}
