@@ -118,27 +118,6 @@ test('--dry-run sends nothing, --only holds the rest, and a list of clusters tak
   expect(states(await app.rested(id))).toEqual(['held', 'done', 'done', 'held', 'held']);
 });
 
-test.each([true, false])('learn: %s', async (learn) => {
-  const app = dashboard();
-  const asked = 'awk -F\'"memoryBytes":\' \'{ print $2 + 0 }\' "_chunkwatch/arrays/${CHUNK_OUT##*.}/array.json"';
-  const id = await app.submit(
-    {
-      ...{ name: 'learns', axes: { n: { count: 40 } }, resources: { memory: '100M' }, retry: { learn } },
-      command: `[ $(${asked}) -gt ${100 << 20} ] || { ${needsMemory}; }`,
-    },
-    '--only',
-    '1-12',
-  );
-  await app.rested(id);
-  await app.json('resume', id);
-  const run = await app.rested(id);
-  expect([run.state, run.chunks[39].attempts.map(({ memoryBytes }) => memoryBytes >> 20)]).toEqual([
-    'done',
-    learn ? [200] : [100, 200],
-  ]);
-  expect((await events(app, id)).includes('Most chunks have needed 200 MB')).toBe(learn);
-});
-
 test('20 alike failures hold the rest; a correction goes on without redoing anything, and each attempt has its version', async () => {
   const app = dashboard();
   app.write(
@@ -176,20 +155,6 @@ test('20 alike failures hold the rest; a correction goes on without redoing anyt
     [1, 2],
     [2],
   ]);
-});
-
-test('holdAfter: 0 never holds', async () => {
-  const app = dashboard();
-  const run = await app.rested(
-    await app.submit({
-      name: 'a',
-      axes: { n: { count: 40 } },
-      maxRunning: 4,
-      retry: { holdAfter: 0 },
-      command: 'exit 1',
-    }),
-  );
-  expect(run.counts.failed).toBe(40);
 });
 
 test('resume by cause, of what is unfinished and of what is done; and marking a chunk done', async () => {

@@ -1,6 +1,4 @@
 // What goes wrong on real clusters, done to the lab's real schedulers.
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { waitFor } from '../support/dashboard';
 import { labDashboard, states } from '../support/fixtures';
@@ -32,42 +30,6 @@ describe('a failed look changes nothing', () => {
     expect(site.calls('qsub')).toHaveLength(1);
     expect(site.lines(run, 'starts').sort()).toEqual(['1.1', '2.1', '3.1']);
   });
-
-  test('a listing that omits a live job does not make it lost', async () => {
-    const { app, site } = labDashboard('slurm', { fileLatency: '4s' });
-    const id = await app.submit(gated(1, { command: `until [ -e go ]; do echo working; sleep 0.2; done` }));
-    const run = await app.until(id, ({ counts }) => counts.running === 1);
-    site.fault('squeue', 'exit 0');
-    await app.polls(8, 'lab');
-    expect(site.calls('scancel')).toEqual([]);
-    site.fault('squeue', null);
-    site.open(run, 'go');
-    expect(states(await app.rested(id))).toEqual(['done']);
-  });
-});
-
-test('a job whose files show late is finishing, and then done', async () => {
-  const { app, site } = labDashboard('slurm', { fileLatency: '120s' });
-  // The node works in a copy of the run's folder, which the login node does not see until the test copies it back.
-  site.fault(
-    'sbatch',
-    `run=$(cd ../../.. && pwd); cp -a "$run" "$run.node"; sed "s|$run|$run.node|g" job.sh | real --parsable`,
-  );
-  const id = await app.submit(
-    gated(1, { command: 'echo late >"$CHUNK_OUT/a.txt"', outputs: { a: { file: 'a.txt' } } }),
-  );
-  const { folder } = await app.until(id, (run) => run.counts.finishing === 1);
-  await app.polls(5, 'lab');
-  expect(states(await app.run(id))).toEqual(['finishing']);
-
-  onLab(`cp -a ${folder}.node/_chunkwatch/status ${folder}/_chunkwatch/`);
-  const confirmed = await app.until(id, (run) => run.counts.done === 1 && !run.chunks[0].attempts[0].provisional);
-  expect([confirmed.state, confirmed.collection.fetched]).toEqual(['running', 0]);
-  onLab(`cp -a ${folder}.node/_chunkwatch/out ${folder}/_chunkwatch/`);
-  const run = await app.rested(id);
-  expect(states(run)).toEqual(['done']);
-  expect(readFileSync(join(run.collection.folder, 'a/1.txt'), 'utf8')).toBe('late\n');
-  expect(site.calls('sbatch')).toHaveLength(1);
 });
 
 test.each([
@@ -164,16 +126,4 @@ test('a job of the same id under another name is not touched', async () => {
   await app.rested(id);
   expect(site.calls('scancel')).toEqual([]);
   onLab(`scancel ${arrayId(run)}`);
-});
-
-test('a run that ends between a listing and the look at its files does not wait a whole poll for the next', async () => {
-  const { app, site } = labDashboard('slurm', { poll: '1h', filePoll: '1h' });
-  // Polls come sooner for 20 seconds after a submission. The first listing outlasts those, and the chunk ends during the next.
-  site.fault(
-    'squeue',
-    `real "$@"; grep -q ^sbatch ${site.folder}/bin/calls || exit 0
-    if mkdir "$0.slow" 2>/dev/null; then exec sleep 21; fi
-    cd "$(find ${site.folder} -name _chunkwatch)"; touch ../go; until grep -qrs succeeded status; do sleep 0.1; done`,
-  );
-  expect((await app.rested(await app.submit(gated(1)))).state).toBe('done');
 });

@@ -1,7 +1,7 @@
 // Submit commands that fail, lie or refuse.
 import { describe, expect, test } from 'vitest';
 import { labDashboard, states } from '../support/fixtures';
-import { arrayId, gated, once } from '../support/gated';
+import { gated, once } from '../support/gated';
 import { onLab } from '../support/lab';
 import { until } from '../support/until';
 
@@ -34,20 +34,6 @@ describe('a submission whose reply is lost', () => {
     expect((await app.rested(id)).state).toBe('done');
     expect(site.calls('sbatch')).toHaveLength(1);
     expect(site.lines(run, 'starts').sort()).toEqual(['1.1', '2.1']);
-  });
-
-  test.each([
-    ['a job that was never made', 'echo 99999999', 2],
-    ['another id than its job has', 'real "$@" >/dev/null; echo 99999999', 1],
-  ])('is mended when sbatch names %s', async (_, lie, calls) => {
-    const { app, site } = labDashboard('slurm', { fileLatency: '2s' });
-    site.fault('sbatch', once(lie));
-    const id = await app.submit(gated(2, { retry: {} }));
-    const run = await app.until(id, (seen) => seen.counts.running === 2 && arrayId(seen) !== '99999999');
-    await app.json('kill', id);
-    expect(states(await app.rested(id))).toEqual(['killed', 'killed']);
-    await until(() => site.liveJobs(run.id).length === 0);
-    expect(site.calls('sbatch')).toHaveLength(calls);
   });
 
   test('is replaced when it never shows, and runs nothing if it arrives after all', async () => {

@@ -1,7 +1,7 @@
 /** Observe, reconcile, record: one look at a run's files, joined with a listing when there is a new one. */
 import { isDeepStrictEqual } from 'node:util';
 import { withLogMetrics } from '../../formats/log-metrics';
-import { isLaunched, type LiveAttempt, type Report, type Traces } from '../../model/attempt/attempt';
+import { type LiveAttempt, type Report, type Traces } from '../../model/attempt/attempt';
 import { exitedCleanly } from '../../model/attempt/judge';
 import { type Observation, reconcile, waitsAsBefore, wantsTraces } from '../../model/attempt/reconcile';
 import { mebibyte } from '../../model/units';
@@ -113,13 +113,18 @@ export function withoutFiles(
 export async function recordLook(tracked: TrackedRun, { config, clock }: Site, look: Look): Promise<boolean> {
   let hasChanged = false;
   await inSlices(look.concerned, (slice) => {
+    // First, since a report that has succeeded is not read again after a crash in between.
+    for (const attempt of slice) {
+      const array = tracked.arrayOf(attempt);
+      const isInDoubt = array.jobId === null || array.isHearsay;
+      const jobId = isInDoubt && (look.observation(attempt).report ?? attempt.watch.report)?.jobId;
+      if (jobId) confirmByClaim(tracked, array, jobId);
+    }
     const now = Math.round(clock.steady());
     const { memoryPercent } = tracked.run.spec.retry;
-    const claims = new Map<number, string>();
     const reconciled = (attempt: LiveAttempt) => {
       const seen = look.observation(attempt);
       const array = tracked.arrayOf(attempt);
-      if (seen.report?.jobId) claims.set(array.number, seen.report.jobId);
       const next = reconcile(attempt, seen, { array, now, memoryPercent, fileLatencyMs: config.fileLatencyMs });
       return isDeepStrictEqual(next, attempt) ? attempt : next;
     };
@@ -129,10 +134,6 @@ export async function recordLook(tracked: TrackedRun, { config, clock }: Site, l
       config,
     );
     hasChanged ||= changed.length > 0;
-    for (const attempt of changed.filter(isLaunched)) {
-      const jobId = claims.get(attempt.array);
-      if (jobId) confirmByClaim(tracked, tracked.arrayOf(attempt), jobId);
-    }
   });
   return hasChanged;
 }

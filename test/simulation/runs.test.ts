@@ -1,0 +1,175 @@
+// What a run does by itself, and what it makes of its folder and its database.
+import { expect, test } from 'vitest';
+import { takeOver } from '../../server/engine/launched/take-over';
+import { eventViews } from '../../server/engine/views/events';
+import { states } from '../support/fixtures';
+import { minute, second } from './stand-ins/time';
+import { act, collector, markDone } from './user';
+import { World } from './world';
+
+const count = (n, rest = {}) => ({ axes: { n: { count: n } }, ...rest });
+const withOutput = (n, rest = {}) => count(n, { outputs: { x: 'x.csv' }, ...rest });
+const events = (world, id) => eventViews(world.tracked(id)).map(({ text }) => text);
+
+async function collected(world, id) {
+  await collector(world, id).request({});
+  await world.until(() => !collector(world, id).isUnderWay);
+  const { results, state } = collector(world, id).view;
+  return state === 'merged' ? world.disk.get(results[0].path) : state;
+}
+
+test.each([true, false])('learn: %s', async (learn) => {
+  const world = new World();
+  world.fateOf = ({ resources }) => ({ how: resources.memoryBytes > 100 << 20 ? 'success' : 'memory', ms: second });
+  const id = await world.submit(count(40, { resources: { memory: '100M' }, retry: { learn } }), '1-12');
+  await world.rested(id);
+  await world.answer(act(world, id, 'resume'));
+  const run = await world.rested(id);
+  expect([run.state, run.chunks[39].attempts.map(({ memoryBytes }) => memoryBytes >> 20)]).toEqual([
+    'done',
+    learn ? [200] : [100, 200],
+  ]);
+  expect(events(world, id).join().includes('Most chunks have needed 200 MB')).toBe(learn);
+});
+
+test('holdAfter: 0 never holds', async () => {
+  const world = new World();
+  world.fateOf = () => ({ how: 'exit', ms: second });
+  const run = await world.rested(await world.submit(count(40, { maxRunning: 4, retry: { holdAfter: 0 } })));
+  expect(run.counts.failed).toBe(40);
+});
+
+test('a fetch that outlasts a redo is not taken for the second try', async () => {
+  const world = new World();
+  const slow = [{ afterMs: 20 * minute }];
+  world.faults.scripted.fetch = () => slow.pop();
+  const id = await world.submit(withOutput(1));
+  await world.until(() => slow.length === 0);
+  await world.answer(act(world, id, 'resume', { redo: true }));
+  await world.rested(id);
+  expect([world.starts(id), await collected(world, id)]).toEqual([['1.1', '1.2'], [2]]);
+});
+
+test.each(['unreadable', 'moved'])('a folder that is %s during a collect fails no chunk', async (condition) => {
+  const world = new World();
+  const id = await world.submit(withOutput(2, { fetch: 'later', retry: { exit: 1 } }));
+  await world.rested(id);
+  await world.pass(10 * minute);
+  world.folderOf(id).condition = condition;
+  world.time.after(minute, () => (world.folderOf(id).condition = 'there'));
+  expect((await collected(world, id)).sort()).toEqual([1, 2]);
+  expect(world.starts(id).sort()).toEqual(['1.1', '2.1']);
+});
+
+async function purgedWhileAway(runFile) {
+  const world = new World({ maxQueued: 1 });
+  const id = await world.submit(runFile);
+  await world.until(() => world.tracked(id).counts.running === 1);
+  world.crash(Infinity);
+  await world.pass(60 * minute);
+  const folder = world.folderOf(id);
+  folder.purge();
+  folder.wasPurged = true;
+  world.ledger.executionsIn(folder)[0].isLost = true;
+  world.start();
+  return { world, id };
+}
+
+test('a run whose folder is gone says so, comes to rest, and runs again after an update', async () => {
+  const { world, id } = await purgedWhileAway(withOutput(2));
+  const run = await world.rested(id);
+  expect([run.state, states(run), run.notice]).toEqual([
+    'held',
+    ['failed:lost', 'waiting'],
+    expect.stringMatching(/folder is gone.*resume \w+ --update/),
+  ]);
+  await expect(world.answer(act(world, id, 'resume'))).rejects.toThrow('--update');
+  const { changes } = await world.answer(act(world, id, 'resume', { update: {} }));
+  expect(changes).toEqual([expect.stringContaining('scripts')]);
+  expect(await world.rested(id)).toMatchObject({ state: 'done', notice: null, collection: { fetched: 2 } });
+});
+
+test('a run whose folder is gone can be killed, marked done and removed', async () => {
+  const { world, id } = await purgedWhileAway(count(2));
+  await world.answer(act(world, id, 'kill'));
+  expect(states(await world.rested(id))).toEqual(['killed', 'killed']);
+  expect(await world.answer(markDone(world, id, '1'))).toEqual({ reached: 1, skipped: 0 });
+  await world.answer(world.engine.removal.remove(world.tracked(id), false));
+  expect(world.engine.runs.all()).toEqual([]);
+});
+
+test('a database that is restored takes in what the folder has, before a resume', async () => {
+  const world = new World();
+  world.fateOf = ({ number }) => (number === 1 ? { how: 'exit', ms: second } : { how: 'success', ms: 30 * minute });
+  const id = await world.submit(count(2));
+  await world.rested(id);
+  const backup = world.backUp();
+  await world.answer(act(world, id, 'resume', { only: '1' }));
+  await world.until(() => world.tracked(id).counts.running === 1);
+  world.crash(Infinity);
+  world.restore(backup);
+  world.start();
+  expect(await world.answer(act(world, id, 'resume'))).toMatchObject({ reached: 1, skipped: 1 });
+  expect((await world.rested(id)).state).toBe('done');
+  expect(world.starts(id).sort()).toEqual(['1.1', '1.2', '2.1', '2.2']);
+  expect(events(world, id)).toContainEqual(expect.stringContaining('later tries of 1 chunk (1)'));
+});
+
+test('what is held or killed stays so when the run is adopted', async () => {
+  const world = new World();
+  world.fateOf = ({ chunk }) => ({ how: chunk === 1 ? 'exit' : 'success', ms: 10 * minute });
+  const id = await world.submit(count(6, { maxRunning: 2 }), '1-4');
+  await world.until(() => world.tracked(id).counts.running === 2);
+  const queued = world.run(id).chunks.filter(({ state }) => state === 'queued');
+  await world.answer(act(world, id, 'hold', { only: `${queued[0].index}` }));
+  await world.answer(act(world, id, 'kill', { only: `${queued[1].index},6` }));
+  const before = states(await world.rested(id));
+  await world.pass(second);
+  world.crash(Infinity);
+  world.restore({});
+  world.start();
+  const cluster = world.engine.clusters.find('sim');
+  await world.answer(cluster.lookBack(0));
+  await world.answer(takeOver(world.engine.runs, cluster, world.folderOf(id).path));
+  expect(states(await world.rested(id))).toEqual(before);
+  expect(before.filter((state) => state === 'held' || state === 'killed')).toHaveLength(4);
+});
+
+test("a resume of the user's own array shows at once, whatever its name looks like", async () => {
+  const world = new World();
+  world.fateOf = () => ({ how: 'exit', ms: second });
+  const { id: jobId } = world.scheduler.add({ name: 'align-sample-12', size: 2 });
+  await world.pass(minute);
+  const { run } = await world.answer(world.engine.adoptions.adoptJobs(jobId, undefined, 'sim'));
+  expect((await world.rested(run.id)).state).toBe('failed');
+  world.fateOf = () => ({ how: 'success', ms: 5 * minute });
+  expect(await world.answer(act(world, run.id, 'resume'))).toMatchObject({ reached: 2 });
+  expect(world.run(run.id)).toMatchObject({ state: 'running', pending: 2 });
+  world.crash(minute);
+  await world.pass(2 * minute);
+  expect(await world.rested(run.id)).toMatchObject({ state: 'done', pending: 0 });
+});
+
+test('a collect that waits can be cancelled', async () => {
+  const world = new World();
+  const id = await world.submit(withOutput(1));
+  await collector(world, id).request({});
+  expect([collector(world, id).view.state, collector(world, id).cancel(), collector(world, id).cancel()]).toEqual([
+    'waiting',
+    true,
+    false,
+  ]);
+  await world.rested(id);
+  await world.pass(minute);
+  expect(collector(world, id).view).toMatchObject({ results: [], message: 'Collecting was cancelled.' });
+});
+
+test("a run's first failure and its end are announced once, and again to a page that was away", async () => {
+  const world = new World();
+  world.fateOf = ({ chunk }) => ({ how: chunk === 3 ? 'success' : 'exit', ms: chunk * minute });
+  const heard = [];
+  world.engine.publisher.on('announcement', ({ text }) => heard.push(text));
+  await world.rested(await world.submit(count(3)));
+  expect(heard).toEqual(['run: a chunk has failed', 'run is failed: 1 done, 2 failed']);
+  expect(world.engine.publisher.announcementsOfLast(60 * minute).map(({ text }) => text)).toEqual(heard);
+});
