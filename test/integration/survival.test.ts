@@ -68,6 +68,18 @@ test('a twin of a job exits without running the chunk, and so does the job itsel
   expect(lines(run, 'starts')).toEqual(['1.1']);
 });
 
+test('a shared job that is requeued passes over the chunk that failed in it, and runs the one that it broke off', async () => {
+  const app = dashboard();
+  const command = `${countStart}; [ -e again ] || case $CHUNK_N in 1) exit 3 ;; 2) kill -9 $$ ;; esac`;
+  const id = await app.submit({ name: 'shared', axes: { n: { count: 2 } }, groupBy: 2, command });
+  const run = await app.rested(id);
+  open(run, 'again');
+  execFileSync('bash', [join(run.folder, '_chunkwatch/arrays/1/job.sh')], {
+    env: { ...app.env, LOCAL_JOB_ID: '1', LOCAL_TASK_ID: '1' },
+  });
+  expect(lines(run, 'starts')).toEqual(['1.1', '2.1', '2.1']);
+});
+
 test('commands that start together share one server, and a home in use elsewhere is named', async () => {
   const app = dashboard();
   const addresses = await Promise.all([1, 2, 3].map(() => app.json('url')));

@@ -53,6 +53,8 @@ export class Ledger {
     this.require(!last || last.endedAt, 'No chunk runs twice at once', about);
     const mayRunAgain = last?.how !== 'success' || last.isLost || this.wasAsked(record, 'resume', last.stagedAt);
     this.require(mayRunAgain, 'A chunk that succeeded is not run again unasked', about);
+    // A kill leaves a success alone, and with it the retry that the loss of its output calls for.
+    if (last?.isLost) record.setAside = null;
     this.require(!(record.setAside?.at < stagedAt), 'A kill or hold that was acknowledged stands', about);
     Object.assign(execution, { serial: ++this.serial, startedAt: this.world.time.now, endedAt: null });
     record.executions.push(execution);

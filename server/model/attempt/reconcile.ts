@@ -98,14 +98,20 @@ function noteFiles(watch: Watch, { report, traces, groupBegan }: Observation, no
   };
 }
 
-/** A job that succeeded does nothing when it is requeued, so its report stands. */
-function currentReport({ report, requeuedAfter }: Watch): Report | null {
-  return report && (report.entries > requeuedAfter || exitedCleanly(report)) ? report : null;
+/** How a shared job ends later says nothing of a chunk that had ended by itself. */
+const standsAlone = (report: Report | null, array: JobArray) =>
+  array.grouped && report?.signal === null && (report.exitCode ?? Infinity) <= 128;
+
+/** A job that is requeued passes over a chunk that succeeded or stands alone, so that report stays. */
+function currentReport({ report, requeuedAfter }: Watch, array: JobArray): Report | null {
+  return report && (report.entries > requeuedAfter || exitedCleanly(report) || standsAlone(report, array))
+    ? report
+    : null;
 }
 
 function whileUnfinished(watch: Watch, array: JobArray): Outcome {
   const { listed } = watch;
-  const report = currentReport(watch);
+  const report = currentReport(watch, array);
   if (watch.absences > 0) return outcome('finishing', 'Its job has left the queue, and its files are not visible yet.');
   if (listed?.state === 'suspended') return outcome('suspended', listed.reason);
   if (!report && watch.groupBegan) return outcome('queued', 'It waits for its turn in a job that it shares.');
@@ -126,7 +132,7 @@ function followStop(watch: Watch, wanted: Stop, seen: Observation, array: JobArr
   const stop = isFolderGone && !watch.report ? { ...wanted, ifUnstarted: false } : wanted;
   const revoked = watch.report?.revoked === true || (isFolderGone && array.state === 'dropped');
   const stopped = revoked || (!stop.ifUnstarted && watch.absences > 0 && stop.cancel !== 'due');
-  const reported = (currentReport(watch)?.exitCode ?? null) !== null;
+  const reported = (currentReport(watch, array)?.exitCode ?? null) !== null;
   return {
     outcome: stopped || reported ? stop.outcome : whileUnfinished(watch, array),
     settled: revoked ? stop.cancel !== 'due' || array.state === 'dropped' : stopped && seen.queue !== undefined,
@@ -134,13 +140,9 @@ function followStop(watch: Watch, wanted: Stop, seen: Observation, array: JobArr
   };
 }
 
-/** How a shared job ends later says nothing of a chunk that had ended by itself. */
-const standsAlone = (report: Report | null, array: JobArray) =>
-  array.grouped && report?.signal === null && (report.exitCode ?? Infinity) <= 128;
-
 /** Leaves out what is about another entry of the job, or about another chunk in it. */
 export function evidenceIn(watch: Watch, array: JobArray, memoryPercent: number): Evidence {
-  const report = currentReport(watch);
+  const report = currentReport(watch, array);
   // What the scheduler wrote before a requeue is still in the job's output.
   const requeued = watch.requeuedAfter > 0 || (watch.report?.entries ?? 0) > 1;
   const isAlone = standsAlone(report, array);
@@ -210,7 +212,7 @@ export function measuredBy(report: Report | undefined): Partial<Measurements> {
 }
 
 function measurements(attempt: LiveAttempt, watch: Watch, seen: Observation, array: JobArray) {
-  const report = currentReport(watch);
+  const report = currentReport(watch, array);
   const ended = watch.absences > 0 ? (seen.queue?.record ?? seen.queue?.job) : null;
   // Of a shared job, only the end can be this chunk's.
   const job = array.grouped ? null : ended;

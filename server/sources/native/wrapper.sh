@@ -24,15 +24,20 @@ note() { printf '%s\n' "$*" >>"$CHUNKWATCH_STATUS"; }
 
 # Only one job ever runs an attempt. That job may come again, when the scheduler requeues it.
 claim() {
-  local line mine=
+  local line mine='' ended=''
   (set -C && echo "claim $job" >"$CHUNKWATCH_STATUS") 2>/dev/null && return
   [ -e "$CHUNKWATCH_STATUS" ] || { echo "chunkwatch: cannot write $CHUNKWATCH_STATUS" >&2; exit 1; }
   while read -r line; do
     case $line in
       "claim $job") mine=yes ;;
       revoked | succeeded | marked) return 1 ;;
+      start\ *) ended= ;;
+      signal\ *) ended=by-signal ;;
+      end\ *) [ "$ended" ] || [ "${line##* }" -gt 128 ] || ended=by-itself ;;
     esac
   done <"$CHUNKWATCH_STATUS"
+  # In a shared job such an end is final at once, so by now the chunk may be running in another.
+  [ "$ended" != by-itself ] || ! grep -q '"grouped":true' "$own/arrays/$array/array.json" || return 1
   [ "$mine" ]
 }
 

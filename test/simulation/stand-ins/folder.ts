@@ -37,7 +37,8 @@ export class SimulatedFolder {
     const lines = this.status.get(nameOf(attempt))?.map(({ text }) => text);
     if (!lines) this.append(attempt, [`claim ${jobId}`]);
     const isOver = lines?.some((line) => ['revoked', 'succeeded', 'marked'].includes(line));
-    return !lines || (lines.includes(`claim ${jobId}`) && !isOver);
+    const standsAlone = this.arrays.get(attempt.array).array.grouped && /^end \S+ 1$/.test(lines?.at(-1));
+    return !lines || (lines.includes(`claim ${jobId}`) && !isOver && !standsAlone);
   }
 
   append(attempt, texts, lateMs = this.world.faults.lateness()) {
