@@ -7,6 +7,8 @@ export class Faults {
   counts = {};
   /** For a scripted test: by the name of a call, a function that gives its fault. */
   scripted = {};
+  /** It is told of each call that goes wrong, as that begins. */
+  onCall = () => {};
 
   constructor(world) {
     this.world = world;
@@ -29,10 +31,13 @@ export class Faults {
   /** Answers overtake each other whenever one of them is slow. */
   forCall(name, about) {
     if (this.scripted[name]) return this.scripted[name](about);
-    if (!this.strikes()) return null;
+    // Transfers and merges are few, and last long.
+    const isLong = name === 'fetch' || name === 'merge';
+    if (!this.strikes(isLong ? 2 : 1)) return null;
+    this.onCall(name, about);
     const { dice } = this.world;
     // A transfer may outlast a whole try, and anything else meets its time limit.
-    const slowMs = dice.between(second, (name === 'fetch' || name === 'merge' ? 300 : 45) * second);
+    const slowMs = dice.between(second, (isLong ? 300 : 45) * second);
     const kinds = {
       'a call fails': { fails: 'before' },
       'a reply is lost': { fails: 'after' },

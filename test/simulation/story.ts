@@ -161,11 +161,26 @@ class Story {
     this.hasPurged = true;
   }
 
+  click(id, request) {
+    const { world } = this;
+    if (!this.isAwake || !world.tracked(id) || world.faults.rate === 0) return;
+    // A request that is refused, or that meets a fault, says so to the user.
+    (request ?? world.dice.pick(this.clicks(id)))().catch((error) => world.checkError(error));
+  }
+
   async storm(rate) {
     const { world } = this;
     const { dice, faults } = world;
     faults.rate = rate;
     const ids = [...this.runFiles.keys()];
+    // Races need a click while a call is under way, which chance alone seldom gives.
+    faults.onCall = (name, folder) => {
+      const id = ids.find((one) => world.folderOf(one) === folder) ?? dice.pick(ids);
+      const isAboutOutputs = name === 'fetch' || name === 'merge';
+      const redo = () => act(world, id, 'resume', { redo: true });
+      if (dice.chance(isAboutOutputs ? 0.4 : 0.1))
+        world.time.after(dice.between(1, 3 * second), () => this.click(id, isAboutOutputs ? redo : undefined));
+    };
     for (const end = world.time.now + stormMs; world.time.now < end; await world.pass(dice.between(1, 25 * second))) {
       const id = dice.pick(ids);
       if (!this.hasPurged && dice.chance(0.01)) this.backup = world.backUp();
@@ -177,14 +192,7 @@ class Story {
         const accidents = this.accidents(id);
         const name = dice.pick(Object.keys(accidents));
         if (accidents[name]()) faults.note(name);
-      } else if (this.isAwake && dice.chance(0.5)) {
-        const target = this.own && dice.chance(0.3) ? this.own.id : id;
-        // A request that is refused, or that meets a fault, says so to the user.
-        if (world.tracked(target))
-          dice
-            .pick(this.clicks(target))()
-            .catch((error) => world.checkError(error));
-      }
+      } else if (dice.chance(0.4)) this.click(this.own && dice.chance(0.3) ? this.own.id : id);
     }
     faults.rate = 0;
   }
