@@ -37,9 +37,11 @@ export interface CallOptions {
 }
 
 function request(mark: string, script: string, input: Buffer | undefined): string {
-  // Input that the script leaves unread must be drained, or bash would run it.
+  // Input that the script leaves unread must be drained, or bash would run it. `tail` takes in all of it first, since
+  // the guard cannot see the session close while it is stuck behind a script that has stopped reading.
   const call = input
-    ? `{ head -c ${input.length} || kill -KILL $$; } | { (eval "$__script"); __code=$?; cat >/dev/null; exit $__code; }`
+    ? `{ head -c ${input.length} || kill -KILL $$; } | tail -c ${input.length} | ` +
+      '{ (eval "$__script"); __code=$?; cat >/dev/null; exit $__code; }'
     : '(eval "$__script") </dev/null';
   return (
     `__script=${quote(script)}; printf ${mark}A; { __error=$({ ${call}; } 2>&1 >&3 3>&-); __code=$?; } 3>&1; ` +
