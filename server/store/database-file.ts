@@ -7,13 +7,18 @@ import { migrations } from './migrations';
 // SQLite keeps recent changes in these, and would apply them to any file that has the database's name.
 const journals = ['-wal', '-journal'];
 
-const damaged = (path: string, how: string) =>
-  new UserError(
+const hasContent = (path: string) => (statSync(path, { throwIfNoEntry: false })?.size ?? 0) > 0;
+
+function damaged(path: string, how: string): UserError {
+  const journal = journals.map((suffix) => path + suffix).find(hasContent);
+  const first = journal ? `First move ${journal} away, which would be mixed into a backup. ` : '';
+  return new UserError(
     'internal',
-    `The database ${path} ${how}. It has been left as it is, and jobs go on. Put a backup in its place, or move it ` +
-      `away to start a new one. Then "chunkwatch adopt FOLDER" brings each run back from its folder, and ` +
+    `The database ${path} ${how}. It has been left as it is, and jobs go on. ${first}Put a backup in the database's place, or ` +
+      `move it away to start a new one. Then "chunkwatch adopt FOLDER" brings each run back from its folder, and ` +
       `"chunkwatch adopt WORKDIR --cluster NAME" lists those.`,
   );
+}
 
 /** It gets its name only when it is whole, so an empty file is never one that a crash left. */
 function create(path: string): void {
