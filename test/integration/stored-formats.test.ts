@@ -2,12 +2,12 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { dashboard } from '../support/fixtures';
+import { dashboard, states } from '../support/fixtures';
 import { fixture } from '../support/readers';
 
-function withFormat1() {
+function withStored(name) {
   const app = dashboard();
-  execFileSync('tar', ['--no-same-owner', '-xzf', fixture('format-1.tar.gz'), '-C', app.folder]);
+  execFileSync('tar', ['--no-same-owner', '-xzf', fixture(`${name}.tar.gz`), '-C', app.folder]);
   return app;
 }
 
@@ -16,7 +16,7 @@ const history = ({ chunks }) =>
 const expected = ['done 1', 'failed 4, done 4', 'done 9'];
 
 test('a database of format 1 opens whole', async () => {
-  const app = withFormat1();
+  const app = withStored('format-1');
   const run = await app.json('status', 'stored', '--chunks');
   expect([history(run), run.collection.merged]).toEqual([expected, true]);
   expect((await app.json('profile', 'stored')).phases.count.count).toBe(3);
@@ -24,7 +24,7 @@ test('a database of format 1 opens whole', async () => {
 });
 
 test('a run folder of format 1 is adopted whole', async () => {
-  const app = withFormat1();
+  const app = withStored('format-1');
   rmSync(`${app.home}/chunkwatch.db`);
   const { id } = await app.json('adopt', 'folder');
   const { results } = await app.json('collect', id);
@@ -33,4 +33,31 @@ test('a run folder of format 1 is adopted whole', async () => {
     'n,square\n1,1\n2,4\n3,9\n',
   ]);
   expect((await app.cli('logs', id, 3)).stdout).toBe('chunk 3\n');
+});
+
+const withHolds = [
+  [...expected, '', ''],
+  ['done', 'done', 'done', 'held', 'killed'],
+];
+
+test('a database of schema 3 opens whole', async () => {
+  const app = withStored('schema-3');
+  const run = await app.json('status', 'stored', '--chunks');
+  expect([history(run), states(run)]).toEqual(withHolds);
+  expect((await app.api('/runs/stored/events')).map(({ type, actor, text }) => `${type}, ${actor}: ${text}`)).toEqual(
+    expect.arrayContaining([
+      'action, you: Resumed 1 chunk (2).',
+      'action, you: Killed 1 chunk (5).',
+      expect.stringMatching(/^started, you: .*3 chunks/),
+      expect.stringMatching(/^ended, chunkwatch: .*3 done/),
+      expect.stringMatching(/^collected, you: .*t\.csv/),
+    ]),
+  );
+});
+
+test('a run folder with holds is adopted with them', async () => {
+  const app = withStored('schema-3');
+  rmSync(`${app.home}/chunkwatch.db`);
+  const run = await app.rested((await app.json('adopt', 'folder')).id);
+  expect([history(run), states(run)]).toEqual(withHolds);
 });
