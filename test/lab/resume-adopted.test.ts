@@ -40,7 +40,7 @@ END`).trim();
   expect(site.lines(site, 'starts').sort()).toEqual(['1', '2', '2']);
 
   // As when Slurm has forgotten the job.
-  site.fault('scontrol', '[ "$1 $2" != "show job" ] && real "$@"');
+  site.fault('squeue', 'true');
   await app.json('stop');
   expect((await app.cli('logs', id, 1)).stdout).toBe('task 1\n');
 });
