@@ -1,7 +1,7 @@
 import type { Action } from '@/server/model/attempt/states';
 import { Button } from '../ui/Button';
 import { KillButton } from './KillButton';
-import { MoreActions } from './MoreActions';
+import { hasMoreActions, MoreActions } from './MoreActions';
 import { countingLabel, ResumeButton } from './ResumeButton';
 import { ResumeOptions } from './ResumeOptions';
 import { reach, type Target, useAction } from './useAction';
@@ -45,7 +45,7 @@ export function Actions({ label, target, small, steady, resumeLabel }: Props) {
         </ResumeButton>
       )}
       {shows('resume') && !small && <ResumeOptions target={target} />}
-      {!small && (target.run.version !== null || !target.only) && <MoreActions target={target} />}
+      {!small && hasMoreActions(target) && <MoreActions target={target} />}
     </div>
   );
 }

@@ -1,7 +1,7 @@
 import { Ellipsis } from 'lucide-react';
 import { DropdownMenu } from 'radix-ui';
 import { useState } from 'react';
-import { causeNames, sumCounts } from '@/server/model/attempt/states';
+import { type Ability, causeNames, sumCounts } from '@/server/model/attempt/states';
 import { plural } from '@/server/model/units';
 import type { RunView } from '@/server/model/api/views';
 import { call } from '../data/api';
@@ -36,6 +36,14 @@ function ThrottleDialog({ run, onClose }: { run: RunView; onClose: () => void })
   );
 }
 
+type Item = [label: string, applies: boolean, select: () => unknown];
+
+const forChunks: readonly Ability[] = ['correct', 'redo', 'mark-done'];
+
+/** A whole run can always be removed. */
+export const hasMoreActions = ({ run, only }: Target) =>
+  !only || forChunks.some((ability) => run.can.includes(ability));
+
 /** The rarer things that can be done to a run or its chunks. */
 export function MoreActions({ target }: { target: Target }) {
   const { run, counts, only } = target;
@@ -52,20 +60,20 @@ export function MoreActions({ target }: { target: Target }) {
       const { reached, note } = await call('POST /runs/{id}/done', { params: { id: run.id }, body: { only: chunks } });
       return `Marked ${plural(reached, 'chunk')} done. ${note ?? ''}`;
     });
-  const native: [label: string, applies: boolean, select: () => unknown][] = [
-    ['Correct the run file…', true, () => setOpen('correct')],
-    ['Change jobs at once…', !only, () => setOpen('throttle')],
-    ...[...causes].map((cause): (typeof native)[number] => [
-      `Resume only “${causeNames[cause]}”`,
-      !only && causes.size > 1,
-      () => send({ cause, raise: true }),
-    ]),
-    ['Restart all that is unfinished…', live > 0, () => setOpen('unfinished')],
-    ['Run again, also what is done…', counts.done > 0, () => setOpen('redo')],
-    ['Mark as done', only !== undefined && idle > 0, () => only && markDone(only())],
-  ];
-  const items: typeof native = [
-    ...(run.version !== null ? native : []),
+  const can = (ability: Ability) => run.can.includes(ability);
+  const items: Item[] = [
+    ['Correct the run file…', can('correct'), () => setOpen('correct')],
+    ['Change jobs at once…', can('throttle') && !only, () => setOpen('throttle')],
+    ...[...causes].map(
+      (cause): Item => [
+        `Resume only “${causeNames[cause]}”`,
+        can('redo') && !only && causes.size > 1,
+        () => send({ cause, raise: true }),
+      ],
+    ),
+    ['Restart all that is unfinished…', can('redo') && live > 0, () => setOpen('unfinished')],
+    ['Run again, also what is done…', can('redo') && counts.done > 0, () => setOpen('redo')],
+    ['Mark as done', can('mark-done') && only !== undefined && idle > 0, () => only && markDone(only())],
     ['Remove the run…', !only, () => setOpen('remove')],
   ];
   const again = plural(reach('resume', counts) + (open === 'redo' ? counts.done : live), 'chunk');

@@ -14,7 +14,7 @@ export function RemoveDialog({ run, onClose }: { run: RunView; onClose: () => vo
     <Dialog title={`Remove ${run.name}?`} onClose={onClose}>
       <Form verb="Remove" onCancel={onClose} onSubmit={remove}>
         <p className="text-muted">It leaves the dashboard, with its history. Merged results stay.</p>
-        {run.source === 'native' && (
+        {run.can.includes('remove-files') && (
           <label className="flex items-baseline gap-2 wrap-anywhere">
             <input type="checkbox" name="files" />
             Also delete its fetched chunks, and {run.folder} on {run.cluster}

@@ -32,7 +32,7 @@ export function reportAction(action: Action, result: ActionResult, noun = 'chunk
 }
 
 export function useAction(action: Action, { run, counts, only }: Target) {
-  const count = run.watchedOnly ? 0 : reach(action, counts);
+  const count = run.can.includes(action) ? reach(action, counts) : 0;
   const { mutate, isPending } = useMutation({
     mutationFn: (request: ResumeRequest) =>
       withToast(

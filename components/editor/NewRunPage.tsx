@@ -51,7 +51,8 @@ export function NewRunPage() {
   );
   const settled = useSettled(request);
   const clusters = useClusters().data ?? [];
-  const earlier = (useRuns().data ?? []).filter(({ version }) => version !== null).slice(0, 20);
+  // Only a run that can be corrected has a run file.
+  const earlier = (useRuns().data ?? []).filter(({ can }) => can.includes('correct')).slice(0, 20);
   const plan = useQuery({
     queryKey: ['plan', settled, clusters.map(({ connection }) => connection === 'connected')],
     queryFn: () => call('POST /plan', { body: settled }),

@@ -43,7 +43,7 @@ interface RowProps {
 
 function Row({ scope: { run }, state, cause, chunks, what, shared: place, fix, children }: RowProps) {
   const [isCorrecting, setCorrecting] = useState(false);
-  const isBug = run.version !== null && (cause === 'exit' || cause === 'output' || cause === 'submit');
+  const isBug = run.can.includes('correct') && (cause === 'exit' || cause === 'output' || cause === 'submit');
   const target = { run, counts: { ...noCounts(), [state]: chunks.length }, only: () => formatRanges(chunks) };
   return (
     <li className="flex flex-wrap items-center justify-end gap-2 py-1.5">
