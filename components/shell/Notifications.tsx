@@ -1,35 +1,36 @@
 import { Bell } from 'lucide-react';
 import { useEffect, useRef, useState } from 'react';
-import { describeCounts } from '@/server/model/attempt/states';
-import { useClusters, useRuns } from '../data/runs';
+import { followAnnouncements, keyOf } from '../data/announcements';
+import { useClusters } from '../data/runs';
 import { Button } from '../ui/Button';
+
+/** The tag keeps several tabs from saying the same thing. */
+function notify(text: string, tag: string) {
+  if (typeof Notification === 'undefined' || Notification.permission !== 'granted') return;
+  new Notification(text, { tag, icon: '/icon.svg' });
+}
+
+/** A login that was already needed when the page opened is no news. */
+function useLoginNotifications() {
+  const clusters = useClusters().data;
+  const known = useRef<string[] | null>(null);
+  useEffect(() => {
+    if (!clusters) return;
+    const names = clusters.filter(({ connection }) => connection === 'needs-login').map(({ name }) => name);
+    for (const name of names) {
+      if (known.current && !known.current.includes(name)) notify(`${name} needs a login`, name);
+    }
+    known.current = names;
+  }, [clusters]);
+}
 
 /** Tells of a run's end, its first failure, and a login that is needed. Until that is allowed, it offers to. */
 export function Notifications() {
   const [permission, setPermission] = useState(() =>
     typeof Notification === 'undefined' ? 'denied' : Notification.permission,
   );
-  const [runs, clusters] = [useRuns().data, useClusters().data];
-  const told = useRef<Set<string> | null>(null);
-
-  useEffect(() => {
-    if (!runs || !clusters) return;
-    const news = new Map([
-      ...runs.flatMap(({ id, name, state, counts }): [string, string][] => {
-        const failing: [string, string][] = counts.failed > 0 ? [[`${id} failing`, `${name}: a chunk has failed`]] : [];
-        return state === 'running' ? failing : [[`${id} ended`, `${name} is ${state}: ${describeCounts(counts)}`]];
-      }),
-      ...clusters.flatMap(({ name, connection }): [string, string][] =>
-        connection === 'needs-login' ? [[name, `${name} needs a login`]] : [],
-      ),
-    ]);
-    // The tag keeps several tabs from saying the same thing.
-    for (const [tag, text] of news)
-      if (told.current && !told.current.has(tag) && permission === 'granted')
-        new Notification(text, { tag, icon: '/icon.svg' });
-    const failedBefore = [...(told.current ?? [])].filter((tag) => tag.endsWith(' failing'));
-    told.current = new Set([...news.keys(), ...failedBefore]);
-  }, [runs, clusters, permission]);
+  useEffect(() => followAnnouncements((announcement) => notify(announcement.text, keyOf(announcement))), []);
+  useLoginNotifications();
 
   return (
     permission === 'default' && (
