@@ -47,6 +47,12 @@ export function OutputsTab({ run }: { run: RunView }) {
         ? 'It will be collected when it ends.'
         : 'Collecting has begun.';
     });
+  const cancel = () =>
+    void withToast('Cancelling…', async () => {
+      const { cancelled } = await call('POST /runs/{id}/collect/cancel', { params });
+      await refresh(keys.collection(run.id));
+      return cancelled ? 'Cancelled. What has been fetched stays.' : 'Collecting had already ended.';
+    });
   const rerun = () =>
     void withToast('Resuming…', async () => {
       const only = gaps.map(({ chunks }) => chunks).join();
@@ -55,6 +61,7 @@ export function OutputsTab({ run }: { run: RunView }) {
       return reportAction('resume', result);
     });
   const isBusy = collection.state === 'fetching' || collection.state === 'merging';
+  const canCancel = collection.state === 'waiting' || collection.state === 'fetching';
   return (
     <div className="flex flex-col gap-3">
       <section aria-label="Collecting" className="card flex flex-col gap-3 p-4">
@@ -63,6 +70,7 @@ export function OutputsTab({ run }: { run: RunView }) {
           {progress !== null && (
             <progress aria-label="Collected" value={progress} className="h-2 w-40 accent-running" />
           )}
+          {canCancel && <Button onClick={cancel}>Cancel</Button>}
           {(gaps.length > 0 || (run.counts.done > 0 && run.counts.done < run.total)) && (
             <Button disabled={isBusy} onClick={() => collect({ partial: true, wait: false })}>
               Merge what there is

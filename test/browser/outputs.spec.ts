@@ -48,3 +48,21 @@ printf 'v\\n<b>%s</b>\\n' $CHUNK_X >t.csv; /usr/bin/python3 -c "import numpy; nu
   await expect(button(page, 'New run')).toBeVisible();
   await expect(page.getByText('tiles')).toHaveCount(0);
 });
+
+test('a collect that waits is cancelled, and can be asked for again', async ({ page, app }) => {
+  const command = `${waitFor('go')}; printf 'v\\n1\\n' >"$CHUNK_OUT/t.csv"`;
+  const id = await visit(page, app, { name: 'later', outputs: { table: 't.csv' }, command }, '?tab=outputs');
+  const collecting = page.getByRole('region', { name: 'Collecting' });
+  await button(collecting, 'Collect').click();
+  await expect(collecting).toContainText('will be merged when the run ends');
+  await button(collecting, 'Cancel').click();
+  await expect(collecting).toContainText('Collecting was cancelled.');
+  await expect(button(collecting, 'Cancel')).toHaveCount(0);
+
+  open(await app.run(id), 'go');
+  await app.rested(id);
+  expect(await app.api(`/runs/${id}/collection?settle=true`)).toMatchObject({ state: 'failed', results: [] });
+  await button(collecting, 'Collect').click();
+  await expect(collecting).toContainText('Merged, with every chunk checked.');
+  await expect(button(collecting, 'Cancel')).toHaveCount(0);
+});
