@@ -4,7 +4,7 @@ import { KillButton } from './KillButton';
 import { hasMoreActions, MoreActions } from './MoreActions';
 import { countingLabel, ResumeButton } from './ResumeButton';
 import { ResumeOptions } from './ResumeOptions';
-import { reach, type Target, useAction } from './useAction';
+import { type Target, useAction, usefulReach } from './useAction';
 
 interface Props {
   label: string;
@@ -18,7 +18,7 @@ interface Props {
 
 export function Actions({ label, target, small, steady, resumeLabel }: Props) {
   const hold = useAction('hold', target);
-  const applies = (action: Action) => reach(action, target.counts) > 0;
+  const applies = (action: Action) => usefulReach(action, target) > 0;
   const shows = (action: Action) => steady || applies(action);
   return (
     <div role="group" aria-label={label} className={`flex items-center empty:hidden ${small ? 'gap-1' : 'gap-2'}`}>

@@ -7,6 +7,7 @@ import type { RunView } from '@/server/model/api/views';
 import { call } from '../data/api';
 import { useFailures } from '../data/details';
 import { CorrectDialog } from '../editor/CorrectDialog';
+import { needsFolder } from '../runs/stall';
 import { IconButton } from '../ui/Button';
 import { Dialog } from '../ui/Dialog';
 import { Form, TextField } from '../ui/Form';
@@ -61,18 +62,19 @@ export function MoreActions({ target }: { target: Target }) {
       return `Marked ${plural(reached, 'chunk')} done. ${note ?? ''}`;
     });
   const can = (ability: Ability) => run.can.includes(ability);
+  const canRedo = can('redo') && !needsFolder(run);
   const items: Item[] = [
     ['Correct the run file…', can('correct'), () => setOpen('correct')],
     ['Change jobs at once…', can('throttle') && !only, () => setOpen('throttle')],
     ...[...causes].map(
       (cause): Item => [
         `Resume only “${causeNames[cause]}”`,
-        can('redo') && !only && causes.size > 1,
+        canRedo && !only && causes.size > 1,
         () => send({ cause, raise: true }),
       ],
     ),
-    ['Restart all that is unfinished…', can('redo') && live > 0, () => setOpen('unfinished')],
-    ['Run again, also what is done…', can('redo') && counts.done > 0, () => setOpen('redo')],
+    ['Restart all that is unfinished…', canRedo && live > 0, () => setOpen('unfinished')],
+    ['Run again, also what is done…', canRedo && counts.done > 0, () => setOpen('redo')],
     ['Mark as done', can('mark-done') && only !== undefined && idle > 0, () => only && markDone(only())],
     ['Remove the run…', !only, () => setOpen('remove')],
   ];

@@ -4,6 +4,7 @@ import { plural } from '@/server/model/units';
 import type { ActionResult, ResumeRequest, RunView } from '@/server/model/api/views';
 import { call } from '../data/api';
 import { keys, refresh } from '../data/client';
+import { isStalled, needsFolder } from '../runs/stall';
 import { capitalise, formatCount } from '../ui/format';
 import { withToast } from '../ui/Toasts';
 import { leftByHand } from './ByHand';
@@ -24,6 +25,14 @@ export const actionWords: Record<Action, { doing: string; skipped: string }> = {
 
 export const reach = (action: Action, counts: Counts) => sumCounts(counts, reachedBy[action]);
 
+/** As `reach`, less the chunks for which a stalled run makes the action idle. */
+export function usefulReach(action: Action, { run, counts }: Target): number {
+  if (action === 'resume') return needsFolder(run) ? 0 : reach(action, counts);
+  // What waits is as good as held already, and another tool's unsubmitted chunk has no job to kill.
+  const skipsWaiting = isStalled(run) && (action === 'hold' || !needsFolder(run));
+  return reach(action, counts) - (skipsWaiting ? counts.waiting : 0);
+}
+
 export function reportAction(action: Action, result: ActionResult, noun = 'chunk'): string {
   const { reached, skipped, note, byHand } = result;
   if (byHand) leftByHand.set(result);
@@ -31,18 +40,21 @@ export function reportAction(action: Action, result: ActionResult, noun = 'chunk
   return `${capitalise(action)} reached ${plural(reached, noun)}${rest}.${note && !byHand ? ` ${note}` : ''}`;
 }
 
-export function useAction(action: Action, { run, counts, only }: Target) {
-  const count = run.can.includes(action) ? reach(action, counts) : 0;
+export function useAction(action: Action, target: Target) {
+  const { run, only } = target;
+  const count = run.can.includes(action) ? usefulReach(action, target) : 0;
   const { mutate, isPending } = useMutation({
     mutationFn: (request: ResumeRequest) =>
       withToast(
-        request.cause || request.redo || request.unfinished
+        request.cause || request.update || request.redo || request.unfinished
           ? 'Resuming…'
           : `${actionWords[action].doing} ${plural(count, 'chunk')}…`,
         async () => {
           const body = { ...request, only: only?.() };
           const result = await call(`POST /runs/{id}/${action}`, { params: { id: run.id }, body });
           void refresh(keys.details(run.id));
+          // The chunks that waited go on too, so it would be wrong to call them skipped.
+          if (request.update && needsFolder(run)) return 'The folder is back, and the run goes on.';
           return reportAction(action, result);
         },
       ),

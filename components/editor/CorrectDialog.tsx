@@ -1,8 +1,9 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
 import { plural } from '@/server/model/units';
-import { type Target, useAction } from '../actions/useAction';
+import { reach, type Target, useAction } from '../actions/useAction';
 import { call } from '../data/api';
+import { needsFolder } from '../runs/stall';
 import { Button } from '../ui/Button';
 import { Dialog } from '../ui/Dialog';
 import { Unloaded } from '../ui/Placeholder';
@@ -25,7 +26,12 @@ function Correction({ target, onClose, typed, folder }: Props & { typed: string;
     // An upload may have been corrected in another window.
     refetchOnWindowFocus: 'always',
   });
-  const { count, send } = useAction('resume', target);
+  const { send } = useAction('resume', target);
+  const writesAnew = needsFolder(target.run);
+  const count = reach('resume', target.counts) + (writesAnew ? target.run.counts.waiting : 0);
+  const verb = writesAnew ? 'Write anew' : 'Correct';
+  const isWorthApplying = changes.data !== undefined && (writesAnew || changes.data.length > 0);
+  const unchanged = writesAnew ? 'The run file is the same as before.' : 'Nothing has changed yet.';
   const apply = () => {
     send({ update: { text }, raise: true });
     onClose();
@@ -33,15 +39,16 @@ function Correction({ target, onClose, typed, folder }: Props & { typed: string;
   return (
     <>
       <p className="text-muted wrap-anywhere">
+        {writesAnew && "The run's scripts and uploads are put back on the cluster. "}
         Every chunk that has not started gets this version, with its uploads as they now are in {folder}. Done chunks
         stay.
       </p>
       <Editor text={text} error={changes.error} onChange={setText} />
-      {changes.data && <Listing text={changes.data.join('\n') || 'Nothing has changed yet.'} />}
+      {changes.data && <Listing text={changes.data.join('\n') || unchanged} />}
       <div className="flex justify-end gap-2">
         <Button onClick={onClose}>Cancel</Button>
-        <Button look="primary" disabled={!changes.data?.length || settled !== text} onClick={apply}>
-          {count > 0 ? `Correct and resume ${plural(count, 'chunk')}` : 'Correct'}
+        <Button look="primary" disabled={!isWorthApplying || settled !== text} onClick={apply}>
+          {count > 0 ? `${verb} and resume ${plural(count, 'chunk')}` : verb}
         </Button>
       </div>
     </>
@@ -54,8 +61,9 @@ export function CorrectDialog(props: Props) {
     queryKey: ['file', id],
     queryFn: () => call('GET /runs/{id}/file', { params: { id } }),
   });
+  const title = needsFolder(props.target.run) ? `Write the folder of ${name} anew` : `Correct ${name}`;
   return (
-    <Dialog wide title={`Correct ${name}`} onClose={props.onClose}>
+    <Dialog wide title={title} onClose={props.onClose}>
       {file.data ? (
         <Correction {...props} typed={file.data.text} folder={file.data.folder} />
       ) : (

@@ -2,10 +2,11 @@ import type { ReactNode } from 'react';
 import { causeNames, type RunState, runStateOf } from '@/server/model/attempt/states';
 import { formatDuration, formatSize, plural } from '@/server/model/units';
 import type { RunView } from '@/server/model/api/views';
+import { isStalled } from '../runs/stall';
 import { StateBar } from '../states/StateBar';
 import { StateFilter } from '../states/StateFilter';
 import { Button } from '../ui/Button';
-import { formatRoughly } from '../ui/format';
+import { formatCount, formatRoughly } from '../ui/format';
 import { changeAddress, clearFilter } from './address';
 import type { Filter } from './filter';
 
@@ -36,7 +37,10 @@ function Stat({ name, value, note, unknown = 'not available', title }: StatProps
   );
 }
 
-function TimeLeft({ run: { state, counts, timeLeft } }: { run: RunView }) {
+function TimeLeft({ run }: { run: RunView }) {
+  const { state, counts, timeLeft } = run;
+  if (isStalled(run))
+    return <Stat name="Status" value={endings.held} note={`${formatCount(counts.waiting)} not submitted`} />;
   if (state !== 'running') return <Stat name="Status" value={endings[state]} />;
   // Every chunk has ended, but a confirmation or a transfer has not.
   if (runStateOf(counts, false, false) !== 'running') return <Stat name="Status" value="Wrapping up" />;
