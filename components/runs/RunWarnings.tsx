@@ -5,20 +5,29 @@ import { ClusterTrouble } from '../clusters/ClusterTrouble';
 import { Banner } from '../ui/Banner';
 import { needsFolder, needsSubmitting, withoutUpdateHint } from './stall';
 
-function Notice({ run, text }: { run: RunView; text: string }) {
-  if (needsFolder(run)) return <Banner action={<WriteAnewButton run={run} />}>{withoutUpdateHint(text)}</Banner>;
-  return <Banner action={needsSubmitting(run) && <SubmitWaitingButton run={run} />}>{text}</Banner>;
+function Remedy({ run }: { run: RunView }) {
+  if (needsFolder(run)) return <WriteAnewButton run={run} />;
+  return needsSubmitting(run) && <SubmitWaitingButton run={run} />;
 }
 
+const mayBeOld = <b className="font-semibold">These states may be old.</b>;
+
 export function RunWarnings({ run }: { run: RunView }) {
+  const { stale, notice } = run;
+  // A folder that is gone is often the reason for both, and is then said once.
+  const isSameTrouble = stale !== null && needsFolder(run) && notice?.startsWith(stale);
   return (
     <>
-      {run.stale && (
+      {stale && !isSameTrouble && (
         <ClusterTrouble name={run.cluster}>
-          <b className="font-semibold">These states may be old.</b> {run.stale}
+          {mayBeOld} {stale}
         </ClusterTrouble>
       )}
-      {run.notice && run.notice !== run.stale && <Notice run={run} text={run.notice} />}
+      {notice && notice !== stale && (
+        <Banner action={<Remedy run={run} />}>
+          {isSameTrouble && mayBeOld} {withoutUpdateHint(notice)}
+        </Banner>
+      )}
     </>
   );
 }
