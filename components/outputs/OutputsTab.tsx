@@ -68,7 +68,11 @@ export function OutputsTab({ run }: { run: RunView }) {
         <div className="flex flex-wrap items-center gap-2">
           <p className="flex-1 basis-56 font-medium">{headline(collection, run)}</p>
           {progress !== null && (
-            <progress aria-label="Collected" value={progress} className="h-2 w-40 accent-running" />
+            <progress
+              aria-label="Collected"
+              value={progress}
+              className="mr-2 h-2 w-40 overflow-hidden rounded-full bg-wash [&::-moz-progress-bar]:bg-running [&::-webkit-progress-bar]:bg-wash [&::-webkit-progress-value]:bg-running"
+            />
           )}
           {canCancel && <Button onClick={cancel}>Cancel</Button>}
           {(gaps.length > 0 || (run.counts.done > 0 && run.counts.done < run.total)) && (
