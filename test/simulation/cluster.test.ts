@@ -41,6 +41,42 @@ test('a job whose files show late is finishing, and then done', async () => {
   expect([world.disk.get(world.localPath(world.tracked(id), 1)), world.ledger.arrayNames.size]).toEqual([1, 1]);
 });
 
+test('a slow answer is not taken for files that are overdue', async () => {
+  const world = new World({ site: 'no accounting', pollMs: 5 * second, fileLatencyMs: minute });
+  world.faults.scripted.lateness = () => 50 * second;
+  world.fateOf = lasting(second);
+  const id = await world.submit(count(1));
+  await world.until(() => world.tracked(id).live.get(1)?.watch.absences > 1);
+  world.faults.scripted.readReports = once({ afterMs: 2 * minute });
+  expect(states(await world.rested(id))).toEqual(['done']);
+});
+
+test('the end of a shared job is not that of a chunk whose own end has yet to show', async () => {
+  const world = new World({ pollMs: second, fileLatencyMs: minute });
+  world.fateOf = ({ chunk }) => ({ how: chunk === 1 ? 'success' : 'time', ms: 10 * second });
+  const id = await world.submit(count(2, { groupBy: 2 }));
+  await world.until(() => world.tracked(id).counts.running === 1);
+  world.faults.scripted.lateness = () => 50 * second;
+  expect(states(await world.rested(id))).toEqual(['done', 'failed:time']);
+});
+
+test('a chunk that has succeeded unseen is not run again when its shared job is killed for another', async () => {
+  const world = new World({ pollMs: second, fileLatencyMs: minute });
+  world.fateOf = ({ chunk }) => ({ how: chunk === 1 ? 'exit' : 'success', ms: 10 * second });
+  const id = await world.submit(count(2, { groupBy: 2 }));
+  await world.until(() => world.tracked(id).counts.running === 1);
+  world.faults.scripted.lateness = () => 50 * second;
+  await world.until(() => world.scheduler.liveTasks.length === 1);
+  await world.answer(act(world, id, 'kill', { only: '1' }));
+  world.folderOf(id).condition = 'unreadable';
+  await world.pass(5 * minute);
+  world.folderOf(id).condition = 'there';
+  expect([states(await world.rested(id)), world.starts(id)]).toEqual([
+    ['killed', 'done'],
+    ['1.1', '2.1'],
+  ]);
+});
+
 test('a run that ends between a listing and the look at its files does not wait a whole poll for the next', async () => {
   const world = new World({ pollMs: 60 * minute, filePollMs: 60 * minute });
   world.fateOf = lasting(10 * minute);

@@ -48,6 +48,8 @@ export function act(world, id, action, request = {}) {
         !world.isBehind(tracked)
       )
         record.setAside = { action, at: world.time.now };
+      // Of a kill that is under way and a hold after it, either may name the state. No job follows either way.
+      else if (action === 'hold' && record.setAside) record.setAside.action = action;
     }
     return result;
   });

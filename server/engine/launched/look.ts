@@ -68,6 +68,7 @@ export const jobKey = ({ array, task }: LiveAttempt) => `${array} ${task}`;
 export async function lookAtFiles(tracked: TrackedRun, site: Site, listing: Listing | null): Promise<Look> {
   const { live } = tracked;
   const arraysBefore = new Set(tracked.arrays.keys());
+  const readAt = Math.round(site.clock.steady());
   const reports = await readReports(tracked, site, listing !== null);
   // Nothing was read of an attempt that has been submitted meanwhile.
   const wasRead = ({ array }: LiveAttempt) => arraysBefore.has(array);
@@ -86,6 +87,7 @@ export async function lookAtFiles(tracked: TrackedRun, site: Site, listing: List
     !listing && state === 'running' && !watch.stop && watch.report?.lines === reports.get(chunk)?.lines;
   const concerned = [...reporting.filter((attempt) => !runsAsBefore(attempt)), ...silent];
   const untraced = (attempt: LiveAttempt): Observation => ({
+    readAt,
     groupBegan: groupBegan(attempt),
     queue: queueOf(tracked, site, listing, attempt),
     report: reports.get(attempt.chunk),

@@ -29,6 +29,8 @@ export interface Observation {
     /** The scheduler's figure for memory may include the page cache. */
     peakCountsCache: boolean;
   };
+  /** When the files were asked for. A slow answer says nothing of the time since. */
+  readAt?: number;
   /** Another chunk of its job has reported. */
   groupBegan?: boolean;
   report?: Report;
@@ -163,7 +165,9 @@ function decide(watch: Watch, seen: Observation, circumstances: Circumstances): 
   const reported = report !== null && report.exitCode !== null;
   const absent = watch.absences > 0;
   const gone = isGone(watch.absences);
-  const overdue = watch.quietSince !== null && now - watch.quietSince >= fileLatencyMs;
+  const { readAt = now } = seen;
+  const overdue =
+    watch.quietSince !== null && readAt - watch.quietSince >= fileLatencyMs && seen.files !== 'unreadable';
   const judged = reported || absent ? judge(evidence) : null;
   const stopWith = (result: Outcome, ifUnstarted = false) =>
     followStop(watch, { outcome: result, ifUnstarted, cancel: 'due' }, seen, array);
@@ -171,9 +175,15 @@ function decide(watch: Watch, seen: Observation, circumstances: Circumstances): 
 
   // A claim may have been revoked by another chunkwatch, or by this one before its database was restored.
   const stop = watch.stop ?? (watch.report?.revoked ? withdrawal('waiting') : null);
-  // A kill leaves a success alone, also one whose files are still on their way.
-  const maySucceed = !judged && !overdue && exitedWell(ending) && !watch.report?.revoked;
-  if (stop?.outcome.state === 'killed' && maySucceed) return unsettled(whileUnfinished(watch, array), stop);
+  const mayStillReport = !reported && !overdue && !watch.report?.revoked;
+  // A shared job goes on after each chunk, so whatever ended it may have come after this one's end.
+  const mayHaveEndedEarlier = array.grouped && mayStillReport;
+  // A stop leaves a success alone, also one whose files are still on their way.
+  const maySucceed =
+    stop?.outcome.state === 'killed'
+      ? mayStillReport && !judged && exitedWell(ending)
+      : mayHaveEndedEarlier && stop?.outcome.state === 'waiting' && !stop.ifUnstarted;
+  if (maySucceed) return unsettled(whileUnfinished(watch, array), stop);
   const tooLate = stop?.ifUnstarted ? watch.report?.revoked === false : judged?.state === 'done';
   if (stop && !tooLate) return followStop(watch, stop, seen, array);
   if (watch.listed?.state === 'error' && !exitedCleanly(report))
@@ -185,20 +195,20 @@ function decide(watch: Watch, seen: Observation, circumstances: Circumstances): 
     return stopWith(judged?.state === 'killed' ? judged : outcome('waiting'), true);
   }
   // Long enough for any prolog, and for the job's first file to show.
-  const mutedMs = watch.report || watch.groupBegan || watch.mutedSince === null ? 0 : now - watch.mutedSince;
+  const mutedMs = watch.report || watch.groupBegan || watch.mutedSince === null ? 0 : readAt - watch.mutedSince;
   if (mutedMs > Math.max(30_000, 5 * fileLatencyMs) && !seen.files) {
     const detail = `Its job ran for ${formatDuration(mutedMs / 1000)} without beginning the chunk.`;
     return stopWith(judge({ result: { kind: 'unstarted', detail } }), true);
   }
   if (judged && standsAlone(report, array)) return { outcome: judged, settled: true, stop: null };
-  if (judged) {
+  if (judged && !mayHaveEndedEarlier) {
     if (judged.cause === 'node' && gone) return { ...stopWith(judged), outcome: judged };
     // The scheduler saw a success, so the failure on file is from before a requeue.
     const outdated = reported && !exitedCleanly(report) && exitedWell(ending);
     const confirmed = overdue || (watch.accounted && !outdated);
     return { outcome: judged, settled: absent && confirmed && judged.cause !== 'node', stop: null };
   }
-  if (gone && overdue && seen.queue && seen.files !== 'unreadable') {
+  if (gone && overdue && seen.queue) {
     const neverRan = !report?.startedAt && seen.queue.accountingWorks && !array.isHearsay;
     return stopWith(judge({ ...evidence, silence: { neverRan, isFolderGone: seen.files === 'gone' } }));
   }
