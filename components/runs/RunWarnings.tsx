@@ -3,17 +3,17 @@ import { SubmitWaitingButton } from '../actions/SubmitWaitingButton';
 import { WriteAnewButton } from '../actions/WriteAnewButton';
 import { ClusterTrouble } from '../clusters/ClusterTrouble';
 import { Banner } from '../ui/Banner';
-import { needsFolder, needsSubmitting, withoutUpdateHint } from './stall';
+import { needsFolder } from './stall';
 
 function Remedy({ run }: { run: RunView }) {
   if (needsFolder(run)) return <WriteAnewButton run={run} />;
-  return needsSubmitting(run) && <SubmitWaitingButton run={run} />;
+  return run.stall?.remedy === 'unfinished' && <SubmitWaitingButton run={run} />;
 }
 
 const mayBeOld = <b className="font-semibold">These states may be old.</b>;
 
 export function RunWarnings({ run }: { run: RunView }) {
-  const { stale, notice } = run;
+  const { stale, notice, stall } = run;
   // A folder that is gone is often the reason for both, and is then said once.
   const isSameTrouble = stale !== null && needsFolder(run) && notice?.startsWith(stale);
   return (
@@ -25,7 +25,7 @@ export function RunWarnings({ run }: { run: RunView }) {
       )}
       {notice && notice !== stale && (
         <Banner action={<Remedy run={run} />}>
-          {isSameTrouble && mayBeOld} {withoutUpdateHint(notice)}
+          {isSameTrouble && mayBeOld} {stall?.reason ?? notice}
         </Banner>
       )}
     </>

@@ -12,6 +12,7 @@ import type { Axis } from '../model/run/axes';
 import type { Result } from '../model/run/collection';
 import type { Request } from '../model/run/resources';
 import type { Output, Run } from '../model/run/run';
+import type { Stall } from '../model/run/stall';
 import type { Entry, FolderReader } from './folder-reader';
 
 /** What an action reached, and what the user should know of the rest. */
@@ -67,8 +68,7 @@ export interface RunEvidence<Origin> {
   chunks: (ChunkFiles | undefined)[];
   /** Where the run has grown. Chunks keep their numbers. */
   grown?: { axes?: Axis[]; outputs?: Output[]; origin?: Origin };
-  /** Why nothing will submit the chunks that wait, if that is so. */
-  stall?: string | null;
+  stall?: Stall | null;
   /** What the user should know, such as what cannot be done. */
   notice?: string | null;
   /** Tells the launching tool how its chunks stand, once that is stored. */

@@ -157,7 +157,9 @@ export class AdoptedDriver implements Driver<AdoptedAttempt>, Member {
   summarise(merged: readonly Result[], spent: Run['spent']) {
     const { tracked, source } = this;
     if (!source.summarise) return null;
-    const attempts = Array.from(tracked.cells, (_, i) => lastAdopted(tracked, i + 1));
+    const attempts = Array.from(tracked.cells, (cell, i) =>
+      cell === toCell('done') ? lastAdopted(tracked, i + 1) : undefined,
+    );
     return source.summarise({ ...this.run, spent }, merged, attempts);
   }
 
@@ -250,7 +252,8 @@ export class AdoptedDriver implements Driver<AdoptedAttempt>, Member {
       this.gone = null;
     } catch (error) {
       if (!(error instanceof FolderGone)) throw error;
-      evidence = { chunks: this.withoutFolder(error, context), stall: error.message, notice: error.message };
+      const reason = error.message;
+      evidence = { chunks: this.withoutFolder(error, context), stall: { reason, remedy: null }, notice: reason };
     }
     const chunks = await judgeChunks(evidence.chunks, context.files, {
       now: cluster.host.now(),

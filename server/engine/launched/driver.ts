@@ -6,6 +6,7 @@ import { type Action, abilities, type Cause, type ChunkState } from '../../model
 import { isInQueue } from '../../model/cluster/known-job';
 import { badInput, FolderGone, messageOf } from '../../model/errors';
 import { type Output, taskOf } from '../../model/run/run';
+import { describeStall } from '../../model/run/stall';
 import type { Scheduler } from '../../schedulers/scheduler';
 import { filesOf, outputsOf } from '../../sources/native/layout';
 import { originOf } from '../../sources/native/origin';
@@ -110,7 +111,7 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
     if (request.update) aim(tracked, action, request);
     const changes = request.update && (await this.update(request.update));
     if (action === 'resume') await this.refresh();
-    if (action === 'resume' && tracked.run.stall) throw badInput(tracked.run.stall);
+    if (action === 'resume' && tracked.run.stall) throw badInput(describeStall(tracked.run.stall, tracked.run.id));
     const { reached, skipped } = storeAction(tracked, action, request);
     writer.noteWish(action, reached);
     this.attend();
@@ -185,7 +186,8 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
     if (state === 'killed') return 'It was killed from chunkwatch before it had a job.';
     if (state !== 'waiting') return null;
     if (last?.watch) return 'It is submitted again as soon as its last job is surely gone.';
-    return run.stall ?? troubles.submit ?? 'chunkwatch submits it when there is room, so keep chunkwatch running.';
+    if (run.stall) return describeStall(run.stall, run.id);
+    return troubles.submit ?? 'chunkwatch submits it when there is room, so keep chunkwatch running.';
   }
 
   summarise(): null {

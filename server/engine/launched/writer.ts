@@ -14,8 +14,7 @@ import { lastArrayOf, type Submitter } from './submitter';
 
 /** Stores why nothing can be submitted. */
 export function noteGone(tracked: TrackedRun, error: FolderGone): void {
-  const stall = `${error.message}. To write it anew and run again what is missing: chunkwatch resume ${tracked.run.id} --update`;
-  if (!tracked.run.stall) tracked.commit({ run: { stall } });
+  if (!tracked.run.stall) tracked.commit({ run: { stall: { reason: `${error.message}.`, remedy: 'update' } } });
 }
 
 export class Writer {

@@ -6,6 +6,7 @@ import { causeOfCell } from '../../model/attempt/states';
 import { round } from '../../model/analysis/statistics';
 import { sharedBy, signatureOf } from '../../model/analysis/triage';
 import type { FailureGroup, RunView } from '../../model/api/views';
+import { describeStall, type Stall } from '../../model/run/stall';
 import type { Home } from '../../system/paths';
 import { raisedRequest } from '../runs/actions';
 import { chunksFolder } from '../outputs/paths';
@@ -15,7 +16,7 @@ import { rateLimited } from './rate-limited';
 import { timeLeft } from './time-left';
 
 /** A folder that is gone matters to every chunk that is not done. A tool that has stopped matters once nothing else moves. */
-function stallOf({ run, counts, cells, driver, state }: TrackedRun): string | null {
+function stallOf({ run, counts, cells, driver, state }: TrackedRun): Stall | null {
   const matters = driver.traits.can.includes('correct')
     ? counts.done < cells.length
     : counts.waiting > 0 && state !== 'running';
@@ -26,6 +27,7 @@ export function runView(tracked: TrackedRun, home: Home): RunView {
   const { run, counts, troubles, driver } = tracked;
   const { can, version, resumeWarning } = driver.traits;
   const { spec, tally } = run;
+  const stall = stallOf(tracked);
   return {
     id: run.id,
     name: spec.name,
@@ -39,13 +41,14 @@ export function runView(tracked: TrackedRun, home: Home): RunView {
     can: [...can],
     resumeWarning,
     notice:
-      stallOf(tracked) ??
+      (stall && describeStall(stall, run.id)) ??
       run.guard.message ??
       (counts.waiting > 0 ? troubles.submit : null) ??
       troubles.disk ??
       troubles.fetch ??
       troubles.source ??
       null,
+    stall,
     total: tracked.cells.length,
     shape: spec.axes.map((axis) => ({ name: axis.name, length: axisLength(axis) })),
     columns: spec.axes.flatMap((axis) => membersOf(axis).slice(1)).map(({ name }) => name),

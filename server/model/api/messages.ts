@@ -18,7 +18,7 @@ export interface LogTarget {
 
 /** An event that is worth a notification. */
 export interface Announcement {
-  /** Grows with each event. */
+  /** Grows with each event of its run. */
   id: number;
   run: string;
   type: string;

@@ -1,6 +1,7 @@
 /** What the API and the socket give out. Times are ISO 8601 in UTC, durations are seconds, and unknown is null. */
 import { z } from 'zod';
 import { abilities, causes, chunkStates, runStates } from '../attempt/states';
+import { remedies } from '../run/stall';
 
 export const state = z.enum(chunkStates);
 export const cause = z.enum(causes).nullable();
@@ -68,6 +69,10 @@ export const runView = z.object({
   state: z.enum(runStates),
   stale: text.describe('Why the states may be old'),
   notice: text.describe('What holds up submitting or fetching'),
+  stall: z
+    .object({ reason: z.string(), remedy: z.enum(remedies).nullable().describe('The flag of `resume` that mends it') })
+    .nullable()
+    .describe('Why the run cannot go on by itself. `notice` says the same in words'),
   watchedOnly: z.boolean().describe("Its folder is someone else's, so it cannot be killed, held or resumed"),
   can: z.array(z.enum(abilities)).describe('What can be done to it, besides collecting and removing it'),
   resumeWarning: text.describe('To be shown before a resume'),

@@ -3,6 +3,7 @@ import type { Range } from '../ranges';
 import type { Axis } from './axes';
 import type { Collection } from './collection';
 import { defaultRetry, type Lessons, type RetryPolicy } from './retry-policy';
+import type { Stall } from './stall';
 
 /** What one job asks for. Null leaves the choice to the site. */
 export interface Resources {
@@ -154,8 +155,7 @@ export interface Run {
   /** Seconds spent on the run as a whole. */
   spent: { setup: number; upload: number; transferBack: number; merge: number | null };
   collection: Collection;
-  /** Why nothing will submit the chunks that wait. */
-  stall: string | null;
+  stall: Stall | null;
   intents: AdoptedIntent[];
   /** Some chunk has failed, now or earlier. */
   hasFailed: boolean;

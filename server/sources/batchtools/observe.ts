@@ -131,8 +131,6 @@ export async function observe(run: SourceRun<Origin>, context: SourceContext): P
       hasGrown || origin.seed === undefined
         ? { ...(hasGrown && { axes: axesOf(registry) }), origin: { ...origin, seed: registry.seed } }
         : undefined,
-    stall: origin.isForeign
-      ? 'Some of its jobs have not been submitted.'
-      : 'Some of its jobs have not been submitted. "chunkwatch resume --unfinished", or submitJobs() in R, submits them.',
+    stall: { reason: 'Some of its jobs have not been submitted.', remedy: origin.isForeign ? null : 'unfinished' },
   };
 }

@@ -181,5 +181,10 @@ export async function observe(run: SourceRun<Suite>, context: SourceContext): Pr
   const notice = `Chunks that were never submitted cannot be started, held or killed from here, since ${server}.`;
   // An ecFlow that cannot be reached from here may still be at work, as long as chunks have ended lately.
   const mayGoOn = seen.some(({ measured }) => host.now() - (measured?.endedAt ?? 0) < ecFlowCycleMs);
-  return { chunks: seen, grown, notice: isOver ? null : notice, stall: mayGoOn ? null : notice };
+  return {
+    chunks: seen,
+    grown,
+    notice: isOver ? null : notice,
+    stall: mayGoOn ? null : { reason: notice, remedy: null },
+  };
 }
