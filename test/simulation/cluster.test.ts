@@ -41,22 +41,17 @@ test('a job whose files show late is finishing, and then done', async () => {
   expect([world.disk.get(world.localPath(world.tracked(id), 1)), world.ledger.arrayNames.size]).toEqual([1, 1]);
 });
 
-test('a slow answer is not taken for files that are overdue', async () => {
-  const world = new World({ site: 'no accounting', pollMs: 5 * second, fileLatencyMs: minute });
-  world.faults.scripted.lateness = () => 50 * second;
-  world.fateOf = lasting(second);
-  const id = await world.submit(count(1));
-  await world.until(() => world.tracked(id).live.get(1)?.watch.absences > 1);
-  world.faults.scripted.readReports = once({ afterMs: 2 * minute });
-  expect(states(await world.rested(id))).toEqual(['done']);
-});
-
-test('the end of a shared job is not that of a chunk whose own end has yet to show', async () => {
+test.each([
+  ['has yet to show', 0],
+  ['is missing from a slow answer', 2 * minute],
+])('the end of a shared job is not that of a chunk whose own end %s', async (_, afterMs) => {
   const world = new World({ pollMs: second, fileLatencyMs: minute });
   world.fateOf = ({ chunk }) => ({ how: chunk === 1 ? 'success' : 'time', ms: 10 * second });
   const id = await world.submit(count(2, { groupBy: 2 }));
   await world.until(() => world.tracked(id).counts.running === 1);
   world.faults.scripted.lateness = () => 50 * second;
+  await world.until(() => world.tracked(id).counts.finishing === 1);
+  world.faults.scripted.readReports = once({ afterMs });
   expect(states(await world.rested(id))).toEqual(['done', 'failed:time']);
 });
 
