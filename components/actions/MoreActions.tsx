@@ -52,10 +52,8 @@ export function MoreActions({ target }: { target: Target }) {
   const { send } = useAction('resume', target);
   const causes = new Set(useFailures(run.id).data?.map(({ cause }) => cause));
   const close = () => setOpen(null);
-  const [live, idle] = [
-    sumCounts(counts, ['queued', 'running', 'finishing']),
-    sumCounts(counts, ['failed', 'killed', 'held']),
-  ];
+  const live = sumCounts(counts, ['queued', 'running', 'finishing']);
+  const idle = sumCounts(counts, ['failed', 'killed', 'held']);
   const markDone = (chunks: string) =>
     withToast('Marking…', async () => {
       const { reached, note } = await call('POST /runs/{id}/done', { params: { id: run.id }, body: { only: chunks } });

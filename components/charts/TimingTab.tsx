@@ -40,11 +40,15 @@ const PhaseCharts = memo(function PhaseCharts({
 });
 
 export function TimingTab({ run, axes }: { run: RunView; axes: Axis[] }) {
-  const [timing, profile, course] = [useTiming(run.id), useProfile(run.id, run.counts.running > 0), useCourse(run.id)];
+  const timing = useTiming(run.id);
+  const profile = useProfile(run.id, run.counts.running > 0);
+  const course = useCourse(run.id);
   const clock = useNow(run.state === 'running' ? 3000 : 3_600_000);
   if (!timing.data || !profile.data || !course.data)
     return <Unloaded what="the timings" query={[timing, profile].find(({ data }) => !data) ?? course} />;
-  const [{ bars }, { unstacked }, { timeline, progress, memory }] = [timing.data, profile.data, course.data];
+  const { bars } = timing.data;
+  const { unstacked } = profile.data;
+  const { timeline, progress, memory } = course.data;
   // Live attempts grow between two answers.
   const now = course.data.now + Math.max(0, clock - course.dataUpdatedAt) / 1000;
   return (

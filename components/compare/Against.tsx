@@ -16,7 +16,8 @@ const maxSeries = 8;
 
 /** A figure against an axis, with a line for each run and each value of another axis. */
 export function Against({ compared }: { compared: Compared[] }) {
-  const [parameters, router] = [useSearchParams(), useRouter()];
+  const parameters = useSearchParams();
+  const router = useRouter();
   const figures = [...new Map(compared.flatMap(({ profile }) => figureChoices(profile)))];
   const axes = [
     ...new Set(
@@ -27,13 +28,11 @@ export function Against({ compared }: { compared: Compared[] }) {
     ),
   ];
   const pick = (name: string, among: string[]) => among.find((one) => one === parameters.get(name)) ?? among[0] ?? '';
-  const [figure, axis] = [
-    pick(
-      'figure',
-      figures.map(([key]) => key),
-    ),
-    pick('axis', axes),
-  ];
+  const figure = pick(
+    'figure',
+    figures.map(([key]) => key),
+  );
+  const axis = pick('axis', axes);
   const others = axes.filter((name) => name !== axis);
   const series = pick('series', ['', ...others]);
   const answers = useQueries({
@@ -61,7 +60,8 @@ export function Against({ compared }: { compared: Compared[] }) {
   if (isNumeric) rows.sort((a, b) => Number(a.x) - Number(b.x));
   type Row = (typeof rows)[number];
   const pointOf = (row: Row, line: string) => row.own.find((point) => point.line === line);
-  const [format, title] = [formatOf(figure), figures.find(([key]) => key === figure)?.[1] ?? ''];
+  const format = formatOf(figure);
+  const title = figures.find(([key]) => key === figure)?.[1] ?? '';
 
   return (
     <Section

@@ -11,7 +11,9 @@ export interface Compared {
 export function SideBySide({ compared }: { compared: Compared[] }) {
   const rowsOf = (kind: 'phases' | 'metrics') =>
     [...new Set(compared.flatMap(({ profile }) => Object.keys(profile[kind])))].map((name) => ({
-      ...{ name, kind, format: formatOf(kind === 'phases' ? 'duration' : 'metric') },
+      name,
+      kind,
+      format: formatOf(kind === 'phases' ? 'duration' : 'metric'),
       values: compared.map(({ profile }) => profile[kind][name]?.median),
     }));
   const total = {

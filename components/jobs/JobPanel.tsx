@@ -52,9 +52,15 @@ export function JobPanel({ row }: { row: JobRow }) {
       <Facts
         className="grid-cols-3"
         facts={{
-          ...{ Id: row.id, Queue: row.queue, Node: row.node },
-          ...{ Submitted: moment(row.submittedAt), Started: moment(row.startedAt), Ran: <RunTime attempt={row} /> },
-          ...{ 'Memory asked': size(row.memoryBytes), 'Peak memory': size(row.peakBytes), 'Exit code': row.exitCode },
+          Id: row.id,
+          Queue: row.queue,
+          Node: row.node,
+          Submitted: moment(row.submittedAt),
+          Started: moment(row.startedAt),
+          Ran: <RunTime attempt={row} />,
+          'Memory asked': size(row.memoryBytes),
+          'Peak memory': size(row.peakBytes),
+          'Exit code': row.exitCode,
         }}
       />
       {!detail.data && <Unloaded what="the log" query={detail} />}

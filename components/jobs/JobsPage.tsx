@@ -40,7 +40,8 @@ export function JobsPage() {
   const parameters = useSearchParams();
   const [search, setSearch] = useState('');
   const [selection, setSelection] = useState<ReadonlySet<string>>(new Set());
-  const [cluster, opened] = [parameters.get('cluster'), parameters.get('job')];
+  const cluster = parameters.get('cluster');
+  const opened = parameters.get('job');
   const state = chunkStates.find((one) => one === parameters.get('state')) ?? null;
 
   const found = (query.data ?? []).filter((row) => (!cluster || row.cluster === cluster) && matches(row, search));

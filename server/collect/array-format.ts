@@ -49,7 +49,8 @@ export async function readEach<Chunk>(
   let next = 0;
   const work = async () => {
     while (next < files.length) {
-      const [path, chunk] = [files[next], ++next];
+      const path = files[next];
+      const chunk = ++next;
       try {
         if (path) chunks.push([chunk, await read(path)]);
       } catch (error) {
@@ -72,7 +73,8 @@ export async function writeParts(
   progress: Progress,
 ): Promise<void> {
   const file = await open(path, 'w');
-  let [writing, written] = [Promise.resolve(), 0];
+  let writing = Promise.resolve();
+  let written = 0;
   try {
     for (const part of parts) {
       await writing;

@@ -32,10 +32,14 @@ function scatter(
   strides: number[],
 ): void {
   const size = runBytes < 512 && (from | to | runBytes | strides.reduce((all, one) => all | one, 0)) % 4 === 0 ? 4 : 1;
-  const [bytes, words] = [new Uint8Array(memory), new Int32Array(memory)];
-  const [rows, step, run] = [counts.at(-1) ?? 1, (strides.at(-1) ?? 0) / size, runBytes / size];
+  const bytes = new Uint8Array(memory);
+  const words = new Int32Array(memory);
+  const rows = counts.at(-1) ?? 1;
+  const step = (strides.at(-1) ?? 0) / size;
+  const run = runBytes / size;
   const outer = counts.slice(0, -1);
-  const [outerStrides, planes] = [stridesOf(outer), product(outer)];
+  const outerStrides = stridesOf(outer);
+  const planes = product(outer);
   let source = from / size;
   for (let plane = 0; plane < planes; plane++) {
     let target =
@@ -72,7 +76,8 @@ export function* assemble(
     if (parts.reduce((covered, [, { count }]) => covered + product(count), 0) < product(band.count)) bytes.fill(fill);
 
     for (const [{ box, extent, stored }, part] of parts) {
-      const [elements, first] = [product(part.count), flatIndex(relativeTo(part, box), box.count)];
+      const elements = product(part.count);
+      const first = flatIndex(relativeTo(part, box), box.count);
       const to = flatIndex(relativeTo(part, band), band.count) * itemSize;
       const narrower = Math.max(
         0,

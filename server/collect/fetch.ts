@@ -74,7 +74,9 @@ async function append(host: Host, remote: string, part: string, have: number, si
   };
   try {
     for (let piece = pieceBytes; have < size && !file.errored; ) {
-      const [from, count, began] = [have, Math.min(piece, size - have), performance.now()];
+      const from = have;
+      const count = Math.min(piece, size - have);
+      const began = performance.now();
       const script =
         from % blockBytes === 0
           ? `dd if=${remote} bs=${blockBytes} skip=${from / blockBytes} count=${Math.ceil(count / blockBytes)} 2>/dev/null`
@@ -97,7 +99,8 @@ const unreadable: Problem = { isCertain: false, what: 'cannot be read' };
 
 /** Piece by piece, going on from what an earlier try left. Gives what is wrong with the file, or null. */
 async function fetchSingly(host: Host, file: Transfer): Promise<Problem | null> {
-  const [part, remote] = [partOf(file), quote(file.remote)];
+  const part = partOf(file);
+  const remote = quote(file.remote);
   const { stdout } = await mustInFolder(
     host,
     `${enterFolder(file.folder)}\n${isGoneFunction}

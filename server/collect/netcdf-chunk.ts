@@ -25,10 +25,8 @@ export function unpackNetCdf(
     ...file,
     variables: file.variables.map((variable) => {
       const { name, type, dimensions, attributes } = variable;
-      const [extent, hash] = [
-        { path: null, offset: storage.size },
-        mayRepeat(variable, file) ? createHash('sha1') : null,
-      ];
+      const extent = { path: null, offset: storage.size };
+      const hash = mayRepeat(variable, file) ? createHash('sha1') : null;
       for (const slab of variable.slabs()) {
         const bytes = Array.isArray(slab) ? bytesOf(Int32Array.from(slab, numberOf)) : slab;
         storage.append(bytes);

@@ -15,8 +15,17 @@ type Attributes = ReadonlyMap<string, Attribute>;
 
 /** NetCDF's own, little-endian. */
 const defaultFills: Record<FixedType, string> = {
-  ...{ i1: '81', S1: '00', i2: '0180', i4: '01000080', f4: '0000f07c', f8: '0000000000009e47' },
-  ...{ u1: 'ff', u2: 'ffff', u4: 'ffffffff', i8: '0200000000000080', u8: 'feffffffffffffff' },
+  i1: '81',
+  S1: '00',
+  i2: '0180',
+  i4: '01000080',
+  f4: '0000f07c',
+  f8: '0000000000009e47',
+  u1: 'ff',
+  u2: 'ffff',
+  u4: 'ffffffff',
+  i8: '0200000000000080',
+  u8: 'feffffffffffffff',
 };
 const packing = ['scale_factor', 'add_offset'];
 const ofStoredValues = [
@@ -58,7 +67,8 @@ function unpacking({ type, attributes }: VariableHead): (bytes: Buffer, at: numb
   const [scale = 1, offset = 0, fill, missing] = [...packing, '_FillValue', 'missing_value'].map((name) =>
     figureOf(attributes.get(name)),
   );
-  const [kind, size] = [type.charAt(0), Number(type[1])];
+  const kind = type.charAt(0);
+  const size = Number(type[1]);
   const wrap = textOf(attributes.get('_Unsigned')) === 'true' ? 2 ** (8 * size) : 0;
   return (bytes, at) => {
     const value = numberAt(bytes, at, kind, size);
@@ -67,7 +77,8 @@ function unpacking({ type, attributes }: VariableHead): (bytes: Buffer, at: numb
 }
 
 function asDoubles(variable: VariableHead): Piece['stored'] {
-  const [itemSize, valueAt] = [Number(variable.type[1]), unpacking(variable)];
+  const itemSize = Number(variable.type[1]);
+  const valueAt = unpacking(variable);
   const convert = (from: Buffer, into: Buffer) => {
     for (let i = 0; i < from.length / itemSize; i++) {
       const value = valueAt(from, i * itemSize);
@@ -184,13 +195,11 @@ export const netcdf: ArrayFormat = async (workshop) => {
     }));
     const own = attributes.get('_FillValue');
     const picture: Picture = {
-      ...{
-        shape: pick(shape),
-        itemSize: head.type === 'string' ? 4 : sizeOf(head.type),
-        title: model.name,
-        names: dimensions,
-        isColumnMajor: false,
-      },
+      shape: pick(shape),
+      itemSize: head.type === 'string' ? 4 : sizeOf(head.type),
+      title: model.name,
+      names: dimensions,
+      isColumnMajor: false,
       fill:
         head.type === 'string'
           ? Buffer.of(0)
@@ -209,7 +218,8 @@ export const netcdf: ArrayFormat = async (workshop) => {
   });
 
   function write(path: string, progress: (share: number) => void): Promise<void> {
-    const [texts, total] = [[...strings.keys()], sum(merged.map(({ bytes }) => bytes))];
+    const texts = [...strings.keys()];
+    const total = sum(merged.map(({ bytes }) => bytes));
     let written = 0;
     const variables = merged.map(({ head, picture }): WrittenVariable => {
       function* bands() {

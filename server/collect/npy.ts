@@ -63,7 +63,11 @@ export const npy: ArrayFormat = async (workshop) => {
   });
   const missing = missingValue(usual);
   const picture: Picture = {
-    ...{ shape: fortran ? shape.toReversed() : shape, itemSize, pieces, title: output.name, isColumnMajor: fortran },
+    shape: fortran ? shape.toReversed() : shape,
+    itemSize,
+    pieces,
+    title: output.name,
+    isColumnMajor: fortran,
     fill: missing ? swapped(missing, descr.startsWith('>') ? wordSize : 1) : Buffer.of(0),
     names: shape.map((_, i) => axes[dimensionOf.indexOf(fortran ? shape.length - 1 - i : i)]?.name ?? null),
     split: dimensionOf.map((dimension) => (fortran ? shape.length - 1 - dimension : dimension)),

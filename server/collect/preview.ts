@@ -31,7 +31,8 @@ function heatMap(
   // Both sides shrink alike, unless that would leave one too thin to see.
   const pixelsFor = (length: number) =>
     Math.min(length, Math.max(80, Math.round((length * maxPixels) / Math.max(columns, rows))));
-  const [width, height] = [pixelsFor(columns), pixelsFor(rows)];
+  const width = pixelsFor(columns);
+  const height = pixelsFor(rows);
   const values = new Float32Array(width * height).fill(Number.NaN);
 
   for (const { box, extent, stored } of pieces) {
@@ -39,14 +40,16 @@ function heatMap(
     const strides = stridesOf(box.count);
     /** The pixels that fall within this piece, each with the element that it shows. */
     const samples = (dimension: number, length: number, pixels: number) => {
-      const [from, count] = [box.start[dimension] ?? 0, box.count[dimension] ?? 1];
+      const from = box.start[dimension] ?? 0;
+      const count = box.count[dimension] ?? 1;
       const [first, end] = [from, from + count].map((index) => Math.ceil((index * pixels) / length));
       return Array.from({ length: (end ?? 0) - (first ?? 0) }, (_, i) => {
         const pixel = (first ?? 0) + i;
         return { pixel, element: (Math.floor((pixel * length) / pixels) - from) * (strides[dimension] ?? 0) };
       });
     };
-    const [xs, ys] = [samples(across, columns, width), samples(down, rows, height)];
+    const xs = samples(across, columns, width);
+    const ys = samples(down, rows, height);
     if (xs.length === 0 || ys.length === 0 || box.count.includes(0)) continue;
     const elements =
       1 +
@@ -78,7 +81,8 @@ function heatMap(
 export async function preview(job: MergeJob): Promise<PreviewView> {
   const isTable = /\.[ct]sv$/i.test(job.output.file);
   const further = job.axes.flatMap((axis, i) => (axisLength(axis) > 1 ? i : [])).slice(2);
-  let [bytes, count] = [0, 0];
+  let bytes = 0;
+  let count = 0;
   const files = job.files.map((file, i) => {
     if (
       !file ||

@@ -32,7 +32,8 @@ export interface RdsChunk {
 const smallBytes = 1024 ** 2;
 
 function withShape(found: Omit<RdsChunk, 'shape' | 'names' | 'labels'>): RdsChunk {
-  const [dim, dimnames] = [found.attributes.get('dim'), found.attributes.get('dimnames')];
+  const dim = found.attributes.get('dim');
+  const dimnames = found.attributes.get('dimnames');
   const shape = numbersOf(dim)?.map((length) => length ?? -1) ?? [found.length];
   if (product(shape) !== found.length || shape.length > 64 || shape.some((length) => length < 0))
     throw new Damaged('has a "dim" that does not fit its length');

@@ -23,19 +23,19 @@ type Type = RdsChunk['type'];
 const widths: Type[] = ['logical', 'integer', 'double', 'complex'];
 const naDouble = Buffer.from('7ff00000000007a2', 'hex');
 const missing: Record<Type, Buffer> = {
-  ...{
-    logical: Buffer.from('80000000', 'hex'),
-    integer: Buffer.from('80000000', 'hex'),
-    double: naDouble,
-    complex: naDouble,
-  },
-  ...{ raw: Buffer.of(0), character: Buffer.of(0) },
+  logical: Buffer.from('80000000', 'hex'),
+  integer: Buffer.from('80000000', 'hex'),
+  double: naDouble,
+  complex: naDouble,
+  raw: Buffer.of(0),
+  character: Buffer.of(0),
 };
 const sizeOf = (type: Type) => (type === 'character' ? 4 : itemSizes[type]);
 const ownAttributes = ['dim', 'dimnames', 'names'];
 
 function widening(from: FixedType | 'character', to: Type): Piece['stored'] {
-  const [fromSize, toSize] = [sizeOf(from), sizeOf(to)];
+  const fromSize = sizeOf(from);
+  const toSize = sizeOf(to);
   if (fromSize === toSize) return undefined;
   const convert = (source: Buffer, into: Buffer) => {
     into.fill(0);
@@ -60,7 +60,8 @@ function joinedLabels(chunks: Map<number, RdsChunk>, { shape, added, boxes }: Pl
     const labels = Array<string | null | undefined>(length);
     if ([...boxes.keys()].some((chunk) => !chunks.get(chunk)?.labels[dimension])) return rNull;
     for (const [chunk, { start }] of boxes) {
-      const [from, mine] = [start[dimension] ?? 0, chunks.get(chunk)?.labels[dimension] ?? []];
+      const from = start[dimension] ?? 0;
+      const mine = chunks.get(chunk)?.labels[dimension] ?? [];
       const clash = mine.findIndex((label, i) => labels[from + i] !== undefined && labels[from + i] !== label);
       if (clash < 0) mine.forEach((label, i) => (labels[from + i] = label));
       else {
@@ -160,12 +161,14 @@ export const rds: ArrayFormat = async (workshop) => {
       : [];
   });
   const picture: Picture = {
-    ...{ shape: shape.toReversed(), itemSize: sizeOf(type), fill: missing[type], pieces, title: output.name },
-    ...{
-      names: names.toReversed(),
-      split: dimensionOf.map((dimension) => shape.length - 1 - dimension),
-      isColumnMajor: true,
-    },
+    shape: shape.toReversed(),
+    itemSize: sizeOf(type),
+    fill: missing[type],
+    pieces,
+    title: output.name,
+    names: names.toReversed(),
+    split: dimensionOf.map((dimension) => shape.length - 1 - dimension),
+    isColumnMajor: true,
     valueAt: (bytes, at) =>
       sizeOf(type) >= 8
         ? bytes.readDoubleBE(at)

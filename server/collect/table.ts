@@ -18,7 +18,10 @@ const asText = (bytes: string) => Buffer.from(bytes, 'latin1').toString();
 function* rowsOf(path: string, delimiter: string): Generator<[row: string, cells: number]> {
   const file = openSync(path, 'r');
   try {
-    let [row, cells, isQuoted, previous] = ['', 1, false, '\n'];
+    let row = '';
+    let cells = 1;
+    let isQuoted = false;
+    let previous = '\n';
     for (let at = 0, block; (block = readSome(file, at, blockBytes).toString('latin1')); at += block.length) {
       let from = at === 0 && block.startsWith('\xef\xbb\xbf') ? 3 : 0;
       for (let i = from; i < block.length; i++) {
@@ -48,7 +51,9 @@ function* rowsOf(path: string, delimiter: string): Generator<[row: string, cells
 function check(path: string, isTsv: boolean) {
   const [[first, commas] = ['', 0]] = rowsOf(path, ',');
   const delimiter = isTsv ? '\t' : commas === 1 && first.includes(';') ? ';' : ',';
-  let [header, width, count] = ['', 0, 0];
+  let header = '';
+  let width = 0;
+  let count = 0;
   for (const [row, cells] of rowsOf(path, delimiter)) {
     if (count++ === 0) [header, width] = [row, cells];
     else if (cells !== width) throw new Damaged(`has ${cells} cells in row ${count}, and ${width} in its header`);
@@ -71,7 +76,8 @@ export async function table(workshop: Workshop, isTsv: boolean): Promise<Prepare
   function* rows() {
     yield leading(columns.map((name) => (names.includes(name) ? `chunk_${name}` : name))) + header;
     for (let chunk = 1; chunk <= files.length; chunk++) {
-      const [at, path] = [coordinatesOf(axes, chunk), chunks.get(chunk)?.path];
+      const at = coordinatesOf(axes, chunk);
+      const path = chunks.get(chunk)?.path;
       const prefix = leading(columns.map((name) => at[name] ?? ''));
       if (!path && !guess) yield prefix + delimiter.repeat(names.length - 1);
       let isHeader = true;

@@ -48,16 +48,12 @@ export function parseE3smIo(log: string): Block[] {
     });
     if (seconds.length === 0) return [];
     return {
-      ...{
-        file: /= (.*)/.exec(part)?.[1]?.trim() ?? '',
-        seconds: Object.fromEntries(seconds),
-        mebibytes: figure('Total (?:write|read) amount'),
-      },
-      ...{
-        requests: figure('Total no\\. noncontiguous requests'),
-        flushes: figure('No\\. I/O flush calls'),
-        bandwidth: figure('I/O bandwidth (?:in MiB/sec )?\\(open-to-close\\)'),
-      },
+      file: /= (.*)/.exec(part)?.[1]?.trim() ?? '',
+      seconds: Object.fromEntries(seconds),
+      mebibytes: figure('Total (?:write|read) amount'),
+      requests: figure('Total no\\. noncontiguous requests'),
+      flushes: figure('No\\. I/O flush calls'),
+      bandwidth: figure('I/O bandwidth (?:in MiB/sec )?\\(open-to-close\\)'),
     };
   });
 }
@@ -72,7 +68,8 @@ export function e3smFigures(blocks: readonly Block[]) {
   };
   const known = (figures: [string, number | null][]) =>
     Object.fromEntries(figures.filter((entry): entry is [string, number] => entry[1] !== null));
-  const [seconds, mebibytes] = [total((block) => block.seconds.endToEnd?.max), total((block) => block.mebibytes)];
+  const seconds = total((block) => block.seconds.endToEnd?.max);
+  const mebibytes = total((block) => block.mebibytes);
   const bandwidth =
     blocks.length === 1 ? (blocks[0]?.bandwidth ?? null) : seconds && mebibytes && tidy(mebibytes / seconds);
   const details = blocks.flatMap((block, i) => {

@@ -17,7 +17,9 @@ export interface Matrix {
   raw: Buffer;
 }
 
-const [matrixType, compressedType, opaqueClass] = [14, 15, 17];
+const matrixType = 14;
+const compressedType = 15;
+const opaqueClass = 17;
 const maxDepth = 200;
 const maxVariableBytes = 2 ** 31;
 const storedAs: Record<number, string | undefined> = {

@@ -39,7 +39,8 @@ function splitAt(text: string, delimiter: string) {
 
 /** In a table that is typed as `a, b`, header and all, the space is part of the separator. */
 function split(text: string, delimiter: string) {
-  const [plain, spaced] = [splitAt(text, delimiter), splitAt(text, `${delimiter} `)];
+  const plain = splitAt(text, delimiter);
+  const spaced = splitAt(text, `${delimiter} `);
   return spaced.width > 1 &&
     spaced.width === plain.width &&
     spaced.header?.line === plain.header?.line &&

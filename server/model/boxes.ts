@@ -38,7 +38,8 @@ export const flatIndex = (index: readonly number[], shape: readonly number[]) =>
 export function overlap(a: Box, b: Box): Box | null {
   const box: Box = { start: [], count: [] };
   for (let i = 0; i < a.start.length; i++) {
-    const [from, other] = [a.start[i] ?? 0, b.start[i] ?? 0];
+    const from = a.start[i] ?? 0;
+    const other = b.start[i] ?? 0;
     const start = Math.max(from, other);
     const count = Math.min(from + (a.count[i] ?? 0), other + (b.count[i] ?? 0)) - start;
     if (count <= 0) return null;

@@ -37,7 +37,17 @@ function variables({ name, size, resources }: ArrayRequest, folder: string) {
   const slots = (cores ?? 1) * (tasks ?? nodes ?? 1);
   const perNode = Math.ceil(slots / (nodes ?? 1));
   return {
-    ...{ name, size, cores, tasks, nodes, gpus, queue, account, hosts, extra, slots },
+    name,
+    size,
+    cores,
+    tasks,
+    nodes,
+    gpus,
+    queue,
+    account,
+    hosts,
+    extra,
+    slots,
     slots_per_node: perNode,
     log_dir: folder,
     memory_mb: megabytes(memoryBytes),

@@ -28,8 +28,12 @@ export const column = (length: number) => new Float64Array(length).fill(Number.N
 
 const noFigures = (length: number): Figures => ({
   ...(Object.fromEntries(plain.map((name) => [name, column(length)])) as Pick<Figures, (typeof plain)[number]>),
-  ...{ state: new Uint8Array(length), node: Array<string | null>(length).fill(null) },
-  ...{ phases: new Map(), metrics: new Map(), nodes: new Map(), spans: [] },
+  state: new Uint8Array(length),
+  node: Array<string | null>(length).fill(null),
+  phases: new Map(),
+  metrics: new Map(),
+  nodes: new Map(),
+  spans: [],
 });
 
 function enter(figures: Figures, row: AttemptFigures): void {
@@ -78,7 +82,8 @@ export class FigureCache {
   }
 
   private reread(figures: Figures, i: number): void {
-    const [from, to] = [i * stretch, (i + 1) * stretch];
+    const from = i * stretch;
+    const to = (i + 1) * stretch;
     for (const values of [
       ...plain.map((name) => figures[name]),
       ...figures.phases.values(),

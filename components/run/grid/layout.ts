@@ -157,7 +157,8 @@ export function cellsBetween(pitch: number, origin: number, count: number, from:
 
 /** The chunks that the rectangle between two corners touches. */
 export function chunksWithin(layout: Layout, a: Point, b: Point = a): number[] {
-  const [top, bottom] = [Math.min(a.y, b.y), Math.max(a.y, b.y)];
+  const top = Math.min(a.y, b.y);
+  const bottom = Math.max(a.y, b.y);
   const chunks: number[] = [];
   for (const block of blocksBetween(layout, top, bottom)) {
     const origin = originOf(layout, block);

@@ -106,12 +106,14 @@ function paintRow(context: Context, scene: Scene, colours: Map<ChunkState, strin
     const state = stateOfCell(cell);
     // Without gaps, equal neighbours are one rectangle, which keeps a huge run quick to draw.
     if (gap === 0 && !shading) {
-      const [chosen, { stride }] = [isChosen(column), across];
+      const chosen = isChosen(column);
+      const { stride } = across;
       while (end < count && cells[first + end * stride - 1] === cell && (isAllChosen || isChosen(end) === chosen))
         end++;
     }
     const x = origin.x + column * columnPitch;
-    const [width, height] = [(end - column) * columnPitch - gap, pitch - gap];
+    const width = (end - column) * columnPitch - gap;
+    const height = pitch - gap;
     const strength = !shading && pitch < minPitchForGlyphs && state === 'done' ? tinyDoneAlpha : 1;
     context.globalAlpha = strength * (passes(filter, cell) && isChosen(column) ? 1 : fadedAlpha);
     context.fillStyle =

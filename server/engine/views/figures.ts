@@ -67,9 +67,11 @@ export async function against(tracked: TrackedRun, figure: string, axis: string,
   const values = columnOf(figures, figure);
   const points = new Map<string, AgainstView[number]>();
   for (const at of successful(figures)) {
-    const [place, value] = [coordinatesOf(tracked.run.spec.axes, at + 1), known(values[at])];
+    const place = coordinatesOf(tracked.run.spec.axes, at + 1);
+    const value = known(values[at]);
     if (value === null || !Object.hasOwn(place, axis)) continue;
-    const [x, series] = [place[axis] ?? '', (seriesAxis && place[seriesAxis]) ?? ''];
+    const x = place[axis] ?? '';
+    const series = (seriesAxis && place[seriesAxis]) ?? '';
     const key = JSON.stringify([x, series]);
     const point = points.get(key) ?? { x, series, chunk: at + 1, count: 0, mean: 0 };
     points.set(key, { ...point, count: point.count + 1, mean: point.mean + value });
@@ -79,7 +81,8 @@ export async function against(tracked: TrackedRun, figure: string, axis: string,
 }
 
 export async function chunksAsCsv(tracked: TrackedRun): Promise<string> {
-  const [figures, { axes }] = [await figuresOf(tracked), tracked.run.spec];
+  const figures = await figuresOf(tracked);
+  const { axes } = tracked.run.spec;
   const all = positions(figures, () => true);
   const names = axes.flatMap(membersOf).map(({ name }) => name);
   const columns = [

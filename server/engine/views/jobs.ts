@@ -15,16 +15,21 @@ function jobView(cluster: Cluster, job: KnownJob): JobView {
   const { state, cause, evidence } = outcomeOfJob(job);
   const { name, queue, node, memoryBytes, peakBytes } = job;
   return {
-    ...{ cluster: cluster.config.name, id: jobLabel(job), name, state, cause, reason: evidence },
-    ...{
-      run: cluster.board.launcherOf(name),
-      queue,
-      node,
-      memoryBytes,
-      peakBytes,
-      exitCode: job.ending?.exitCode ?? null,
-    },
-    ...{ submittedAt: iso(job.submittedAt), startedAt: iso(job.startedAt), endedAt: iso(job.endedAt) },
+    cluster: cluster.config.name,
+    id: jobLabel(job),
+    name,
+    state,
+    cause,
+    reason: evidence,
+    run: cluster.board.launcherOf(name),
+    queue,
+    node,
+    memoryBytes,
+    peakBytes,
+    exitCode: job.ending?.exitCode ?? null,
+    submittedAt: iso(job.submittedAt),
+    startedAt: iso(job.startedAt),
+    endedAt: iso(job.endedAt),
   };
 }
 

@@ -14,7 +14,8 @@ function byNode({ node: nodes }: Figures, done: Uint32Array, durations: Float64A
   const seconds = (at: number) => durations[at] as number;
   const timed = done.filter((at) => seconds(at) >= 0 && nodes[at] !== null);
   const rows = [...groupBy(timed, (at) => nodes[at] ?? '')].map(([node, own]) => ({
-    ...{ node, ...summarise(valuesAt(durations, own)) },
+    node,
+    ...summarise(valuesAt(durations, own)),
     slowest: 1 + own.reduce((a, b) => (seconds(b) > seconds(a) ? b : a)),
   }));
   return rows.sort((a, b) => b.median - a.median).slice(0, 40);
@@ -24,15 +25,20 @@ function byNode({ node: nodes }: Figures, done: Uint32Array, durations: Float64A
 function stragglers(figures: Figures, done: Uint32Array, durations: Float64Array, now: number) {
   const finished = valuesAt(durations, done);
   const median = finished.length < 5 ? Infinity : Math.max(0.1, summarise(finished).median);
-  const [running, succeeded, limit] = [toCell('running'), toCell('done'), Math.max(2 * median, median + 1)];
+  const running = toCell('running');
+  const succeeded = toCell('done');
+  const limit = Math.max(2 * median, median + 1);
   const secondsAt = (at: number) => {
     if (figures.state[at] === running) return (now - (figures.startedAt[at] as number)) / 1000;
     return figures.state[at] === succeeded ? (durations[at] as number) : 0;
   };
   const slow = positions(figures, (at) => secondsAt(at) > limit).sort((a, b) => secondsAt(b) - secondsAt(a));
   return Array.from(slow.subarray(0, 10), (at) => ({
-    ...{ chunk: at + 1, seconds: secondsAt(at), times: round(secondsAt(at) / median) },
-    ...{ node: figures.node[at] ?? null, isRunning: figures.state[at] === running },
+    chunk: at + 1,
+    seconds: secondsAt(at),
+    times: round(secondsAt(at) / median),
+    node: figures.node[at] ?? null,
+    isRunning: figures.state[at] === running,
   }));
 }
 
@@ -47,7 +53,8 @@ export const profile = rateLimited(async (tracked: TrackedRun): Promise<ProfileV
   const { spent, tally } = tracked.run;
   const { first, last } = spanOf(figures);
   const chunks = Number.isFinite(last - first) ? Math.max(0, last - first) / 1000 : null;
-  const [done, durations] = [successful(figures), durationsOf(figures)];
+  const done = successful(figures);
+  const durations = durationsOf(figures);
   const summaries = (columns: Figures['phases']) =>
     Object.fromEntries(namedAt(columns, done).map(([name, values]) => [name, summarise(valuesAt(values, done))]));
   const phases = summaries(figures.phases);

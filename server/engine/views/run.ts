@@ -84,7 +84,8 @@ export const failureGroups = rateLimited(async (tracked: TrackedRun): Promise<Fa
   const failed: number[] = [];
   tracked.cells.forEach((cell, i) => causeOfCell(cell) && failed.push(i + 1));
   const bySignature = groupBy(failed, (chunk) => {
-    const [cause, attempt] = [causeOfCell(tracked.cellOf(chunk)), attempts.get(chunk)];
+    const cause = causeOfCell(tracked.cellOf(chunk));
+    const attempt = attempts.get(chunk);
     return attempt?.cause === cause ? signatureOf(attempt, axes) : cause;
   });
   const groups = [...bySignature.values()].sort((a, b) => b.length - a.length);

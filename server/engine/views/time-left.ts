@@ -8,7 +8,8 @@ const made = new WeakMap<TrackedRun, { until: number; value: RunView['timeLeft']
 export function timeLeft(tracked: TrackedRun): RunView['timeLeft'] {
   const { waiting, queued, running } = tracked.counts;
   if (waiting + queued + running === 0) return null;
-  const [last, began] = [made.get(tracked), performance.now()];
+  const last = made.get(tracked);
+  const began = performance.now();
   if (last && began < last.until) return last.value;
   const stints = tracked.store.attempts
     .stints(500)

@@ -59,8 +59,11 @@ export const course = rateLimited(async (tracked: TrackedRun): Promise<CourseVie
   return {
     now,
     timeline: thinned(lanes, maxLanes, lengthOf).map((at) => ({
-      ...{ chunk: at + 1, state: stateAt(at), submitted: since(submitted(at)) ?? 0 },
-      ...{ started: since(startedAt[at]), ended: since(endedAt[at]) },
+      chunk: at + 1,
+      state: stateAt(at),
+      submitted: since(submitted(at)) ?? 0,
+      started: since(startedAt[at]),
+      ended: since(endedAt[at]),
     })),
     progress: [{ at: 0, done: 0 }, ...steps.map((i) => ({ at: since(ends[i]) ?? 0, done: i + 1 }))],
     memory: thinned(measured, maxBars, (at) => peakBytes[at] ?? 0).map((at) => ({

@@ -26,12 +26,14 @@ function parseHeader(head: Buffer) {
     return Array.from({ length }, read);
   };
   const list = <Item>(tag: number, read: () => Item) => {
-    const [found, length] = [word(), count()];
+    const found = word();
+    const length = count();
     if (found !== (length === 0 ? found : tag)) throw damaged();
     return many(length, read);
   };
   const attribute = (): [string, Attribute] => {
-    const [key, kind] = [name(), type()];
+    const key = name();
+    const kind = type();
     return [key, { type: kind, bytes: swapped(Buffer.from(bytes(count() * sizeOf(kind))), sizeOf(kind)) }];
   };
   const attributes = () => new Map(list(12, attribute));
@@ -48,11 +50,17 @@ function parseHeader(head: Buffer) {
     throw damaged();
   };
   return {
-    ...{ records, dimensions, attributes: attributes() },
+    records,
+    dimensions,
+    attributes: attributes(),
     variables: list(11, () => ({
-      ...{ name: name(), along: many(count(), dimension), attributes: attributes(), type: type() },
+      name: name(),
+      along: many(count(), dimension),
+      attributes: attributes(),
+      type: type(),
       // The stored size overflows for large variables, so it is worked out from the shape.
-      ...{ storedSize: count(), begin: version === 1 ? word() : long() },
+      storedSize: count(),
+      begin: version === 1 ? word() : long(),
     })),
   };
 }

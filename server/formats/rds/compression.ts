@@ -41,7 +41,9 @@ async function unXz(bytes: Buffer): Promise<Buffer> {
 
 async function unBzip2(bytes: Buffer): Promise<Buffer> {
   const { default: bzip2 } = await import('seek-bzip');
-  let [output, size, at] = [Buffer.allocUnsafe(65_536), 0, 0];
+  let output = Buffer.allocUnsafe(65_536);
+  let size = 0;
+  let at = 0;
   const readByte = () => {
     if (at >= bytes.length) throw cutShort();
     return bytes.readUInt8(at++);

@@ -7,7 +7,8 @@ import { type FixedType, itemSizes, type RKind, type RValue, rNull, vectorTypes 
 const maxDepth = 500;
 const maxExpanded = 50_000_000;
 
-const [hasAttributes, hasTag] = [1 << 9, 1 << 10];
+const hasAttributes = 1 << 9;
+const hasTag = 1 << 10;
 const codes = {
   symbol: 1,
   list: 2,

@@ -55,7 +55,9 @@ export async function resolveSettings(target: SshTarget): Promise<SshSettings> {
   const all = (key: string) =>
     stdout.split('\n').flatMap((line) => (line.startsWith(`${key} `) ? [line.slice(key.length + 1)] : []));
   const one = (key: string) => all(key)[0] ?? '';
-  const [host, port, user] = [one('hostname'), Number(one('port')), one('user')];
+  const host = one('hostname');
+  const port = Number(one('port'));
+  const user = one('user');
   const tokens: Record<string, string> = {
     '%': '%',
     d: homedir(),

@@ -32,7 +32,8 @@ function survival(durations: readonly number[], ages: readonly number[]) {
   );
   const longest = all.at(-1)?.seconds ?? 0;
   const firstWhere = (holds: (step: (typeof steps)[number]) => boolean) => {
-    let [low, high] = [0, steps.length];
+    let low = 0;
+    let high = steps.length;
     while (low < high) {
       const middle = (low + high) >> 1;
       if (holds(steps[middle] as (typeof steps)[number])) high = middle;

@@ -35,9 +35,11 @@ export function intoBatches(
   const total = totalChunks(spec.axes);
   const batches: Batch[] = [];
   const filling = new Map<string, { batch: Batch; group: number }>();
-  let [jobs, last] = [0, { resources: spec.resources, key: JSON.stringify(spec.resources) }];
+  let jobs = 0;
+  let last = { resources: spec.resources, key: JSON.stringify(spec.resources) };
   for (const chunk of chunks) {
-    const [resources, group] = [resourcesOf(chunk), groupOf(spec.grouping, chunk, total)];
+    const resources = resourcesOf(chunk);
+    const group = groupOf(spec.grouping, chunk, total);
     if (resources !== last.resources) last = { resources, key: JSON.stringify(resources) };
     const open = filling.get(last.key);
     if (open?.group === group) {

@@ -5,7 +5,8 @@ import { formatDuration, formatSize } from '../units';
 
 function lineChanges(key: string, before: string, after: string): string[] {
   if (before.trimEnd() === after.trimEnd()) return [];
-  const [old, fresh] = [before.trimEnd().split('\n'), after.trimEnd().split('\n')];
+  const old = before.trimEnd().split('\n');
+  const fresh = after.trimEnd().split('\n');
   const unshared = (lines: string[], others: string[], sign: string) =>
     firstFew(
       lines.filter((line) => line !== '' && !others.includes(line)),
@@ -22,10 +23,8 @@ function shown(key: string, value: unknown): string {
 }
 
 function valueChanges(prefix: string, before: object, after: object): string[] {
-  const [old, fresh] = [
-    new Map<string, unknown>(Object.entries(before)),
-    new Map<string, unknown>(Object.entries(after)),
-  ];
+  const old = new Map<string, unknown>(Object.entries(before));
+  const fresh = new Map<string, unknown>(Object.entries(after));
   return [...new Set([...old.keys(), ...fresh.keys()])].flatMap((key) => {
     if (JSON.stringify(old.get(key)) === JSON.stringify(fresh.get(key))) return [];
     return `${prefix}${key.replace(/Bytes$|Seconds$/, '')}: ${shown(key, old.get(key))} → ${shown(key, fresh.get(key))}`;

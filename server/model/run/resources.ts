@@ -67,7 +67,8 @@ export const noRequest: Request = { memoryBytes: null, timeSeconds: null };
 /** The hard limit of memory keeps its ratio, and the warning of time its lead. */
 export function withRequest(resources: Resources, request: Request): Resources {
   const { memoryBytes, memoryHardBytes, timeSeconds, timeSoftSeconds } = resources;
-  const [memory, time] = [request.memoryBytes ?? memoryBytes, request.timeSeconds ?? timeSeconds];
+  const memory = request.memoryBytes ?? memoryBytes;
+  const time = request.timeSeconds ?? timeSeconds;
   if (memory === memoryBytes && time === timeSeconds) return resources;
   const hard = memoryHardBytes && memory && Math.ceil((memoryHardBytes * memory) / (memoryBytes ?? memoryHardBytes));
   const soft = timeSoftSeconds && time && timeSeconds && Math.max(time / 2, time - timeSeconds + timeSoftSeconds);

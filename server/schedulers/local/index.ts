@@ -26,7 +26,14 @@ const orders: Record<Order, string[]> = {
 function toJob(row: TaskRow): Job {
   const { task, name, state, submittedAt, startedAt, endedAt, memoryBytes, peakBytes } = row;
   return jobWith({
-    ...{ task, name, state, submittedAt, startedAt, endedAt, memoryBytes, peakBytes },
+    task,
+    name,
+    state,
+    submittedAt,
+    startedAt,
+    endedAt,
+    memoryBytes,
+    peakBytes,
     id: String(row.id),
     reason: state === 'queued' ? 'It waits for its turn on this machine.' : null,
     node: startedAt === null ? null : hostname(),

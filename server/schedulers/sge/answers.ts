@@ -155,11 +155,15 @@ export function parseReason(output: string): string | null {
 /** From `qstat -j`, which gives the paths as they were typed. */
 export function parseDetails(output: string, { id, task }: JobRef): JobDetails {
   const field = (key: string) => new RegExp(`^${key}: +(.+)`, 'm').exec(output)?.[1]?.trim();
-  const [name, home] = [field('job_name'), field('sge_o_home')];
+  const name = field('job_name');
+  const home = field('sge_o_home');
   if (!name || !home) return { reason: null, logs: [] };
   const variables: Record<string, string | undefined> = {
-    ...{ JOB_ID: id, JOB_NAME: name, TASK_ID: task === null ? 'undefined' : '{task}' },
-    ...{ HOME: home, USER: field('owner') },
+    JOB_ID: id,
+    JOB_NAME: name,
+    TASK_ID: task === null ? 'undefined' : '{task}',
+    HOME: home,
+    USER: field('owner'),
   };
   const pathOf = (key: string, letter: string) => {
     const typed = (field(key) ?? '')

@@ -35,7 +35,8 @@ export async function adoptTask(folder: Target, { files }: SourceContext): Promi
       throw error instanceof Damaged ? badInput(`${entry?.path} ${error.message}.`) : error;
     });
   const figure = (name: string) => fieldOf(parameters, name)?.numbers()[0] ?? 0;
-  const [name, count] = [fieldOf(parameters, 'fun')?.text() ?? '', figure('NJobs')];
+  const name = fieldOf(parameters, 'fun')?.text() ?? '';
+  const count = figure('NJobs');
   if (!entry || !name || !(Number.isInteger(count) && count >= 1 && count <= maxChunks))
     throw badInput(`${folder.path}/scripts/params.mat does not describe an APT task.`);
   const combined = figure('CombineArgs') ? (fieldOf(parameters, 'combine_dims')?.numbers() ?? []) : [figure('ninst')];
@@ -64,11 +65,9 @@ export async function adoptTask(folder: Target, { files }: SourceContext): Promi
 function readResult(bytes: Buffer) {
   try {
     const { variables } = readMat(bytes);
-    const [errors, seconds, megabytes] = [
-      variables.get('E'),
-      variables.get('time')?.numbers()[0],
-      variables.get('mem')?.numbers()[0],
-    ];
+    const errors = variables.get('E');
+    const seconds = variables.get('time')?.numbers()[0];
+    const megabytes = variables.get('mem')?.numbers()[0];
     const first = errors?.kind === 'cell' ? errors.items[0] : errors?.kind === 'numbers' ? undefined : errors;
     const instances = variables.get('errorInstances')?.numbers() ?? [];
     const trouble = first
@@ -109,7 +108,8 @@ export async function observe(run: SourceRun<Task>, { files, jobs }: SourceConte
     'logs/report_%.txt',
   ].map(each);
   const [state, stop] = await files.texts([entries.get('scripts/state'), entries.get('scripts/stop')]);
-  const [started, texts] = [await files.texts(markers ?? []), await files.texts(scripts ?? [])];
+  const started = await files.texts(markers ?? []);
+  const texts = await files.texts(scripts ?? []);
   const read = await files.parse(
     (results ?? []).map((entry) => (entry && entry.bytes <= maxResultBytes ? entry : undefined)),
     readResult,

@@ -26,15 +26,16 @@ const strings = (table: RValue | undefined, name: string) => stringsOf(memberOf(
 const scaled = (value: number | null | undefined, by: number) => (value == null ? null : Math.round(value * by));
 
 function updatesIn(table: RValue | undefined): Update[] {
-  const [started, done, memory, errors] = [
-    numbers(table, 'started'),
-    numbers(table, 'done'),
-    numbers(table, 'mem.used'),
-    strings(table, 'error'),
-  ];
+  const started = numbers(table, 'started');
+  const done = numbers(table, 'done');
+  const memory = numbers(table, 'mem.used');
+  const errors = strings(table, 'error');
   return numbers(table, 'job.id').map((id, i) => ({
-    ...{ id: id ?? 0, error: errors[i] ?? null, peakBytes: scaled(memory[i], 1e6) },
-    ...{ startedAt: scaled(started[i], 1000), endedAt: scaled(done[i], 1000) },
+    id: id ?? 0,
+    error: errors[i] ?? null,
+    peakBytes: scaled(memory[i], 1e6),
+    startedAt: scaled(started[i], 1000),
+    endedAt: scaled(done[i], 1000),
   }));
 }
 
@@ -76,19 +77,21 @@ function parametersOf(definitions: RValue | undefined, row: number): Record<stri
 
 export async function readRegistry(bytes: Buffer) {
   const registry = await readRds(bytes);
-  const [status, definitions] = [memberOf(registry, 'status'), memberOf(registry, 'defs')];
+  const status = memberOf(registry, 'status');
+  const definitions = memberOf(registry, 'defs');
   if (!status || !definitions) throw new Damaged('is no batchtools registry');
   const rowOf = new Map(numbers(definitions, 'def.id').map((id, row) => [id, row]));
-  const [submitted, defined] = [numbers(status, 'submitted'), numbers(status, 'def.id')];
+  const submitted = numbers(status, 'submitted');
+  const defined = numbers(status, 'def.id');
   const [batchIds, hashes, logFiles] = ['batch.id', 'job.hash', 'log.file'].map((name) => strings(status, name));
   const rows = updatesIn(status).map(
     (update, i): Row => ({
-      ...{
-        ...update,
-        submittedAt: scaled(submitted[i], 1000),
-        parameters: parametersOf(definitions, rowOf.get(defined[i] ?? null) ?? -1),
-      },
-      ...{ batchId: batchIds?.[i] ?? null, hash: hashes?.[i] ?? null, logFile: logFiles?.[i] ?? null },
+      ...update,
+      submittedAt: scaled(submitted[i], 1000),
+      parameters: parametersOf(definitions, rowOf.get(defined[i] ?? null) ?? -1),
+      batchId: batchIds?.[i] ?? null,
+      hash: hashes?.[i] ?? null,
+      logFile: logFiles?.[i] ?? null,
     }),
   );
   const count = rows.reduce((most, { id }) => Math.max(most, id), 0);

@@ -156,7 +156,8 @@ export async function stage(host: Host, run: Run, staging: Staging): Promise<voi
 }
 
 export async function remove(host: Host, run: Run, what: 'outputs' | 'everything'): Promise<void> {
-  const [folder, own] = [quote(run.folder), quote(ownPath(run.folder))];
+  const folder = quote(run.folder);
+  const own = quote(ownPath(run.folder));
   const isOurs = `grep -q ${quote(`"id":"${run.id}"`)} ${own}/run.json || { echo ${quote(`${run.folder} is no longer this run's folder.`)} >&2; exit 1; }`;
   // The mark that it is ours goes last, so that a deletion which is cut short can be repeated.
   const everything = `find ${folder}/ -mindepth 1 -depth ! -name run.json ! -name ${ownFolder} -delete 2>/dev/null; rm -rf -- ${folder}`;

@@ -101,13 +101,13 @@ const summarise: SourceKind<Suite>['summarise'] = (run, merged, attempts) => {
   const profiling = rList({
     nchunks: figure(attempts.length),
     ...Object.fromEntries(settings.map((name) => [name, figure(figures[name])])),
-    ...{
-      queue: phase('queue'),
-      job_setup: phase('setup', 'job_setup'),
-      load: phase('load'),
-      compute: phase('compute'),
-    },
-    ...{ transfer_back: figure(run.spent.transferBack), merge: figure(run.spent.merge), total: unknown },
+    queue: phase('queue'),
+    job_setup: phase('setup', 'job_setup'),
+    load: phase('load'),
+    compute: phase('compute'),
+    transfer_back: figure(run.spent.transferBack),
+    merge: figure(run.spent.merge),
+    total: unknown,
   });
   const attributes = new Map([
     ['names', rStrings(merged.map(({ name }) => name))],

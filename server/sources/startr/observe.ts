@@ -35,7 +35,8 @@ function filesByChunk({ spec: { axes }, origin }: SourceRun<Suite>, all: Entries
   const replies = groupBy(all, ([name]) => /^(.*\/Chunk)\.\d+$/.exec(name)?.[1]);
   return Array.from({ length: totalChunks(axes) }, (_, i) => {
     const { task, suffix, marker } = namesOfChunk(origin, axes, i + 1);
-    const [stem, own] = [task.slice(1), results.get(suffix) ?? []];
+    const stem = task.slice(1);
+    const own = results.get(suffix) ?? [];
     // After a requeue, the tries count from 1 again.
     const tries = (replies.get(stem) ?? []).map(([name, entry]) => ({
       entry,
@@ -43,12 +44,13 @@ function filesByChunk({ spec: { axes }, origin }: SourceRun<Suite>, all: Entries
     }));
     const latest = tries.sort((a, b) => a.entry.changedAt - b.entry.changedAt || a.number - b.number).at(-1);
     return {
-      ...{ task, tryNumber: latest?.number, reply: latest?.entry, hasCrashed: all.has(`${marker}.crashed`) },
-      ...{
-        script: all.get(`${stem}.job${latest?.number}`),
-        errors: all.get(`${stem}.${latest?.number}.err`),
-        began: all.get(`${stem}.setup_time`),
-      },
+      task,
+      tryNumber: latest?.number,
+      reply: latest?.entry,
+      hasCrashed: all.has(`${marker}.crashed`),
+      script: all.get(`${stem}.job${latest?.number}`),
+      errors: all.get(`${stem}.${latest?.number}.err`),
+      began: all.get(`${stem}.setup_time`),
       timings: own.find(([name]) => name.endsWith('.timings'))?.[1],
       outputs: own.flatMap(([name, entry]) =>
         name.endsWith('.Rds') ? outputOf(name.slice(0, -`${suffix}.Rds`.length), entry) : [],
@@ -136,7 +138,8 @@ export async function observe(run: SourceRun<Suite>, context: SourceContext): Pr
 
   const seen = chunks.map((chunk, i): ChunkFiles => {
     const { reply, errors, script, began, outputs } = chunk;
-    const [id, phases] = [jobIdIn(replies[i] ?? ''), timings[i]];
+    const id = jobIdIn(replies[i] ?? '');
+    const phases = timings[i];
     const job = id && reply ? jobNear(jobs, { id, task: null }, reply.changedAt) : undefined;
     const onCluster = (entry: Entry | undefined) =>
       entry ? `${suite.scratch?.path}/${entry.path.slice(entry.path.lastIndexOf(chunk.task) + 1)}` : null;

@@ -35,7 +35,8 @@ export async function readExec(bytes: Buffer) {
   const [id] = numbersOf(memberOf(exec, 'suite_id')) ?? stringsOf(memberOf(exec, 'suite_id')) ?? [];
   const text = (value: Parameters<typeof stringsOf>[0]) => String((stringsOf(value) ?? numbersOf(value))?.[0] ?? '');
   if (id === undefined) return null;
-  const [server, timings] = [memberOf(exec, 'ecflow_server'), memberOf(exec, 'timings')];
+  const server = memberOf(exec, 'ecflow_server');
+  const timings = memberOf(exec, 'timings');
   const figures = ['threads_load', 'threads_compute', 'bychunks_setup', 'transfer'].flatMap((name) =>
     (numbersOf(memberOf(timings, name)) ?? []).slice(0, 1).map((value) => [name, value ?? 0] as const),
   );
@@ -58,7 +59,8 @@ function axesOf(definition: string): Axis[] {
 
 /** Where `other` would be if it had been moved along with `recorded`, which now lies at `actual`. */
 function movedAlong(actual: string, recorded: string, other: string): string | null {
-  const [parts, others] = [recorded.split('/'), other.split('/')];
+  const parts = recorded.split('/');
+  const others = other.split('/');
   const shared = parts.findIndex((part, i) => part !== others[i]);
   const tail = `/${parts.slice(shared).join('/')}`;
   if (actual === recorded) return other;
@@ -74,7 +76,8 @@ export async function adoptSuite(target: Target, { files }: SourceContext): Prom
   const definitionAt = async (place: Place) =>
     (await files.listIfThere(place, `-maxdepth 1 -name ${definitionFile}`))?.get(definitionFile);
   const [definition = ''] = await files.texts([await definitionAt(folder)]);
-  const [name, axes] = [/^suite (\w+)/m.exec(definition)?.[1], axesOf(definition)];
+  const name = /^suite (\w+)/m.exec(definition)?.[1];
+  const axes = axesOf(definition);
   if (!name || axes.length === 0 || !(totalChunks(axes) >= 1 && totalChunks(axes) <= maxChunks))
     throw badInput(`${folder.path}/${definitionFile} does not define a suite of 1 to 1,000,000 chunks.`);
   const [home = '', remote = ''] = ['ECF_HOME', 'REMOTE_ECF_HOME'].map((key) =>
@@ -82,7 +85,8 @@ export async function adoptSuite(target: Target, { files }: SourceContext): Prom
   );
 
   const hasReplies = async () => (await files.list(folder, "-name 'Chunk.submit_time'")).size > 0;
-  const [homeBeside, remoteBeside] = [movedAlong(folder.path, remote, home), movedAlong(folder.path, home, remote)];
+  const homeBeside = movedAlong(folder.path, remote, home);
+  const remoteBeside = movedAlong(folder.path, home, remote);
   const isScratch = !folder.isHere && remoteBeside === null && (homeBeside !== null || (await hasReplies()));
   const other = isScratch ? homeBeside : remoteBeside;
   const isMoved = folder.path !== (isScratch ? remote : home);
