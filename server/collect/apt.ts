@@ -46,5 +46,5 @@ export const apt: ArrayFormat = async (workshop) => {
         yield extent ? storage.bytes(extent, 0, bytes) : Buffer.alloc(bytes, emptyMatrix);
     }
   }
-  return { shape, picture: null, write: (path, progress) => writeParts(path, parts(), storage.size, progress) };
+  return { shape, array: null, write: (path, progress) => writeParts(path, parts(), storage.size, progress) };
 };

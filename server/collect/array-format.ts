@@ -14,7 +14,7 @@ export interface Workshop extends MergeJob {
   progress: Progress;
 }
 
-export interface Picture extends Assembly {
+export interface LabelledArray extends Assembly {
   title: string;
   names: (string | null)[];
   /** The dimensions, in C order, that axes lie along. */
@@ -28,7 +28,7 @@ export interface Picture extends Assembly {
 export interface Prepared {
   shape: number[] | null;
   /** What a preview shows; null for text. */
-  picture: Picture | null;
+  array: LabelledArray | null;
   /** Of a table, with its header. */
   firstRows?(count: number): string[][];
   /** What fills the gaps, if that is no missing value. */

@@ -6,7 +6,7 @@ import { type Axis, axisLabel, axisLength, membersOf } from '../model/run/axes';
 import type { Box } from '../model/boxes';
 import { badInput } from '../model/errors';
 import { commonest, groupBy, product, sum } from '../model/lists';
-import { type ArrayFormat, type Picture, readEach } from './array-format';
+import { type ArrayFormat, type LabelledArray, readEach } from './array-format';
 import { assemble, type Piece } from './assemble';
 import { type UnpackedVariable, unpackNetCdf } from './netcdf-chunk';
 import { type Faults, keepAlike, place } from './placement';
@@ -194,7 +194,7 @@ export const netcdf: ArrayFormat = async (workshop) => {
       box: { start: pick(boxes.get(chunk)?.start ?? []), count: pick(boxes.get(chunk)?.count ?? []) },
     }));
     const own = attributes.get('_FillValue');
-    const picture: Picture = {
+    const array: LabelledArray = {
       shape: pick(shape),
       itemSize: head.type === 'string' ? 4 : sizeOf(head.type),
       title: model.name,
@@ -214,16 +214,16 @@ export const netcdf: ArrayFormat = async (workshop) => {
       split: dimensionOf.map((dimension) => dimensions.indexOf(names[dimension] ?? '')).filter((index) => index >= 0),
       valueAt: unpacking(head),
     };
-    return { head, picture, bytes: product(picture.shape) * picture.itemSize };
+    return { head, array, bytes: product(array.shape) * array.itemSize };
   });
 
   function write(path: string, progress: (share: number) => void): Promise<void> {
     const texts = [...strings.keys()];
     const total = sum(merged.map(({ bytes }) => bytes));
     let written = 0;
-    const variables = merged.map(({ head, picture }): WrittenVariable => {
+    const variables = merged.map(({ head, array }): WrittenVariable => {
       function* bands() {
-        for (const band of assemble(picture, storage)) {
+        for (const band of assemble(array, storage)) {
           yield band;
           progress((written += band[1].length) / total);
         }
@@ -250,6 +250,6 @@ export const netcdf: ArrayFormat = async (workshop) => {
   }
   const largest = merged
     .filter(({ head }) => /^[iuf]\d/.test(head.type))
-    .sort((a, b) => product(b.picture.shape) - product(a.picture.shape))[0];
-  return { shape: largest?.picture.shape ?? null, picture: largest?.picture ?? null, write };
+    .sort((a, b) => product(b.array.shape) - product(a.array.shape))[0];
+  return { shape: largest?.array.shape ?? null, array: largest?.array ?? null, write };
 };

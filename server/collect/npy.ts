@@ -4,7 +4,7 @@ import { numberAt, readSome, swapped } from '../formats/bytes';
 import { maxHeaderBytes, type NpyHeader, npyHeader, parseNpyHeader } from '../formats/npy';
 import { indexesOf, flatIndex } from '../model/boxes';
 import { commonest, product } from '../model/lists';
-import { type ArrayFormat, type Picture, readEach, writeParts } from './array-format';
+import { type ArrayFormat, type LabelledArray, readEach, writeParts } from './array-format';
 import { assemble, type Piece } from './assemble';
 import { keepAlike, place, reversed } from './placement';
 import type { Extent, Storage } from './storage';
@@ -62,7 +62,7 @@ export const npy: ArrayFormat = async (workshop) => {
     return [{ box: fortran ? reversed(box) : box, extent, stored: header.descr === descr ? undefined : swap }];
   });
   const missing = missingValue(usual);
-  const picture: Picture = {
+  const array: LabelledArray = {
     shape: fortran ? shape.toReversed() : shape,
     itemSize,
     pieces,
@@ -75,11 +75,11 @@ export const npy: ArrayFormat = async (workshop) => {
   };
   function* parts() {
     yield npyHeader(descr, fortran, shape);
-    for (const [, band] of assemble(picture, storage)) yield band;
+    for (const [, band] of assemble(array, storage)) yield band;
   }
   return {
     shape,
-    picture: 'biufc'.includes(kind) && [1, 2, 4, 8].includes(wordSize) ? picture : null,
+    array: 'biufc'.includes(kind) && [1, 2, 4, 8].includes(wordSize) ? array : null,
     gapNote: missing ? undefined : `The type ${descr.slice(1)} has no missing value, so the gaps hold zeros.`,
     write: (path, progress) => writeParts(path, parts(), product(shape) * itemSize, progress),
   };

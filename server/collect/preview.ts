@@ -5,7 +5,7 @@ import { axisLength, positionsOf } from '../model/run/axes';
 import { flatIndex, stridesOf } from '../model/boxes';
 import type { PreviewView } from '../model/run/collection';
 import { shortened } from '../model/text';
-import type { Picture } from './array-format';
+import type { LabelledArray } from './array-format';
 import type { MergeJob } from './job';
 import { prepare } from './merge';
 import { Storage } from './storage';
@@ -18,7 +18,7 @@ const none = (why: string): PreviewView => ({ kind: 'none', why });
 
 /** The slice goes through the dimensions that the run is cut along, unless they are short, and the first index of all others. */
 function heatMap(
-  { shape, split, names, title, pieces, itemSize, isColumnMajor, ...picture }: Picture,
+  { shape, split, names, title, pieces, itemSize, isColumnMajor, ...array }: LabelledArray,
   storage: Storage,
 ): PreviewView {
   const bySize = shape.map((_, i) => i).sort((a, b) => (shape[b] ?? 0) - (shape[a] ?? 0));
@@ -61,8 +61,7 @@ function heatMap(
     const bytes = stored ? Buffer.alloc(elements * itemSize) : raw;
     stored?.convert(raw, bytes);
     for (const y of ys)
-      for (const x of xs)
-        values[y.pixel * width + x.pixel] = picture.valueAt(bytes, (y.element + x.element) * itemSize);
+      for (const x of xs) values[y.pixel * width + x.pixel] = array.valueAt(bytes, (y.element + x.element) * itemSize);
   }
   const side = (dimension: number, way: string) =>
     dimension < 0 ? [] : [`${shape[dimension]} ${names[dimension] ?? 'values'} ${way}`];
@@ -111,9 +110,8 @@ export async function preview(job: MergeJob): Promise<PreviewView> {
         kind: 'table',
         rows: prepared.firstRows(20).map((row) => row.slice(0, 30).map((cell) => shortened(cell, 200))),
       };
-    if (prepared === 'unmergeable' || !prepared.picture)
-      return none('Only arrays of numbers and tables have a preview.');
-    const map = heatMap(prepared.picture, storage);
+    if (prepared === 'unmergeable' || !prepared.array) return none('Only arrays of numbers and tables have a preview.');
+    const map = heatMap(prepared.array, storage);
     return map.kind === 'heat' && (bytes > maxBytes || count === maxFiles)
       ? { ...map, caption: `${map.caption}; the first ${count} chunks only` }
       : map;

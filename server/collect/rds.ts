@@ -12,7 +12,7 @@ import {
 import { encode, encodeString, fileStart, vectorEnd, vectorStart } from '../formats/rds/write';
 import { axisLabel, axisLength } from '../model/run/axes';
 import { product } from '../model/lists';
-import { type ArrayFormat, type Picture, readEach, writeParts } from './array-format';
+import { type ArrayFormat, type LabelledArray, readEach, writeParts } from './array-format';
 import { assemble, bandBytes, type Piece } from './assemble';
 import { type Faults, keepAlike, type Placement, place, reversed } from './placement';
 import { type RdsChunk, RdsUnpacker } from './rds-chunk';
@@ -160,7 +160,7 @@ export const rds: ArrayFormat = async (workshop) => {
       ? [{ box: reversed(box), extent: chunk.extent, stored: widening(chunk.type, type) }]
       : [];
   });
-  const picture: Picture = {
+  const array: LabelledArray = {
     shape: shape.toReversed(),
     itemSize: sizeOf(type),
     fill: missing[type],
@@ -179,7 +179,7 @@ export const rds: ArrayFormat = async (workshop) => {
   function* parts() {
     yield Buffer.concat([fileStart, vectorStart(type, product(shape), attributes)]);
     const strings = [...unpacker.strings.keys()].map(encodeString);
-    for (const [, band] of assemble(picture, storage, type === 'character' ? 2 ** 20 : bandBytes / 2)) {
+    for (const [, band] of assemble(array, storage, type === 'character' ? 2 ** 20 : bandBytes / 2)) {
       yield type === 'character'
         ? Buffer.concat(
             Array.from({ length: band.length / 4 }, (_, i) => strings[band.readInt32BE(4 * i)] ?? encodeString(null)),
@@ -190,7 +190,7 @@ export const rds: ArrayFormat = async (workshop) => {
   }
   return {
     shape,
-    picture: widths.includes(type) ? picture : null,
+    array: widths.includes(type) ? array : null,
     gapNote: type === 'raw' ? 'Raw bytes have no NA, so the gaps hold zeros.' : undefined,
     write: (path, progress) => writeParts(path, parts(), product(shape) * sizeOf(type), progress),
   };

@@ -104,7 +104,7 @@ export async function table(workshop: Workshop, isTsv: boolean): Promise<Prepare
   }
   return {
     shape: null,
-    picture: null,
+    array: null,
     firstRows,
     write: (path, progress) => writeParts(path, blocks(), Infinity, progress),
   };
