@@ -129,7 +129,10 @@ export class Ledger {
 
   /** Called when a run is said to have ended. */
   checkEnd(tracked, folder) {
-    const running = this.runningIn(folder).map(({ chunk }) => chunk);
+    // Whoever held a job from outside may have released it since the last listing.
+    const running = this.runningIn(folder)
+      .map(({ chunk }) => chunk)
+      .filter((chunk) => tracked.live.get(chunk)?.state !== 'held');
     this.require(running.length === 0 || this.world.isBehind(tracked), 'A run that has ended runs nothing', running);
   }
 }

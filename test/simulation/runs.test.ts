@@ -61,6 +61,33 @@ test.each(['unreadable', 'moved'])('a folder that is %s during a collect fails n
   expect(world.starts(id).sort()).toEqual(['1.1', '2.1']);
 });
 
+test('a folder that is moved for a moment is not taken to be gone for good because the answers are slow', async () => {
+  const world = new World();
+  const id = await world.submit(withOutput(1, { fetch: 'later' }));
+  await world.rested(id);
+  await world.pass(10 * minute);
+  world.folderOf(id).condition = 'moved';
+  world.time.after(minute, () => (world.folderOf(id).condition = 'there'));
+  const delays = [0, 0, 0, 10 * minute];
+  world.faults.scripted.fetch = () => ({ afterMs: delays.shift() });
+  expect(await collected(world, id)).toEqual([1]);
+});
+
+test('an output that shows late is not gone when the clock is set back during a sleep in its fetch', async () => {
+  const world = new World();
+  const lateness = [0, 0, minute];
+  world.faults.scripted.lateness = () => lateness.shift() ?? 0;
+  world.faults.scripted.fetch = () => {
+    world.faults.scripted.fetch = null;
+    world.time.after(second, () => world.process.sleep(10 * minute));
+    world.time.after(minute, () => (world.clockBehindMs = 60 * minute));
+    return { afterMs: 5 * second };
+  };
+  const id = await world.submit(withOutput(1));
+  await world.pass(20 * minute);
+  expect([states(await world.rested(id)), world.run(id).collection.fetched]).toEqual([['done'], 1]);
+});
+
 async function purgedWhileAway(runFile) {
   const world = new World({ maxQueued: 1 });
   const id = await world.submit(runFile);

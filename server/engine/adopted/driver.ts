@@ -22,6 +22,7 @@ import { accountingLagMs } from '../jobs/job-board';
 import { actionEvents, aim } from '../runs/actions';
 import type { Change } from '../runs/change';
 import type { AttemptFiles, Driver, Traits } from '../runs/driver';
+import { FolderAbsence } from '../runs/folder-absence';
 import type { TrackedRun } from '../runs/tracked-run';
 import { contextOn } from './context';
 import { byChunk, withIntent } from './intents';
@@ -31,6 +32,7 @@ const watchedOnly = 'This folder belongs to someone else, so it is watched only.
 const killPatienceMs = 45_000;
 
 export class AdoptedDriver implements Driver<AdoptedAttempt>, Member {
+  readonly folderAbsence: FolderAbsence;
   private readonly source: SourceKind;
   private readonly isForeign: boolean;
   private readonly looks: LookLoop;
@@ -39,7 +41,7 @@ export class AdoptedDriver implements Driver<AdoptedAttempt>, Member {
   private readonly mutex = new Mutex();
   private parsed: { from: unknown; origin: unknown } | null = null;
   private lastContext: { cluster: Cluster; context: SourceContext } | null = null;
-  private gone: { error: FolderGone; since: number } | null = null;
+  private gone: FolderGone | null = null;
   private lookedAt = 0;
 
   constructor(
@@ -47,6 +49,7 @@ export class AdoptedDriver implements Driver<AdoptedAttempt>, Member {
     private readonly clusters: Clusters,
     private readonly clock: Clock,
   ) {
+    this.folderAbsence = new FolderAbsence(clock);
     this.source = sourceOf(tracked.run);
     this.isForeign = isForeign(tracked.run);
     this.recorder = new Recorder(tracked, !this.source.recognise);
@@ -87,7 +90,7 @@ export class AdoptedDriver implements Driver<AdoptedAttempt>, Member {
   async refresh(): Promise<void> {
     if (!this.cluster.lastPoll) await this.cluster.polled();
     await this.mutex.run(() => this.observe());
-    if (this.gone?.error instanceof FolderReplaced) throw this.gone.error;
+    if (this.gone instanceof FolderReplaced) throw this.gone;
   }
 
   async act(action: Action, request: ResumeRequest): Promise<ActionResult> {
@@ -229,10 +232,9 @@ export class AdoptedDriver implements Driver<AdoptedAttempt>, Member {
   }
 
   /** Once the folder is gone for good, what the scheduler says of the chunks that had not ended is all there is. */
-  private withoutFolder(error: FolderGone, { jobs, config }: SourceContext): RunEvidence<unknown>['chunks'] {
-    const { tracked, clock } = this;
-    this.gone = { error, since: this.gone?.since ?? clock.steady() };
-    if (clock.steady() - this.gone.since < config.fileLatencyMs) return [];
+  private withoutFolder(askedAt: number, { jobs, config }: SourceContext): RunEvidence<unknown>['chunks'] {
+    const { tracked } = this;
+    if (!this.folderAbsence.noteMissing(askedAt, config.fileLatencyMs)) return [];
     return Array.from(tracked.cells, (cell, i) => {
       const last = hasEnded(stateOfCell(cell)) ? undefined : lastAdopted(tracked, i + 1);
       if (!last) return undefined;
@@ -246,14 +248,17 @@ export class AdoptedDriver implements Driver<AdoptedAttempt>, Member {
     // We have deleted what shows that its chunks are done.
     if (tracked.run.collection.removed && source.remove) return;
     const listedAt = cluster.lastPoll?.listedAt ?? 0;
+    const askedAt = this.clock.steady();
     let evidence: RunEvidence<unknown>;
     try {
       evidence = await source.observe(this.run, context);
       this.gone = null;
+      this.folderAbsence.noteFound();
     } catch (error) {
       if (!(error instanceof FolderGone)) throw error;
+      this.gone = error;
       const reason = error.message;
-      evidence = { chunks: this.withoutFolder(error, context), stall: { reason, remedy: null }, notice: reason };
+      evidence = { chunks: this.withoutFolder(askedAt, context), stall: { reason, remedy: null }, notice: reason };
     }
     const chunks = await judgeChunks(evidence.chunks, context.files, {
       now: cluster.host.now(),
@@ -269,7 +274,7 @@ export class AdoptedDriver implements Driver<AdoptedAttempt>, Member {
     }
     this.recorder.record(chunks, listedAt, { stall: evidence.stall ?? null });
     this.lookedAt = this.clock.steady();
-    tracked.setTrouble('files', this.gone?.error.message ?? null);
+    tracked.setTrouble('files', this.gone?.message ?? null);
     tracked.setTrouble('source', this.isForeign && !this.gone ? watchedOnly : (evidence.notice ?? null));
     await evidence.tell?.(chunks.flatMap((chunk) => chunk ?? []));
   }
@@ -277,7 +282,7 @@ export class AdoptedDriver implements Driver<AdoptedAttempt>, Member {
   private async actNow(action: Action, request: ResumeRequest): Promise<ActionResult> {
     const { tracked } = this;
     await this.observe();
-    if (this.gone && action !== 'kill') throw badInput(this.gone.error.message);
+    if (this.gone && action !== 'kill') throw badInput(this.gone.message);
     const { reached: aimed, skipped, typed } = aim(tracked, action, request);
     if (request.update || aimed.some((chunk) => tracked.cellOf(chunk) === toCell('done')))
       throw badInput('--update, and running again what is done, need a run that was started from a run file.');

@@ -22,6 +22,7 @@ import type { Clusters } from '../clusters/registry';
 import { aim } from '../runs/actions';
 import type { Change } from '../runs/change';
 import type { Driver, Traits } from '../runs/driver';
+import { FolderAbsence } from '../runs/folder-absence';
 import type { TrackedRun } from '../runs/tracked-run';
 import { markDone, setMaxRunning, storeAction } from './actions';
 import { confirmArrays } from './confirm';
@@ -40,19 +41,20 @@ import { noteGone, Writer } from './writer';
 const waitForFolderMs = 5000;
 
 export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
+  readonly folderAbsence: FolderAbsence;
   private readonly looks: LookLoop;
   private readonly writer: Writer;
   private readonly throttles: Throttles;
   private readonly told: LastTold;
   private readonly recent = new RecentListings();
   private lastSite: Site | null = null;
-  private goneSince: number | null = null;
 
   constructor(
     private readonly tracked: TrackedRun,
     private readonly clusters: Clusters,
     private readonly clock: Clock,
   ) {
+    this.folderAbsence = new FolderAbsence(clock);
     this.told = new LastTold(clock);
     this.throttles = new Throttles(tracked, clock);
     this.looks = new LookLoop(
@@ -291,10 +293,11 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
   }
 
   private async observe(site: Site, listing: Listing | null): Promise<Look> {
-    const { tracked, clock } = this;
+    const { tracked } = this;
+    const askedAt = this.clock.steady();
     try {
       const look = await lookAtFiles(tracked, site, listing);
-      this.goneSince = null;
+      this.folderAbsence.noteFound();
       tracked.setTrouble('files', null);
       if (listing) this.recent.add(listing);
       return look;
@@ -302,9 +305,7 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
       tracked.setTrouble('files', messageOf(error));
       if (!(error instanceof FolderGone)) return withoutFiles(tracked, site, listing, 'unreadable');
       noteGone(tracked, error);
-      // It may only have been moved for a moment.
-      this.goneSince ??= clock.steady();
-      const isForGood = clock.steady() - this.goneSince >= site.config.fileLatencyMs;
+      const isForGood = this.folderAbsence.noteMissing(askedAt, site.config.fileLatencyMs);
       return withoutFiles(tracked, site, listing, isForGood ? 'gone' : 'unreadable');
     }
   }

@@ -21,8 +21,6 @@ function isDiskFull(error: unknown): boolean {
 }
 
 export class Fetcher {
-  private goneSince: number | null = null;
-
   constructor(
     private readonly tracked: TrackedRun,
     private readonly here: Pick<Environment, 'home' | 'clock' | 'disk'>,
@@ -72,15 +70,14 @@ export class Fetcher {
 
   /** A run's folder may only have been moved for a moment, so its files count as gone when it stays away. */
   private async transfer({ remote, config }: Cluster, files: readonly Transfer[]): Promise<Map<Transfer, Problem>> {
-    const { clock } = this.here;
+    const { folderAbsence } = this.tracked.driver;
+    const askedAt = this.here.clock.steady();
     try {
       const problems = await remote.fetch(files);
-      this.goneSince = null;
+      folderAbsence.noteFound();
       return problems;
     } catch (error) {
-      if (!(error instanceof FolderGone)) throw error;
-      this.goneSince ??= clock.steady();
-      if (clock.steady() - this.goneSince < config.fileLatencyMs) throw error;
+      if (!(error instanceof FolderGone && folderAbsence.noteMissing(askedAt, config.fileLatencyMs))) throw error;
       return new Map(files.map((file) => [file, { isCertain: true, what: "is gone, with the run's folder" }]));
     }
   }
@@ -90,14 +87,16 @@ export class Fetcher {
     const { tracked } = this;
     const { clock } = this.here;
     const began = clock.steady();
+    const guessed = cluster.host.now();
     const problems = await this.transfer(cluster, transfers.flat());
+    // On the host's clock, which is not known before its first answer. Worked back from that, a sleep may be missed.
+    const askedAt = Math.min(guessed, cluster.host.now() - (clock.steady() - began));
     const changes = attempts.flatMap((attempt, i) => {
       const missed = transfers[i]?.filter((file) => problems.has(file)) ?? [];
       if (missed.length === 0) return changing(attempt, (present) => ({ ...present, fetched: true }));
       const bad = missed.find((file) => problems.get(file)?.isCertain);
       // A new file may only be slow to show on the login node.
-      const isFresh =
-        cluster.host.now() - (clock.steady() - began) - (attempt.endedAt ?? 0) < cluster.config.fileLatencyMs;
+      const isFresh = askedAt - (attempt.endedAt ?? 0) < cluster.config.fileLatencyMs;
       if (!bad || isFresh) return [];
       const verdict = judge({
         result: { kind: 'damaged', detail: `Its output "${bad.name}" ${problems.get(bad)?.what}.` },

@@ -8,6 +8,7 @@ import type { Request } from '../../model/run/resources';
 import type { Output, Run } from '../../model/run/run';
 import type { Summary } from '../../sources/source';
 import type { Change } from './change';
+import type { FolderAbsence } from './folder-absence';
 
 /** The job that an attempt ran in, what that asked for, and the version of the run file that it had. */
 export interface AttemptJob extends Request {
@@ -35,6 +36,7 @@ export interface Traits {
 /** `Own` is the kind of attempt that its run has. */
 export interface Driver<Own extends Attempt = Attempt> {
   readonly traits: Traits;
+  readonly folderAbsence: FolderAbsence;
   /** The scheduler has, or is to get, some of its jobs. */
   readonly isActive: boolean;
   /** Begins to observe the run, and to carry out what is stored for it. */
