@@ -160,9 +160,9 @@ export class AdoptedDriver implements Driver<AdoptedAttempt>, Member {
   summarise(merged: readonly Result[], spent: Run['spent']) {
     const { tracked, source } = this;
     if (!source.summarise) return null;
-    const attempts = Array.from(tracked.cells, (cell, i) =>
-      cell === toCell('done') ? lastAdopted(tracked, i + 1) : undefined,
-    );
+    const lasts = Array.from(tracked.cells, (_, i) => lastAdopted(tracked, i + 1));
+    // Its tool has reset or removed that job since, so the result is no longer the run's.
+    const attempts = lasts.map((last) => (last?.redone ? undefined : last));
     return source.summarise({ ...this.run, spent }, merged, attempts);
   }
 

@@ -65,9 +65,7 @@ export const batchtools: SourceKind<Origin> = {
   },
 
   summarise({ spec: { axes } }, _merged, attempts) {
-    const rows = attempts.map((last, i) => {
-      // Its job has been reset or removed since, so that result is no longer the registry's.
-      const attempt = last?.redone ? undefined : last;
+    const rows = attempts.map((attempt, i) => {
       const file = attempt?.state === 'done' ? `results/${i + 1}.rds` : null;
       return csvLine([
         ...Object.values(coordinatesOf(axes, i + 1)),
