@@ -116,6 +116,15 @@ test('a run whose folder is gone says so, comes to rest, and runs again after an
   expect(await world.rested(id)).toMatchObject({ state: 'done', notice: null, collection: { fetched: 2 } });
 });
 
+test('a run comes to rest when its folder goes while a shared job is in doubt', async () => {
+  const world = new World();
+  world.faults.scripted.submitCommand = () => 'submits nothing, and times out';
+  const id = await world.submit(count(2, { groupBy: 2 }));
+  await world.until(() => world.ledger.arrayNames.size === 1);
+  world.folderOf(id).purge();
+  expect(states(await world.rested(id))).toEqual(['waiting', 'waiting']);
+});
+
 test('a run whose folder is gone can be killed, marked done and removed', async () => {
   const { world, id } = await purgedWhileAway(count(2));
   await world.answer(act(world, id, 'kill'));
@@ -140,6 +149,21 @@ test('a database that is restored takes in what the folder has, before a resume'
   expect((await world.rested(id)).state).toBe('done');
   expect(world.starts(id).sort()).toEqual(['1.1', '1.2', '2.1', '2.2']);
   expect(events(world, id)).toContainEqual(expect.stringContaining('later tries of 1 chunk (1)'));
+});
+
+test('a restored database learns that a chunk was marked done, although its array never reached the scheduler', async () => {
+  const world = new World();
+  world.faults.scripted.submitCommand = () => 'submits nothing, and times out';
+  const id = await world.submit(count(1));
+  await world.until(() => world.ledger.arrayNames.size === 1);
+  const backup = world.backUp();
+  await world.answer(act(world, id, 'kill'));
+  await world.rested(id);
+  await world.answer(markDone(world, id, '1'));
+  world.crash(Infinity);
+  world.restore(backup);
+  world.start();
+  expect([states(await world.rested(id)), world.ledger.arrayNames.size]).toEqual([['done'], 1]);
 });
 
 test('what is held or killed stays so when the run is adopted', async () => {

@@ -160,6 +160,10 @@ export function evidenceIn(watch: Watch, array: JobArray, memoryPercent: number)
 
 function decide(watch: Watch, seen: Observation, circumstances: Circumstances): Decision {
   const { array, now, fileLatencyMs, memoryPercent } = circumstances;
+  // Only an attempt whose job is surely gone is ever marked, though a restored database may not know that.
+  const marked = watch.report?.marked && judge({ report: watch.report });
+  if (marked) return { outcome: marked, settled: true, stop: null };
+
   const evidence = evidenceIn(watch, array, memoryPercent);
   const { report = null, ending } = evidence;
   const reported = report !== null && report.exitCode !== null;
@@ -175,7 +179,7 @@ function decide(watch: Watch, seen: Observation, circumstances: Circumstances): 
 
   // A claim may have been revoked by another chunkwatch, or by this one before its database was restored.
   const stop = watch.stop ?? (watch.report?.revoked ? withdrawal('waiting') : null);
-  const mayStillReport = !reported && !overdue && !watch.report?.revoked;
+  const mayStillReport = !reported && !overdue && !watch.report?.revoked && seen.files !== 'gone';
   // A shared job goes on after each chunk, so whatever ended it may have come after this one's end.
   const mayHaveEndedEarlier = array.grouped && mayStillReport;
   // A stop leaves a success alone, also one whose files are still on their way.
