@@ -117,10 +117,12 @@ test('a run whose folder is gone says so, comes to rest, and runs again after an
 });
 
 test('a run comes to rest when its folder goes while a shared job is in doubt', async () => {
-  const world = new World();
+  const world = new World({ filePollMs: second, fileLatencyMs: second });
   world.faults.scripted.submitCommand = () => 'submits nothing, and times out';
   const id = await world.submit(count(2, { groupBy: 2 }));
   await world.until(() => world.ledger.arrayNames.size === 1);
+  world.faults.scripted.revoke = () => ({ beforeMs: second });
+  await world.answer(act(world, id, 'resume', { unfinished: true }));
   world.folderOf(id).purge();
   expect(states(await world.rested(id))).toEqual(['waiting', 'waiting']);
 });
