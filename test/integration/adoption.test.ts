@@ -100,6 +100,7 @@ make("seed", 2, 1:2, 30); make("parameters", 2, 3:4, 40)`,
       code: 1,
       stdout: expect.stringContaining(`chunkwatch adopt ${folder}`),
     });
+    expect((await app.run(id)).can).toEqual(['kill']);
     const earlier = id;
     ({ id } = await app.json('adopt', folder));
     expect(id).not.toBe(earlier);

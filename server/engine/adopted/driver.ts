@@ -62,8 +62,9 @@ export class AdoptedDriver implements Driver<AdoptedAttempt>, Member {
 
   get traits(): Traits {
     const { source } = this;
+    const own: readonly Action[] = this.gone ? ['kill'] : actions;
     return {
-      can: this.isForeign ? [] : actions,
+      can: this.isForeign ? [] : own,
       version: null,
       resumeWarning: source.resumeWarning ?? null,
       namesOutputsLate: source.namesOutputsLate ?? false,

@@ -16,10 +16,9 @@ import { rateLimited } from './rate-limited';
 import { timeLeft } from './time-left';
 
 /** A folder that is gone matters to every chunk that is not done. A tool that has stopped matters once nothing else moves. */
-function stallOf({ run, counts, cells, driver, state }: TrackedRun): Stall | null {
-  const matters = driver.traits.can.includes('correct')
-    ? counts.done < cells.length
-    : counts.waiting > 0 && state !== 'running';
+function stallOf({ run, counts, cells, state }: TrackedRun): Stall | null {
+  const matters =
+    run.stall?.remedy === 'update' ? counts.done < cells.length : counts.waiting > 0 && state !== 'running';
   return matters ? run.stall : null;
 }
 
