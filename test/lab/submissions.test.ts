@@ -1,6 +1,6 @@
 // Submit commands that fail, lie or refuse.
 import { describe, expect, test } from 'vitest';
-import { labDashboard, states } from '../support/fixtures';
+import { labDashboard } from '../support/fixtures';
 import { gated, once } from '../support/gated';
 import { onLab } from '../support/lab';
 import { until } from '../support/until';
