@@ -25,11 +25,14 @@ export class PaperSlurm {
   /** Each call, as its words. */
   calls = [];
 
-  server = createServer(async (socket) => {
-    const [line] = await once(createInterface(socket.on('error', () => {})), 'line');
-    const [folder, command, ...args] = line.split(' ');
-    this.calls.push([command, ...args]);
-    socket.end(this[command](args, folder));
+  server = createServer((socket) => {
+    // A command is cut off when the server stops. The lines pass on the socket's errors.
+    const lines = createInterface(socket).on('error', () => {});
+    lines.once('line', (line) => {
+      const [folder, command, ...args] = line.split(' ');
+      this.calls.push([command, ...args]);
+      socket.end(this[command](args, folder));
+    });
   });
 
   static async open() {
