@@ -149,3 +149,16 @@ test('two runs share maxQueued, and together never pass it', async () => {
   expect(world.tracked(ids[0]).counts.done).toBeLessThan(20);
   expect((await world.rested(ids[0])).state).toBe('done');
 });
+
+test('submissions do not run far ahead of a slow listing, and go on when it has come', async () => {
+  const world = new World();
+  world.site.arrayLimit = 1;
+  await world.pass(minute);
+  world.faults.scripted.list = once({ afterMs: 40 * second });
+  await world.until(() => world.engine.clusters.find('sim').isPolling);
+  const id = await world.submit(count(10));
+  await world.pass(30 * second);
+  expect(world.ledger.arrayNames.size).toBe(4);
+  await world.until(() => world.ledger.arrayNames.size === 10, 15 * second);
+  expect((await world.rested(id)).counts.done).toBe(10);
+});

@@ -10,6 +10,7 @@ import type { Clock } from '../../system/clock';
 import { Loop, untilWoken, waitAtMost } from '../../system/timing';
 import { JobBoard } from '../jobs/job-board';
 import { Connection } from './connection';
+import type { Listing } from './listing';
 import type { Member } from './member';
 import { Pace } from './pace';
 import { type LastPoll, Poller } from './poller';
@@ -40,6 +41,8 @@ export class Cluster {
   readonly host: Host;
   readonly board: JobBoard;
   readonly pace: Pace;
+  /** A listing has been asked for, and has not been given to the runs yet. */
+  isPolling = false;
   private readonly poller: Poller;
   private readonly polls: Loop;
   private readonly orders: Loop;
@@ -169,8 +172,21 @@ export class Cluster {
     this.parts.onChange();
   }
 
+  private async poll(scheduler: Scheduler): Promise<Listing> {
+    this.isPolling = true;
+    try {
+      const listing = await this.poller.poll(scheduler, this.parts.members);
+      this.setProblem(null);
+      this.orders.wake();
+      await this.poller.catchUp(scheduler);
+      return listing;
+    } finally {
+      this.isPolling = false;
+    }
+  }
+
   private async pollStep(): Promise<number> {
-    const { pace, poller } = this;
+    const { pace } = this;
     const { members, clock } = this.parts;
     if (pace.pauseLeft() > 0) return pace.pauseLeft();
     let waiting: typeof this.waiting = [];
@@ -181,10 +197,7 @@ export class Cluster {
       if (pace.untilPoll() > 0) return pace.untilPoll();
       waiting = this.waiting.splice(0);
       pace.polled();
-      const listing = await poller.poll(scheduler, members);
-      this.setProblem(null);
-      this.orders.wake();
-      await poller.catchUp(scheduler);
+      const listing = await this.poll(scheduler);
       await waitAtMost(clock, waitForLooksMs, Promise.all([...members].map((member) => member.noteListing(listing))));
       for (const { resolve } of waiting) resolve();
       await this.board.inspectNew(scheduler);

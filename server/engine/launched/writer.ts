@@ -12,6 +12,10 @@ import { recordHolds, unrecordedHolds } from './holds';
 import type { Site } from './site';
 import { lastArrayOf, type Submitter } from './submitter';
 
+// Further arrays wait until the run has had the listing. Otherwise short jobs could be submitted faster than their
+// ends are confirmed, and would pile up in memory.
+const arraysDuringPoll = 4;
+
 /** Stores why nothing can be submitted. */
 export function noteGone(tracked: TrackedRun, error: FolderGone): void {
   if (!tracked.run.stall) tracked.commit({ run: { stall: { reason: `${error.message}.`, remedy: 'update' } } });
@@ -21,6 +25,7 @@ export class Writer {
   private readonly loop: Loop;
   private readonly writing = new Mutex();
   private mustSubmit = false;
+  private sentDuringPoll = 0;
   /** What the user has asked of each chunk while the folder had not been asked. Null once it has. */
   private wishes: Map<number, Action> | null = new Map();
 
@@ -82,7 +87,9 @@ export class Writer {
     if (!maySubmit || !isActive) return untilWoken;
     this.mustSubmit = false;
     if (!(await this.submitter.step(site, scheduler))) return untilWoken;
-    this.mustSubmit = true;
+    this.sentDuringPoll = site.cluster.isPolling ? this.sentDuringPoll + 1 : 0;
+    if (this.sentDuringPoll === arraysDuringPoll) this.sentDuringPoll = 0;
+    else this.mustSubmit = true;
     this.onSubmitted();
     return 0;
   }
