@@ -1,4 +1,5 @@
 import { defineConfig } from 'vitest/config';
+import { BaseSequencer } from 'vitest/node';
 
 const project = (name, settings) => ({
   resolve: { alias: { '@': import.meta.dirname } },
@@ -6,10 +7,19 @@ const project = (name, settings) => ({
 });
 const patient = { testTimeout: 240_000, hookTimeout: 120_000 };
 
+/** The sweeps take minutes each, so they must not be the last to start. */
+class SweepsFirst extends BaseSequencer {
+  async sort(files) {
+    const isSweep = (file) => file.project.name === 'sweep';
+    return (await super.sort(files)).sort((a, b) => isSweep(b) - isSweep(a));
+  }
+}
+
 export default defineConfig({
   test: {
     // The tests mostly wait for other processes.
     maxWorkers: 6,
+    sequence: { sequencer: SweepsFirst },
     projects: [
       project('unit', { testTimeout: 60_000 }),
       project('simulation', { testTimeout: 300_000 }),
