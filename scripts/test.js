@@ -6,36 +6,38 @@ const [hasChromium, hasLab] = [chromiumPath() !== null, labIsUp()];
 const installs = process.env.CI === 'true' || process.env.TEST_INSTALLS === 'true';
 const needsChromium = !hasChromium && 'install Chromium or Chrome, or set CHROMIUM to its path';
 const needsLab = !hasLab && 'run "test/lab/lab.sh up" as root, on a disposable Debian machine';
+const needsInstalls = !installs && 'set TEST_INSTALLS=true; it takes a few minutes';
 
-const vitest = (...projects) => ['vitest', 'run', ...projects.map((name) => `--project=${name}`)];
-const playwright = (project) => ['playwright', 'test', `--project=${project}`];
-const suites = [
-  { name: 'unit and simulation', command: vitest('unit', 'simulation') },
+const vitest = ['vitest', 'run'];
+const playwright = ['playwright', 'test'];
+// The projects of a step run side by side. Each is given with what it lacks here, if anything.
+const steps = [
+  [vitest, { unit: false, simulation: false }],
   // Before the others on the lab, since every server that starts reads the lab's accounting, which the soak test and the large sweep fill.
-  { name: 'lab', command: vitest('lab'), missing: needsLab },
-  { name: 'browser on the lab', command: playwright('lab'), missing: needsChromium || needsLab },
-  { name: 'soak', command: vitest('soak'), missing: needsLab },
-  // The large sweep takes all of the lab, so it runs beside tests that need none.
-  { name: 'integration and sweep', command: vitest('integration', ...(hasLab ? ['sweep'] : [])) },
-  { name: 'browser', command: playwright('browser'), missing: needsChromium },
-  {
-    name: 'install',
-    command: vitest('install'),
-    missing: !installs && 'set TEST_INSTALLS=true; it takes a few minutes',
-  },
+  [vitest, { lab: needsLab }],
+  [playwright, { lab: needsChromium || needsLab }],
+  // The soak test and the large sweep each take all of the lab, so they run beside tests that need none.
+  [vitest, { soak: needsLab, install: needsInstalls }],
+  [vitest, { integration: false, sweep: needsLab }],
+  [playwright, { browser: needsChromium }],
 ];
 
-// It stops at the first suite that fails, so that the failure is the last thing on the screen.
-const lines = [];
-for (const { name, command, missing } of suites) {
+/** Gives whether to go on. */
+function runStep(runner, projects, lines) {
+  const present = Object.keys(projects).filter((name) => !projects[name]);
+  const missing = Object.keys(projects).filter((name) => projects[name]);
+  for (const name of missing) lines.push(`left out  ${name} (${runner[0]}): ${projects[name]}`);
+  if (missing.length > 0 && process.env.CI === 'true') return false;
+  if (present.length === 0) return true;
   const began = Date.now();
-  const hasPassed = !missing && spawnSync('npx', ['--no-install', ...command], { stdio: 'inherit' }).status === 0;
+  const command = ['--no-install', ...runner, ...present.map((name) => `--project=${name}`)];
+  const hasPassed = spawnSync('npx', command, { stdio: 'inherit' }).status === 0;
   const seconds = Math.round((Date.now() - began) / 1000);
-  lines.push(
-    missing ? `left out  ${name}: ${missing}` : `${hasPassed ? 'passed' : 'FAILED'}    ${name} (${seconds} s)`,
-  );
-  if (hasPassed || (missing && process.env.CI !== 'true')) continue;
-  process.exitCode = 1;
-  break;
+  lines.push(`${hasPassed ? 'passed' : 'FAILED'}    ${present.join(' and ')} (${runner[0]}, ${seconds} s)`);
+  return hasPassed;
 }
+
+// It stops at the first step that fails, so that the failure is the last thing on the screen.
+const lines = [];
+if (!steps.every(([runner, projects]) => runStep(runner, projects, lines))) process.exitCode = 1;
 console.log(`\n${lines.join('\n')}`);

@@ -40,8 +40,8 @@ async function installGlobally(app, ...args) {
   await expectDemo(app, app.spawn('demo', '--port', 0, '--no-open'));
 }
 
-test('npm run demo in a fresh clone, and then its tarball', async () => {
-  const app = dashboard({});
+test.concurrent('npm run demo in a fresh clone, and then its tarball', async ({ onTestFinished }) => {
+  const app = dashboard({}, onTestFinished);
   await run(app.folder, 'git', 'clone', '--quiet', repository, 'clone');
   const clone = join(app.folder, 'clone');
   app.command = [process.execPath, join(clone, 'dist/cli.js')];
@@ -49,11 +49,11 @@ test('npm run demo in a fresh clone, and then its tarball', async () => {
   await expectDemo(app, spawn('npm', ['run', 'demo', '--', '--port', '0', '--no-open'], options));
   await app.json('kill', 'mandelbrot');
 
-  const packed = dashboard({});
+  const packed = dashboard({}, onTestFinished);
   await run(clone, 'npm', 'pack', '--pack-destination', packed.folder);
   await installGlobally(packed, `./${readdirSync(packed.folder).find((name) => name.endsWith('.tgz'))}`);
 });
 
-test('a git URL', async () => {
-  await installGlobally(dashboard({}), '--install-links', `git+file://${repository}`);
+test.concurrent('a git URL', async ({ onTestFinished }) => {
+  await installGlobally(dashboard({}, onTestFinished), '--install-links', `git+file://${repository}`);
 });
