@@ -15,11 +15,10 @@ const steps = [
   [vitest, { unit: false, simulation: false }],
   // Before the others on the lab, since every server that starts reads the lab's accounting, which the soak test and the large sweep fill.
   [vitest, { lab: needsLab }],
-  [playwright, { lab: needsChromium || needsLab }],
+  [playwright, { lab: needsChromium || needsLab, browser: needsChromium }],
   // The soak test and the large sweep each take all of the lab, so they run beside tests that need none.
   [vitest, { soak: needsLab, install: needsInstalls }],
   [vitest, { integration: false, sweep: needsLab }],
-  [playwright, { browser: needsChromium }],
 ];
 
 /** Gives whether to go on. */
