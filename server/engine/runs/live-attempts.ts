@@ -13,8 +13,8 @@ import type { ArrayChunks } from '../../sources/native/run-folder';
 
 /** A run's unsettled attempts, by chunk. Most of them wait in the queue, and share all that they have alike. */
 export class LiveAttempts extends Map<number, LiveAttempt> {
-  private readonly intending = new Set<number>();
-  private readonly reported = new Set<number>();
+  private readonly intending = new Map<number, LiveAttempt>();
+  private readonly reported = new Map<number, LiveAttempt>();
   /** By array. Its ranges are kept until one of them reports, so that a look costs nothing for each. */
   private readonly silent = new Map<number, { chunks: Set<number>; ranges: Range[] | null }>();
   private lastWaiting: LiveAttempt | undefined;
@@ -23,19 +23,21 @@ export class LiveAttempts extends Map<number, LiveAttempt> {
     if (attempt.kind !== 'launched') return;
     const { chunk, watch } = attempt;
     this.noteSilence(this.get(chunk), attempt);
-    if (isLive(attempt)) this.set(chunk, this.lean(attempt));
-    else this.delete(chunk);
-    this.intending[watch?.stop || watch?.release || watch?.next ? 'add' : 'delete'](chunk);
-    this.reported[watch?.report ? 'add' : 'delete'](chunk);
+    const kept = isLive(attempt) ? this.lean(attempt) : null;
+    const keepIn = (attempts: Map<number, LiveAttempt>, belongs: boolean) =>
+      kept && belongs ? attempts.set(chunk, kept) : attempts.delete(chunk);
+    keepIn(this, true);
+    keepIn(this.intending, Boolean(watch?.stop || watch?.release || watch?.next));
+    keepIn(this.reported, Boolean(watch?.report));
   }
 
   /** Those of which something is wanted: a stop, a release or a further try. */
   withIntents(): LiveAttempt[] {
-    return [...this.intending].flatMap((chunk) => this.get(chunk) ?? []);
+    return [...this.intending.values()];
   }
 
   withReports(): LiveAttempt[] {
-    return [...this.reported].flatMap((chunk) => this.get(chunk) ?? []);
+    return [...this.reported.values()];
   }
 
   withoutReports(): ArrayChunks[] {
