@@ -162,3 +162,22 @@ test('submissions do not run far ahead of a slow listing, and go on when it has 
   await world.until(() => world.ledger.arrayNames.size === 10, 15 * second);
   expect((await world.rested(id)).counts.done).toBe(10);
 });
+
+test.each([
+  ['after 10 s waits for a slow order, and a second for its effect', 15, 16],
+  ['after 10 s waits only 10 s more for an order that hangs', 45, 20],
+])('a listing that is due %s', async (_, orderSeconds, listedAfterSeconds) => {
+  const world = new World({ pollMs: minute });
+  world.fateOf = lasting(20 * minute);
+  const id = await world.submit(count(1));
+  await world.pass(2 * minute);
+  const lastPoll = () => world.engine.clusters.find('sim').lastPoll;
+  const older = lastPoll();
+  await world.until(() => lastPoll() !== older);
+  const before = lastPoll();
+  world.faults.scripted.control = once({ beforeMs: orderSeconds * second });
+  await world.answer(act(world, id, 'kill', {}));
+  await world.until(() => lastPoll() !== before);
+  expect(Math.round((lastPoll().askedAt - before.askedAt) / second)).toBe(listedAfterSeconds);
+  expect(states(await world.rested(id))).toEqual(['killed']);
+});

@@ -46,6 +46,8 @@ export class Cluster {
   private readonly poller: Poller;
   private readonly polls: Loop;
   private readonly orders: Loop;
+  /** The latest round of orders, which may still be under way. */
+  private ordering: Promise<unknown> = Promise.resolve();
   private problem: string | null = null;
   private isStopped = false;
   /** Those who wait for the next poll. */
@@ -75,7 +77,7 @@ export class Cluster {
       return config.pollMs;
     };
     this.polls = new Loop(clock, () => this.pollStep(), onError);
-    this.orders = new Loop(clock, () => this.orderStep(), onError);
+    this.orders = new Loop(clock, () => (this.ordering = this.orderStep()), onError);
   }
 
   get view(): ClusterView {
@@ -194,6 +196,8 @@ export class Cluster {
       const scheduler = await this.connection.scheduler();
       const isWanted = this.waiting.length > 0 || [...members].some(({ isActive }) => isActive);
       if (scheduler.isPrivate && !isWanted) return untilWoken;
+      // A listing from the middle of an order says nothing of its jobs, and would put off the one that does.
+      if (pace.untilPoll() <= 0) await waitAtMost(clock, pace.shortMs, this.ordering);
       if (pace.untilPoll() > 0) return pace.untilPoll();
       waiting = this.waiting.splice(0);
       pace.polled();
