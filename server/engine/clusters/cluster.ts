@@ -16,8 +16,8 @@ import { Pace } from './pace';
 import { type LastPoll, Poller } from './poller';
 import type { Remote } from './remote';
 
-// Listings of a large run must not pile up in memory, and a folder that hangs must not stop the polls.
-const waitForLooksMs = 3000;
+// Long enough for a large run, whose look the next poll would only slow. A folder that hangs must not stop the polls.
+const waitForLooksMs = 10_000;
 
 export interface ClusterParts {
   remote: Remote;
