@@ -116,7 +116,8 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
     if (action === 'resume' && tracked.run.stall) throw badInput(describeStall(tracked.run.stall, tracked.run.id));
     const { reached, skipped } = storeAction(tracked, action, request);
     writer.noteWish(action, reached);
-    this.attend();
+    // The answer goes out first: in a large run, the loops take some milliseconds to get going.
+    this.clock.after(0, () => this.attend());
     return { reached: reached.length, skipped, changes };
   }
 
