@@ -24,6 +24,49 @@ test('a listing that omits a live job does not make it lost', async () => {
   expect(states(await world.rested(id))).toEqual(['done']);
 });
 
+test.each([
+  ['its reply is lost', { at: 3, list: { fails: 'after' } }],
+  ['the server dies before its reply', { at: 3, list: { afterMs: 2 * second }, crashes: true }],
+  ['the look at the files fails', { at: 3, look: { fails: 'before' } }],
+  ['a slow look passes over it', { at: 2, look: { afterMs: 11 * minute } }],
+])('a job that only the third of five listings has is not lost when %s', async (_, { at, list, look, crashes }) => {
+  const world = new World({ pollMs: 5 * minute, filePollMs: 60 * minute });
+  world.queueMs = () => 100 * minute;
+  const id = await world.submit(count(1));
+  const byHand = world.scheduler.add({ name: 'own', size: 1 });
+  await world.pass(10 * minute);
+  const adopted = await world.answer(world.engine.adoptions.adoptJobs(byHand.id, undefined, 'sim'));
+  await world.pass(10 * minute);
+
+  let listings = 0;
+  world.faults.scripted.omits = () => [1, 2, 4, 5].includes(listings);
+  world.faults.scripted.list = () => {
+    if (++listings !== at) return null;
+    world.faults.scripted.readReports = once(look);
+    if (crashes) world.time.after(second, () => world.crash(second));
+    return list;
+  };
+  await world.until(() => {
+    expect([id, adopted.run.id].map((run) => world.tracked(run).counts.failed)).toEqual([0, 0]);
+    return listings > 6;
+  });
+  expect([states(await world.rested(id)), world.starts(id)]).toEqual([['done'], ['1.1']]);
+});
+
+test('a poll waits for a slow look, but only for 10 s', async () => {
+  const world = new World({ pollMs: second, filePollMs: 60 * minute });
+  world.fateOf = lasting(20 * minute);
+  await world.submit(count(1));
+  await world.pass(minute);
+  const askedAt = [];
+  world.faults.scripted.list = () => {
+    world.faults.scripted.readReports = once({ afterMs: [5 * second, 40 * second][askedAt.length] });
+    askedAt.push(world.time.now);
+  };
+  await world.until(() => askedAt.length === 3);
+  expect([askedAt[1] - askedAt[0], askedAt[2] - askedAt[1]].map((ms) => Math.floor(ms / second))).toEqual([5, 10]);
+});
+
 test('a job whose files show late is finishing, and then done', async () => {
   const world = new World({ pollMs: second });
   const lateness = [20 * second, 20 * second, 80 * second, 40 * second];

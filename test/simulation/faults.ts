@@ -58,10 +58,13 @@ export class Faults {
     return behaviour;
   }
 
-  /** Never three times in a row, after which a job is taken to be gone. */
+  /** Once it has begun, it goes on and off. Never three times in a row, after which a job is taken to be gone. */
   omits(task) {
     if (this.scripted.omits) return this.scripted.omits(task);
-    if (task.submission === this.world.bystander || task.omissions >= 2 || !this.strikes(0.3)) return false;
+    if (task.submission === this.world.bystander || task.omissions >= 2) return false;
+    if (task.flickers) return this.rate > 0 && this.world.dice.chance(0.8);
+    if (!this.strikes(0.3)) return false;
+    task.flickers = this.world.dice.chance(0.3);
     return Boolean(this.note('a listing omits a job'));
   }
 

@@ -29,7 +29,8 @@ function story() {
     look({ listed = null, record = null, writes = [], log = '', aliveAt = null, accountingWorks = true } = {}) {
       now += 60_000;
       lines.push(...writes);
-      const queue = { askedAt: now - 1, job: job(listed), record: job(record), accountingWorks };
+      const absence = { listings: 3, since: 0 };
+      const queue = { askedAt: now - 1, absence, job: job(listed), record: job(record), accountingWorks };
       const traces = { log: readLogSigns(log), notice: null, aliveAt, logBytes: log.length };
       const report = lines.length > 0 ? parseReport(lines) : undefined;
       attempt = reconcile(

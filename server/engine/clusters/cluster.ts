@@ -16,7 +16,8 @@ import { Pace } from './pace';
 import { type LastPoll, Poller } from './poller';
 import type { Remote } from './remote';
 
-// Long enough for a large run, whose look the next poll would only slow. A folder that hangs must not stop the polls.
+// A poll waits for the looks, so that a large run's listings neither pile up in memory nor slow the look under way.
+// It waits no longer than this, since a folder that hangs must not stop the polls.
 const waitForLooksMs = 10_000;
 
 export interface ClusterParts {

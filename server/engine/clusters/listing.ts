@@ -1,6 +1,6 @@
 /** One poll of the scheduler: a listing for all runs, and an accounting query if a job has left it. */
-import type { Observation } from '../../model/attempt/reconcile';
-import type { Job } from '../../model/cluster/job';
+import type { Absence, Observation } from '../../model/attempt/reconcile';
+import { type Job, listingsToBelieve } from '../../model/cluster/job';
 import { type JobArray, taskOf } from '../../model/run/run';
 import type { Scheduler, Window } from '../../schedulers/scheduler';
 import { JobIndex } from '../jobs/job-index';
@@ -34,6 +34,8 @@ export class Listing implements Asked {
   constructor(
     asked: Asked,
     readonly jobs: readonly Job[],
+    /** How many polls in a row have gone well, with this one. */
+    readonly inARow: number,
     private readonly scheduler: Pick<Scheduler, 'listsEndings' | 'peakCountsCache'>,
   ) {
     this.askedAt = asked.askedAt;
@@ -67,7 +69,7 @@ export class Listing implements Asked {
     this.records = JobIndex.of(records ?? []);
   }
 
-  observation(array: JobArray, task: number): Observation['queue'] {
+  observation(array: JobArray, task: number, absence: Absence): Observation['queue'] {
     const { askedAt, accountingWorks } = this;
     const job = this.find(array, task);
     return {
@@ -75,6 +77,7 @@ export class Listing implements Asked {
       accountingWorks,
       peakCountsCache: this.scheduler.peakCountsCache,
       job,
+      absence,
       record: this.isFinal(job) ? job : (this.records.get(keyOf(array, task)) ?? null),
     };
   }
@@ -89,8 +92,8 @@ export class Listing implements Asked {
 export class RecentListings {
   private times: number[] = [];
 
-  add({ listedAt }: Asked): void {
-    this.times = [listedAt, ...this.times.slice(0, 2)];
+  add({ listedAt, inARow }: Listing): void {
+    this.times = [listedAt, ...this.times].slice(0, Math.min(inARow, listingsToBelieve));
   }
 
   /** For a job that this many of them have lacked. */

@@ -19,6 +19,7 @@ export interface LastPoll extends Asked {
 
 export class Poller {
   last: LastPoll | null = null;
+  private goodInARow = 0;
   private accountingFailures = 0;
   private historySince = Infinity;
   /** Null once it has caught up. */
@@ -36,10 +37,12 @@ export class Poller {
     const { clock } = this;
     const at = clock.now();
     const askedAt = clock.steady();
+    const inARow = this.goodInARow + 1;
+    this.goodInARow = 0;
     const jobs = await scheduler.list();
     // Worked out afterwards, since the answer may be the first to tell the cluster's time.
     const listedAt = Math.round(this.host.now() - (clock.steady() - askedAt));
-    const listing = new Listing({ askedAt, listedAt }, jobs, scheduler);
+    const listing = new Listing({ askedAt, listedAt }, jobs, inARow, scheduler);
     for (const member of members) await member.prepare?.(listing, scheduler);
     await this.board.noteListing(listing);
     const { window } = listing;
@@ -53,6 +56,7 @@ export class Poller {
     const names = new Map<string, string>();
     for (const { id, name } of jobs) names.set(id, name);
     this.last = { at, askedAt, listedAt, names, tookMs: Math.round(clock.steady() - askedAt) };
+    this.goodInARow = inARow;
     return listing;
   }
 

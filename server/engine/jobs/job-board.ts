@@ -23,8 +23,6 @@ const isAlike = (a: Job, b: Job) =>
     (key) => key === 'task' || a[key] === b[key] || isDeepStrictEqual(a[key], b[key]),
   );
 
-const missed = (job: KnownJob) => ({ ...job, absences: oneMoreAbsence(job.absences) });
-
 /** What the board needs of its cluster. */
 interface BoardCluster {
   /** The id of the run that submitted a job of this name. */
@@ -56,8 +54,9 @@ export class JobBoard implements Jobs {
 
   async noteListing(listing: Listing): Promise<void> {
     const { current } = this;
-    const { listedAt } = listing;
+    const { listedAt, inARow } = listing;
     this.askAgain(listing);
+    const missed = (job: KnownJob) => ({ ...job, absences: oneMoreAbsence(job.absences, inARow) });
     // Of a job that has just ended, accounting may know more than the listing did.
     const wantingRecord = (before: KnownJob | undefined, job: KnownJob) => {
       const isOver = job.state === 'ended' || job.absences > 0;

@@ -24,6 +24,7 @@ import type { Change } from '../runs/change';
 import type { Driver, Traits } from '../runs/driver';
 import { FolderAbsence } from '../runs/folder-absence';
 import type { TrackedRun } from '../runs/tracked-run';
+import { Absences } from './absences';
 import { markDone, setMaxRunning, storeAction } from './actions';
 import { confirmArrays } from './confirm';
 import { LastTold } from './last-told';
@@ -46,6 +47,7 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
   private readonly writer: Writer;
   private readonly throttles: Throttles;
   private readonly told: LastTold;
+  private readonly absences: Absences;
   private readonly recent = new RecentListings();
   private lastSite: Site | null = null;
 
@@ -56,6 +58,7 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
   ) {
     this.folderAbsence = new FolderAbsence(clock);
     this.told = new LastTold(clock);
+    this.absences = new Absences(tracked, this.told, clock);
     this.throttles = new Throttles(tracked, clock);
     this.looks = new LookLoop(
       clock,
@@ -233,6 +236,7 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
   async prepare(listing: Listing, scheduler: Scheduler): Promise<void> {
     if (!this.isActive) return;
     confirmArrays(this.tracked, listing, this.told);
+    this.absences.count(listing);
     this.throttles.lowerCeilings(listing);
     await explainErrors(wantRecords(this.tracked, listing, this.told, this.recent), scheduler);
   }
@@ -257,13 +261,14 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
   }
 
   private site(): Site {
-    const { tracked, clock, told } = this;
+    const { tracked, clock, told, absences } = this;
     const cluster = this.clusters.find(tracked.run.cluster);
     if (this.lastSite?.cluster !== cluster)
       this.lastSite = {
         cluster,
         clock,
         told,
+        absences,
         config: cluster.config,
         folder: cluster.remote.runFolder(tracked.run.folder),
       };

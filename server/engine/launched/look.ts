@@ -1,7 +1,7 @@
 /** Observe, reconcile, record: one look at a run's files, joined with a listing when there is a new one. */
 import { isDeepStrictEqual } from 'node:util';
 import { withLogMetrics } from '../../formats/log-metrics';
-import { type LiveAttempt, type Report, type Traces } from '../../model/attempt/attempt';
+import { jobKey, type LiveAttempt, type Report, type Traces } from '../../model/attempt/attempt';
 import { exitedCleanly } from '../../model/attempt/judge';
 import { type Observation, reconcile, waitsAsBefore, wantsTraces } from '../../model/attempt/reconcile';
 import { mebibyte } from '../../model/units';
@@ -21,8 +21,10 @@ export interface Look {
   observation(attempt: LiveAttempt): Observation;
 }
 
-const queueOf = (tracked: TrackedRun, { told }: Site, listing: Listing | null, attempt: LiveAttempt) =>
-  listing && told.covers(listing, attempt) ? listing.observation(tracked.arrayOf(attempt), attempt.task) : undefined;
+const queueOf = (tracked: TrackedRun, { told, absences }: Site, listing: Listing | null, attempt: LiveAttempt) =>
+  listing && told.covers(listing, attempt)
+    ? listing.observation(tracked.arrayOf(attempt), attempt.task, absences.of(attempt))
+    : undefined;
 
 async function readReports(tracked: TrackedRun, { folder }: Site, isListed: boolean) {
   const { run, live } = tracked;
@@ -61,8 +63,6 @@ async function readTraces(
   }
   return traces;
 }
-
-export const jobKey = ({ array, task }: LiveAttempt) => `${array} ${task}`;
 
 /** The listing is older than the files read here, so a job that it lacks has written all that it will. */
 export async function lookAtFiles(tracked: TrackedRun, site: Site, listing: Listing | null): Promise<Look> {

@@ -1,5 +1,5 @@
 /** Carries out the stored intents that need the scheduler: cancel, release and continue. It reads no file. */
-import { type LiveAttempt, outcome, type Stop, type Watch, watching } from '../../model/attempt/attempt';
+import { jobKey, type LiveAttempt, outcome, type Stop, type Watch, watching } from '../../model/attempt/attempt';
 import type { Order } from '../../model/cluster/job';
 import { groupBy } from '../../model/lists';
 import { taskOf } from '../../model/run/run';
@@ -7,7 +7,6 @@ import type { Scheduler } from '../../schedulers/scheduler';
 import { changing } from '../runs/change';
 import type { TrackedRun } from '../runs/tracked-run';
 import type { LastTold } from './last-told';
-import { jobKey } from './look';
 
 /** A chunk that is only held or withdrawn may have begun unseen, until its claim is known to be revoked. */
 const mayCancel = ({ stop, report }: Watch) => stop !== null && (!stop.ifUnstarted || report?.revoked === true);

@@ -1,6 +1,6 @@
 /** What a run wants to know from the scheduler besides its listing. */
 import type { LiveAttempt } from '../../model/attempt/attempt';
-import type { Job } from '../../model/cluster/job';
+import { isAlive, type Job } from '../../model/cluster/job';
 import type { Scheduler } from '../../schedulers/scheduler';
 import type { Listing, RecentListings } from '../clusters/listing';
 import type { TrackedRun } from '../runs/tracked-run';
@@ -20,7 +20,7 @@ export function wantRecords(tracked: TrackedRun, listing: Listing, told: LastTol
     if (array.jobId === null || watch.report?.revoked || !told.coversArray(listing, array.number)) continue;
     const job = listing.find(array, attempt.task);
     if (job?.state === 'error' && !job.reason && !watch.stop) unexplained.push(job);
-    if (!watch.accounted && (!job || job.state === 'ended') && !listing.isFinal(job)) want(attempt, job);
+    if (!watch.accounted && !isAlive(job) && !listing.isFinal(job)) want(attempt, job);
   }
   return unexplained;
 }

@@ -4,6 +4,7 @@ import type { TraceReading } from '../../sources/native/history';
 import type { RunFolder } from '../../sources/native/run-folder';
 import type { Clock } from '../../system/clock';
 import type { Cluster } from '../clusters/cluster';
+import type { Absences } from './absences';
 import type { LastTold } from './last-told';
 
 /** Where a launched run goes on: its cluster as that is now configured, and its folder there. */
@@ -13,6 +14,7 @@ export interface Site {
   folder: RunFolder;
   clock: Clock;
   told: LastTold;
+  absences: Absences;
 }
 
 export const traceReading = (scheduler: Scheduler | null, memoryPatterns: readonly string[]): TraceReading => ({

@@ -157,6 +157,9 @@ export type Attempt = LaunchedAttempt | AdoptedAttempt;
 /** Launched, and not settled yet. */
 export type LiveAttempt = LaunchedAttempt & { watch: Watch };
 
+/** The same for the attempts that share a job. */
+export const jobKey = ({ array, task }: LaunchedAttempt) => `${array} ${task}`;
+
 /** Attempts are never changed in place, so a hundred thousand that wait can all have these. */
 export const unmeasured: Pick<Attempt, 'phases' | 'metrics' | 'outputs'> = { phases: {}, metrics: {}, outputs: [] };
 

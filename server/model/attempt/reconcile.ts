@@ -11,11 +11,17 @@ import {
   type Traces,
   type Watch,
 } from './attempt';
-import { isGone, type Job, oneMoreAbsence } from '../cluster/job';
+import { isAlive, isGone, type Job } from '../cluster/job';
 import type { Measurements } from './adopted';
 import { type Evidence, errorLineOf, exitedCleanly, exitedWell, inErrorState, judge } from './judge';
 import type { JobArray } from '../run/run';
 import { formatDuration } from '../units';
+
+/** How many listings in a row have lacked a job, up to the newest, and when the first of them came. */
+export interface Absence {
+  listings: number;
+  since: number;
+}
 
 /** A part is left out when it was not looked at, or when the look failed. */
 export interface Observation {
@@ -23,6 +29,7 @@ export interface Observation {
   queue?: {
     askedAt: number;
     job: Job | null;
+    absence: Absence;
     /** Accounting's last record of the job. */
     record: Job | null;
     accountingWorks: boolean;
@@ -47,8 +54,8 @@ export interface Circumstances {
 }
 
 function noteQueue(watch: Watch, queue: NonNullable<Observation['queue']>, now: number): Watch {
-  const { job, record } = queue;
-  if (!job || job.state === 'ended') {
+  const { job, record, absence } = queue;
+  if (!job || !isAlive(job)) {
     const recorded = record?.ending ?? null;
     return {
       ...watch,
@@ -56,8 +63,8 @@ function noteQueue(watch: Watch, queue: NonNullable<Observation['queue']>, now: 
       release: false,
       mutedSince: null,
       usedBytes: (queue.peakCountsCache ? null : record?.peakBytes) ?? watch.usedBytes,
-      absences: oneMoreAbsence(watch.absences),
-      quietSince: watch.quietSince ?? now,
+      absences: Math.min(watch.absences + 1, Math.max(1, absence.listings)),
+      quietSince: Math.max(watch.quietSince ?? now, absence.since),
       ending: recorded ?? (watch.accounted ? watch.ending : null) ?? job?.ending ?? watch.ending,
       accounted: watch.accounted || recorded !== null || !queue.accountingWorks,
     };
@@ -282,7 +289,7 @@ export function wantsTraces(attempt: LiveAttempt, seen: Observation): boolean {
   const { watch } = attempt;
   const report = seen.report ?? watch.report;
   if (report?.revoked) return false;
-  const gone = seen.queue ? !seen.queue.job || seen.queue.job.state === 'ended' : watch.absences > 0;
+  const gone = seen.queue ? !isAlive(seen.queue.job) : watch.absences > 0;
   if (!report || report.exitCode === null) return gone && seen.queue !== undefined;
   const justEnded = report.endedAt !== watch.report?.endedAt;
   return (justEnded || seen.queue !== undefined) && (!exitedCleanly(report) || report.mentionsMemory);
