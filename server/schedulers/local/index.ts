@@ -56,7 +56,7 @@ function ensureRunner(folder: string): void {
   closeSync(log);
 }
 
-/** Mutex a throw into a rejection, as callers of a scheduler expect. */
+/** Turns a throw into a rejection, as callers of a scheduler expect. */
 const promised = <Result>(work: () => Result) => new Promise<Result>((resolve) => resolve(work()));
 
 function open(cluster: ClusterConfig, home: Home): Scheduler {
