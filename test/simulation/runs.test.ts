@@ -94,10 +94,7 @@ async function purgedWhileAway(runFile) {
   await world.until(() => world.tracked(id).counts.running === 1);
   world.crash(Infinity);
   await world.pass(60 * minute);
-  const folder = world.folderOf(id);
-  folder.purge();
-  folder.wasPurged = true;
-  world.ledger.executionsIn(folder)[0].isLost = true;
+  world.purge(id);
   world.start();
   return { world, id };
 }
@@ -125,6 +122,32 @@ test('a run comes to rest when its folder goes while a shared job is in doubt', 
   await world.answer(act(world, id, 'resume', { unfinished: true }));
   world.folderOf(id).purge();
   expect(states(await world.rested(id))).toEqual(['waiting', 'waiting']);
+});
+
+test('a chunk whose claim went with the folder is not sent again while its shared job runs it', async () => {
+  const world = new World();
+  world.fateOf = ({ chunk }) => ({ how: 'success', ms: chunk * 5 * minute });
+  const id = await world.submit(count(2, { groupBy: 2 }));
+  await world.until(() => world.starts(id).length === 2);
+  world.purge(id);
+  await world.answer(act(world, id, 'resume', { update: {} }));
+  await world.rested(id);
+  await world.answer(act(world, id, 'resume'));
+  expect(states(await world.rested(id))).toEqual(['done', 'done']);
+});
+
+test('a folder is not gone for good when the looks between those that miss it fail', async () => {
+  const world = new World({ pollMs: 5 * second, fileLatencyMs: minute });
+  world.fateOf = () => ({ how: 'exit', ms: minute });
+  const id = await world.submit(count(1));
+  await world.until(() => world.tracked(id).counts.running === 1);
+  const folder = world.folderOf(id);
+  for (const condition of ['moved', 'unreadable', 'moved', 'unreadable', 'moved']) {
+    folder.condition = condition;
+    await world.pass(condition === 'moved' ? 30 * second : 5 * minute);
+  }
+  folder.condition = 'there';
+  expect([states(await world.rested(id)), world.starts(id)]).toEqual([['failed:exit'], ['1.1']]);
 });
 
 test('a run whose folder is gone can be killed, marked done and removed', async () => {

@@ -151,11 +151,8 @@ class Story {
     world.start();
   }
 
-  purge(folder) {
-    folder.purge();
-    folder.wasPurged = true;
-    folder.maxRunning = null;
-    for (const execution of this.world.ledger.executionsIn(folder)) execution.isLost = true;
+  purge(id) {
+    this.world.purge(id);
     // Only the folder could tell a restored database what it lacks.
     this.backup = null;
     this.hasPurged = true;
@@ -187,7 +184,7 @@ class Story {
       // With both its folder and the end of its database lost, nothing could tell what a run has done.
       if (dice.chance(0.002) && world.restored.size === 0) {
         faults.note('a folder is purged');
-        this.purge(world.folderOf(id));
+        this.purge(id);
       } else if (dice.chance(0.25)) {
         const accidents = this.accidents(id);
         const name = dice.pick(Object.keys(accidents));

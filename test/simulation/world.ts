@@ -132,6 +132,15 @@ export class World {
     }
   }
 
+  /** As a site that clears its scratch space. */
+  purge(id) {
+    const folder = this.folderOf(id);
+    folder.purge();
+    folder.wasPurged = true;
+    folder.maxRunning = null;
+    for (const execution of this.ledger.executionsIn(folder)) execution.isLost = true;
+  }
+
   // Letting time pass.
 
   /** Throws when a promise is broken, or if it is not so in time. */

@@ -233,9 +233,9 @@ export class AdoptedDriver implements Driver<AdoptedAttempt>, Member {
   }
 
   /** Once the folder is gone for good, what the scheduler says of the chunks that had not ended is all there is. */
-  private withoutFolder(askedAt: number, { jobs, config }: SourceContext): RunEvidence<unknown>['chunks'] {
+  private withoutFolder({ jobs, config }: SourceContext): RunEvidence<unknown>['chunks'] {
     const { tracked } = this;
-    if (!this.folderAbsence.noteMissing(askedAt, config.fileLatencyMs)) return [];
+    if (!this.folderAbsence.isForGood(config.fileLatencyMs)) return [];
     return Array.from(tracked.cells, (cell, i) => {
       const last = hasEnded(stateOfCell(cell)) ? undefined : lastAdopted(tracked, i + 1);
       if (!last) return undefined;
@@ -249,17 +249,15 @@ export class AdoptedDriver implements Driver<AdoptedAttempt>, Member {
     // We have deleted what shows that its chunks are done.
     if (tracked.run.collection.removed && source.remove) return;
     const listedAt = cluster.lastPoll?.listedAt ?? 0;
-    const askedAt = this.clock.steady();
     let evidence: RunEvidence<unknown>;
     try {
-      evidence = await source.observe(this.run, context);
+      evidence = await this.folderAbsence.reading(() => source.observe(this.run, context));
       this.gone = null;
-      this.folderAbsence.noteFound();
     } catch (error) {
       if (!(error instanceof FolderGone)) throw error;
       this.gone = error;
       const reason = error.message;
-      evidence = { chunks: this.withoutFolder(askedAt, context), stall: { reason, remedy: null }, notice: reason };
+      evidence = { chunks: this.withoutFolder(context), stall: { reason, remedy: null }, notice: reason };
     }
     const chunks = await judgeChunks(evidence.chunks, context.files, {
       now: cluster.host.now(),

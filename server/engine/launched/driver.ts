@@ -300,10 +300,8 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
 
   private async observe(site: Site, listing: Listing | null): Promise<Look> {
     const { tracked } = this;
-    const askedAt = this.clock.steady();
     try {
-      const look = await lookAtFiles(tracked, site, listing);
-      this.folderAbsence.noteFound();
+      const look = await this.folderAbsence.reading(() => lookAtFiles(tracked, site, listing));
       tracked.setTrouble('files', null);
       if (listing) this.recent.add(listing);
       return look;
@@ -311,7 +309,7 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
       tracked.setTrouble('files', messageOf(error));
       if (!(error instanceof FolderGone)) return withoutFiles(tracked, site, listing, 'unreadable');
       noteGone(tracked, error);
-      const isForGood = this.folderAbsence.noteMissing(askedAt, site.config.fileLatencyMs);
+      const isForGood = this.folderAbsence.isForGood(site.config.fileLatencyMs);
       return withoutFiles(tracked, site, listing, isForGood ? 'gone' : 'unreadable');
     }
   }

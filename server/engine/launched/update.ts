@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import { isDeepStrictEqual } from 'node:util';
 import { loadRunFile, type RunFile, readRunFile } from '../../formats/run-file';
 import type { RunFileSource } from '../../model/api/views';
+import { type LiveAttempt, watching } from '../../model/attempt/attempt';
 import type { ClusterConfig } from '../../model/cluster/config';
 import { badInput } from '../../model/errors';
 import { changedUploads, changesBetween } from '../../model/run/changes';
@@ -10,6 +11,7 @@ import type { RunSpec } from '../../model/run/run';
 import { originOf } from '../../sources/native/origin';
 import type { RunFolder } from '../../sources/native/run-folder';
 import { expandHome } from '../../system/paths';
+import { changing } from '../runs/change';
 import type { TrackedRun } from '../runs/tracked-run';
 import { withdrawOutdated } from './retries';
 
@@ -57,12 +59,15 @@ export async function update(
   if (!isWhole) changes.push("The run's scripts and uploads were missing from its folder, and are back.");
   if (changes.length === 0) return changes;
   const next = { spec, origin, version: before.version + 1, guard: { isArmed: true, message: null } };
+  const unreported = () => tracked.live.filter(({ watch }) => !watch.report);
   const withdrawQueued = async () => {
     tracked.commit({ attempts: withdrawOutdated(tracked, () => true) });
-    await folder.revoke(tracked.live.filter((attempt) => !attempt.watch.report));
+    await folder.revoke(unreported());
   };
+  const doubted = (attempt: LiveAttempt) => watching(attempt, { claimMayBeLost: true });
   // The uploads are replaced where they lie, so no job of the old version may begin after that.
   if (isWhole) await withdrawQueued();
+  else tracked.commit({ attempts: unreported().map((attempt) => changing(attempt, doubted)) });
   await folder.publish({ ...before, ...next }, isWhole ? changedUploads(before.spec, spec) : spec.upload);
   if (!isWhole) await withdrawQueued();
 

@@ -71,13 +71,10 @@ export class Fetcher {
   /** A run's folder may only have been moved for a moment, so its files count as gone when it stays away. */
   private async transfer({ remote, config }: Cluster, files: readonly Transfer[]): Promise<Map<Transfer, Problem>> {
     const { folderAbsence } = this.tracked.driver;
-    const askedAt = this.here.clock.steady();
     try {
-      const problems = await remote.fetch(files);
-      folderAbsence.noteFound();
-      return problems;
+      return await folderAbsence.reading(() => remote.fetch(files));
     } catch (error) {
-      if (!(error instanceof FolderGone && folderAbsence.noteMissing(askedAt, config.fileLatencyMs))) throw error;
+      if (!(error instanceof FolderGone && folderAbsence.isForGood(config.fileLatencyMs))) throw error;
       return new Map(files.map((file) => [file, { isCertain: true, what: "is gone, with the run's folder" }]));
     }
   }

@@ -90,6 +90,8 @@ export interface Watch {
   mutedSince: number | null;
   /** Its job has begun another chunk of its group. */
   groupBegan: boolean;
+  /** Its folder was written anew before it had reported, so it may have begun although its claim could be revoked. */
+  claimMayBeLost?: true;
   /** The most memory that the scheduler saw it use, where that leaves out the page cache. */
   usedBytes: number | null;
   /** Listings in a row without the job alive. */

@@ -142,9 +142,10 @@ function followStop(watch: Watch, wanted: Stop, seen: Observation, array: JobArr
   const revoked = watch.report?.revoked === true || (isFolderGone && array.state === 'dropped');
   const stopped = revoked || (!stop.ifUnstarted && watch.absences > 0 && stop.cancel !== 'due');
   const reported = (currentReport(watch, array)?.exitCode ?? null) !== null;
+  const cannotRun = stop.cancel !== 'due' && (!watch.claimMayBeLost || isGone(watch.absences));
   return {
     outcome: stopped || reported ? stop.outcome : whileUnfinished(watch, array),
-    settled: revoked ? stop.cancel !== 'due' || array.state === 'dropped' : stopped && seen.queue !== undefined,
+    settled: revoked ? cannotRun || array.state === 'dropped' : stopped && seen.queue !== undefined,
     stop,
   };
 }
