@@ -5,13 +5,17 @@ const project = (name, settings) => ({
   resolve: { alias: { '@': import.meta.dirname } },
   test: { name, include: [`test/${name}/**/*.test.ts`], ...settings },
 });
-const patient = { testTimeout: 240_000, hookTimeout: 120_000 };
+const withPrograms = (testTimeout, hookTimeout = 120_000) => ({
+  testTimeout,
+  hookTimeout,
+  setupFiles: ['test/support/own-home.ts'],
+});
 
-/** The sweeps take minutes each, so they must not be the last to start. */
-class SweepsFirst extends BaseSequencer {
+/** Vitest starts with the largest files. These are small and take minutes, and would leave the machine idle at the end. */
+class SlowestFirst extends BaseSequencer {
   async sort(files) {
-    const isSweep = (file) => file.project.name === 'sweep';
-    return (await super.sort(files)).sort((a, b) => isSweep(b) - isSweep(a));
+    const isSlow = ({ moduleId }) => /sweep\/|(stand-in|slurm|sge)-contract/.test(moduleId);
+    return (await super.sort(files)).sort((a, b) => isSlow(b) - isSlow(a));
   }
 }
 
@@ -19,16 +23,16 @@ export default defineConfig({
   test: {
     // The tests mostly wait for other processes.
     maxWorkers: 6,
-    sequence: { sequencer: SweepsFirst },
+    sequence: { sequencer: SlowestFirst },
     projects: [
       project('unit', { testTimeout: 60_000 }),
       project('simulation', { testTimeout: 300_000 }),
-      project('integration', patient),
-      project('lab', patient),
-      project('sweep', patient),
-      project('soak', { testTimeout: 3_600_000, hookTimeout: 120_000 }),
-      project('bench', { testTimeout: 1_800_000, hookTimeout: 120_000 }),
-      project('install', { testTimeout: 900_000, hookTimeout: 900_000 }),
+      project('integration', withPrograms(240_000)),
+      project('lab', withPrograms(240_000)),
+      project('sweep', withPrograms(240_000)),
+      project('soak', withPrograms(3_600_000)),
+      project('bench', withPrograms(1_800_000)),
+      project('install', withPrograms(900_000, 900_000)),
     ],
   },
 });

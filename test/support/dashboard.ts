@@ -23,7 +23,7 @@ export class Dashboard {
   /** For the test's own files. */
   folder = mkdtempSync(join(tmpdir(), 'chunkwatch-test-'));
   home = join(this.folder, 'home');
-  // Jobs run in login shells, and the tester's own profile may be slow, or leave a lock behind when one is killed.
+  // Jobs must not load the tester's own profile, as own-home.ts explains.
   // Node reads extra certificates at every start, which triples its time, and chunkwatch uses no TLS.
   env = { ...process.env, HOME: this.folder, CHUNKWATCH_HOME: this.home, NODE_EXTRA_CA_CERTS: undefined };
   command = [process.execPath, builtCli];
@@ -155,7 +155,7 @@ export class Dashboard {
 }
 
 /** Bash for a run file: waits until the test creates this file in the run's folder. */
-export const waitFor = (name) => `until [ -e "$CHUNK_RUN_DIR/${name}" ]; do sleep 0.1; done`;
+export const waitFor = (name) => `until [ -e "$CHUNK_RUN_DIR/${name}" ]; do sleep 0.25; done`;
 
 /** Lets chunks pass `waitFor(name)`. */
 export const open = (run, name) => writeFileSync(join(run.folder, name), '');

@@ -39,7 +39,8 @@ export class StandInSite {
     mkdirSync(join(this.folder, 'bin'));
     writeFileSync(join(this.folder, 'lsf.conf'), 'LSF_UNIT_FOR_LIMITS=MB\n');
     for (const name of this.scheduler === 'lsf' ? lsf : pbs) {
-      const script = `#!/bin/bash\necho "${name} $*" >>'${this.folder}/calls'\nexec '${process.execPath}' '${program}' '${this.folder}' ${flavour} ${name} "$@"\n`;
+      // Reading extra certificates would triple the time of each call.
+      const script = `#!/bin/bash\necho "${name} $*" >>'${this.folder}/calls'\nunset NODE_EXTRA_CA_CERTS\nexec '${process.execPath}' '${program}' '${this.folder}' ${flavour} ${name} "$@"\n`;
       writeFileSync(join(this.folder, 'bin', name), script, { mode: 0o755 });
     }
   }
