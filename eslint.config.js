@@ -78,5 +78,18 @@ export default ts.config(
       ],
     },
   },
+  {
+    files: ['server/{api,engine}/**'],
+    ignores: ['server/engine/outputs/safeguard.ts', 'server/engine/{launched,adopted}/driver.ts'],
+    rules: {
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector: 'MemberExpression[property.name=/^(erase|moveOver)$/]',
+          message: 'Only the safeguard replaces or deletes outputs: see docs/architecture.md.',
+        },
+      ],
+    },
+  },
   ...layering,
 );

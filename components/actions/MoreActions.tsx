@@ -8,6 +8,7 @@ import { call } from '../data/api';
 import { useFailures } from '../data/details';
 import { CorrectDialog } from '../editor/CorrectDialog';
 import { needsFolder } from '../runs/stall';
+import { Banner } from '../ui/Banner';
 import { IconButton } from '../ui/Button';
 import { Dialog } from '../ui/Dialog';
 import { Form, TextField } from '../ui/Form';
@@ -109,9 +110,10 @@ export function MoreActions({ target }: { target: Target }) {
           >
             <p className="text-muted">
               {open === 'redo'
-                ? 'The results of those that are done will be replaced.'
+                ? 'The outputs and kept files of those that are done will be replaced.'
                 : 'Those that are running are killed first, and that work is lost.'}
             </p>
+            {open === 'redo' && only && run.redoWarning && <Banner>{run.redoWarning}</Banner>}
           </Form>
         </Dialog>
       )}

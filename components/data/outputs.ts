@@ -4,20 +4,43 @@ import type { RunView } from '@/server/model/api/views';
 import { call } from './api';
 import { keys } from './client';
 
+/** Files can be moved or changed with no word from the server, so they are asked for whenever the user comes back. */
+const changesUnseen = { refetchOnWindowFocus: 'always', refetchOnMount: 'always' } as const;
+
 export function useCollection(run: string) {
   return useQuery({
     queryKey: keys.collection(run),
     queryFn: () => call('GET /runs/{id}/collection', { params: { id: run } }),
+    ...changesUnseen,
   });
 }
 
 /** It takes a thread to make, so it is asked for at a slow pace, and once more when the run comes to rest. */
-export function usePreview({ id, state }: RunView, name: string, stage: CollectionView['state']) {
+export function usePreview(
+  { id, state, counts, collection, version }: RunView,
+  name: string,
+  stage: CollectionView['state'],
+) {
   return useQuery({
-    queryKey: ['preview', id, name, state, stage],
+    queryKey: ['preview', id, name, stage, version, state, state !== 'running' && [counts.done, collection.fetched]],
     queryFn: () => call('GET /runs/{id}/outputs/{name}/preview', { params: { id, name } }),
     refetchInterval: state === 'running' ? 2000 : false,
+    refetchOnMount: 'always',
     placeholderData: keepPreviousData,
+  });
+}
+
+export const keptPageSize = 20;
+
+/** It asks the cluster, so it goes at the preview's pace. */
+export function useKept({ id, state, counts }: RunView, name: string, offset: number) {
+  return useQuery({
+    queryKey: ['kept', id, name, offset, state === 'running' || counts.done],
+    queryFn: () =>
+      call('GET /runs/{id}/outputs/{name}/kept', { params: { id, name }, query: { offset, limit: keptPageSize } }),
+    refetchInterval: state === 'running' ? 5000 : false,
+    placeholderData: keepPreviousData,
+    ...changesUnseen,
   });
 }
 

@@ -8,6 +8,7 @@ import { ClusterTrouble } from '../clusters/ClusterTrouble';
 import { call } from '../data/api';
 import { useClusters, useRuns } from '../data/runs';
 import { useOpenRun } from '../runs/useOpenRun';
+import { Banner } from '../ui/Banner';
 import { Button } from '../ui/Button';
 import { Facts } from '../ui/Facts';
 import { Mistake, TextField } from '../ui/Form';
@@ -19,10 +20,14 @@ import { useSettled } from '../ui/useSettled';
 import { Editor } from './Editor';
 import { starters } from './starters';
 
-function Plan({ plan: { total, shape, chosen, jobs, cluster, variables, script, problem } }: { plan: PlanView }) {
+function Plan({ plan }: { plan: PlanView }) {
+  const { total, shape, chosen, jobs, cluster, variables, script, problem, warnings } = plan;
   const axes = shape.map(({ name, length }) => `${formatCount(length)} ${name}`).join(' × ');
   return (
     <Section title="What will be sent" aside={axes}>
+      {warnings.map((warning) => (
+        <Banner key={warning}>{warning}</Banner>
+      ))}
       <Facts
         className="grid-cols-3"
         facts={{

@@ -1,66 +1,31 @@
-import { Download } from 'lucide-react';
 import type { CollectionView } from '@/server/model/run/collection';
-import { formatSize } from '@/server/model/units';
 import type { RunView } from '@/server/model/api/views';
-import { download, usePreview } from '../data/outputs';
-import { Button } from '../ui/Button';
+import { usePreview } from '../data/outputs';
 import { Unloaded } from '../ui/Placeholder';
 import { Section } from '../ui/Section';
-import { withToast } from '../ui/Toasts';
+import { FirstRows } from './FirstRows';
 import { HeatMap } from './HeatMap';
+import { ResultFile } from './ResultFile';
 
-function FirstRows({ rows: [header = [], ...rows] }: { rows: string[][] }) {
-  return (
-    <div role="region" aria-label="First rows" tabIndex={0} className="overflow-x-auto">
-      <table className="text-xs whitespace-nowrap tabular-nums [&_:is(td,th)]:py-1 [&_:is(td,th)]:pr-6">
-        <thead className="border-b text-muted">
-          <tr>
-            {header.map((name, i) => (
-              <th key={i}>{name}</th>
-            ))}
-          </tr>
-        </thead>
-        <tbody className="divide-y">
-          {rows.map((row, i) => (
-            <tr key={i}>
-              {row.map((cell, j) => (
-                <td key={j}>{cell}</td>
-              ))}
-            </tr>
-          ))}
-        </tbody>
-      </table>
-    </div>
-  );
-}
-
+/** `name` is an output's, or that of a result which sums up the run. */
 export function OutputCard({ run, name, collection }: { run: RunView; name: string; collection: CollectionView }) {
   const query = usePreview(run, name, collection.state);
   const preview = query.data;
-  const result = collection.results.find((one) => one.name === name);
-  const facts = [result?.shape?.join(' × '), result?.bytes && formatSize(result.bytes)].filter(Boolean).join(' · ');
+  const results = collection.results.filter((one) => (one.output ?? one.name) === name);
+  const isOld =
+    results.some(({ state }) => state === 'outdated') || collection.gaps.some(({ remedy }) => remedy === 'collect');
   return (
-    <Section title={name} aside={result ? facts : 'Not merged yet'}>
-      {result && (
-        <div className="flex flex-wrap items-center gap-x-3 gap-y-2">
-          {result.bytes !== null && (
-            <Button
-              onClick={() =>
-                void withToast('Preparing…', () => download(run.id, name).then(() => `Downloading ${name}.`))
-              }
-            >
-              <Download aria-hidden size={14} />
-              Download
-            </Button>
-          )}
-          <code className="min-w-0 flex-1 basis-64 text-xs text-muted wrap-anywhere select-all">{result.path}</code>
-        </div>
-      )}
-      {result?.note && <p className="text-muted">{result.note}</p>}
+    <Section title={name} aside={results.length > 0 ? undefined : 'Not merged yet'}>
+      {results.map((result) => (
+        <ResultFile key={result.name} run={run.id} result={result} />
+      ))}
       {!preview && <Unloaded what="the preview" query={query} />}
-      {preview?.kind === 'none' && <p className="text-muted">{preview.why}</p>}
+      {preview?.kind === 'none' && <p className="text-muted wrap-anywhere">{preview.why}</p>}
       {preview?.kind === 'heat' && <HeatMap {...preview} />}
-      {preview?.kind === 'table' && <FirstRows rows={preview.rows} />}
+      {preview?.kind === 'table' && <FirstRows label={`First rows of ${name}`} rows={preview.rows} />}
+      {isOld && results.length > 0 && preview && preview.kind !== 'none' && (
+        <p className="caption">The preview shows the chunks as they are now, which the next merge will hold.</p>
+      )}
     </Section>
   );
 }

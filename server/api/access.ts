@@ -10,9 +10,15 @@ export function isOwnOrigin(host: string | undefined, origin: string | undefined
   return origin === undefined || origin.toLowerCase() === `http://${host.toLowerCase()}`;
 }
 
+/** A result: a file, or a folder with the files in it that belong to the result. */
+export interface Download {
+  path: string;
+  members: string[] | null;
+}
+
 export class Access {
   private readonly codes = new Map<string, number>();
-  private readonly links = new Map<string, string>();
+  private readonly links = new Map<string, Download>();
 
   constructor(private readonly token: string) {}
 
@@ -28,17 +34,17 @@ export class Access {
   }
 
   /** A download cannot carry a header, so it gets a link of its own. */
-  newLink(path: string): string {
+  newLink(download: Download): string {
     const code = randomBytes(16).toString('base64url');
-    this.links.set(code, path);
+    this.links.set(code, download);
     setTimeout(() => this.links.delete(code), 60_000).unref();
     return code;
   }
 
-  follow(code: string): string | null {
-    const path = this.links.get(code) ?? null;
+  follow(code: string): Download | null {
+    const download = this.links.get(code) ?? null;
     this.links.delete(code);
-    return path;
+    return download;
   }
 
   /** The token, once per code. */

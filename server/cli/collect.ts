@@ -1,11 +1,13 @@
 import { resolve } from 'node:path';
-import type { CollectionView, CollectRequest } from '../model/run/collection';
-import { describeGap } from '../model/run/gaps';
+import type { CollectionView, CollectRequest, KeptView, ResultView } from '../model/run/collection';
+import { chunksToRerun, describeGap, resultStates } from '../model/run/gaps';
 import { firstFew } from '../model/text';
 import { formatSize } from '../model/units';
-import { connect, getPatiently } from './client';
+import { type Client, connect, getPatiently } from './client';
 import { exitCodes, type JsonFlag, progressLine, report } from './output';
 import { progressPrinter } from './progress';
+
+type Kept = CollectionView['kept'][number] & Partial<Pick<KeptView, 'files'>>;
 
 const barWidth = 30;
 
@@ -14,26 +16,60 @@ function bar({ state, progress }: CollectionView): string {
   return `${state.padEnd(8)} [${'#'.repeat(filled).padEnd(barWidth, '-')}] ${Math.floor(100 * (progress ?? 0))}%`;
 }
 
-function describe(id: string, { results, gaps, message, removed }: CollectionView): string {
-  const lines = results.flatMap(({ path, bytes, shape, note }) => {
-    const facts = [shape?.join(' × '), bytes !== null && formatSize(bytes)].filter(Boolean).join(', ');
-    return [`${path}${facts && ` (${facts})`}`, note && `  ${note}`];
-  });
-  const chunks = [...new Set(gaps.map((gap) => gap.chunks))].join();
-  const rerun = `To run them again: chunkwatch resume ${id} --redo --only ${chunks}`;
-  const offers =
-    gaps.length > 0
-      ? [chunks.length < 2000 && rerun, message && `To merge what there is: chunkwatch collect ${id} --partial`]
-      : [];
+function describeResult({ path, bytes, shape, note, warnings, state }: ResultView): string[] {
+  const facts = [shape?.join(' × '), bytes !== null && formatSize(bytes), resultStates[state]]
+    .filter(Boolean)
+    .join(', ');
+  const notes = note?.split('\n').map((line) => `  ${warnings.includes(line) ? 'Warning: ' : ''}${line}`) ?? [];
+  return [`${path}${facts && ` (${facts})`}`, ...notes];
+}
+
+function describe(id: string, { results, gaps, failure, removed }: CollectionView, kept: readonly Kept[]): string {
+  const chunks = chunksToRerun(gaps);
+  const offers = [
+    chunks && chunks.length < 2000 && `To run them again: chunkwatch resume ${id} --redo --only ${chunks}`,
+    gaps.some(({ remedy }) => remedy === 'change') &&
+      `After a change to the output in the run file: chunkwatch resume ${id} --update && chunkwatch collect ${id}`,
+    failure &&
+      gaps.some(({ remedy }) => remedy !== 'change') &&
+      `To merge what there is: chunkwatch collect ${id} --partial`,
+  ];
+  const keptLines = kept.flatMap(({ name, path, files }) => [
+    `${name} stays on the cluster, as ${path}`,
+    ...firstFew(
+      (files ?? []).map((file) => `${file.path} (${file.bytes === null ? 'not there' : formatSize(file.bytes)})`),
+      30,
+    ).map((line) => `  ${line}`),
+  ]);
   return [
-    ...lines,
-    message ?? (gaps.length > 0 && 'The result has gaps.'),
+    ...results.flatMap(describeResult),
+    ...keptLines,
+    failure ?? (gaps.length > 0 && 'The result has gaps.'),
     ...firstFew(gaps.map(describeGap), 30),
     ...offers,
     removed && "The chunks' own files have been deleted.",
   ]
     .filter(Boolean)
     .join('\n');
+}
+
+/** A run that has nothing to merge has these as its result. */
+async function withFiles(client: Client, id: string, { kept, outputs }: CollectionView): Promise<Kept[]> {
+  const listed: Kept[] = [];
+  for (const output of outputs.length === 0 ? kept : []) {
+    const files: KeptView['files'] = [];
+    for (let total = 1; files.length < total; ) {
+      const query = { offset: files.length, limit: 1000 };
+      const page = await client.call('GET /runs/{id}/outputs/{name}/kept', {
+        params: { id, name: output.name },
+        query,
+      });
+      files.push(...page.files);
+      total = page.total;
+    }
+    listed.push({ ...output, files });
+  }
+  return outputs.length === 0 ? listed : kept;
 }
 
 async function cancelCollecting(id: string, flags: JsonFlag): Promise<void> {
@@ -52,7 +88,9 @@ export async function collect(name: string, { json, out, cancel, ...flags }: Col
     params,
     body: { ...flags, out: out && resolve(out) },
   });
-  const isUnderWay = () => ['waiting', 'fetching', 'merging'].includes(view.state);
+  // A merge of what there is never waits, so what waits after it is an earlier collect.
+  const isAtOnce = flags.wait === false && flags.partial;
+  const isUnderWay = () => ['fetching', 'merging'].includes(view.state) || (view.state === 'waiting' && !isAtOnce);
   if (
     flags.wait === false &&
     !flags.partial &&
@@ -68,6 +106,7 @@ export async function collect(name: string, { json, out, cancel, ...flags }: Col
     view = await getPatiently(link, 'GET /runs/{id}/collection', { params, query: { settle: 'true' } });
   }
   progress.clear();
-  report({ json }, view, () => describe(run.id, view));
-  if (view.state === 'failed') process.exitCode = exitCodes.failed;
+  const kept = await withFiles(link.client, run.id, view);
+  report({ json }, { ...view, kept }, () => describe(run.id, view, kept));
+  if (view.failure !== null || view.state === 'idle') process.exitCode = exitCodes.failed;
 }

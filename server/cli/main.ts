@@ -111,7 +111,7 @@ acting('resume', 'release what is held or suspended, and resubmit what failed or
   .option('--time <duration>', 'as in 2h')
   .addOption(new Option('--cause <cause>', 'only the chunks that failed of this').choices(causes))
   .option('--unfinished', 'also kill and restart live chunks')
-  .option('--redo', 'also run done chunks again')
+  .option('--redo', 'also run done chunks again, whose outputs and keep files are then replaced')
   .option('--update [file]', 'first take a corrected run file and its uploads');
 aboutRun('done', 'mark chunks done by hand')
   .requiredOption('--only <chunks>', 'as in 1-4,7')
@@ -122,9 +122,15 @@ aboutRun('collect', 'wait for a run, and fetch and merge its outputs')
   .option('--no-wait', 'exit with 3 if the run has not finished')
   .option('--partial', 'fill the places of missing chunks with the missing value')
   .option('--remove', 'then delete the chunks on both sides')
-  .addOption(new Option('--cancel', 'take back a collect that still waits').conflicts(['out', 'partial', 'remove']))
+  .option('--replace', "overwrite what is there: another run's result, or one that holds more")
+  .addOption(
+    new Option('--cancel', 'take back a collect that still waits').conflicts(['out', 'partial', 'remove', 'replace']),
+  )
   .action(collect);
-aboutRun('remove', 'forget a run').option('--files', 'also delete its folder and its fetched chunks').action(remove);
+aboutRun('remove', 'forget a run')
+  .option('--files', 'also delete its folder and its fetched chunks, collected or not')
+  .option('--discard', 'with --files: even if that takes the last copy of a result or a keep file')
+  .action(remove);
 reporting('clean', 'list, and then delete, the folders of old collected runs')
   .option('--older-than <duration>', 'since they were collected', '7d')
   .option('--yes', 'do not ask')

@@ -6,20 +6,32 @@ import { connect } from './client';
 import { hasTerminal } from './login';
 import { exitCodes, type JsonFlag, report, table, tell } from './output';
 
-export async function remove(name: string, { json, files }: JsonFlag & { files?: boolean }): Promise<void> {
+async function agrees(question: string): Promise<boolean> {
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  return /^y(?:es)?$/i.test((await terminal.question(question).finally(() => terminal.close())).trim());
+}
+
+type RemoveFlags = JsonFlag & { files?: boolean; discard?: boolean };
+
+export async function remove(name: string, { json, files, discard }: RemoveFlags): Promise<void> {
   const client = await connect();
-  const result = await client.call('POST /runs/{id}/remove', { params: { id: name }, body: { files } });
+  const params = { id: (await client.call('GET /runs/{id}', { params: { id: name } })).id };
+  const losses = files && !discard ? await client.call('GET /runs/{id}/losses', { params }) : [];
+  const asks = losses.length > 0 && hasTerminal();
+  // What the server refuses, it names itself.
+  for (const { text, needsDiscard } of losses) if (asks || !needsDiscard) tell(text);
+  if (asks && !(await agrees('Delete all the same? (yes/no) '))) {
+    process.exitCode = exitCodes.failed;
+    return tell('Nothing was deleted.');
+  }
+  const result = await client.call('POST /runs/{id}/remove', { params, body: { files, discard: discard ?? asks } });
+  const stay = losses.length > 0 || discard ? '' : '; merged results stay';
   report(
     { json },
     result,
     () =>
-      `Forgot run ${result.id}. ${files ? 'Its folder and chunks are deleted; merged results stay.' : 'Its files stay where they are.'}`,
+      `Forgot run ${result.id}. ${files ? `Its folder and chunks are deleted${stay}.` : 'Its files stay where they are.'}`,
   );
-}
-
-async function agrees(question: string): Promise<boolean> {
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  return /^y(?:es)?$/i.test((await terminal.question(question).finally(() => terminal.close())).trim());
 }
 
 export async function clean({

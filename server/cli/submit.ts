@@ -5,6 +5,8 @@ import { connect } from './client';
 import { type JsonFlag, report, tell } from './output';
 import { wait } from './wait';
 
+const warn = (warning: string) => tell(`Warning: ${warning}`);
+
 function describePlan({
   name,
   cluster,
@@ -38,9 +40,11 @@ export async function submit(
   const body = { file: resolve(file), cluster: flags.cluster, only: flags.only };
   if (flags.dryRun) {
     const plan = await client.call('POST /plan', { body });
+    plan.warnings.forEach(warn);
     return report(flags, plan, () => describePlan(plan));
   }
   const run = await client.call('POST /runs', { body });
+  run.warnings.forEach(warn);
   const held = run.counts.held > 0 ? `, of which ${run.counts.held} are held until "chunkwatch resume ${run.id}"` : '';
   const started = `Started ${run.name} as run ${run.id}: ${plural(run.total, 'chunk')} on ${run.cluster}${held}.`;
   if (!flags.wait)

@@ -1,24 +1,25 @@
 /** APT's results as one .mat: `out1`, `out2`… each a cell array with an element for every instance. */
 import { readFileSync } from 'node:fs';
-import { Damaged } from '../formats/bytes';
+import { Damaged, Unsupported } from '../formats/bytes';
 import { cellStart, emptyMatrix, type Matrix, matStart, readMat } from '../formats/mat';
 import { badInput } from '../model/errors';
 import { product, sum } from '../model/lists';
-import { type ArrayFormat, readEach, writeParts } from './array-format';
+import { type Format, readEach, writeParts } from './format';
 
 const hasObject = ({ kind, items }: Matrix): boolean => kind === 'object' || items.some(hasObject);
 
-export const apt: ArrayFormat = async (workshop) => {
-  const { files, storage, faults, output } = workshop;
+export const apt: Format = async (workshop) => {
+  const { files, storage, findings, output } = workshop;
   const { shape, outputs } = output.cells ?? { shape: [], outputs: 0 };
   const boundary = (job: number) => Math.floor((product(shape) * job) / files.length + 0.5);
   const rowsOf = (job: number) => boundary(job) - boundary(job - 1);
   const chunks = await readEach(workshop, (path) => {
     const { variables, isLittle } = readMat(readFileSync(path));
     const results = variables.get('res');
-    if (!results || !isLittle)
-      throw new Damaged(results ? 'is big-endian, which cannot be merged' : 'has no variable "res"');
-    if (hasObject(results)) throw new Damaged('holds MATLAB objects or function handles, which only MATLAB can copy');
+    if (!results) throw new Damaged('has no variable "res"');
+    if (!isLittle) throw new Unsupported('is big-endian, which cannot be merged');
+    if (hasObject(results))
+      throw new Unsupported('holds MATLAB objects or function handles, which only MATLAB can copy');
     const rows = results.items.length / outputs;
     const columns = Array.from({ length: outputs }, (_, i) =>
       Buffer.concat(results.items.slice(i * rows, (i + 1) * rows).map(({ raw }) => raw)),
@@ -27,7 +28,7 @@ export const apt: ArrayFormat = async (workshop) => {
   });
   for (const [job, { rows }] of chunks) {
     if (rows === rowsOf(job)) continue;
-    faults.set(job, `has ${rows} results, where its job had ${rowsOf(job)} instances`);
+    findings.fault(job, `has ${rows} results, where its job had ${rowsOf(job)} instances`);
     chunks.delete(job);
   }
   if (chunks.size === 0) return null;
@@ -46,5 +47,5 @@ export const apt: ArrayFormat = async (workshop) => {
         yield extent ? storage.bytes(extent, 0, bytes) : Buffer.alloc(bytes, emptyMatrix);
     }
   }
-  return { shape, array: null, write: (path, progress) => writeParts(path, parts(), storage.size, progress) };
+  return { shape, write: (path, progress) => writeParts(path, parts(), storage.size, progress) };
 };

@@ -1,6 +1,6 @@
 /** Builds a merged array band by band, in the order of its memory, so that its size does not matter. */
 import { type Box, bandsOf, flatIndex, overlap, relativeTo, stridesOf } from '../model/boxes';
-import { product } from '../model/lists';
+import { product, sum } from '../model/lists';
 import type { Extent, Storage } from './storage';
 
 /** One chunk's elements, in C order. */
@@ -19,6 +19,28 @@ export interface Assembly {
   fill: Buffer;
   pieces: Piece[];
 }
+
+/** Some of it is covered by no piece. */
+export const hasHoles = ({ shape, pieces }: Pick<Assembly, 'shape' | 'pieces'>) =>
+  sum(pieces.map(({ box }) => product(box.count))) < product(shape);
+
+/** A piece's first elements, as the result stores them. */
+export function elementsOf({ extent, stored }: Omit<Piece, 'box'>, count: number, itemSize: number, storage: Storage) {
+  const raw = storage.bytes(extent, 0, count * (stored?.itemSize ?? itemSize));
+  if (!stored) return raw;
+  const bytes = Buffer.allocUnsafeSlow(count * itemSize);
+  stored.convert(raw, bytes);
+  return bytes;
+}
+
+/** For text of a fixed width that goes into a wider one. */
+export const padding = (from: number, to: number): NonNullable<Piece['stored']> => ({
+  itemSize: from,
+  convert(source, into) {
+    into.fill(0);
+    for (let i = 0; i < source.length / from; i++) source.copy(into, i * to, i * from, (i + 1) * from);
+  },
+});
 
 export const bandBytes = 16 * 1024 ** 2;
 

@@ -59,8 +59,13 @@ async function fetchBundle(host: Host, files: readonly Transfer[]): Promise<Tran
 }
 
 /** The system's `cksum` is several times faster than ours, and runs beside the server. */
-async function checksumOf(path: string): Promise<number> {
-  return Number.parseInt((await promisify(execFile)('cksum', [path])).stdout, 10);
+export async function checksumsOf(paths: readonly string[]): Promise<number[]> {
+  const checksums: number[] = [];
+  for (const batch of batches(paths, 200)) {
+    const { stdout } = await promisify(execFile)('cksum', batch);
+    for (const [checksum] of stdout.matchAll(/^\d+(?= \d+ \/)/gm)) checksums.push(Number(checksum));
+  }
+  return checksums;
 }
 
 /** Adds the bytes from `have` up to `size`. Gives whether there were that many. */
@@ -114,7 +119,7 @@ async function fetchSingly(host: Host, file: Transfer): Promise<Problem | null> 
 
   const resumedAt = (await stat(part).catch(() => null))?.size ?? 0;
   if (!(await append(host, remote, part, resumedAt, size))) return unreadable;
-  if (file.checksum === null || (await checksumOf(part)) === file.checksum) {
+  if (file.checksum === null || (await checksumsOf([part]))[0] === file.checksum) {
     await rename(part, file.local);
     return null;
   }

@@ -1,76 +1,113 @@
-/** Merges one output. */
-import { constants, copyFileSync, mkdirSync } from 'node:fs';
+/** Merges one output into drafts. It replaces and deletes nothing else. */
+import { constants, copyFileSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { badInput, UserError } from '../model/errors';
-import { gapsOf } from '../model/run/gaps';
+import { toRanges } from '../model/ranges';
+import { describeGap } from '../model/run/gaps';
+import { chunkFileName, extensionOf } from '../model/run/outputs';
+import { firstFew } from '../model/text';
 import { apt } from './apt';
-import type { Workshop } from './array-format';
-import { extensionOf, type Merged, type MergeJob, type Progress } from './job';
+import { contentOf } from './content';
+import { Findings } from './findings';
+import type { Joined, Prepared, Workshop } from './format';
+import { type Draft, type DraftFile, draftPath, type Merged, type MergeJob, type Progress } from './job';
 import { npy } from './npy';
 import { rds } from './rds';
 import { Storage } from './storage';
-import { writeWhole } from './write-whole';
 
 /** The libraries of tables and NetCDF take a while to load, and so are loaded only when they are needed. */
-export async function prepare(workshop: Workshop) {
-  const extension = extensionOf(workshop.output.file).toLowerCase();
-  try {
-    if (workshop.output.apart) return 'unmergeable';
-    if (workshop.output.cells) return await apt(workshop);
-    if (extension === '.rds') return await rds(workshop);
-    if (extension === '.npy') return await npy(workshop);
-    if (extension === '.csv' || extension === '.tsv')
-      return await (await import('./table')).table(workshop, extension === '.tsv');
-    return /^\.(?:nc4?|cdf)$/.test(extension) ? await (await import('./netcdf')).netcdf(workshop) : 'unmergeable';
-  } catch (error) {
+async function byFormat(workshop: Workshop): Promise<Prepared> {
+  const { output } = workshop;
+  const extension = extensionOf(output.file).toLowerCase();
+  const alone = (joined: Joined | null) => ({ joined, keepsFiles: false });
+  const besideFiles = (joined: Joined | null) => ({ joined, keepsFiles: true });
+  if (extension === '.json') return besideFiles(await (await import('./tables/json')).json(workshop));
+  if (output.apart || output.as !== undefined) return besideFiles(null);
+  if (output.cells) return alone(await apt(workshop));
+  if (extension === '.rds') return rds(workshop);
+  if (extension === '.npy') return alone(await npy(workshop));
+  if (/^\.[ct]sv$/.test(extension)) return alone(await (await import('./tables/csv')).csv(workshop));
+  if (/^\.(?:nc4?|cdf)$/.test(extension)) return alone(await (await import('./netcdf')).netcdf(workshop));
+  if (/^\.(?:parquet|pq)$/.test(extension))
+    return besideFiles(await (await import('./tables/parquet')).parquet(workshop));
+  return besideFiles(null);
+}
+
+export function prepare(workshop: Workshop): Promise<Prepared> {
+  return byFormat(workshop).catch((error: unknown) => {
     throw error instanceof UserError
       ? badInput(`The output "${workshop.output.name}" cannot be merged: ${error.message}`)
       : error;
-  }
+  });
 }
 
-async function keepPerChunk({ files, output, folder }: MergeJob, progress: Progress): Promise<string> {
-  const place = join(folder, output.name);
-  mkdirSync(place, { recursive: true });
-  for (const [i, file] of files.entries()) {
-    if (file)
-      await writeWhole(join(place, i + 1 + extensionOf(output.file)), (part) =>
-        copyFileSync(file, part, constants.COPYFILE_FICLONE),
-      );
-    progress(i / files.length);
+async function copyEach({ axes, files, output }: MergeJob, chunks: number[], folder: string, progress: Progress) {
+  mkdirSync(folder);
+  const copies: DraftFile[] = [];
+  for (const chunk of chunks) {
+    const name = chunkFileName(output, axes, chunk);
+    // Exclusively, since two names may be one on a disk that ignores case.
+    copyFileSync(files[chunk - 1] ?? '', join(folder, name), constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL);
+    copies.push({ name, chunks: [[chunk, chunk]], ...(await contentOf(join(folder, name))) });
+    progress(copies.length / chunks.length);
   }
-  return place;
+  return copies;
 }
 
 export async function merge(job: MergeJob, progress: Progress): Promise<Merged> {
-  const { output, folder, files, partial } = job;
+  const { output, folder, files, partial, runId } = job;
   mkdirSync(folder, { recursive: true });
-  const workshop: Workshop = {
-    ...job,
-    storage: new Storage(folder),
-    faults: new Map(),
-    guess: false,
-    progress: (share) => progress(share / 2),
+  const findings = new Findings();
+  const storage = new Storage(folder);
+  const begun: string[] = [];
+  const begin = (extension: string) => {
+    const path = draftPath(folder, output.name + extension, runId);
+    rmSync(path, { recursive: true, force: true });
+    begun.push(path);
+    return { path, output: output.name, stem: output.name, extension };
   };
+  const writing: Progress = (share) => progress(0.5 + share / 2);
   try {
-    const prepared = await prepare(workshop);
-    const faults = gapsOf(output.name, workshop.faults);
-    const hasGaps = faults.length > 0 || files.includes(null);
-    if (prepared === null || (hasGaps && !partial)) return { path: null, faults, shape: null, note: null };
-    if (prepared === 'unmergeable') {
-      const sound = files.map((file, i) => (workshop.faults.has(i + 1) ? null : file));
-      return {
-        path: await keepPerChunk({ ...job, files: sound }, progress),
-        faults,
+    const reading: Progress = (share) => progress(share / 2);
+    const { joined, keepsFiles } = await prepare({ ...job, storage, findings, isPreview: false, progress: reading });
+    // Files that are kept apart need not fit together, so only the stacking fails.
+    const unstacked = keepsFiles ? findings.gaps(output.name).filter(({ remedy }) => remedy === 'change') : [];
+    if (keepsFiles) findings.misfits.clear();
+    const gaps = findings.gaps(output.name);
+    const chunks = files.flatMap((file, i) => (file && !findings.rejects(i + 1) ? i + 1 : []));
+    if (chunks.length === 0 || (chunks.length < files.length && !partial)) return { drafts: [], gaps };
+
+    const drafts: Draft[] = [];
+    if (keepsFiles) {
+      const place = begin('');
+      drafts.push({
+        ...place,
+        name: output.name,
+        isFolder: true,
+        files: await copyEach(job, chunks, place.path, joined ? () => {} : writing),
         shape: null,
-        note: 'Each chunk keeps its own file, under its number.',
-      };
+        notes: [`Each chunk keeps its own file, ${output.as ? `named ${output.as}` : 'under its number'}.`],
+        warnings: firstFew(unstacked.map(describeGap), 5).map((line) => `They are not stacked into one table. ${line}`),
+      });
     }
-    const path = await writeWhole(join(folder, output.name + extensionOf(output.file)), (part) =>
-      prepared.write(part, (share) => progress(0.5 + share / 2)),
-    );
-    return { path, faults, shape: prepared.shape, note: (hasGaps ? prepared.gapNote : null) ?? null };
+    if (joined && unstacked.length === 0) {
+      const place = begin(joined.extension ?? extensionOf(output.file));
+      await joined.write(place.path, writing);
+      drafts.push({
+        ...place,
+        name: keepsFiles ? place.stem + place.extension : output.name,
+        isFolder: false,
+        files: [{ name: '', chunks: toRanges(chunks), ...(await contentOf(place.path)) }],
+        shape: joined.shape,
+        notes: [...findings.notes],
+        warnings: [...findings.warnings],
+      });
+    }
+    return { drafts, gaps };
+  } catch (error) {
+    for (const path of begun) rmSync(path, { recursive: true, force: true });
+    throw error;
   } finally {
-    workshop.storage.close();
+    storage.close();
   }
 }

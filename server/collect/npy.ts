@@ -4,9 +4,11 @@ import { numberAt, readSome, swapped } from '../formats/bytes';
 import { maxHeaderBytes, type NpyHeader, npyHeader, parseNpyHeader } from '../formats/npy';
 import { indexesOf, flatIndex } from '../model/boxes';
 import { commonest, product } from '../model/lists';
-import { type ArrayFormat, type LabelledArray, readEach, writeParts } from './array-format';
-import { assemble, type Piece } from './assemble';
-import { keepAlike, place, reversed } from './placement';
+import { plural } from '../model/units';
+import { assemble, hasHoles, type Piece, padding } from './assemble';
+import { keepAlike } from './findings';
+import { type Format, type LabelledArray, readEach, writeParts } from './format';
+import { place, reversed, takeEmpty } from './placement';
 import type { Extent, Storage } from './storage';
 
 function readHeader(path: string) {
@@ -40,47 +42,82 @@ function missingValue({ kind, wordSize }: NpyHeader): Buffer | null {
   return nan && (kind === 'f' || kind === 'c') ? Buffer.from(nan, 'hex') : null;
 }
 
-export const npy: ArrayFormat = async (workshop) => {
-  const { axes, output, storage, faults, guess } = workshop;
+const isText = ({ kind }: NpyHeader) => kind === 'S' || kind === 'U';
+
+/** Text takes the width of the widest chunk, as NumPy gives it. */
+function resultType(chunks: readonly NpyHeader[]): NpyHeader | undefined {
+  const usual = commonest(chunks, ({ descr }) => descr);
+  if (!usual || !isText(usual)) return usual;
+  const itemSize = chunks.reduce((widest, chunk) => Math.max(widest, chunk.itemSize), 0);
+  return { ...usual, itemSize, descr: usual.descr.slice(0, 2) + itemSize / usual.wordSize };
+}
+
+function conversion(from: NpyHeader, to: NpyHeader): Piece['stored'] {
+  if (from.descr === to.descr) return undefined;
+  const padded = padding(from.itemSize, to.itemSize);
+  const convert = (source: Buffer, into: Buffer) => {
+    if (from.descr[0] !== to.descr[0]) swapped(source, from.wordSize);
+    if (from.itemSize === to.itemSize) source.copy(into);
+    else padded.convert(source, into);
+  };
+  return { itemSize: from.itemSize, convert };
+}
+
+export const npy: Format = async (workshop) => {
+  const { axes, output, storage, findings } = workshop;
   const chunks = await readEach(workshop, readHeader);
-  keepAlike(chunks, faults, ({ descr, shape }) => `${shape.length} dimensions of the type ${descr.slice(1)}`);
-  const usual = commonest(chunks.values(), ({ descr }) => descr);
+  // Whatever it lacks, np.array([]) is one dimension of floats.
+  const empty = takeEmpty(chunks, ({ shape }) => shape.includes(0));
+  keepAlike(
+    chunks,
+    findings,
+    ({ shape }) => [plural(shape.length, 'dimension')],
+    'Give every chunk the same dimensions',
+  );
+  keepAlike(
+    chunks,
+    findings,
+    (chunk) => [`the type ${isText(chunk) ? chunk.kind : chunk.descr.slice(1)}`],
+    'Save every chunk with one type, as astype() does',
+  );
+  const usual = resultType([...chunks.values()]);
   if (!usual) return null;
   const { descr, kind, itemSize, wordSize } = usual;
   const fortran = commonest([...chunks.values()].filter(hasOrder), (one) => one.fortran)?.fortran ?? false;
   const shapes = new Map([...chunks].map(([chunk, { shape }]) => [chunk, shape]));
   const { shape, boxes, dimensionOf } = place(
-    { axes, along: output.along, names: usual.shape.map(() => null), shapes, guess },
-    faults,
+    { axes, along: output.along, names: usual.shape.map(() => null), shapes, empty },
+    findings,
   );
 
-  const swap: Piece['stored'] = { itemSize, convert: (from, into) => swapped(from, wordSize).copy(into) };
   const pieces = [...chunks].flatMap(([chunk, header]): Piece[] => {
     const box = boxes.get(chunk);
     if (!box) return [];
     const extent = hasOrder(header) && header.fortran !== fortran ? transposed(storage, header, header) : header;
-    return [{ box: fortran ? reversed(box) : box, extent, stored: header.descr === descr ? undefined : swap }];
+    return [{ box: fortran ? reversed(box) : box, extent, stored: conversion(header, usual) }];
   });
   const missing = missingValue(usual);
   const array: LabelledArray = {
     shape: fortran ? shape.toReversed() : shape,
     itemSize,
     pieces,
-    title: output.name,
+    title: kind === 'c' ? `${output.name}, real part` : output.name,
     isColumnMajor: fortran,
     fill: missing ? swapped(missing, descr.startsWith('>') ? wordSize : 1) : Buffer.of(0),
     names: shape.map((_, i) => axes[dimensionOf.indexOf(fortran ? shape.length - 1 - i : i)]?.name ?? null),
     split: dimensionOf.map((dimension) => (fortran ? shape.length - 1 - dimension : dimension)),
     valueAt: (bytes, at) => numberAt(bytes, at, kind === 'c' ? 'f' : kind, wordSize, !descr.startsWith('>')),
   };
+  if (!missing && hasHoles(array))
+    findings.warnings.add(`The type ${descr.slice(1)} has no missing value, so the gaps hold zeros.`);
+  const isDrawn = 'biu'.includes(kind) || ('fc'.includes(kind) && [4, 8].includes(wordSize));
   function* parts() {
     yield npyHeader(descr, fortran, shape);
     for (const [, band] of assemble(array, storage)) yield band;
   }
   return {
     shape,
-    array: 'biufc'.includes(kind) && [1, 2, 4, 8].includes(wordSize) ? array : null,
-    gapNote: missing ? undefined : `The type ${descr.slice(1)} has no missing value, so the gaps hold zeros.`,
+    array: isDrawn ? array : undefined,
     write: (path, progress) => writeParts(path, parts(), product(shape) * itemSize, progress),
   };
 };

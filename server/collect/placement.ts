@@ -1,11 +1,10 @@
 /** Where each chunk goes in the merged array. It is the same for every format. */
-import { type Axis, axisLength, membersOf, partBounds, positionsOf } from '../model/run/axes';
 import type { Box } from '../model/boxes';
 import { badInput } from '../model/errors';
 import { commonest, groupBy, sum } from '../model/lists';
-
-/** Why each chunk cannot be used. */
-export type Faults = Map<number, string>;
+import { type Axis, axisLength, membersOf, partBounds, positionsOf } from '../model/run/axes';
+import type { Findings } from './findings';
+import { fillInLengths, type Slice, type SliceHints } from './missing-slices';
 
 export interface Placement {
   /** The chunks' own dimensions, and then one for each axis that becomes a new one. */
@@ -16,21 +15,36 @@ export interface Placement {
   boxes: Map<number, Box>;
 }
 
-export interface Placing {
+export interface Placing extends SliceHints {
   axes: readonly Axis[];
   along: Record<string, string>;
   /** The names of the chunks' dimensions, where they have any. */
   names: readonly (string | null)[];
   shapes: ReadonlyMap<number, readonly number[]>;
+  /** Chunks that found nothing, and so have no shape. They take up no room that others do not need. */
+  empty: readonly number[];
   /** Chunks may differ along a dimension that is not joined; the shorter ones are padded. */
   ragged?: boolean;
-  /** For a preview: the size of a slice that has no chunk yet is guessed. */
-  guess?: boolean;
 }
 
-function joinedDimension(axis: Axis, { along, names }: Placing): number | null {
+interface Member {
+  chunk: number;
+  positions: number[];
+  start: number[];
+  count: number[];
+}
+
+/** What `along` says of an axis, under the name of any of its members. */
+export function givenFor(axis: Axis, along: Record<string, string>): string | undefined {
+  return membersOf(axis)
+    .map(({ name }) => (Object.hasOwn(along, name) ? along[name] : undefined))
+    .find(Boolean);
+}
+
+/** The dimension that an axis lies along; null if it becomes a new one. */
+export function joinedDimension(axis: Axis, { along, names }: Pick<Placing, 'along' | 'names'>): number | null {
   const members = membersOf(axis);
-  const given = members.map(({ name }) => (Object.hasOwn(along, name) ? along[name] : undefined)).find(Boolean);
+  const given = givenFor(axis, along);
   const known = names.some(Boolean)
     ? `Its dimensions are: ${names.map((name, i) => name ?? i).join(', ')}.`
     : `It has ${names.length} dimensions, with no names, counted from 0.`;
@@ -60,80 +74,90 @@ function partLengths(axes: readonly Axis[]): ((position: number) => number) | nu
   };
 }
 
-export function place(placing: Placing, faults: Faults): Placement {
-  const { axes, names, shapes, ragged, guess } = placing;
+export function place(placing: Placing, findings: Findings): Placement {
+  const { axes, names, shapes, empty, ragged } = placing;
   const added: Axis[] = [];
   const dimensionOf = axes.map((axis) => joinedDimension(axis, placing) ?? names.length + added.push(axis) - 1);
-  const chunks = [...shapes].map(([chunk, own]) => ({
-    chunk,
-    positions: positionsOf(axes, chunk),
-    start: [] as number[],
-    count: [...own, ...added.map(() => 1)],
-  }));
+  const members = [...shapes].map(
+    ([chunk, own]): Member => ({
+      chunk,
+      positions: positionsOf(axes, chunk),
+      start: [],
+      count: [...own, ...added.map(() => 1)],
+    }),
+  );
+  const emptyPositions = empty.map((chunk) => positionsOf(axes, chunk));
+  findings.noteEmpty(empty);
 
-  const shape = [...names, ...added].map((_, dimension) => {
+  /** Gives the dimension's length, and notes each member's start along it. */
+  function layOut(dimension: number): number {
     const joined = axes.flatMap((axis, i) => (dimensionOf[i] === dimension ? { axis, i } : []));
     const label = names[dimension] ? `"${names[dimension]}"` : `dimension ${dimension}`;
-    const lengthOf = ({ count }: (typeof chunks)[number]) => count[dimension] ?? 1;
+    const lengthOf = ({ count }: Member) => count[dimension] ?? 1;
     // Several axes along one dimension go as the chunks do: the first varies fastest.
-    const slotOf = ({ positions }: (typeof chunks)[number]) =>
-      joined.reduceRight((slot, { axis, i }) => slot * axisLength(axis) + (positions[i] ?? 0), 0);
-    const slots = groupBy(chunks, slotOf);
+    const sliceAt = (positions: readonly number[]) =>
+      joined.reduceRight((slice, { axis, i }) => slice * axisLength(axis) + (positions[i] ?? 0), 0);
+    const bySlice = groupBy(members, ({ positions }) => sliceAt(positions));
+    const emptySlices = new Set(emptyPositions.map(sliceAt));
     const part = partLengths(joined.map(({ axis }) => axis));
     const fitting = (at: number) =>
-      part ? chunks.filter((chunk) => chunk.count[at] === part(slotOf(chunk))).length : 0;
-    const expected = 2 * fitting(dimension) > chunks.length ? part : null;
-    const better = names.findIndex((_, at) => !dimensionOf.includes(at) && fitting(at) === chunks.length);
+      part ? members.filter(({ count, positions }) => count[at] === part(sliceAt(positions))).length : 0;
+    const expected = 2 * fitting(dimension) > members.length ? part : null;
+    const better = names.findIndex((_, at) => !dimensionOf.includes(at) && fitting(at) === members.length);
     if (part && !names[dimension] && fitting(dimension) === 0 && better >= 0) {
       throw badInput(
         `the parts of "${joined[0]?.axis.name}" have the lengths of dimension ${better}, and "along" says ${dimension}. Dimensions count from 0.`,
       );
     }
-    const seen = [...new Set(chunks.map(lengthOf))];
+    const advice =
+      joined.length === 0 && added[0]
+        ? `To join them end to end there, give the output along: {${added[0].name}: ${names[dimension] ?? dimension}}`
+        : 'Make the chunks alike there';
 
-    const lengths = Array.from(
-      { length: joined.reduce((count, { axis }) => count * axisLength(axis), 1) },
-      (_, slot) => {
-        const members = slots.get(slot) ?? [];
-        if (ragged && joined.length === 0) return Math.max(...seen);
-        const length =
-          expected?.(slot) ?? commonest(members.map(lengthOf)) ?? (seen.length === 1 || guess ? seen[0] : undefined);
-        if (length === undefined)
-          throw badInput(
-            `every chunk of slice ${slot + 1} along ${label} is missing, and the others differ in length, so its size cannot be known. Run one of them again.`,
-          );
-        for (const member of members) {
-          if (lengthOf(member) !== length)
-            faults.set(member.chunk, `has ${lengthOf(member)} along ${label}, where ${length} would fit the others`);
-        }
-        return length;
-      },
+    function sliceOf(at: number): Slice {
+      const within = bySlice.get(at) ?? [];
+      const chunk = within[0]?.chunk;
+      if (dimension >= names.length) return { chunk, length: 1 };
+      if (ragged && joined.length === 0) {
+        const length = within.reduce((most, member) => Math.max(most, lengthOf(member)), 0);
+        if (within.some((member) => lengthOf(member) < length))
+          findings.notes.add(`Chunks that are shorter than ${length} along ${label} are padded with NA at the end.`);
+        return { chunk, length };
+      }
+      const length = expected?.(at) ?? commonest(within.map(lengthOf)) ?? (emptySlices.has(at) ? 0 : undefined);
+      for (const member of within.filter((one) => lengthOf(one) !== length))
+        findings.misfit(
+          member.chunk,
+          `has ${lengthOf(member)} along ${label}, where ${length} would fit the others. ${advice}`,
+        );
+      return { chunk, length };
+    }
+    const count = joined.reduce((all, { axis }) => all * axisLength(axis), 1);
+    const slices = Array.from({ length: count }, (_, at) => sliceOf(at));
+    const lengths = fillInLengths(
+      slices,
+      { dimension, label, axes: joined.map(({ axis }) => axis) },
+      placing,
+      findings,
     );
     let end = 0;
     const starts = lengths.map((length) => (end += length) - length);
-    for (const chunk of chunks) chunk.start.push(starts[slotOf(chunk)] ?? 0);
+    for (const member of members) member.start.push(starts[sliceAt(member.positions)] ?? 0);
     return sum(lengths);
-  });
-  const boxes = new Map(
-    chunks.filter(({ chunk }) => !faults.has(chunk)).map(({ chunk, start, count }) => [chunk, { start, count }]),
-  );
+  }
+
+  const shape = [...names, ...added].map((_, dimension) => layOut(dimension));
+  const boxes = new Map(members.map(({ chunk, start, count }) => [chunk, { start, count }]));
+  findings.prune(boxes);
   return { shape, added, dimensionOf, boxes };
 }
 
-/** Takes out the chunks that differ from most, and gives one of the rest. */
-export function keepAlike<Chunk>(
-  chunks: Map<number, Chunk>,
-  faults: Faults,
-  describe: (chunk: Chunk) => string,
-): Chunk | undefined {
-  const described = [...chunks].map(([index, chunk]) => ({ index, chunk, text: describe(chunk) }));
-  const usual = commonest(described, ({ text }) => text);
-  for (const { index, text } of described) {
-    if (text === usual?.text) continue;
-    faults.set(index, `has ${text.slice(0, 200)}, where most have ${usual?.text.slice(0, 200)}`);
-    chunks.delete(index);
-  }
-  return usual?.chunk;
+/** Takes out the chunks that found nothing, and gives their numbers. If all did, they stay, to give the result its form. */
+export function takeEmpty<Chunk>(chunks: Map<number, Chunk>, isEmpty: (chunk: Chunk) => boolean): number[] {
+  const empty = [...chunks].flatMap(([index, chunk]) => (isEmpty(chunk) ? index : []));
+  if (empty.length === chunks.size) return [];
+  for (const index of empty) chunks.delete(index);
+  return empty;
 }
 
 /** From Fortran's order of dimensions to C's. */

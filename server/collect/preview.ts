@@ -1,11 +1,14 @@
 /** A look at an output while its chunks arrive: a 2-D slice of an array, or a table's first rows. */
 import { mkdirSync, statSync } from 'node:fs';
 import { bytesOf } from '../formats/bytes';
-import { axisLength, positionsOf } from '../model/run/axes';
 import { flatIndex, stridesOf } from '../model/boxes';
+import { positionsOf } from '../model/run/axes';
 import type { PreviewView } from '../model/run/collection';
+import { describeGap } from '../model/run/gaps';
 import { shortened } from '../model/text';
-import type { LabelledArray } from './array-format';
+import { elementsOf } from './assemble';
+import { Findings } from './findings';
+import type { LabelledArray } from './format';
 import type { MergeJob } from './job';
 import { prepare } from './merge';
 import { Storage } from './storage';
@@ -16,16 +19,18 @@ const maxFiles = 5000;
 
 const none = (why: string): PreviewView => ({ kind: 'none', why });
 
-/** The slice goes through the dimensions that the run is cut along, unless they are short, and the first index of all others. */
-function heatMap(
-  { shape, split, names, title, pieces, itemSize, isColumnMajor, ...array }: LabelledArray,
-  storage: Storage,
-): PreviewView {
+/** The dimensions that go down and across: those that the run is cut along, unless they are short. */
+function shownDimensions({ shape, split, isColumnMajor }: LabelledArray): number[] {
   const bySize = shape.map((_, i) => i).sort((a, b) => (shape[b] ?? 0) - (shape[a] ?? 0));
-  const shown = [...new Set([...split.filter((i) => (shape[i] ?? 0) >= 8), ...bySize])]
+  return [...new Set([...split.filter((i) => (shape[i] ?? 0) >= 8), ...bySize])]
     .filter((i) => (shape[i] ?? 0) > 1)
     .slice(0, 2)
     .sort((a, b) => (isColumnMajor ? b - a : a - b));
+}
+
+/** The slice goes through the first index of all other dimensions. */
+function heatMap(array: LabelledArray, shown: readonly number[], storage: Storage) {
+  const { shape, names, title, pieces, itemSize } = array;
   const [across = -1, down = -1] = shown.toReversed();
   const [columns = 1, rows = 1] = [shape[across], shape[down]];
   // Both sides shrink alike, unless that would leave one too thin to see.
@@ -57,9 +62,7 @@ function heatMap(
         box.count.map((count, i) => (shown.includes(i) ? count - 1 : 0)),
         box.count,
       );
-    const raw = storage.bytes(extent, 0, elements * (stored?.itemSize ?? itemSize));
-    const bytes = stored ? Buffer.alloc(elements * itemSize) : raw;
-    stored?.convert(raw, bytes);
+    const bytes = elementsOf({ extent, stored }, elements, itemSize, storage);
     for (const y of ys)
       for (const x of xs) values[y.pixel * width + x.pixel] = array.valueAt(bytes, (y.element + x.element) * itemSize);
   }
@@ -69,7 +72,7 @@ function heatMap(
     ? ['at the first index of the other dimensions']
     : [];
   return {
-    kind: 'heat',
+    kind: 'heat' as const,
     width,
     height,
     values: bytesOf(values).toString('base64'),
@@ -77,44 +80,56 @@ function heatMap(
   };
 }
 
-export async function preview(job: MergeJob): Promise<PreviewView> {
-  const isTable = /\.[ct]sv$/i.test(job.output.file);
-  const further = job.axes.flatMap((axis, i) => (axisLength(axis) > 1 ? i : [])).slice(2);
+/** The first files that are wanted, up to the limits. Of text tables and Parquet, only a little is read. */
+function withinLimits({ files, output }: MergeJob, isWanted: (chunk: number) => boolean) {
+  const isReadWhole = !/\.(?:[ct]sv|parquet|pq)$/i.test(output.file);
   let bytes = 0;
   let count = 0;
-  const files = job.files.map((file, i) => {
-    if (
-      !file ||
-      count >= (isTable ? 50 : maxFiles) ||
-      (!isTable && further.some((axis) => positionsOf(job.axes, i + 1)[axis] !== 0))
-    )
-      return null;
-    bytes += statSync(file, { throwIfNoEntry: false })?.size ?? 0;
-    return bytes > maxBytes ? null : (count++, file);
+  let isCut = false;
+  const chosen = files.map((file, i) => {
+    if (!file || isCut || !isWanted(i + 1)) return null;
+    bytes += isReadWhole ? (statSync(file, { throwIfNoEntry: false })?.size ?? 0) : 0;
+    isCut = bytes > maxBytes || count === (isReadWhole ? maxFiles : maxFiles / 10);
+    return isCut ? null : (count++, file);
   });
-  if (count === 0)
+  return { files: chosen, count, isCut };
+}
+
+export async function preview(job: MergeJob): Promise<PreviewView> {
+  const first = withinLimits(job, () => true);
+  if (first.count === 0)
     return none(
-      bytes > 0
+      first.isCut
         ? 'Its chunks are too large for a preview.'
         : 'The preview appears when the first chunk has been fetched.',
     );
   mkdirSync(job.folder, { recursive: true });
   const storage = new Storage(job.folder);
+  const read = (files: MergeJob['files'], findings: Findings) =>
+    prepare({ ...job, files, storage, findings, isPreview: true, progress() {} });
   try {
-    const faults = new Map<number, string>();
-    const prepared = await prepare({ ...job, files, storage, faults, guess: true, progress() {} });
-    const [[chunk, why] = []] = faults;
-    if (prepared === null) return none(`The output of chunk ${chunk} ${why}.`);
-    if (prepared !== 'unmergeable' && prepared.firstRows)
-      return {
-        kind: 'table',
-        rows: prepared.firstRows(20).map((row) => row.slice(0, 30).map((cell) => shortened(cell, 200))),
-      };
-    if (prepared === 'unmergeable' || !prepared.array) return none('Only arrays of numbers and tables have a preview.');
-    const map = heatMap(prepared.array, storage);
-    return map.kind === 'heat' && (bytes > maxBytes || count === maxFiles)
-      ? { ...map, caption: `${map.caption}; the first ${count} chunks only` }
-      : map;
+    const findings = new Findings();
+    const { joined, keepsFiles } = await read(first.files, findings);
+    const [gap] = findings.gaps(job.output.name);
+    if (gap && (!joined || (keepsFiles && findings.misfits.size > 0))) return none(describeGap(gap));
+    if (joined?.firstRows) {
+      const rows = await joined.firstRows(20);
+      return { kind: 'table', rows: rows.map((row) => row.slice(0, 30).map((cell) => shortened(cell, 200))) };
+    }
+    if (!joined?.array) return none('Only arrays of numbers and tables have a preview.');
+    const shown = shownDimensions(joined.array);
+    if (!first.isCut) return heatMap(joined.array, shown, storage);
+
+    // Now that the slice is known, the chunks that lie outside it can make room.
+    const { split } = joined.array;
+    const isInSlice = (chunk: number) =>
+      positionsOf(job.axes, chunk).every((position, axis) => position === 0 || shown.includes(split[axis] ?? -1));
+    const second = withinLimits(job, isInSlice);
+    const isSame = second.files.every((file, i) => !file || first.files[i]);
+    const array = isSame ? undefined : (await read(second.files, new Findings())).joined?.array;
+    const isAlike = array?.names.join() === joined.array.names.join();
+    const map = heatMap(array && isAlike ? array : joined.array, shown, storage);
+    return second.isCut || !(isSame || isAlike) ? { ...map, caption: `${map.caption}; the first chunks only` } : map;
   } finally {
     storage.close();
   }

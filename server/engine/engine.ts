@@ -15,7 +15,7 @@ import { Removal } from './runs/removal';
 import { Publisher } from './views/publisher';
 
 export function createEngine(environment: Environment) {
-  const { home, clock, disk } = environment;
+  const { home, clock } = environment;
   // First, so that a mistake in config.yaml is reported before anything is opened.
   const configs = environment.readConfig();
   const store = new Store(environment.openDatabase(), clock);
@@ -26,7 +26,7 @@ export function createEngine(environment: Environment) {
       : new AdoptedDriver(tracked, clusters, clock),
   );
   const clusters: Clusters = new Clusters(environment, store, (jobName) => runs.launcherOf(jobName));
-  const outputs = new Outputs(runs, clusters, environment);
+  const outputs = new Outputs(runs, clusters, store.written, environment);
   const publisher = new Publisher(runs, clusters, store.events, environment);
   const adoptions = new Adoptions(runs, clusters);
   const folderWatch = watchFolders(adoptions, clusters, store, clock);
@@ -40,7 +40,7 @@ export function createEngine(environment: Environment) {
     publisher,
     adoptions,
     launcher: new Launcher(runs, clusters, clock),
-    removal: new Removal(runs, outputs, { home, clock, disk }),
+    removal: new Removal(runs, outputs, clock),
 
     start(): void {
       clusters.apply(configs);

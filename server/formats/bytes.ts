@@ -4,6 +4,12 @@ import { readSync } from 'node:fs';
 /** A file that cannot be read. Its message completes "It …". */
 export class Damaged extends Error {}
 
+/** It is not in the format that its name says. */
+export class WrongFormat extends Damaged {}
+
+/** A sound file that holds what cannot be merged. The message also says what to change. */
+export class Unsupported extends Damaged {}
+
 export const cutShort = () => new Damaged('is cut short');
 
 /** Reads forwards, and never past the end. */

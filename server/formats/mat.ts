@@ -1,7 +1,7 @@
 /** MATLAB's .mat, versions 5 to 7. Version 7.3 is HDF5, and is only recognised. */
 import { inflateSync } from 'node:zlib';
 import { product } from '../model/lists';
-import { cutShort, Damaged, numberAt } from './bytes';
+import { cutShort, Damaged, numberAt, Unsupported } from './bytes';
 
 export interface Matrix {
   kind: 'cell' | 'struct' | 'char' | 'numbers' | 'object' | 'other';
@@ -68,7 +68,7 @@ function numbersIn(element: Element | undefined, isLittle: boolean): number[] {
 
 function matrixOf({ type, data, raw }: Element, isLittle: boolean, depth: number): Matrix {
   if (type !== matrixType) throw new Damaged('is damaged');
-  if (depth > maxDepth) throw new Damaged(`is nested more than ${maxDepth} deep`);
+  if (depth > maxDepth) throw new Unsupported(`is nested more than ${maxDepth} deep`);
   const [flags, ...parts] = elementsIn(data, isLittle);
   const code = (numbersIn(flags, isLittle)[0] ?? 6) & 255;
   // An object has no dimensions, and its properties lie elsewhere in the file.
@@ -111,7 +111,8 @@ export function readMat(bytes: Buffer): { variables: Map<string, Matrix>; isLitt
   const order = bytes.toString('latin1', 126, 128);
   if (order !== 'IM' && order !== 'MI') throw new Damaged('is no .mat file');
   const isLittle = order === 'IM';
-  if (numberAt(bytes, 124, 'u', 2, isLittle) !== 0x100) throw new Damaged('is of version 7.3, which cannot be read');
+  if (numberAt(bytes, 124, 'u', 2, isLittle) !== 0x100)
+    throw new Unsupported('is of version 7.3, which cannot be read');
   const inflated = ({ data }: Element) => {
     try {
       return inflateSync(data, { maxOutputLength: maxVariableBytes });

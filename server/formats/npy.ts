@@ -1,6 +1,6 @@
 /** NumPy's .npy: a line of Python, and then the raw elements. */
 import { product } from '../model/lists';
-import { cutShort, Damaged } from './bytes';
+import { cutShort, Damaged, Unsupported, WrongFormat } from './bytes';
 
 export interface NpyHeader {
   /** As in `<f8`. */
@@ -20,10 +20,10 @@ export const maxHeaderBytes = 10_012;
 /** `head` is the start of a file of `size` bytes. */
 export function parseNpyHeader(head: Buffer, size: number): NpyHeader {
   if (head.length < 12) throw cutShort();
-  if (!head.subarray(0, 6).equals(magic)) throw new Damaged('is no .npy file');
+  if (!head.subarray(0, 6).equals(magic)) throw new WrongFormat('is no .npy file');
   const [start, length] = head[6] === 1 ? [10, head.readUInt16LE(8)] : [12, head.readUInt32LE(8)];
   if (start + length > head.length)
-    throw start + length > size ? cutShort() : new Damaged('has a header of more than 10 kB');
+    throw start + length > size ? cutShort() : new Unsupported('has a header of more than 10 kB');
   const text = head.toString('latin1', start, start + length);
   const [, descr, kind = '', count] =
     /['"]descr['"]: *['"]([<>|]([biufcmMSU])(\d{1,6})(?:\[\w+\])?)['"]/.exec(text) ?? [];
@@ -31,7 +31,10 @@ export function parseNpyHeader(head: Buffer, size: number): NpyHeader {
   const lengths = /['"]shape['"]: *\(([\d, L]*)\)/.exec(text)?.[1];
   if (!order || lengths === undefined) throw new Damaged('has a damaged header');
   const itemSize = Number(count) * (kind === 'U' ? 4 : 1);
-  if (!descr || itemSize === 0) throw new Damaged('holds objects or records, which cannot be merged');
+  if (!descr || itemSize === 0)
+    throw new Unsupported(
+      'holds objects or records, which cannot be merged. Save a plain array, or keep each file with "as"',
+    );
   const shape = (lengths.match(/\d+/g) ?? []).map(Number);
   if (shape.length > 64 || shape.some((one) => one > 2 ** 48)) throw new Damaged('has an impossible shape');
   const expected = start + length + product(shape) * itemSize;

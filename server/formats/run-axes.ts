@@ -59,7 +59,10 @@ function zipped(axes: readonly PlainAxis[], rows: readonly PlainAxis[], field: F
   return first ? [joined(first, ...others), ...constants] : constants;
 }
 
-export function readAxes(keys: { axes?: Field; table?: Field; combine?: Field }, folder: string): Axis[] {
+export const readComment = (field: Field) =>
+  field.matching(/^[!#%&*/@-]{1,4}$/, 'is not a sign such as # or //', 'comment: "#"');
+
+export function readAxes(keys: Partial<Record<'axes' | 'table' | 'comment' | 'combine', Field>>, folder: string) {
   const owners = new Map(ownVariables.map((variable) => [variable, 'chunkwatch']));
   const claim = (axis: PlainAxis, what: string, field: Field) => {
     for (const variable of variableNames(axis)) {
@@ -77,14 +80,15 @@ export function readAxes(keys: { axes?: Field; table?: Field; combine?: Field },
     return { axis: claim(readAxis(name, value), 'axis', value), field: value };
   });
 
-  const { table, combine } = keys;
+  const { table, comment, combine } = keys;
+  if (!table) comment?.fail('it marks the rows of "table" that are passed over, and there is no table.');
+  const warnings: string[] = [];
   const rows: PlainAxis[] = [];
   if (table) {
     const file = resolve(folder, expandHome(table.text('table: samples.csv')));
-    const columns = parseTable(
-      table.parsed(() => readText(file), ''),
-      file,
-    );
+    const text = table.parsed(() => readText(file), '');
+    const { columns, warning } = parseTable(text, file, comment && readComment(comment));
+    if (warning) warnings.push(warning);
     rows.push(claim({ kind: 'count', name: 'row', count: columns[0]?.values.length ?? 0 }, "table's own axis", table));
     for (const column of columns) rows.push(claim({ kind: 'values', ...column }, 'column', table));
   }
@@ -100,5 +104,5 @@ export function readAxes(keys: { axes?: Field; table?: Field; combine?: Field },
         'Give each chunk a range of the work. Example: {size: 5000000, parts: 1000}',
     );
   }
-  return axes;
+  return { axes, warnings };
 }

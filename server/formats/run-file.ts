@@ -1,17 +1,17 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
-import { type Axis, filledIn, membersOf, totalChunks } from '../model/run/axes';
 import type { ClusterConfig } from '../model/cluster/config';
 import { badInput, messageOf } from '../model/errors';
-import type { Output, RunSpec, Upload } from '../model/run/run';
+import type { RunSpec, Upload } from '../model/run/run';
 import { nearest } from '../model/text';
 import { mebibyte } from '../model/units';
 import { expandHome } from '../system/paths';
 import { readResources, readRetry, readTemplate } from './resources';
 import { readMetrics } from './log-metrics';
 import { readAxes } from './run-axes';
-import { type Field, parseYaml, readText } from './yaml-field';
+import { readOutputs } from './run-outputs';
+import { type Field, parseYaml, readText, singleLine } from './yaml-field';
 
 const runKeys = [
   'name',
@@ -23,6 +23,7 @@ const runKeys = [
   'axes',
   'combine',
   'table',
+  'comment',
   'groupBy',
   'jobs',
   'maxRunning',
@@ -35,7 +36,6 @@ const runKeys = [
 ] as const;
 
 const smallest = '\n  name: hello\n  command: echo "chunk $CHUNK_INDEX"';
-const singleLine = /^[^\p{Cc}]+$/u;
 
 /** The one name in a run's folder that is not the user's. */
 export const ownFolder = '_chunkwatch';
@@ -98,42 +98,6 @@ function readEnv(field: Field | undefined): RunSpec['env'] {
   });
 }
 
-function readKeep(field: Field, axes: Axis[]): string {
-  const example = 'keep: "/project/{sample}.bam"';
-  field.matching(/^~?\/[^\p{Cc}$]*[^/]$/u, "is not a file's whole path on the cluster, with no $variable", example);
-  const template = readTemplate(field, axes, example);
-  const owners = new Map<string, number>();
-  for (let chunk = 1; chunk <= totalChunks(axes); chunk++) {
-    const path = filledIn(template, axes, chunk);
-    if (owners.has(path))
-      field.fail(`chunks ${owners.get(path)} and ${chunk} would both be kept as ${path}. Example: ${example}`);
-    if (path.split('/').includes('..')) field.fail(`chunk ${chunk} would be kept as ${path}, which leaves its folder.`);
-    owners.set(path, chunk);
-  }
-  return template;
-}
-
-function readOutputs(field: Field | undefined, axes: Axis[]): Output[] {
-  const example = 'outputs: {image: {file: tile.npy, along: {lon: 1}}}';
-  return (field?.entries(example) ?? []).map(([name, value]) => {
-    if (!/^[\p{L}\p{N}_][\p{L}\p{N}_. -]{0,79}$/u.test(name)) {
-      value.fail(`an output's name becomes a file's name, so keep to letters, digits, - and _. Example: ${example}`);
-    }
-    const keys = value.isMap ? value.keys(['file', 'along', 'keep'], example) : { file: value };
-    const fileField = keys.file ?? value.fail(`"file" is missing. Example: ${example}`);
-    const file = fileField.matching(singleLine, "is not a file's name", example).replace(/^\.\//, '');
-    if (file.split('/').some((part) => ['', '.', '..'].includes(part)) || /^\$\{?CHUNK_OUT/.test(file)) {
-      fileField.fail(`name a file inside $CHUNK_OUT, without that folder. Example: ${example}`);
-    }
-    const along = (keys.along?.entries(example) ?? []).map(([axis, dimension]): [string, string] => {
-      if (!axes.flatMap(membersOf).some((one) => one.name === axis))
-        dimension.fail(`there is no axis "${axis}". Example: ${example}`);
-      return [axis, dimension.text(example)];
-    });
-    return { name, file, along: Object.fromEntries(along), keep: keys.keep ? readKeep(keys.keep, axes) : null };
-  });
-}
-
 /** A run file as it was given. */
 export interface RunFile {
   /** Null for one that was typed in the page. */
@@ -153,7 +117,7 @@ export function readRunFile({ file, folder, text }: RunFile, clusters: readonly 
   const named = (name: string) => clusterNamed(clusters, name);
   const listed = chosen ? [named(chosen)] : keys.cluster?.list().map((item) => item.parsed(named, 'cluster: north'));
   const [first = named('local'), ...others] = listed ?? [];
-  const axes = readAxes(keys, folder);
+  const { axes, warnings } = readAxes(keys, folder);
   if (keys.groupBy) keys.jobs?.fail('give either groupBy or jobs. Example: groupBy: 10');
   const common = {
     name: required('name').matching(
@@ -177,6 +141,7 @@ export function readRunFile({ file, folder, text }: RunFile, clusters: readonly 
     metrics: readMetrics(keys.metrics),
     env: readEnv(keys.env),
     outputs: readOutputs(keys.outputs, axes),
+    warnings,
   };
   const on = (cluster: ClusterConfig): { cluster: ClusterConfig; spec: RunSpec } => ({
     cluster,

@@ -1,6 +1,7 @@
 /** A table of samples as spreadsheets save it. Cells stay exactly as typed. */
 import Papa from 'papaparse';
 import { badInput } from '../model/errors';
+import { firstFew } from '../model/text';
 
 interface Row {
   line: number;
@@ -10,10 +11,11 @@ interface Row {
 const delimiters = ['\t', ';', ','];
 const isBlank = (cell: string) => cell.trim() === '';
 const filled = ({ cells }: Row) => cells.filter((cell) => !isBlank(cell)).length;
+const beginsWith = ({ cells }: Row, sign: string) => cells[0]?.trimStart().startsWith(sign) ?? false;
 const isNumber = (cell: string | undefined) => /^\s*[-+]?[\d.,]*\d\s*$/.test(cell ?? '');
 
-/** Leaves out blank rows, and any title: rows of one cell above the first that has more. */
-function splitAt(text: string, delimiter: string) {
+/** Leaves out blank rows, comments, and any title: rows of one cell above the first that has more. */
+function splitAt(text: string, delimiter: string, comment: string | undefined) {
   const { data, errors } = Papa.parse<string[]>(text, { delimiter, newline: '\n' });
   let line = 1;
   const all = data.map((cells): Row => {
@@ -21,7 +23,7 @@ function splitAt(text: string, delimiter: string) {
     line += cells.join('').split('\n').length;
     return row;
   });
-  const rows = all.filter((row) => filled(row) > 0);
+  const rows = all.filter((row) => filled(row) > 0 && !(comment && beginsWith(row, comment)));
   const start = rows.findIndex((row) => filled(row) > 1);
   const [header, ...body] = rows.slice(Math.max(0, start));
   const width = (header?.cells.findLastIndex((cell) => !isBlank(cell)) ?? -1) + 1;
@@ -38,9 +40,9 @@ function splitAt(text: string, delimiter: string) {
 }
 
 /** In a table that is typed as `a, b`, header and all, the space is part of the separator. */
-function split(text: string, delimiter: string) {
-  const plain = splitAt(text, delimiter);
-  const spaced = splitAt(text, `${delimiter} `);
+function split(text: string, delimiter: string, comment: string | undefined) {
+  const plain = splitAt(text, delimiter, comment);
+  const spaced = splitAt(text, `${delimiter} `, comment);
   return spaced.width > 1 &&
     spaced.width === plain.width &&
     spaced.header?.line === plain.header?.line &&
@@ -50,7 +52,24 @@ function split(text: string, delimiter: string) {
     : plain;
 }
 
-export function parseTable(typed: string, file: string): { name: string; values: string[] }[] {
+const passOver = 'add comment: "#" to the run file';
+
+/** A row that begins with # may be switched off, or may hold a colour or an id. */
+function commentWarning(file: string, header: Row, body: readonly Row[]): string | null {
+  const lines = body.filter((row) => beginsWith(row, '#')).map(({ line }) => String(line));
+  if (lines.length > 0) {
+    const which =
+      lines.length > 1
+        ? `${lines.length} rows begin with # (lines ${firstFew(lines, 5).join(', ')}), and are`
+        : 'this row begins with #, and is';
+    return `${file}:${lines[0]}: ${which} run like any other. To pass over such rows, ${passOver}.`;
+  }
+  return beginsWith(header, '#')
+    ? `${file}:${header.line}: this row begins with #, and is taken for the header. If it is a comment, ${passOver}.`
+    : null;
+}
+
+export function parseTable(typed: string, file: string, comment?: string) {
   const fail = (row: Row | undefined, problem: string) => badInput(`${file}:${row?.line ?? 1}: ${problem}`);
   if (typed.includes('\0')) throw fail(undefined, 'this is not a text table. Save it as "CSV UTF-8".');
   const [hint = '', named] = /^"?sep=(.)"?[\r\n]/.exec(typed) ?? [];
@@ -58,7 +77,7 @@ export function parseTable(typed: string, file: string): { name: string; values:
     .slice(Math.max(0, hint.length - 1))
     .replace(/\r+\n?/g, (ends) => (ends.endsWith('\n') ? '\n' : '\n'.repeat(ends.length)));
 
-  const readings = (named ? [named] : delimiters).map((delimiter) => split(text, delimiter));
+  const readings = (named ? [named] : delimiters).map((delimiter) => split(text, delimiter, comment));
   const fitting = readings.filter(
     ({ width, misfit, badQuote, body }) => width > 1 && body.length > 0 && !misfit && !badQuote,
   );
@@ -72,6 +91,9 @@ export function parseTable(typed: string, file: string): { name: string; values:
   if (!reading?.header) throw fail(undefined, 'the table is empty. Example:\n  sample,reads\n  A,a.fq');
 
   const { header, body, width, misfit, badQuote, titles } = reading;
+  const isRemark = /^\s*#(?:[\s#]|$)/.test(header.cells[0] ?? '');
+  const remark = isRemark ? header : misfit && [misfit, header].find((row) => beginsWith(row, '#'));
+  if (remark) throw fail(remark, `this row looks like a comment. To pass over such rows, ${passOver}.`);
   if (badQuote) throw fail(badQuote, 'a quote is not closed, or has text after it. Write a quote inside a cell as "".');
   if (misfit) {
     throw fail(
@@ -102,5 +124,6 @@ export function parseTable(typed: string, file: string): { name: string; values:
       header,
       'this row could be a title or the header. Remove a title; give a header one word per column, with no blank row below.',
     );
-  return names.map((name, i) => ({ name, values: body.map(({ cells }) => cells[i] ?? '') }));
+  const columns = names.map((name, i) => ({ name, values: body.map(({ cells }) => cells[i] ?? '') }));
+  return { columns, warning: commentWarning(file, header, body) };
 }

@@ -17,6 +17,24 @@ export function* numbersIn(ranges: readonly Range[]): Generator<number> {
   for (const [from, to] of ranges) for (let number = from; number <= to; number++) yield number;
 }
 
+export const countIn = (ranges: readonly Range[]) => ranges.reduce((count, [from, to]) => count + to - from + 1, 0);
+
+/** The numbers of `ranges` that are not in `others`. Both are in ascending order. */
+export function without(ranges: readonly Range[], others: readonly Range[]): Range[] {
+  const left: Range[] = [];
+  let next = 0;
+  for (const [first, last] of ranges) {
+    let from = first;
+    for (let other = others[next]; other && other[0] <= last; other = others[++next]) {
+      if (other[0] > from) left.push([from, other[0] - 1]);
+      from = Math.max(from, other[1] + 1);
+      if (other[1] > last) break;
+    }
+    if (from <= last) left.push([from, last]);
+  }
+  return left;
+}
+
 /** `1-4,7` */
 export function formatRanges(numbers: Iterable<number>): string {
   return toRanges(numbers)

@@ -51,13 +51,15 @@ export function nearest(typed: string, choices: readonly string[]): string | nul
   return best && best.distance <= Math.max(2, word.length / 3) ? best.choice : null;
 }
 
-/** One cell of a CSV or TSV file. Text that a spreadsheet would run as a formula gets a leading apostrophe. */
-export function csvCell(value: string | number | null | undefined, delimiter = ','): string {
-  const typed = String(value ?? '');
-  const text = /^[=+\-@\t\r]/.test(typed) && Number.isNaN(Number(typed)) ? `'${typed}` : typed;
-  return text.includes(delimiter) || /["\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+/** Text that a spreadsheet would run as a formula gets a leading apostrophe. */
+export const asPlainCell = (text: string) =>
+  /^[=+\-@\t\r]/.test(text) && Number.isNaN(Number(text)) ? `'${text}` : text;
+
+function csvCell(value: Cell): string {
+  const text = asPlainCell(String(value ?? ''));
+  return /[,"\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 
 export type Cell = string | number | null | undefined;
 
-export const csvLine = (cells: readonly Cell[]) => `${cells.map((cell) => csvCell(cell)).join()}\n`;
+export const csvLine = (cells: readonly Cell[]) => `${cells.map(csvCell).join()}\n`;

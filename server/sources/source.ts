@@ -118,12 +118,16 @@ export interface SourceKind<Origin = unknown> {
     merged: readonly Result[],
     attempts: readonly (AdoptedAttempt | undefined)[],
   ): Summary;
+  /** If a further try writes over a try's log: that file, and the others that go the same way. */
+  reusedLogs?: (log: string) => string[];
   /** Deletes the chunks' outputs where the tool left them. */
-  remove?(run: SourceRun<Origin>, context: SourceContext): Promise<void>;
+  erase?(run: SourceRun<Origin>, context: SourceContext): Promise<void>;
 }
 
 export interface Summary {
   name: string;
   extension: string;
+  /** It holds the chunks' outputs, and does not only list them. */
+  holdsChunks: boolean;
   parts: AsyncIterable<Buffer | string> | Iterable<string>;
 }

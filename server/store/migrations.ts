@@ -111,4 +111,18 @@ export const migrations: readonly string[] = [
    update runs set progress = json_set(progress, '$.tally.unfetched', (
      select count(*) from attempts
        where run = runs.id and state = 'done' and fetched = 0 and watch is null and outputs != '[]' and redone = 0));`,
+
+  `-- The files that runs wrote as results. The engine adds those of earlier versions, whose paths it must look up.
+   create table written (
+     path text not null,
+     run text not null,
+     result text not null,
+     place text not null,
+     bytes integer not null,
+     checksum integer,
+     changedAt real,
+     chunks text not null,
+     primary key (path, run)
+   ) without rowid;
+   create index written_by_result on written (run, place);`,
 ];

@@ -6,12 +6,14 @@ import { EventStore } from './events';
 import { JobStore } from './jobs';
 import { migrations } from './migrations';
 import { RunStore } from './run-store';
+import { WrittenStore } from './written';
 
 type RunRow = Pick<Run, 'id' | 'source' | 'cluster' | 'createdAt' | 'folder'> &
   Record<'spec' | 'origin' | 'progress', string>;
 
 export class Store {
   readonly events: EventStore;
+  readonly written: WrittenStore;
 
   constructor(
     private readonly database: Database,
@@ -19,6 +21,7 @@ export class Store {
   ) {
     database.migrate(migrations);
     this.events = new EventStore(database, clock);
+    this.written = new WrittenStore(database);
   }
 
   /** Lasts across restarts, so that open pages stay logged in. */

@@ -41,8 +41,8 @@ function arraySet(name) {
 
 test.each(readdirSync(fixture('arrays')).filter((name) => /^n[pc]/.test(name)))('%s', async (name) => {
   const { files, axes, along } = arraySet(name);
-  const { path, faults } = await mergeFiles(files, axes, { along });
-  expect(faults).toEqual([]);
+  const { path, gaps } = await mergeFiles(files, axes, { along });
+  expect(gaps).toEqual([]);
   const expected = fixture('arrays', name, name.startsWith('npy') ? 'merged.npy' : 'merged.nc');
   expect(python('.', `${sameArrays}\nsame(*a); print('same')`, path, expected)).toBe('same');
 });
@@ -158,12 +158,12 @@ test('a cut chunk, one of another shape and one of another type are each named, 
   python(folder, "for i in range(6): np.save(f'{i}.npy', np.ones((2, 4 if i == 2 else 3), 'i4' if i == 3 else 'f8'))");
   const files = [0, 1, 2, 3, 4, 5].map((i) => join(folder, `${i}.npy`));
   truncateSync(files[1], 140);
-  const { path, faults } = await mergeFiles(files, [counted('n', 6)], { along: { n: '0' }, folder: out });
+  const { path, gaps } = await mergeFiles(files, [counted('n', 6)], { along: { n: '0' }, folder: out });
   expect([path, readdirSync(out)]).toEqual([null, []]);
-  expect(faults.map(({ chunks, why }) => `${chunks} ${why}`).sort()).toEqual([
-    '2 is cut short: it has 140 bytes, where its header calls for 176',
-    '3 has 4 along dimension 1, where 3 would fit the others',
-    '4 has 2 dimensions of the type i4, where most have 2 dimensions of the type f8',
+  expect(gaps.map(({ chunks, remedy, why }) => `${chunks} ${remedy}: ${why}`).sort()).toEqual([
+    '2 rerun: is cut short: it has 140 bytes, where its header calls for 176',
+    '3 change: has 4 along dimension 1, where 3 would fit the others. Make the chunks alike there',
+    '4 change: has the type i4, where chunk 1 has the type f8. Save every chunk with one type, as astype() does',
   ]);
 });
 
@@ -177,7 +177,9 @@ test('tables are stacked after their axis columns, with every cell as it was', a
   ];
   const files = texts.map((text, i) => (writeFileSync(join(folder, `${i}.csv`), text), join(folder, `${i}.csv`)));
   const axis = { kind: 'values', name: 'site', values: ['Zürich', '=1,2', 'none', 'odd'] };
-  const { path, faults } = await mergeFiles(files, [axis], { partial: true });
-  expect(readFileSync(path, 'utf8')).toBe(`site,id,note\nZürich,007,"a,""b""\nc"\n"'=1,2",1.50,5" nail\nodd,,\n`);
-  expect(faults).toMatchObject([{ chunks: '4', why: 'has the columns id,other, where most have the columns id,note' }]);
+  const { path, gaps } = await mergeFiles(files, [axis], { partial: true });
+  expect(readFileSync(path, 'utf8')).toBe(`site,id,note\nZürich,007,"a,""b""\nc"\n"'=1,2",1.50,"5"" nail"\nodd,,\n`);
+  expect(gaps).toMatchObject([
+    { chunks: '4', remedy: 'change', why: expect.stringContaining('"other", where chunk 1 has the column "note"') },
+  ]);
 });

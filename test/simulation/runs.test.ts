@@ -4,7 +4,7 @@ import { takeOver } from '../../server/engine/launched/take-over';
 import { eventViews } from '../../server/engine/views/events';
 import { states } from '../support/fixtures';
 import { minute, second } from './stand-ins/time';
-import { act, collector, markDone } from './user';
+import { act, collection, collector, markDone } from './user';
 import { World } from './world';
 
 const count = (n, rest = {}) => ({ axes: { n: { count: n } }, ...rest });
@@ -14,7 +14,7 @@ const events = (world, id) => eventViews(world.tracked(id)).map(({ text }) => te
 async function collected(world, id) {
   await collector(world, id).request({});
   await world.until(() => !collector(world, id).isUnderWay);
-  const { results, state } = collector(world, id).view;
+  const { results, state } = await collection(world, id);
   return state === 'merged' ? world.disk.get(results[0].path) : state;
 }
 
@@ -230,14 +230,14 @@ test('a collect that waits can be cancelled', async () => {
   const world = new World();
   const id = await world.submit(withOutput(1));
   await collector(world, id).request({});
-  expect([collector(world, id).view.state, collector(world, id).cancel(), collector(world, id).cancel()]).toEqual([
+  expect([collector(world, id).activity.state, collector(world, id).cancel(), collector(world, id).cancel()]).toEqual([
     'waiting',
     true,
     false,
   ]);
   await world.rested(id);
   await world.pass(minute);
-  expect(collector(world, id).view).toMatchObject({ results: [], message: 'Collecting was cancelled.' });
+  expect(await collection(world, id)).toMatchObject({ results: [], message: 'Collecting was cancelled.' });
 });
 
 test("a run's first failure and its end are announced once, and again to a page that was away", async () => {

@@ -258,13 +258,15 @@ class Story {
     let request = { update: { text } };
     for (let round = 0; round < 5; round++) {
       await world.answer(act(world, id, 'resume', request));
-      await collector(world, id).request({});
+      // A result that the database has no record of, as after a crash or a restore, is replaced only on request.
+      const replace = world.tracked(id).run.collection.message?.includes('add --replace');
+      await collector(world, id).request({ replace });
       await world.until(() => !collector(world, id).isUnderWay && world.tracked(id).state !== 'running');
       const { gaps, mergedAt, request: open } = world.tracked(id).run.collection;
       if (mergedAt !== null && !open) return world.ledger.checkResult(world.tracked(id), world.folderOf(id));
       request = gaps.length > 0 ? { redo: true, only: gaps.map(({ chunks }) => chunks).join() } : {};
     }
-    world.violate(`No chunk is dropped: ${JSON.stringify(collector(world, id).view)}`);
+    world.violate(`No chunk is dropped: ${JSON.stringify(world.tracked(id).run.collection)}`);
   }
 
   async checkOwnArray() {

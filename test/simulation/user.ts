@@ -1,4 +1,5 @@
 // The user's requests, each entered in the ledger so that it knows what was asked for and what was acknowledged.
+import { collectionView } from '../../server/engine/views/outputs';
 import { launched } from '../../server/engine/launched/driver';
 import { stateOfCell } from '../../server/model/attempt/states';
 import { parseChunkList } from '../../server/model/ranges';
@@ -59,5 +60,7 @@ export function markDone(world, id, only) {
   world.log('user: done', world.tracked(id).run.spec.name, only);
   return asking(world, id, 'done', only, () => launched(world.tracked(id)).markDone(only));
 }
+
+export const collection = (world, id) => collectionView(world.tracked(id), world.engine.outputs);
 
 export const collector = (world, id) => world.engine.outputs.of(world.tracked(id));

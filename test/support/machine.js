@@ -10,6 +10,8 @@ export function chromiumPath() {
   return process.env.CHROMIUM ?? [...onPath, onMac].find(existsSync) ?? null;
 }
 
+export const pydataPath = join(process.env.PYDATA_DIR ?? '/var/tmp/chunkwatch-python', 'bin/python');
+
 const labFolder = process.env.LAB_DIR ?? '/var/tmp/chunkwatch-lab';
 
 /** How to reach the lab of test/lab/lab.sh. */

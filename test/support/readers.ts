@@ -1,10 +1,11 @@
 // The real readers of merged files, and a merge without a server.
 import { execFileSync } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, renameSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { merge } from '../../server/collect/merge';
+import { pydataPath } from './machine.js';
 
 export const fixture = (...parts) => join(import.meta.dirname, '../fixtures', ...parts);
 
@@ -22,9 +23,24 @@ export const r = (cwd, script, ...args) => run('Rscript', ['-e', `a <- commandAr
 export const python = (cwd, script, ...args) =>
   run('/usr/bin/python3', ['-c', `import sys, numpy as np\na = sys.argv[1:]\n${script}`, ...args], cwd);
 
+/** The same in today's Python, with xarray, pandas and pyarrow, which test/support/python.sh installs. */
+export const pydata = (cwd, script, ...args) =>
+  run(pydataPath, ['-W', 'ignore', '-c', `import sys, json, numpy as np\na = sys.argv[1:]\n${script}`, ...args], cwd);
+
+export const valued = (name, values) => ({ kind: 'values', name, values: values.map(String) });
 export const counted = (name, count) => ({ kind: 'count', name, count });
 
-export function mergeFiles(files, axes, { along = {}, partial = false, folder = scratch(), name = 'merged' } = {}) {
-  const output = { name, file: basename(files.find(Boolean)), along, keep: null };
-  return merge({ axes, output, files, partial, folder }, () => {});
+export function mergeJob(files, axes, { partial = false, folder = scratch(), name = 'merged', ...more } = {}) {
+  const output = { name, file: basename(files.find(Boolean)), along: {}, keep: null, ...more };
+  return { runId: 'test', axes, output, files, partial, folder };
+}
+
+/** Gives the last result, which is the merged one where there is also a folder of files. */
+export async function mergeFiles(files, axes, options = {}) {
+  const job = mergeJob(files, axes, options);
+  const { drafts, gaps } = await merge(job, () => {});
+  const paths = drafts.map(({ stem, extension }) => join(job.folder, stem + extension));
+  drafts.forEach(({ path }, i) => renameSync(path, paths[i]));
+  const { notes = [], warnings = [], isFolder } = drafts.at(-1) ?? {};
+  return { path: paths.at(-1) ?? null, isFolder, gaps, notes, warnings };
 }

@@ -21,11 +21,12 @@ import type { Clusters } from '../clusters/registry';
 import { accountingLagMs } from '../jobs/job-board';
 import { actionEvents, aim } from '../runs/actions';
 import type { Change } from '../runs/change';
-import type { AttemptFiles, Driver, Traits } from '../runs/driver';
+import { type AttemptFiles, type Driver, stillActive, type Traits } from '../runs/driver';
 import { FolderAbsence } from '../runs/folder-absence';
 import type { TrackedRun } from '../runs/tracked-run';
 import { contextOn } from './context';
 import { byChunk, withIntent } from './intents';
+import { keepLogs } from './logs';
 import { lastAdopted, Recorder } from './recorder';
 
 const watchedOnly = 'This folder belongs to someone else, so it is watched only.';
@@ -68,6 +69,7 @@ export class AdoptedDriver implements Driver<AdoptedAttempt>, Member {
       version: null,
       resumeWarning: source.resumeWarning ?? null,
       namesOutputsLate: source.namesOutputsLate ?? false,
+      keepsOriginals: this.isForeign || (!source.erase && !this.gone),
       settings: source.settings?.(this.run) ?? {},
     };
   }
@@ -171,9 +173,17 @@ export class AdoptedDriver implements Driver<AdoptedAttempt>, Member {
     return withFiles && this.isActive;
   }
 
-  async remove(): Promise<void> {
+  /** Its tool may have submitted a job since the last look. */
+  async beforeErasing(): Promise<string[]> {
+    if (this.isForeign || !this.source.erase) return [];
+    await this.cluster.connection.onBehalf(() => this.refresh());
+    if (this.isActive) throw stillActive(this.tracked.run);
+    return [];
+  }
+
+  async erase(): Promise<void> {
     if (this.isForeign) return;
-    await this.cluster.connection.onBehalf(async () => this.source.remove?.(this.run, this.context));
+    await this.cluster.connection.onBehalf(async () => this.source.erase?.(this.run, this.context));
   }
 
   now(): number {
@@ -247,7 +257,7 @@ export class AdoptedDriver implements Driver<AdoptedAttempt>, Member {
   private async observe(): Promise<void> {
     const { tracked, source, context, cluster } = this;
     // We have deleted what shows that its chunks are done.
-    if (tracked.run.collection.removed && source.remove) return;
+    if (tracked.run.collection.removed && source.erase) return;
     const listedAt = cluster.lastPoll?.listedAt ?? 0;
     let evidence: RunEvidence<unknown>;
     try {
@@ -293,8 +303,15 @@ export class AdoptedDriver implements Driver<AdoptedAttempt>, Member {
   /** The intent is stored first, and stays until its effect shows. */
   private async send(action: Action, aimed: readonly number[], request: Request): Promise<Reached<number>> {
     const { tracked, context } = this;
-    const before = tracked.run.intents;
     const chosen = new Map(aimed.map((chunk) => [chunk, lastAdopted(tracked, chunk)]));
+    if (action === 'resume' && this.source.reusedLogs)
+      await keepLogs(
+        tracked,
+        context.host,
+        [...chosen.values()].flatMap((last) => last ?? []),
+        this.source.reusedLogs,
+      );
+    const before = tracked.run.intents;
     const sent = (chunks: readonly number[]) => withIntent(before, action, chunks, this.now());
     tracked.commit({ run: { intents: withIntent(before, action, aimed, null) } });
     let result: Reached<number>;

@@ -46,8 +46,9 @@ export function storeAction(tracked: TrackedRun, action: Action, request: Resume
 /** A folder that is gone has no outputs to give, and nothing to mark. */
 async function markInFolder(tracked: TrackedRun, folder: RunFolder, attempts: readonly LaunchedAttempt[]) {
   try {
-    if (attempts.length > 0) await folder.markDone(tracked.run, attempts);
-    return attempts.length > 0 ? await folder.readReports(attempts, []) : new Map<number, Report>();
+    if (attempts.length === 0) return new Map<number, Report>();
+    await folder.markDone(tracked.run, attempts);
+    return await folder.readReports(attempts, []);
   } catch (error) {
     if (error instanceof FolderGone) return new Map<number, Report>();
     throw error;

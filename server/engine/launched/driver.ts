@@ -5,6 +5,7 @@ import { pendingAction } from '../../model/attempt/intents';
 import { type Action, abilities, type Cause, type ChunkState } from '../../model/attempt/states';
 import { isInQueue } from '../../model/cluster/known-job';
 import { badInput, FolderGone, messageOf } from '../../model/errors';
+import type { Removed } from '../../model/run/collection';
 import { type Output, taskOf } from '../../model/run/run';
 import { describeStall } from '../../model/run/stall';
 import type { Scheduler } from '../../schedulers/scheduler';
@@ -21,19 +22,20 @@ import type { Member } from '../clusters/member';
 import type { Clusters } from '../clusters/registry';
 import { aim } from '../runs/actions';
 import type { Change } from '../runs/change';
-import type { Driver, Traits } from '../runs/driver';
+import { type Driver, stillActive, type Traits } from '../runs/driver';
 import { FolderAbsence } from '../runs/folder-absence';
 import type { TrackedRun } from '../runs/tracked-run';
 import { Absences } from './absences';
 import { markDone, setMaxRunning, storeAction } from './actions';
 import { confirmArrays } from './confirm';
+import { keptAtRisk } from './kept';
 import { LastTold } from './last-told';
 import { type Look, lookAtFiles, recordLook, withoutFiles } from './look';
 import { carryOutOrders } from './orders';
 import { explainErrors, wantRecords } from './records';
 import { commitAndRetry } from './retries';
 import type { Site } from './site';
-import { Submitter } from './submitter';
+import { lastArrayOf, Submitter } from './submitter';
 import { jobsInQueue, Throttles } from './throttles';
 import { previewUpdate, update } from './update';
 import { noteGone, Writer } from './writer';
@@ -76,6 +78,7 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
       version: this.tracked.run.version,
       resumeWarning: null,
       namesOutputsLate: false,
+      keepsOriginals: false,
       settings: {},
     };
   }
@@ -209,9 +212,18 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
     return [...arrays].some(({ name }) => board.matching(name, 0).some(isInQueue));
   }
 
-  remove(what: 'outputs' | 'everything'): Promise<void> {
-    const { cluster, folder } = this.site();
-    return cluster.connection.onBehalf(() => folder.remove(this.tracked.run, what));
+  beforeErasing(what: Removed, isDeleting: boolean): Promise<string[]> {
+    return this.whileIdle(async ({ folder }) => {
+      await folder.checkKeeper(this.tracked.run, lastArrayOf(this.tracked));
+      return keptAtRisk(this.tracked, folder, what, isDeleting);
+    }).catch((error: unknown) => {
+      if (error instanceof FolderGone) return [];
+      throw error;
+    });
+  }
+
+  erase(what: Removed): Promise<void> {
+    return this.whileIdle(({ folder }) => folder.erase(this.tracked.run, lastArrayOf(this.tracked), what));
   }
 
   now(): number {
@@ -289,6 +301,11 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
   private inFolder<Result>(task: (site: Site) => Promise<Result>): Promise<Result> {
     const site = this.site();
     return site.cluster.connection.onBehalf(() => this.writer.exclusively(site, () => task(site)));
+  }
+
+  /** Nothing is submitted until the task has ended. */
+  private whileIdle<Result>(task: (site: Site) => Promise<Result>): Promise<Result> {
+    return this.inFolder((site) => (this.isBusy() ? Promise.reject(stillActive(this.tracked.run)) : task(site)));
   }
 
   private async update(source: RunFileSource): Promise<string[]> {

@@ -12,6 +12,7 @@ import type { Run, RunSpec } from '../../model/run/run';
 import { jobScript } from '../../schedulers/job-script';
 import type { Slots } from '../../schedulers/scheduler';
 import { native } from '../../sources/native';
+import { keptOutputs } from '../../sources/native/kept';
 import { arrayFolder } from '../../sources/native/layout';
 import { chunkVariables, jobText } from '../../sources/native/stage';
 import type { Clock } from '../../system/clock';
@@ -56,6 +57,16 @@ async function firstScript({ connection, config }: Cluster, run: Run, chunks: re
   return jobText(run, 1, jobScript(scheduler, request, arrayFolder(run.folder, 1), config.template));
 }
 
+/** Warns of files that the run will set aside. The first chunks stand for all. */
+async function takenKeepPaths({ remote }: Cluster, run: Run, chunks: readonly number[]): Promise<string[]> {
+  const paths = keptOutputs(run).flatMap(({ pathOf }) => chunks.slice(0, 200).map(pathOf));
+  const sizes = paths.length > 0 ? await remote.runFolder(run.folder).sizesOf(paths) : [];
+  const taken = paths.find((_, i) => sizes[i] !== null);
+  return taken
+    ? [`${taken} exists already. Each "keep" file that is in the way will be set aside, as ${taken}.earlier1.`]
+    : [];
+}
+
 export class Launcher {
   constructor(
     private readonly runs: Runs,
@@ -83,6 +94,7 @@ export class Launcher {
       jobs: sum(batchesOf(spec, chunks, largestArray, Infinity).map(({ tasks }) => tasks.length)),
       uploads: spec.upload.map(({ to }) => to),
       variables: Object.fromEntries(chunkVariables(run, { chunk: chunks[0] ?? 1, number: 1 })),
+      warnings: spec.warnings ?? [],
       ...asked,
     };
   }
@@ -99,6 +111,7 @@ export class Launcher {
     // A mistake in the cluster's template shows now, and not when the run is already there.
     await firstScript(cluster, run, chunks);
     run.folder = `${await cluster.connection.onBehalf(() => cluster.remote.workFolder())}/${run.id}`;
+    spec.warnings = [...(spec.warnings ?? []), ...(await takenKeepPaths(cluster, run, chunks))];
     const readyAt = clock.steady();
     await cluster.remote.runFolder(run.folder).publish(run, spec.upload);
     const seconds = (from: number, to: number) => Math.round(to - from) / 1000;

@@ -1,21 +1,25 @@
 /** One run's outputs, in a loop of its own: it fetches them, and on `collect` merges them and perhaps removes the chunks. */
 import { dirname } from 'node:path';
 import { badInput, FolderReplaced, messageOf, UserError } from '../../model/errors';
-import type { Collection, CollectionView, CollectRequest, PreviewView } from '../../model/run/collection';
+import type { Collection, CollectionView, CollectRequest, Gap, PreviewView } from '../../model/run/collection';
 import type { RunEvent } from '../../model/run/events';
 import { Loop, type Mutex, untilWoken } from '../../system/timing';
 import type { Clusters } from '../clusters/registry';
 import type { Environment } from '../environment';
 import { changing } from '../runs/change';
 import type { TrackedRun } from '../runs/tracked-run';
-import { deleteChunks } from './deletion';
+import { moveEarlierChunks } from './earlier-versions';
 import { Fetcher } from './fetcher';
-import { fetchedOutputs, mergeAll, mergeJob, spoiltChunks } from './merging';
+import { deletedChunks, fetchedOutputs, mergeAll, mergeJob, spoiltChunks } from './merging';
+import type { ResultFiles } from './result-files';
+import type { Safeguard } from './safeguard';
 
 const afterErrorMs = 5000;
 
 export interface CollectorParts extends Pick<Environment, 'home' | 'clock' | 'disk'> {
   clusters: Clusters;
+  files: ResultFiles;
+  safeguard: Safeguard;
   /** Shared by all runs, since each merge or preview takes a thread and its memory. */
   merges: Mutex;
   previews: Mutex;
@@ -24,6 +28,11 @@ export interface CollectorParts extends Pick<Environment, 'home' | 'clock' | 'di
 const diskIsFull =
   'The disk is full, so no result was written. The chunks are all still there. Free some space, or give --out a folder on another disk.';
 
+const reasonFor = (gaps: readonly Gap[]) =>
+  gaps.length > 0 && gaps.every(({ remedy }) => remedy === 'change')
+    ? 'the chunks cannot be merged as they are. Running them again unchanged would not help'
+    : 'chunks are missing or faulty';
+
 export class Collector {
   private readonly loop: Loop;
   private readonly fetcher: Fetcher;
@@ -31,6 +40,7 @@ export class Collector {
   private merging: { share: number } | null = null;
   /** The request for which the run has been looked at. */
   private refreshedFor: CollectRequest | null = null;
+  private hasStepped = false;
   private seen = { unfetched: 0, isDue: false };
 
   constructor(
@@ -73,11 +83,11 @@ export class Collector {
     if (hasMore) this.loop.wake();
   }
 
-  /** Stores the intent. A second request replaces the first. */
+  /** Stores the intent. It replaces an earlier one, but a merge of what there is only goes ahead of one that waits. */
   async request(request: CollectRequest): Promise<void> {
     const { tracked } = this;
     const mayGetSome = tracked.driver.traits.namesOutputsLate && tracked.counts.done === 0;
-    if (fetchedOutputs(tracked).length === 0 && !mayGetSome) {
+    if (tracked.run.spec.outputs.length === 0 && !mayGetSome) {
       throw badInput(
         `${tracked.run.spec.name} has no outputs to fetch. Name them in a run file. Example: outputs: {tos: {file: tos.rds}}`,
       );
@@ -86,32 +96,35 @@ export class Collector {
       throw badInput('--remove deletes chunks only after a whole merge, so it cannot go with --partial.');
     // Its tool may have run it again since, and the results are then no longer the run's.
     if (tracked.run.collection.removed) await tracked.driver.refresh();
-    if (tracked.run.collection.removed) return this.checkResults(request);
+    if (tracked.run.collection.removed && (await this.standsAfterRemoval(request))) return;
     if (request.wait === false && !request.partial && this.isGoing) return;
     this.parts.clusters.find(tracked.run.cluster).host.allowRetry();
-    this.store({ request, message: null, gaps: [] });
+    const { collection } = tracked.run;
+    const waiting = [collection.request, collection.next].find((one) => one && one.wait !== false) ?? undefined;
+    const next = request.wait === false && request.partial ? waiting : undefined;
+    this.store({ request, next, message: null, gaps: [], removed: false });
     this.loop.wake();
   }
 
-  /** Gives whether there was a request. A merge that is under way runs to its end, and is not taken for the result. */
+  /** Gives whether there was a request. A merge that is under way runs to its end, and is then dropped. */
   cancel(): boolean {
     const hadRequest = this.tracked.run.collection.request !== null;
     if (hadRequest)
-      this.store({ request: null, message: 'Collecting was cancelled.' }, [{ type: 'collect-cancelled' }]);
+      this.store({ request: null, next: undefined, message: 'Collecting was cancelled.' }, [
+        { type: 'collect-cancelled' },
+      ]);
     return hadRequest;
   }
 
-  get view(): CollectionView {
+  /** Null when nothing is asked of it. */
+  get activity(): Pick<CollectionView, 'state' | 'progress' | 'message'> | null {
     const { tracked } = this;
-    const { request, results, gaps, removed, message: failure } = tracked.run.collection;
     const { fetched, unfetched } = tracked.run.tally;
-    const view = { results, gaps, removed, outputs: fetchedOutputs(tracked).map(({ name }) => name), progress: null };
-    if (!request)
-      return { ...view, message: failure, state: failure ? 'failed' : results.length > 0 ? 'merged' : 'idle' };
-    if (this.merging) return { ...view, message: null, state: 'merging', progress: this.merging.share };
+    if (!tracked.run.collection.request) return null;
+    if (this.merging) return { message: null, state: 'merging', progress: this.merging.share };
     const message = tracked.troubles.fetch ?? tracked.troubles.queue ?? null;
-    if (!this.due) return { ...view, message, state: 'waiting', progress: tracked.counts.done / tracked.cells.length };
-    return { ...view, message, state: 'fetching', progress: fetched / (fetched + unfetched) || 0 };
+    if (!this.due) return { message, state: 'waiting', progress: tracked.counts.done / tracked.cells.length };
+    return { message, state: 'fetching', progress: fetched / (fetched + unfetched) || 0 };
   }
 
   preview(name: string): Promise<PreviewView> {
@@ -123,7 +136,12 @@ export class Collector {
     if (!output) throw new UserError('not-found', `This run fetches no output "${name}".`);
     if (tracked.run.collection.removed)
       return Promise.resolve({ kind: 'none', why: 'Its chunks were removed after the merge.' });
-    const job = () => mergeJob(tracked, home, output, { partial: true }, tracked.store.attempts.results());
+    const job = () => {
+      const deleted = deletedChunks(tracked);
+      const results = tracked.store.attempts.results().filter(({ chunk }) => !deleted.has(chunk));
+      const partial = tracked.run.collection.results.some((one) => one.output === name && one.lacks);
+      return mergeJob(tracked, home, output, { partial }, results);
+    };
     return previews.run(() =>
       disk.preview(job(), this.stopping.signal).catch((error: unknown) => ({ kind: 'none', why: messageOf(error) })),
     );
@@ -139,13 +157,19 @@ export class Collector {
     return request && (request.wait === false || !this.isGoing) ? request : null;
   }
 
-  private checkResults({ out }: CollectRequest): void {
-    const { id, collection } = this.tracked.run;
-    const folder = dirname(collection.results[0]?.path ?? '');
-    const areThere = collection.results.every(({ path, bytes }) => this.parts.disk.sizeOf(path) === bytes);
-    if (areThere && (out ?? folder) === folder) return;
+  /** Whether the results are what is asked for. If not, the chunks must be fetched again, and it throws if they cannot be. */
+  private async standsAfterRemoval({ out, remove }: CollectRequest): Promise<boolean> {
+    const { tracked, parts } = this;
+    const { id, collection } = tracked.run;
+    const folders = collection.results.map(({ path }) => dirname(path));
+    let stands = folders.every((folder) => parts.disk.realPath(folder) === parts.disk.realPath(out ?? folder));
+    for (const result of collection.results) stands &&= (await parts.files.presenceOf(id, result, 'read')) === 'there';
+    // An earlier deletion may have been cut short.
+    if (stands && remove && !collection.cleaned) await parts.safeguard.deleteChunks(tracked, 'outputs');
+    if (stands || tracked.driver.traits.keepsOriginals) return stands;
+    const again = tracked.driver.traits.can.includes('redo') && !collection.cleaned;
     throw badInput(
-      `Its chunks were removed after they were merged into ${folder}. To make them again: chunkwatch resume ${id} --redo`,
+      `Its chunks were removed after they were merged into ${folders[0]}${out && out !== folders[0] ? '' : ', and that result has since been moved or changed'}.${again ? ` To make them again: chunkwatch resume ${id} --redo` : ''}`,
     );
   }
 
@@ -153,21 +177,31 @@ export class Collector {
     this.tracked.commit({ run: { collection: { ...this.tracked.run.collection, ...change } }, events });
   }
 
+  /** The request that waited for this one then has its turn. */
+  private ending(request: CollectRequest): Partial<Collection> {
+    const { request: present, next } = this.tracked.run.collection;
+    return present === request ? { request: next ?? null, next: undefined } : {};
+  }
+
   private fail(request: CollectRequest, message: string): void {
-    if (this.stopping.signal.aborted) return;
-    // Once the chunks are being deleted, the request is over, and a failure must still show.
-    if ((this.tracked.run.collection.request ?? request) === request) this.store({ request: null, message });
+    if (this.stopping.signal.aborted || this.tracked.run.collection.request !== request) return;
+    this.store({ ...this.ending(request), message });
   }
 
   private async step(): Promise<number> {
     const { tracked, parts } = this;
+    if (!this.hasStepped) await moveEarlierChunks(tracked, parts.home, parts.safeguard);
+    this.hasStepped = true;
     const { request } = tracked.run.collection;
     if (request && request !== this.refreshedFor) return this.refresh(request);
     if (tracked.isBehind) await this.fetcher.pass(() => parts.clusters.find(tracked.run.cluster));
     const { due } = this;
     if (due && due !== this.refreshedFor) return 0;
-    if (due && tracked.troubles.disk) this.fail(due, tracked.troubles.disk);
-    else if (due && !tracked.isBehind) {
+    if (due && tracked.troubles.disk) {
+      this.fail(due, tracked.troubles.disk);
+      return 0;
+    }
+    if (due && !tracked.isBehind) {
       await this.collect(due).catch((error: unknown) => {
         this.fail(due, /ENOSPC|No space left/.test(messageOf(error)) ? diskIsFull : messageOf(error));
       });
@@ -191,51 +225,77 @@ export class Collector {
 
   private async collect(request: CollectRequest): Promise<void> {
     const { tracked, parts } = this;
-    const isWhole = await parts.merges.run(() => this.merge(request)).finally(() => (this.merging = null));
-    if (isWhole && request.remove) await deleteChunks(tracked, 'outputs', parts);
+    try {
+      // After a crash, only the deletion may be left.
+      const isWhole = tracked.run.collection.removed || (await parts.merges.run(() => this.merge(request)));
+      if (!isWhole) return;
+      if (request.remove) await parts.safeguard.deleteChunks(tracked, 'outputs');
+      if (tracked.run.collection.request === request) this.store(this.ending(request));
+    } finally {
+      this.merging = null;
+    }
   }
 
-  /** Gives whether it stored a result that has every chunk. */
+  /** Has the chunks whose copies are spoilt fetched again. Gives the rest, or null if there is something to fetch. */
+  private async soundChunks({ remove }: CollectRequest) {
+    const { tracked, parts } = this;
+    const { revision } = tracked;
+    const results = tracked.store.attempts.results();
+    const spoilt = await spoiltChunks(tracked, parts, results, remove === true);
+    if (tracked.revision !== revision) return null;
+    const deleted = deletedChunks(tracked);
+    const toFetch = [...spoilt].flatMap((chunk) => (deleted.has(chunk) ? [] : (tracked.lastOf(chunk) ?? [])));
+    if (toFetch.length === 0) return results.filter(({ chunk }) => !spoilt.has(chunk));
+    tracked.commit({ attempts: toFetch.map((last) => changing(last, (present) => ({ ...present, fetched: false }))) });
+    return null;
+  }
+
+  /** Gives whether it stored results that have every chunk. The request then stands until the caller ends it. */
   private async merge(request: CollectRequest): Promise<boolean> {
     const { tracked, parts } = this;
     if (this.due !== request || tracked.isBehind || this.stopping.signal.aborted) return false;
-    const results = tracked.store.attempts.results();
-    const spoilt = spoiltChunks(tracked, parts, results).flatMap((chunk) => tracked.lastOf(chunk) ?? []);
-    if (spoilt.length > 0) {
-      tracked.commit({ attempts: spoilt.map((last) => changing(last, (present) => ({ ...present, fetched: false }))) });
-      return false;
-    }
-
     const { revision } = tracked;
+    const results = await this.soundChunks(request);
+    if (!results) return false;
+
     const progress = (share: number) => {
       this.merging = { share };
       tracked.announce();
     };
-    const { merged, gaps, isComplete, seconds } = await mergeAll(tracked, parts, {
+    // A merge of what there is, asked for at once, claims nothing, so the run may move on under it.
+    const isStillWanted = () =>
+      this.due === request && (tracked.revision === revision || (request.wait === false && request.partial === true));
+    const merged = await mergeAll(tracked, parts, {
       request,
       results,
       progress,
       signal: this.stopping.signal,
+      isStillWanted,
     });
-    if (this.due !== request) return false;
-    const isWhole = gaps.length === 0 && isComplete;
-    const none = `${merged.length > 0 ? 'Not every result' : 'No result'} was written, because chunks are missing or faulty.`;
-    const stored = tracked.commit({
-      // A result with gaps that was asked for at once claims nothing, so the run may move on under it.
-      revision: isWhole || request.wait !== false ? revision : undefined,
+    if (!merged) return false;
+
+    // The files are in place, so they are recorded whatever has happened meanwhile.
+    const { placed, gaps, isComplete, seconds } = merged;
+    const { collection, spent } = tracked.run;
+    const isOutdated = tracked.revision !== revision;
+    const isWhole = gaps.length === 0 && isComplete && !isOutdated;
+    const isOver = !isWhole && (!isOutdated || request.wait === false);
+    const earlier = isComplete ? [] : collection.results.filter(({ name }) => !placed.some((one) => one.name === name));
+    const none = `${placed.length > 0 ? 'Not every result' : 'No result'} was written, because ${reasonFor(gaps)}.`;
+    tracked.commit({
       run: {
         collection: {
-          request: isWhole && request.remove ? request : null,
-          results: merged,
+          ...collection,
+          ...(isOver && this.ending(request)),
+          results: [...placed.map((result) => ({ ...result, isOutdated })), ...earlier],
           gaps,
           message: isComplete ? null : none,
-          removed: false,
-          mergedAt: isWhole ? parts.clock.now() : null,
+          mergedAt: isWhole ? parts.clock.now() : placed.length === 0 ? collection.mergedAt : null,
         },
-        spent: merged.length > 0 ? { ...tracked.run.spent, merge: seconds } : tracked.run.spent,
+        spent: placed.length > 0 ? { ...spent, merge: seconds } : spent,
       },
-      events: merged.length > 0 ? [{ type: 'collected', paths: merged.map(({ path }) => path), isWhole }] : [],
+      events: placed.length > 0 ? [{ type: 'collected', paths: placed.map(({ path }) => path), isWhole }] : [],
     });
-    return isWhole && stored !== null;
+    return isWhole && this.due === request;
   }
 }

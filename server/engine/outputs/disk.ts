@@ -1,10 +1,11 @@
 /** This machine's disk, where chunks are fetched to and merged. */
-import { mkdirSync, statfsSync, statSync } from 'node:fs';
-import { open, readdir, rm, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { existsSync, mkdirSync, realpathSync, statfsSync, statSync } from 'node:fs';
+import { copyFile, mkdir, open, rename, rm, writeFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { type Content, contentOf } from '../../collect/content';
+import { checksumsOf } from '../../collect/fetch';
 import type { Merged, MergeJob, Progress } from '../../collect/job';
 import { inThread } from '../../collect/thread';
-import { writeWhole } from '../../collect/write-whole';
 import type { PreviewView } from '../../model/run/collection';
 import type { Summary } from '../../sources/source';
 
@@ -13,17 +14,24 @@ export interface Disk {
   freeBytes(folder: string): number;
   /** Null for a folder, and undefined where there is nothing. */
   sizeOf(path: string): number | null | undefined;
+  changedAt(path: string): number | undefined;
+  contentOf(path: string): Promise<Content>;
+  /** As a job's `cksum` gives them. */
+  checksumsOf(paths: readonly string[]): Promise<number[]>;
+  /** Without links, if it exists. */
+  realPath(path: string): string;
   merge(job: MergeJob, progress: Progress, signal: AbortSignal): Promise<Merged>;
   preview(job: MergeJob, signal: AbortSignal): Promise<PreviewView>;
-  write(path: string, parts: Summary['parts']): Promise<unknown>;
-  /** Makes sure that a file, or a folder's files, would outlast a loss of power. */
+  writeDraft(path: string, parts: Summary['parts']): Promise<void>;
+  /** Makes sure that a file, or the names in a folder, would outlast a loss of power. */
   flush(path: string): Promise<void>;
-  remove(folder: string): Promise<void>;
+  /** These two destroy what is at a path, so only the safeguard may call them. */
+  moveOver(from: string, to: string): Promise<void>;
+  erase(path: string): Promise<void>;
 }
 
-async function sync(path: string): Promise<void> {
-  const file = await open(path, 'r');
-  await file.sync().finally(() => file.close());
+function statsOf(path: string) {
+  return existsSync(path) ? statSync(path, { throwIfNoEntry: false }) : undefined;
 }
 
 export const localDisk: Disk = {
@@ -33,16 +41,28 @@ export const localDisk: Disk = {
     return bavail * bsize;
   },
   sizeOf(path) {
-    const stats = statSync(path, { throwIfNoEntry: false });
+    const stats = statsOf(path);
     return stats?.isDirectory() ? null : stats?.size;
   },
+  changedAt: (path) => statsOf(path)?.mtimeMs,
+  contentOf,
+  checksumsOf,
+  realPath: (path) => (existsSync(path) ? realpathSync(path) : path),
   merge: (job, progress, signal) => inThread('merge', job, progress, signal),
   preview: (job, signal) => inThread('preview', job, undefined, signal),
-  write: (path, parts) => writeWhole(path, (part) => writeFile(part, parts)),
+  writeDraft: (path, parts) => writeFile(path, parts),
   async flush(path) {
-    for (const name of statSync(path).isDirectory() ? await readdir(path) : []) await sync(join(path, name));
-    await sync(path);
-    await sync(dirname(path));
+    const file = await open(path, 'r');
+    await file.sync().finally(() => file.close());
   },
-  remove: (folder) => rm(folder, { recursive: true, force: true }),
+  async moveOver(from, to) {
+    await mkdir(dirname(to), { recursive: true });
+    await rename(from, to).catch(async (error: NodeJS.ErrnoException) => {
+      // A result's folder may be a link to another disk.
+      if (error.code !== 'EXDEV') throw error;
+      await copyFile(from, `${to}.part`);
+      await rename(`${to}.part`, to);
+    });
+  },
+  erase: (path) => rm(path, { recursive: true, force: true }),
 };

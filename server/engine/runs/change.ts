@@ -62,8 +62,8 @@ export interface Resolved {
   cells: Map<number, number>;
   requests: Map<number, Request>;
   events: RunEvent[];
-  /** A chunk's outputs are no longer those that it had. */
-  replacesResult: boolean;
+  /** The chunks whose outputs are no longer those that they had. */
+  replaced: number[];
   /** A submission or a merge that is under way would now be planned otherwise. */
   isRevision: boolean;
 }
@@ -158,12 +158,13 @@ export function resolve(present: Present, change: Change): Resolved | null {
 
   const run = { ...present.run, ...change.run, ...followUp?.run };
   const requests = new Map([...(change.requests ?? []), ...(followUp?.requests ?? [])]);
-  const replacesResult =
-    attempts.some(
-      ({ before, after }) => isResult(before) && !(isResult(after) && isDeepStrictEqual(before.outputs, after.outputs)),
-    ) || [...cells].some(([chunk, cell]) => cell !== done && present.cellOf(chunk) === done);
+  const replaced: number[] = [];
+  for (const { before, after } of attempts)
+    if (isResult(before) && !(isResult(after) && isDeepStrictEqual(before.outputs, after.outputs)))
+      replaced.push(after.chunk);
+  for (const [chunk, cell] of cells) if (cell !== done && present.cellOf(chunk) === done) replaced.push(chunk);
   const isRevision =
-    replacesResult ||
+    replaced.length > 0 ||
     leavesPlan ||
     run.spec !== present.run.spec ||
     !isDeepStrictEqual(floorsOf(run), floorsOf(present.run)) ||
@@ -171,5 +172,5 @@ export function resolve(present: Present, change: Change): Resolved | null {
     // A chunk that is marked done is no longer to be submitted.
     attempts.some(({ before, after }) => before && !isLive(before) && present.cellOf(after.chunk) === waiting);
   const events = [...(change.events ?? []), ...(followUp?.events ?? [])];
-  return { run, attempts, arrays, cells, requests, events, replacesResult, isRevision };
+  return { run, attempts, arrays, cells, requests, events, replaced, isRevision };
 }

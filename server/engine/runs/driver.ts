@@ -3,7 +3,8 @@ import type { ActionResult, ResumeRequest } from '../../model/api/views';
 import type { Attempt, JobInfo } from '../../model/attempt/attempt';
 import type { Ability, Action, Cause, ChunkState } from '../../model/attempt/states';
 import type { JobRef } from '../../model/cluster/job';
-import type { Result } from '../../model/run/collection';
+import { badInput } from '../../model/errors';
+import type { Removed, Result } from '../../model/run/collection';
 import type { Request } from '../../model/run/resources';
 import type { Output, Run } from '../../model/run/run';
 import type { Summary } from '../../sources/source';
@@ -30,8 +31,13 @@ export interface Traits {
   resumeWarning: string | null;
   /** Which outputs it has shows only with its first result. */
   namesOutputsLate: boolean;
+  /** Its tool's own files stay when its chunks are deleted here, so they can be fetched again. */
+  keepsOriginals: boolean;
   settings: Record<string, number>;
 }
+
+export const stillActive = ({ id, spec }: Run) =>
+  badInput(`${spec.name} is still active. First: chunkwatch kill ${id}`);
 
 /** `Own` is the kind of attempt that its run has. */
 export interface Driver<Own extends Attempt = Attempt> {
@@ -64,8 +70,13 @@ export interface Driver<Own extends Attempt = Attempt> {
   summarise(merged: readonly Result[], spent: Run['spent']): Summary | null;
   /** Forgetting it, or also deleting its files, would leave jobs unattended. */
   isBusy(withFiles: boolean): boolean;
-  /** Deletes on the cluster. */
-  remove(what: 'outputs' | 'everything'): Promise<void>;
+  /**
+   * Throws if this chunkwatch may not delete on the cluster now. Gives the `keep` files that would be lost, a sentence
+   * each. `isDeleting`: it first moves those that it can to safety.
+   */
+  beforeErasing(what: Removed, isDeleting: boolean): Promise<string[]>;
+  /** Deletes on the cluster. Only the safeguard may call it. */
+  erase(what: Removed): Promise<void>;
   /** The time on the cluster's clock, which the times of its attempts are on. */
   now(): number;
 }

@@ -1,8 +1,9 @@
 /** Forgetting a run, and cleaning away the folders of old ones. */
 import { badInput } from '../../model/errors';
-import type { Environment } from '../environment';
-import { deleteChunks, deleteFiles } from '../outputs/deletion';
+import type { Loss } from '../../model/run/collection';
+import type { Clock } from '../../system/clock';
 import type { Outputs } from '../outputs/registry';
+import { stillActive } from './driver';
 import type { Runs } from './registry';
 import type { TrackedRun } from './tracked-run';
 
@@ -10,20 +11,28 @@ export class Removal {
   constructor(
     private readonly runs: Runs,
     private readonly outputs: Outputs,
-    private readonly here: Pick<Environment, 'home' | 'clock' | 'disk'>,
+    private readonly clock: Clock,
   ) {}
 
-  async remove(tracked: TrackedRun, withFiles: boolean): Promise<void> {
-    const { id, spec } = tracked.run;
-    if (tracked.driver.isBusy(withFiles) || this.outputs.of(tracked).isMerging)
-      throw badInput(`${spec.name} is still active. First: chunkwatch kill ${id}`);
-    if (withFiles) await deleteFiles(tracked, 'everything', this.here);
+  async remove(tracked: TrackedRun, withFiles: boolean, discard = false): Promise<void> {
+    if (discard && !withFiles) throw badInput('--discard goes with --files.');
+    this.checkIdle(tracked, withFiles);
+    if (withFiles) {
+      // So that no merge begins while its chunks go.
+      this.outputs.of(tracked).cancel();
+      await this.outputs.safeguard.deleteFiles(tracked, discard);
+    }
     this.runs.forget(tracked);
+  }
+
+  losses(tracked: TrackedRun): Promise<Loss[]> {
+    this.checkIdle(tracked, true);
+    return this.outputs.safeguard.lossesOf(tracked);
   }
 
   /** The runs that were merged whole longer ago than this, and that still have a folder. */
   cleanable(olderThanSeconds: number): TrackedRun[] {
-    const latest = this.here.clock.now() - 1000 * olderThanSeconds;
+    const latest = this.clock.now() - 1000 * olderThanSeconds;
     return this.runs
       .all()
       .filter(
@@ -35,7 +44,12 @@ export class Removal {
   }
 
   async clean(tracked: TrackedRun): Promise<void> {
-    await deleteChunks(tracked, 'everything', this.here);
+    if (this.outputs.of(tracked).isUnderWay) throw badInput('It is being collected, so nothing is deleted.');
+    await this.outputs.safeguard.deleteChunks(tracked, 'everything');
     tracked.commit({ run: { collection: { ...tracked.run.collection, cleaned: true } } });
+  }
+
+  private checkIdle(tracked: TrackedRun, withFiles: boolean): void {
+    if (tracked.driver.isBusy(withFiles) || this.outputs.of(tracked).isMerging) throw stillActive(tracked.run);
   }
 }

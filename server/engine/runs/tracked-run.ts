@@ -1,8 +1,11 @@
+import { isDeepStrictEqual } from 'node:util';
 import { tallied } from '../../model/analysis/statistics';
 import { type Attempt, isLive, isWithdrawn, type LaunchedAttempt, type LiveAttempt } from '../../model/attempt/attempt';
 import { pendingAction } from '../../model/attempt/intents';
 import { type Counts, countCells, type RunState, runStateOf, stateOfCell } from '../../model/attempt/states';
+import { toRanges } from '../../model/ranges';
 import { totalChunks } from '../../model/run/axes';
+import { outdated, withOtherChunks } from '../../model/run/outdating';
 import { noRequest, type Request, variedFor, withRequest } from '../../model/run/resources';
 import { lessonKey } from '../../model/run/retry';
 import type { JobArray, Resources, Run } from '../../model/run/run';
@@ -139,7 +142,7 @@ export class TrackedRun implements Present {
   }
 
   /** Adds what follows for the run as a whole, and gives its new counts. */
-  private complete({ run, attempts, cells, events, replacesResult }: Resolved): Counts {
+  private complete({ run, attempts, cells, events, replaced }: Resolved): Counts {
     const growth = run.spec === this.run.spec ? 0 : totalChunks(run.spec.axes) - this.cells.length;
     const counts = { ...this.counts, waiting: this.counts.waiting + growth };
     for (const [chunk, cell] of cells) {
@@ -148,9 +151,10 @@ export class TrackedRun implements Present {
     }
     for (const { before, after } of attempts)
       run.tally = tallied(before ? tallied(run.tally, before, -1) : run.tally, after, 1);
-    // A merged result no longer stands for a run that has other chunks than went into it.
-    if (run.collection.mergedAt !== null && (replacesResult || growth > 0))
-      run.collection = { ...run.collection, mergedAt: null, removed: false };
+    if (replaced.length > 0 || growth > 0)
+      run.collection = withOtherChunks(run.collection, toRanges(replaced), this.cells.length);
+    else if (run.spec !== this.run.spec && !isDeepStrictEqual(run.spec.outputs, this.run.spec.outputs))
+      run.collection = outdated(run.collection, [], this.cells.length);
 
     const changed = new Map(attempts.map(({ after }) => [after.chunk, after]));
     const hasMovingAttempt =

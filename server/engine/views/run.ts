@@ -12,6 +12,7 @@ import { raisedRequest } from '../runs/actions';
 import { chunksFolder } from '../outputs/paths';
 import type { TrackedRun } from '../runs/tracked-run';
 import { figuresOf } from './figures';
+import { redoWarning } from './outputs';
 import { rateLimited } from './rate-limited';
 import { timeLeft } from './time-left';
 
@@ -39,6 +40,8 @@ export function runView(tracked: TrackedRun, home: Home): RunView {
     watchedOnly: can.length === 0,
     can: [...can],
     resumeWarning,
+    redoWarning: can.includes('redo') ? redoWarning(tracked) : null,
+    warnings: spec.warnings ?? [],
     notice:
       (stall && describeStall(stall, run.id)) ??
       run.guard.message ??

@@ -1,6 +1,6 @@
 /** The classic formats: CDF-1, CDF-2 (64-bit offsets) and CDF-5 (64-bit data). */
 import { product, sum } from '../../model/lists';
-import { Cursor, cutShort, Damaged, swapped } from '../bytes';
+import { Cursor, cutShort, Damaged, swapped, WrongFormat } from '../bytes';
 import { type Attribute, fixedTypes, type NetCdf, sizeOf, slabBytes } from './model';
 
 const maxHeaderBytes = 16 * 1024 ** 2;
@@ -9,7 +9,7 @@ const damaged = () => new Damaged('has a damaged header');
 
 function parseHeader(head: Buffer) {
   const version = head[3];
-  if (version !== 1 && version !== 2 && version !== 5) throw new Damaged('is no NetCDF file');
+  if (version !== 1 && version !== 2 && version !== 5) throw new WrongFormat('is no NetCDF file');
   const cursor = new Cursor(head, 4);
   const word = () => cursor.int32() >>> 0;
   const long = () => word() * 2 ** 32 + word();
@@ -95,7 +95,8 @@ export function readClassic(read: (position: number, count: number) => Buffer, s
         }
       }
     }
-    return { name, type, attributes: rest.attributes, dimensions: along.map((one) => one.name), slabs };
+    const shape = along.map(({ length }) => length);
+    return { name, type, attributes: rest.attributes, dimensions: along.map((one) => one.name), shape, slabs };
   });
   return { dimensions, attributes, variables };
 }

@@ -2,7 +2,7 @@
 import h5wasm, { type Dataset, type Group, type Metadata } from 'h5wasm/node';
 import { type Box, bandsOf } from '../../model/boxes';
 import { product } from '../../model/lists';
-import { aligned, bytesOf, Damaged, swapped } from '../bytes';
+import { aligned, bytesOf, Damaged, swapped, Unsupported } from '../bytes';
 import {
   type Attribute,
   type Dimension,
@@ -13,6 +13,7 @@ import {
   slabBytes,
   type Variable,
   type VariableHead,
+  views,
 } from './model';
 
 const library = await h5wasm.ready;
@@ -23,25 +24,32 @@ const notCoordinate = '_nc4_non_coord_';
 const internal = /^(?:CLASS|NAME|DIMENSION_LIST|REFERENCE_LIST|_Netcdf4\w+|_NCProperties|_nc3_strict)$/;
 const maxVariableBytes = 64 * 1024 ** 3;
 
-const stored = {
-  i1: ['<b', Int8Array],
-  u1: ['<B', Uint8Array],
-  i2: ['<h', Int16Array],
-  u2: ['<H', Uint16Array],
-  i4: ['<i', Int32Array],
-  u4: ['<I', Uint32Array],
-  i8: ['<q', BigInt64Array],
-  u8: ['<Q', BigUint64Array],
-  f4: ['<f', Float32Array],
-  f8: ['<d', Float64Array],
-  S1: ['S1', Uint8Array],
+const dtypes = {
+  i1: '<b',
+  u1: '<B',
+  i2: '<h',
+  u2: '<H',
+  i4: '<i',
+  u4: '<I',
+  i8: '<q',
+  u8: '<Q',
+  f4: '<f',
+  f8: '<d',
+  S1: 'S1',
 } as const;
+
+// Filters up to this number are part of HDF5, and the others are plug-ins.
+const lastOwnFilter = 255;
+const plugIns: Record<number, string> = { 307: 'bzip2', 32000: 'lzf', 32001: 'blosc', 32004: 'lz4', 32015: 'zstd' };
+const keepApart = 'or keep each file with "as"';
 
 function typeOf({ type, size, signed, vlen }: Metadata, name: string): FixedType | 'string' {
   if (type === 3) return vlen || size > 1 ? 'string' : 'S1';
   const known = fixedTypes.find((one) => one === `${[signed ? 'i' : 'u', 'f'][type]}${size}`);
   if (known) return known;
-  throw new Damaged(`has "${name}" of a user-defined type, which cannot be merged`);
+  throw new Unsupported(
+    `has "${name}" of a user-defined type, which cannot be merged. Write a plain type, ${keepApart}`,
+  );
 }
 
 /** Moves raw bytes. The library's own slices would turn the bytes of `char` into text, and copy twice. */
@@ -74,37 +82,62 @@ function attributesOf({ attrs }: Dataset | Group): Map<string, Attribute> {
       if (type === 'S1' || (type === 'string' && !metadata.vlen && values.length <= 1))
         return [name, { type: 'S1', bytes: Buffer.from(values.join('')) }];
       if (type === 'string') return [name, { type, values: values.map(String) }];
-      const view = ArrayBuffer.isView(value) ? value : new stored[type][1](values as unknown as ArrayBuffer);
+      const view = ArrayBuffer.isView(value) ? value : new views[type](values as unknown as ArrayBuffer);
       return [name, { type, bytes: Buffer.from(bytesOf(view)) }];
     }),
   );
 }
 
-function variableOf(name: string, dataset: Dataset, dimensions: Dimension[]): Variable {
+/** A variable that is itself a scale has no others attached, and lists its dimensions by their numbers. */
+function dimensionNames(name: string, dataset: Dataset, numbered: ReadonlyMap<number, string>) {
+  const shape = dataset.metadata.shape ?? [];
+  if (dataset.get_scale_name() === null) return shape.map((_, i) => dataset.get_attached_scales(i)[0]?.slice(1));
+  const numbers = dataset.attrs._Netcdf4Coordinates?.value;
+  return shape.map((_, i) => (i === 0 ? name : numbers instanceof Int32Array && numbered.get(numbers[i] ?? -1)));
+}
+
+function variableOf(
+  name: string,
+  dataset: Dataset,
+  dimensions: Dimension[],
+  numbered: ReadonlyMap<number, string>,
+): Variable {
   const { metadata } = dataset;
   const shape = metadata.shape ?? [];
   const type = typeOf(metadata, name);
-  if (product(shape) * metadata.size > maxVariableBytes) throw new Damaged(`claims more than 64 GB for "${name}"`);
-  const along = shape.map((length, i) => {
-    const scale = i === 0 && dataset.get_scale_name() !== null ? name : dataset.get_attached_scales(i)[0]?.slice(1);
+  if (product(shape) * metadata.size > maxVariableBytes)
+    throw new Unsupported(`has more than 64 GB of "${name}". Cut the work into smaller chunks`);
+  const along = dimensionNames(name, dataset, numbered).map((scale, i) => {
     const dimension = dimensions.find((one) => one.name === scale);
-    if (!dimension) throw new Damaged(`does not name the dimensions of "${name}", so it is HDF5 and not NetCDF`);
+    if (!dimension)
+      throw new Unsupported(
+        `does not name the dimensions of "${name}", so it is HDF5 and not NetCDF. Write it with a NetCDF library, ${keepApart}`,
+      );
     // An unlimited dimension with no variable of its own is stored as empty.
-    if (dimension.unlimited) dimension.length = Math.max(dimension.length, length);
-    return dimension;
+    if (dimension.unlimited) dimension.length = Math.max(dimension.length, shape[i] ?? 0);
+    else if (dimension.length !== shape[i]) throw new Damaged(`has a "${name}" that does not fit its dimensions`);
+    return dimension.name;
   });
   function* slabs(): Generator<Buffer | string[], void> {
-    if (along.some(({ length }, i) => length !== shape[i]))
-      throw new Damaged(`has fewer records of "${name}" than of its other variables`);
-    if (type === 'string') return void (yield [dataset.value].flat().map(String));
-    for (const box of bandsOf(shape, slabBytes / metadata.size)) {
-      yield swapped(transfer(dataset, box, metadata.size), metadata.littleEndian ? 1 : metadata.size);
+    if (shape.includes(0)) return;
+    try {
+      if (type === 'string') return void (yield [dataset.value].flat().map((text) => String(text ?? '')));
+      for (const box of bandsOf(shape, slabBytes / metadata.size)) {
+        yield swapped(transfer(dataset, box, metadata.size), metadata.littleEndian ? 1 : metadata.size);
+      }
+    } catch (error) {
+      const lacking = dataset.filters.find(({ id }) => id > lastOwnFilter);
+      if (!lacking) throw error;
+      throw new Unsupported(
+        `has "${name}" compressed with ${plugIns[lacking.id] ?? `the HDF5 filter ${lacking.id}`}, which chunkwatch lacks. Write it with zlib, ${keepApart}`,
+      );
     }
   }
   return {
     name: name.replace(notCoordinate, ''),
     type,
-    dimensions: along.map((one) => one.name),
+    dimensions: along,
+    shape,
     attributes: attributesOf(dataset),
     slabs,
   };
@@ -118,20 +151,21 @@ export function withHdf5<Result>(path: string, use: (file: NetCdf) => Result): R
     const datasets = file.keys().map((name) => {
       const entity = file?.get(name);
       if (entity instanceof h5wasm.Dataset) return { name, dataset: entity, scale: entity.get_scale_name() };
-      throw new Damaged(`has the group or type "${name}", and only flat files can be merged`);
+      throw new Unsupported(
+        `has the group or type "${name}", and only flat files can be merged. Write no groups, ${keepApart}`,
+      );
     });
     const order = (dataset: Dataset) => Number(dataset.attrs._Netcdf4Dimid?.value ?? 0);
-    const dimensions = datasets
-      .filter(({ scale }) => scale !== null)
-      .sort((a, b) => order(a.dataset) - order(b.dataset))
-      .map(({ name, dataset: { metadata } }) => ({
-        name,
-        length: metadata.shape?.[0] ?? 0,
-        unlimited: metadata.maxshape?.[0] !== metadata.shape?.[0],
-      }));
+    const scales = datasets.filter(({ scale }) => scale !== null).sort((a, b) => order(a.dataset) - order(b.dataset));
+    const numbered = new Map(scales.map(({ name, dataset }) => [order(dataset), name]));
+    const dimensions = scales.map(({ name, dataset: { metadata } }) => ({
+      name,
+      length: metadata.shape?.[0] ?? 0,
+      unlimited: metadata.maxshape?.[0] !== metadata.shape?.[0],
+    }));
     const variables = datasets
       .filter(({ scale }) => !scale?.startsWith(onlyDimension))
-      .map(({ name, dataset }) => variableOf(name, dataset, dimensions));
+      .map(({ name, dataset }) => variableOf(name, dataset, dimensions, numbered));
     return use({ dimensions, attributes: attributesOf(file), variables });
   } catch (error) {
     if (error instanceof Damaged || (error as NodeJS.ErrnoException).syscall) throw error;
@@ -150,9 +184,8 @@ function writeAttributes(target: Dataset | Group, attributes: ReadonlyMap<string
       const text = attribute.bytes.toString();
       target.create_attribute(name, text, [], `S${Math.max(1, Buffer.byteLength(text))}`);
     } else {
-      const [dtype, View] = stored[attribute.type];
-      const values = new View(aligned(attribute.bytes));
-      target.create_attribute(name, values, [values.length], dtype);
+      const values = new views[attribute.type](aligned(attribute.bytes));
+      target.create_attribute(name, values, [values.length], dtypes[attribute.type]);
     }
   }
 }
@@ -178,14 +211,14 @@ export function writeNetCdf4(path: string, { dimensions, attributes, variables }
     const layout = shape.length > 0 ? { maxshape, chunks: first?.count } : {};
     if (type === 'string')
       return file.create_dataset({ name, data: strings ?? [], shape, dtype: 'S', ...layout, track_order: true });
-    const [dtype, View] = stored[type];
     const length = shape.length === 0 ? 1 : 0;
-    const data = type === 'S1' ? Array<string>(length).fill('') : new View(new ArrayBuffer(length * sizeOf(type)));
+    const data =
+      type === 'S1' ? Array<string>(length).fill('') : new views[type](new ArrayBuffer(length * sizeOf(type)));
     const dataset = file.create_dataset({
       name,
       data,
       shape: shape.map((one, i) => (i === 0 ? 0 : one)),
-      dtype,
+      dtype: dtypes[type],
       ...layout,
       track_order: true,
     });

@@ -6,6 +6,21 @@ export type FixedType = (typeof fixedTypes)[number];
 
 export const sizeOf = (type: FixedType) => Number(type[1]);
 
+/** The typed array for each, on a little-endian machine. */
+export const views = {
+  i1: Int8Array,
+  u1: Uint8Array,
+  i2: Int16Array,
+  u2: Uint16Array,
+  i4: Int32Array,
+  u4: Uint32Array,
+  i8: BigInt64Array,
+  u8: BigUint64Array,
+  f4: Float32Array,
+  f8: Float64Array,
+  S1: Uint8Array,
+} as const;
+
 /** Bytes are little-endian. */
 export type Attribute = { type: FixedType; bytes: Buffer } | { type: 'string'; values: string[] };
 
@@ -23,6 +38,8 @@ export interface VariableHead {
 }
 
 export interface Variable extends VariableHead {
+  /** Along an unlimited dimension it may have fewer records than the dimension has. */
+  shape: number[];
   /** All of it, in order, a few megabytes at a time. */
   slabs(): Iterable<Buffer | string[]>;
 }

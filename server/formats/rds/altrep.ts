@@ -1,5 +1,5 @@
 /** The compact forms that ordinary code such as `1:n`, `sort` and `as.character` leaves in a file. */
-import { Damaged } from '../bytes';
+import { Damaged, Unsupported } from '../bytes';
 import { formatDouble, naInteger, naWord, type RValue } from './value';
 
 function deferredStrings(numbers: RValue | undefined): RValue {
@@ -23,7 +23,7 @@ export function expand(kind: string, state: RValue, spend: (elements: number) =>
     return deferredStrings(inner);
   }
   if (!/^compact_(?:int|real)seq$/.test(kind) || state.type !== 'double') {
-    throw new Damaged(`holds an object of the kind "${kind.slice(0, 40)}", which only its R package can read`);
+    throw new Unsupported(`holds an object of the kind "${kind.slice(0, 40)}", which only its R package can read`);
   }
   const [length = 0, first = 0, step = 0] = state.values;
   spend(length);

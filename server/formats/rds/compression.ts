@@ -3,7 +3,7 @@ import { Readable } from 'node:stream';
 import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
 import { messageOf } from '../../model/errors';
-import { cutShort, Damaged } from '../bytes';
+import { cutShort, Damaged, Unsupported } from '../bytes';
 import { parseRds } from './read';
 
 const gunzipInPool = promisify(gunzip);
@@ -11,7 +11,7 @@ const gunzipInPool = promisify(gunzip);
 export const maxInMemory = 1024 ** 3;
 
 export const tooLarge = () =>
-  new Damaged('unpacks to more than 1 GB, which is possible only for numbers with gzip or no compression');
+  new Unsupported('unpacks to more than 1 GB, which is possible only for numbers with gzip or no compression');
 
 export function compressionOf(head: Buffer): 'gzip' | 'bzip2' | 'xz' | null {
   const magic = head.toString('latin1', 0, 5);

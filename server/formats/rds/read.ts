@@ -1,5 +1,5 @@
 /** Reads what `saveRDS` writes, once it is decompressed: versions 2 and 3, binary or text. */
-import { cutShort, Damaged } from '../bytes';
+import { cutShort, Damaged, Unsupported, WrongFormat } from '../bytes';
 import { expand } from './altrep';
 import { BinaryInput, type Input, TextInput } from './input';
 import { type FixedType, itemSizes, type RKind, type RValue, rNull, vectorTypes } from './value';
@@ -53,7 +53,7 @@ class Reader {
   }
 
   private deeper<Result>(read: () => Result): Result {
-    if (++this.depth > maxDepth) throw new Damaged(`is nested more than ${maxDepth} deep`);
+    if (++this.depth > maxDepth) throw new Unsupported(`is nested more than ${maxDepth} deep`);
     const result = read();
     this.depth--;
     return result;
@@ -187,7 +187,7 @@ class Reader {
     const value = expand(kind ?? '', this.item(), (elements) => {
       this.expanded += elements;
       if (!(Number.isInteger(elements) && elements >= 0 && this.expanded <= maxExpanded)) {
-        throw new Damaged('has compact sequences of more than 50 million elements');
+        throw new Unsupported('has compact sequences of more than 50 million elements');
       }
     });
     return this.attributed(value, true);
@@ -219,8 +219,8 @@ class Reader {
 
 function open(bytes: Buffer): Input {
   const format = bytes.toString('latin1', 0, 2);
-  if (format === 'RD') throw new Damaged('was written by save(), and not by saveRDS()');
-  if (!/^(?:X\n|A[\r\n])/.test(format)) throw bytes.length < 2 ? cutShort() : new Damaged('is no RDS file');
+  if (format === 'RD') throw new Unsupported('was written by save(), and not by saveRDS()');
+  if (!/^(?:X\n|A[\r\n])/.test(format)) throw bytes.length < 2 ? cutShort() : new WrongFormat('is no RDS file');
   const input = format === 'X\n' ? new BinaryInput(bytes, 2) : new TextInput(bytes);
   const [version] = input.integers(3);
   if (version === 3) input.text(input.int32());

@@ -76,6 +76,8 @@ export const runView = z.object({
   watchedOnly: z.boolean().describe("Its folder is someone else's, so it cannot be killed, held or resumed"),
   can: z.array(z.enum(abilities)).describe('What can be done to it, besides collecting and removing it'),
   resumeWarning: text.describe('To be shown before a resume'),
+  redoWarning: text.describe('To be shown before done chunks are run again'),
+  warnings: z.array(z.string()).describe('What its run file may not have meant'),
   total: z.number(),
   shape: z.array(z.object({ name: z.string(), length: z.number() })),
   columns: z.array(z.string()).describe('Further coordinates, which vary with an axis of `shape`'),
@@ -203,6 +205,7 @@ export const planView = z.object({
   variables: z.record(z.string(), z.string()).describe('Of the first chunk'),
   script: text.describe('The job script of the first array; null while the cluster cannot be asked'),
   problem: text.describe('Why the cluster cannot be asked'),
+  warnings: z.array(z.string()).describe('What the run file may not mean'),
 });
 
 export const eventView = z.object({

@@ -3,6 +3,7 @@ import { type Action, type Cause, type Counts, causeNames, describeCounts, type 
 import { formatRanges } from '../ranges';
 import { shortened } from '../text';
 import { formatDuration, formatSize, plural } from '../units';
+import type { Removed } from './collection';
 import type { Request } from './resources';
 
 export interface Chunks {
@@ -24,7 +25,7 @@ export type RunEvent =
   | { type: 'corrected'; version: number; changes: string[] }
   | { type: 'collected'; paths: string[]; isWhole: boolean }
   | { type: 'collect-cancelled' }
-  | { type: 'deleted'; what: 'outputs' | 'everything' }
+  | { type: 'deleted'; what: Removed }
   | { type: 'retry'; chunks: Chunks; cause: Cause; request: Request }
   | { type: 'learnt'; request: Request }
   | { type: 'guard'; message: string }

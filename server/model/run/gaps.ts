@@ -1,12 +1,31 @@
-import type { Gap } from './collection';
 import { formatRanges } from '../ranges';
 import { shortened } from '../text';
+import type { Gap, ResultView } from './collection';
 
-export function gapsOf(output: string | null, reasons: Iterable<[chunk: number, why: string]>): Gap[] {
+export function gapsOf(
+  output: string | null,
+  reasons: Iterable<[chunk: number, why: string]>,
+  remedy: Gap['remedy'],
+): Gap[] {
   const chunks = new Map<string, number[]>();
   for (const [chunk, why] of reasons) (chunks.get(why) ?? chunks.set(why, []).get(why))?.push(chunk);
-  return [...chunks].map(([why, group]) => ({ chunks: formatRanges(group), output, why }));
+  return [...chunks].map(([why, group]) => ({ chunks: formatRanges(group), output, why, remedy }));
 }
 
 export const describeGap = ({ chunks, output, why }: Gap) =>
   `${/\D/.test(chunks) ? 'Each of chunks' : 'Chunk'} ${shortened(chunks, 200)}${output ? `: its output "${output}"` : ''} ${why}.`;
+
+export const resultStates: Record<ResultView['state'], string | null> = {
+  there: null,
+  outdated: 'from before the run changed',
+  gone: 'moved or deleted since',
+  changed: 'changed or overwritten since',
+};
+
+/** Some of the chunks that another try may mend are done. */
+export const needsRedo = (gaps: readonly Gap[]) =>
+  gaps.some(({ output, remedy }) => output !== null && remedy === 'rerun');
+
+/** The chunks that another try may mend, as `--only` takes them. Empty if there are none. */
+export const chunksToRerun = (gaps: readonly Gap[]) =>
+  [...new Set(gaps.flatMap(({ chunks, remedy }) => (remedy === 'rerun' ? chunks : [])))].join();

@@ -51,7 +51,13 @@ export interface Output {
   along: Record<string, string>;
   /** Where it is moved on the cluster, with `{axis}` filled in. It is then never fetched. */
   keep: string | null;
-  /** Of an R array, only the dimensions are kept, as startR does. */
+  /** Each chunk keeps its own file under this name, with `{axis}` filled in. */
+  as?: string;
+  /** For a text table, what cannot always be told from its files. */
+  header?: boolean;
+  delimiter?: string;
+  comment?: string;
+  /** It is startR's: of an array only the dimensions are kept, and its slices are even, with the longer ones first. */
   bare?: boolean;
   /** Each chunk keeps its own file, whatever that holds. */
   apart?: boolean;
@@ -94,6 +100,8 @@ export interface RunSpec {
   metrics: LogMetrics | null;
   env: [name: string, value: string][];
   outputs: Output[];
+  /** What may not be meant as the run file says it. */
+  warnings?: string[];
 }
 
 /** The spec of a run that something else launched. */

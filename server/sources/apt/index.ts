@@ -22,6 +22,7 @@ export const apt: SourceKind<Task> = {
   readsFiles: true,
   adopt: adoptTask,
   observe,
+  reusedLogs: (log) => [log],
 
   async act({ folder, origin: task, spec }, context, action, chunks, request) {
     const { host, jobs } = context;

@@ -1,4 +1,5 @@
 /** batchtools' registries. States follow getStatus(); a resume goes through batchtools itself. */
+import { basename } from 'node:path';
 import { secondsRun } from '../../model/attempt/attempt';
 import { badInput } from '../../model/errors';
 import { batches } from '../../model/lists';
@@ -64,9 +65,10 @@ export const batchtools: SourceKind<Origin> = {
     return { ...result, reached };
   },
 
-  summarise({ spec: { axes } }, _merged, attempts) {
+  summarise({ spec: { axes } }, [results], attempts) {
+    const folder = basename(results?.path ?? '');
     const rows = attempts.map((attempt, i) => {
-      const file = attempt?.state === 'done' ? `results/${i + 1}.rds` : null;
+      const file = attempt?.state === 'done' ? `${folder}/${i + 1}.rds` : null;
       return csvLine([
         ...Object.values(coordinatesOf(axes, i + 1)),
         attempt?.state ?? 'waiting',
@@ -78,6 +80,7 @@ export const batchtools: SourceKind<Origin> = {
     return {
       name: 'jobs',
       extension: '.csv',
+      holdsChunks: false,
       parts: [csvLine([...Object.keys(coordinatesOf(axes, 1)), 'state', 'seconds', 'error', 'result']), ...rows],
     };
   },

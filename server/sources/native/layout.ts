@@ -1,6 +1,7 @@
 /** Where things lie in a run's folder. wrapper.sh knows the same; docs/run-folder.md describes it. */
 import { ownFolder } from '../../formats/run-file';
 import { enterFolder } from '../../hosts/absence';
+import type { Removed } from '../../model/run/collection';
 import type { AttemptKey, PlacedAttempt } from './run-folder';
 
 export const scriptsFolder = (version: number) => `scripts/${version}`;
@@ -20,6 +21,8 @@ export const arrayFolder = (folder: string, array: number) => `${ownPath(folder)
 export const logOf = (folder: string, attempt: AttemptKey) => `${ownPath(folder)}/logs/${attemptName(attempt)}.log`;
 
 export const outputsOf = (folder: string, attempt: AttemptKey) => `${ownPath(folder)}/out/${attemptName(attempt)}`;
+
+export const removedPath = (folder: string, what: Removed) => (what === 'outputs' ? `${ownPath(folder)}/out` : folder);
 
 export function filesOf(folder: string, attempt: PlacedAttempt) {
   return {

@@ -25,10 +25,11 @@ const storedRun = z.object({
     axes: z.array(axisSchema).refine((axes) => totalChunks(axes) <= maxChunks),
     outputs: z.array(
       z.object({
-        name: z.string().regex(/^\w[^/]*$/),
+        name: z.string().regex(/^[\p{L}\p{N}_][^/]*$/u),
         file: z.string().refine((file) => !file.split('/').includes('..')),
         along: z.record(z.string(), z.string()),
         keep: z.string().nullable(),
+        as: z.string().optional(),
       }),
     ),
   }),

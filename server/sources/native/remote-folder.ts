@@ -1,9 +1,10 @@
 import type { Host } from '../../hosts/host';
 import { readEnds } from '../../hosts/read-files';
+import { findLeftovers, findWithin, moveKept, sizesOf } from './kept';
 import { logOf } from './layout';
 import { readArrays, readHolds, readRun, readTraces } from './read';
 import type { RunFolder } from './run-folder';
-import { isWhole, markDone, publish, remove, revoke, stage, takeOver, writeHolds } from './stage';
+import { checkKeeper, erase, isWhole, markDone, publish, revoke, stage, takeOver, writeHolds } from './stage';
 import { StatusReader } from './status-reader';
 
 /** A run's folder on a host, reached through its shell. */
@@ -29,6 +30,11 @@ export function remoteFolder(host: Host, folder: string): RunFolder {
     markDone: (run, attempts) => markDone(host, run, attempts),
     writeHolds: (run, holds) => writeHolds(host, run, holds),
     readHolds: () => readHolds(host, folder),
-    remove: (run, what) => remove(host, run, what),
+    findLeftovers: (run) => findLeftovers(host, run),
+    moveKept: (run, attempts) => moveKept(host, run, attempts),
+    findWithin: (within, paths) => findWithin(host, within, paths),
+    sizesOf: (paths) => sizesOf(host, paths),
+    checkKeeper: (run, lastArray) => checkKeeper(host, run, lastArray),
+    erase: (run, lastArray, what) => erase(host, run, lastArray, what),
   };
 }

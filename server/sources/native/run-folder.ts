@@ -1,6 +1,7 @@
 /** What the engine needs of the folder of a run that chunkwatch launches. docs/run-folder.md describes the files. */
 import type { LaunchedAttempt, Report } from '../../model/attempt/attempt';
 import type { Range } from '../../model/ranges';
+import type { Removed } from '../../model/run/collection';
 import type { JobArray, Run, Upload } from '../../model/run/run';
 
 /** Names one attempt's files. */
@@ -56,6 +57,12 @@ export interface Holds {
 
 export type StoredRun = Pick<Run, 'id' | 'createdAt' | 'version' | 'spec' | 'origin'>;
 
+/** A `keep` file that still lies among an attempt's outputs. */
+export interface Leftover extends Omit<AttemptKey, 'task'> {
+  /** Where it belongs. */
+  target: string;
+}
+
 /** The folder holds an array that the caller does not know of. */
 export class FolderIsAhead extends Error {}
 
@@ -82,10 +89,19 @@ export interface RunFolder {
   readTraces(attempts: readonly PlacedAttempt[]): Promise<Map<number, RawTraces>>;
   /** In the order of the attempts. */
   readLogEnds(attempts: readonly AttemptKey[], bytes: number): Promise<string[]>;
-  /** Adds the user's word, and the outputs as they are now, to these attempts' reports. */
+  /** Adds the user's word, and the outputs as they are now, to these attempts' reports. It moves their `keep` files. */
   markDone(run: Run, attempts: readonly AttemptKey[]): Promise<void>;
   writeHolds(run: Run, holds: Holds): Promise<void>;
   readHolds(): Promise<Holds | null>;
-  /** Deletes only within the run's own folder. */
-  remove(run: Run, what: 'outputs' | 'everything'): Promise<void>;
+  findLeftovers(run: Run): Promise<Leftover[]>;
+  /** Moves these attempts' `keep` files, as far as it can. */
+  moveKept(run: Run, attempts: readonly Omit<AttemptKey, 'task'>[]): Promise<void>;
+  /** Of the files at these paths, those that really lie within a folder. */
+  findWithin(folder: string, paths: readonly string[]): Promise<string[]>;
+  /** Of files anywhere on the cluster; null where there is none. */
+  sizesOf(paths: readonly string[]): Promise<(number | null)[]>;
+  /** Throws if another chunkwatch has adopted the run, or has staged an array after this one. */
+  checkKeeper(run: Run, lastArray: number): Promise<void>;
+  /** Checks the same, and deletes only within the run's own folder. */
+  erase(run: Run, lastArray: number, what: Removed): Promise<void>;
 }

@@ -7,10 +7,12 @@ import { upload } from '../../hosts/upload';
 import type { LaunchedAttempt } from '../../model/attempt/attempt';
 import { batches } from '../../model/lists';
 import { filledIn, variablesOf } from '../../model/run/axes';
+import type { Removed } from '../../model/run/collection';
 import type { Run, Upload } from '../../model/run/run';
 import { quote, quotePath } from '../../model/text';
 import { packageFile } from '../../system/paths';
-import { arrayFolder, attemptName, bucketOf, enter, ownPath, scriptsFolder } from './layout';
+import { keepScript, moveKept } from './kept';
+import { arrayFolder, attemptName, bucketOf, enter, ownPath, removedPath, scriptsFolder } from './layout';
 import { originOf } from './origin';
 import { type AttemptKey, FolderIsAhead, type Holds, type Staging } from './run-folder';
 
@@ -49,6 +51,7 @@ export async function publish(host: Host, run: Run, uploads: readonly Upload[]):
   await upload(host, run.folder, [
     ...uploads,
     script('wrapper.sh', await readFile(packageFile('dist', 'wrapper.sh'), 'utf8')),
+    script('keep.sh', await keepScript()),
     script('launch', launchScript(run)),
     script('setup', `${spec.setup}\n`),
     script('command', `${spec.command}\n`),
@@ -104,13 +107,14 @@ export async function markDone(host: Host, run: Run, attempts: readonly AttemptK
     ...calls,
   ];
   await mustInFolder(host, script.join('\n'), { timeoutMs: 600_000 });
+  await moveKept(host, run, attempts);
 }
 
 const keeperOf = (run: Run) => quote(originOf(run).keeper ?? '');
 
-/** Only the chunkwatch that adopted a run last may submit for it. */
+/** Only the chunkwatch that adopted a run last may submit for it, or delete its files. */
 const isKeeper = (run: Run) =>
-  `[ ! -e keeper ] || [ "$(cat keeper)" = ${keeperOf(run)} ] || { echo 'Another chunkwatch has adopted this run. Remove it here, or remove it and adopt it again.' >&2; exit 1; }`;
+  `[ ! -e keeper ] || [ "$(cat keeper)" = ${keeperOf(run)} ] || { echo 'Another chunkwatch has adopted this run. Remove it here without its files, or remove it and adopt it again.' >&2; exit 1; }`;
 
 export async function takeOver(host: Host, run: Run): Promise<void> {
   await host.must(`echo ${keeperOf(run)} >${quote(ownPath(run.folder))}/keeper`);
@@ -155,14 +159,29 @@ export async function stage(host: Host, run: Run, staging: Staging): Promise<voi
   ]);
 }
 
-export async function remove(host: Host, run: Run, what: 'outputs' | 'everything'): Promise<void> {
+/** Jobs of an array that the caller does not know of may be running. */
+const mayErase = (run: Run, lastArray: number) => `${isKeeper(run)}
+  for job in arrays/*/job.sh; do
+    number=\${job#arrays/}
+    [ ! -e "$job" ] || [ "\${number%/*}" -le ${lastArray} ] || { echo 'Another chunkwatch has submitted jobs for this run. Remove it here without its files, and adopt it again.' >&2; exit 1; }
+  done`;
+
+export async function checkKeeper(host: Host, run: Run, lastArray: number): Promise<void> {
+  await mustInFolder(host, `${enter(run.folder)}\n${mayErase(run, lastArray)}`);
+}
+
+export async function erase(host: Host, run: Run, lastArray: number, what: Removed): Promise<void> {
   const folder = quote(run.folder);
-  const own = quote(ownPath(run.folder));
-  const isOurs = `grep -q ${quote(`"id":"${run.id}"`)} ${own}/run.json || { echo ${quote(`${run.folder} is no longer this run's folder.`)} >&2; exit 1; }`;
+  const isOurs = `cd ${quote(ownPath(run.folder))} && grep -q ${quote(`"id":"${run.id}"`)} run.json || { echo ${quote(`${run.folder} is no longer this run's folder.`)} >&2; exit 1; }`;
   // The mark that it is ours goes last, so that a deletion which is cut short can be repeated.
-  const everything = `find ${folder}/ -mindepth 1 -depth ! -name run.json ! -name ${ownFolder} -delete 2>/dev/null; rm -rf -- ${folder}`;
-  await host.must(
-    `[ -e ${folder} ] || exit 0\n${isOurs}\n${what === 'outputs' ? `rm -rf -- ${own}/out` : everything}`,
-    { timeoutMs: 3_600_000 },
-  );
+  const allButMark = `find ${folder}/ -mindepth 1 -depth ! -name run.json ! -name ${ownFolder} -delete 2>/dev/null`;
+  const script = [
+    `[ -e ${folder} ] || exit 0`,
+    isOurs,
+    mayErase(run, lastArray),
+    'cd /',
+    ...(what === 'everything' ? [allButMark] : []),
+    `rm -rf -- ${quote(removedPath(run.folder, what))}`,
+  ];
+  await host.must(script.join('\n'), { timeoutMs: 3_600_000 });
 }

@@ -122,13 +122,6 @@ warn() {
   kill -USR1 -- -$$ 2>/dev/null || kill -USR1 "$command" 2>/dev/null
 }
 
-# Under another name first, so that a file at its final path is whole, also across file systems.
-keep() {
-  local target=$2
-  case $target in \~/*) target=$HOME/${target#??} ;; esac
-  mkdir -p -- "${target%/*}/" && mv -f -- "$1" "$target.part$$" && [ ! -d "$target" ] && mv -f -- "$target.part$$" "$target"
-}
-
 report_outputs() {
   local name file kept_as checksum bytes is_whole=yes
   while IFS=$'\t' read -r name file kept_as; do
@@ -143,7 +136,10 @@ report_outputs() {
   done <"$scripts/outputs"
   [ "$is_whole" ] && [ "$kills" -le "$kills_before" ] || return 0
   while IFS=$'\t' read -r name file kept_as; do
-    [ ! "$kept_as" ] || keep "$CHUNK_OUT/$file" "${!kept_as}" 2>>"$log" || note "unkept $file"
+    [ "$kept_as" ] || continue
+    # shellcheck source=server/sources/native/keep.sh
+    . "$scripts/keep.sh"
+    keep "$CHUNK_OUT/$file" "${!kept_as}" "$own/kept/$bucket/$CHUNK_INDEX.${kept_as##*_}" 2>>"$log" || note "unkept $file"
   done <"$scripts/outputs"
 }
 

@@ -63,7 +63,7 @@ const act: SourceKind<Suite>['act'] = async (run, context, action, chunks, reque
     'aborted',
     throughEcFlow.filter((task) => server.tasks.get(task)?.state !== 'aborted'),
   );
-  // --run keeps the earlier try's log, but does not wait for a slot.
+  // --run starts at once, and does not wait for a slot.
   await server?.order(isFew ? '--run' : '--requeue abort', throughEcFlow);
 
   const reached = [
@@ -119,7 +119,7 @@ const summarise: SourceKind<Suite>['summarise'] = (run, merged, attempts) => {
       yield* createReadStream(path, { start: fileStart.length, highWaterMark: 2 ** 20 }) as AsyncIterable<Buffer>;
     yield vectorEnd(attributes);
   }
-  return { name: run.spec.name, extension: '.rds', parts: parts() };
+  return { name: run.spec.name, extension: '.rds', holdsChunks: true, parts: parts() };
 };
 
 export const startr: SourceKind<Suite> = {
@@ -141,6 +141,7 @@ export const startr: SourceKind<Suite> = {
   observe,
   act,
   summarise,
+  reusedLogs: (log) => [log, log.replace(/err$/, 'out')],
 
   settings({ origin }) {
     const names = {
@@ -157,7 +158,7 @@ export const startr: SourceKind<Suite> = {
     );
   },
 
-  async remove(run, context) {
+  async erase(run, context) {
     const suite = run.origin;
     const server = await EcFlow.reach(suite, context);
     if (typeof server !== 'string') await server.order('--delete=force yes', [`/${suite.name}`]);

@@ -144,6 +144,7 @@ export class SimulatedFolder {
       this.enter();
       return copy(this.holds);
     },
-    remove: (_run, what) => (what === 'outputs' ? this.outputs.clear() : this.purge()),
+    checkKeeper: (run) => this.enterAsKeeper(run),
+    erase: (_run, _lastArray, what) => (what === 'outputs' ? this.outputs.clear() : this.purge()),
   };
 }

@@ -1,5 +1,7 @@
 // One life of the server: the real engine, with all that it can reach leading into the simulation.
+import { crc32 } from 'node:zlib';
 import { createEngine } from '../../../server/engine/engine';
+import { toRanges } from '../../../server/model/ranges';
 import { clockFrom } from '../../../server/system/clock';
 import { homeAt } from '../../../server/system/paths';
 import { SimulatedFolder } from './folder';
@@ -153,19 +155,35 @@ export class SimulatedProcess {
   /** A chunk's file holds the serial number of the execution that wrote it, and a result the list of those. */
   disk() {
     const { disk } = this.world;
+    const contentOf = (path) => ({ bytes: 8, checksum: crc32(JSON.stringify(disk.get(path))), changedAt: 0 });
+    const draftOf = ({ files, folder, output }) => {
+      const path = `${folder}/.draft`;
+      disk.set(
+        path,
+        files.map((file) => disk.get(file)),
+      );
+      const chunks = toRanges(files.flatMap((file, i) => (file ? i + 1 : [])));
+      const names = { name: output.name, output: output.name, stem: output.file, extension: '' };
+      return {
+        ...names,
+        path,
+        isFolder: false,
+        files: [{ name: '', chunks, ...contentOf(path) }],
+        shape: null,
+        notes: [],
+        warnings: [],
+      };
+    };
     return {
       freeBytes: () => Infinity,
       sizeOf: (path) => (disk.has(path) ? 8 : undefined),
-      merge: ({ files, folder, output, partial }) =>
-        this.call('merge', () => {
-          const path = partial || files.every(Boolean) ? `${folder}/${output.file}` : null;
-          if (path)
-            disk.set(
-              path,
-              files.map((file) => disk.get(file)),
-            );
-          return { path, faults: [], shape: null, note: null };
-        }),
+      changedAt: () => 0,
+      contentOf: async (path) => contentOf(path),
+      realPath: (path) => path,
+      merge: (job) =>
+        this.call('merge', () => ({ drafts: job.partial || job.files.every(Boolean) ? [draftOf(job)] : [], gaps: [] })),
+      moveOver: async (from, to) => void (this.isDead || disk.set(to, disk.get(from))),
+      erase: async (path) => void (this.isDead || disk.delete(path)),
     };
   }
 }

@@ -1,6 +1,6 @@
 /** Collecting a run's outputs, and tidying up after it. */
 import { z } from 'zod';
-import { collectionView, collectRequest, previewView } from '../../run/collection';
+import { collectionView, collectRequest, keptView, lossView, previewView } from '../../run/collection';
 import { runView } from '../views';
 import { nothing, type RouteTable, runParams } from './route';
 
@@ -32,8 +32,22 @@ export const collectRoutes = {
     params: outputParams,
     result: previewView,
   },
+  'GET /runs/{id}/outputs/{name}/kept': {
+    summary: 'The files of an output with `keep`, as the cluster has them now',
+    params: outputParams,
+    query: z.object({
+      offset: z.coerce.number().int().min(0).default(0),
+      limit: z.coerce.number().int().min(1).max(1000).default(100),
+    }),
+    result: keptView,
+  },
+  'GET /runs/{id}/losses': {
+    summary: 'What removing the run with its files would leave no copy of',
+    params: runParams,
+    result: z.array(lossView),
+  },
   'POST /runs/{id}/outputs/{name}/link': {
-    summary: 'A link to a merged file, which works once and for a minute',
+    summary: 'A link to a merged file, or to a folder as a tar archive, which works once and for a minute',
     params: outputParams,
     result: z.object({ url: z.string() }),
   },
@@ -42,6 +56,10 @@ export const collectRoutes = {
     params: runParams,
     body: z.strictObject({
       files: z.boolean().optional().describe('Also delete its folder and its fetched chunks; merged results stay'),
+      discard: z
+        .boolean()
+        .optional()
+        .describe('With `files`: even if that takes the last copy of a result or a `keep` file'),
     }),
     bodyIsOptional: true,
     result: z.object({ id: z.string() }),

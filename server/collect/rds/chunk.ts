@@ -2,7 +2,7 @@
 import { closeSync, createReadStream, fstatSync, openSync, readFileSync } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
-import { bytesOf, Damaged, readSome, swapped } from '../formats/bytes';
+import { bytesOf, Damaged, readSome, swapped } from '../../formats/bytes';
 import {
   compressionOf,
   decompress,
@@ -10,15 +10,26 @@ import {
   sizeHintOf,
   tooLarge,
   unpackingFailure,
-} from '../formats/rds/compression';
-import { findPayload, type Payload, parseRds } from '../formats/rds/read';
-import { type FixedType, isFixed, itemSizes, namesOf, numbersOf, type RValue, stringsOf } from '../formats/rds/value';
-import { product } from '../model/lists';
-import { Mutex } from '../system/timing';
+} from '../../formats/rds/compression';
+import { findPayload, type Payload, parseRds } from '../../formats/rds/read';
+import {
+  type FixedType,
+  isFixed,
+  itemSizes,
+  namesOf,
+  numbersOf,
+  type RValue,
+  rNull,
+  stringsOf,
+} from '../../formats/rds/value';
+import { product } from '../../model/lists';
+import { Mutex } from '../../system/timing';
 import { GunzipPool } from './gunzip-pool';
-import type { Extent, Storage } from './storage';
+import type { Extent, Storage } from '../storage';
 
-export interface RdsChunk {
+/** An array, or a data frame's column. */
+export interface RdsArray {
+  kind: 'array';
   type: FixedType | 'character';
   length: number;
   /** Big-endian elements; for text, numbers in the unpacker's `strings`. */
@@ -29,9 +40,25 @@ export interface RdsChunk {
   attributes: Map<string, RValue>;
 }
 
+export interface RdsFrame {
+  kind: 'frame';
+  rows: number;
+  /** Null for a column that is a list or a matrix. */
+  columns: [name: string, column: RdsArray | null][];
+  /** Null where the rows are only numbered. */
+  rowNames: (string | null)[] | null;
+  classes: string[];
+}
+
+/** NULL is `nothing`, and `other` is a model, a list or the like. */
+export type RdsChunk = RdsArray | RdsFrame | { kind: 'nothing' } | { kind: 'other' };
+
+export const classesOf = ({ attributes }: Pick<RValue, 'attributes'>) =>
+  stringsOf(attributes?.get('class'))?.map(String) ?? [];
+
 const smallBytes = 1024 ** 2;
 
-function withShape(found: Omit<RdsChunk, 'shape' | 'names' | 'labels'>): RdsChunk {
+function withShape(found: Omit<RdsArray, 'kind' | 'shape' | 'names' | 'labels'>): RdsArray {
   const dim = found.attributes.get('dim');
   const dimnames = found.attributes.get('dimnames');
   const shape = numbersOf(dim)?.map((length) => length ?? -1) ?? [found.length];
@@ -40,6 +67,7 @@ function withShape(found: Omit<RdsChunk, 'shape' | 'names' | 'labels'>): RdsChun
   const labels = dim ? (dimnames?.type === 'list' ? dimnames.values : []) : [found.attributes.get('names')];
   return {
     ...found,
+    kind: 'array',
     shape,
     names: shape.map((_, i) => namesOf(dim)?.[i] || namesOf(dimnames)?.[i] || null),
     labels: shape.map((length, i) => (stringsOf(labels[i])?.length === length ? stringsOf(labels[i]) : null)),
@@ -55,8 +83,7 @@ export class RdsUnpacker {
 
   constructor(private readonly storage: Storage) {}
 
-  /** Null for an object that is no array, such as a data frame or a model. */
-  async unpack(path: string): Promise<RdsChunk | null> {
+  async unpack(path: string): Promise<RdsChunk> {
     const file = openSync(path, 'r');
     let [size, compression, packed]: [number, ReturnType<typeof compressionOf>, Buffer | null] = [0, null, null];
     try {
@@ -75,11 +102,11 @@ export class RdsUnpacker {
     );
   }
 
-  private located({ offset, ...payload }: Payload, extent: Extent): RdsChunk {
+  private located({ offset, ...payload }: Payload, extent: Extent): RdsArray {
     return withShape({ ...payload, extent: { ...extent, offset: extent.offset + offset } });
   }
 
-  private async streamed(path: string): Promise<RdsChunk | null> {
+  private async streamed(path: string): Promise<RdsChunk> {
     const offset = this.storage.size;
     await pipeline(
       createReadStream(path, { highWaterMark: 2 ** 20 }),
@@ -102,17 +129,31 @@ export class RdsUnpacker {
     return payload ? this.located(payload, extent) : this.inMemory(read(0, size), hasTurn);
   }
 
-  private inMemory(bytes: Buffer, hasTurn = false): Promise<RdsChunk | null> {
+  private inMemory(bytes: Buffer, hasTurn = false): Promise<RdsChunk> {
     const store = () => {
       const payload = findPayload((position, count) => bytes.subarray(position, position + count), bytes.length);
-      return Promise.resolve(
-        payload ? this.located(payload, this.storage.hold(bytes)) : this.expanded(parseRds(bytes)),
-      );
+      return Promise.resolve(payload ? this.located(payload, this.storage.hold(bytes)) : this.parsed(parseRds(bytes)));
     };
     return hasTurn ? store() : this.mutex.run(store);
   }
 
-  private expanded(value: RValue): RdsChunk | null {
+  private parsed(value: RValue): RdsChunk {
+    if (value === rNull) return { kind: 'nothing' };
+    if (value.type !== 'list' || !classesOf(value).includes('data.frame'))
+      return this.expanded(value) ?? { kind: 'other' };
+    const rowNames = value.attributes?.get('row.names');
+    const numbers = numbersOf(rowNames);
+    // Plain row numbers are stored as NA and their count.
+    const rows = numbers?.[0] === null ? Math.abs(numbers[1] ?? 0) : (numbers ?? stringsOf(rowNames) ?? []).length;
+    const columns = value.values.map((column, i): RdsFrame['columns'][number] => {
+      const array = this.expanded(column);
+      return [namesOf(value)?.[i] ?? '', array?.length === rows && array.shape.length === 1 ? array : null];
+    });
+    return { kind: 'frame', rows, columns, rowNames: stringsOf(rowNames), classes: classesOf(value) };
+  }
+
+  /** Stores a vector's elements. Null for any other object. */
+  expanded(value: RValue): RdsArray | null {
     if (!isFixed(value) && value.type !== 'character') return null;
     const numberOf = (text: string | null) =>
       this.strings.get(text) ?? this.strings.set(text, this.strings.size).size - 1;

@@ -2,8 +2,8 @@
  * Unpacks many small gzip files. A trip to the thread pool costs as much as unpacking one, so they go in groups:
  * gzip files that are joined are one gzip file, and each ends with its own size.
  */
-import { decompress, sizeHintOf } from '../formats/rds/compression';
-import { sum } from '../model/lists';
+import { decompress, sizeHintOf } from '../../formats/rds/compression';
+import { sum } from '../../model/lists';
 
 interface Wish {
   packed: Buffer;

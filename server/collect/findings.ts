@@ -1,0 +1,81 @@
+/** What a merge finds out about its chunks. */
+import { commonest } from '../model/lists';
+import { formatRanges } from '../model/ranges';
+import type { Gap } from '../model/run/collection';
+import { gapsOf } from '../model/run/gaps';
+import { shortened } from '../model/text';
+
+/** Each `why` completes "The chunk's output …". A chunk keeps the first that it is given. */
+export class Findings {
+  /** Damaged files, which another try may mend. */
+  readonly faults = new Map<number, string>();
+  /** Sound files that cannot go with the others. Another try would write the same again. */
+  readonly misfits = new Map<number, string>();
+  /** What was done to make the chunks fit. */
+  readonly notes = new Set<string>();
+  /** What may make the result other than the user expects. */
+  readonly warnings = new Set<string>();
+
+  fault(chunk: number, why: string): void {
+    if (!this.rejects(chunk)) this.faults.set(chunk, why);
+  }
+
+  misfit(chunk: number, why: string): void {
+    if (!this.rejects(chunk)) this.misfits.set(chunk, why);
+  }
+
+  rejects(chunk: number): boolean {
+    return this.faults.has(chunk) || this.misfits.has(chunk);
+  }
+
+  /** Takes the rejected chunks out of a map. */
+  prune(chunks: Map<number, unknown>): void {
+    for (const chunk of [...this.faults.keys(), ...this.misfits.keys()]) chunks.delete(chunk);
+  }
+
+  noteEmpty(chunks: Iterable<number>): void {
+    const ranges = formatRanges(chunks);
+    if (ranges) this.notes.add(`${/\D/.test(ranges) ? 'Chunks' : 'Chunk'} ${shortened(ranges, 200)} found nothing.`);
+  }
+
+  noteDropped(attributes: readonly string[]): void {
+    if (attributes.length > 0)
+      this.notes.add(`Attributes that differ between chunks are left out: ${shortened(attributes.join(', '), 300)}.`);
+  }
+
+  gaps(output: string): Gap[] {
+    return [...gapsOf(output, this.faults, 'rerun'), ...gapsOf(output, this.misfits, 'change')];
+  }
+}
+
+const listed = (traits: readonly string[]) => shortened(traits.join(', '), 200);
+
+/**
+ * Takes out the chunks that differ from most, and gives one of the rest. `describe` lists a chunk's traits, each
+ * completing "has …", and `advice` says what to change.
+ */
+export function keepAlike<Chunk>(
+  chunks: Map<number, Chunk>,
+  findings: Findings,
+  describe: (chunk: Chunk) => string[],
+  advice: string,
+): Chunk | undefined {
+  const described = [...chunks].map(([index, chunk]) => {
+    const traits = describe(chunk).toSorted();
+    return { index, chunk, traits, key: JSON.stringify(traits) };
+  });
+  const usual = commonest(described, ({ key }) => key);
+  if (!usual) return undefined;
+  for (const { index, traits, key } of described) {
+    if (key === usual.key) continue;
+    const own = listed(traits.filter((trait) => !usual.traits.includes(trait)));
+    const lacking = listed(usual.traits.filter((trait) => !traits.includes(trait)));
+    const other = `chunk ${usual.index}`;
+    const difference = !own
+      ? `lacks ${lacking}, which ${other} has`
+      : `has ${own}, ${lacking ? `where ${other} has ${lacking}` : `which ${other} lacks`}`;
+    findings.misfit(index, `${difference}. ${advice}`);
+    chunks.delete(index);
+  }
+  return usual.chunk;
+}

@@ -1,0 +1,29 @@
+/** R's objects: arrays are joined, data frames are stacked, and all else stays a file for each chunk. */
+import { keepAlike } from '../findings';
+import { keepApart, type Prepared, readEach, type Workshop } from '../format';
+import { joinArrays } from './arrays';
+import { type RdsArray, type RdsFrame, RdsUnpacker } from './chunk';
+import { stackFrames } from './frames';
+
+const kinds = { array: 'an array', frame: 'a data frame', other: 'a list or another object', nothing: 'NULL' };
+
+export async function rds(workshop: Workshop): Promise<Prepared> {
+  const { storage, findings } = workshop;
+  const unpacker = new RdsUnpacker(storage);
+  const chunks = await readEach(workshop, (path) => unpacker.unpack(path), 64);
+  const nothing = [...chunks].flatMap(([chunk, { kind }]) => (kind === 'nothing' ? chunk : []));
+  for (const chunk of nothing) chunks.delete(chunk);
+  if ([...chunks.values()].every(({ kind }) => kind === 'other'))
+    return { joined: null, keepsFiles: chunks.size + nothing.length > 0 };
+
+  const kind = keepAlike(
+    chunks,
+    findings,
+    (chunk) => [kinds[chunk.kind]],
+    `Save one kind of object. ${keepApart}`,
+  )?.kind;
+  if (kind === 'array')
+    return { joined: joinArrays(chunks as Map<number, RdsArray>, nothing, unpacker, workshop), keepsFiles: false };
+  const joined = kind === 'frame' ? stackFrames(chunks as Map<number, RdsFrame>, nothing, unpacker, workshop) : null;
+  return { joined, keepsFiles: true };
+}

@@ -1,0 +1,46 @@
+/** Which `keep` files a deletion in a run's folder would take with it. */
+import { isLaunched } from '../../model/attempt/attempt';
+import { toCell } from '../../model/attempt/states';
+import { formatRanges } from '../../model/ranges';
+import type { Removed } from '../../model/run/collection';
+import { shortened } from '../../model/text';
+import { keptOutputs } from '../../sources/native/kept';
+import { removedPath } from '../../sources/native/layout';
+import type { Leftover, RunFolder } from '../../sources/native/run-folder';
+import type { TrackedRun } from '../runs/tracked-run';
+
+/** `moves`: first put those of done chunks where they belong. Without it they are taken to be safe. */
+export async function keptAtRisk(
+  tracked: TrackedRun,
+  folder: RunFolder,
+  what: Removed,
+  moves: boolean,
+): Promise<string[]> {
+  const { run } = tracked;
+  const outputs = keptOutputs(run);
+  if (outputs.length === 0) return [];
+  const isLast = ({ chunk, array }: Leftover) => {
+    const last = tracked.lastOf(chunk);
+    return last !== undefined && isLaunched(last) && last.array === array;
+  };
+  const isDue = (leftover: Leftover) => isLast(leftover) && tracked.cellOf(leftover.chunk) === toCell('done');
+  let leftovers = await folder.findLeftovers(run);
+  if (!moves) leftovers = leftovers.filter((leftover) => !isDue(leftover));
+  else if (leftovers.some(isDue)) {
+    await folder.moveKept(run, leftovers.filter(isDue));
+    leftovers = await folder.findLeftovers(run);
+  }
+  // What an earlier try left is outdated, but only if a later one has put something in its place.
+  const sizes = leftovers.length > 0 ? await folder.sizesOf(leftovers.map(({ target }) => target)) : [];
+  const only = leftovers.filter((leftover, i) => isLast(leftover) || sizes[i] === null);
+
+  const targets = outputs.flatMap(({ pathOf }) => Array.from(tracked.cells, (_, i) => pathOf(i + 1)));
+  const [within] = await folder.findWithin(removedPath(run.folder, what), targets);
+  const chunks = shortened(formatRanges(only.map(({ chunk }) => chunk)), 200);
+  return [
+    chunks &&
+      `The "keep" files of chunks ${chunks} have not reached their paths, such as ${only[0]?.target}, and lie only under ${removedPath(run.folder, 'outputs')}.`,
+    within &&
+      `A "keep" path leads to ${within}, which would be deleted. Put a copy of the file there in place of the link.`,
+  ].flatMap((loss) => loss || []);
+}

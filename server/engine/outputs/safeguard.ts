@@ -1,0 +1,236 @@
+/**
+ * The one place where a result, a chunk's output or a `keep` file is replaced or deleted. It keeps the eighth promise:
+ * no last copy goes unless the user was told, and asked for exactly that. Lint allows those calls nowhere else.
+ */
+import { dirname, join } from 'node:path';
+import type { Draft, DraftFile } from '../../collect/job';
+import { badInput } from '../../model/errors';
+import { countIn, formatRanges, numbersIn, type Range, without } from '../../model/ranges';
+import type { Loss, Removed, Result } from '../../model/run/collection';
+import { shortened } from '../../model/text';
+import { plural } from '../../model/units';
+import { removedPath } from '../../sources/native/layout';
+import type { Written } from '../../store/written';
+import { Mutex } from '../../system/timing';
+import type { Environment } from '../environment';
+import type { TrackedRun } from '../runs/tracked-run';
+import { chunksFolder } from './paths';
+import type { ResultFiles } from './result-files';
+
+/** A draft, and where it may go. */
+interface Move {
+  draft: Draft;
+  path: string;
+  /** The run's own files there that the draft has nothing in place of. */
+  surplus: Written[];
+  /** The earlier result that it is written beside, since that holds more. */
+  spared: string | null;
+}
+
+const heldBy = ({ files }: Draft): Range[] => files.flatMap(({ chunks }) => chunks);
+
+export class Safeguard {
+  /** So that no result is replaced between the check that it is there and the decision to delete its chunks. */
+  private readonly mutex = new Mutex();
+
+  constructor(
+    private readonly files: ResultFiles,
+    private readonly here: Pick<Environment, 'home' | 'disk'>,
+  ) {}
+
+  /** Gives each draft its name, or else none of them. `replace` is the user's word that any file may be overwritten. */
+  place(tracked: TrackedRun, drafts: readonly Draft[], replace: boolean): Promise<Result[]> {
+    return this.mutex.run(async () => {
+      const moves: Move[] = [];
+      for (const draft of drafts) moves.push(await this.plan(tracked, draft, replace));
+      const results: Result[] = [];
+      for (const move of moves) results.push(await this.carryOut(tracked, move));
+      return results;
+    });
+  }
+
+  async dropDrafts(drafts: readonly Pick<Draft, 'path'>[]): Promise<void> {
+    for (const { path } of drafts) await this.here.disk.erase(path);
+  }
+
+  /** Gives a folder of fetched chunks another name, where nothing has that yet. */
+  async renameChunks(from: string, to: string): Promise<void> {
+    const { disk } = this.here;
+    if (disk.sizeOf(from) === null && disk.sizeOf(to) === undefined) await disk.moveOver(from, to);
+  }
+
+  /** What `remove --files` would leave no copy of. */
+  async lossesOf(tracked: TrackedRun): Promise<Loss[]> {
+    return [...(await this.besideChunks(tracked, 'everything', false)), ...(await this.ofChunks(tracked))];
+  }
+
+  /** For `remove --files`, which asks for the chunks to go. `discard` extends that to whatever else has no other copy. */
+  async deleteFiles(tracked: TrackedRun, discard: boolean): Promise<void> {
+    const losses = [...(await this.besideChunks(tracked, 'everything', true)), ...(await this.ofChunks(tracked))];
+    const unasked = discard ? [] : losses.filter(({ needsDiscard }) => needsDiscard);
+    if (unasked.length > 0) throw this.refusal(tracked, unasked);
+    await this.erase(tracked, 'everything');
+  }
+
+  /** For `collect --remove` and `clean`, which delete only what a result holds. */
+  async deleteChunks(tracked: TrackedRun, what: Removed): Promise<void> {
+    const losses = await this.besideChunks(tracked, what, true);
+    if (losses.length > 0) throw this.refusal(tracked, losses);
+    await this.mutex.run(async () => {
+      const { mergedAt, results, removed } = tracked.run.collection;
+      for (const result of removed ? [] : results) await this.secure(tracked, result);
+      const { collection } = tracked.run;
+      if (mergedAt === null || collection.mergedAt !== mergedAt)
+        throw badInput('A chunk is being run again, or is in no result, so nothing is deleted.');
+      // Stored first: after a crash, the chunks that are already gone must not read as damaged.
+      tracked.commit({ run: { collection: { ...collection, removed: true } }, events: [{ type: 'deleted', what }] });
+    });
+    await this.erase(tracked, what);
+  }
+
+  private async erase(tracked: TrackedRun, what: Removed): Promise<void> {
+    await tracked.driver.erase(what);
+    await this.here.disk.erase(chunksFolder(this.here.home, tracked.run));
+  }
+
+  private refusal({ run }: TrackedRun, losses: readonly Loss[]) {
+    const anyway = `To delete all the same: chunkwatch remove ${run.id} --files --discard`;
+    return badInput(['Nothing is deleted.', ...losses.map(({ text }) => text), anyway].join(' '));
+  }
+
+  /** Throws unless the result is whole and as it was written, and makes sure that it is on the disk for good. */
+  private async secure({ run, cells }: TrackedRun, result: Result): Promise<void> {
+    const files = this.files.of(run.id, result);
+    const held = countIn(files.flatMap(({ chunks }) => chunks));
+    const isWhole = held === cells.length || held === 0;
+    if (!isWhole || (await this.files.presenceOf(run.id, result, 'read')) !== 'there')
+      throw badInput(`${result.path} has been moved or changed, so the chunks are not deleted. Collect the run again.`);
+    const paths = files.map(({ path }) => path);
+    for (const path of new Set([...paths, result.path, dirname(result.path)])) await this.here.disk.flush(path);
+  }
+
+  /** The results of any run, and the `keep` files, that lie in what would be deleted. */
+  private async besideChunks(tracked: TrackedRun, what: Removed, isDeleting: boolean): Promise<Loss[]> {
+    const { home, disk } = this.here;
+    const { run, driver } = tracked;
+    // The cluster may be this machine, or share its disks.
+    const folders = [
+      chunksFolder(home, run),
+      ...(driver.traits.can.includes('remove-files') ? [removedPath(run.folder, what)] : []),
+    ];
+    const texts = folders.flatMap((folder) => {
+      const inside = this.files.written
+        .within(disk.realPath(folder))
+        .find(({ path }) => disk.sizeOf(path) !== undefined);
+      return inside ? `The result ${inside.place} lies within ${folder}. Move it elsewhere.` : [];
+    });
+    return [...texts, ...(await driver.beforeErasing(what, isDeleting))].map((text) => ({ text, needsDiscard: true }));
+  }
+
+  /** The chunks' outputs that no result holds. That one has been overwritten is more than the user can be taken to know. */
+  private async ofChunks({ run, counts, driver }: TrackedRun): Promise<Loss[]> {
+    const { results, removed, mergedAt } = run.collection;
+    const hasOutputs = run.spec.outputs.some(({ keep }) => keep === null) && counts.done > 0;
+    if (removed || !hasOutputs || driver.traits.keepsOriginals) return [];
+    const losses: Loss[] = [];
+    for (const result of results) {
+      const presence = await this.files.presenceOf(run.id, result, 'read');
+      if (presence === 'there') continue;
+      const what = presence === 'gone' ? 'has been moved or deleted' : 'no longer holds what this run merged';
+      losses.push({
+        text: `${result.path} ${what}, so the chunks may be the only copy.`,
+        needsDiscard: presence === 'changed',
+      });
+    }
+    const unmerged = results.length > 0 ? 'are not all in a result' : 'have not been collected';
+    if (mergedAt === null)
+      losses.push({
+        text: `The outputs of its ${plural(counts.done, 'done chunk')} ${unmerged}, so this is their only copy.`,
+        needsDiscard: false,
+      });
+    return losses;
+  }
+
+  /** A result that holds chunks which the draft lacks stays, and the draft takes the next name that is free for it. */
+  private async plan({ run }: TrackedRun, draft: Draft, replace: boolean): Promise<Move> {
+    const { stem, extension } = draft;
+    const held = new Set(numbersIn(heldBy(draft)));
+    let spared: string | null = null;
+    for (let count = 0; ; count++) {
+      const path = join(
+        dirname(draft.path),
+        stem + (count === 0 ? '' : `.partial${count > 1 ? count : ''}`) + extension,
+      );
+      const fuller: Written[] = [];
+      for (const file of this.files.of(run.id, { path })) {
+        const holdsMore = file.result === draft.name && [...numbersIn(file.chunks)].some((chunk) => !held.has(chunk));
+        if (holdsMore && (await this.files.isIntact(file))) fuller.push(file);
+      }
+      if (fuller.length > 0 && !replace) {
+        spared ??= path;
+        continue;
+      }
+      const size = this.here.disk.sizeOf(path);
+      if (size !== undefined && (size === null) !== draft.isFolder)
+        throw badInput(
+          `${path} is a ${size === null ? 'folder' : 'file'} already. Move it, or give --out another folder.`,
+        );
+      for (const file of replace ? [] : draft.files)
+        await this.checkFree(run.id, draft, join(this.files.placeOf(path), file.name), file);
+      return { draft, path, spared, surplus: draft.isFolder ? fuller : [] };
+    }
+  }
+
+  /** Throws unless the path holds nothing, the same content, or this result as the run last wrote it. */
+  private async checkFree(run: string, { name }: Draft, path: string, fresh: DraftFile): Promise<void> {
+    const { disk } = this.here;
+    const size = disk.sizeOf(path);
+    if (size === undefined) return;
+    const owners: Written[] = [];
+    for (const claim of this.files.written.at(path)) if (await this.files.isIntact(claim)) owners.push(claim);
+    const other = owners.find((owner) => owner.run !== run || owner.result !== name);
+    if (owners.length > 0 && !other) return;
+    if (size === fresh.bytes && (await disk.contentOf(path)).checksum === fresh.checksum) return;
+    const whose = other
+      ? `is the result "${other.result}" of run ${other.run}`
+      : 'is there already, and is not as this run wrote it';
+    throw badInput(
+      `${path} ${whose}, and may be its only copy. Move it, give --out another folder, or add --replace to overwrite it.`,
+    );
+  }
+
+  private async carryOut({ run, cells }: TrackedRun, { draft, path, surplus, spared }: Move): Promise<Result> {
+    const { disk } = this.here;
+    const place = this.files.placeOf(path);
+    for (const file of surplus) await disk.erase(file.path);
+    if (disk.sizeOf(place) === undefined) await disk.moveOver(draft.path, place);
+    else for (const { name } of draft.files) await disk.moveOver(join(draft.path, name), join(place, name));
+    const written = draft.files.map(({ name, ...file }) => ({
+      ...file,
+      path: join(place, name),
+      run: run.id,
+      result: draft.name,
+      place,
+    }));
+    // Another run's record of the path stays, and shows that its result is no longer there.
+    this.files.written.forget(this.files.written.of(run.id, place));
+    this.files.written.save(written);
+
+    const held = heldBy(draft);
+    const lacks = held.length > 0 ? formatRanges(numbersIn(without([[1, cells.length]], held))) : '';
+    const beside = spared
+      ? [`${spared} holds chunks that this lacks, so it stays as it is. --replace overwrites it.`]
+      : [];
+    const warnings = [...beside, ...draft.warnings].map((text) => shortened(text, 1000));
+    return {
+      name: draft.name,
+      path,
+      bytes: draft.isFolder ? null : (draft.files[0]?.bytes ?? 0),
+      shape: draft.shape,
+      note: [...warnings, ...draft.notes].join('\n') || null,
+      output: draft.output,
+      warnings,
+      lacks: lacks || null,
+    };
+  }
+}

@@ -1,0 +1,83 @@
+/** The `outputs` of a run file. */
+import { type Axis, filledIn, membersOf, totalChunks } from '../model/run/axes';
+import { chunkFileName } from '../model/run/outputs';
+import type { Output } from '../model/run/run';
+import { readTemplate } from './resources';
+import { readComment } from './run-axes';
+import { type Field, singleLine } from './yaml-field';
+
+/** Throws if two chunks would get one name. */
+function checkDistinct(field: Field, axes: Axis[], verb: string, nameOf: (chunk: number) => string, example: string) {
+  const owners = new Map<string, number>();
+  for (let chunk = 1; chunk <= totalChunks(axes); chunk++) {
+    const name = nameOf(chunk);
+    if (owners.has(name))
+      field.fail(`chunks ${owners.get(name)} and ${chunk} would both be ${verb} ${name}. Example: ${example}`);
+    owners.set(name, chunk);
+  }
+}
+
+function readKeep(field: Field, axes: Axis[]): string {
+  const example = 'keep: "/project/{sample}.bam"';
+  field.matching(/^~?\/[^\p{Cc}$]*[^/]$/u, "is not a file's whole path on the cluster, with no $variable", example);
+  const template = readTemplate(field, axes, example);
+  const pathOf = (chunk: number) => {
+    const path = filledIn(template, axes, chunk);
+    if (path.split('/').includes('..')) field.fail(`chunk ${chunk} would be kept as ${path}, which leaves its folder.`);
+    return path;
+  };
+  checkDistinct(field, axes, 'kept as', pathOf, example);
+  return template;
+}
+
+function readAs(field: Field, axes: Axis[], file: string): string {
+  const example = 'as: "{lr}_{seed}.png"';
+  const as = readTemplate(field, axes, example);
+  checkDistinct(
+    field,
+    axes,
+    'named',
+    (chunk) => field.parsed(() => chunkFileName({ as, file }, axes, chunk), example),
+    example,
+  );
+  return as;
+}
+
+const outputKeys = ['file', 'along', 'keep', 'as', 'header', 'delimiter', 'comment'] as const;
+
+/** Only those that are given, so that a run file without them reads as it always has. */
+function readOptions(keys: Partial<Record<(typeof outputKeys)[number], Field>>, axes: Axis[], file: string) {
+  const { keep, as, header, delimiter, comment } = keys;
+  if (keep) as?.fail('a "keep" file stays on the cluster, under the name that "keep" gives it. Remove one of the two.');
+  if (!/\.[ct]sv$/i.test(file)) (header ?? delimiter ?? comment)?.fail('this is only for a .csv or .tsv file.');
+  return {
+    ...(as && { as: readAs(as, axes, file) }),
+    ...(header && { header: header.oneOf(['true', 'false']) === 'true' }),
+    ...(delimiter && {
+      delimiter: delimiter.matching(/^[,;|\t ]$/, 'is not a comma, semicolon, bar, tab or space', 'delimiter: "\\t"'),
+    }),
+    ...(comment && { comment: readComment(comment) }),
+  };
+}
+
+export function readOutputs(field: Field | undefined, axes: Axis[]): Output[] {
+  const example = 'outputs: {image: {file: tile.npy, along: {lon: 1}}}';
+  return (field?.entries(example) ?? []).map(([name, value]) => {
+    if (!/^[\p{L}\p{N}_][\p{L}\p{N}_. -]{0,79}$/u.test(name)) {
+      value.fail(`an output's name becomes a file's name, so keep to letters, digits, - and _. Example: ${example}`);
+    }
+    const keys = value.isMap ? value.keys(outputKeys, example) : { file: value };
+    const fileField = keys.file ?? value.fail(`"file" is missing. Example: ${example}`);
+    const file = fileField.matching(singleLine, "is not a file's name", example).replace(/^\.\//, '');
+    if (file.split('/').some((part) => ['', '.', '..'].includes(part)) || /^\$\{?CHUNK_OUT/.test(file)) {
+      fileField.fail(`name a file inside $CHUNK_OUT, without that folder. Example: ${example}`);
+    }
+    const along = (keys.along?.entries(example) ?? []).map(([axis, dimension]): [string, string] => {
+      if (!axes.flatMap(membersOf).some((one) => one.name === axis))
+        dimension.fail(`there is no axis "${axis}". Example: ${example}`);
+      return [axis, dimension.text(example)];
+    });
+    const keep = keys.keep ? readKeep(keys.keep, axes) : null;
+    return { name, file, along: Object.fromEntries(along), keep, ...readOptions(keys, axes, file) };
+  });
+}

@@ -1,0 +1,22 @@
+/** The names of an output's files. */
+import { badInput } from '../errors';
+import { type Axis, filledIn } from './axes';
+import type { Output } from './run';
+
+/** With its dot, and both parts of `.vcf.gz`. */
+export const extensionOf = (file: string) =>
+  /(?:\.[A-Za-z]\w*(?=\.(?:gz|bz2|xz|zst)$))?\.[^./]+$/.exec(file)?.[0] ?? '';
+
+const maxNameBytes = 255;
+
+/** In a result that is a folder with a file for each chunk. */
+export function chunkFileName({ as, file }: Pick<Output, 'as' | 'file'>, axes: readonly Axis[], chunk: number): string {
+  if (as === undefined) return chunk + extensionOf(file);
+  const name = filledIn(as, axes, chunk);
+  if (/^\.{0,2}$|[/\p{Cc}]/u.test(name) || new TextEncoder().encode(name).length > maxNameBytes) {
+    throw badInput(
+      `chunk ${chunk} would be named ${JSON.stringify(name.slice(0, 80))}. A file's name has no / and at most ${maxNameBytes} bytes.`,
+    );
+  }
+  return name;
+}
