@@ -44,3 +44,6 @@ export async function mergeFiles(files, axes, options = {}) {
   const { notes = [], warnings = [], isFolder } = drafts.at(-1) ?? {};
   return { path: paths.at(-1) ?? null, isFolder, gaps, notes, warnings };
 }
+
+export const runScript = (cwd, path, ...args) =>
+  path.endsWith('.R') ? run('Rscript', [path, ...args], cwd) : run(pydataPath, ['-W', 'ignore', path, ...args], cwd);

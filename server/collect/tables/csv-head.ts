@@ -51,12 +51,15 @@ function headOf([first = [], ...body]: string[][], dialect: Dialect, header: Out
   return { ...dialect, first: cells, hasRowNames, fits, body };
 }
 
-/** Spaces part the cells only among numbers, since a single column of text has them too. */
-function looksSpaced({ first, body, hasRowNames }: ReturnType<typeof headOf>): boolean {
+type Reading = ReturnType<typeof headOf>;
+
+/** A single column may have spaces or tabs in its text. `isQuoted`: its quotes show that it has further columns. */
+function isPlausible({ delimiter, first, body, hasRowNames }: Reading, isQuoted: boolean): boolean {
+  if (isQuoted) return true;
+  if (delimiter !== ' ') return first.length > 1;
   const rows = body.length > 0 ? body : [first];
   const isDateAndTime = (row: string[]) => row.length === 2 && isValue(row.join(' '));
-  const hasNumbers = first.some((_, i) => rows.every((row) => isValue(row[i + Number(hasRowNames)] ?? '')));
-  return hasNumbers && !rows.some(isDateAndTime) && (hasRowNames || !/[,;\t]/.test(first.join('')));
+  return !hasRowNames && rows.flat().every(isValue) && !rows.some(isDateAndTime) && !/[,;\t]/.test(first.join(''));
 }
 
 /** The ways in which a file can be read, the likeliest first. None if it holds no cell at all. */
@@ -76,10 +79,9 @@ export function headsOf(path: string, { delimiter, comment, header }: Output, us
   if (!likeliest) throw failures.find((error) => !(error instanceof Unsupported)) ?? (failures[0] as Damaged);
   if (readings.every(({ first }) => first.length === 0 || isBlank(first))) return [];
 
-  const fitting = readings.filter(
-    (one) => one.fits && (delimiter !== undefined || one.delimiter !== ' ' || looksSpaced(one)),
-  );
-  const hasOnlyDecimalCommas = ({ body }: (typeof readings)[number]) =>
+  const isQuoted = failures.length > 0 && readings.every((one) => !one.fits || /[\t ]/.test(one.delimiter));
+  const fitting = readings.filter((one) => one.fits && (delimiter !== undefined || isPlausible(one, isQuoted)));
+  const hasOnlyDecimalCommas = ({ body }: Reading) =>
     body.length > 0 && body.flat().every((cell) => !cell.includes(',') || number.test(cell));
   const clear =
     fitting.find((one) => one.delimiter === '\t') ??
@@ -90,7 +92,7 @@ export function headsOf(path: string, { delimiter, comment, header }: Output, us
   // It has one column, or rows that differ in length, which reading it will show.
   const widest = readings.find((one) => one.first.length > 1 && one.delimiter !== ' ');
   if (!widest && failures[0] && likeliest.delimiter !== delimiters[0]) throw failures[0];
-  return [widest ?? likeliest];
+  return [{ ...(widest ?? likeliest), hasRowNames: false }];
 }
 
 export const quoted = (cells: readonly string[], delimiter: string) =>

@@ -33,7 +33,7 @@ function* bodyOf(table: Table, hasHeader: boolean): Generator<string[][], void> 
       else if (isOpen && row === rows.at(-1) && row.length < width) throw new Damaged(`is cut short in row ${number}`);
       else
         throw new Unsupported(
-          `has ${plural(row.length, 'cell')} in row ${number}, and ${width} in its first. Quote the cells that hold a separator, and leave out titles, or pass over them with "comment"`,
+          `has ${plural(row.length, 'cell')} in row ${number}, and ${width} in its first. Quote the cells that hold a separator and leave out titles, or give the output a "delimiter" or a "comment"`,
         );
     }
     yield body;
