@@ -48,8 +48,6 @@ export interface Prepared {
 /** Reads the chunks and places them. Null when none can be used. */
 export type Format = (workshop: Workshop) => Promise<Joined | null>;
 
-export const keepApart = 'To keep a file for each chunk instead, give the output a name for them with "as"';
-
 /** Does what may show a chunk's file to be unusable, and notes why it is. */
 export async function attempt<Result>(findings: Findings, chunk: number, read: () => Result | Promise<Result>) {
   try {

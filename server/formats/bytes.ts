@@ -10,6 +10,9 @@ export class WrongFormat extends Damaged {}
 /** A sound file that holds what cannot be merged. The message also says what to change. */
 export class Unsupported extends Damaged {}
 
+/** The end of such a message, where the user may not want one file at all. */
+export const keepApart = 'or keep a file for each chunk by naming them with "as"';
+
 export const cutShort = () => new Damaged('is cut short');
 
 /** Reads forwards, and never past the end. */

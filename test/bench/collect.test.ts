@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { dashboard, labDashboard } from '../support/fixtures';
 import { lab } from '../support/machine.js';
-import { python, r } from '../support/readers';
+import { pydata, python, r } from '../support/readers';
 import { until } from '../support/until';
 import { megabytes, race, report } from './measure';
 
@@ -25,9 +25,18 @@ async function runOf(app, file, axes, along) {
     outputs: { x: { file, along } },
   });
   await rested(app, id);
-  const collect = async () => (await app.json('collect', id)).results[0];
+  const collect = async () => (await app.json('collect', id)).results.at(-1);
   const afresh = { prepare: () => (rmSync(join(app.home, 'outputs', id, file), { force: true }), collect) };
   return { id, chunks: join(app.home, 'outputs', id, 'chunks/x'), collect, afresh };
+}
+
+/** Collects in a new server, and gives what that adds to its peak memory. */
+async function collectedAlone(app, run) {
+  await app.cli('stop');
+  await app.cli('status');
+  const before = megabytes(app.server.pid, 'VmRSS');
+  const result = await run.collect();
+  return { result, added: megabytes(app.server.pid, 'VmHWM') - before };
 }
 
 test('1,600 RDS chunks', async () => {
@@ -90,17 +99,51 @@ test.each(Object.keys(writers))('a result of 4 GB, as .%s', async (format) => {
   const app = dashboard();
   writers[format](app.folder, 1000);
   const run = await runOf(app, `x.${format}`, { n: { count: 100 } }, { n: 0 });
-  await app.cli('stop');
-  await app.cli('status');
-  const before = megabytes(app.server.pid, 'VmRSS');
-  expect((await run.collect()).bytes).toBeGreaterThan(4e9);
-  report(
-    `.${format}, memory added by 4 GB, against the allowance`,
-    megabytes(app.server.pid, 'VmHWM') - before,
-    250,
-    1,
-    'MB',
-  );
+  const { result, added } = await collectedAlone(app, run);
+  expect(result.bytes).toBeGreaterThan(4e9);
+  report(`.${format}, memory added by 4 GB, against the allowance`, added, 250, 1, 'MB');
+});
+
+const frame = (rows) => `import pandas as pd
+random = np.random.default_rng(1)
+frame = pd.DataFrame(random.random((${rows}, 4)), columns=list('abcd'))
+frame['count'] = random.integers(10**6, size=${rows})
+frame['site'] = random.choice(['Oslo', 'Bern', 'Paris, Texas'], ${rows})`;
+
+/** It also prints its peak memory, in MB, beyond that of the imports. */
+const pandasStack = `import pandas as pd, resource
+peak = lambda: resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+before = peak()
+pd.concat({i: pd.read_csv(f'{i}.csv') for i in range(1, 101)}, names=['n', None]).droplevel(1).to_csv(a[0])
+print(peak() - before)`;
+
+test('1 GB of CSV', async () => {
+  const app = dashboard();
+  pydata(app.folder, `${frame(110_000)}\nframe.to_csv('x.csv', index=False)`);
+  const run = await runOf(app, 'x.csv', { n: { count: 100 } }, {});
+  const out = join(app.folder, 'pandas.csv');
+  let pandasAdded;
+  const pandas = () => (pandasAdded = Number(pydata(run.chunks, pandasStack, out)));
+  const [ours, baseline] = await race([run.afresh, pandas], 1);
+  report('CSV, against pandas', ours, baseline);
+  const { result, added } = await collectedAlone(app, run);
+  report('CSV, memory added by 1 GB, against the allowance', added, 250, 1, 'MB');
+  report('CSV, memory added, against pandas', added, pandasAdded, null, 'MB');
+  expect(result.bytes).toBeGreaterThan(1e9);
+  // pandas' default parser may change a float's last digit.
+  const withoutFloats = (path) => execFileSync('sh', ['-c', 'cut -d, -f1,6- "$0" | cksum', path], { encoding: 'utf8' });
+  expect(withoutFloats(result.path)).toBe(withoutFloats(out));
+});
+
+test('1 GB of Parquet', async () => {
+  const app = dashboard();
+  pydata(app.folder, `${frame(250_000)}\nframe.to_parquet('x.parquet')`);
+  const { result, added } = await collectedAlone(app, await runOf(app, 'x.parquet', { n: { count: 100 } }, {}));
+  report('Parquet, memory added by 1 GB, against the allowance', added, 250, 1, 'MB');
+  expect(result.bytes).toBeGreaterThan(1e9);
+  const last = `import pandas as pd
+print(pd.read_parquet(a[0], filters=[('n', '==', 100)]).drop(columns='n').equals(pd.read_parquet('x.parquet')))`;
+  expect(pydata(app.folder, last, result.path)).toBe('True');
 });
 
 test.each([

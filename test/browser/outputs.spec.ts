@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { expect } from '@playwright/test';
 import { open, waitFor } from '../support/dashboard';
 import { button, expectAccessible, test, visit } from '../support/page';
@@ -65,4 +65,71 @@ test('a collect that waits is cancelled, and can be asked for again', async ({ p
   await button(collecting, 'Collect').click();
   await expect(collecting).toContainText('Merged, with every chunk checked.');
   await expect(button(collecting, 'Cancel')).toHaveCount(0);
+});
+
+const tables = (more = {}) => ({
+  name: 'tables',
+  axes: { n: { count: 2 } },
+  command: `printf 'v\\n%s\\n' $CHUNK_N >"$CHUNK_OUT/t.csv"`,
+  outputs: { table: 't.csv' },
+  ...more,
+});
+
+test('after a partial merge and a resume, the tab offers the whole one and no rerun', async ({ page, app }) => {
+  const command = `[ $CHUNK_N.$CHUNK_ATTEMPT != 2.1 ]; ${tables().command}`;
+  const id = await visit(page, app, tables({ command }), '?tab=outputs');
+  const collecting = page.getByRole('region', { name: 'Collecting' });
+  await app.rested(id);
+  await button(collecting, 'Merge what there is').click();
+  await expect(collecting).toContainText('Merged, with gaps.');
+  await button(collecting, 'Collect again').click();
+  await expect(collecting).toContainText('No result was written');
+  await expect(button(page, 'Download')).toBeEnabled();
+
+  await app.json('resume', id);
+  await expect(collecting).toContainText('The missing chunks are done.');
+  await expect(collecting).not.toContainText('has failed');
+  await expect(collecting.getByRole('button')).toHaveText(['Collect again']);
+  await button(collecting, 'Collect again').click();
+  await expect(collecting).toContainText('Merged, with every chunk checked.');
+});
+
+test('chunks that do not fit are offered no rerun', async ({ page, app }) => {
+  const command = `printf 'v%s\\n1\\n' $CHUNK_N >"$CHUNK_OUT/t.csv"`;
+  await visit(page, app, tables({ command }), '?tab=outputs');
+  await button(page, 'Collect').click();
+  await expect(page.getByRole('list', { name: 'Gaps' })).toContainText('Give every chunk the same columns');
+  await expect(button(page, 'Run them again, then collect')).toHaveCount(0);
+});
+
+test('a result that was edited is replaced, or its chunks deleted, only once that is confirmed', async ({
+  page,
+  app,
+}) => {
+  const id = await visit(page, app, tables(), '?tab=outputs');
+  const [{ path }] = (await app.json('collect', id)).results;
+  writeFileSync(path, 'n,v\n1,8\n2,9\n');
+  await page.reload();
+  await expect(button(page, 'Download')).toBeDisabled();
+
+  await button(page, 'More actions').click();
+  await page.getByRole('menuitem', { name: 'Remove the run…' }).click();
+  await page.getByRole('checkbox').check();
+  await expect(page.getByRole('dialog')).toContainText('no longer holds what this run merged');
+  await expect(button(page, 'Remove, and lose them')).toBeVisible();
+  await expectAccessible(page);
+  await button(page, 'Cancel').click();
+
+  await button(page, 'Collect again').click();
+  await button(page, 'Replace it…').click();
+  expect(readFileSync(path, 'utf8')).toBe('n,v\n1,8\n2,9\n');
+  await button(page.getByRole('alertdialog'), 'Replace').click();
+  await expect(page.getByText('Merged, with every chunk checked.')).toBeVisible();
+  expect(readFileSync(path, 'utf8')).toBe('n,v\n1,1\n2,2\n');
+});
+
+test('a run with only keep outputs lists their files', async ({ page, app }) => {
+  await visit(page, app, tables({ outputs: { big: { file: 't.csv', keep: '~/kept/{n}.csv' } } }), '?tab=outputs');
+  await expect(page.getByRole('row')).toHaveText([/Chunk/, /kept\/1.csv4 B/, /kept\/2.csv4 B/]);
+  await expectAccessible(page);
 });

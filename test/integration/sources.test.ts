@@ -78,6 +78,14 @@ cat(identical(c(ours), c(theirs)), identical(readRDS(a[3]), theirs[[1]]), identi
   expect([Object.keys(phases), settings.cores]).toEqual([['queue', 'setup', 'load', 'compute'], 1]);
 });
 
+test('a startR suite whose last longitudes never ran says that their number is assumed', async () => {
+  const [app, folder] = [dashboard(), unpack('startr/one-way/midrun/dirs.tar.gz')];
+  const { id } = await app.json('adopt', suiteIn(folder, 'scratch'));
+  const [{ warnings }] = (await app.json('collect', id, '--partial', '--no-wait')).results;
+  // The fourth lies between two of one length, and so is known.
+  expect(warnings).toEqual([expect.stringMatching(/gap at longitude 10, longitude 11 is .* 2 is assumed for each/)]);
+});
+
 test.each(['slurm-midrun', 'sge-midrun', 'slurm-complete', 'sge-complete'])('batchtools %s', async (sample) => {
   const chunks = await chunksOf(
     batchtools,
@@ -118,6 +126,14 @@ test('a registry shows parameters, errors and own parts of logs, and is collecte
       'jobs <- read.csv("jobs.csv"); cat(nrow(jobs), jobs$state[7], readRDS(jobs$result[jobs$i == 20])$estimate)',
     ),
   ).toBe('20 failed 10');
+
+  const { url } = await app.api(`/runs/${id}/outputs/results/link`, {});
+  const downloads = scratch();
+  execFileSync('tar', ['-xf', '-'], {
+    cwd: downloads,
+    input: Buffer.from(await (await fetch(app.server.url + url)).arrayBuffer()),
+  });
+  expect(r(downloads, 'cat(readRDS(dir(pattern = "^20.rds$", recursive = TRUE))$estimate)')).toBe('10');
 });
 
 test('APT mid-run, where a job that the scheduler has lost no longer looks alive', async () => {

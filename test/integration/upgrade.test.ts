@@ -1,6 +1,6 @@
 // A home that the last release left in the middle of its work goes on under this build.
 import { execFileSync } from 'node:child_process';
-import { readFileSync, symlinkSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { open, waitFor } from '../support/dashboard';
@@ -22,6 +22,19 @@ function buildReleased() {
   for (const name of ['node_modules', 'out']) symlinkSync(join(root, name), join(folder, name));
   execFileSync(process.execPath, ['scripts/build.js', 'server'], { cwd: folder });
   return [process.execPath, join(folder, 'dist/cli.js')];
+}
+
+function releasedDashboard() {
+  const oldCommand = buildReleased();
+  const app = dashboard({ local: { slots: 2, poll: '300ms', filePoll: '200ms' } });
+  const newCommand = app.command;
+  app.command = oldCommand;
+  async function upgrade() {
+    await app.json('stop');
+    app.command = newCommand;
+    await app.json('status');
+  }
+  return { app, upgrade };
 }
 
 const runFile = (name, count, lines) => ({
@@ -46,10 +59,7 @@ async function recordOf(app, id) {
 }
 
 test('finished, adopted and live runs of the last release go on, with each chunk run once', async () => {
-  const oldCommand = buildReleased();
-  const app = dashboard({ local: { slots: 2, poll: '300ms', filePoll: '200ms' } });
-  const newCommand = app.command;
-  app.command = oldCommand;
+  const { app, upgrade } = releasedDashboard();
   const finished = await app.submit(runFile('finished', 2, []));
   await app.json('collect', finished);
   const failed = await app.submit(runFile('failed', 1, ['exit 3']));
@@ -71,10 +81,7 @@ test('finished, adopted and live runs of the last release go on, with each chunk
   await app.api(`/runs/${live}/collect`, {});
   const records = () => Promise.all([finished, failed, registry, live].map((id) => recordOf(app, id)));
   const before = await records();
-  await app.json('stop');
-
-  app.command = newCommand;
-  await app.json('status');
+  await upgrade();
   await app.polls(3);
   expect(await records()).toEqual(before);
   const collection = () => app.api(`/runs/${live}/collection`);
@@ -87,4 +94,45 @@ test('finished, adopted and live runs of the last release go on, with each chunk
   expect(linesOf(join(run.folder, 'starts')).sort()).toEqual(['1.1', '1.2', '2.1', '3.1', '4.1', '5.1', '6.1']);
   const again = await app.json('collect', registry, '--partial');
   expect(r(dirname(again.results[1].path), 'cat(readRDS("results/20.rds")$estimate)')).toBe('10');
+});
+
+test('the results of the last release are guarded like new ones', async () => {
+  const { app, upgrade } = releasedDashboard();
+  const collected = async (file, ...flags) => {
+    const id = await app.submit(file);
+    return { ...(await app.json('collect', id, ...flags)).results[0], id };
+  };
+  const plain = await collected(runFile('plain', 2, []));
+  const removed = await collected(runFile('removed', 2, []), '--remove');
+  const overwritten = await collected(runFile('overwritten', 2, []), '--out', 'both');
+  await collected(runFile('overwriting', 2, []), '--out', 'both');
+  const named = await collected({
+    ...runFile('named', 2, ['echo $CHUNK_N >"$CHUNK_OUT/a.txt"']),
+    outputs: { chunks: 'a.txt' },
+  });
+  const { id: keeping } = await app.rested(
+    await app.submit({
+      ...runFile('keeping', 1, ['echo big >"$CHUNK_OUT/big.dat"; exit 1']),
+      outputs: { big: { file: 'big.dat', keep: `${app.folder}/big.dat` } },
+    }),
+  );
+  await app.json('done', keeping, '--only', 1);
+  await upgrade();
+
+  await app.json('collect', plain.id);
+  writeFileSync(plain.path, 'n,v\n1,7\n2,7\n');
+  await expect(app.api(`/runs/${plain.id}/clean`, {})).rejects.toThrow('the chunks are not deleted');
+  await expect(app.api(`/runs/${overwritten.id}/clean`, {})).rejects.toThrow('the chunks are not deleted');
+
+  await app.json('resume', removed.id, '--redo', '--only', 2);
+  expect((await app.json('collect', removed.id, '--partial')).results[0].path).not.toBe(removed.path);
+  expect(readFileSync(removed.path, 'utf8')).toBe('n,v\n1,1\n2,2\n');
+
+  await app.api(`/runs/${named.id}/clean`, {});
+  await app.json('remove', named.id, '--files');
+  expect(readdirSync(named.path)).toEqual(['1.txt', '2.txt']);
+
+  expect(existsSync(join(app.folder, 'big.dat'))).toBe(false);
+  await app.json('remove', keeping, '--files');
+  expect(readFileSync(join(app.folder, 'big.dat'), 'utf8')).toBe('big\n');
 });

@@ -13,7 +13,7 @@ test('an APT task is killed and resumed on Grid Engine, with no job doubled and 
   const sample = execFileSync('tar', ['-czf', '-', '-C', fixture('apt/complete'), '7305']).toString('base64');
   // Stand-ins for APT's workers, which need MATLAB.
   const script = (job) => `#$ -l h_vmem=300m\n#$ -e ${task}/logs\n#$ -o ${task}/logs\n#$ -N _${job}_fit_patch
-cd ${task}; echo >scripts/launched${job}; printf '%s@lab ' $JOB_ID >scripts/started${job}; echo ${job} >>starts
+cd ${task}; echo >scripts/launched${job}; printf '%s@lab ' $JOB_ID >scripts/started${job}; echo ${job} >>starts; echo job $JOB_ID >logs/report_${job}.txt
 until [ -e go ]; do sleep 0.2; done; cp kept/res${job}.mat res/res_${job}.mat; mv res/res_${job}.mat res/res${job}.mat`;
   const other = onLab(`cd ${site.folder}; echo ${sample} | base64 -d | tar -xzmf -; cd 7305
 mv res kept; mkdir res; cp kept/res1.mat res; rm scripts/{started,launched}[23]; printf 1 >scripts/state
@@ -40,6 +40,8 @@ qsub scripts/submit2.pbs >&2; qsub -h scripts/submit3.pbs >&2; echo true | qsub 
     ['2', '2', '2', '3'],
     400 * 2 ** 20,
   ]);
+  for (const { number, jobId } of run.chunks[1].attempts)
+    expect((await app.cli('logs', id, 2, '--attempt', number)).stdout).toBe(`job ${jobId}\n`);
   onLab(`qdel ${other}`);
 });
 
@@ -65,6 +67,8 @@ test('startR chunks that outnumber the slots wait for them, and without ecFlow t
   const { attempts } = (await becomes(`done done done ${rest}`)).chunks[2];
   expect(attempts.map(({ cause }) => cause)).toEqual(['exit', null]);
   expect(onLab(`scontrol show job ${attempts[1].jobId}`)).toContain('TimeLimit=00:07:00');
+  const logs = await Promise.all([1, 2].map((attempt) => app.cli('logs', id, 3, '--attempt', attempt)));
+  expect(logs.map(({ stdout }) => stdout.includes('singular matrix'))).toEqual([true, false]);
   expect(await app.json('kill', id)).toMatchObject({ reached: 3, note: expect.stringContaining('needs ecFlow') });
 });
 

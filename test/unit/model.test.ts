@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { Cksum } from '../../server/formats/cksum';
 import { chunkAt, partBounds, positionsOf } from '../../server/model/run/axes';
 import { readLogSigns } from '../../server/model/attempt/log-signs';
-import { formatRanges, parseChunkList } from '../../server/model/ranges';
+import { formatRanges, numbersIn, parseChunkList, toRanges, without } from '../../server/model/ranges';
 import { summarise } from '../../server/model/analysis/statistics';
 import { quote } from '../../server/model/text';
 import { shareThrottle } from '../../server/model/run/throttle';
@@ -48,6 +48,17 @@ test('chunk lists go there and back', () => {
     }),
   );
   for (const text of ['', '0', '61', '5-3', '1;2', '1-']) expect(() => parseChunkList(text, 60)).toThrow();
+});
+
+test('one list of ranges without another leaves what filtering their numbers leaves', () => {
+  const numbers = fc.subarray(Array.from({ length: 20 }, (_, i) => i + 1));
+  check(
+    fc.property(numbers, numbers, (some, others) => {
+      expect([...numbersIn(without(toRanges(some), toRanges(others)))]).toEqual(
+        some.filter((n) => !others.includes(n)),
+      );
+    }),
+  );
 });
 
 test('parts cover their range, the larger ones first', () => {

@@ -94,6 +94,13 @@ describe('a run file', () => {
     ['env: {A-B: 1}', /:3: .*variable's name/],
     ['upload: [nothing.R]', /:3: .*nothing.R does not exist/],
     ['outputs: {a: {file: ../x}}', /:3: .*inside \$CHUNK_OUT/],
+    ['axes: {a: [1, 2], b: [1, 2]}\noutputs: {o: {file: o, as: "{a}.png"}}', /:4: .*1 and 3 would both be named 1.png/],
+    ['axes: {a: [x, y/z]}\noutputs: {o: {file: o, as: "{a}.png"}}', /:4: .*chunk 2 would be named "y\/z.png"/],
+    ['outputs: {o: {file: o, as: x, keep: /p/x}}', /:3: .*Remove one of the two/],
+    ['outputs: {o: {file: o.nc, header: false}}', /:3: .*only for a .csv or .tsv/],
+    ['outputs: {o: {file: o.csv, header: none}}', /:3: .*true.*false/],
+    ['outputs: {o: {file: o.csv, delimiter: tab}}', /:3: .*delimiter: "\\t"/],
+    ['comment: "#"', /:3: .*there is no table/],
     ['outputs: {../a: {file: x}}', /:3: .*output's name/],
     ['setup: ! true', /:3: .*needs quotes/],
     ['setup: [ -d x ]', /:3: .*quotes around it/],
@@ -170,6 +177,18 @@ describe('zip and table', () => {
     `Samples\n\n${clean.replaceAll('\n', ',\n\n')}`,
   ])('%j reads as the clean table does', (saved) => expect(table(saved)).toEqual(table(clean)));
 
+  test('a row that begins with # is pointed out, and passed over on request', () => {
+    const samples = (rest) => {
+      const { axes, warnings } = read(`${start}table: t.csv\n${rest}`);
+      return [axes[0].members[1].values, warnings];
+    };
+    table('sample,reads\nA,a.fq\n#B,b.fq\nC,c.fq\n');
+    expect(samples('')).toEqual([['A', '#B', 'C'], [expect.stringMatching(/t.csv:3: .*comment: "#"/)]]);
+    expect(samples('comment: "#"')).toEqual([['A', 'C'], undefined]);
+    expect(() => table('# run 3, May\nsample,reads\nA,a.fq\n')).toThrow(/t.csv:1: .*comment: "#"/);
+    expect(samples('comment: "#"')).toEqual([['A'], undefined]);
+  });
+
   test('decimal commas, and a table of one column', () => {
     expect(table('a;b\n1,5;2,5\n')[0].members[2].values).toEqual(['2,5']);
     expect(table('sample\nA\nB\n')[0].members[1].values).toEqual(['A', 'B']);
@@ -186,6 +205,7 @@ describe('zip and table', () => {
     ['Samples, March\n\nname,size\nx,1\ny,2\n', /title or the header/],
     ['My samples\nname\nx\n', /title or the header/],
     ['a,b\n', /no rows/],
+    [Buffer.from('PK\x03\x04\x14\x00\x06\x00\xe9', 'latin1'), /workbook.*Save it as CSV/],
     [Buffer.from('a,b\n\xe9,1\n', 'latin1'), /not UTF-8/],
   ])('%j is refused', (saved, message) => expect(() => table(saved)).toThrow(message));
 });

@@ -1,6 +1,7 @@
 /** R's objects: arrays are joined, data frames are stacked, and all else stays a file for each chunk. */
+import { keepApart } from '../../formats/bytes';
 import { keepAlike } from '../findings';
-import { keepApart, type Prepared, readEach, type Workshop } from '../format';
+import { type Prepared, readEach, type Workshop } from '../format';
 import { joinArrays } from './arrays';
 import { type RdsArray, type RdsFrame, RdsUnpacker } from './chunk';
 import { stackFrames } from './frames';
@@ -20,7 +21,7 @@ export async function rds(workshop: Workshop): Promise<Prepared> {
     chunks,
     findings,
     (chunk) => [kinds[chunk.kind]],
-    `Save one kind of object. ${keepApart}`,
+    `Save one kind of object, ${keepApart}`,
   )?.kind;
   if (kind === 'array')
     return { joined: joinArrays(chunks as Map<number, RdsArray>, nothing, unpacker, workshop), keepsFiles: false };

@@ -2,7 +2,7 @@
 import h5wasm, { type Dataset, type Group, type Metadata } from 'h5wasm/node';
 import { type Box, bandsOf } from '../../model/boxes';
 import { product } from '../../model/lists';
-import { aligned, bytesOf, Damaged, swapped, Unsupported } from '../bytes';
+import { aligned, bytesOf, Damaged, keepApart, swapped, Unsupported } from '../bytes';
 import {
   type Attribute,
   type Dimension,
@@ -41,7 +41,6 @@ const dtypes = {
 // Filters up to this number are part of HDF5, and the others are plug-ins.
 const lastOwnFilter = 255;
 const plugIns: Record<number, string> = { 307: 'bzip2', 32000: 'lzf', 32001: 'blosc', 32004: 'lz4', 32015: 'zstd' };
-const keepApart = 'or keep each file with "as"';
 
 function typeOf({ type, size, signed, vlen }: Metadata, name: string): FixedType | 'string' {
   if (type === 3) return vlen || size > 1 ? 'string' : 'S1';
