@@ -7,7 +7,7 @@ import type { RunSpec, Upload } from '../model/run/run';
 import { nearest } from '../model/text';
 import { mebibyte } from '../model/units';
 import { expandHome } from '../system/paths';
-import { readResources, readRetry, readTemplate } from './resources';
+import { readResources, readRetry } from './resources';
 import { readMetrics } from './log-metrics';
 import { readAxes } from './run-axes';
 import { readOutputs } from './run-outputs';

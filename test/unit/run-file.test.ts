@@ -184,9 +184,9 @@ describe('zip and table', () => {
     };
     table('sample,reads\nA,a.fq\n#B,b.fq\nC,c.fq\n');
     expect(samples('')).toEqual([['A', '#B', 'C'], [expect.stringMatching(/t.csv:3: .*comment: "#"/)]]);
-    expect(samples('comment: "#"')).toEqual([['A', 'C'], undefined]);
+    expect(samples('comment: "#"')).toEqual([['A', 'C'], []]);
     expect(() => table('# run 3, May\nsample,reads\nA,a.fq\n')).toThrow(/t.csv:1: .*comment: "#"/);
-    expect(samples('comment: "#"')).toEqual([['A'], undefined]);
+    expect(samples('comment: "#"')).toEqual([['A'], []]);
   });
 
   test('decimal commas, and a table of one column', () => {

@@ -76,7 +76,8 @@ export function headsOf(path: string, { delimiter, comment, header }: Output, us
     }
   });
   const [likeliest] = readings;
-  if (!likeliest) throw failures.find((error) => !(error instanceof Unsupported)) ?? (failures[0] as Damaged);
+  const isDamage = (error: Damaged) => !(error instanceof Unsupported);
+  if (!likeliest) throw failures.reduce((told, error) => (isDamage(error) && !isDamage(told) ? error : told));
   if (readings.every(({ first }) => first.length === 0 || isBlank(first))) return [];
 
   const isQuoted = failures.length > 0 && readings.every((one) => !one.fits || /[\t ]/.test(one.delimiter));

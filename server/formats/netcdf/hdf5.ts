@@ -120,7 +120,8 @@ function variableOf(
   function* slabs(): Generator<Buffer | string[], void> {
     if (shape.includes(0)) return;
     try {
-      if (type === 'string') return void (yield [dataset.value].flat().map((text) => String(text ?? '')));
+      if (type === 'string')
+        return void (yield [dataset.value].flat().map((text) => (typeof text === 'string' ? text : '')));
       for (const box of bandsOf(shape, slabBytes / metadata.size)) {
         yield swapped(transfer(dataset, box, metadata.size), metadata.littleEndian ? 1 : metadata.size);
       }
