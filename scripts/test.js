@@ -1,11 +1,13 @@
 // Runs every suite that this machine can, and names the rest. With CI=true, leaving one out is a failure.
 import { spawnSync } from 'node:child_process';
-import { chromiumPath, labIsUp } from '../test/support/machine.js';
+import { existsSync } from 'node:fs';
+import { chromiumPath, labIsUp, pydataPath } from '../test/support/machine.js';
 
 const [hasChromium, hasLab] = [chromiumPath() !== null, labIsUp()];
 const installs = process.env.CI === 'true' || process.env.TEST_INSTALLS === 'true';
 const needsChromium = !hasChromium && 'install Chromium or Chrome, or set CHROMIUM to its path';
 const needsLab = !hasLab && 'run "test/lab/lab.sh up" as root, on a disposable Debian machine';
+const needsPydata = !existsSync(pydataPath) && 'run "test/support/python.sh", which needs micromamba';
 const needsInstalls = !installs && 'set TEST_INSTALLS=true; it takes a few minutes';
 
 const vitest = ['vitest', 'run'];
@@ -18,7 +20,7 @@ const steps = [
   [playwright, { lab: needsChromium || needsLab, browser: needsChromium }],
   // The soak test and the large sweep each take all of the lab, so they run beside tests that need none.
   [vitest, { soak: needsLab, install: needsInstalls }],
-  [vitest, { integration: false, sweep: needsLab }],
+  [vitest, { integration: needsPydata, sweep: needsLab }],
 ];
 
 /** Gives whether to go on. */

@@ -61,3 +61,26 @@ test('a run folder with holds is adopted with them', async () => {
   const run = await app.rested((await app.json('adopt', 'folder')).id);
   expect([history(run), states(run)]).toEqual(withHolds);
 });
+
+test('a database of schema 4 opens whole, and knows what its results held', async () => {
+  const app = withStored('schema-4');
+  const run = await app.json('status', 'stored', '--chunks');
+  expect(history(run)).toEqual(expected);
+  expect((await app.api('/runs/stored/collection')).results.map(({ name, lacks }) => [name, lacks])).toEqual([
+    ['t', null],
+    ['note', null],
+  ]);
+  // The results are not in the fixture.
+  expect((await app.api('/runs/stored/losses')).map(({ text }) => text)).toEqual([
+    expect.stringMatching(/t\.csv has been moved or deleted/),
+    expect.stringMatching(/note has been moved or deleted/),
+  ]);
+});
+
+test('a run folder with `header`, `as` and `keep` is adopted with them', async () => {
+  const app = withStored('schema-4');
+  rmSync(`${app.home}/chunkwatch.db`);
+  const { results } = await app.json('collect', (await app.json('adopt', 'folder')).id);
+  expect(readFileSync(results[0].path, 'utf8')).toBe('n,V1\n1,1\n2,4\n3,9\n');
+  expect(readFileSync(`${results[1].path}/note_3.txt`, 'utf8')).toBe('9\n');
+});
