@@ -1,7 +1,7 @@
 // The ways in which a result or a keep file was once lost, each with what the user is told.
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { open, waitFor } from '../support/dashboard';
 import { dashboard, states } from '../support/fixtures';
@@ -124,6 +124,15 @@ test("a keep file that is a link outlives the run, and only a redo replaces one;
     '1.dat: second 1\n',
     '1.dat.earlier1: first 2\n',
   ]);
+});
+
+test('a run whose folder was purged with the one above it can still be removed', async () => {
+  const app = dashboard();
+  const id = await app.submit(keeping(app, 'echo big >big.dat'));
+  const [{ path }] = (await app.json('collect', id)).results;
+  rmSync(dirname((await app.run(id)).folder), { recursive: true });
+  expect((await app.cli('remove', id, '--files')).code).toBe(0);
+  expect([readdirSync(dirname(path)), read(app.folder, 'project/1.dat')]).toEqual([['note'], 'big\n']);
 });
 
 test('a run with only keep outputs lists them', async () => {

@@ -213,7 +213,7 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
   }
 
   beforeErasing(what: Removed, isDeleting: boolean): Promise<string[]> {
-    return this.whileIdle(async ({ folder }) => {
+    return this.whileIdle([], async ({ folder }) => {
       await folder.checkKeeper(this.tracked.run, lastArrayOf(this.tracked));
       return keptAtRisk(this.tracked, folder, what, isDeleting);
     }).catch((error: unknown) => {
@@ -223,7 +223,7 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
   }
 
   erase(what: Removed): Promise<void> {
-    return this.whileIdle(({ folder }) => folder.erase(this.tracked.run, lastArrayOf(this.tracked), what));
+    return this.whileIdle(undefined, ({ folder }) => folder.erase(this.tracked.run, lastArrayOf(this.tracked), what));
   }
 
   now(): number {
@@ -303,8 +303,10 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
     return site.cluster.connection.onBehalf(() => this.writer.exclusively(site, () => task(site)));
   }
 
-  /** Nothing is submitted until the task has ended. */
-  private whileIdle<Result>(task: (site: Site) => Promise<Result>): Promise<Result> {
+  /** For deleting. Nothing is submitted until the task has ended, and without a folder there is nothing to do. */
+  private async whileIdle<Result>(withoutFolder: Result, task: (site: Site) => Promise<Result>): Promise<Result> {
+    const { cluster, folder } = this.site();
+    if (!(await cluster.connection.onBehalf(() => folder.exists()))) return withoutFolder;
     return this.inFolder((site) => (this.isBusy() ? Promise.reject(stillActive(this.tracked.run)) : task(site)));
   }
 

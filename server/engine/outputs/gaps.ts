@@ -1,5 +1,5 @@
 /** Why chunks are missing from a result, as it is now, and what can help. */
-import { causeNames, causeOfCell, reachedBy, stateOfCell } from '../../model/attempt/states';
+import { causeNames, causeOfCell, reachedBy, stateOfCell, toCell } from '../../model/attempt/states';
 import { groupBy } from '../../model/lists';
 import { formatRanges, parseChunkList } from '../../model/ranges';
 import type { Gap } from '../../model/run/collection';
@@ -19,14 +19,19 @@ export function explain(tracked: TrackedRun, chunks: Iterable<number>): Gap[] {
   });
 }
 
-/** The chunks that the last merge lacked. If that wrote nothing, those that have been done since are no gaps. */
+/** The chunks that the last merge or a result lacks. One that has been done since is a gap only in a result. */
 export function presentGaps(tracked: TrackedRun): Gap[] {
-  const { gaps, message } = tracked.run.collection;
-  const unfinished = gaps.flatMap(({ chunks, output }) => (output === null ? chunks : [])).join();
-  const byState = unfinished ? explain(tracked, parseChunkList(unfinished, tracked.cells.length)) : [];
+  const { gaps, message, results, request } = tracked.run.collection;
+  const chunksOf = (lists: string[]) => (lists.length > 0 ? parseChunkList(lists.join(), tracked.cells.length) : []);
+  const faulty = new Set(chunksOf(gaps.flatMap(({ chunks, output }) => (output === null ? [] : chunks))));
+  const unfinished = chunksOf(gaps.flatMap(({ chunks, output }) => (output === null ? chunks : []))).filter(
+    (chunk) => message === null || tracked.cellOf(chunk) !== toCell('done'),
+  );
+  const lacking = request ? [] : chunksOf(results.flatMap(({ lacks }) => lacks ?? []));
+  const byState = explain(tracked, new Set([...unfinished, ...lacking.filter((chunk) => !faulty.has(chunk))]));
   const canRedo = tracked.driver.traits.can.includes('redo');
   const found = gaps.flatMap(({ remedy = 'rerun', ...gap }) =>
     gap.output === null ? [] : { ...gap, remedy: remedy === 'rerun' && !canRedo ? null : remedy },
   );
-  return [...byState.filter(({ remedy }) => remedy !== 'collect' || message === null), ...found];
+  return [...byState, ...found];
 }

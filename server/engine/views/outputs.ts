@@ -31,7 +31,7 @@ export async function collectionView(tracked: TrackedRun, outputs: Outputs): Pro
   const { run } = tracked;
   const { results, removed, message, mergedAt } = run.collection;
   const gaps = presentGaps(tracked);
-  const isMended = run.collection.gaps.length > 0 && gaps.length === 0;
+  const isMended = run.collection.gaps.length > 0 && gaps.every(({ remedy }) => remedy === 'collect');
   const failure = isMended ? null : message;
   const hasMerged = results.length > 0 || mergedAt !== null || gaps.length > 0;
   const atRest = {

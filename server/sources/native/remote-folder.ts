@@ -1,5 +1,6 @@
 import type { Host } from '../../hosts/host';
 import { readEnds } from '../../hosts/read-files';
+import { quote } from '../../model/text';
 import { findLeftovers, findWithin, moveKept, sizesOf } from './kept';
 import { logOf } from './layout';
 import { readArrays, readHolds, readRun, readTraces } from './read';
@@ -12,6 +13,7 @@ export function remoteFolder(host: Host, folder: string): RunFolder {
   const status = new StatusReader(host, folder);
   return {
     publish: (run, uploads) => publish(host, run, uploads),
+    exists: async () => (await host.run(`[ -e ${quote(folder)} ]`)).code === 0,
     isWhole: (run) => isWhole(host, run),
     readRun: () => readRun(host, folder),
     readArrays: (after) => readArrays(host, folder, after),

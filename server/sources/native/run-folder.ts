@@ -70,6 +70,7 @@ export class FolderIsAhead extends Error {}
 export interface RunFolder {
   /** Writes this version of the run's scripts, and these uploads. It makes the folder if need be. */
   publish(run: Run, uploads: readonly Upload[]): Promise<void>;
+  exists(): Promise<boolean>;
   /** Whether this version's scripts and uploads are all there. */
   isWhole(run: Run): Promise<boolean>;
   /** The run as it was last published. */

@@ -176,7 +176,6 @@ export async function erase(host: Host, run: Run, lastArray: number, what: Remov
   // The mark that it is ours goes last, so that a deletion which is cut short can be repeated.
   const allButMark = `find ${folder}/ -mindepth 1 -depth ! -name run.json ! -name ${ownFolder} -delete 2>/dev/null`;
   const script = [
-    `[ -e ${folder} ] || exit 0`,
     isOurs,
     mayErase(run, lastArray),
     'cd /',

@@ -84,6 +84,7 @@ export class SimulatedFolder {
       this.stored = copy({ id, createdAt, version, spec, origin });
       this.versions.add(version);
     },
+    exists: () => this.condition === 'there',
     isWhole: ({ version }) => this.condition === 'there' && this.versions.has(version),
     readRun: () => {
       this.enter();
