@@ -1,7 +1,9 @@
 /** What each format offers to the merge and the preview. */
-import { open } from 'node:fs/promises';
+import { open, stat } from 'node:fs/promises';
+import { crc32 } from 'node:zlib';
 import { Damaged, Unsupported, WrongFormat } from '../formats/bytes';
 import type { Assembly } from './assemble';
+import type { Content } from './content';
 import type { Findings } from './findings';
 import type { MergeJob, Progress } from './job';
 import type { Storage } from './storage';
@@ -35,7 +37,7 @@ export interface Joined {
   array?: LabelledArray;
   /** Of a table, with its header. */
   firstRows?(count: number): Promise<string[][]> | string[][];
-  write(path: string, progress: Progress): Promise<void>;
+  write(path: string, progress: Progress): Promise<Content>;
 }
 
 export interface Prepared {
@@ -95,16 +97,17 @@ export async function readEach<Chunk extends object>(
   return new Map(chunks.sort(([a], [b]) => a - b));
 }
 
-/** Each part is written while the next is being made. */
+/** Each part is written while it is checksummed and the next is being made. */
 export async function writeParts(
   path: string,
   parts: Iterable<Uint8Array> | AsyncIterable<Uint8Array>,
   totalBytes: number,
   progress: Progress,
-): Promise<void> {
+): Promise<Content> {
   const file = await open(path, 'w');
   let writing = Promise.resolve();
   let written = 0;
+  let checksum = 0;
   try {
     for await (const part of parts) {
       await writing;
@@ -113,6 +116,8 @@ export async function writeParts(
       })();
       // Its failure is thrown at the next turn, and must not count as unhandled until then.
       writing.catch(() => {});
+      // zlib starts afresh when it is given no memory at all.
+      if (part.length > 0) checksum = crc32(part, checksum);
       progress(Math.min(1, (written += part.length) / totalBytes));
     }
     await writing;
@@ -120,4 +125,5 @@ export async function writeParts(
     await writing.catch(() => {});
     await file.close();
   }
+  return { bytes: written, checksum, changedAt: (await stat(path)).mtimeMs };
 }

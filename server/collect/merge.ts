@@ -92,12 +92,12 @@ export async function merge(job: MergeJob, progress: Progress): Promise<Merged> 
     }
     if (joined && unstacked.length === 0) {
       const place = begin(joined.extension ?? extensionOf(output.file));
-      await joined.write(place.path, writing);
+      const content = await joined.write(place.path, writing);
       drafts.push({
         ...place,
         name: keepsFiles ? place.stem + place.extension : output.name,
         isFolder: false,
-        files: [{ name: '', chunks: toRanges(chunks), ...(await contentOf(place.path)) }],
+        files: [{ name: '', chunks: toRanges(chunks), ...content }],
         shape: joined.shape,
         notes: [...findings.notes],
         warnings: [...findings.warnings],

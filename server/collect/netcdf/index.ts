@@ -4,6 +4,7 @@ import { isNumber } from '../../formats/netcdf/values';
 import { badInput } from '../../model/errors';
 import { commonest, groupBy, product } from '../../model/lists';
 import { type Axis, axisLength } from '../../model/run/axes';
+import { contentOf } from '../content';
 import { keepAlike } from '../findings';
 import { type Format, readEach, type Workshop } from '../format';
 import { givenFor, joinedDimension, place, takeEmpty } from '../placement';
@@ -152,6 +153,9 @@ export const netcdf: Format = async (workshop) => {
   return {
     shape: largest?.shape ?? null,
     array: largest,
-    write: (path, progress) => Promise.resolve(writeMerged(path, file, storage, progress)),
+    write: (path, progress) => {
+      writeMerged(path, file, storage, progress);
+      return contentOf(path);
+    },
   };
 };
