@@ -20,6 +20,7 @@ test.each([
   ["pandas' unnamed columns", [',0,1\n0,5,6\n'], {}, 'n,,0,1\n1,0,5,6\n'],
   ['one column with an empty value', ['v\n1\n\n3\n', 'v\n""\n'], {}, 'n,v\n1,1\n1,\n1,3\n2,\n'],
   ['one column of words', ['first name\nAnna 1\nBo\t2\n'], {}, 'n,first name\n1,Anna 1\n1,Bo\t2\n'],
+  ['lines of spaces', [' \na,b\n1,2\n  \n3,4\n'], {}, 'n,a,b\n1,1,2\n1,3,4\n'],
   ['CR line ends', ['a,b\r1,"x\ny"\r3,4'], {}, 'n,a,b\n1,1,"x\ny"\n1,3,4\n'],
   ['mixed line ends', ['a,b\r\n1,2\n3,"4"\r\r\n'], {}, 'n,a,b\n1,1,2\n1,3,4\n'],
   ['tabs in a .csv', ['a\tb, c\n1\t2, 3\n'], {}, 'n\ta\tb, c\n1\t1\t2, 3\n'],

@@ -9,7 +9,7 @@ const number = /^\s*(?:[-+]?(?:\d+[.,]?\d*|\.\d+)(?:[ed][-+]?\d+)?|[-+]?inf(?:in
 const otherValue = /^\s*(?:NA|true|false|\d{4}-\d\d-\d\d(?:[ T][\d:.+Z-]+)?)\s*$/i;
 
 export const isValue = (cell: string) => number.test(cell) || otherValue.test(cell);
-export const isBlank = (row: readonly string[]) => row.length === 1 && row[0] === '';
+export const isBlank = (row: readonly string[]) => row.length === 1 && row[0]?.trim() === '';
 
 export const delimiterNames: Record<string, string> = {
   ',': 'commas',
