@@ -95,7 +95,7 @@ export function Collecting({ run, collection }: { run: RunView; collection: Coll
             verb="Replace"
             onConfirm={() => collect({ replace: true })}
           >
-            It is not as this run wrote it, and may be the only copy.
+            Each file that the warning names is overwritten, and may be the only copy.
           </Confirm>
         )}
         {!removed && (

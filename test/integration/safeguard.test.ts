@@ -62,6 +62,17 @@ test("another run's result is replaced only on request, and is then not taken fo
   expect(read((await app.json('collect', first)).results[0].path)).toBe('n,v\n1,1\n2,1\n3,1\n');
 });
 
+test('a refusal names all that --replace would overwrite', async () => {
+  const app = dashboard();
+  const outputs = { t: 't.csv', each: { file: 't.csv', as: '{n}.csv' } };
+  const id = await app.submit(table(1, { outputs, axes: { n: { count: 5 } } }));
+  const [merged, each] = (await app.json('collect', id)).results;
+  for (const path of [merged.path, ...readdirSync(each.path).map((name) => join(each.path, name))])
+    writeFileSync(path, 'mine');
+  const { stdout } = await app.cli('collect', id);
+  expect(stdout).toMatch(/t\.csv is there already.*1\.csv is there.*2\.csv is there.*3 further files.*overwrite them/);
+});
+
 test('a fetched chunk that was changed here is fetched again before its original is deleted', async () => {
   const app = dashboard();
   const run = await app.rested(await app.submit(table(1)));

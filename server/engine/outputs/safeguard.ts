@@ -43,6 +43,7 @@ export class Safeguard {
     return this.mutex.run(async () => {
       const moves: Move[] = [];
       for (const draft of drafts) moves.push(await this.plan(tracked, draft, replace));
+      if (!replace) await this.checkFree(tracked.run.id, moves);
       const results: Result[] = [];
       for (const move of moves) results.push(await this.carryOut(tracked, move));
       return results;
@@ -175,28 +176,42 @@ export class Safeguard {
         throw badInput(
           `${path} is a ${size === null ? 'folder' : 'file'} already. Move it, or give --out another folder.`,
         );
-      for (const file of replace ? [] : draft.files)
-        await this.checkFree(run.id, draft, join(this.files.placeOf(path), file.name), file);
       return { draft, path, spared, surplus: draft.isFolder ? fuller : [] };
     }
   }
 
-  /** Throws unless the path holds nothing, the same content, or this result as the run last wrote it. */
-  private async checkFree(run: string, { name }: Draft, path: string, fresh: DraftFile): Promise<void> {
+  /** It names every file in the way, since the `--replace` that it offers overwrites them all. */
+  private async checkFree(run: string, moves: readonly Move[]): Promise<void> {
+    const inTheWay: string[] = [];
+    for (const { draft, path } of moves) {
+      const place = this.files.placeOf(path);
+      const found: string[] = [];
+      for (const file of draft.files) found.push(...(await this.inTheWay(run, draft, join(place, file.name), file)));
+      if (found.length > 3)
+        found.splice(2, Infinity, `So it is with ${plural(found.length - 2, 'further file')} in ${place}.`);
+      inTheWay.push(...found);
+    }
+    if (inTheWay.length === 0) return;
+    const [each, them] = inTheWay.length > 1 ? ['Each', 'them'] : ['It', 'it'];
+    throw badInput(
+      `${inTheWay.join(' ')} ${each} may be the only copy. Move ${them}, give --out another folder, or add --replace to overwrite ${them}.`,
+    );
+  }
+
+  /** Nothing if the path is free, or holds the same content, or this result as the run last wrote it. */
+  private async inTheWay(run: string, { name }: Draft, path: string, fresh: DraftFile): Promise<string[]> {
     const { disk } = this.here;
     const size = disk.sizeOf(path);
-    if (size === undefined) return;
+    if (size === undefined) return [];
     const owners: Written[] = [];
     for (const claim of this.files.written.at(path)) if (await this.files.isIntact(claim)) owners.push(claim);
     const other = owners.find((owner) => owner.run !== run || owner.result !== name);
-    if (owners.length > 0 && !other) return;
-    if (size === fresh.bytes && (await disk.contentOf(path)).checksum === fresh.checksum) return;
+    if (owners.length > 0 && !other) return [];
+    if (size === fresh.bytes && (await disk.contentOf(path)).checksum === fresh.checksum) return [];
     const whose = other
       ? `is the result "${other.result}" of run ${other.run}`
       : 'is there already, and is not as this run wrote it';
-    throw badInput(
-      `${path} ${whose}, and may be its only copy. Move it, give --out another folder, or add --replace to overwrite it.`,
-    );
+    return [`${path} ${whose}.`];
   }
 
   private async carryOut({ run, cells }: TrackedRun, { draft, path, surplus, spared }: Move): Promise<Result> {
