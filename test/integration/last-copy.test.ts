@@ -1,7 +1,16 @@
 // The eighth promise, on real files: whatever is done to two runs, no last copy goes unless the user was told and asked.
 // Every output of every try holds a number of its own, and after each step all files are searched for those numbers.
 // LAST_COPY_STORIES plays more stories.
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
@@ -158,10 +167,14 @@ class Story {
       await this.run(run, chosen, fails ? chunk : null, begin);
       return [];
     },
-    done: async ({ run }) => {
+    /** `isBlocked`: the folder of the keep files is out of reach meanwhile, so they stay among the outputs. */
+    done: async ({ run, isBlocked }) => {
+      const project = join(this.app.folder, 'project');
       const failed = (await this.app.run(this.ids[run])).chunks.filter(({ state }) => state === 'failed');
+      if (isBlocked) renameSync(project, `${project}-away`), writeFileSync(project, '');
       await this.app.api(`/runs/${this.ids[run]}/done`, { only: '1-3' });
       await this.app.rested(this.ids[run]);
+      if (isBlocked) rmSync(project), renameSync(`${project}-away`, project);
       for (const { index } of failed) this.counting[run][index - 1] = this.tries[run][index - 1];
       return [];
     },
@@ -238,7 +251,7 @@ const steps = fc.oneof(
     isAll: fc.constantFrom(true, false, false),
     fails: fc.boolean(),
   }),
-  step('done', 4, { run }),
+  step('done', 4, { run, isBlocked: fc.boolean() }),
   step('clean', 2, { run }),
   step('spoil', 1, { pick: fc.nat(), deletes: fc.boolean() }),
   step('remove', 1, { run, files: fc.boolean() }),
@@ -255,9 +268,9 @@ test.each(stories.map((story, i) => [i, story]))('story %i', async (i, story) =>
   await app.json('url');
   const played = new Story(app, outputs);
   for (const one of [1, 2]) await played.start(one);
-  const ending = [1, 2].flatMap((one) => [
-    { kind: 'clean', run: one },
-    { kind: 'remove', run: one, files: true },
-  ]);
-  for (const one of [...story, ...ending]) await played.take(one);
+  const forBoth = (...some) => [1, 2].flatMap((one) => some.map((fields) => ({ ...fields, run: one })));
+  // Chance seldom has one run's whole result overwritten just before its chunks go.
+  const clash = forBoth({ kind: 'done', isBlocked: true }, { kind: 'collect', isShared: true, how: { replace: true } });
+  const ending = forBoth({ kind: 'clean' }, { kind: 'remove', files: true });
+  for (const one of [...story, ...(i % 2 ? clash : []), ...ending]) await played.take(one);
 });

@@ -74,11 +74,10 @@ def write(seed, count):
 
 
 def read_text(path, sep):
-    """Every cell as its text, since a merge must change none."""
-    try:
-        return pd.read_csv(path, sep=sep, dtype=str, keep_default_na=False, encoding='utf-8-sig', engine='python')
-    except pd.errors.EmptyDataError:
+    """Every cell as its text, since a merge must change none. This engine would skip the "" that pandas writes for a lone NaN."""
+    if open(path, encoding='utf-8-sig').read().strip() in ('', '""'):
         return pd.DataFrame()
+    return pd.read_csv(path, sep=sep, dtype=str, keep_default_na=False, skip_blank_lines=False, encoding='utf-8-sig', engine='python')
 
 
 def stacked(parts, gap, missing):
