@@ -113,7 +113,7 @@ export function MoreActions({ target }: { target: Target }) {
                 ? 'The outputs and kept files of those that are done will be replaced.'
                 : 'Those that are running are killed first, and that work is lost.'}
             </p>
-            {open === 'redo' && only && run.redoWarning && <Banner>{run.redoWarning}</Banner>}
+            {open === 'redo' && run.redoWarning && <Banner>{run.redoWarning}</Banner>}
           </Form>
         </Dialog>
       )}

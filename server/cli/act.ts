@@ -41,7 +41,7 @@ export async function act(action: Action | 'done', name: string, { json, update,
   const body = { ...flags, update: correction(update) };
   const run = action === 'resume' ? await client.call('GET /runs/{id}', { params }) : null;
   if (run?.resumeWarning) tell(run.resumeWarning);
-  if (run?.redoWarning && flags.redo && flags.only) tell(run.redoWarning);
+  if (run?.redoWarning && flags.redo) tell(run.redoWarning);
   const result = await client.call(`POST /runs/{id}/${action}`, { params, body });
   report({ json }, result, () => describe(action, result, !flags.cause && !flags.redo && !flags.unfinished));
   if (result.note && result.reached === 0) process.exitCode = exitCodes.failed;

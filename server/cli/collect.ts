@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { CollectionView, CollectRequest, KeptView, ResultView } from '../model/run/collection';
 import { chunksToRerun, describeGap, resultStates } from '../model/run/gaps';
-import { firstFew } from '../model/text';
+import { firstFew, quote } from '../model/text';
 import { formatSize } from '../model/units';
 import { type Client, connect, getPatiently } from './client';
 import { exitCodes, type JsonFlag, progressLine, report } from './output';
@@ -24,15 +24,15 @@ function describeResult({ path, bytes, shape, note, warnings, state }: ResultVie
   return [`${path}${facts && ` (${facts})`}`, ...notes];
 }
 
-function describe(id: string, { results, gaps, failure, removed }: CollectionView, kept: readonly Kept[]): string {
+function describe(id: string, view: CollectionView, kept: readonly Kept[], out?: string): string {
+  const { results, gaps, failure, removed } = view;
+  const again = `chunkwatch collect ${id}${out ? ` --out ${quote(out)}` : ''}`;
   const chunks = chunksToRerun(gaps);
   const offers = [
     chunks && chunks.length < 2000 && `To run them again: chunkwatch resume ${id} --redo --only ${chunks}`,
     gaps.some(({ remedy }) => remedy === 'change') &&
-      `After a change to the output in the run file: chunkwatch resume ${id} --update && chunkwatch collect ${id}`,
-    failure &&
-      gaps.some(({ remedy }) => remedy !== 'change') &&
-      `To merge what there is: chunkwatch collect ${id} --partial`,
+      `After a change to the output in the run file: chunkwatch resume ${id} --update && ${again}`,
+    failure && gaps.some(({ remedy }) => remedy !== 'change') && `To merge what there is: ${again} --partial`,
   ];
   const keptLines = kept.flatMap(({ name, path, files }) => [
     `${name} stays on the cluster, as ${path}`,
@@ -107,6 +107,6 @@ export async function collect(name: string, { json, out, cancel, ...flags }: Col
   }
   progress.clear();
   const kept = await withFiles(link.client, run.id, view);
-  report({ json }, { ...view, kept }, () => describe(run.id, view, kept));
+  report({ json }, { ...view, kept }, () => describe(run.id, view, kept, out));
   if (view.failure !== null || view.state === 'idle') process.exitCode = exitCodes.failed;
 }

@@ -71,6 +71,24 @@ print({''.join(str(int(gap)) for gap in gaps) for name in ${names} for gaps in (
   ).toBe('001100');
 });
 
+test("netCDF4's masked shorts stay missing when their type is widened, and the doubt is named", async () => {
+  const { read, warnings } = await merged(
+    `
+with netCDF4.Dataset(path, 'w') as file:
+  file.createDimension('x', 2)
+  file.createVariable('v', 'i2', 'x')[:] = np.ma.array([i, 0], mask=[0, 1])
+  file.createVariable('pixel', 'u2', 'x')[:] = [1, 65535]
+  file.createVariable('sure', 'u2', 'x')[:] = [1, 2]`,
+    [counted('x', 3)],
+    { missing: [1] },
+  );
+  expect(read("print(netCDF4.Dataset('merged.nc')['v'][:], ds.pixel.values[1])")).toBe('[0 -- -- -- 2 --] 65535.0');
+  expect(warnings.toSorted()).toEqual([
+    expect.stringMatching(/^"pixel" holds 65535.*taken as a number/),
+    expect.stringMatching(/^"v" holds -32767.*taken as missing/),
+  ]);
+});
+
 test('each start date keeps its own times, also beside a gap', async () => {
   const { read, readInR } = await merged(
     `

@@ -68,6 +68,17 @@ test('a first row of words and numbers is taken for the header, and that is said
   expect(warnings).toEqual([expect.stringContaining('"start,0.5", is taken for its header')]);
 });
 
+test.each([
+  [
+    "pandas' second level of names",
+    [',v,v\n,mean,max\ng,,\na,1.0,2\n', ',v,v\n,mean,max\ng,,\na,3,4\n'],
+    '",mean,max", is stacked as data',
+  ],
+  ['two encodings', ['name,v\nJosé,1\n', Buffer.from('name,v\nJosé,1\n', 'latin1')], 'that of chunk 2'],
+])('CSV with %s is stacked with a warning', async (_, texts, warning) => {
+  expect((await stack(texts)).warnings).toEqual([expect.stringContaining(warning)]);
+});
+
 test('JSON becomes a table with every scalar as it was written, and its files stay', async () => {
   const texts = [
     '{"loss": 1.0, "id": 9007199254740993, "fit": {"r": [NaN, -Infinity]}, "say": "=1+1"}',
@@ -123,6 +134,18 @@ test('Parquet whose types clash stays as files, with the cause; a cut file is a 
   });
 });
 
+test('Parquet periods of months and of days are not mixed', async () => {
+  const files = parquetFiles(
+    ...['M', 'D'].map((freq) => `{'when': pd.period_range('2020', periods=2, freq='${freq}')}`),
+  );
+  expect(await mergeFiles(files, [counted('n', 2)])).toMatchObject({
+    isFolder: true,
+    warnings: [expect.stringMatching(/pandas.period.*"D"/)],
+  });
+  const { path } = await mergeFiles([files[0], files[0]], [counted('n', 2)]);
+  expect(pydata('.', 'import pandas as pd\nprint(pd.read_parquet(a[0]).when.iloc[3])', path)).toBe('2020-02');
+});
+
 async function mergedInR(values, options = {}) {
   const folder = scratch();
   r(folder, `values <- list(${values}); for (i in seq_along(values)) saveRDS(values[[i]], paste0(i, ".rds"))`);
@@ -142,6 +165,11 @@ test('time series are joined as numbers, which is said', async () => {
     'integer 1 2 3 4',
     [expect.stringContaining('without their start')],
   ]);
+});
+
+test('objects whose attributes describe one chunk are joined as abind joins them, which is said', async () => {
+  const { read, warnings } = await mergedInR(['dist(1:3)', 'dist(2 * 1:3)']);
+  expect([read('class(x), x'), warnings]).toEqual(['matrix array 1 2 1 2 4 2', [expect.stringContaining('"dist"')]]);
 });
 
 test.each([

@@ -40,8 +40,9 @@ test('after --remove, a redo says what it needs, and a partial result goes besid
   ]);
 
   await app.json('resume', id, '--redo', '--only', '1,3');
-  expect((await app.json('collect', id)).results).toMatchObject([{ path, lacks: null }]);
+  expect((await app.json('collect', id, '--remove')).results).toMatchObject([{ path, lacks: null }]);
   expect(read(path)).toBe('n,v\n1,2\n2,2\n3,2\n');
+  expect((await app.cli('resume', id, '--redo')).stderr).toMatch(/only copy.*replaces the present one/);
 });
 
 test("another run's result is replaced only on request, and is then not taken for the first run's", async () => {
@@ -135,6 +136,38 @@ test("a keep file that is a link outlives the run, and only a redo replaces one;
     '1.dat: second 1\n',
     '1.dat.earlier1: first 2\n',
   ]);
+});
+
+test("another run's keep files in a run's folder stop its deletion", async () => {
+  const app = dashboard();
+  const { id, folder } = await app.rested(await app.submit(table(1)));
+  await app.json('collect', id);
+  const outputs = { big: { file: 'big.dat', keep: `${folder}/step2/{n}.dat` } };
+  await app.rested(await app.submit(keeping(app, 'echo big >big.dat', { outputs })));
+  expect(await app.cli('remove', id, '--files')).toMatchObject(refusal('step2/1.dat, which would be deleted'));
+  expect(read(folder, 'step2/1.dat')).toBe('big\n');
+});
+
+test('--remove spares what no output names, and a later change to an output needs a redo', async () => {
+  const app = dashboard();
+  const spec = table(1, { command: `${table(1).command}; echo weights >"$CHUNK_OUT/model.bin"` });
+  const { id, folder } = await app.rested(await app.submit(spec));
+  await app.json('collect', id, '--remove');
+  expect(readdirSync(join(folder, '_chunkwatch/out/0/2.1'))).toEqual(['model.bin']);
+  const corrected = app.write(
+    'new.yaml',
+    JSON.stringify({ ...spec, outputs: { t: { file: 't.csv', header: false } } }),
+  );
+  await app.json('resume', id, '--update', corrected);
+  expect(await app.cli('collect', id)).toMatchObject(refusal(`corrected since. To make them again`));
+});
+
+test('--remove follows no link out of the run', async () => {
+  const app = dashboard();
+  const command = `mkdir ${app.folder}/mine; echo x >${app.folder}/mine/a.txt; ln -s ${app.folder}/mine "$CHUNK_OUT/sub"`;
+  const id = await app.submit(table(1, { axes: { n: { count: 1 } }, command, outputs: { a: 'sub/a.txt' } }));
+  expect((await app.json('collect', id, '--remove')).removed).toBe(true);
+  expect(read(app.folder, 'mine/a.txt')).toBe('x\n');
 });
 
 test('a run whose folder was purged with the one above it can still be removed', async () => {

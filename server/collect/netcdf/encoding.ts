@@ -35,6 +35,8 @@ export interface Needs {
   isCoordinate: boolean;
   /** Of text that is stored as `char`. */
   width: number;
+  /** Is given words that follow the variable's name, while its values are converted. */
+  warn: (text: string) => void;
 }
 
 const ofPacking = ['scale_factor', 'add_offset', '_Unsigned'];
@@ -87,12 +89,17 @@ function timeConversion(versions: readonly ChunkVariable[]) {
 /** Gives what a stored number is stored as in the result, or null if it is missing. */
 type Recoding = (variable: ChunkVariable, type: NumberType) => (stored: number | bigint) => number | bigint | null;
 
-function recoded(type: NumberType, fill: number | bigint, recoding: Recoding) {
+function recoded(type: NumberType, fill: number | bigint, { warn }: Needs, recoding: Recoding) {
   const storedOf = (variable: ChunkVariable): Piece['stored'] => {
     const own = variable.type as NumberType;
     const convert = (from: Buffer, into: Buffer) => {
       const recode = recoding(variable, own);
       const stored = numbersIn(from, own);
+      const doubtful = own in roomier && !variable.attributes.has('_FillValue') ? defaultFills[own] : null;
+      if (doubtful !== null && Array.prototype.includes.call(stored, doubtful))
+        warn(
+          `holds ${doubtful}, which netCDF4 reads as missing and xarray as a number. It is taken as ${recode(doubtful) === null ? 'missing' : 'a number'}; give the variable a _FillValue to settle that`,
+        );
       const values = type === 'i8' ? Array<number | bigint>(stored.length) : new Float64Array(stored.length);
       for (let i = 0; i < stored.length; i++) {
         const value = recode(stored[i] ?? 0) ?? fill;
@@ -106,7 +113,8 @@ function recoded(type: NumberType, fill: number | bigint, recoding: Recoding) {
 }
 
 /** For chunks that store it in different ways. `attributes` is changed to suit. */
-function converted(versions: readonly ChunkVariable[], attributes: Attributes, { hasGaps, isCoordinate }: Needs) {
+function converted(versions: readonly ChunkVariable[], attributes: Attributes, needs: Needs) {
+  const { hasGaps, isCoordinate } = needs;
   const time = timeConversion(versions);
   const shiftOf = (variable: ChunkVariable) => {
     const units = timeUnitsOf(variable);
@@ -119,7 +127,7 @@ function converted(versions: readonly ChunkVariable[], attributes: Attributes, {
 
   // Doubles cannot hold every large whole number, such as a count of nanoseconds.
   if (!isPacked && !(isCoordinate && hasGaps) && versions.every(({ type }) => /^(?:i\d|u[124])$/.test(type))) {
-    const encoding = recoded('i8', defaultFills.i8, (variable, type) => {
+    const encoding = recoded('i8', defaultFills.i8, needs, (variable, type) => {
       const mask = masking(type, variable.attributes);
       const { times, plus } = shiftOf(variable);
       return (stored) => {
@@ -132,7 +140,7 @@ function converted(versions: readonly ChunkVariable[], attributes: Attributes, {
   }
   const fill = isPacked && !isCoordinate ? unpackedFill : Number.NaN;
   const type = !isPacked && !time && versions.every((variable) => variable.type === 'f4') ? 'f4' : 'f8';
-  const encoding = recoded(type, fill, (variable, own) => {
+  const encoding = recoded(type, fill, needs, (variable, own) => {
     const unpack = unpacking(own, variable);
     const { times, plus } = shiftOf(variable);
     return (stored) => {
@@ -146,11 +154,12 @@ function converted(versions: readonly ChunkVariable[], attributes: Attributes, {
 }
 
 /** For chunks that all store it alike. Only a gap can call for a change, since every reader must see it as missing. */
-function unconverted(type: NumberType, attributes: Attributes, hasGaps: boolean) {
+function unconverted(type: NumberType, attributes: Attributes, needs: Needs) {
+  const { hasGaps } = needs;
   const [declared] = fillsOf(type, attributes);
   const wider = hasGaps && declared === undefined ? roomier[type] : undefined;
   const encoding = wider
-    ? recoded(wider, defaultFills[wider], (variable, own) => masking(own, variable.attributes))
+    ? recoded(wider, defaultFills[wider], needs, (variable, own) => masking(own, variable.attributes))
     : {
         type,
         itemSize: sizeOf(type),
@@ -186,9 +195,7 @@ export function encodingOf(versions: readonly [ChunkVariable, ...ChunkVariable[]
   // R reads a coordinate as it is stored, so only NaN is missing there.
   const needsNaN = needs.isCoordinate && needs.hasGaps;
   const encoding =
-    differs || isShifted || needsNaN
-      ? converted(versions, attributes, needs)
-      : unconverted(type, attributes, needs.hasGaps);
+    differs || isShifted || needsNaN ? converted(versions, attributes, needs) : unconverted(type, attributes, needs);
   // xarray would turn a gap among booleans into true.
   if (needs.hasGaps && textOf(attributes.get('dtype')) === 'bool') attributes.delete('dtype');
   const note = isShifted

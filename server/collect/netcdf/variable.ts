@@ -9,7 +9,7 @@ import type { LabelledArray, Workshop } from '../format';
 import type { Placement } from '../placement';
 import type { Storage } from '../storage';
 import { boundsOf, type ChunkVariable } from './chunk';
-import { type Encoding, encodingOf } from './encoding';
+import { type Encoding, encodingOf, type Needs } from './encoding';
 
 /** An `index` is a dimension's own coordinate. Other coordinates are those that a variable names as such. */
 export type Role = 'index' | 'coordinate' | 'bounds' | 'data';
@@ -124,7 +124,7 @@ export class JoinedVariable {
     });
     const shape = pick(layout.shape);
     const hasGaps = sum(placed.map(({ box }) => product(box.count))) < product(shape);
-    const encoding = this.encoding(hasGaps, parts);
+    const encoding = this.encoding(hasGaps, parts, (text) => findings.warnings.add(`"${this.name}" ${text}.`));
     const { type, attributes, itemSize, fill } = encoding;
     const inherited = model.inherited.filter((key) => parts.every(({ variable }) => variable.inherited.includes(key)));
     if (encoding.note && inherited.length === 0) findings.notes.add(`"${this.name}" ${encoding.note}.`);
@@ -168,12 +168,13 @@ export class JoinedVariable {
     return (this.plain ??= this.encoding(
       false,
       [...this.versions.values()].map((variable) => ({ variable })),
+      () => {},
     ));
   }
 
-  private encoding(hasGaps: boolean, parts: readonly Pick<Part, 'variable'>[]): Encoding {
+  private encoding(hasGaps: boolean, parts: readonly Pick<Part, 'variable'>[], warn: Needs['warn']): Encoding {
     const [first = this.model, ...others] = parts.map(({ variable }) => variable);
-    const needs = { hasGaps, isCoordinate: this.role !== 'data', width: this.letters?.length ?? 1 };
+    const needs = { hasGaps, isCoordinate: this.role !== 'data', width: this.letters?.length ?? 1, warn };
     return encodingOf([first, ...others], needs);
   }
 

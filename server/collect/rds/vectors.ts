@@ -34,12 +34,31 @@ const missing: Record<Type, Buffer> = {
 };
 const sizeOf = (type: Type) => (type === 'character' ? 4 : itemSizes[type]);
 const ofShape = ['dim', 'dimnames', 'names'];
+// These say the same of each element, however many there are.
+const classesOfElements = [
+  'factor',
+  'Date',
+  'POSIXct',
+  'difftime',
+  'integer64',
+  'table',
+  'vctrs_vctr',
+  'labelled',
+  'AsIs',
+];
 const secondsIn: Record<string, number> = { secs: 1, mins: 60, hours: 3600, days: 86_400, weeks: 604_800 };
 
 const textsOf = ({ attributes }: RdsArray, name: string) => stringsOf(attributes.get(name)) ?? [];
 const secondsOf = (vector: RdsArray) =>
   classesOf(vector).includes('difftime') ? secondsIn[textsOf(vector, 'units')[0] ?? ''] : undefined;
 const isFactor = (vector: RdsArray) => vector.type === 'integer' && classesOf(vector).includes('factor');
+
+/** The class of an object whose attributes describe one chunk as a whole, as those of `dist` and `zoo` do. */
+function classOfWhole(vector: RdsArray): string | undefined {
+  const classes = classesOf(vector);
+  const hasOwnAttributes = [...vector.attributes.keys()].some((name) => ![...ofShape, 'class', 'units'].includes(name));
+  return hasOwnAttributes && !classes.some((name) => classesOfElements.includes(name)) ? classes[0] : undefined;
+}
 
 /** `array(NA, …)` is logical, and fits beside any type and class. */
 function isAllMissing({ type, extent, length }: RdsArray, storage: Storage): boolean {
@@ -140,6 +159,9 @@ export function reconcile(vectors: ReadonlyMap<number, RdsArray>, workshop: Work
     for (const name of ['tsp', 'class']) attributes.delete(name);
     dropped.delete('tsp');
     findings.warnings.add(`The time series${where} are joined as plain numbers, without their start and frequency.`);
+  } else if (workshop.files.length > 1 && first && !where && classOfWhole(first)) {
+    attributes.clear();
+    findings.warnings.add(`The "${classOfWhole(first)}" objects are joined as plain values, without their attributes.`);
   }
 
   const types = new Set([...all.map((vector) => vector.type), ...(isRescaled ? (['double'] as const) : [])]);

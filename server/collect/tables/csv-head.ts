@@ -24,6 +24,8 @@ export interface Head extends Dialect {
   first: string[];
   /** Each later row begins with its name, for which the header has no cell, as R's write.table has it. */
   hasRowNames: boolean;
+  /** The next few rows. */
+  body: string[][];
 }
 
 /** The start of a file, as one delimiter splits it. */
@@ -107,4 +109,11 @@ export function checkHeader({ first }: Head): void {
   throw new Unsupported(
     'begins with a row of values, and not of names. Give the output "header: false" if that row is data, or "header: true" if it names the columns',
   );
+}
+
+/** The row below the header, if it has only words, and those above numbers: units, or pandas' second level of names. */
+export function secondHeader({ body }: Head): string[] | null {
+  const [second = [], last = []] = [body[0], body.at(-1)];
+  const isAboveNumbers = second.some((cell, i) => cell !== '' && number.test(last[i] ?? ''));
+  return isAboveNumbers && !second.some(isValue) ? second : null;
 }

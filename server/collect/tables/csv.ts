@@ -1,4 +1,5 @@
 /** CSV and TSV chunks, stacked under one header, after a column for each axis. Every cell keeps its text. */
+import { isAscii, isUtf8 } from 'node:buffer';
 import { Damaged, Unsupported } from '../../formats/bytes';
 import { asBytes, asText, readRows, writeRows } from '../../formats/csv';
 import { commonest } from '../../model/lists';
@@ -8,7 +9,7 @@ import { plural } from '../../model/units';
 import { keepAlike } from '../findings';
 import { attempt, type Format, readEach, type Workshop, writeParts } from '../format';
 import { axisColumns, inOrder, labelsOf } from './axis-columns';
-import { checkHeader, delimiterNames, type Head, headsOf, isBlank, isValue, quoted } from './csv-head';
+import { checkHeader, delimiterNames, type Head, headsOf, isBlank, isValue, quoted, secondHeader } from './csv-head';
 
 const copyBytes = 2 ** 20;
 
@@ -79,6 +80,12 @@ async function alikeTables(tables: Map<number, Table>, { findings, output }: Wor
     findings.warnings.add(
       `The first row of each chunk, ${quoted(usual.names, usual.delimiter)}, is taken for its header. If it is data, give the output "header: false"; "header: true" ends this warning.`,
     );
+  const seconds = new Set([...tables.values()].map((table) => secondHeader(table)?.join(table.delimiter)));
+  const second = usual && seconds.size === 1 && output.header !== false && secondHeader(usual);
+  if (second)
+    findings.warnings.add(
+      `The second row of each chunk, ${quoted(second, usual.delimiter)}, is stacked as data. If it belongs to the header, write the names in one row.`,
+    );
   return usual;
 }
 
@@ -120,16 +127,26 @@ export const csv: Format = async (workshop) => {
 
   // A fault may show only in a chunk's last row, so each is set down in the scratch file, and copied if it is sound.
   const stacked = new Map<number, { offset: number; bytes: number }>();
+  const [inUtf8, inOther] = [new Set<number>(), new Set<number>()];
   for (const [chunk, table] of isPreview ? [] : tables) {
     const offset = storage.size;
+    if (!isAscii(Buffer.from(labelsOf(workshop, chunk).join()))) inUtf8.add(chunk);
     await attempt(findings, chunk, () => {
-      for (const rows of rowsOf(chunk, table)) storage.append(Buffer.from(writeRows(rows, delimiter), 'latin1'));
+      for (const rows of rowsOf(chunk, table)) {
+        const bytes = Buffer.from(writeRows(rows, delimiter), 'latin1');
+        if (!isAscii(bytes)) (isUtf8(bytes) ? inUtf8 : inOther).add(chunk);
+        storage.append(bytes);
+      }
       if (storage.size === offset) empty.push(chunk);
     });
     stacked.set(chunk, { offset, bytes: storage.size - offset });
     progress(stacked.size / tables.size);
   }
   findings.noteEmpty(empty);
+  if (inUtf8.size > 0 && inOther.size > 0)
+    findings.warnings.add(
+      `It mixes UTF-8 with another encoding, that of chunk ${[...inOther][0]}. Write every chunk in UTF-8.`,
+    );
 
   function* parts() {
     yield Buffer.from(writeRows([header], delimiter), 'latin1');

@@ -19,6 +19,8 @@ export const isUntyped = ({ elements: [top] }: Column) => top.logical_type?.type
 export function typeOf(column: Column): string {
   const { elements, arrow } = column;
   const duration = arrow?.type.typeId === Type.Duration ? ` ${durationUnits[arrow.type.unit]}` : '';
+  // Such as pandas' periods, which are stored as plain counts of their frequency.
+  const extension = ['name', 'metadata'].flatMap((key) => arrow?.metadata?.get(`ARROW:extension:${key}`) ?? []);
   const described = elements.map(({ name, type, type_length, repetition_type, converted_type, logical_type }, i) =>
     [
       i > 0 && name,
@@ -30,7 +32,7 @@ export function typeOf(column: Column): string {
       .filter(Boolean)
       .join(' '),
   );
-  return described.join(', ') + duration;
+  return [described.join(', ') + duration, ...extension].join(' ');
 }
 
 const isPlainNumber = (column: Column) =>

@@ -6,7 +6,7 @@ import { type Action, abilities, type Cause, type ChunkState } from '../../model
 import { isInQueue } from '../../model/cluster/known-job';
 import { badInput, FolderGone, messageOf } from '../../model/errors';
 import type { Removed } from '../../model/run/collection';
-import { type Output, taskOf } from '../../model/run/run';
+import { type Output, type Run, taskOf } from '../../model/run/run';
 import { describeStall } from '../../model/run/stall';
 import type { Scheduler } from '../../schedulers/scheduler';
 import { filesOf, outputsOf } from '../../sources/native/layout';
@@ -212,10 +212,10 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
     return [...arrays].some(({ name }) => board.matching(name, 0).some(isInQueue));
   }
 
-  beforeErasing(what: Removed, isDeleting: boolean): Promise<string[]> {
+  beforeErasing(what: Removed, isDeleting: boolean, others: readonly Run[]): Promise<string[]> {
     return this.whileIdle([], async ({ folder }) => {
       await folder.checkKeeper(this.tracked.run, lastArrayOf(this.tracked));
-      return keptAtRisk(this.tracked, folder, what, isDeleting);
+      return keptAtRisk(this.tracked, folder, what, isDeleting, others);
     }).catch((error: unknown) => {
       if (error instanceof FolderGone) return [];
       throw error;

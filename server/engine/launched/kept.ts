@@ -1,8 +1,11 @@
 /** Which `keep` files a deletion in a run's folder would take with it. */
+import { basename } from 'node:path/posix';
 import { isLaunched } from '../../model/attempt/attempt';
 import { toCell } from '../../model/attempt/states';
 import { formatRanges } from '../../model/ranges';
+import { totalChunks } from '../../model/run/axes';
 import type { Removed } from '../../model/run/collection';
+import type { Run } from '../../model/run/run';
 import { shortened } from '../../model/text';
 import { keptOutputs } from '../../sources/native/kept';
 import { removedPath } from '../../sources/native/layout';
@@ -15,10 +18,16 @@ export async function keptAtRisk(
   folder: RunFolder,
   what: Removed,
   moves: boolean,
+  others: readonly Run[],
 ): Promise<string[]> {
   const { run } = tracked;
-  const outputs = keptOutputs(run);
-  if (outputs.length === 0) return [];
+  // A later step may keep its files in this run's folder, whose name is then part of their path.
+  const targets = [run, ...others].flatMap((one) =>
+    keptOutputs(one)
+      .filter(({ template }) => one === run || template.includes(basename(run.folder)))
+      .flatMap(({ pathOf }) => Array.from({ length: totalChunks(one.spec.axes) }, (_, i) => pathOf(i + 1))),
+  );
+  if (targets.length === 0) return [];
   const isLast = ({ chunk, array }: Leftover) => {
     const last = tracked.lastOf(chunk);
     return last !== undefined && isLaunched(last) && last.array === array;
@@ -34,13 +43,12 @@ export async function keptAtRisk(
   const sizes = leftovers.length > 0 ? await folder.sizesOf(leftovers.map(({ target }) => target)) : [];
   const only = leftovers.filter((leftover, i) => isLast(leftover) || sizes[i] === null);
 
-  const targets = outputs.flatMap(({ pathOf }) => Array.from(tracked.cells, (_, i) => pathOf(i + 1)));
   const [within] = await folder.findWithin(removedPath(run.folder, what), targets);
   const chunks = shortened(formatRanges(only.map(({ chunk }) => chunk)), 200);
   return [
     chunks &&
       `The "keep" files of chunks ${chunks} have not reached their paths, such as ${only[0]?.target}, and lie only under ${removedPath(run.folder, 'outputs')}.`,
     within &&
-      `A "keep" path leads to ${within}, which would be deleted. Put a copy of the file there in place of the link.`,
+      `A "keep" path leads to ${within}, which would be deleted. Move the file, or put a copy in place of the link to it.`,
   ].flatMap((loss) => loss || []);
 }

@@ -162,14 +162,21 @@ export class Collector {
     const { tracked, parts } = this;
     const { id, collection } = tracked.run;
     const folders = collection.results.map(({ path }) => dirname(path));
-    let stands = folders.every((folder) => parts.disk.realPath(folder) === parts.disk.realPath(out ?? folder));
+    const isCorrected = collection.results.some(({ isOutdated }) => isOutdated);
+    let stands =
+      !isCorrected && folders.every((folder) => parts.disk.realPath(folder) === parts.disk.realPath(out ?? folder));
     for (const result of collection.results) stands &&= (await parts.files.presenceOf(id, result, 'read')) === 'there';
     // An earlier deletion may have been cut short.
     if (stands && remove && !collection.cleaned) await parts.safeguard.deleteChunks(tracked, 'outputs');
     if (stands || tracked.driver.traits.keepsOriginals) return stands;
     const again = tracked.driver.traits.can.includes('redo') && !collection.cleaned;
+    const since = isCorrected
+      ? ', and its outputs have been corrected since'
+      : out && out !== folders[0]
+        ? ''
+        : ', and that result has since been moved or changed';
     throw badInput(
-      `Its chunks were removed after they were merged into ${folders[0]}${out && out !== folders[0] ? '' : ', and that result has since been moved or changed'}.${again ? ` To make them again: chunkwatch resume ${id} --redo` : ''}`,
+      `Its chunks were removed after they were merged into ${folders[0]}${since}.${again ? ` To make them again: chunkwatch resume ${id} --redo` : ''}`,
     );
   }
 

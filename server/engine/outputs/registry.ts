@@ -18,7 +18,7 @@ export class Outputs {
 
   constructor(runs: Runs, clusters: Clusters, written: WrittenStore, { home, clock, disk }: Environment) {
     const files = new ResultFiles(written, disk);
-    const safeguard = new Safeguard(files, { home, disk });
+    const safeguard = new Safeguard(files, runs, { home, disk });
     const parts = { home, clock, disk, clusters, files, safeguard, merges: new Mutex(), previews: new Mutex() };
     this.files = files;
     this.safeguard = safeguard;

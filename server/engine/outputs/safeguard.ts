@@ -13,6 +13,7 @@ import { removedPath } from '../../sources/native/layout';
 import type { Written } from '../../store/written';
 import { Mutex } from '../../system/timing';
 import type { Environment } from '../environment';
+import type { Runs } from '../runs/registry';
 import type { TrackedRun } from '../runs/tracked-run';
 import { chunksFolder } from './paths';
 import type { ResultFiles } from './result-files';
@@ -35,6 +36,7 @@ export class Safeguard {
 
   constructor(
     private readonly files: ResultFiles,
+    private readonly runs: Pick<Runs, 'all'>,
     private readonly here: Pick<Environment, 'home' | 'disk'>,
   ) {}
 
@@ -125,7 +127,13 @@ export class Safeguard {
         .find(({ path }) => disk.sizeOf(path) !== undefined);
       return inside ? `The result ${inside.place} lies within ${folder}. Move it elsewhere.` : [];
     });
-    return [...texts, ...(await driver.beforeErasing(what, isDeleting))].map((text) => ({ text, needsDiscard: true }));
+    const others = this.runs
+      .all()
+      .flatMap((one) => (one !== tracked && one.run.cluster === run.cluster ? one.run : []));
+    return [...texts, ...(await driver.beforeErasing(what, isDeleting, others))].map((text) => ({
+      text,
+      needsDiscard: true,
+    }));
   }
 
   /** The chunks' outputs that no result holds. That one has been overwritten is more than the user can be taken to know. */

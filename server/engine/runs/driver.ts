@@ -72,9 +72,9 @@ export interface Driver<Own extends Attempt = Attempt> {
   isBusy(withFiles: boolean): boolean;
   /**
    * Throws if this chunkwatch may not delete on the cluster now. Gives the `keep` files that would be lost, a sentence
-   * each. `isDeleting`: it first moves those that it can to safety.
+   * each. `isDeleting`: it first moves those that it can to safety. `others` are the cluster's other runs.
    */
-  beforeErasing(what: Removed, isDeleting: boolean): Promise<string[]>;
+  beforeErasing(what: Removed, isDeleting: boolean, others: readonly Run[]): Promise<string[]>;
   /** Deletes on the cluster. Only the safeguard may call it. */
   erase(what: Removed): Promise<void>;
   /** The time on the cluster's clock, which the times of its attempts are on. */

@@ -71,5 +71,5 @@ export async function keptView(
 export function redoWarning({ run: { id, collection }, cells }: TrackedRun): string | null {
   const count = collection.removed ? cells.length : countIn(collection.deletedChunks ?? []);
   if (count === 0 || collection.results.length === 0) return null;
-  return `The files of ${plural(count, 'chunk')} were deleted after the merge, so a new whole result needs all of them to run again: chunkwatch resume ${id} --redo. Until then the present result stays.`;
+  return `The files of ${plural(count, 'chunk')} were deleted after the merge, so the present result is their only copy, and a new whole result needs all of them to run again: chunkwatch resume ${id} --redo. Collecting that one replaces the present one; move it first to keep it.`;
 }

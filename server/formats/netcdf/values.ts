@@ -68,9 +68,10 @@ export const packingOf = ({ attributes }: VariableHead) =>
 /** Gives a stored number with its sign put right, or null if it is missing. It is still packed. */
 export function masking(type: NumberType, attributes: VariableHead['attributes']) {
   const fills = fillsOf(type, attributes);
-  // In one or two bytes, the default is too likely to be a real value.
-  if (!attributes.has('_FillValue') && Number(type[1]) > 2) fills.push(defaultFills[type]);
   const isUnsigned = /^i[124]/.test(type) && textOf(attributes.get('_Unsigned')).toLowerCase() === 'true';
+  // In a byte or an unsigned short, the default is too likely to be a real value, such as a saturated pixel's.
+  const hasDefault = Number(type[1]) > 2 || (type === 'i2' && !isUnsigned);
+  if (!attributes.has('_FillValue') && hasDefault) fills.push(defaultFills[type]);
   const wrap = isUnsigned ? 2 ** (8 * Number(type[1])) : 0;
   return (value: number | bigint): number | bigint | null => {
     if (fills.includes(value)) return null;

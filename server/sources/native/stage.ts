@@ -1,4 +1,5 @@
 /** Writes what the jobs need into the run's folder. */
+import { normalize } from 'node:path/posix';
 import { readFile } from 'node:fs/promises';
 import { ownFolder } from '../../formats/run-file';
 import { leaveAsGone, mustInFolder } from '../../hosts/absence';
@@ -12,7 +13,7 @@ import type { Run, Upload } from '../../model/run/run';
 import { quote, quotePath } from '../../model/text';
 import { packageFile } from '../../system/paths';
 import { keepScript, moveKept } from './kept';
-import { arrayFolder, attemptName, bucketOf, enter, ownPath, removedPath, scriptsFolder } from './layout';
+import { arrayFolder, attemptName, bucketOf, enter, ownPath, scriptsFolder } from './layout';
 import { originOf } from './origin';
 import { type AttemptKey, FolderIsAhead, type Holds, type Staging } from './run-folder';
 
@@ -175,12 +176,20 @@ export async function erase(host: Host, run: Run, lastArray: number, what: Remov
   const isOurs = `cd ${quote(ownPath(run.folder))} && grep -q ${quote(`"id":"${run.id}"`)} run.json || { echo ${quote(`${run.folder} is no longer this run's folder.`)} >&2; exit 1; }`;
   // The mark that it is ours goes last, so that a deletion which is cut short can be repeated.
   const allButMark = `find ${folder}/ -mindepth 1 -depth ! -name run.json ! -name ${ownFolder} -delete 2>/dev/null`;
+  // Any other file that a chunk left there is in no result. Unlike a path given to rm, find follows no link.
+  const declaredOutputs = [
+    '[ -d out ] || exit 0',
+    ...run.spec.outputs.map(({ file }) => {
+      const pattern = `out/*/*/${normalize(file).replace(/[\\*?[]/g, '\\$&')}`;
+      const depth = pattern.split('/').length - 1;
+      return `find out -mindepth ${depth} -maxdepth ${depth} -path ${quote(pattern)} -exec rm -rf -- {} + || exit`;
+    }),
+    'find out -depth -type d -empty -delete',
+  ];
   const script = [
     isOurs,
     mayErase(run, lastArray),
-    'cd /',
-    ...(what === 'everything' ? [allButMark] : []),
-    `rm -rf -- ${quote(removedPath(run.folder, what))}`,
+    ...(what === 'everything' ? ['cd /', allButMark, `rm -rf -- ${folder}`] : declaredOutputs),
   ];
   await host.must(script.join('\n'), { timeoutMs: 3_600_000 });
 }
