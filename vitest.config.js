@@ -14,7 +14,7 @@ const withPrograms = (testTimeout, hookTimeout = 120_000) => ({
 /** Vitest starts with the largest files. These are small and take minutes, and would leave the machine idle at the end. */
 class SlowestFirst extends BaseSequencer {
   async sort(files) {
-    const isSlow = ({ moduleId }) => /sweep\/|(stand-in|slurm|sge)-contract/.test(moduleId);
+    const isSlow = ({ moduleId }) => /sweep\/|last-copy|differential|(stand-in|slurm|sge)-contract/.test(moduleId);
     return (await super.sort(files)).sort((a, b) => isSlow(b) - isSlow(a));
   }
 }

@@ -171,10 +171,16 @@ class Story {
     done: async ({ run, isBlocked }) => {
       const project = join(this.app.folder, 'project');
       const failed = (await this.app.run(this.ids[run])).chunks.filter(({ state }) => state === 'failed');
-      if (isBlocked) renameSync(project, `${project}-away`), writeFileSync(project, '');
+      if (isBlocked) {
+        renameSync(project, `${project}-away`);
+        writeFileSync(project, '');
+      }
       await this.app.api(`/runs/${this.ids[run]}/done`, { only: '1-3' });
       await this.app.rested(this.ids[run]);
-      if (isBlocked) rmSync(project), renameSync(`${project}-away`, project);
+      if (isBlocked) {
+        rmSync(project);
+        renameSync(`${project}-away`, project);
+      }
       for (const { index } of failed) this.counting[run][index - 1] = this.tries[run][index - 1];
       return [];
     },

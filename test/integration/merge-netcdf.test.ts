@@ -76,6 +76,7 @@ test("netCDF4's masked shorts stay missing when their type is widened, and the d
     `
 with netCDF4.Dataset(path, 'w') as file:
   file.createDimension('x', 2)
+  file.createVariable('x', 'f8', 'x')[:] = [2 * i, 2 * i + 1]
   file.createVariable('v', 'i2', 'x')[:] = np.ma.array([i, 0], mask=[0, 1])
   file.createVariable('pixel', 'u2', 'x')[:] = [1, 65535]
   file.createVariable('sure', 'u2', 'x')[:] = [1, 2]`,
