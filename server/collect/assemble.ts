@@ -44,37 +44,57 @@ export const padding = (from: number, to: number): NonNullable<Piece['stored']> 
 
 export const bandBytes = 16 * 1024 ** 2;
 
-/** Copies a dense block at `from` to its place in the band at the start of the same memory. */
-function scatter(
+/**
+ * Gives what copies a dense block of this shape, at `from`, to a place in the band at the start of the same memory.
+ * Null if the block lies unbroken in the band, and so can be read straight into it.
+ */
+function scattering(
   memory: ArrayBuffer,
   from: number,
-  to: number,
-  runBytes: number,
-  counts: number[],
-  strides: number[],
-): void {
-  const size = runBytes < 512 && (from | to | runBytes | strides.reduce((all, one) => all | one, 0)) % 4 === 0 ? 4 : 1;
+  block: readonly number[],
+  band: readonly number[],
+  itemSize: number,
+) {
+  const narrower = Math.max(
+    0,
+    block.findLastIndex((count, i) => count !== band[i]),
+  );
+  const dimensions = block.slice(0, narrower).flatMap((count, i) => (count > 1 ? i : []));
+  if (dimensions.length === 0) return null;
+  const counts = dimensions.map((i) => block[i] ?? 1);
+  const strides = dimensions.map((i) => product(band.slice(i + 1)) * itemSize);
+  const runBytes = product(block.slice(narrower)) * itemSize;
+  const hasWords = runBytes < 512 && strides.reduce((all, one) => all | one, from | runBytes) % 4 === 0;
   const bytes = new Uint8Array(memory);
   const words = new Int32Array(memory);
   const rows = counts.at(-1) ?? 1;
-  const step = (strides.at(-1) ?? 0) / size;
-  const run = runBytes / size;
   const outer = counts.slice(0, -1);
   const outerStrides = stridesOf(outer);
   const planes = product(outer);
-  let source = from / size;
-  for (let plane = 0; plane < planes; plane++) {
-    let target =
-      outer.reduce(
-        (at, count, i) => at + (Math.floor(plane / (outerStrides[i] ?? 1)) % count) * (strides[i] ?? 0),
-        to,
-      ) / size;
-    for (let row = 0; row < rows; row++, source += run, target += step) {
+  return (to: number) => {
+    const size = hasWords && to % 4 === 0 ? 4 : 1;
+    const step = (strides.at(-1) ?? 0) / size;
+    const run = runBytes / size;
+    let source = from / size;
+    for (let plane = 0; plane < planes; plane++) {
+      let target =
+        outer.reduce(
+          (at, count, i) => at + (Math.floor(plane / (outerStrides[i] ?? 1)) % count) * (strides[i] ?? 0),
+          to,
+        ) / size;
       // For a narrow row, a call costs more than a loop.
-      if (size === 1) bytes.copyWithin(target, source, source + run);
-      else for (let i = 0; i < run; i++) words[target + i] = words[source + i] as number;
+      if (size === 4) copyWords(words, source, target, run, rows, step);
+      else
+        for (let row = 0; row < rows; row++, target += step)
+          bytes.copyWithin(target, source + row * run, source + (row + 1) * run);
+      source += rows * run;
     }
-  }
+  };
+}
+
+function copyWords(words: Int32Array, source: number, target: number, run: number, rows: number, step: number): void {
+  for (let row = 0; row < rows; row++, source += run, target += step)
+    for (let i = 0; i < run; i++) words[target + i] = words[source + i] as number;
 }
 
 /** A band's bytes stay as they are until the one after the next is asked for, so one can be written while another is built. */
@@ -89,7 +109,6 @@ export function* assemble(
   for (const band of bandsOf(shape, most)) {
     const [memory = new ArrayBuffer(0)] = memories.reverse();
     const bytes = Buffer.from(memory, 0, product(band.count) * itemSize);
-    const strides = stridesOf(band.count).map((stride) => stride * itemSize);
     const parts: [Piece, Box][] = [];
     for (const piece of pieces) {
       const part = overlap(band, piece.box);
@@ -97,29 +116,18 @@ export function* assemble(
     }
     if (parts.reduce((covered, [, { count }]) => covered + product(count), 0) < product(band.count)) bytes.fill(fill);
 
+    // Most parts have the shape of the one before, and working it out takes as long as copying a small one.
+    let last: { count: number[]; scatter: ReturnType<typeof scattering> } | undefined;
     for (const [{ box, extent, stored }, part] of parts) {
+      if (!last?.count.every((count, i) => count === part.count[i]))
+        last = { count: part.count, scatter: scattering(memory, half, part.count, band.count, itemSize) };
       const elements = product(part.count);
       const first = flatIndex(relativeTo(part, box), box.count);
       const to = flatIndex(relativeTo(part, band), band.count) * itemSize;
-      const narrower = Math.max(
-        0,
-        part.count.findLastIndex((count, i) => count !== band.count[i]),
-      );
-      const runBytes = product(part.count.slice(narrower)) * itemSize;
-      const isUnbroken = runBytes === elements * itemSize;
-      const block = Buffer.from(memory, isUnbroken ? to : half, elements * itemSize);
+      const block = Buffer.from(memory, last.scatter ? half : to, elements * itemSize);
       if (stored) stored.convert(storage.bytes(extent, first * stored.itemSize, elements * stored.itemSize), block);
       else storage.read(extent, first * itemSize, block);
-      const outer = part.count.slice(0, narrower).flatMap((count, i) => (count > 1 ? i : []));
-      if (!isUnbroken)
-        scatter(
-          memory,
-          half,
-          to,
-          runBytes,
-          outer.map((i) => part.count[i] ?? 1),
-          outer.map((i) => strides[i] ?? 0),
-        );
+      last.scatter?.(to);
     }
     yield [band, bytes];
   }
