@@ -1,5 +1,5 @@
 // The eighth promise, on real files: whatever is done to two runs, no last copy goes unless the user was told and asked.
-// Every output of every try holds a number of its own, and after each step all files are searched for those numbers.
+// Every output of every try holds a number of its own, and after each step the files are searched for those numbers.
 // LAST_COPY_STORIES plays more stories.
 import {
   mkdirSync,
@@ -71,8 +71,19 @@ function holds(bytes, mark) {
   return bytes.includes(String(mark)) || bytes.includes(little) || bytes.includes(little.reverse());
 }
 
-const filesUnder = (path) =>
-  statSync(path).isDirectory() ? readdirSync(path).flatMap((name) => filesUnder(join(path, name))) : [path];
+/** The server goes on fetching and polling during a search. A file that has gone by its turn is no copy. */
+function filesUnder(path) {
+  try {
+    if (!statSync(path).isDirectory()) return [{ path, bytes: readFileSync(path) }];
+    return readdirSync(path).flatMap((name) => filesUnder(join(path, name)));
+  } catch (error) {
+    if (error.code === 'ENOENT') return [];
+    throw error;
+  }
+}
+
+/** Where a user would find a copy. A number in the database or in the server's log is none. */
+const places = ['home/local/runs', 'home/outputs', 'shared', 'project'];
 
 class Story {
   /** By run and chunk: how many tries it has had, and the last that counts. */
@@ -124,15 +135,15 @@ class Story {
     return outputs.flatMap((kind) => this.counting[run].flatMap((attempt, i) => markOf(kind, run, i + 1, attempt)));
   }
 
-  /** Which chunks of which runs a file or folder holds any try of. */
-  contentsOf(path) {
-    const files = filesUnder(path).map((file) => readFileSync(file));
+  /** Which chunks of which runs these files or folders hold any try of. */
+  contentsOf(...paths) {
+    const files = paths.flatMap(filesUnder);
     const marks = [1, 2].flatMap((run) =>
       chunks.flatMap((chunk) =>
         this.outputs.flatMap((kind) => Array.from({ length: maxTries }, (_, i) => markOf(kind, run, chunk, i + 1))),
       ),
     );
-    return marks.filter((mark) => files.some((bytes) => holds(bytes, mark)));
+    return marks.filter((mark) => files.some(({ bytes }) => holds(bytes, mark)));
   }
 
   /** Each step gives the numbers that it may destroy. */
@@ -213,7 +224,7 @@ class Story {
       const mayGo = this.contentsOf(path);
       const [file] = filesUnder(path);
       if (deletes) rmSync(path, { recursive: true });
-      else writeFileSync(file, Buffer.alloc(statSync(file).size, 'x'));
+      else writeFileSync(file.path, Buffer.alloc(file.bytes.length, 'x'));
       this.held.delete(path);
       return mayGo;
     },
@@ -223,7 +234,7 @@ class Story {
     if (step.run && !this.ids[step.run]) return;
     this.log.push(JSON.stringify(step));
     const mayGo = await this.steps[step.kind](step);
-    const present = this.contentsOf(this.app.folder);
+    const present = this.contentsOf(...places.map((place) => join(this.app.folder, place)));
     for (const mark of mayGo) if (!present.includes(mark)) this.givenUp.add(mark);
     const lost = [1, 2]
       .flatMap((run) => this.marksOf(run))
