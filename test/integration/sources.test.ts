@@ -7,8 +7,8 @@ import { jobWith } from '../../server/model/cluster/job';
 import { withDirectives } from '../../server/schedulers/resubmit';
 import { apt } from '../../server/sources/apt';
 import { batchtools } from '../../server/sources/batchtools';
-import { parseStates } from '../../server/sources/startr/ecflow';
 import { startr } from '../../server/sources/startr';
+import { parseStates } from '../../server/sources/startr/ecflow';
 import { recordedJobs, standInJobs } from '../stand-ins/recorded-jobs';
 import { dashboard, states } from '../support/fixtures';
 import { fixture, python, r, scratch } from '../support/readers';
@@ -171,6 +171,25 @@ test('APT mid-run, where a job that the scheduler has lost no longer looks alive
     const { errorLine = null, phases, peakBytes } = chunks[job - 1];
     expect([errorLine, phases.run ?? null, peakBytes && peakBytes / 2 ** 20]).toEqual([error, timeSeconds, memMiB]);
   }
+});
+
+test('what a new APT job leaves is not put down to the job before it', async () => {
+  const job = (id, number, state, rest) => ({
+    ...jobWith({ id, task: null, name: `_${number}_score_grid`, state }),
+    ...rest,
+  });
+  const earlier = {
+    logs: ['/home/hpcuser/tmp/482913/logs/x'],
+    ending: { verdict: 'cancelled', exitCode: null, detail: 'Deleted.' },
+  };
+  const chunks = await chunksOf(apt, fixture('apt/mid-run/482913'), [
+    // Job 7 has started, and no listing has had it.
+    job('7318001', 7, 'ended', earlier),
+    // MATLAB is starting in job 8, about which the scheduler has not been asked.
+    job('7318002', 8, 'ended', earlier),
+    job('7318268', 8, 'running', { isUninspected: true }),
+  ]);
+  expect([chunks[6].info.job.id, chunks[7].info, chunks[7].state]).toEqual(['7318267', null, 'queued']);
 });
 
 test('an APT task of local processes is judged by its files alone, and is not acted on', async () => {

@@ -13,7 +13,7 @@ test('an APT task is killed and resumed on Grid Engine, with no job doubled and 
   const sample = execFileSync('tar', ['-czf', '-', '-C', fixture('apt/complete'), '7305']).toString('base64');
   // Stand-ins for APT's workers, which need MATLAB.
   const script = (job) => `#$ -l h_vmem=300m\n#$ -e ${task}/logs\n#$ -o ${task}/logs\n#$ -N _${job}_fit_patch
-cd ${task}; echo >scripts/launched${job}; printf '%s@lab ' $JOB_ID >scripts/started${job}; echo ${job} >>starts; echo job $JOB_ID >logs/report_${job}.txt
+cd ${task}; echo >scripts/launched${job}; printf '%s@lab ' $JOB_ID >scripts/started${job}; echo job $JOB_ID >logs/report_${job}.txt; echo ${job} >>starts
 until [ -e go ]; do sleep 0.2; done; cp kept/res${job}.mat res/res_${job}.mat; mv res/res_${job}.mat res/res${job}.mat`;
   const other = onLab(`cd ${site.folder}; echo ${sample} | base64 -d | tar -xzmf -; cd 7305
 mv res kept; mkdir res; cp kept/res1.mat res; rm scripts/{started,launched}[23]; printf 1 >scripts/state

@@ -1,7 +1,11 @@
 // What a run does by itself, and what it makes of its folder and its database.
 import { expect, test } from 'vitest';
+import { keepLogs } from '../../server/engine/adopted/logs';
+import { lastAdopted, Recorder } from '../../server/engine/adopted/recorder';
 import { takeOver } from '../../server/engine/launched/take-over';
 import { eventViews } from '../../server/engine/views/events';
+import { outcome } from '../../server/model/attempt/attempt';
+import { jobInfo } from '../../server/sources/tool-jobs';
 import { states } from '../support/fixtures';
 import { minute, second } from './stand-ins/time';
 import { act, collection, collector, markDone } from './user';
@@ -225,6 +229,27 @@ test("a resume of the user's own array shows at once, whatever its name looks li
   await world.pass(2 * minute);
   expect(await world.rested(run.id)).toMatchObject({ state: 'done', pending: 0 });
 });
+
+test.each(['killed', 'finishing'])(
+  "a tool's try stays one try when its job shows, and keeps its log once %s",
+  async (state) => {
+    const world = new World();
+    const { id: jobId } = world.scheduler.add({ name: 'fit', size: 1 });
+    await world.pass(minute);
+    const { run } = await world.answer(world.engine.adoptions.adoptJobs(jobId, undefined, 'sim'));
+    await world.rested(run.id);
+    const tracked = world.tracked(run.id);
+    const see = (seen, info) =>
+      new Recorder(tracked, false).record([{ ...outcome(seen), errorLine: null, info }], 0, {});
+    const named = jobInfo('70', { job: { id: '70', task: null, name: 'fit' }, log: '/logs/1.txt' });
+
+    see('queued', jobInfo('none', {}));
+    see(state, named);
+    await keepLogs(tracked, { must: async () => {} }, [lastAdopted(tracked, 1)], (log) => [log]);
+    see('killed', named);
+    expect(lastAdopted(tracked, 1)).toMatchObject({ number: 2, info: { key: '70', log: '/logs/1.txt.try2' } });
+  },
+);
 
 test('a collect that waits can be cancelled', async () => {
   const world = new World();

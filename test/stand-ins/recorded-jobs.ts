@@ -37,6 +37,6 @@ export function standInJobs(listed) {
     listedAt: Infinity,
     find: ({ id, task }) => all.find((job) => job.id === id && job.task === task),
     matching: () => all,
-    knownLogs: (job) => job.logs ?? [],
+    knownLogs: (job) => (job.isUninspected ? null : (job.logs ?? [])),
   };
 }

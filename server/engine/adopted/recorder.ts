@@ -15,6 +15,7 @@ import { inSlices } from '../../system/timing';
 import { type AttemptChange, changing, type Effects } from '../runs/change';
 import type { TrackedRun } from '../runs/tracked-run';
 import { afterListing, byChunk } from './intents';
+import { withKeptLog } from './logs';
 
 export function lastAdopted(tracked: TrackedRun, chunk: number): AdoptedAttempt | undefined {
   const last = tracked.lastOf(chunk);
@@ -31,7 +32,9 @@ const areSameFiles = (stored: readonly OutputFile[], seen: readonly OutputFile[]
 /** A requeued job keeps its id, so only its state shows that this is a further try. */
 function isSameTry(last: AdoptedAttempt, { info, state }: JudgedChunk): boolean {
   const goesAgain = hasEnded(last.state) && ['queued', 'held', 'running'].includes(state);
-  return last.info.key === info?.key && !goesAgain;
+  // A tool's files may show a try before its job is known.
+  const getsItsJob = !hasEnded(last.state) && !last.info.job && Boolean(info?.job);
+  return getsItsJob || (last.info.key === info?.key && !goesAgain);
 }
 
 function withRecord(attempt: AdoptedAttempt, jobs: Jobs): AdoptedAttempt {
@@ -89,8 +92,9 @@ export class Recorder {
         continue;
       }
       const same = last && isSameTry(last, seen) ? last : undefined;
+      const number = same?.number ?? (last?.number ?? 0) + 1;
       const attempt = {
-        ...newAdoptedAttempt(chunk, same?.number ?? (last?.number ?? 0) + 1, info),
+        ...newAdoptedAttempt(chunk, number, same ? withKeptLog(same.info, info) : info),
         ...measured,
         ...verdict,
       };

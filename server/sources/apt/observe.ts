@@ -3,10 +3,10 @@ import { basename } from 'node:path';
 import { z } from 'zod';
 import { Damaged } from '../../formats/bytes';
 import { fieldOf, readMat } from '../../formats/mat';
-import { maxChunks, totalChunks } from '../../model/run/axes';
-import { badInput, messageOf } from '../../model/errors';
 import { isInQueue, type KnownJob } from '../../model/cluster/known-job';
+import { badInput, messageOf } from '../../model/errors';
 import { groupBy } from '../../model/lists';
+import { maxChunks, totalChunks } from '../../model/run/axes';
 import { adoptedSpec } from '../../model/run/run';
 import { firstFew } from '../../model/text';
 import { mebibyte } from '../../model/units';
@@ -124,7 +124,10 @@ export async function observe(run: SourceRun<Task>, { files, jobs }: SourceConte
     const startedId = task.isLocal ? undefined : started[i]?.split('@')[0];
     const isOurs = (job: KnownJob) => job.id === startedId || writesInto(jobs.knownLogs(job) ?? [], script);
     const all = candidates.get(i + 1) ?? [];
-    const job = all.find((one) => isInQueue(one) && isOurs(one)) ?? all.findLast(isOurs);
+    // A job may start, and even end, between two listings. What it leaves is not the work of the job before it.
+    const isSuperseded = ({ id }: KnownJob) => Number(id) < Number(startedId);
+    const job =
+      all.find((one) => isInQueue(one) && isOurs(one)) ?? all.findLast((one) => isOurs(one) && !isSuperseded(one));
     const megabytes = /(?:mem_req|h_vmem)=(\d+)m/.exec(script)?.[1];
     const ref = job
       ? { id: job.id, task: null, name: job.name }
@@ -167,9 +170,9 @@ export async function observe(run: SourceRun<Task>, { files, jobs }: SourceConte
     if (isStopped) return { info, measured, result: { kind: 'stopped', detail: 'The task was stopped.' } };
     if (task.isLocal)
       return begun ? { info, stage: 'running', measured: { ...measured, startedAt: begun.changedAt } } : notSubmitted;
-    // Whose a new job is shows only once the scheduler has been asked about it.
+    // Whose a new job is shows only once the scheduler has been asked about it, or MATLAB has started in it.
     const mayBeQueued = !(job && isInQueue(job)) && all.some((one) => isInQueue(one) && jobs.knownLogs(one) === null);
-    if (mayBeQueued && !begun) return { info: null, stage: 'queued' };
+    if (mayBeQueued && !startedId) return { info: null, stage: 'queued' };
     if (!job && !begun && state?.trim() === '0') return notSubmitted;
     const sentAt = Math.max(entries.get('scripts/state')?.changedAt ?? 0, begun?.changedAt ?? 0);
     return { info, measured, job, sentAt, proof: 'result', log: markers?.[i] && logs?.[i] };
