@@ -62,7 +62,8 @@ function scattering(
   const dimensions = block.slice(0, narrower).flatMap((count, i) => (count > 1 ? i : []));
   if (dimensions.length === 0) return null;
   const counts = dimensions.map((i) => block[i] ?? 1);
-  const strides = dimensions.map((i) => product(band.slice(i + 1)) * itemSize);
+  const bandStrides = stridesOf(band);
+  const strides = dimensions.map((i) => (bandStrides[i] ?? 0) * itemSize);
   const runBytes = product(block.slice(narrower)) * itemSize;
   const hasWords = runBytes < 512 && strides.reduce((all, one) => all | one, from | runBytes) % 4 === 0;
   const bytes = new Uint8Array(memory);
