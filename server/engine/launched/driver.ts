@@ -1,6 +1,6 @@
 /** A run that chunkwatch submits itself. It has two loops of its own: one looks at its files, and one writes and submits. */
 import type { ActionResult, ResumeRequest, RunFileSource } from '../../model/api/views';
-import { hasEnded, isLive, type LaunchedAttempt } from '../../model/attempt/attempt';
+import { isLive, type LaunchedAttempt } from '../../model/attempt/attempt';
 import { pendingAction } from '../../model/attempt/intents';
 import { type Action, abilities, type Cause, type ChunkState } from '../../model/attempt/states';
 import { isInQueue } from '../../model/cluster/known-job';
@@ -14,23 +14,21 @@ import { originOf } from '../../sources/native/origin';
 import { placedIn } from '../../sources/native/run-folder';
 import { chunkVariables } from '../../sources/native/stage';
 import type { Clock } from '../../system/clock';
-import { untilWoken, waitAtMost } from '../../system/timing';
+import { waitAtMost } from '../../system/timing';
 import type { Cluster } from '../clusters/cluster';
-import { type Listing, RecentListings } from '../clusters/listing';
-import { LookLoop } from '../clusters/look-loop';
+import type { Listing } from '../clusters/listing';
 import type { Member } from '../clusters/member';
 import type { Clusters } from '../clusters/registry';
 import { aim } from '../runs/actions';
 import type { Change } from '../runs/change';
 import { type Driver, stillActive, type Traits } from '../runs/driver';
-import { FolderAbsence } from '../runs/folder-absence';
+import type { FolderAbsence } from '../runs/folder-absence';
 import type { TrackedRun } from '../runs/tracked-run';
 import { Absences } from './absences';
 import { markDone, setMaxRunning, storeAction } from './actions';
 import { confirmArrays } from './confirm';
 import { keptAtRisk } from './kept';
 import { LastTold } from './last-told';
-import { type Look, lookAtFiles, recordLook, withoutFiles } from './look';
 import { carryOutOrders } from './orders';
 import { explainErrors, wantRecords } from './records';
 import { commitAndRetry } from './retries';
@@ -38,19 +36,19 @@ import type { Site } from './site';
 import { lastArrayOf, Submitter } from './submitter';
 import { jobsInQueue, Throttles } from './throttles';
 import { previewUpdate, update } from './update';
-import { noteGone, Writer } from './writer';
+import { Watcher } from './watcher';
+import { Writer } from './writer';
 
 // A resume is stored even while the folder does not answer, and is then applied to what that turns out to hold.
 const waitForFolderMs = 5000;
 
 export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
   readonly folderAbsence: FolderAbsence;
-  private readonly looks: LookLoop;
+  private readonly watcher: Watcher;
   private readonly writer: Writer;
   private readonly throttles: Throttles;
   private readonly told: LastTold;
   private readonly absences: Absences;
-  private readonly recent = new RecentListings();
   private lastSite: Site | null = null;
 
   constructor(
@@ -58,18 +56,14 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
     private readonly clusters: Clusters,
     private readonly clock: Clock,
   ) {
-    this.folderAbsence = new FolderAbsence(clock);
     this.told = new LastTold(clock);
     this.absences = new Absences(tracked, this.told, clock);
     this.throttles = new Throttles(tracked, clock);
-    this.looks = new LookLoop(
-      clock,
-      (listing) => this.look(listing),
-      (error) => tracked.setTrouble('files', messageOf(error)),
-    );
     const submitter = new Submitter(tracked, this.throttles, ({ cluster }) => cluster.roomFor(this));
-    const site = () => this.siteIfListed();
-    this.writer = new Writer(tracked, submitter, clock, site, () => this.looks.wake());
+    const site = () => (this.cluster ? this.site() : null);
+    this.writer = new Writer(tracked, submitter, clock, site, () => this.watcher.looks.wake());
+    this.watcher = new Watcher(tracked, this.writer, this.told, clock, site);
+    this.folderAbsence = this.watcher.folderAbsence;
   }
 
   get traits(): Traits {
@@ -88,7 +82,7 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
   }
 
   start(): void {
-    this.looks.start();
+    this.watcher.looks.start();
     this.writer.start();
     this.clusters.join(this.tracked.run.cluster, this);
     this.writer.wake(true);
@@ -96,7 +90,7 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
 
   async stop(): Promise<void> {
     this.clusters.leave(this.tracked.run.cluster, this);
-    await Promise.all([this.looks.stop(), this.writer.stop()]);
+    await Promise.all([this.watcher.looks.stop(), this.writer.stop()]);
   }
 
   /** Only chunkwatch changes its outputs, so what has been fetched can be merged even with the cluster out of reach. */
@@ -250,11 +244,11 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
     confirmArrays(this.tracked, listing, this.told);
     this.absences.count(listing);
     this.throttles.lowerCeilings(listing);
-    await explainErrors(wantRecords(this.tracked, listing, this.told, this.recent), scheduler);
+    await explainErrors(wantRecords(this.tracked, listing, this.told, this.watcher.recent), scheduler);
   }
 
   noteListing(listing: Listing): Promise<void> {
-    return this.looks.offer(listing);
+    return this.watcher.looks.offer(listing);
   }
 
   async giveOrders(scheduler: Scheduler, names: ReadonlyMap<string, string>): Promise<boolean> {
@@ -287,13 +281,9 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
     return this.lastSite;
   }
 
-  private siteIfListed(): Site | null {
-    return this.cluster ? this.site() : null;
-  }
-
   private attend(): void {
     this.cluster?.attend();
-    this.looks.wake();
+    this.watcher.looks.wake();
     this.writer.wake(true);
   }
 
@@ -315,52 +305,6 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
     // A mistake in the file shows even while the cluster cannot be reached.
     previewUpdate(this.tracked, configs, source);
     return this.inFolder(({ folder }) => update(this.tracked, folder, configs, source)).finally(() => this.attend());
-  }
-
-  private async observe(site: Site, listing: Listing | null): Promise<Look> {
-    const { tracked } = this;
-    try {
-      const look = await this.folderAbsence.reading(() => lookAtFiles(tracked, site, listing));
-      tracked.setTrouble('files', null);
-      if (listing) this.recent.add(listing);
-      return look;
-    } catch (error) {
-      tracked.setTrouble('files', messageOf(error));
-      if (!(error instanceof FolderGone)) return withoutFiles(tracked, site, listing, 'unreadable');
-      noteGone(tracked, error);
-      const isForGood = this.folderAbsence.isForGood(site.config.fileLatencyMs);
-      return withoutFiles(tracked, site, listing, isForGood ? 'gone' : 'unreadable');
-    }
-  }
-
-  /** Gives the time until the next look. */
-  private async look(listing: Listing | null): Promise<number> {
-    const { tracked, clock } = this;
-    const site = this.siteIfListed();
-    const began = clock.steady();
-    if (site && tracked.live.size > 0) {
-      const isGoing = () => tracked.live.some(({ state }) => !hasEnded(state));
-      const wasGoing = isGoing();
-      const { waiting } = tracked.counts;
-      if (await recordLook(tracked, site, await this.observe(site, listing))) {
-        // Only the scheduler's word is missing, so the run's end need not wait for a whole poll.
-        if ((!listing || wasGoing) && tracked.live.size > 0 && !isGoing()) site.cluster.hurry();
-        // A chunk of a shared job is settled without a poll, and may need a retry.
-        this.writer.wake(tracked.counts.waiting > waiting);
-        site.cluster.noteChange();
-      }
-    }
-    if (listing) {
-      this.told.forgetBefore(listing);
-      if (site?.cluster.answering) tracked.setTrouble('queue', null);
-      this.writer.wake(true);
-    }
-    if (!site || tracked.live.size === 0) {
-      tracked.setTrouble('files', null);
-      return untilWoken;
-    }
-    const { filePollMs } = site.config;
-    return Math.max(filePollMs / 5, began + filePollMs - clock.steady());
   }
 }
 
