@@ -47,6 +47,18 @@ export default ts.config(
   },
   { files: ['test/**/*.ts'], extends: [ts.configs.recommended] },
   {
+    files: ['test/**'],
+    rules: {
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector: "CallExpression[callee.name=/^(exec|execFile|spawn)Sync$/]:not(:has(Property[key.name='timeout']))",
+          message: 'If this hangs, so does the whole suite. Use runProgram, or give it a timeout.',
+        },
+      ],
+    },
+  },
+  {
     files: ['{app,components}/**/*.{ts,tsx}'],
     extends: [hooks.configs.flat.recommended, next.configs.recommended],
     rules: forbid('^node:|/server/(?!model/)', 'The browser imports only server/model.'),

@@ -1,9 +1,9 @@
-import { execFileSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { dashboard, labDashboard } from '../support/fixtures';
 import { lab } from '../support/machine.js';
+import { runProgram } from '../support/programs';
 import { pydata, python, r } from '../support/readers';
 import { until } from '../support/until';
 import { megabytes, race, report } from './measure';
@@ -66,7 +66,7 @@ test.each([
     python(run.chunks, `np.save(a[0], np.concatenate([np.load(f'{i + 1}.npy') for i in range(100)], ${axis}))`, out);
   const [ours, baseline] = await race([run.afresh, { prepare: () => (rmSync(out, { force: true }), numpy) }]);
   report(`.npy ${name}, against NumPy`, ours, baseline, target);
-  expect(execFileSync('cmp', [out, (await run.collect()).path], { encoding: 'utf8' })).toBe('');
+  expect(runProgram('cmp', [out, (await run.collect()).path], { encoding: 'utf8' })).toBe('');
 });
 
 const writers = {
@@ -131,7 +131,7 @@ test('1 GB of CSV', async () => {
   report('CSV, memory added, against pandas', added, pandasAdded, null, 'MB');
   expect(result.bytes).toBeGreaterThan(1e9);
   // pandas' default parser may change a float's last digit.
-  const withoutFloats = (path) => execFileSync('sh', ['-c', 'cut -d, -f1,6- "$0" | cksum', path], { encoding: 'utf8' });
+  const withoutFloats = (path) => runProgram('sh', ['-c', 'cut -d, -f1,6- "$0" | cksum', path], { encoding: 'utf8' });
   expect(withoutFloats(result.path)).toBe(withoutFloats(out));
 });
 
@@ -175,7 +175,7 @@ test.each([
   const ssh = `ssh -p ${lab.port} -i ${lab.key} -o UserKnownHostsFile=${lab.knownHosts}`;
   const copy = join(app.folder, 'copy');
   const rsync = () =>
-    execFileSync('rsync', ['-r', '-e', ssh, `${lab.user}@127.0.0.1:${run.folder}/_chunkwatch/out`, copy]);
+    runProgram('rsync', ['-r', '-e', ssh, `${lab.user}@127.0.0.1:${run.folder}/_chunkwatch/out`, copy]);
   const [baseline] = await race([{ prepare: () => (rmSync(copy, { recursive: true, force: true }), rsync) }]);
   report(`Fetching ${name}, against rsync`, fetched, baseline, 1.2);
   expect((await app.api(`/runs/${run.id}`)).collection.fetched).toBe(count);

@@ -1,6 +1,6 @@
 // Benchmarks print ratios beside a baseline from the same run. They check results, and never times.
-import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
+import { runProgram } from '../support/programs';
 
 export async function seconds(work) {
   const began = performance.now();
@@ -16,7 +16,7 @@ export async function race(works, rounds = 3) {
   for (let round = 0; round < rounds; round++) {
     for (const [i, work] of works.entries()) {
       const timed = work.prepare ? await work.prepare() : work;
-      execFileSync('sync');
+      runProgram('sync');
       times[i].push(await seconds(timed));
     }
   }

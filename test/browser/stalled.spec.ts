@@ -1,9 +1,9 @@
-import { execFileSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from '@playwright/test';
 import type { Dashboard } from '../support/dashboard';
 import { button, expectAccessible, group, test } from '../support/page';
+import { runProgram } from '../support/programs';
 
 /** A run of three chunks, whose folder is deleted while `started` of them run. The others wait. */
 async function loseFolder(app: Dashboard, started: number) {
@@ -45,7 +45,7 @@ test('a failed run whose folder and run file are gone is written anew from the l
 test('jobs that batchtools never submitted can be submitted, but not held or killed', async ({ page, app }) => {
   app.configure({ local: { poll: '300ms', filePoll: '200ms', fileLatency: '1s' } });
   const archive = join(import.meta.dirname, '../fixtures/batchtools/slurm-midrun/registry.tar.gz');
-  execFileSync('tar', ['--no-same-owner', '-xzf', archive, '-C', app.folder]);
+  runProgram('tar', ['--no-same-owner', '-xzf', archive, '-C', app.folder]);
   const { id } = await app.json('adopt', join(app.folder, 'registry'));
   await app.rested(id);
   await page.goto(await app.address(`/runs/${id}`));

@@ -1,10 +1,10 @@
 // An adopted run says what its folder says, and nothing older.
-import { execFileSync } from 'node:child_process';
 import { renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { open, waitFor } from '../support/dashboard';
 import { dashboard, states } from '../support/fixtures';
+import { runProgram } from '../support/programs';
 import { r } from '../support/readers';
 import { until } from '../support/until';
 
@@ -50,8 +50,8 @@ test('the same status files give the same verdicts and holds when launched, adop
 
   skip(process.getuid() !== 0, 'Only root can give a folder away.');
   const copy = join(owner.folder, 'theirs');
-  execFileSync('cp', ['-a', launched.folder, copy]);
-  execFileSync('chown', ['-R', 'nobody', copy]);
+  runProgram('cp', ['-a', launched.folder, copy]);
+  runProgram('chown', ['-R', 'nobody', copy]);
   const watched = await owner.run((await owner.json('adopt', copy)).id);
   expect([watched.watchedOnly, states(watched)]).toEqual([true, verdicts]);
 });

@@ -1,10 +1,10 @@
 // collect, remove and clean, on the local scheduler.
-import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { open, waitFor } from '../support/dashboard';
 import { dashboard, states } from '../support/fixtures';
+import { runProgram } from '../support/programs';
 import { python } from '../support/readers';
 import { until } from '../support/until';
 
@@ -16,7 +16,7 @@ const rows = (count, width, more = {}) => ({
 });
 const firstColumn = (path) => python('.', "print(*np.load(a[0], mmap_mode='r')[:, -1])", path);
 const remote = (run, chunk) =>
-  execFileSync('find', [run.folder, '-name', 'x.npy'], { encoding: 'utf8' })
+  runProgram('find', [run.folder, '-name', 'x.npy'], { encoding: 'utf8' })
     .trim()
     .split('\n')
     .find((path) => firstColumn(path) === `${chunk}.0`);

@@ -1,10 +1,10 @@
 // The ways in which a result or a keep file was once lost, each with what the user is told.
-import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { open, waitFor } from '../support/dashboard';
 import { dashboard, states } from '../support/fixtures';
+import { runProgram } from '../support/programs';
 
 const read = (...path) => readFileSync(join(...path), 'utf8');
 const table = (value, more = {}) => ({
@@ -203,7 +203,7 @@ test('an output named chunks, and one named by "as", stay when the run goes, and
   writeFileSync(join(results[1].path, 'mine.txt'), '');
   const { url } = await app.api(`/runs/${id}/outputs/plot/link`, {});
   const input = Buffer.from(await (await fetch(app.server.url + url)).arrayBuffer());
-  expect(execFileSync('tar', ['-xvOf', '-'], { input, encoding: 'utf8', stdio: 'pipe' })).toBe('0.1\n1e-3\n');
+  expect(runProgram('tar', ['-xvOf', '-'], { input, encoding: 'utf8', stdio: 'pipe' })).toBe('0.1\n1e-3\n');
   await app.json('collect', id);
   await app.json('remove', id, '--files');
   expect(results.map(({ path }) => readdirSync(path))).toEqual([

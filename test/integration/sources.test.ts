@@ -1,5 +1,4 @@
 // Real samples of other tools' folders, read by their sources and collected through the commands.
-import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -11,6 +10,7 @@ import { startr } from '../../server/sources/startr';
 import { parseStates } from '../../server/sources/startr/ecflow';
 import { recordedJobs, standInJobs } from '../stand-ins/recorded-jobs';
 import { dashboard, states } from '../support/fixtures';
+import { runProgram } from '../support/programs';
 import { fixture, python, r, scratch } from '../support/readers';
 import { judged, unpack } from '../support/source-contract';
 import { until } from '../support/until';
@@ -49,7 +49,7 @@ test.each(['one-way/midrun', 'one-way/retry', 'one-way/complete', 'two-way/midru
 
 test('a startR suite on LSF or PBS is read by its own replies, and a resume changes its own directives', async () => {
   const suite = suiteIn(unpack('startr/one-way/retry/dirs.tar.gz'), 'scratch');
-  const [reply] = execFileSync('grep', ['-rlx', 'Submitted batch job 88', suite], { encoding: 'utf8' }).split('\n');
+  const [reply] = runProgram('grep', ['-rlx', 'Submitted batch job 88', suite], { encoding: 'utf8' }).split('\n');
   for (const [text, id] of [
     ['Job <4417> is submitted to default queue <normal>.\n', '4417'],
     ['93.pbs01\n', '93.pbs01'],
@@ -129,7 +129,7 @@ test('a registry shows parameters, errors and own parts of logs, and is collecte
 
   const { url } = await app.api(`/runs/${id}/outputs/results/link`, {});
   const downloads = scratch();
-  execFileSync('tar', ['-xf', '-'], {
+  runProgram('tar', ['-xf', '-'], {
     cwd: downloads,
     input: Buffer.from(await (await fetch(app.server.url + url)).arrayBuffer()),
   });

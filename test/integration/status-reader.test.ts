@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process';
 import { appendFileSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -7,6 +6,7 @@ import { linkToThisMachine } from '../../server/hosts/this-machine';
 import { parseReport } from '../../server/sources/native/report';
 import { StatusReader } from '../../server/sources/native/status-reader';
 import { closing } from '../support/fixtures';
+import { runProgram } from '../support/programs';
 import { scratch } from '../support/readers';
 
 const wrapper = readFileSync(join(import.meta.dirname, '../../server/sources/native/wrapper.sh'), 'utf8');
@@ -32,7 +32,7 @@ function watchedFile() {
     path,
     callPhase(times, name) {
       const script = `${phaseFunction}\nfor ((i = 0; i < ${times}; i++)); do phase "${name} $((i % 7))"; done`;
-      execFileSync('bash', ['-c', script], { env: { ...process.env, CHUNKWATCH_STATUS: path } });
+      runProgram('bash', ['-c', script], { env: { ...process.env, CHUNKWATCH_STATUS: path } });
     },
     /** Checks the report against a whole reading, and gives how many bytes came. */
     async look(isKnown = true) {

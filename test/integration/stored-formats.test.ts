@@ -1,13 +1,13 @@
 // What earlier versions stored must open in every later one. A fixture is never rewritten; a new format gets a new one.
-import { execFileSync } from 'node:child_process';
 import { readFileSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { dashboard, states } from '../support/fixtures';
+import { runProgram } from '../support/programs';
 import { fixture } from '../support/readers';
 
 function withStored(name) {
   const app = dashboard();
-  execFileSync('tar', ['--no-same-owner', '-xzf', fixture(`${name}.tar.gz`), '-C', app.folder]);
+  runProgram('tar', ['--no-same-owner', '-xzf', fixture(`${name}.tar.gz`), '-C', app.folder]);
   return app;
 }
 

@@ -1,5 +1,4 @@
 // Nothing that was acknowledged is lost, and nothing runs twice.
-import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -7,12 +6,13 @@ import { Database } from '../../server/system/sqlite';
 import { open, waitFor } from '../support/dashboard';
 import { dashboard, states } from '../support/fixtures';
 import { countStart } from '../support/lab';
+import { runProgram } from '../support/programs';
 import { until } from '../support/until';
 
 const lines = (run, name) =>
   existsSync(join(run.folder, name)) ? readFileSync(join(run.folder, name), 'utf8').trim().split('\n') : [];
 const isRunning = (pid) =>
-  /^[^Z]/.test(execFileSync('sh', ['-c', `ps -o state= -p ${pid} || true`], { encoding: 'utf8' }));
+  /^[^Z]/.test(runProgram('sh', ['-c', `ps -o state= -p ${pid} || true`], { encoding: 'utf8' }));
 
 test('local jobs go on while the server is dead, and each runs once', async () => {
   const app = dashboard({ local: { slots: 2 } });
@@ -58,7 +58,7 @@ test('a twin of a job exits without running the chunk, and so does the job itsel
   const id = await app.submit({ name: 'twin', command: `${countStart}; ${waitFor('go')}` });
   const run = await app.until(id, (seen) => lines(seen, 'starts').length === 1);
   const asJob = (job) =>
-    execFileSync('bash', [join(run.folder, '_chunkwatch/arrays/1/job.sh')], {
+    runProgram('bash', [join(run.folder, '_chunkwatch/arrays/1/job.sh')], {
       env: { ...process.env, LOCAL_JOB_ID: job, LOCAL_TASK_ID: '1' },
     });
   asJob('99');
@@ -74,7 +74,7 @@ test('a shared job that is requeued passes over the chunk that failed in it, and
   const id = await app.submit({ name: 'shared', axes: { n: { count: 2 } }, groupBy: 2, command });
   const run = await app.rested(id);
   open(run, 'again');
-  execFileSync('bash', [join(run.folder, '_chunkwatch/arrays/1/job.sh')], {
+  runProgram('bash', [join(run.folder, '_chunkwatch/arrays/1/job.sh')], {
     env: { ...app.env, LOCAL_JOB_ID: '1', LOCAL_TASK_ID: '1' },
   });
   expect(lines(run, 'starts')).toEqual(['1.1', '2.1', '2.1']);

@@ -1,11 +1,11 @@
 // A home that the last release left in the middle of its work goes on under this build.
-import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { open, waitFor } from '../support/dashboard';
 import { dashboard, states } from '../support/fixtures';
 import { countStart, linesOf } from '../support/lab';
+import { runProgram } from '../support/programs';
 import { r, scratch } from '../support/readers';
 import { unpack } from '../support/source-contract';
 import { until } from '../support/until';
@@ -17,10 +17,10 @@ const root = join(import.meta.dirname, '../..');
 function buildReleased() {
   const folder = scratch();
   const archive = join(folder, 'source.tar');
-  execFileSync('git', ['archive', '-o', archive, released, 'package.json', 'scripts', 'server'], { cwd: root });
-  execFileSync('tar', ['-xf', archive], { cwd: folder });
+  runProgram('git', ['archive', '-o', archive, released, 'package.json', 'scripts', 'server'], { cwd: root });
+  runProgram('tar', ['-xf', archive], { cwd: folder });
   for (const name of ['node_modules', 'out']) symlinkSync(join(root, name), join(folder, name));
-  execFileSync(process.execPath, ['scripts/build.js', 'server'], { cwd: folder });
+  runProgram(process.execPath, ['scripts/build.js', 'server'], { cwd: folder });
   return [process.execPath, join(folder, 'dist/cli.js')];
 }
 

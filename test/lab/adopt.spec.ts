@@ -2,7 +2,7 @@ import { expect } from '@playwright/test';
 import { launchSuite } from '../stand-ins/startr-suite';
 import { onLab, Site } from '../support/lab';
 import { button, expectAccessible, expectStates, group, kill, test } from '../support/page';
-import { execFileSync } from 'node:child_process';
+import { runProgram } from '../support/programs';
 
 test('a batchtools registry is adopted mid-run, a job is killed and resumed, and getStatus() agrees', async ({
   page,
@@ -74,7 +74,7 @@ test('a one-way startR suite runs to its end with only chunkwatch attending, and
   expect(chunks[1].attempts.at(-1).memoryBytes).toBe(350 * 2 ** 20);
 
   const { results } = await app.json('collect', id, '--remove');
-  expect(execFileSync('Rscript', ['-e', `cat(readRDS("${results[1].path}")$mean[2, ])`], { encoding: 'utf8' })).toBe(
+  expect(runProgram('Rscript', ['-e', `cat(readRDS("${results[1].path}")$mean[2, ])`], { encoding: 'utf8' })).toBe(
     '21 22 23 24 25 26',
   );
   expect(suite.client('--suites')).not.toContain('STARTR');

@@ -1,16 +1,16 @@
-import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { launchSuite } from '../stand-ins/startr-suite';
 import { waitFor } from '../support/dashboard';
 import { closing, dashboard, labDashboard, states } from '../support/fixtures';
 import { countStart, onLab } from '../support/lab';
+import { runProgram } from '../support/programs';
 import { fixture } from '../support/readers';
 import { until } from '../support/until';
 
 test('an APT task is killed and resumed on Grid Engine, with no job doubled and no other task touched', async () => {
   const { app, site } = labDashboard('sge');
   const task = `${site.folder}/7305`;
-  const sample = execFileSync('tar', ['-czf', '-', '-C', fixture('apt/complete'), '7305']).toString('base64');
+  const sample = runProgram('tar', ['-czf', '-', '-C', fixture('apt/complete'), '7305']).toString('base64');
   // Stand-ins for APT's workers, which need MATLAB.
   const script = (job) => `#$ -l h_vmem=300m\n#$ -e ${task}/logs\n#$ -o ${task}/logs\n#$ -N _${job}_fit_patch
 cd ${task}; echo >scripts/launched${job}; printf '%s@lab ' $JOB_ID >scripts/started${job}; echo job $JOB_ID >logs/report_${job}.txt; echo ${job} >>starts
@@ -97,7 +97,7 @@ test('a native run is adopted into an empty home mid-run, and finishes with no c
   await app.until(id, ({ notice }) => notice?.includes('Another chunkwatch has adopted this run'));
 
   // To anyone but the lab's user, the folder is someone else's.
-  execFileSync('cp', ['-a', folder, `${app.folder}/theirs`]);
+  runProgram('cp', ['-a', folder, `${app.folder}/theirs`]);
   const stranger = dashboard();
   const watched = await stranger.json('adopt', `${app.folder}/theirs`);
   expect(watched).toMatchObject({ counts: { done: 10 }, watchedOnly: true, notice: expect.stringMatching(/only/) });

@@ -1,5 +1,5 @@
 // SSH as centres run it, against real sshd instances on loopback.
-import { execFileSync, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -8,6 +8,7 @@ import { quote } from '../../server/model/text';
 import { waitFor } from '../support/dashboard';
 import { closing, labDashboard, states } from '../support/fixtures';
 import { lab } from '../support/machine.js';
+import { runProgram } from '../support/programs';
 import { askingSshd, knownAt, newAccount, newKey, startRelay, startSshd } from '../support/sshd';
 import { until } from '../support/until';
 
@@ -97,7 +98,7 @@ describe.each(['ssh2', 'openssh'])('with %s', (transport) => {
     await runs(app);
     expect(sshd.log().match(/Accepted keyboard-interactive/g)).toHaveLength(1);
     expect(sshd.log()).not.toMatch(/Failed|failure/);
-    expect(execFileSync('ssh-keygen', ['-F', `[127.0.0.1]:${sshd.port}`, '-f', knownHosts]).toString()).toContain(
+    expect(runProgram('ssh-keygen', ['-F', `[127.0.0.1]:${sshd.port}`, '-f', knownHosts]).toString()).toContain(
       'ssh-ed25519',
     );
     const stored = readdirSync(app.home, { withFileTypes: true }).filter((entry) => entry.isFile());
@@ -181,7 +182,7 @@ test('a site that takes only certificates; once ours has expired, it stops tryin
   const { app, site } = labDashboard('slurm');
   const [authority, key] = ['authority', 'key'].map((name) => newKey(join(app.folder, name)));
   const sign = (validity) =>
-    execFileSync('ssh-keygen', ['-q', '-s', authority, '-I', 'me', '-n', lab.user, '-V', validity, `${key}.pub`]);
+    runProgram('ssh-keygen', ['-q', '-s', authority, '-I', 'me', '-n', lab.user, '-V', validity, `${key}.pub`]);
   const sshd = closing(
     await startSshd({ settings: ['AuthorizedKeysFile none', `TrustedUserCAKeys ${authority}.pub`] }),
   );

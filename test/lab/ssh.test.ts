@@ -1,4 +1,4 @@
-import { execFileSync, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -7,6 +7,7 @@ import { waitFor } from '../support/dashboard';
 import { closing, labDashboard, states } from '../support/fixtures';
 import { onLab } from '../support/lab';
 import { lab } from '../support/machine.js';
+import { runProgram } from '../support/programs';
 import { newKey, startSshd } from '../support/sshd';
 import { until } from '../support/until';
 
@@ -21,7 +22,7 @@ test('a banner and an rc file that prints without a newline spoil no answer and 
   const banner = app.write('banner', 'Authorised users only\n77\n');
   const sshd = closing(await startSshd({ settings: [`Banner ${banner}`], env: [`HOME=${site.folder}`] }));
   const flags = ['-F', 'none', '-i', lab.key, '-p', `${sshd.port}`, '-o', `UserKnownHostsFile=${sshd.knownHosts}`];
-  expect(execFileSync('ssh', [...flags, `${lab.user}@127.0.0.1`, 'echo'], { stdio: 'pipe' }).toString()).toBe(
+  expect(runProgram('ssh', [...flags, `${lab.user}@127.0.0.1`, 'echo'], { stdio: 'pipe' }).toString()).toBe(
     'Quota 12345\n',
   );
   app.configure({
@@ -47,9 +48,9 @@ test('an alias, an Include, a hashed host entry and the agent are honoured', asy
   closing({ close: () => agent.kill() });
   await until(() => existsSync(socket));
   app.env.SSH_AUTH_SOCK = socket;
-  execFileSync('ssh-add', ['-q', lab.key], { env: app.env });
+  runProgram('ssh-add', ['-q', lab.key], { env: app.env });
   const hashed = app.write('known_hosts', readFileSync(lab.knownHosts));
-  execFileSync('ssh-keygen', ['-q', '-H', '-f', hashed], { stdio: 'ignore' });
+  runProgram('ssh-keygen', ['-q', '-H', '-f', hashed], { stdio: 'ignore' });
   const hosts = app.write(
     'hosts',
     `Host north\n HostName 127.0.0.1\n Port ${lab.port}\n User ${lab.user}\n UserKnownHostsFile ${hashed}\n`,

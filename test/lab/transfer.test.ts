@@ -1,10 +1,10 @@
-import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { closing, dashboard } from '../support/fixtures';
 import { onLab, Site } from '../support/lab';
 import { lab } from '../support/machine.js';
+import { runProgram } from '../support/programs';
 import { knownAt, startRelay } from '../support/sshd';
 import { until } from '../support/until';
 
@@ -23,7 +23,7 @@ test('a link that drops during a copy leaves no file under its final name, and t
   expect(readdirSync(join(file, '..'))).toEqual(['1.bin.part']);
   relay.cut();
   const run = await app.rested(id);
-  expect(execFileSync('md5sum', [file], { encoding: 'utf8' }).slice(0, 32)).toBe(
+  expect(runProgram('md5sum', [file], { encoding: 'utf8' }).slice(0, 32)).toBe(
     onLab(`cat ${run.folder}/sum`).slice(0, 32),
   );
 });

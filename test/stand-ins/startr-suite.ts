@@ -1,8 +1,8 @@
 // A stand-in for what startR's Compute() writes: a one-way suite of its shape, on a real ecFlow server and the lab's Slurm.
-import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { startEcflow } from '../support/ecflow';
 import { lab } from '../support/machine.js';
+import { runProgram } from '../support/programs';
 import { freePort } from '../support/sshd';
 
 const chunkScript = `#!/bin/bash
@@ -50,7 +50,7 @@ endsuite
 `,
   );
   const exec = `list(suite_id = 4400000001, ecflow_suite_dir = "${app.folder}/suites", ecflow_server = list(host = "127.0.0.1", port = "${port}"), timings = list(threads_load = 2))`;
-  execFileSync('Rscript', ['-e', `saveRDS(${exec}, "exec.Rds")`], { cwd: app.folder });
+  runProgram('Rscript', ['-e', `saveRDS(${exec}, "exec.Rds")`], { cwd: app.folder });
 
   const { client, close } = await startEcflow(app.folder, port);
   for (const order of ['--restart', `--load=${definition}`, `--begin=${name}`]) client(order);

@@ -1,5 +1,6 @@
-import { execFileSync, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { runProgram } from './programs';
 import { freePort } from './sshd';
 import { until } from './until';
 
@@ -9,7 +10,7 @@ export async function startEcflow(folder, port?) {
   const server = spawn('ecflow_server', [`--port=${port}`], { cwd: folder, stdio: 'ignore' });
   const exit = once(server, 'exit');
   const client = (...words) =>
-    execFileSync('ecflow_client', ['--host=127.0.0.1', `--port=${port}`, ...words], {
+    runProgram('ecflow_client', ['--host=127.0.0.1', `--port=${port}`, ...words], {
       encoding: 'latin1',
       stdio: 'pipe',
       maxBuffer: 2 ** 29,

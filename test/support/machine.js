@@ -26,5 +26,6 @@ export const lab = {
 export function labIsUp() {
   const options = ['BatchMode=yes', 'IdentitiesOnly=yes', 'ConnectTimeout=10', `UserKnownHostsFile=${lab.knownHosts}`];
   const flags = ['-F', 'none', '-p', String(lab.port), '-i', lab.key, ...options.flatMap((option) => ['-o', option])];
-  return existsSync(lab.key) && spawnSync('ssh', [...flags, `${lab.user}@127.0.0.1`, 'squeue && qstat']).status === 0;
+  const words = [...flags, `${lab.user}@127.0.0.1`, 'squeue && qstat'];
+  return existsSync(lab.key) && spawnSync('ssh', words, { timeout: 120_000 }).status === 0;
 }

@@ -1,11 +1,11 @@
 // The real readers of merged files, and a merge without a server.
-import { execFileSync } from 'node:child_process';
-import { mkdtempSync, renameSync, rmSync } from 'node:fs';
+import { mkdtempSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { merge } from '../../server/collect/merge';
 import { pydataPath } from './machine.js';
+import { runProgram } from './programs';
 
 export const fixture = (...parts) => join(import.meta.dirname, '../fixtures', ...parts);
 
@@ -16,7 +16,7 @@ export function scratch() {
 }
 
 const run = (program, args, cwd) =>
-  execFileSync(program, args, { cwd, encoding: 'utf8', env: { ...process.env, LC_ALL: 'C.UTF-8' } }).trim();
+  runProgram(program, args, { cwd, encoding: 'utf8', env: { ...process.env, LC_ALL: 'C.UTF-8' } }).trim();
 
 /** The script finds its arguments in `a`. */
 export const r = (cwd, script, ...args) => run('Rscript', ['-e', `a <- commandArgs(TRUE)\n${script}`, ...args], cwd);
@@ -24,8 +24,12 @@ export const python = (cwd, script, ...args) =>
   run('/usr/bin/python3', ['-c', `import sys, numpy as np\na = sys.argv[1:]\n${script}`, ...args], cwd);
 
 /** The same in today's Python, with xarray, pandas and pyarrow, which test/support/python.sh installs. */
-export const pydata = (cwd, script, ...args) =>
-  run(pydataPath, ['-W', 'ignore', '-c', `import sys, json, numpy as np\na = sys.argv[1:]\n${script}`, ...args], cwd);
+export function pydata(cwd, script, ...args) {
+  // After pandas has read Parquet, pyarrow's threads can deadlock Python's usual exit (apache/arrow#50482).
+  const exit = 'sys.stdout.flush(); os._exit(0)';
+  const whole = `import os, sys, json, numpy as np\na = sys.argv[1:]\n${script}\n${exit}`;
+  return run(pydataPath, ['-W', 'ignore', '-c', whole, ...args], cwd);
+}
 
 export const valued = (name, values) => ({ kind: 'values', name, values: values.map(String) });
 export const counted = (name, count) => ({ kind: 'count', name, count });
@@ -46,4 +50,4 @@ export async function mergeFiles(files, axes, options = {}) {
 }
 
 export const runScript = (cwd, path, ...args) =>
-  path.endsWith('.R') ? run('Rscript', [path, ...args], cwd) : run(pydataPath, ['-W', 'ignore', path, ...args], cwd);
+  path.endsWith('.R') ? run('Rscript', [path, ...args], cwd) : pydata(cwd, readFileSync(path, 'utf8'), ...args);

@@ -1,5 +1,4 @@
 // What every source must do, whichever tool's runs it reads.
-import { execFileSync } from 'node:child_process';
 import { mkdirSync, renameSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { expect, test } from 'vitest';
@@ -11,16 +10,17 @@ import { discover } from '../../server/sources/discover';
 import { FolderReader } from '../../server/sources/folder-reader';
 import { judgeChunks } from '../../server/sources/verdicts';
 import { closing } from './fixtures';
+import { runProgram } from './programs';
 import { fixture, scratch } from './readers';
 
 export function unpack(...archive) {
   const folder = scratch();
-  execFileSync('tar', ['--no-same-owner', '-xzf', fixture(...archive), '-C', folder]);
+  runProgram('tar', ['--no-same-owner', '-xzf', fixture(...archive), '-C', folder]);
   return folder;
 }
 
 const fingerprint = (kind, path) =>
-  kind.recognise && execFileSync('find', [path, '-printf', '%p %s %T@\n'], { encoding: 'utf8' });
+  kind.recognise && runProgram('find', [path, '-printf', '%p %s %T@\n'], { encoding: 'utf8' });
 
 function contextWith(jobs) {
   const host = closing(new Host(() => Promise.resolve(linkToThisMachine()), ''));

@@ -1,4 +1,4 @@
-import { execFileSync, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { randomBytes, randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { chmodSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
@@ -6,6 +6,7 @@ import { connect, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { lab } from './machine.js';
+import { runProgram } from './programs';
 import { until } from './until';
 
 /** Below those that the system hands out by itself, so that it stays free until it is used, and between two uses. */
@@ -67,18 +68,18 @@ export async function startSshd({ settings = [], env = [], port = 0, within = []
 }
 
 export function newKey(path, passphrase = '') {
-  execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', passphrase, '-f', path]);
+  runProgram('ssh-keygen', ['-q', '-t', 'ed25519', '-N', passphrase, '-f', path]);
   return path;
 }
 
 /** A further user of the lab's machine, with a password. The lab's key logs in as any user that an sshd allows. */
 export function newAccount(shell = '/bin/bash') {
   const [user, password] = [`cw${randomBytes(4).toString('hex')}`, `pa$$ "${randomBytes(9).toString('hex')}`];
-  execFileSync('/usr/sbin/useradd', ['-m', '-s', shell, user]);
-  execFileSync('/usr/sbin/chpasswd', { input: `${user}:${password}` });
+  runProgram('/usr/sbin/useradd', ['-m', '-s', shell, user]);
+  runProgram('/usr/sbin/chpasswd', [], { input: `${user}:${password}` });
   return {
     ...{ user, password, ssh: `${user}@127.0.0.1`, home: `/home/${user}` },
-    close: () => execFileSync('/usr/sbin/userdel', ['-rf', user], { stdio: 'ignore' }),
+    close: () => runProgram('/usr/sbin/userdel', ['-rf', user], { stdio: 'ignore' }),
   };
 }
 

@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, renameSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
@@ -7,6 +6,7 @@ import { buildSync } from 'esbuild';
 import { jobLabel } from '../../server/model/cluster/job';
 import { allTasks, heartbeatFile, openQueue } from '../../server/schedulers/local/queue';
 import { linesOf } from './lab';
+import { runProgram } from './programs';
 import { until } from './until';
 
 // Inside the package, where the stand-ins find its runner and its SQLite.
@@ -63,7 +63,7 @@ export class StandInSite {
   }
 
   shell(script) {
-    return execFileSync('bash', ['-c', `${this.setup}; ${script}`], { cwd: this.folder, encoding: 'utf8' });
+    return runProgram('bash', ['-c', `${this.setup}; ${script}`], { cwd: this.folder, encoding: 'utf8' });
   }
 
   calls(command) {

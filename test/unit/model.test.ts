@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Cksum } from '../../server/formats/cksum';
@@ -12,6 +11,7 @@ import { formatDuration, formatSize, parseDuration, parseSize } from '../../serv
 import { parseReport } from '../../server/sources/native/report';
 import { journalModeFor } from '../../server/system/sqlite';
 import { capture } from '../support/captures';
+import { runProgram } from '../support/programs';
 
 const check = (property, numRuns = 200) => fc.assert(property, { seed: 1, numRuns });
 
@@ -74,7 +74,7 @@ test('parts cover their range, the larger ones first', () => {
 test('quoted text reaches bash unchanged', () => {
   const texts = fc.sample(fc.string({ unit: fc.constantFrom(...'\'"\\$`!\n *;(){}é#~-a') }), { seed: 1, numRuns: 200 });
   expect(
-    execFileSync('bash', { input: `printf '%s\\0' ${texts.map(quote).join(' ')}` })
+    runProgram('bash', [], { input: `printf '%s\\0' ${texts.map(quote).join(' ')}` })
       .toString()
       .split('\0')
       .slice(0, -1),
@@ -84,7 +84,7 @@ test('quoted text reaches bash unchanged', () => {
 test("the checksum is the system's cksum, however the bytes are split", () => {
   check(
     fc.property(fc.uint8Array({ maxLength: 700, size: 'max' }), fc.nat(700), (bytes, cut) => {
-      const expected = Number(execFileSync('cksum', { input: bytes }).toString().split(' ')[0]);
+      const expected = Number(runProgram('cksum', [], { input: bytes }).toString().split(' ')[0]);
       expect(new Cksum().update(bytes.subarray(0, cut)).update(bytes.subarray(cut)).digest()).toBe(expected);
     }),
     30,
