@@ -2,25 +2,24 @@ import type { Server as HttpServer } from 'node:http';
 import { Server, type Socket } from 'socket.io';
 import { z } from 'zod';
 import type { Engine } from '../engine/engine';
-import { isWriting, readLog } from '../engine/views/files';
+import { readFollowed } from '../engine/views/followed-log';
 import { messageOf } from '../model/errors';
+import { jobChoice } from '../model/api/cluster-views';
 import type { ClientMessages, LogTarget, ServerMessages } from '../model/api/messages';
 import { systemClock } from '../system/clock';
 import { Loop } from '../system/timing';
 import { type Access, isOwnOrigin } from './access';
 
-const logTarget = z.object({ run: z.string(), chunk: z.number().int(), attempt: z.number().int() });
+const logTarget = z.object({ run: z.string(), chunk: z.number().int(), attempt: z.number().int() }).or(jobChoice);
 const followMs = 1000;
 
 /** Sends a log's end, and then what is added, until its attempt is settled. */
 function followLog(engine: Engine, socket: Socket<ClientMessages, ServerMessages>, target: LogTarget): Loop {
   let sent: { to: number; size: number | null } | null = null;
   const step = async () => {
-    const tracked = engine.runs.find(target.run);
-    const isLive = isWriting(tracked, target.chunk, target.attempt);
     // A page cannot show megabytes a second, so a log that races ahead is taken up at its end again.
     const from = sent?.size && sent.size - sent.to < 4 ? sent.to : undefined;
-    const part = await readLog(engine.clusters, tracked, target.chunk, { attempt: target.attempt, from });
+    const { part, isLive } = await readFollowed(engine, target, from);
     if (part.to !== sent?.to || part.size !== sent.size) socket.emit('log', target, part);
     sent = part;
     return isLive || (part.size ?? 0) - part.to >= 4 ? followMs : Infinity;

@@ -1,51 +1,38 @@
-/** kill, hold, resume, done and throttle. */
-import { resolve } from 'node:path';
+/** kill, hold, release, done and throttle. */
 import { badInput } from '../model/errors';
-import { type Action, reachedBy } from '../model/attempt/states';
+import { reachedByVerb, type Verb } from '../model/attempt/states';
 import { plural } from '../model/units';
-import type { ActionResult, ResumeRequest } from '../model/api/views';
+import type { ActionResult } from '../model/api/views';
 import { connect } from './client';
-import { exitCodes, type JsonFlag, report, tell, warn } from './output';
+import { exitCodes, type JsonFlag, report } from './output';
 
-const verbs = { kill: 'Killing', hold: 'Holding', resume: 'Resuming', done: 'Marked as done:' };
+type Command = Exclude<Verb, 'again'> | 'done';
 
-function describe(
-  action: Action | 'done',
-  { reached, skipped, note, byHand, changes }: ActionResult,
-  isPlain: boolean,
-): string {
-  const states = action === 'done' ? '' : reachedBy[action].join(', ').replace(/, (\w+)$/, ' or $1');
+const words: Record<Command, { some: string; none: string }> = {
+  kill: { some: 'Killing', none: 'killed' },
+  hold: { some: 'Holding', none: 'held' },
+  release: { some: 'Releasing', none: 'released' },
+  resume: { some: 'Resuming', none: 'resumed' },
+  done: { some: 'Marked as done:', none: 'marked as done' },
+};
+
+/** `isPlain`: no flag has changed which states it applies to. */
+export function describe(action: Command, { reached, skipped, note, changes }: ActionResult, isPlain = true): string {
+  const states = action === 'done' ? '' : reachedByVerb[action].join(', ').replace(/, (\w+)$/, ' or $1');
   const rule = skipped > 0 && `Skipped ${skipped}${isPlain ? `: ${action} applies to chunks that are ${states}` : ''}.`;
   const corrected = changes && (changes.length > 0 ? changes : ['The run file and its uploads are unchanged.']);
-  return [
-    ...(corrected ?? []),
-    [`${verbs[action]} ${plural(reached, 'chunk')}.`, note ?? rule].filter(Boolean).join(' '),
-    byHand,
-  ]
-    .filter(Boolean)
-    .join('\n');
+  const { some, none } = words[action];
+  const effect = reached > 0 ? `${some} ${plural(reached, 'chunk')}.` : `Nothing was ${none}.`;
+  return [...(corrected ?? []), [effect, note ?? rule].filter(Boolean).join(' ')].join('\n');
 }
 
-/** A bare --update takes the same file again. */
-function correction(update: ActFlags['update']): ResumeRequest['update'] {
-  if (update === true) return {};
-  if (update === '') throw badInput('--update needs a run file, or no value to take the same file again.');
-  return update === undefined ? undefined : { file: resolve(update) };
-}
+export type ActFlags = JsonFlag & { only?: string; where?: string[] };
 
-export type ActFlags = JsonFlag & Omit<ResumeRequest, 'update'> & { update?: string | true };
-
-export async function act(action: Action | 'done', name: string, { json, update, ...flags }: ActFlags): Promise<void> {
+export async function act(action: Exclude<Command, 'resume'>, id: string, { json, ...body }: ActFlags): Promise<void> {
   const client = await connect();
-  const params = { id: name };
-  const body = { ...flags, update: correction(update) };
-  const run = action === 'resume' ? await client.call('GET /runs/{id}', { params }) : null;
-  if (run?.resumeWarning) tell(run.resumeWarning);
-  if (run?.redoWarning && flags.redo) tell(run.redoWarning);
-  const result = await client.call(`POST /runs/{id}/${action}`, { params, body });
-  result.warnings?.forEach(warn);
-  report({ json }, result, () => describe(action, result, !flags.cause && !flags.redo && !flags.unfinished));
-  if (result.note && result.reached === 0) process.exitCode = exitCodes.failed;
+  const result = await client.call(`POST /runs/{id}/${action}`, { params: { id }, body });
+  report({ json }, result, () => describe(action, result));
+  if (result.reached === 0 && (result.note || action === 'release')) process.exitCode = exitCodes.failed;
 }
 
 export async function throttle(name: string, jobs: string, flags: JsonFlag): Promise<void> {

@@ -1,8 +1,11 @@
 import { resolve } from 'node:path';
+import type { Axis } from '../model/run/axes';
 import type { CollectionView, CollectRequest, KeptView, ResultView } from '../model/run/collection';
 import { chunksToRerun, describeGap, resultStates } from '../model/run/gaps';
+import { flagsChoosing } from '../model/run/names';
 import { firstFew, quote } from '../model/text';
 import { formatSize } from '../model/units';
+import { axesOf } from './axes';
 import { type Client, connect, getPatiently } from './client';
 import { exitCodes, type JsonFlag, progressLine, report } from './output';
 import { progressPrinter } from './progress';
@@ -24,12 +27,20 @@ function describeResult({ path, bytes, shape, note, warnings, state }: ResultVie
   return [`${path}${facts && ` (${facts})`}`, ...notes];
 }
 
-function describe(id: string, view: CollectionView, kept: readonly Kept[], out?: string): string {
+function describe(
+  id: string,
+  axes: readonly Axis[],
+  view: CollectionView,
+  kept: readonly Kept[],
+  out?: string,
+): string {
   const { results, gaps, failure, removed } = view;
   const again = `chunkwatch collect ${id}${out ? ` --out ${quote(out)}` : ''}`;
   const chunks = chunksToRerun(gaps);
   const offers = [
-    chunks && chunks.length < 2000 && `To run them again: chunkwatch resume ${id} --redo --only ${chunks}`,
+    chunks &&
+      chunks.length < 2000 &&
+      `To run them again: chunkwatch resume ${id} --redo ${flagsChoosing(axes, chunks)}`,
     gaps.some(({ remedy }) => remedy === 'change') &&
       `After a change to the output in the run file: chunkwatch resume ${id} --update && ${again}`,
     failure && gaps.some(({ remedy }) => remedy !== 'change') && `To merge what there is: ${again} --partial`,
@@ -45,7 +56,10 @@ function describe(id: string, view: CollectionView, kept: readonly Kept[], out?:
     ...results.flatMap(describeResult),
     ...keptLines,
     failure ?? (gaps.length > 0 && 'The result has gaps.'),
-    ...firstFew(gaps.map(describeGap), 30),
+    ...firstFew(
+      gaps.map((gap) => describeGap(gap, axes)),
+      30,
+    ),
     ...offers,
     removed && "The chunks' own files have been deleted.",
   ]
@@ -107,6 +121,7 @@ export async function collect(name: string, { json, out, cancel, ...flags }: Col
   }
   progress.clear();
   const kept = await withFiles(link.client, run.id, view);
-  report({ json }, { ...view, kept }, () => describe(run.id, view, kept, out));
+  const axes = !json && view.gaps.length > 0 ? await axesOf(link.client, run.id) : [];
+  report({ json }, { ...view, kept }, () => describe(run.id, axes, view, kept, out));
   if (view.failure !== null || view.state === 'idle') process.exitCode = exitCodes.failed;
 }

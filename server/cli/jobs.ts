@@ -7,7 +7,8 @@ import { type JsonFlag, orDash, report, table, tell } from './output';
 
 function jobTable(jobs: readonly JobView[]): string {
   if (jobs.length === 0) return 'No jobs. "chunkwatch connect me@login" adds a cluster.';
-  const rows = jobs.map(({ cluster, id, name, state, cause, queue, node, startedAt, endedAt, peakBytes, reason }) => {
+  const rows = jobs.map((job) => {
+    const { cluster, id, name, state, cause, queue, node, startedAt, endedAt, peakBytes, reason, errorLine } = job;
     const until = endedAt ? Date.parse(endedAt) : state === 'running' ? Date.now() : null;
     const ran = startedAt && until ? Math.max(0, until - Date.parse(startedAt)) / 1000 : null;
     const figures = [orDash(ran, formatDuration), orDash(peakBytes, formatSize)];
@@ -19,7 +20,7 @@ function jobTable(jobs: readonly JobView[]): string {
       queue ?? '-',
       node ?? '-',
       ...figures,
-      reason ?? '',
+      [reason, errorLine].filter(Boolean).join(' '),
     ];
   });
   return table([['CLUSTER', 'ID', 'NAME', 'STATE', 'QUEUE', 'NODE', 'RAN', 'PEAK', 'REASON'], ...rows]);

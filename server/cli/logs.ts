@@ -1,8 +1,12 @@
 import { once } from 'node:events';
 import { setTimeout as pause } from 'node:timers/promises';
 import { stripEscapes } from '../model/attempt/log-signs';
+import { sharedLogNote } from '../model/cluster/log-headings';
+import { badInput } from '../model/errors';
+import { nameOfChunk } from '../model/run/names';
 import { printable } from '../model/text';
-import { connect, getPatiently } from './client';
+import { axesOf } from './axes';
+import { type Client, connect, getPatiently } from './client';
 import { type JsonFlag, report, tell } from './output';
 
 async function print(text: string): Promise<void> {
@@ -16,24 +20,36 @@ async function print(text: string): Promise<void> {
   if (!process.stdout.write(safe)) await once(process.stdout, 'drain');
 }
 
+/** `words` are the chunk's number, or its values. */
+async function chunkMeant(client: Client, id: string, words: string[]): Promise<number> {
+  const [first] = words;
+  if (first === undefined) throw badInput('Say which chunk: by its number, or by its values, as in sample=C01.');
+  if (words.length === 1 && /^\d{1,9}$/.test(first)) return Number(first);
+  return (await client.call('GET /runs/{id}/chunk', { params: { id }, query: { where: words } })).index;
+}
+
 export async function logs(
   name: string,
-  index: number,
-  flags: JsonFlag & { follow?: boolean; attempt?: number },
+  words: string[],
+  flags: JsonFlag & { follow?: boolean; attempt?: number; where?: string[] },
 ): Promise<void> {
   const link = { client: await connect() };
   const { id } = await link.client.call('GET /runs/{id}', { params: { id: name } });
+  const index = await chunkMeant(link.client, id, [...words, ...(flags.where ?? [])]);
   const params = { id, index };
   let attempt = flags.attempt;
   let from = 0;
   let text = '';
+  let missing: string | undefined;
   for (;;) {
     // The state is read before the log, so that the last lines are not missed.
     const chunk = await getPatiently(link, 'GET /runs/{id}/chunks/{index}', { params });
     if (chunk.state !== 'waiting' || !flags.follow) attempt ??= chunk.attempts.at(-1)?.number;
     while (attempt !== undefined) {
       const part = await getPatiently(link, 'GET /runs/{id}/chunks/{index}/log', { params, query: { attempt, from } });
+      missing = part.missing;
       if (part.to <= from) break;
+      if (part.isShared && from === 0) tell(sharedLogNote);
       if (flags.json) text += part.text;
       else await print(part.text);
       from = part.to;
@@ -41,8 +57,12 @@ export async function logs(
     const state = chunk.attempts.find(({ number }) => number === attempt)?.state ?? chunk.state;
     if (!flags.follow || ['done', 'failed', 'killed'].includes(state)) {
       if (flags.json) report(flags, { index, attempt: attempt ?? null, text }, () => text);
-      else if (from === 0)
-        tell(`Chunk ${index} has written nothing; it is ${state}.${chunk.why ? ` ${chunk.why}` : ''}`);
+      else if (from === 0) {
+        const named = nameOfChunk(await axesOf(link.client, id), index);
+        const isOpen = missing && chunk.attempts.some(({ number, startedAt }) => number === attempt && startedAt);
+        const words = isOpen ? `is ${state}. ${missing}` : `has written nothing; it is ${state}.`;
+        tell(`Chunk ${named} ${words}${chunk.why ? ` ${chunk.why}` : ''}`);
+      }
       return;
     }
     await pause(1000);

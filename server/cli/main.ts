@@ -15,6 +15,7 @@ import { logs } from './logs';
 import { exitCodes, tell } from './output';
 import { profile } from './profile';
 import { clean, remove } from './remove';
+import { resume } from './resume';
 import { type ServeFlags, serve } from './serve';
 import { status } from './status';
 import { stop } from './stop';
@@ -43,10 +44,16 @@ const reporting = (name: string, description: string) =>
 const aboutRun = (name: string, description: string) =>
   reporting(name, description).argument('<run>', "a run's id, or a name for the newest run of that name");
 
+const where = () =>
+  new Option('--where <name=value>', 'chunks by an axis or a column, as in sample=C01; may be repeated').argParser(
+    (condition, earlier?: string[]) => [...(earlier ?? []), condition],
+  );
+
+const aboutChunks = (name: string, description: string) =>
+  aboutRun(name, description).option('--only <chunks>', 'as in 1-4,7').addOption(where());
+
 const acting = (action: Parameters<typeof act>[0], description: string) =>
-  aboutRun(action, description)
-    .option('--only <chunks>', 'as in 1-4,7')
-    .action((run: string, flags: ActFlags) => act(action, run, flags));
+  aboutChunks(action, description).action((run: string, flags: ActFlags) => act(action, run, flags));
 
 serving(program.command('serve', { isDefault: true }).description('serve the dashboard and print its address'))
   .addOption(new Option('--background').hideHelp())
@@ -86,37 +93,56 @@ reporting('adopt', 'watch a run that exists already')
   .option('--cluster <name>')
   .action(adopt);
 reporting('submit', 'start a run')
-  .argument('<file>', 'a run file')
+  .argument('[file]', 'a run file, or a batch script; CLUSTER:PATH for a script that lies on a cluster')
+  .argument('[args...]', "after --: the script's arguments")
+  .option('--lines <file>', 'a list of commands, one to a line, in place of the file')
   .option('--cluster <name>', "in place of the file's")
   .option('--only <chunks>', 'a trial, as in 1-3: the other chunks start held')
+  .addOption(where())
   .option('--dry-run', 'print the plan and the job script, and submit nothing')
   .option('--wait', 'wait until the run is over')
+  .optionsGroup('For a script or a list, in place of its directives:')
+  .option('--directory <folder>', 'where it runs, on the cluster')
+  .option('--name <name>', 'of the run')
+  .option('--array <tasks>', 'as in 1-100%10')
+  .option('--memory <size>', 'as in 4G')
+  .option('--time <duration>', 'as in 1h')
+  .option('--cores <number>', 'for each job', wholeNumber(999_999))
+  .option('--queue <name>')
+  .option('--max-running <jobs>', 'how many at once', wholeNumber(1_000_000))
+  .option('--group-by <chunks>', 'how many share a job', wholeNumber(1_000_000))
   .action(submit);
 reporting('status', 'show all runs, or one')
   .argument('[run]')
   .option('--chunks', 'list its chunks too')
   .addOption(new Option('--csv', 'its chunks with their phases and metrics, as a table').conflicts('json'))
+  .addOption(where())
   .action(status);
 aboutRun('wait', 'show progress until a run is over')
   .option('--timeout <duration>', 'as in 2h', parseDuration)
   .action(wait);
 aboutRun('logs', "print a chunk's output")
-  .argument('<chunk>', 'its number, from 1', wholeNumber(1_000_000))
+  .argument('[chunk...]', 'its values, as in sample=C01 lane=2, or its number, from 1')
+  .addOption(where())
   .option('--follow', 'go on until the chunk ends')
   .option('--attempt <number>', 'default the latest', wholeNumber(1_000_000))
   .action(logs);
 acting('kill', 'kill chunks');
 acting('hold', 'hold the chunks that have not started');
-acting('resume', 'release what is held or suspended, and resubmit what failed or was killed')
+acting('release', 'release what is held or suspended, and run nothing again');
+aboutChunks('resume', 'release what is held or suspended, and resubmit what failed or was killed')
+  .argument('[args...]', "after --: the script's arguments, in place of the captured ones")
   .option('--memory <size>', 'as in 8G')
   .option('--time <duration>', 'as in 2h')
   .addOption(new Option('--cause <cause>', 'only the chunks that failed of this').choices(causes))
   .option('--unfinished', 'also kill and restart live chunks')
   .option('--redo', 'also run done chunks again, whose outputs and keep files are then replaced')
-  .option('--update [file]', 'first take a corrected run file and its uploads');
-aboutRun('done', 'mark chunks done by hand')
-  .requiredOption('--only <chunks>', 'as in 1-4,7')
-  .action((run: string, flags: ActFlags) => act('done', run, flags));
+  .option('--update [file]', 'first take a corrected run file and its uploads')
+  .optionsGroup('For jobs that were submitted by hand:')
+  .option('--yes', 'send the command that is shown, without asking')
+  .option('--script <path>', 'in place of the captured script; a file here, or else on the cluster')
+  .action(resume);
+acting('done', 'mark chunks done by hand; it needs --only or --where');
 aboutRun('throttle', "change a run's maxRunning").argument('<jobs>', 'how many at once, or "off"').action(throttle);
 aboutRun('collect', 'wait for a run, and fetch and merge its outputs')
   .option('--out <folder>', 'where the results go')

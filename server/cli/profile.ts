@@ -1,11 +1,17 @@
+import type { Axis } from '../model/run/axes';
+import { nameOfChunk } from '../model/run/names';
 import { formatDuration } from '../model/units';
 import type { ProfileView } from '../model/api/views';
+import { axesOf } from './axes';
 import { connect } from './client';
 import { type JsonFlag, report, table } from './output';
 
 const figures = ['min', 'mean', 'median', 'p95', 'max'] as const;
 
-function describe({ phases, metrics, nodes, stragglers, settings, totals, advice }: ProfileView): string {
+function describe(
+  { phases, metrics, nodes, stragglers, settings, totals, advice }: ProfileView,
+  axes: readonly Axis[],
+): string {
   const rows = Object.entries(phases).map(([name, summary]) => [
     name,
     String(summary.count),
@@ -33,7 +39,7 @@ function describe({ phases, metrics, nodes, stragglers, settings, totals, advice
       table([
         ['STRAGGLER', 'TIME', 'OF MEDIAN', 'NODE'],
         ...stragglers.map(({ chunk, seconds, times, node }) => [
-          String(chunk),
+          nameOfChunk(axes, chunk),
           formatDuration(seconds),
           `${times.toFixed(1)}×`,
           node ?? '-',
@@ -52,5 +58,6 @@ function describe({ phases, metrics, nodes, stragglers, settings, totals, advice
 export async function profile(name: string, flags: JsonFlag): Promise<void> {
   const client = await connect();
   const view = await client.call('GET /runs/{id}/profile', { params: { id: name } });
-  report(flags, view, () => describe(view));
+  const axes = !flags.json && view.stragglers.length > 0 ? await axesOf(client, name) : [];
+  report(flags, view, () => describe(view, axes));
 }

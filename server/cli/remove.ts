@@ -1,15 +1,10 @@
 /** remove and clean. */
-import { createInterface } from 'node:readline/promises';
 import { messageOf } from '../model/errors';
 import { plural } from '../model/units';
+import { agrees } from './agree';
 import { connect } from './client';
 import { hasTerminal } from './login';
 import { exitCodes, type JsonFlag, report, table, tell } from './output';
-
-async function agrees(question: string): Promise<boolean> {
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  return /^y(?:es)?$/i.test((await terminal.question(question).finally(() => terminal.close())).trim());
-}
 
 type RemoveFlags = JsonFlag & { files?: boolean; discard?: boolean };
 

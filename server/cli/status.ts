@@ -1,18 +1,33 @@
 import { badInput } from '../model/errors';
 import { causeNames } from '../model/attempt/states';
+import { rangesIn } from '../model/ranges';
+import { type Axis, positionsOf } from '../model/run/axes';
+import { briefLabel } from '../model/run/brief';
+import { flagsChoosing, namesOfChunks } from '../model/run/names';
+import { namingMembers } from '../model/run/naming';
 import { printable } from '../model/text';
 import { formatDuration, formatSize, typedDuration, typedSize } from '../model/units';
 import type { ChunkView, FailureGroup, RunView } from '../model/api/views';
+import { axesOf } from './axes';
 import { type Client, connect } from './client';
 import { countsLine, type JsonFlag, orDash, progressLine, report, table } from './output';
 
-function describeFailures(run: RunView, group: FailureGroup): string {
+const maxCellLength = 60;
+
+function describeFailures(run: RunView, axes: readonly Axis[], group: FailureGroup): string {
   const { nextMemoryBytes: memory, nextTimeSeconds: time, chunks } = group;
   const more = memory ? ` --memory ${typedSize(memory)}` : time ? ` --time ${typedDuration(time)}` : '';
-  const only = group.count === run.counts.failed + run.counts.killed + run.counts.held ? '' : ` --only ${chunks}`;
-  const lines = [group.evidence, group.errorLine, only.length < 200 && `chunkwatch resume ${run.id}${only}${more}`];
+  const only =
+    group.count === run.counts.failed + run.counts.killed + run.counts.held ? '' : ` ${flagsChoosing(axes, chunks)}`;
+  const names = run.total > 1 && namesOfChunks(axes, rangesIn(chunks));
+  const lines = [
+    names,
+    group.evidence,
+    group.errorLine,
+    only.length < 200 && `chunkwatch resume ${run.id}${only}${more}`,
+  ];
   return [
-    `${group.count} failed, ${causeNames[group.cause]}${group.shared ? ` (${group.shared})` : ''}:`,
+    `${group.count} failed, ${causeNames[group.cause]}${group.shared && group.count > 1 ? ` (${group.shared})` : ''}:`,
     ...lines.filter(Boolean),
   ].join('\n  ');
 }
@@ -20,6 +35,7 @@ function describeFailures(run: RunView, group: FailureGroup): string {
 export async function describeRun(client: Client, run: RunView): Promise<string> {
   const failures =
     run.counts.failed > 0 ? await client.call('GET /runs/{id}/failures', { params: { id: run.id } }) : [];
+  const axes = failures.length > 0 ? await axesOf(client, run.id) : [];
   const lines = [
     `${run.name} (${run.id}) on ${run.cluster}: ${run.state}`,
     progressLine(run),
@@ -27,18 +43,20 @@ export async function describeRun(client: Client, run: RunView): Promise<string>
     run.notice,
     run.setupFailure,
     run.collection.fetched > 0 && `Outputs: ${run.collection.folder}`,
-    ...failures.map((group) => describeFailures(run, group)),
+    ...failures.map((group) => describeFailures(run, axes, group)),
   ];
   return lines.filter(Boolean).join('\n');
 }
 
-function chunkTable(run: RunView, chunks: readonly ChunkView[]): string {
-  const rows = chunks.map(({ index, at, state, cause, attempts }) => {
+function chunkTable(axes: readonly Axis[], chunks: readonly ChunkView[]): string {
+  const columns = axes.flatMap((axis, i) => namingMembers(axis).map((member) => ({ member, i })));
+  const rows = chunks.map(({ index, state, cause, attempts }) => {
+    const positions = positionsOf(axes, index);
     const last = attempts.at(-1);
     const ran = last?.startedAt && last.endedAt ? (Date.parse(last.endedAt) - Date.parse(last.startedAt)) / 1000 : null;
     return [
       String(index),
-      ...run.shape.map(({ name }) => at[name] ?? ''),
+      ...columns.map(({ member, i }) => briefLabel(member, positions[i] ?? 0, maxCellLength)),
       cause ? `${state} (${cause})` : state,
       String(attempts.length),
       last?.jobId ?? '-',
@@ -46,7 +64,10 @@ function chunkTable(run: RunView, chunks: readonly ChunkView[]): string {
       orDash(last?.peakBytes ?? null, formatSize),
     ];
   });
-  return table([['CHUNK', ...run.shape.map(({ name }) => name), 'STATE', 'TRIES', 'JOB', 'RAN', 'PEAK'], ...rows]);
+  return table([
+    ['CHUNK', ...columns.map(({ member }) => member.name), 'STATE', 'TRIES', 'JOB', 'RAN', 'PEAK'],
+    ...rows,
+  ]);
 }
 
 function runTable(runs: readonly RunView[]): string {
@@ -63,10 +84,11 @@ function runTable(runs: readonly RunView[]): string {
 
 export async function status(
   name: string | undefined,
-  flags: JsonFlag & { chunks?: boolean; csv?: boolean },
+  flags: JsonFlag & { chunks?: boolean; csv?: boolean; where?: string[] },
 ): Promise<void> {
-  if (name === undefined && (flags.chunks || flags.csv))
-    throw badInput('--chunks and --csv need a run. Example: chunkwatch status my-run --chunks');
+  const { where } = flags;
+  if (name === undefined && (flags.chunks || flags.csv || where))
+    throw badInput('--chunks, --csv and --where need a run. Example: chunkwatch status my-run --chunks');
   const client = await connect();
   if (name === undefined) {
     const runs = await client.call('GET /runs');
@@ -74,10 +96,12 @@ export async function status(
   }
   const params = { id: name };
   if (flags.csv) {
-    const { text } = await client.call('GET /runs/{id}/csv', { params });
+    const { text } = await client.call('GET /runs/{id}/csv', { params, query: { where } });
     return void process.stdout.write(process.stdout.isTTY ? printable(text) : text);
   }
-  const run = await client.call('GET /runs/{id}', { params, query: { chunks: flags.chunks ? 'true' : 'false' } });
+  const chunks = flags.chunks || where ? 'true' : 'false';
+  const run = await client.call('GET /runs/{id}', { params, query: { chunks, where } });
   const description = flags.json ? '' : await describeRun(client, run);
-  report(flags, run, () => (run.chunks ? `${description}\n\n${chunkTable(run, run.chunks)}` : description));
+  const listed = run.chunks && !flags.json ? `\n\n${chunkTable(await axesOf(client, run.id), run.chunks)}` : '';
+  report(flags, run, () => description + listed);
 }

@@ -1,9 +1,13 @@
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { badInput } from '../model/errors';
 import { plural } from '../model/units';
-import type { PlanView } from '../model/api/views';
+import type { OwnWorkOptions, PlanView } from '../model/api/views';
 import { connect } from './client';
 import { type JsonFlag, report, tell, warn } from './output';
 import { wait } from './wait';
+
+const asIfFrom = (folder: string) => `It runs as if submitted from ${folder}`;
 
 function describePlan({
   name,
@@ -12,31 +16,63 @@ function describePlan({
   shape,
   chosen,
   jobs,
+  submitFolder,
   uploads,
   variables,
   script,
   problem,
+  runFile,
 }: PlanView): string {
   const axes = shape.map((axis) => `${axis.length} ${axis.name}`).join(' × ');
   const lines = [
     `${name}: ${plural(total, 'chunk')}${axes && ` (${axes})`}. ${chosen < total ? `${chosen} of them` : 'They'} would go to ${cluster} as ${plural(jobs, 'job')}.`,
+    submitFolder && asIfFrom(submitFolder),
     uploads.length > 0 && `Uploads: ${uploads.join(', ')}`,
     `\nThe first chunk gets:\n${Object.entries(variables)
       .map(([key, value]) => `  ${key}=${value}`)
       .join('\n')}`,
     script === null ? `\nThe job script cannot be shown. ${problem}` : `\nThe first job script:\n${script}`,
+    runFile && `The equal run file:\n${runFile.text}`,
     'Nothing was submitted.',
   ];
   return lines.filter(Boolean).join('\n');
 }
 
+type SubmitFlags = JsonFlag &
+  OwnWorkOptions & {
+    lines?: string;
+    cluster?: string;
+    only?: string;
+    where?: string[];
+    dryRun?: boolean;
+    wait?: boolean;
+  };
+
+/** A file here wins over a cluster of the same name as its beginning. */
+const isOnCluster = (typed: string) => /^[^/:]+:/.test(typed) && !existsSync(typed);
+
+function whatToStart(file: string | undefined, lines: string | undefined) {
+  if (file !== undefined && lines === undefined) return isOnCluster(file) ? { script: file } : { file: resolve(file) };
+  if (lines !== undefined && file === undefined) return { lines: isOnCluster(lines) ? lines : resolve(lines) };
+  throw badInput(
+    'Give either a run file or a batch script, or a list with --lines. Example: chunkwatch submit job.sbatch',
+  );
+}
+
 export async function submit(
-  file: string,
-  flags: JsonFlag & { cluster?: string; only?: string; dryRun?: boolean; wait?: boolean },
+  file: string | undefined,
+  args: string[],
+  { json, dryRun, wait: waits, lines, ...options }: SubmitFlags,
 ): Promise<void> {
+  const flags = { json };
+  const body = {
+    ...whatToStart(file, lines),
+    ...options,
+    args: args.length > 0 ? args : undefined,
+    folder: process.cwd(),
+  };
   const client = await connect();
-  const body = { file: resolve(file), cluster: flags.cluster, only: flags.only };
-  if (flags.dryRun) {
+  if (dryRun) {
     const plan = await client.call('POST /plan', { body });
     plan.warnings.forEach(warn);
     return report(flags, plan, () => describePlan(plan));
@@ -44,13 +80,14 @@ export async function submit(
   const run = await client.call('POST /runs', { body });
   run.warnings.forEach(warn);
   const held = run.counts.held > 0 ? `, of which ${run.counts.held} are held until "chunkwatch resume ${run.id}"` : '';
-  const started = `Started ${run.name} as run ${run.id}: ${plural(run.total, 'chunk')} on ${run.cluster}${held}.`;
-  if (!flags.wait)
+  const from = run.submitFolder ? `\n${asIfFrom(run.submitFolder)}` : '';
+  const started = `Started ${run.name} as run ${run.id}: ${plural(run.total, 'chunk')} on ${run.cluster}${held}.${from}`;
+  if (!waits)
     return report(
       flags,
       run,
       () => `${started}\nFollow it with "chunkwatch wait ${run.id}", or open "chunkwatch url".`,
     );
   tell(started);
-  await wait(run.id, { json: flags.json });
+  await wait(run.id, flags);
 }

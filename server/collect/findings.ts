@@ -1,8 +1,10 @@
 /** What a merge finds out about its chunks. */
 import { commonest } from '../model/lists';
 import { formatRanges } from '../model/ranges';
+import type { Axis } from '../model/run/axes';
 import type { Gap } from '../model/run/collection';
 import { gapsOf } from '../model/run/gaps';
+import { describeChunks } from '../model/run/names';
 import { shortened } from '../model/text';
 
 /** Each `why` completes "The chunk's output …". A chunk keeps the first that it is given. */
@@ -15,6 +17,13 @@ export class Findings {
   readonly notes = new Set<string>();
   /** What may make the result other than the user expects. */
   readonly warnings = new Set<string>();
+
+  constructor(private readonly axes: readonly Axis[]) {}
+
+  /** `chunk year=1994` */
+  named(chunk: number): string {
+    return describeChunks(this.axes, String(chunk));
+  }
 
   fault(chunk: number, why: string): void {
     if (!this.rejects(chunk)) this.faults.set(chunk, why);
@@ -35,7 +44,7 @@ export class Findings {
 
   noteEmpty(chunks: Iterable<number>): void {
     const ranges = formatRanges(chunks);
-    if (ranges) this.notes.add(`${/\D/.test(ranges) ? 'Chunks' : 'Chunk'} ${shortened(ranges, 200)} found nothing.`);
+    if (ranges) this.notes.add(`${describeChunks(this.axes, ranges).replace(/^chunk/, 'Chunk')} found nothing.`);
   }
 
   noteDropped(attributes: readonly string[]): void {
@@ -66,11 +75,11 @@ export function keepAlike<Chunk>(
   });
   const usual = commonest(described, ({ key }) => key);
   if (!usual) return undefined;
+  const other = findings.named(usual.index);
   for (const { index, traits, key } of described) {
     if (key === usual.key) continue;
     const own = listed(traits.filter((trait) => !usual.traits.includes(trait)));
     const lacking = listed(usual.traits.filter((trait) => !traits.includes(trait)));
-    const other = `chunk ${usual.index}`;
     const difference = !own
       ? `lacks ${lacking}, which ${other} has`
       : `has ${own}, ${lacking ? `where ${other} has ${lacking}` : `which ${other} lacks`}`;

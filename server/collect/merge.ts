@@ -57,7 +57,7 @@ async function copyEach({ axes, files, output }: MergeJob, chunks: number[], fol
 export async function merge(job: MergeJob, progress: Progress): Promise<Merged> {
   const { output, folder, files, partial, runId } = job;
   mkdirSync(folder, { recursive: true });
-  const findings = new Findings();
+  const findings = new Findings(job.axes);
   const storage = new Storage(folder);
   const begun: string[] = [];
   const begin = (extension: string) => {
@@ -87,7 +87,10 @@ export async function merge(job: MergeJob, progress: Progress): Promise<Merged> 
         files: await copyEach(job, chunks, place.path, joined ? () => {} : writing),
         shape: null,
         notes: [`Each chunk keeps its own file, ${output.as ? `named ${output.as}` : 'under its number'}.`],
-        warnings: firstFew(unstacked.map(describeGap), 5).map((line) => `They are not stacked into one table. ${line}`),
+        warnings: firstFew(
+          unstacked.map((gap) => describeGap(gap, job.axes)),
+          5,
+        ).map((line) => `They are not stacked into one table. ${line}`),
       });
     }
     if (joined && unstacked.length === 0) {

@@ -108,10 +108,10 @@ export async function preview(job: MergeJob): Promise<PreviewView> {
   const read = (files: MergeJob['files'], findings: Findings) =>
     prepare({ ...job, files, storage, findings, isPreview: true, progress() {} });
   try {
-    const findings = new Findings();
+    const findings = new Findings(job.axes);
     const { joined, keepsFiles } = await read(first.files, findings);
     const [gap] = findings.gaps(job.output.name);
-    if (gap && (!joined || (keepsFiles && findings.misfits.size > 0))) return none(describeGap(gap));
+    if (gap && (!joined || (keepsFiles && findings.misfits.size > 0))) return none(describeGap(gap, job.axes));
     if (joined?.firstRows) {
       const rows = await joined.firstRows(20);
       return { kind: 'table', rows: rows.map((row) => row.slice(0, 30).map((cell) => shortened(cell, 200))) };
@@ -126,7 +126,7 @@ export async function preview(job: MergeJob): Promise<PreviewView> {
       positionsOf(job.axes, chunk).every((position, axis) => position === 0 || shown.includes(split[axis] ?? -1));
     const second = withinLimits(job, isInSlice);
     const isSame = second.files.every((file, i) => !file || first.files[i]);
-    const array = isSame ? undefined : (await read(second.files, new Findings())).joined?.array;
+    const array = isSame ? undefined : (await read(second.files, new Findings(job.axes))).joined?.array;
     const isAlike = array?.names.join() === joined.array.names.join();
     const map = heatMap(array && isAlike ? array : joined.array, shown, storage);
     return second.isCut || !(isSame || isAlike) ? { ...map, caption: `${map.caption}; the first chunks only` } : map;

@@ -3,6 +3,7 @@ import { messageOf } from '../model/errors';
 import { axesNamedIn, contradictionIn, resourceReaders, variedFor } from '../model/run/resources';
 import { defaultRetry, type RetryPolicy } from '../model/run/retry-policy';
 import type { Resources, Varying } from '../model/run/run';
+import type { Asked } from '../model/run/directives';
 import { nearest } from '../model/text';
 import { parseDuration, parseSize } from '../model/units';
 import type { Field } from './yaml-field';
@@ -33,9 +34,22 @@ function checkEveryChunk(field: Field, resources: Resources, varying: Varying, a
   }
 }
 
+export const resourceKeys = (field: Field | undefined) =>
+  field?.keys([...Object.keys(resourceReaders), 'extra'], 'resources: {memory: 2G, time: 30m}') ?? {};
+
+const overruled: Record<string, (keyof Asked)[] | undefined> = {
+  memory: ['memoryBytes', 'memoryHardBytes'],
+  memoryHard: ['memoryBytes', 'memoryHardBytes'],
+  time: ['timeSeconds', 'timeSoftSeconds'],
+  timeSoft: ['timeSoftSeconds'],
+};
+
+/** Those for which the file has a key of its own. */
+export const typedResources = (field: Field | undefined) =>
+  Object.keys(resourceKeys(field)).flatMap((key) => overruled[key] ?? (key as keyof Asked));
+
 export function readResources(field: Field | undefined, defaults: Resources, axes: readonly Axis[] = []) {
-  const { extra, ...keys } =
-    field?.keys([...Object.keys(resourceReaders), 'extra'], 'resources: {memory: 2G, time: 30m}') ?? {};
+  const { extra, ...keys } = resourceKeys(field);
   let resources = defaults;
   const varying: Varying = {};
   for (const [key, read] of Object.entries(resourceReaders)) {

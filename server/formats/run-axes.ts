@@ -3,12 +3,15 @@ import {
   type Axis,
   axisLength,
   maxChunks,
+  membersOf,
   ownVariables,
   type PlainAxis,
   totalChunks,
   variableNames,
 } from '../model/run/axes';
 import { expandHome } from '../system/paths';
+import { fileAxis, type Matches, readPattern } from './file-axis';
+import { numbersBetween } from './number-range';
 import { parseTable } from './table';
 import { type Field, readText } from './yaml-field';
 
@@ -32,25 +35,42 @@ function readValues(field: Field): string[] {
   });
 }
 
-function readAxis(name: string, field: Field): PlainAxis {
-  if (!field.isMap) return { kind: 'values', name, values: readValues(field) };
-  const { count, size, parts } = field.keys(['count', 'size', 'parts'], example);
-  if (count && !size && !parts) return { kind: 'count', name, count: count.count('count: 10') };
-  if (count || !size || !parts) field.fail(`give either count, or both size and parts. Example: ${example}`);
+const formOf = (field: Field) => field.keys(['count', 'size', 'parts', 'from', 'to', 'step', 'files'], example);
+
+const typedAxes = (axes: Field | undefined) => axes?.entries(`axes: {${example.replace(' or', ',')}}`) ?? [];
+
+/** Those that the cluster must list. */
+export const patternsIn = (axes: Field | undefined) =>
+  typedAxes(axes)
+    .flatMap(([, field]) => (field.isMap && formOf(field).files) || [])
+    .map(readPattern);
+
+/** An axis, and what varies with it. */
+function readAxis(name: string, field: Field, matches: Brought['matches']): [PlainAxis, ...PlainAxis[]] {
+  if (!field.isMap) return [{ kind: 'values', name, values: readValues(field) }];
+  const form = formOf(field);
+  const { count, size, parts, from, to, step, files } = form;
+  const has = (keys: number) => Object.keys(form).length === keys;
+  if (count && has(1)) return [{ kind: 'count', name, count: count.count('count: 10') }];
+  if (from && to && has(step ? 3 : 2)) return [{ kind: 'values', name, values: numbersBetween(from, to, step) }];
+  if (files && has(1))
+    return fileAxis(name, files, matches.get(readPattern(files)) ?? files.fail('it was not listed.'));
+  if (!size || !parts || !has(2))
+    field.fail(`give either count, or both size and parts, or from and to, or files. Example: ${example}`);
   const axis = { kind: 'parts', name, size: size.count('size: 360'), parts: parts.count('parts: 48') } as const;
   if (axis.parts > axis.size) {
     parts.fail(`${axis.size} elements cannot be cut into ${axis.parts} parts. Example: {size: 360, parts: 48}`);
   }
-  return axis;
+  return [axis];
 }
 
 const joined = (first: PlainAxis, ...others: PlainAxis[]): Axis =>
   others.length === 0 ? first : { kind: 'joined', name: first.name, members: [first, ...others] };
 
 /** Constants stay beside the zip. */
-function zipped(axes: readonly PlainAxis[], rows: readonly PlainAxis[], field: Field): Axis[] {
+function zipped(axes: readonly Axis[], rows: readonly PlainAxis[], field: Field): Axis[] {
   const constants = axes.filter((axis) => axisLength(axis) === 1);
-  const [first, ...others] = [...axes.filter((axis) => !constants.includes(axis)), ...rows];
+  const [first, ...others] = [...axes.filter((axis) => !constants.includes(axis)).flatMap(membersOf), ...rows];
   const odd = first && others.find((axis) => axisLength(axis) !== axisLength(first));
   if (odd)
     field.fail(
@@ -62,7 +82,19 @@ function zipped(axes: readonly PlainAxis[], rows: readonly PlainAxis[], field: F
 export const readComment = (field: Field) =>
   field.matching(/^[!#%&*/@-]{1,4}$/, 'is not a sign such as # or //', 'comment: "#"');
 
-export function readAxes(keys: Partial<Record<'axes' | 'table' | 'comment' | 'combine', Field>>, folder: string) {
+/** What the axes have from elsewhere. */
+export interface Brought {
+  /** By pattern. */
+  matches: ReadonlyMap<string, Matches>;
+  /** A script's tasks or a list's lines. It comes first. */
+  own: { axis: PlainAxis; field: Field; mayBeOverruled: boolean } | null;
+}
+
+export function readAxes(
+  keys: Partial<Record<'axes' | 'table' | 'comment' | 'combine', Field>>,
+  folder: string,
+  { matches, own }: Brought,
+) {
   const owners = new Map(ownVariables.map((variable) => [variable, 'chunkwatch']));
   const claim = (axis: PlainAxis, what: string, field: Field) => {
     for (const variable of variableNames(axis)) {
@@ -73,12 +105,17 @@ export function readAxes(keys: Partial<Record<'axes' | 'table' | 'comment' | 'co
     }
     return axis;
   };
-  const typed = (keys.axes?.entries(`axes: {${example.replace(' or', ',')}}`) ?? []).map(([name, value]) => {
+  const entries = typedAxes(keys.axes);
+  const stands = own && !(own.mayBeOverruled && entries.some(([name]) => name === own.axis.name));
+  const typed: { axis: Axis; field: Field }[] = stands ? [{ ...own, axis: claim(own.axis, 'axis', own.field) }] : [];
+  for (const [name, value] of entries) {
     if (!/^[^\p{Cc}:]{1,100}$/u.test(name)) {
       value.fail(`an axis needs a name of one short line, and a space after its colon. Example: ${example}`);
     }
-    return { axis: claim(readAxis(name, value), 'axis', value), field: value };
-  });
+    const members = readAxis(name, value, matches);
+    for (const member of members) claim(member, 'axis', value);
+    typed.push({ axis: joined(...members), field: value });
+  }
 
   const { table, comment, combine } = keys;
   if (!table) comment?.fail('it marks the rows of "table" that are passed over, and there is no table.');

@@ -4,13 +4,15 @@ import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:pat
 import type { ClusterConfig } from '../model/cluster/config';
 import { badInput, messageOf } from '../model/errors';
 import type { RunSpec, Upload } from '../model/run/run';
-import { nearest } from '../model/text';
+import { nearest, printable, shortened } from '../model/text';
 import { mebibyte } from '../model/units';
 import { expandHome } from '../system/paths';
 import { readResources, readRetry } from './resources';
 import { readMetrics } from './log-metrics';
-import { readAxes } from './run-axes';
+import { type Brought, patternsIn, readAxes } from './run-axes';
 import { readOutputs } from './run-outputs';
+import { scriptSpec, taskAxis } from './run-script';
+import { listedWork, smallest, stemOf, type WorkFile, workSourceOf } from './run-work';
 import { runWarnings } from './run-warnings';
 import { type Field, parseYaml, readText, singleLine } from './yaml-field';
 
@@ -21,6 +23,9 @@ const runKeys = [
   'directory',
   'setup',
   'command',
+  'script',
+  'args',
+  'lines',
   'axes',
   'combine',
   'table',
@@ -35,8 +40,6 @@ const runKeys = [
   'fetch',
   'metrics',
 ] as const;
-
-const smallest = '\n  name: hello\n  command: echo "chunk $CHUNK_INDEX"';
 
 /** The one name in a run's folder that is not the user's. */
 export const ownFolder = '_chunkwatch';
@@ -110,29 +113,68 @@ export interface RunFile {
 
 export const loadRunFile = (file: string): RunFile => ({ file, folder: dirname(file), text: readText(file) });
 
-/** The spec for each cluster that the file allows. `chosen` is a cluster given on the command line, which wins. */
-export function readRunFile({ file, folder, text }: RunFile, clusters: readonly ClusterConfig[], chosen?: string) {
+function outline({ file, folder, text }: RunFile, clusters: readonly ClusterConfig[], chosen: string | undefined) {
   const fileName = file ?? 'run file';
   const root = parseYaml(text, fileName);
   const keys = root.keys(runKeys, smallest);
-  const required = (key: 'name' | 'command') => keys[key] ?? root.fail(`"${key}" is missing. Example:${smallest}`);
+  if (!keys.name && !keys.script && !keys.lines) root.fail(`"name" is missing. Example:${smallest}`);
+  const source = workSourceOf(root, keys, folder);
   const named = (name: string) => clusterNamed(clusters, name);
+  const holder = source?.at?.cluster ?? null;
+  const home = source && holder !== null ? source.field.parsed(() => named(holder), '') : null;
   const listed = chosen ? [named(chosen)] : keys.cluster?.list().map((item) => item.parsed(named, 'cluster: north'));
-  const [first = named('local'), ...others] = listed ?? [];
-  const { axes, warnings } = readAxes(keys, folder);
+  const [first = home ?? named('local'), ...others] = listed ?? [];
+  const patterns = patternsIn(keys.axes);
+  if (others.length > 0 && (home || keys.script || patterns.length > 0))
+    keys.cluster?.fail('a run with a script, or with files on a cluster, needs one cluster. Example: cluster: north');
+  if (home && home !== first) source?.field.fail(`it lies on ${home.name}, so it cannot run on ${first.name}.`);
+  const directory = keys.directory?.matching(singleLine, 'is not a path', 'directory: ~/analysis') ?? null;
+  return { fileName, keys, first, others, source, patterns, directory };
+}
+
+/** What must be read, here or on the cluster, before the run file can be. */
+export function needsOf(runFile: RunFile, clusters: readonly ClusterConfig[], chosen?: string) {
+  const { first: cluster, source, patterns, directory } = outline(runFile, clusters, chosen);
+  return { cluster, source, patterns, directory };
+}
+
+/** Of its script or list, if it names one. */
+export function workPathOf({ file, folder, text }: RunFile): string | null {
+  const root = parseYaml(text, file ?? 'run file');
+  return workSourceOf(root, root.keys(runKeys, smallest), folder)?.at?.path ?? null;
+}
+
+export interface Gathered {
+  work: WorkFile | null;
+  matches: Brought['matches'];
+}
+
+/** The spec for each cluster that the file allows. `chosen` is a cluster given on the command line, which wins. */
+export function readRunFile(
+  runFile: RunFile,
+  clusters: readonly ClusterConfig[],
+  chosen?: string,
+  { work, matches }: Gathered = { work: null, matches: new Map() },
+) {
+  const { folder, text } = runFile;
+  const { fileName, keys, first, others, source, directory } = outline(runFile, clusters, chosen);
+  const script = work?.script ? { ...work, script: work.script } : null;
+  const list = work && !script ? listedWork(work) : null;
+  const array = script?.script.directives.array;
+  const ownAxis = list?.axis ?? (array && taskAxis(array.tasks));
+  const own = source && ownAxis ? { axis: ownAxis, field: source.field, mayBeOverruled: !list } : null;
+  const { axes, warnings } = readAxes(keys, folder, { matches, own });
   if (keys.groupBy) keys.jobs?.fail('give either groupBy or jobs. Example: groupBy: 10');
   const common = {
-    name: required('name').matching(
-      /^[^\p{Cc}]{1,200}$/u,
-      'is not one line of up to 200 characters',
-      'name: tos-anomaly',
-    ),
+    name:
+      keys.name?.matching(/^[^\p{Cc}]{1,200}$/u, 'is not one line of up to 200 characters', 'name: tos-anomaly') ??
+      shortened(printable(script?.script.directives.name ?? stemOf(work?.name ?? '')), 200),
     upload: readUploads(keys.upload, folder),
-    directory: keys.directory?.matching(singleLine, 'is not a path', 'directory: ~/analysis') ?? null,
+    directory: directory ?? work?.folder ?? null,
     setup: keys.setup?.text('setup: module load R') ?? '',
-    command: required('command').matching(/\S/, 'is empty', 'command: Rscript model.R'),
+    command: keys.command?.matching(/\S/, 'is empty', 'command: Rscript model.R') ?? list?.command ?? work?.text ?? '',
     axes,
-    maxRunning: keys.maxRunning?.count('maxRunning: 64', 1_000_000) ?? null,
+    maxRunning: keys.maxRunning?.count('maxRunning: 64', 1_000_000) ?? array?.throttle ?? null,
     grouping: keys.jobs
       ? { jobs: keys.jobs.count('jobs: 50', 1_000_000) }
       : keys.groupBy
@@ -145,9 +187,15 @@ export function readRunFile({ file, folder, text }: RunFile, clusters: readonly 
     outputs: readOutputs(keys.outputs, axes),
   };
   const on = (cluster: ClusterConfig): { cluster: ClusterConfig; spec: RunSpec } => {
-    const spec = { ...common, ...readResources(keys.resources, cluster.resources, axes) };
+    const spec: RunSpec = {
+      ...common,
+      ...(script
+        ? scriptSpec(script, keys, axes, cluster.resources)
+        : readResources(keys.resources, cluster.resources, axes)),
+    };
     const doubts = runWarnings({ name: fileName, text, keys }, spec, cluster);
-    return { cluster, spec: { ...spec, warnings: [...warnings, ...doubts] } };
+    const all = [...(spec.warnings ?? list?.warnings ?? []), ...warnings, ...doubts];
+    return { cluster, spec: { ...spec, warnings: all } };
   };
   return [on(first), ...others.map(on)] as const;
 }

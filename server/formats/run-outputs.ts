@@ -1,5 +1,6 @@
 /** The `outputs` of a run file. */
 import { type Axis, filledIn, membersOf, totalChunks } from '../model/run/axes';
+import { nameOfChunk } from '../model/run/names';
 import { chunkFileName } from '../model/run/outputs';
 import type { Output } from '../model/run/run';
 import { readTemplate } from './resources';
@@ -12,7 +13,9 @@ function checkDistinct(field: Field, axes: Axis[], verb: string, nameOf: (chunk:
   for (let chunk = 1; chunk <= totalChunks(axes); chunk++) {
     const name = nameOf(chunk);
     if (owners.has(name))
-      field.fail(`chunks ${owners.get(name)} and ${chunk} would both be ${verb} ${name}. Example: ${example}`);
+      field.fail(
+        `chunks ${nameOfChunk(axes, owners.get(name) ?? 1)} and ${nameOfChunk(axes, chunk)} would both be ${verb} ${name}. Example: ${example}`,
+      );
     owners.set(name, chunk);
   }
 }
@@ -23,7 +26,8 @@ function readKeep(field: Field, axes: Axis[]): string {
   const template = readTemplate(field, axes, example);
   const pathOf = (chunk: number) => {
     const path = filledIn(template, axes, chunk);
-    if (path.split('/').includes('..')) field.fail(`chunk ${chunk} would be kept as ${path}, which leaves its folder.`);
+    if (path.split('/').includes('..'))
+      field.fail(`chunk ${nameOfChunk(axes, chunk)} would be kept as ${path}, which leaves its folder.`);
     return path;
   };
   checkDistinct(field, axes, 'kept as', pathOf, example);

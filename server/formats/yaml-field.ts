@@ -5,7 +5,7 @@ import { badInput, messageOf, UserError } from '../model/errors';
 import { nearest } from '../model/text';
 import { formatSize, mebibyte } from '../model/units';
 
-const maxFileBytes = 10 * mebibyte;
+export const maxFileBytes = 10 * mebibyte;
 
 export const singleLine = /^[^\p{Cc}]+$/u;
 
@@ -210,6 +210,10 @@ export function readText(file: string): string {
     const missing = (error as NodeJS.ErrnoException).code === 'ENOENT';
     throw badInput(`${file} cannot be read: ${missing ? 'there is no such file' : messageOf(error)}.`);
   }
+  return textOf(bytes, file);
+}
+
+export function textOf(bytes: Buffer, file: string): string {
   // How a zip file, such as .xlsx and .ods, and the older .xls begin.
   if (/^(?:504b0304|d0cf11e0)/.test(bytes.toString('hex', 0, 4)))
     throw badInput(`${file} is a workbook or an archive, and not text. Save it as CSV ("CSV UTF-8" in Excel).`);

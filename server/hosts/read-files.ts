@@ -48,11 +48,15 @@ export async function readFiles(host: Host, paths: readonly string[], maxBytes: 
   return files;
 }
 
+/** A bash function that prints the end of a file's text, and then a NUL. A file that is empty or gone costs no process. */
+export const endOf = (bytes = 4096) =>
+  `end_of() { [ ! -s "$1" ] || tail -c ${bytes} "$1" 2>/dev/null | LC_ALL=C tr -d '\\0'; printf '\\0'; }`;
+
 /** The end of each text file; nothing for one that is gone. */
-export async function readEnds(host: Host, paths: readonly string[], bytes = 4096): Promise<string[]> {
+export async function readEnds(host: Host, paths: readonly string[], bytes?: number): Promise<string[]> {
   const ends: string[] = [];
   for (const batch of batches(paths, 100)) {
-    const script = `for file in ${batch.map(quote).join(' ')}; do tail -c ${bytes} "$file" 2>/dev/null | LC_ALL=C tr -d '\\0'; printf '\\0'; done`;
+    const script = `${endOf(bytes)}\nfor file in ${batch.map(quote).join(' ')}; do end_of "$file"; done`;
     ends.push(...(await host.must(script)).stdout.toString().split('\0').slice(0, batch.length));
   }
   return ends;

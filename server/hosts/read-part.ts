@@ -2,8 +2,8 @@ import { quote } from '../model/text';
 import type { LogView } from '../model/api/views';
 import type { Host } from './host';
 
-const tailBytes = 64 * 1024;
-const maxBytes = 1024 * 1024;
+export const tailBytes = 64 * 1024;
+export const maxBytes = 1024 * 1024;
 
 const continues = (byte: number | undefined) => byte !== undefined && (byte & 0xc0) === 0x80;
 
@@ -38,9 +38,13 @@ export async function readPart(
   if (stdout.length === 0) return { text: '', from: 0, to: 0, size: null };
   const headerEnd = stdout.indexOf('\n');
   const [size = 0, start = 0] = stdout.toString('latin1', 0, headerEnd).split(' ').map(Number);
-  const bytes = stdout.subarray(headerEnd + 1);
+  return asText(stdout.subarray(headerEnd + 1), start, size, from === undefined);
+}
+
+/** Leaves out a character that is cut at the end, and one at the start if that `mayBeCut`. */
+export function asText(bytes: Buffer, start: number, size: number, mayBeCut: boolean): LogView {
   let skipped = 0;
-  while (from === undefined && start > 0 && skipped < 3 && continues(bytes[skipped])) skipped++;
+  while (mayBeCut && start > 0 && skipped < 3 && continues(bytes[skipped])) skipped++;
   const end = Math.max(skipped, bytes.length - unfinishedBytes(bytes));
   return { text: bytes.toString('utf8', skipped, end), from: start + skipped, to: start + end, size };
 }

@@ -42,6 +42,10 @@ export function formatRanges(numbers: Iterable<number>): string {
     .join(',');
 }
 
+/** Reads back what `formatRanges` wrote. */
+export const rangesIn = (text: string): Range[] =>
+  [...text.matchAll(/(\d+)(?:-(\d+))?/g)].map(([, from, to = from]) => [Number(from), Number(to)]);
+
 /** Reads a user's `1-4,7` into ascending chunk numbers, each once. */
 export function parseChunkList(text: string, total: number): number[] {
   const chosen = new Uint8Array(total + 1);

@@ -66,3 +66,11 @@ export const csvLine = (cells: readonly Cell[]) => `${cells.map(csvCell).join()}
 
 /** Ends it with one full stop. */
 export const sentence = (text: string) => text.replace(/\.?\s*$/, '.');
+
+const collator = new Intl.Collator('en', { numeric: true });
+
+/** For sorting: `a2` before `a10`, and numbers such as `-5`, `0.25` and `1e-3` by their value, before all words. */
+export function naturally(a: string, b: string): number {
+  const [x = 0, y = 0] = [a, b].map((text) => (/^-?[\d.]+(?:e[+-]?\d+)?$/i.test(text) ? Number(text) : Number.NaN));
+  return Number(Number.isNaN(x)) - Number(Number.isNaN(y)) || x - y || collator.compare(a, b);
+}

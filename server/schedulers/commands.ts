@@ -1,12 +1,15 @@
 /** What the schedulers that are driven through shell commands have in common. */
+import { setImmediate as breathe } from 'node:timers/promises';
 import type { TextAnswer } from '../hosts/host';
 import { HostError } from '../hosts/link';
-import type { JobRef } from '../model/cluster/job';
+import { type Job, jobLabel, type JobRef } from '../model/cluster/job';
 import { batches, groupBy } from '../model/lists';
 import { type Range, toRanges } from '../model/ranges';
 import { oneLine, quote } from '../model/text';
 import { mebibyte } from '../model/units';
-import type { Exec } from './scheduler';
+import type { ArrayRequest, Exec } from './scheduler';
+
+const pieceLength = 100_000;
 
 export const setupHint =
   'If it needs a module or a profile, add that to the cluster in config.yaml. Example: setup: module load sge';
@@ -43,6 +46,26 @@ export function unreadable(command: string, output: string): HostError {
   return new HostError(`${command} gave an answer that cannot be read: ${oneLine(output.slice(0, 200)) || 'nothing'}`);
 }
 
+/** Reads a long answer a piece at a time, so that the server goes on answering. Each piece begins where `start` matches. */
+export async function inPieces<Item>(output: string, start: RegExp, read: (piece: string) => Item[]): Promise<Item[]> {
+  const next = new RegExp(start.source, 'gm');
+  const pieces: Item[][] = [];
+  let from = 0;
+  do {
+    if (from > 0) await breathe();
+    next.lastIndex = from + pieceLength;
+    const to = next.exec(output)?.index ?? output.length;
+    pieces.push(read(output.slice(from, to)));
+    from = to;
+  } while (from < output.length);
+  return pieces.flat();
+}
+
+/** Accounting has a record for each start of a job. Ids are reused, so the name is part of what tells jobs apart. */
+export const lastOfEach = (records: readonly Job[]) => [
+  ...new Map(records.map((job) => [`${jobLabel(job)} ${job.name}`, job])).values(),
+];
+
 /** Quoted arguments that name the jobs, a range of tasks each, in groups that fit any command line. */
 export function jobArguments(jobs: readonly JobRef[], nameRange: (id: string, range: Range) => string): string[] {
   const words = [...groupBy(jobs, (job) => job.id)].flatMap(([id, group]) => {
@@ -52,10 +75,10 @@ export function jobArguments(jobs: readonly JobRef[], nameRange: (id: string, ra
   return [...batches(words.map(quote), 200)].map((batch) => batch.join(' '));
 }
 
-/** Runs a command for each item, in bounded batches, and gives those for which it succeeded. */
-export async function thoseThatSucceed<Item>(exec: Exec, items: readonly Item[], call: (item: Item) => string) {
+/** Runs the command of each item that has one, in bounded batches, and gives those for which it succeeded. */
+export async function thoseThatSucceed<Item>(exec: Exec, items: readonly Item[], call: (item: Item) => string | null) {
   const succeeded: Item[] = [];
-  for (const batch of batches(items, 100)) {
+  for (const batch of batches(items.filter(call), 100)) {
     const { stdout } = await exec(batch.map((item, i) => `{ ${call(item)}; } >&2 && echo "ok ${i}"`).join('\n'));
     succeeded.push(...batch.filter((_, i) => stdout.includes(`ok ${i}\n`)));
   }
@@ -85,6 +108,10 @@ export function writeClock(seconds: number): string {
     .map((part) => String(Math.floor(part)).padStart(2, '0'))
     .join(':');
 }
+
+/** `1-4,7` */
+export const taskList = ({ size, numbers = [[1, size]] }: ArrayRequest) =>
+  numbers.map(([from, to]) => (from === to && numbers.length > 1 ? from : `${from}-${to}`)).join();
 
 /** `7,8,14-17:1,60-100:10%2` */
 export function expandTasks(list: string): number[] {

@@ -24,7 +24,7 @@ export interface Figure {
 export const flaggedNumber = ({ extra }: Resources, pattern: RegExp) =>
   Number([...extra.join(' ').matchAll(pattern)].at(-1)?.[1]) || null;
 
-/** Fills in what the flags ask for. They come after ours in the script, and so win. */
+/** Fills in what the flags ask for. They come after ours in the script, and so win, unless they are scaled. */
 export function withFigures(figures: readonly Figure[], typed: Resources): Resources {
   let resources = typed;
   for (const resource of typed.extra.length > 0 ? limits : []) {
@@ -34,12 +34,16 @@ export function withFigures(figures: readonly Figure[], typed: Resources): Resou
       return amount ? { amount: amount * (figure.times?.(typed) ?? 1), role: figure.role } : [];
     });
     const ours = resource === 'memoryBytes' ? (typed.memoryBytes ?? typed.memoryHardBytes) : typed.timeSeconds;
-    const leading = found.find(({ role }) => !role) ?? found.find(({ role }) => ours === null && role === 'further');
+    const isScaled = resource === 'memoryBytes' && typed.scalesExtra;
+    const leading =
+      found.find(({ role }) => !role) ??
+      found.find(({ role }) => (ours === null || isScaled) && role === 'further') ??
+      found.find(() => isScaled);
     const amount = leading?.amount ?? ours;
     if (found.length === 0 || amount === null) continue;
     resources = {
       ...resources,
-      [resource]: amount,
+      [resource]: isScaled ? ours : amount,
       ...(leading && resource === 'memoryBytes' && { memoryHardBytes: null }),
       inExtra: { ...resources.inExtra, [resource]: { amount, isAlone: leading !== undefined } },
     };

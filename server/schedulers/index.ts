@@ -15,6 +15,10 @@ export const schedulerKinds: readonly SchedulerKind[] = [slurm, lsf, pbs, torque
 
 export const schedulerNames = schedulerKinds.map(({ name }) => name);
 
+/** Those that a cluster may have, by its `scheduler` in config.yaml. */
+export const dialectsOf = (scheduler = 'auto') =>
+  schedulerKinds.flatMap(({ name, scripts }) => (scripts && [name, 'auto'].includes(scheduler) ? scripts : []));
+
 export interface Opened {
   scheduler: Scheduler;
   label: string;
@@ -25,7 +29,10 @@ export interface Opened {
  * jobs would then be looked for in another, and taken for lost.
  */
 export async function openScheduler(exec: Exec, cluster: ClusterConfig, home: Home): Promise<Opened> {
-  const open = async (kind: SchedulerKind) => ({ scheduler: await kind.open(exec, cluster, home), label: kind.label });
+  const open = async (kind: SchedulerKind) => ({
+    scheduler: Object.assign(await kind.open(exec, cluster, home), { scripts: kind.scripts }),
+    label: kind.label,
+  });
   const named = schedulerKinds.find(({ name }) => name === cluster.scheduler);
   if (named) return open(named);
   const probed = schedulerKinds.filter(({ probe }) => probe !== null);

@@ -3,8 +3,13 @@ import type { TextAnswer } from '../hosts/host';
 import type { Request } from '../model/run/resources';
 import type { ClusterConfig } from '../model/cluster/config';
 import type { Ending, Job, JobRef, Order } from '../model/cluster/job';
+import type { Origin } from '../model/cluster/origin';
+import type { Range } from '../model/ranges';
+import type { Numbering } from '../model/run/task-numbers';
+import type { ScriptDialect } from '../model/run/directives';
 import type { Resources } from '../model/run/run';
 import type { Home } from '../system/paths';
+import type { AgainRules } from './again/rules';
 import type { Figure } from './figures';
 
 /** Runs bash in the user's login environment on the cluster. */
@@ -13,6 +18,12 @@ export type Exec = (script: string) => Promise<TextAnswer>;
 export interface ArrayRequest {
   name: string;
   size: number;
+  /** Of its tasks, where they are not 1 to `size`. */
+  numbers?: Range[];
+  /** It is one job, with no task number. */
+  plain?: boolean;
+  /** It runs a batch script of the user's. */
+  isScript?: boolean;
   throttle: number | null;
   resources: Resources;
 }
@@ -39,6 +50,13 @@ export interface ScriptParts {
 export type SubmitReply =
   { kind: 'accepted'; jobId: string } | { kind: 'refused' | 'busy' | 'unclear'; message: string };
 
+/** How a job that was submitted by hand is submitted again. */
+export interface Again {
+  rules: AgainRules;
+  /** Runs bash that ends as the submit command does. */
+  send(script: string): Promise<SubmitReply>;
+}
+
 /** No job of interest started, or ended, before these times. Each scheduler uses the one that it can filter by. */
 export interface Window {
   startedAfter: number;
@@ -48,10 +66,28 @@ export interface Window {
 export interface JobDetails {
   /** Why it waits or is in error. */
   reason: string | null;
-  /** The absolute paths of its output and, if that is another file, its errors. `{task}` stands for a task's number. */
-  logs: string[];
+  origin?: Origin;
+  /** What it asked for, where the listing does not tell. */
+  memoryBytes?: number | null;
   /** Its array has a limit on running tasks. Told only where a gap would lift that. */
   isThrottled?: boolean;
+}
+
+/** Asks about many jobs in one call. */
+export interface Inspection {
+  /** The most jobs for one call. */
+  limit: number;
+  /** It tells only of scripts, so a job whose script is known needs none. */
+  isForScripts?: boolean;
+  /** By id. A job that the scheduler has forgotten is left out. */
+  of(jobs: readonly Job[]): Promise<Map<string, JobDetails>>;
+}
+
+export interface ListOptions {
+  /** For a scheduler with `listsHistory`. */
+  endedAfter?: number;
+  /** Is told of each scheduler command after the first. */
+  onFurtherCall?: () => void;
 }
 
 /** Over the nodes that are up. */
@@ -69,12 +105,22 @@ export interface Scheduler {
   readonly isPrivate?: boolean;
   /** An ending in a listing is as good as accounting's. */
   readonly listsEndings?: boolean;
+  /** For how long a job stays in the listing after its end, at least. */
+  readonly listsEndedForMs?: number;
+  /** Its listing has all that accounting knows of the jobs that ended after a given time. */
+  readonly listsHistory?: boolean;
   /** Its figure for peak memory may include the page cache, which any job that writes files fills. */
   readonly peakCountsCache: boolean;
-  /** The scheduler refuses an array of one task, so `submit` makes it a plain job. */
+  /** The scheduler refuses an array of one task, so that is sent as a plain job. */
   readonly singleIsPlain: boolean;
   /** The most tasks in one array. */
   readonly arrayLimit: number;
+  /** Where a task's real number matters to what runs in it: which numbers an array can have. */
+  numbering?(job: { resources: Resources; isScript: boolean }): Numbering | null;
+  /** Its kind's, which `openScheduler` adds. */
+  readonly scripts?: ScriptDialect;
+  /** The text of the files from which a plain submission in this folder would take default options. */
+  defaultOptions?(folder: string | null): Promise<string>;
   /** Its flags that ask for memory or time. */
   readonly figures?: readonly Figure[];
   /** An array's throttle holds only while its queued tasks are one unbroken range. */
@@ -85,7 +131,7 @@ export interface Scheduler {
    */
   readonly submitTrial?: string;
   /** All of the user's live jobs, and any ended ones that the scheduler still shows. */
-  list(): Promise<Job[]>;
+  list(options?: ListOptions): Promise<Job[]>;
   /** From accounting: the last record of each of the user's jobs. Null on a site that keeps none. */
   finished(window: Window): Promise<Job[] | null>;
   scriptParts(request: ArrayRequest, folder: string): ScriptParts;
@@ -101,8 +147,17 @@ export interface Scheduler {
   forbids?(order: Order, job: JobRef): string | null;
   /** Runs ended or stuck jobs again, and gives those that it could. Null in `request` leaves that as it was. */
   requeue?(jobs: readonly Job[], request: Request): Promise<Job[]>;
+  /** What `requeue` runs for this job. Null where a requeue cannot give it that request. */
+  requeueCommand?(job: Job, request: Request): string | null;
+  readonly again?: Again;
   /** What a listing does not say about one job. Nothing, once the scheduler has forgotten it. */
   inspect(job: JobRef): Promise<JobDetails>;
+  /** Left out where the listing tells all that there is to know of a submission. */
+  readonly inspection?: Inspection;
+  /** Asks accounting, or the job's report, for what `origin` lacks. Null if there is nothing. */
+  recall?(job: Job, origin: Origin): Promise<Origin | null>;
+  /** Adds what follows from all that is known of a job so far. It asks nothing. */
+  infer?(job: Job, origin: Origin): Origin;
   slots(): Promise<Slots>;
   /** Finds the scheduler's own verdict in what it wrote to a job's output. */
   readNotice?(output: string): Ending | null;
@@ -116,5 +171,7 @@ export interface SchedulerKind {
   probe: string | null;
   /** What `open` throws where its commands are installed, and no cluster is set up for them. */
   unconfigured?: RegExp;
+  /** How it reads batch scripts, if it has directives of its own. */
+  scripts?: ScriptDialect;
   open(exec: Exec, cluster: ClusterConfig, home: Home): Promise<Scheduler>;
 }

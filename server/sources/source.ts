@@ -1,13 +1,15 @@
 /** What every kind of run that can be adopted offers. A source gives evidence, and never a verdict. */
 import type { z } from 'zod';
 import type { Host } from '../hosts/host';
+import type { AgainChoice } from '../model/api/again-views';
 import type { ActionResult } from '../model/api/views';
 import type { ChunkEvidence } from '../model/attempt/adopted';
 import type { AdoptedAttempt, Outcome, Place } from '../model/attempt/attempt';
-import type { Action } from '../model/attempt/states';
+import type { Action, ResumePart } from '../model/attempt/states';
 import type { ClusterConfig } from '../model/cluster/config';
 import type { Ending, JobRef } from '../model/cluster/job';
 import type { KnownJob } from '../model/cluster/known-job';
+import type { Submission } from '../model/cluster/submission';
 import type { Axis } from '../model/run/axes';
 import type { Result } from '../model/run/collection';
 import type { Request } from '../model/run/resources';
@@ -16,8 +18,14 @@ import type { Stall } from '../model/run/stall';
 import type { Entry, FolderReader } from './folder-reader';
 
 /** What an action reached, and what the user should know of the rest. */
-export interface Reached<Item> extends Pick<ActionResult, 'note' | 'byHand'> {
+export interface Reached<Item> extends Pick<ActionResult, 'note' | 'again' | 'isUnsure'> {
   reached: Item[];
+}
+
+/** All that the user has said of a resume, besides what it is for. */
+export interface Wish extends Request {
+  part?: ResumePart;
+  choice?: AgainChoice;
 }
 
 /** The user's jobs on the run's cluster, as of the last good poll. */
@@ -30,8 +38,10 @@ export interface Jobs {
   /** Where the job writes, if the scheduler has been asked already. */
   knownLogs(job: KnownJob): string[] | null;
   logsOf(job: KnownJob): Promise<string[]>;
+  /** The folder and the words of the job's submit command, as far as they are known. Of a live job, it may ask. */
+  wordsOf(job: KnownJob): Promise<Partial<Submission>>;
   /** Does what the scheduler allows, and says what it did not. */
-  act(action: Action, jobs: readonly KnownJob[], request: Request): Promise<Reached<KnownJob>>;
+  act(action: Action, jobs: readonly KnownJob[], wish: Wish): Promise<Reached<KnownJob>>;
 }
 
 /** What a source may use of a cluster. Each run has its own, which lasts from look to look. */
@@ -60,8 +70,8 @@ export type SourceRun<Origin> = Omit<Run, 'origin'> & { origin: Origin };
 
 export type Definition<Origin> = Pick<SourceRun<Origin>, 'folder' | 'origin' | 'spec'> & Partial<Pick<Run, 'spent'>>;
 
-/** The end of `log` is read if the chunk turns out to have failed. */
-export type ChunkFiles = ChunkEvidence & { log?: Entry };
+/** The end of `log` is read if the chunk turns out to have failed. `earlier` are the tries before, oldest first. */
+export type ChunkFiles = ChunkEvidence & { log?: Entry; earlier?: ChunkEvidence[] };
 
 export interface RunEvidence<Origin> {
   /** In the order of the chunks. One that is left out stays as it is. */
@@ -102,8 +112,10 @@ export interface SourceKind<Origin = unknown> {
     context: SourceContext,
     action: Action,
     chunks: Chosen,
-    request: Request,
+    wish: Wish,
   ): Promise<Reached<number>>;
+  /** A resume leaves it to the cluster's board to run a chunk's job again. */
+  runsJobsAgain?: boolean;
   /** Its states come from files as well, so it is looked at between polls. */
   readsFiles: boolean;
   /** Which outputs a run has shows only with its first result. */

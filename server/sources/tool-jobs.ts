@@ -4,8 +4,8 @@ import type { AdoptedAttempt, JobInfo } from '../model/attempt/attempt';
 import type { Action } from '../model/attempt/states';
 import { type JobRef, jobLabel } from '../model/cluster/job';
 import { isInQueue, type KnownJob } from '../model/cluster/known-job';
-import { noRequest, type Request } from '../model/run/resources';
-import type { Chosen, Jobs, Reached } from './source';
+import { noRequest } from '../model/run/resources';
+import type { Chosen, Jobs, Reached, Wish } from './source';
 
 export const notSubmitted: ChunkEvidence = { info: null, stage: 'waiting' };
 
@@ -40,12 +40,12 @@ export async function actOnChunks(
   jobs: Jobs,
   action: Action,
   chosen: readonly [chunk: number, job: KnownJob][],
-  request: Request = noRequest,
+  wish: Wish = noRequest,
 ): Promise<Reached<number>> {
   if (chosen.length === 0) return { reached: [] };
   const keyOf = (job: KnownJob) => `${jobLabel(job)} ${job.name}`;
   const distinct = new Map(chosen.map(([, job]) => [keyOf(job), job]));
-  const result = await jobs.act(action, [...distinct.values()], request);
+  const result = await jobs.act(action, [...distinct.values()], wish);
   const reached = new Set(result.reached.map(keyOf));
   return { ...result, reached: [...new Set(chosen.flatMap(([chunk, job]) => (reached.has(keyOf(job)) ? chunk : [])))] };
 }

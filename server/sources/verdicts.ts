@@ -5,7 +5,7 @@ import { readLogSigns } from '../model/attempt/log-signs';
 import type { FolderReader } from './folder-reader';
 import type { ChunkFiles } from './source';
 
-export type JudgedChunk = ChunkVerdict & Pick<ChunkEvidence, 'info' | 'measured'>;
+export type JudgedChunk = ChunkVerdict & Pick<ChunkEvidence, 'info' | 'measured'> & { earlier?: JudgedChunk[] };
 
 /** Only the logs of failures are read, and those chunks are judged again with them. */
 export async function judgeChunks(
@@ -13,10 +13,11 @@ export async function judgeChunks(
   files: FolderReader,
   circumstances: Circumstances,
 ): Promise<(JudgedChunk | undefined)[]> {
-  const verdictOn = (evidence: ChunkEvidence): JudgedChunk => ({
+  const verdictOn = (evidence: ChunkFiles): JudgedChunk => ({
     ...reconcileAdopted(evidence, circumstances),
     info: evidence.info,
     measured: evidence.measured,
+    earlier: evidence.earlier?.map(verdictOn),
   });
   const first = chunks.map((chunk) => chunk && verdictOn(chunk));
   const logs = chunks.map((chunk, i) => (first[i]?.state === 'failed' ? chunk?.log : undefined));

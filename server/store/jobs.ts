@@ -1,20 +1,29 @@
-import type { Job, JobKey } from '../model/cluster/job';
+import type { JobKey } from '../model/cluster/job';
 import { isSettled, type KnownJob, outcomeOfJob } from '../model/cluster/known-job';
 import type { ChunkState } from '../model/attempt/states';
 import type { Clock } from '../system/clock';
 import type { Database, Value } from '../system/sqlite';
+import { JobFeed } from './job-feed';
+import { OriginStore } from './origins';
+import { RerunStore } from './reruns';
 
-const keptForMs = 30 * 86_400_000;
-
-type Identity = Pick<Job, 'id' | 'name'>;
+export const keptForMs = 30 * 86_400_000;
 
 /** The user's jobs on one cluster, which outlast the scheduler's own memory. */
 export class JobStore {
+  readonly feed: JobFeed;
+  readonly origins: OriginStore;
+  readonly reruns: RerunStore;
+
   constructor(
     private readonly database: Database,
     private readonly cluster: string,
     private readonly clock: Clock,
-  ) {}
+  ) {
+    this.feed = new JobFeed(database, cluster);
+    this.origins = new OriginStore(database, cluster);
+    this.reruns = new RerunStore(database, cluster);
+  }
 
   save(jobs: readonly KnownJob[]): void {
     if (jobs.length === 0) return;
@@ -28,6 +37,7 @@ export class JobStore {
         );
       }
     });
+    this.feed.noteSaved(jobs);
   }
 
   forgetOld(): void {
@@ -36,7 +46,8 @@ export class JobStore {
       this.cluster,
       this.clock.now() - keptForMs,
     );
-    this.database.run('delete from job_logs where (cluster, id, name) not in (select cluster, id, name from jobs)');
+    this.origins.forgetUnused();
+    this.reruns.forgetUnused();
   }
 
   get({ id, name, task }: JobKey): KnownJob | undefined {
@@ -52,15 +63,28 @@ export class JobStore {
     return this.database.all(sql, this.cluster);
   }
 
-  /** Of the jobs that are known to have ended; 0 if there are none. */
-  lastEnd(): number {
-    const sql = 'select max(at) as at from jobs where cluster = ? and settled';
-    return this.database.all<{ at: number | null }>(sql, this.cluster)[0]?.at ?? 0;
+  /** Those whose logs have not been read for an error line. Oldest first. */
+  unreadFailures(): KnownJob[] {
+    return this.select(`state = 'failed' and json_type(data, '$.errorLine') is null order by at`);
+  }
+
+  /** Every job that ended before this time has been stored. Null before the first poll. */
+  completeUntil(): number | null {
+    const sql = 'select until from jobs_complete where cluster = ?';
+    return this.database.all<{ until: number }>(sql, this.cluster)[0]?.until ?? null;
+  }
+
+  saveCompleteUntil(time: number): void {
+    this.database.run('insert or replace into jobs_complete values (?, ?)', this.cluster, time);
   }
 
   /** A job, or every task of an array. */
   withId(id: string): KnownJob[] {
     return this.select('id = ? order by at', id);
+  }
+
+  named(name: string): KnownJob[] {
+    return this.select('name = ?', name);
   }
 
   /** `pattern` is a name with * and ?, or an id. Oldest first. */
@@ -89,23 +113,6 @@ export class JobStore {
     return this.database
       .all<{ state: ChunkState; count: number; data: string }>(sql, this.cluster, this.cluster, limit)
       .map(({ state, count, data }) => ({ state, count, job: JSON.parse(data) as KnownJob }));
-  }
-
-  /** Null if the scheduler has not been asked. */
-  logs({ id, name }: Identity): string[] | null {
-    const sql = 'select paths from job_logs where cluster = ? and id = ? and name = ?';
-    const [row] = this.database.all<{ paths: string }>(sql, this.cluster, id, name);
-    return row ? (JSON.parse(row.paths) as string[]) : null;
-  }
-
-  saveLogs({ id, name }: Identity, paths: readonly string[]): void {
-    this.database.run(
-      'insert or replace into job_logs values (?, ?, ?, ?)',
-      this.cluster,
-      id,
-      name,
-      JSON.stringify(paths),
-    );
   }
 
   private select(condition: string, ...values: Value[]): KnownJob[] {

@@ -125,4 +125,33 @@ export const migrations: readonly string[] = [
      primary key (path, run)
    ) without rowid;
    create index written_by_result on written (run, place);`,
+
+  `-- How each job or array was submitted, as JSON. Jobs with the same script share it.
+   create table scripts (hash text primary key, text text not null);
+   create table job_origins (
+     cluster text not null,
+     id text not null,
+     name text not null,
+     data text not null,
+     script text,
+     primary key (cluster, id, name)
+   ) without rowid;
+   create index jobs_by_output on job_logs (cluster, json_extract(paths, '$[0]'));
+   create index jobs_by_errors on job_logs (cluster, json_extract(paths, '$[1]'));
+
+   -- Every job that ended before this time is in the table of jobs.
+   create table jobs_complete (cluster text primary key, until integer not null) without rowid;
+
+   -- Each submission that runs a job again, from before it is sent.
+   create table reruns (
+     cluster text not null,
+     key text not null,
+     name text not null,
+     follows text not null,
+     id text,
+     state text not null,
+     data text not null,
+     primary key (cluster, key)
+   );
+   create index reruns_by_job on reruns (cluster, state, id);`,
 ];

@@ -10,6 +10,8 @@ export function chartHandlers(engine: Engine): Handlers<typeof chartRoutes> {
     'GET /runs/{id}/figure': ({ params, query }) => figureOfChunks(engine.runs.find(params.id), query.figure),
     'GET /runs/{id}/against': ({ params, query }) =>
       against(engine.runs.find(params.id), query.figure, query.axis, query.series),
-    'GET /runs/{id}/csv': async ({ params }) => ({ text: await chunksAsCsv(engine.runs.find(params.id)) }),
+    'GET /runs/{id}/csv': async ({ params, query }) => ({
+      text: await chunksAsCsv(engine.runs.find(params.id), query),
+    }),
   };
 }

@@ -2,11 +2,16 @@ import type { Engine } from '../../engine/engine';
 import { chunkDetail, chunkPage } from '../../engine/views/chunks';
 import { readLog, readScript } from '../../engine/views/files';
 import type { chunkRoutes } from '../../model/api/routes/chunks';
+import { chooseOneChunk } from '../../model/run/where';
 import type { Handlers } from './handler';
 
 export function chunkHandlers(engine: Engine): Handlers<typeof chunkRoutes> {
   return {
     'GET /runs/{id}/chunks': ({ params, query }) => chunkPage(engine.runs.find(params.id), query),
+    'GET /runs/{id}/chunk': ({ params, query }) => {
+      const tracked = engine.runs.find(params.id);
+      return chunkDetail(tracked, chooseOneChunk(tracked.run.spec.axes, query.where), engine.home);
+    },
     'GET /runs/{id}/chunks/{index}': ({ params }) =>
       chunkDetail(engine.runs.find(params.id), params.index, engine.home),
     'GET /runs/{id}/chunks/{index}/log': ({ params, query }) =>

@@ -1,6 +1,7 @@
 import { examine } from '../../engine/clusters/doctor';
 import type { Engine } from '../../engine/engine';
 import { saveCluster, typedSettings } from '../../formats/config-file';
+import { listFolder } from '../../hosts/list-folder';
 import type { clusterRoutes } from '../../model/api/routes/clusters';
 import { badInput } from '../../model/errors';
 import { schedulerKinds, schedulerNames } from '../../schedulers';
@@ -19,6 +20,11 @@ export function clusterHandlers(engine: Engine): Handlers<typeof clusterRoutes> 
       return engine.clusters.views();
     },
     'GET /schedulers': () => schedulerKinds.map(({ name, label }) => ({ name, label })),
+    'POST /folder': async ({ body: { cluster, path } }) => {
+      if (cluster === undefined) return listFolder((await named('local')).remote.here, path, 'this machine');
+      const { connection, host } = await asked(cluster);
+      return connection.onBehalf(() => listFolder(host, path, cluster));
+    },
     'GET /clusters/{name}/settings': ({ params }) => typedSettings(engine.home, params.name),
     'POST /clusters/{name}/settings': async ({ params, body }) => {
       saveCluster(engine.home, schedulerNames, params.name, body);

@@ -6,6 +6,7 @@ import { profile } from '../../engine/views/profile';
 import { failureGroups, runView } from '../../engine/views/run';
 import { timing } from '../../engine/views/timing';
 import type { runRoutes } from '../../model/api/routes/runs';
+import { chooseChunks } from '../../model/run/where';
 import { packageFile } from '../../system/paths';
 import type { Handlers } from './handler';
 
@@ -21,9 +22,8 @@ export function runHandlers(engine: Engine): Handlers<typeof runRoutes> {
     },
     'GET /runs/{id}': ({ params, query }) => {
       const tracked = engine.runs.find(params.id);
-      const withChunks = query.chunks === 'true';
-      const chunks = withChunks ? Array.from(tracked.cells, (_, i) => chunkView(tracked, i + 1)) : undefined;
-      return { ...runView(tracked, home), chunks };
+      const chosen = query.chunks === 'true' ? chooseChunks(tracked.run.spec.axes, query) : undefined;
+      return { ...runView(tracked, home), chunks: chosen?.map((chunk) => chunkView(tracked, chunk)) };
     },
     'GET /runs/{id}/grid': ({ params }) => engine.publisher.snapshot(engine.runs.find(params.id)),
     'GET /runs/{id}/failures': ({ params }) => failureGroups(engine.runs.find(params.id)),

@@ -57,10 +57,12 @@ export function checkOrder(index: MergedVariable, strings: readonly string[], wo
       `The coordinate "${name}" ${what}${units && ` (${units})`}. The chunks are joined as they are.`,
     );
 
+  const named = (chunk = 1) => workshop.findings.named(chunk);
   const firstIn = new Map<Value, number | undefined>();
   for (const { chunk, values } of stretches) {
     const again = values.find((value) => firstIn.has(value) && !Number.isNaN(value));
-    if (again !== undefined) return void warn(`repeats: chunks ${firstIn.get(again)} and ${chunk} both have ${again}`);
+    if (again !== undefined)
+      return void warn(`repeats: ${named(firstIn.get(again))} and ${named(chunk)} both have ${again}`);
     for (const value of values) firstIn.set(value, chunk);
   }
   const way = numbers && [1, -1].find((one) => stretches.every(({ values }) => goes(values, one)));
@@ -68,7 +70,7 @@ export function checkOrder(index: MergedVariable, strings: readonly string[], wo
     const joint = [...(stretches[i - 1]?.values.slice(-1) ?? []), ...values.slice(0, 1)];
     if (!goes(joint, way || 1))
       return void warn(
-        `turns back: chunk ${stretches[i - 1]?.chunk} ends at ${joint[0]}, and chunk ${chunk} begins at ${joint[1]}`,
+        `turns back: ${named(stretches[i - 1]?.chunk)} ends at ${joint[0]}, and ${named(chunk)} begins at ${joint[1]}`,
       );
   }
 }

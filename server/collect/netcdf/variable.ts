@@ -96,7 +96,7 @@ export class JoinedVariable {
         if (!usual || this.digestOf(variable) === this.digestOf(usual.variable)) continue;
         findings.misfit(
           chunk,
-          `has other values of "${this.name}" than chunk ${usual.chunk}, which lies beside it along "${across}". Give them the same "${this.name}", or join them along it`,
+          `has other values of "${this.name}" than ${findings.named(usual.chunk)}, which lies beside it along "${across}". Give them the same "${this.name}", or join them along it`,
         );
       }
     }

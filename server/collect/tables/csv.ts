@@ -145,7 +145,7 @@ export const csv: Format = async (workshop) => {
   findings.noteEmpty(empty);
   if (inUtf8.size > 0 && inOther.size > 0)
     findings.warnings.add(
-      `It mixes UTF-8 with another encoding, that of chunk ${[...inOther][0]}. Write every chunk in UTF-8.`,
+      `It mixes UTF-8 with another encoding, that of ${findings.named([...inOther][0] ?? 1)}. Write every chunk in UTF-8.`,
     );
 
   function* parts() {

@@ -1,15 +1,14 @@
 /** Makes runs of work that something else launched. */
 import { basename } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
 import { badInput, FolderReplaced } from '../../model/errors';
 import { firstFew } from '../../model/text';
 import type { Discovery } from '../../sources/discover';
-import { handSubmitted } from '../../sources/jobs';
+import { areSameJobs, handSubmitted } from '../../sources/jobs';
 import { native } from '../../sources/native';
 import type { Definition, SourceKind } from '../../sources/source';
 import { Mutex } from '../../system/timing';
 import type { Cluster } from '../clusters/cluster';
-import { firstLookBackMs } from '../clusters/poller';
+import { firstLookBackMs } from '../clusters/coverage';
 import type { Clusters } from '../clusters/registry';
 import { takeOver } from '../launched/take-over';
 import type { Runs } from '../runs/registry';
@@ -90,13 +89,12 @@ export class Adoptions {
       since: isId && backSeconds === undefined ? 0 : since,
     };
     const definition = await handSubmitted.adopt(target, contextOn(cluster));
-    const earlier = this.on(cluster).find(
+    const alike = this.on(cluster).filter(
       ({ run }) =>
-        run.source === handSubmitted.name &&
-        handSubmitted.originSchema.parse(run.origin).pattern === pattern &&
-        isDeepStrictEqual(run.spec, definition.spec),
+        run.source === handSubmitted.name && handSubmitted.originSchema.parse(run.origin).pattern === pattern,
     );
-    if (earlier) await lookAt(earlier);
+    await Promise.all(alike.map(lookAt));
+    const earlier = alike.find(({ run }) => areSameJobs(run.origin, definition.origin));
     return earlier ?? this.follow(cluster, handSubmitted, definition);
   }
 

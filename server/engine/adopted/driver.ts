@@ -1,15 +1,17 @@
 /** A run that something else launched. It is kept as its source sees it, and actions are passed on to that source. */
+import type { AgainPlan } from '../../model/api/again-views';
 import type { ActionResult, ResumeRequest } from '../../model/api/views';
 import { type AdoptedAttempt, hasEnded } from '../../model/attempt/attempt';
 import { whyBlocked } from '../../model/attempt/judge';
-import { type Action, actions, type ChunkState, stateOfCell, toCell } from '../../model/attempt/states';
+import { type Ability, type Action, actions, type ChunkState, stateOfCell, toCell } from '../../model/attempt/states';
+import { isWaitForJobs } from '../../model/cluster/job';
 import { badInput, FolderGone, FolderReplaced, messageOf } from '../../model/errors';
 import { formatRanges, numbersIn } from '../../model/ranges';
 import type { Result } from '../../model/run/collection';
-import { noRequest, type Request } from '../../model/run/resources';
+import { noRequest } from '../../model/run/resources';
 import type { Output, Run } from '../../model/run/run';
 import { isForeign, sourceOf } from '../../sources';
-import type { Reached, RunEvidence, SourceContext, SourceKind, SourceRun } from '../../sources/source';
+import type { Reached, RunEvidence, SourceContext, SourceKind, SourceRun, Wish } from '../../sources/source';
 import { actOnLive, jobOf, measuredByScheduler } from '../../sources/tool-jobs';
 import { judgeChunks } from '../../sources/verdicts';
 import type { Clock } from '../../system/clock';
@@ -19,8 +21,9 @@ import type { Listing } from '../clusters/listing';
 import { LookLoop } from '../clusters/look-loop';
 import type { Member } from '../clusters/member';
 import type { Clusters } from '../clusters/registry';
+import { withCommands } from '../jobs/job-actions';
 import { accountingLagMs } from '../jobs/job-board';
-import { actionEvents, aim } from '../runs/actions';
+import { actionEvents, aim, chosenChunks, wishOf } from '../runs/actions';
 import type { Change } from '../runs/change';
 import { type AttemptFiles, type Driver, stillActive, type Traits } from '../runs/driver';
 import { FolderAbsence } from '../runs/folder-absence';
@@ -65,7 +68,8 @@ export class AdoptedDriver implements Driver<AdoptedAttempt>, Member {
 
   get traits(): Traits {
     const { source } = this;
-    const own: readonly Action[] = this.gone ? ['kill'] : actions;
+    const all: readonly Ability[] = source.runsJobsAgain ? [...actions, 'run-again'] : actions;
+    const own: readonly Ability[] = this.gone ? ['kill'] : all;
     return {
       can: this.isForeign ? [] : own,
       version: null,
@@ -121,6 +125,13 @@ export class AdoptedDriver implements Driver<AdoptedAttempt>, Member {
     }
   }
 
+  async planAgain(request: ResumeRequest): Promise<AgainPlan> {
+    const { tracked, cluster } = this;
+    const { reached } = aim(tracked, 'resume', { ...request, part: 'again' });
+    const jobs = reached.flatMap((chunk) => jobOf(cluster.board, lastAdopted(tracked, chunk)) ?? []);
+    return cluster.board.planAgain(jobs, wishOf(request));
+  }
+
   pending(): Map<number, Action> {
     return byChunk(this.tracked.run.intents);
   }
@@ -145,13 +156,9 @@ export class AdoptedDriver implements Driver<AdoptedAttempt>, Member {
     return { log, logMarks, jobScript: script, schedulerOutput: null };
   }
 
-  async findFiles(attempt: AdoptedAttempt): Promise<AttemptFiles> {
+  findFiles(attempt: AdoptedAttempt): AttemptFiles {
     const files = this.filesOf(attempt);
-    const { board } = this.cluster;
-    const job = files.log === null ? jobOf(board, attempt) : undefined;
-    if (!job) return files;
-    const [log = null, schedulerOutput = null] = await board.logsOf(job);
-    return { ...files, log, schedulerOutput };
+    return files.log === null ? { ...files, job: jobOf(this.cluster.board, attempt) } : files;
   }
 
   outputPath({ outputs }: AdoptedAttempt, output: Output): string {
@@ -234,7 +241,8 @@ export class AdoptedDriver implements Driver<AdoptedAttempt>, Member {
     await this.mutex
       .run(async () => {
         // The user may submit a failed chunk again by hand, so only a run that is done is left alone.
-        if (tracked.counts.done === tracked.cells.length && !this.isActive) {
+        // One of jobs never is: a pipeline submits its next jobs when all before are done.
+        if (source.recognise && tracked.counts.done === tracked.cells.length && !this.isActive) {
           if (listing) await this.recorder.takeRecords(cluster.board);
           // A job ends a little after its result, and accounting comes later still.
           if (began - this.lookedAt > 3 * pollMs + accountingLagMs) this.recorder.unmeasured.clear();
@@ -299,16 +307,24 @@ export class AdoptedDriver implements Driver<AdoptedAttempt>, Member {
     const { tracked } = this;
     await this.observe();
     if (this.gone && action !== 'kill') throw badInput(this.gone.message);
-    const { reached: aimed, skipped, typed } = aim(tracked, action, request);
+    const { reached: aimed, skipped } = aim(tracked, action, request);
     if (request.update || aimed.some((chunk) => tracked.cellOf(chunk) === toCell('done')))
       throw badInput('--update, and running again what is done, need a run that was started from a run file.');
-    if (aimed.length === 0) return { reached: 0, skipped };
-    const { reached, note, byHand } = await this.send(action, aimed, typed);
-    return { reached: reached.length, skipped: skipped + aimed.length - reached.length, note, byHand };
+    if (aimed.length === 0) return { reached: 0, skipped, note: this.whyNone(action, request) };
+    const { reached, ...rest } = await this.send(action, aimed, wishOf(request));
+    return withCommands({ ...rest, reached: reached.length, skipped: skipped + aimed.length - reached.length });
+  }
+
+  /** A chunk that waits for another job looks held to its user. */
+  private whyNone(action: Action, { only }: ResumeRequest): string | undefined {
+    const { tracked } = this;
+    const queued = chosenChunks(tracked, only).find((chunk) => tracked.cellOf(chunk) === toCell('queued'));
+    const reason = queued === undefined ? null : (lastAdopted(tracked, queued)?.evidence ?? null);
+    return action === 'resume' && isWaitForJobs(reason) ? (reason ?? undefined) : undefined;
   }
 
   /** The intent is stored first, and stays until its effect shows. */
-  private async send(action: Action, aimed: readonly number[], request: Request): Promise<Reached<number>> {
+  private async send(action: Action, aimed: readonly number[], wish: Wish): Promise<Reached<number>> {
     const { tracked, context } = this;
     const chosen = new Map(aimed.map((chunk) => [chunk, lastAdopted(tracked, chunk)]));
     if (action === 'resume' && this.source.reusedLogs)
@@ -325,7 +341,7 @@ export class AdoptedDriver implements Driver<AdoptedAttempt>, Member {
     try {
       result = this.gone
         ? (await actOnLive(context.jobs, action, chosen)).result
-        : await this.source.act(this.run, context, action, chosen, request);
+        : await this.source.act(this.run, context, action, chosen, wish);
     } catch (error) {
       // The user is told, so it is not tried again. Whatever part of it was done shows in the next look.
       tracked.commit({ run: { intents: before.filter(({ sentAt }) => sentAt !== null) } });
@@ -337,7 +353,7 @@ export class AdoptedDriver implements Driver<AdoptedAttempt>, Member {
     tracked.commit({
       run: { intents: sent(result.reached).filter(({ sentAt }) => sentAt !== null) },
       cells: new Map(resumed.map((chunk) => [chunk, goesOn(chunk)])),
-      events: actionEvents(action, result.reached, request),
+      events: actionEvents(action, result.reached, wish),
     });
     return result;
   }

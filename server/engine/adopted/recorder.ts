@@ -4,6 +4,7 @@ import {
   type AdoptedAttempt,
   hasEnded,
   isAdopted,
+  type JobInfo,
   newAdoptedAttempt,
   type OutputFile,
 } from '../../model/attempt/attempt';
@@ -35,6 +36,28 @@ function isSameTry(last: AdoptedAttempt, { info, state }: JudgedChunk): boolean 
   // A tool's files may show a try before its job is known.
   const getsItsJob = !hasEnded(last.state) && !last.info.job && Boolean(info?.job);
   return getsItsJob || (last.info.key === info?.key && !goesAgain);
+}
+
+function attemptOf(chunk: number, number: number, info: JobInfo, seen: JudgedChunk): AdoptedAttempt {
+  const { state, cause, evidence, errorLine, measured } = seen;
+  return { ...newAdoptedAttempt(chunk, number, info), ...measured, state, cause, evidence, errorLine };
+}
+
+/** What has become of the last stored try, and those that came after it. Several may, between two looks. */
+function newsOfTries(chunk: number, last: AdoptedAttempt | undefined, latest: JudgedChunk) {
+  const all = [...(latest.earlier ?? []), latest];
+  const tries = last ? all.slice(all.findIndex(({ info }) => info?.key === last.info.key)) : all;
+  const changed: AttemptChange[] = [];
+  const added: AdoptedAttempt[] = [];
+  for (const [i, seen] of tries.entries()) {
+    if (!seen.info) continue;
+    if (i === 0 && last && isSameTry(last, seen)) {
+      const attempt = attemptOf(chunk, last.number, withKeptLog(last.info, seen.info), seen);
+      const kept = areSameFiles(last.outputs, attempt.outputs) && { outputs: last.outputs, fetched: last.fetched };
+      changed.push(changing(last, () => ({ ...attempt, ...kept })));
+    } else added.push(attemptOf(chunk, (last?.number ?? 0) + added.length + 1, seen.info, seen));
+  }
+  return { changed, added };
 }
 
 function withRecord(attempt: AdoptedAttempt, jobs: Jobs): AdoptedAttempt {
@@ -85,26 +108,17 @@ export class Recorder {
       if (this.stored.get(chunk) === text) continue;
       news.set(chunk, text);
       const last = lastAdopted(tracked, chunk);
-      const { info, measured, ...verdict } = seen;
+      const { info, state, cause, measured } = seen;
       if (!info) {
-        const hasFaded = this.endingsFade && last && hasEnded(last.state) && verdict.state === 'waiting';
-        cells.set(chunk, hasFaded ? toCell(last.state, last.cause) : toCell(verdict.state, verdict.cause));
+        const hasFaded = this.endingsFade && last && hasEnded(last.state) && state === 'waiting';
+        cells.set(chunk, hasFaded ? toCell(last.state, last.cause) : toCell(state, cause));
         continue;
       }
-      const same = last && isSameTry(last, seen) ? last : undefined;
-      const number = same?.number ?? (last?.number ?? 0) + 1;
-      const attempt = {
-        ...newAdoptedAttempt(chunk, number, same ? withKeptLog(same.info, info) : info),
-        ...measured,
-        ...verdict,
-      };
-      if (!same) addedAttempts.push(attempt);
-      else {
-        const kept = areSameFiles(same.outputs, attempt.outputs) && { outputs: same.outputs, fetched: same.fetched };
-        attempts.push(changing(same, () => ({ ...attempt, ...kept })));
-      }
-      const lacksMemory = attempt.peakBytes === null || info.memoryBytes === null;
-      this.unmeasured[attempt.state === 'done' && info.job && lacksMemory ? 'add' : 'delete'](chunk);
+      const { changed, added } = newsOfTries(chunk, last, seen);
+      attempts.push(...changed);
+      addedAttempts.push(...added);
+      const lacksMemory = (measured?.peakBytes ?? null) === null || info.memoryBytes === null;
+      this.unmeasured[state === 'done' && info.job && lacksMemory ? 'add' : 'delete'](chunk);
     }
     const progress = { ...run, intents };
     const isSame = Object.entries(progress).every(([key, value]) =>

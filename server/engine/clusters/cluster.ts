@@ -1,5 +1,6 @@
 /** One cluster's scheduler, in two loops: one polls, and one gives orders. Neither reads a run's files. */
 import type { Host } from '../../hosts/host';
+import { jobFiles } from '../../hosts/job-files';
 import { readEnds } from '../../hosts/read-files';
 import type { ClusterView } from '../../model/api/cluster-views';
 import type { ClusterConfig } from '../../model/cluster/config';
@@ -53,7 +54,8 @@ export class Cluster {
   private problem: string | null = null;
   private isStopped = false;
   /** Those who wait for the next poll. */
-  private readonly waiting: { resolve: () => void; reject: (error: unknown) => void }[] = [];
+  /** Each waits for a listing that was asked for after its time, on the steady clock. */
+  private waiting: { after: number; resolve: () => void; reject: (error: unknown) => void }[] = [];
 
   constructor(
     readonly config: ClusterConfig,
@@ -65,8 +67,12 @@ export class Cluster {
     this.connection = new Connection(config, remote, clock, parts.onChange);
     this.pace = new Pace(config.pollMs, clock);
     this.board = new JobBoard(parts.jobs, {
+      name: config.name,
+      host: this.host,
+      workFolder: () => remote.workFolder(),
       launcherOf: parts.launcherOf,
       readEnds: (paths) => readEnds(this.host, paths),
+      files: jobFiles(this.host),
       scheduler: () => this.polled(this.vouchesMs).then(() => this.connection.scheduler()),
       onChange: parts.onJobsChange,
       onOrder: () => {
@@ -148,7 +154,8 @@ export class Cluster {
     if (!this.problem && this.listingAgeMs < maxAgeMs) return Promise.resolve();
     return this.connection.onBehalf(() => {
       this.attend();
-      return new Promise((resolve, reject) => this.waiting.push({ resolve, reject }));
+      const after = this.parts.clock.steady() - maxAgeMs;
+      return new Promise((resolve, reject) => this.waiting.push({ after, resolve, reject }));
     });
   }
 
@@ -183,7 +190,6 @@ export class Cluster {
       const listing = await this.poller.poll(scheduler, this.parts.members);
       this.setProblem(null);
       this.orders.wake();
-      await this.poller.catchUp(scheduler);
       return listing;
     } finally {
       this.isPolling = false;
@@ -205,9 +211,12 @@ export class Cluster {
       waiting = this.waiting.splice(0);
       pace.polled();
       const listing = await this.poll(scheduler);
+      this.board.afterPoll(scheduler, listing, this.poller.mayCall);
       await waitAtMost(clock, waitForLooksMs, Promise.all([...members].map((member) => member.noteListing(listing))));
-      for (const { resolve } of waiting) resolve();
-      await this.board.inspectNew(scheduler);
+      // The poll may also serve those who asked while it was under way.
+      const served = this.waiting.filter(({ after }) => after < listing.askedAt);
+      this.waiting = this.waiting.filter((one) => !served.includes(one));
+      for (const { resolve } of [...waiting, ...served]) resolve();
     } catch (error) {
       this.setProblem(messageOf(error));
       for (const { reject } of [...waiting, ...this.waiting.splice(0)]) reject(error);

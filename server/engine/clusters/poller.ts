@@ -1,12 +1,15 @@
-/** Asks a cluster's scheduler: one listing for all runs and tabs, and one accounting query when something has ended. */
+/** Asks a cluster's scheduler: one listing for all runs and tabs, and at most one accounting query. */
 import type { Host } from '../../hosts/host';
-import type { Scheduler } from '../../schedulers/scheduler';
+import type { Job } from '../../model/cluster/job';
+import type { JobDetails, Scheduler } from '../../schedulers/scheduler';
 import type { Clock } from '../../system/clock';
 import type { JobBoard } from '../jobs/job-board';
-import { type Asked, Listing, slackMs } from './listing';
+import { Coverage } from './coverage';
+import { type Asked, Listing } from './listing';
 import type { Member } from './member';
 
-export const firstLookBackMs = 2 * 86_400_000;
+/** Commands of the scheduler. What the listing and accounting leave of them goes to inspecting new jobs. */
+const callsPerPoll = 3;
 
 /** What is kept of the last poll. */
 export interface LastPoll extends Asked {
@@ -17,20 +20,45 @@ export interface LastPoll extends Asked {
   names: Map<string, string>;
 }
 
+/** One call explains all jobs that are in error, however many runs ask. */
+function inspectingErrors(scheduler: Scheduler, listed: readonly Job[], onCall: () => void): Scheduler['inspect'] {
+  const { inspection } = scheduler;
+  if (!inspection || inspection.isForScripts) return (job) => scheduler.inspect(job).finally(onCall);
+  const answers = new Map<string, JobDetails>();
+  return async ({ id }) => {
+    if (!answers.has(id)) {
+      const inError = listed.filter((job) => job.state === 'error' && !answers.has(job.id));
+      const first = [...inError.filter((job) => job.id === id), ...inError];
+      const jobs = [...new Map(first.map((job) => [job.id, job])).values()].slice(0, inspection.limit);
+      const told = await inspection.of(jobs).finally(onCall);
+      for (const job of jobs) answers.set(job.id, told.get(job.id) ?? { reason: null });
+    }
+    return answers.get(id) ?? { reason: null };
+  };
+}
+
 export class Poller {
   last: LastPoll | null = null;
   private goodInARow = 0;
   private accountingFailures = 0;
   private historySince = Infinity;
-  /** Null once it has caught up. */
-  private lastSeenEnd: number | null;
+  private readonly coverage: Coverage;
+  private callsLeft = 0;
+  private hasAskedAccounting = false;
+  /** How far back the next listing must reach, where it has the history. */
+  private wantedSince = Infinity;
 
   constructor(
     private readonly host: Host,
     private readonly board: JobBoard,
     private readonly clock: Clock,
   ) {
-    this.lastSeenEnd = board.store.lastEnd();
+    this.coverage = new Coverage(board.store);
+  }
+
+  /** The last poll has left room for one more call. */
+  get mayCall(): boolean {
+    return this.callsLeft > 0;
   }
 
   async poll(scheduler: Scheduler, members: Iterable<Member>): Promise<Listing> {
@@ -39,20 +67,19 @@ export class Poller {
     const askedAt = clock.steady();
     const inARow = this.goodInARow + 1;
     this.goodInARow = 0;
-    const jobs = await scheduler.list();
+    this.callsLeft = callsPerPoll - 1;
+    const onFurtherCall = () => void this.callsLeft--;
+    const jobs = await scheduler.list({
+      ...(scheduler.listsHistory && { endedAfter: Math.min(this.coverage.since(this.host.now()), this.wantedSince) }),
+      onFurtherCall,
+    });
     // Worked out afterwards, since the answer may be the first to tell the cluster's time.
     const listedAt = Math.round(this.host.now() - (clock.steady() - askedAt));
     const listing = new Listing({ askedAt, listedAt }, jobs, inARow, scheduler);
-    for (const member of members) await member.prepare?.(listing, scheduler);
-    await this.board.noteListing(listing);
-    const { window } = listing;
-    if (window) {
-      const records = await scheduler.finished(window).catch(() => undefined);
-      // One failure may pass. After two, chunks no longer wait for accounting.
-      this.accountingFailures = records === undefined ? this.accountingFailures + 1 : 0;
-      listing.addAccounting(records === undefined && this.accountingFailures < 2 ? [] : (records ?? null));
-      await this.board.noteRecords(records ?? [], window.startedAfter);
-    }
+    const sparing: Scheduler = { ...scheduler, inspect: inspectingErrors(scheduler, jobs, onFurtherCall) };
+    for (const member of members) await member.prepare?.(listing, sparing);
+    await this.board.noteListing(listing, scheduler);
+    await this.askAccounting(scheduler, listing);
     const names = new Map<string, string>();
     for (const { id, name } of jobs) names.set(id, name);
     this.last = { at, askedAt, listedAt, names, tookMs: Math.round(clock.steady() - askedAt) };
@@ -60,22 +87,43 @@ export class Poller {
     return listing;
   }
 
-  /** Once, for the time since this home last watched the cluster. */
-  async catchUp(scheduler: Scheduler): Promise<void> {
-    const since = this.host.now() - firstLookBackMs;
-    const lastSeen = this.lastSeenEnd;
-    this.lastSeenEnd = null;
-    if (lastSeen !== null) await this.takeIn(scheduler, since, Math.max(since, lastSeen - slackMs));
-  }
-
   /** Takes in the jobs that ended before chunkwatch was watching. A site without accounting has none to give. */
   async lookBack(scheduler: Scheduler, since: number): Promise<void> {
-    if (since < this.historySince) await this.takeIn(scheduler, since, since);
+    if (since >= this.historySince) return;
+    const records = await scheduler.finished({ startedAfter: since, endedAfter: since }).catch(() => undefined);
+    if (records !== undefined) this.historySince = Math.min(this.historySince, since);
+    await this.board.noteRecords(records ?? [], since, scheduler);
   }
 
-  private async takeIn(scheduler: Scheduler, startedAfter: number, endedAfter: number): Promise<void> {
-    this.historySince = Math.min(this.historySince, endedAfter);
-    const records = await scheduler.finished({ startedAfter, endedAfter }).catch(() => null);
-    await this.board.noteRecords(records ?? [], startedAfter);
+  /** One query serves the jobs that have left the listing, and those that never were in one. */
+  private async askAccounting(scheduler: Scheduler, listing: Listing): Promise<void> {
+    const wanted = listing.window;
+    if (scheduler.listsHistory) {
+      this.wantedSince = wanted?.endedAfter ?? Infinity;
+      this.coverage.noteWhole(listing);
+      return;
+    }
+    // With room for only one call, it takes turns with the inspection.
+    const standsBack = !wanted && this.callsLeft < 2 && this.hasAskedAccounting && this.board.capture.isWaiting;
+    const gap = this.coverage.gapBefore(listing, scheduler);
+    this.hasAskedAccounting = !standsBack && (wanted !== null || gap !== null);
+    if (!this.hasAskedAccounting) return;
+    const window = {
+      startedAfter: Math.min(wanted?.startedAfter ?? Infinity, gap ?? Infinity),
+      endedAfter: Math.min(wanted?.endedAfter ?? Infinity, gap ?? Infinity),
+    };
+    this.callsLeft--;
+    const askedAt = this.clock.steady();
+    const records = await scheduler.finished(window).catch(() => undefined);
+    const tookMs = this.clock.steady() - askedAt;
+    if (wanted) {
+      // One failure may pass. After two, chunks no longer wait for accounting.
+      this.accountingFailures = records === undefined ? this.accountingFailures + 1 : 0;
+      listing.addAccounting(records === undefined && this.accountingFailures < 2 ? [] : (records ?? null));
+    }
+    await this.board.noteRecords(records ?? [], window.startedAfter, scheduler);
+    if (gap === null) return;
+    this.coverage.noteQuery(listing, tookMs, records === undefined);
+    if (records !== undefined) this.historySince = Math.min(this.historySince, gap);
   }
 }

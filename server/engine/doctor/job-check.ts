@@ -175,7 +175,7 @@ export class JobCheck {
     const since = submittedAt - slackMs;
     const scheduler = await cluster.connection.scheduler();
     const records = await scheduler.finished({ startedAfter: since, endedAfter: since }).catch(() => null);
-    await cluster.board.noteRecords(records ?? [], since);
+    await cluster.board.noteRecords(records ?? [], since, scheduler);
     return this.jobOn(cluster);
   }
 

@@ -1,55 +1,66 @@
 /** Kill, hold and resume, for jobs that chunkwatch did not start. */
-import type { Request } from '../../model/run/resources';
-import { isPending, type JobRef, type Order } from '../../model/cluster/job';
-import { isInQueue, type KnownJob, outcomeOfJob } from '../../model/cluster/known-job';
+import type { ActionResult } from '../../model/api/views';
+import type { Action, Verb } from '../../model/attempt/states';
+import { isPending, isWaitForJobs, type JobRef, jobLabel, type Order } from '../../model/cluster/job';
+import { isInQueue, type KnownJob, outcomeOfJob, wantsAnotherTry } from '../../model/cluster/known-job';
 import { groupBy } from '../../model/lists';
-import { formatRanges, toRanges } from '../../model/ranges';
-import type { Action } from '../../model/attempt/states';
+import { toRanges } from '../../model/ranges';
+import { firstFew } from '../../model/text';
 import type { Scheduler } from '../../schedulers/scheduler';
-import type { Reached } from '../../sources/source';
+import type { Reached, Wish } from '../../sources/source';
 import type { JobStore } from '../../store/jobs';
+import { type Reruns, whyNotAgain } from './again/reruns';
+import { JobIndex } from './job-index';
 
 interface Board {
   store: JobStore;
+  reruns: Reruns;
   launcherOf(jobName: string): string | null;
   /** Notes an order that the scheduler has taken. */
   assume(jobs: readonly KnownJob[], order: Order): void;
 }
 
-/** Null where the action does not apply. */
-function orderFor(action: Action, job: KnownJob): Order | 'requeue' | null {
-  if (action === 'kill') return isInQueue(job) ? 'cancel' : null;
+/** Null where it does not apply. */
+function orderFor(verb: Verb, job: KnownJob): Order | 'again' | null {
+  if (verb === 'kill') return isInQueue(job) ? 'cancel' : null;
   const { state } = outcomeOfJob(job);
   // Nobody has held it, so there is nothing to release.
   if (job.state === 'blocked' && isInQueue(job)) return null;
-  if (action === 'hold') return state === 'queued' ? 'hold' : null;
-  if (state === 'held' || state === 'suspended') return state === 'held' ? 'release' : 'continue';
-  return state === 'failed' || state === 'killed' ? 'requeue' : null;
+  if (verb === 'hold') return state === 'queued' ? 'hold' : null;
+  if (verb !== 'again' && state === 'held') return 'release';
+  if (verb !== 'again' && state === 'suspended') return 'continue';
+  return verb !== 'release' && wantsAnotherTry(job) ? 'again' : null;
+}
+
+/** Of a job that looks held, and that no release would start. */
+function whyItWaits(verb: Verb, job: KnownJob): string | null {
+  if ((verb !== 'resume' && verb !== 'release') || !isInQueue(job)) return null;
+  if (job.state === 'blocked') return outcomeOfJob(job).evidence;
+  return job.state === 'queued' && isWaitForJobs(job.reason) ? job.reason : null;
 }
 
 /** Why an action that applies to this job cannot be taken. `isWhole`: it is taken on the job's whole array. */
 export function whyForbidden(
   scheduler: Scheduler,
   board: Board,
-  action: Action,
+  verb: Verb,
   job: KnownJob,
   isWhole: boolean,
 ): string | null {
-  const order = orderFor(action, job);
-  if (action === 'resume' && job.state === 'blocked') return outcomeOfJob(job).evidence;
-  if (order !== 'requeue')
-    return order && (scheduler.forbids?.(order, { id: job.id, task: isWhole ? null : job.task }) ?? null);
-  if (board.launcherOf(job.name)) return 'chunkwatch started this job. Resume it from its run.';
-  return scheduler.requeue ? null : 'This scheduler lets no user run an ended job again. Submit it as you did before.';
+  const order = orderFor(verb, job);
+  if (!order) return whyItWaits(verb, job);
+  if (order === 'again') return whyNotAgain(scheduler, board, job);
+  return scheduler.forbids?.(order, { id: job.id, task: isWhole ? null : job.task }) ?? null;
 }
 
-/** As the user would type them: `sim_007`, or `sweep: 3,8-9` for tasks. */
-function listToCopy(jobs: readonly KnownJob[]): string {
-  const lines = [...groupBy(jobs, ({ name }) => name)].map(([name, group]) => {
-    const tasks = group.flatMap(({ task }) => task ?? []);
-    return tasks.length > 0 ? `${name}: ${formatRanges(tasks)}` : name;
-  });
-  return lines.join('\n');
+/** Adds what a script that knows nothing of `again` can print. */
+export function withCommands(result: ActionResult): ActionResult {
+  if (!result.again) return result;
+  return {
+    ...result,
+    note: result.note ?? 'The scheduler cannot requeue some of the jobs, so they must be submitted again.',
+    byHand: result.again.flatMap(({ commands }) => commands).join('\n'),
+  };
 }
 
 const wouldLiftThrottle =
@@ -71,45 +82,63 @@ async function keepingThrottles(scheduler: Scheduler, board: Board, order: Order
   return allowed;
 }
 
+/** A scheduler takes a hold on a job that has started since the last poll without a word, so it is asked. */
+async function missedByHold(scheduler: Scheduler, jobs: readonly KnownJob[]): Promise<KnownJob[]> {
+  const listed = JobIndex.of(await scheduler.list());
+  const stateOf = (job: KnownJob) => listed.get(job)?.state ?? 'ended';
+  // Where one command does both, the hold has suspended it.
+  const stopped = jobs.filter((job) => stateOf(job) === 'suspended');
+  if (stopped.length > 0) await scheduler.control('continue', stopped);
+  return jobs.filter((job) => !isPending(stateOf(job)));
+}
+
+async function giveOrder(
+  scheduler: Scheduler,
+  board: Board,
+  verb: Verb,
+  order: Order,
+  jobs: readonly KnownJob[],
+): Promise<Reached<KnownJob>> {
+  const ordered: KnownJob[] = [];
+  const harmless = scheduler.gapLiftsThrottle ? await keepingThrottles(scheduler, board, order, jobs) : jobs;
+  let note = harmless.length < jobs.length ? wouldLiftThrottle : undefined;
+  const allowed = [...groupBy(harmless, ({ id }) => id)].flatMap(([id, tasks]): JobRef[] => {
+    const [first] = tasks;
+    const forbidden = first && whyForbidden(scheduler, board, verb, first, false);
+    const isWhole = () => board.store.withId(id).filter((job) => orderFor(verb, job) === order).length === tasks.length;
+    if (forbidden && (!isWhole() || whyForbidden(scheduler, board, verb, first, true))) {
+      note = forbidden;
+      return [];
+    }
+    for (const task of tasks) ordered.push(task);
+    return forbidden ? [{ id, task: null }] : tasks;
+  });
+  await scheduler.control(order, allowed);
+  const missed = new Set(order === 'hold' && ordered.length > 0 ? await missedByHold(scheduler, ordered) : []);
+  if (missed.size > 0)
+    note = `The hold missed ${firstFew([...missed].map(jobLabel), 5).join(', ')}, which had just started or ended.`;
+  const reached = ordered.filter((job) => !missed.has(job));
+  board.assume(reached, order);
+  return { reached, note };
+}
+
 export async function actOnJobs(
   scheduler: Scheduler,
   board: Board,
   action: Action,
   jobs: readonly KnownJob[],
-  request: Request,
+  wish: Wish,
 ): Promise<Reached<KnownJob>> {
-  const result: Reached<KnownJob> = { reached: [] };
-  for (const [order, group] of groupBy(jobs, (job) => orderFor(action, job))) {
-    if (order === 'requeue') {
-      const theirs = group.filter(({ name }) => !board.launcherOf(name));
-      const requeued = new Set(await scheduler.requeue?.(theirs, request));
-      const left = theirs.filter((job) => !requeued.has(job));
-      result.reached = result.reached.concat(theirs.filter((job) => requeued.has(job)));
-      if (theirs.length < group.length) result.note = 'Jobs that chunkwatch started are resumed from their run.';
-      if (left.length === 0) continue;
-      const changed = request.memoryBytes || request.timeSeconds ? ' with another request' : '';
-      result.note = `The scheduler cannot run ${left.length === 1 ? 'this job' : 'these jobs'} again${changed}. Submit by hand:`;
-      result.byHand = listToCopy(left);
-    } else if (order) {
-      const ordered: KnownJob[] = [];
-      const harmless = scheduler.gapLiftsThrottle ? await keepingThrottles(scheduler, board, order, group) : group;
-      if (harmless.length < group.length) result.note = wouldLiftThrottle;
-      const allowed = [...groupBy(harmless, ({ id }) => id)].flatMap(([id, tasks]): JobRef[] => {
-        const [first] = tasks;
-        const forbidden = first && whyForbidden(scheduler, board, action, first, false);
-        const isWhole = () =>
-          board.store.withId(id).filter((job) => orderFor(action, job) === order).length === tasks.length;
-        if (forbidden && (!isWhole() || whyForbidden(scheduler, board, action, first, true))) {
-          result.note = forbidden;
-          return [];
-        }
-        for (const task of tasks) ordered.push(task);
-        return forbidden ? [{ id, task: null }] : tasks;
-      });
-      await scheduler.control(order, allowed);
-      board.assume(ordered, order);
-      result.reached = result.reached.concat(ordered);
-    }
+  const verb = wish.part ?? action;
+  const results: Reached<KnownJob>[] = [];
+  for (const [order, group] of groupBy(jobs, (job) => orderFor(verb, job))) {
+    if (order === 'again') results.push(await board.reruns.run(scheduler, group, wish));
+    else if (order) results.push(await giveOrder(scheduler, board, verb, order, group));
+    else results.push({ reached: [], note: group.map((job) => whyItWaits(verb, job)).find(Boolean) ?? undefined });
   }
-  return result;
+  return {
+    ...results.find(({ again, isUnsure }) => again ?? isUnsure),
+    reached: results.flatMap(({ reached }) => reached),
+    note: results.flatMap(({ note }) => note ?? []).join(' ') || undefined,
+  };
 }

@@ -1,20 +1,26 @@
 /** Every job of the user on one cluster, from the same listing and accounting query that serve the runs. */
 import { isDeepStrictEqual } from 'node:util';
-import type { Request } from '../../model/run/resources';
+import type { JobFiles } from '../../hosts/job-files';
+import { namesRawId, namesTask, pathsOf } from '../../model/cluster/log-paths';
+import { submissionIn } from '../../model/cluster/origin';
+import type { Submission } from '../../model/cluster/submission';
+import type { AgainPlan } from '../../model/api/again-views';
 import { type Job, type JobKey, type JobRef, type Order, oneMoreAbsence } from '../../model/cluster/job';
 import { isSettled, type KnownJob, updated } from '../../model/cluster/known-job';
 import { inErrorState } from '../../model/attempt/judge';
 import type { Action } from '../../model/attempt/states';
-import type { Scheduler } from '../../schedulers/scheduler';
-import type { Jobs, Reached } from '../../sources/source';
+import type { JobDetails, Scheduler } from '../../schedulers/scheduler';
+import type { Jobs, Reached, Wish } from '../../sources/source';
 import type { JobStore } from '../../store/jobs';
 import { inSlices } from '../../system/timing';
+import { Reruns } from './again/reruns';
+import type { Site } from './again/site';
+import { Capture } from './capture';
 import { FailureLogs } from './failure-logs';
 import { actOnJobs } from './job-actions';
 import { JobIndex } from './job-index';
 import { type Listing, RecentListings } from '../clusters/listing';
 
-const inspectionsPerPoll = 50;
 /** How far accounting may be behind the queue. */
 export const accountingLagMs = 30_000;
 
@@ -24,20 +30,27 @@ const isAlike = (a: Job, b: Job) =>
     (key) => key === 'task' || a[key] === b[key] || isDeepStrictEqual(a[key], b[key]),
   );
 
+/** Schedulers reuse ids, and none requeues a job that it has long forgotten. */
+const hasTakenIdOf = (seen: Job, { endedAt }: KnownJob) =>
+  endedAt !== null && (seen.submittedAt ?? 0) > endedAt + 86_400_000;
+
 /** What the board needs of its cluster. */
-interface BoardCluster {
+interface BoardCluster extends Pick<Site, 'name' | 'host' | 'workFolder'> {
   /** The id of the run that submitted a job of this name. */
   launcherOf(jobName: string): string | null;
   /** Gives the scheduler once a listing is recent enough to vouch for the ids. */
   scheduler(): Promise<Scheduler>;
   /** The end of each file. */
   readEnds(paths: readonly string[]): Promise<string[]>;
+  files: JobFiles;
   onChange(): void;
   onOrder(): void;
 }
 
 export class JobBoard implements Jobs {
   listedAt = 0;
+  readonly capture: Capture;
+  readonly reruns: Reruns;
   private readonly recent = new RecentListings();
   /**
    * The jobs that are listed, or whose end is not known yet. Each is as the last listing had it, so that one with no
@@ -52,12 +65,24 @@ export class JobBoard implements Jobs {
     readonly store: JobStore,
     private readonly cluster: BoardCluster,
   ) {
-    this.failureLogs = new FailureLogs(store, cluster);
+    this.failureLogs = new FailureLogs(store, {
+      ...cluster,
+      ownLogs: (job) => this.ownLogs(job),
+      folderOf: (job) => store.origins.get(job)?.workFolder ?? store.origins.get(job)?.folder ?? null,
+    });
+    this.capture = new Capture(store.origins, cluster.files, (job, details) => this.noteDetails(job, details));
     store.forgetOld();
+    this.reruns = new Reruns({
+      ...cluster,
+      store,
+      submissionOf: (job) => this.submissionOf(job),
+      isListed: (job) => this.current.get(job) !== undefined,
+      noteStored: (jobs) => this.noteStored(jobs),
+    });
     for (const key of store.unsettled()) this.current.set(key, null);
   }
 
-  async noteListing(listing: Listing): Promise<void> {
+  async noteListing(listing: Listing, scheduler: Scheduler): Promise<void> {
     const { current } = this;
     const { listedAt, inARow } = listing;
     this.askAgain(listing);
@@ -75,19 +100,25 @@ export class JobBoard implements Jobs {
       return !last || !isAlike(last, seen);
     };
     let shared: Job | undefined;
-    await this.revise(listing.jobs.filter(isNews), (seen, before) => {
+    const news = listing.jobs.filter(isNews);
+    await this.revise(news, (seen, before) => {
       const isOutcomeUnknown = seen.state === 'ended' && !seen.ending;
       shared = shared && isAlike(shared, seen) ? shared : seen;
       current.set(seen, isOutcomeUnknown ? null : shared);
       if (!before && this.isEmptyArray(seen)) return undefined;
+      if (before && hasTakenIdOf(seen, before)) this.store.origins.forget(seen);
       const job = updated(before, seen);
+      if (job.state === 'error' && !job.reason && !this.launcherOf(job.name)) this.capture.wantReason(job);
       return wantingRecord(before, job.state === 'ended' && !job.ending ? missed(job) : job);
     });
+    await this.capture.note(scheduler, this.byHand(news));
     const unlisted: JobKey[] = [];
     for (const key of current.keys()) if (!listing.index.get(key)) unlisted.push(key);
     await this.revise(unlisted, (key, before) => {
       if (!before || isSettled(before)) return void current.delete(key);
       current.set(key, null);
+      // It was submitted again while this listing was under way.
+      if (before.earlierIds && (before.submittedAt ?? 0) > listedAt) return undefined;
       return wantingRecord(before, missed(before));
     });
     this.listedAt = listedAt;
@@ -95,41 +126,56 @@ export class JobBoard implements Jobs {
   }
 
   /** Ids are reused, so a record from before `since` is of some other job. */
-  noteRecords(records: readonly Job[], since: number): Promise<void> {
-    return this.revise(
-      records.filter(({ ending, endedAt }) => ending && (endedAt ?? since) >= since),
-      (record, before) => {
-        this.unrecorded.delete(record);
-        // The record of an earlier start says nothing of a job that is in the queue again.
-        return before?.state !== 'ended' && before?.absences === 0 ? before : updated(before, record);
-      },
-    );
+  async noteRecords(records: readonly Job[], since: number, scheduler: Scheduler): Promise<void> {
+    const ended = records.filter(({ ending, endedAt }) => ending && (endedAt ?? since) >= since);
+    await this.revise(ended, (record, before) => {
+      this.unrecorded.delete(record);
+      // The record of an earlier start says nothing of a job that is in the queue again.
+      return before?.state !== 'ended' && before?.absences === 0 ? before : updated(before, record);
+    });
+    await this.capture.note(scheduler, this.byHand(ended));
   }
 
-  /** Asks once for each new job where its log is, since the scheduler forgets that soon after the job ends. */
-  async inspectNew(scheduler: Scheduler): Promise<void> {
-    const byId = new Map<string, JobKey>();
-    for (const key of this.current.keys()) byId.set(key.id, key);
-    const jobs = [...byId.values()].flatMap((key) => (this.launcherOf(key.name) ? [] : (this.store.get(key) ?? [])));
-    const isNew = (job: KnownJob) => this.store.logs(job) === null || (job.state === 'error' && !job.reason);
-    for (const job of jobs.filter(isNew).slice(0, inspectionsPerPoll)) {
-      const { logs, reason } = await scheduler.inspect(job);
-      this.store.saveLogs(job, logs);
-      if (job.state !== 'error') continue;
-      job.reason = inErrorState(reason).detail;
-      this.store.save([job]);
-      this.cluster.onChange();
-    }
-    this.failureLogs.read();
+  /** Begins what a poll must not wait for. `mayCall`: it has left room for a call to the scheduler. */
+  afterPoll(scheduler: Scheduler, { jobs }: Listing, mayCall: boolean): void {
+    const { listedAt } = this;
+    void this.capture.afterPoll(scheduler, jobs, mayCall).then(() => {
+      void this.reruns.afterPoll(scheduler, listedAt);
+      return this.failureLogs.read(this.listedAt);
+    });
   }
 
+  /** Its output and then its errors. Null until the scheduler has told. */
   knownLogs(job: KnownJob): string[] | null {
-    return this.store.logs(job);
+    const patterns = this.store.origins.logs(job);
+    return patterns && pathsOf(patterns, job);
   }
 
+  /** Those of `knownLogs` that no other task or job writes to, so that what they hold is of this one. */
+  ownLogs(job: KnownJob): string[] | null {
+    const { origins } = this.store;
+    const isOwn = (pattern: string) =>
+      namesRawId(pattern) || ((job.task === null || namesTask(pattern)) && !origins.isShared(job, pattern));
+    const patterns = origins.logs(job);
+    return patterns && pathsOf(patterns.filter(isOwn), job);
+  }
+
+  /** As `knownLogs`, but it may ask. Empty where the path is not known. */
   async logsOf(job: KnownJob): Promise<string[]> {
-    const paths = this.store.logs(job) ?? (await (await this.cluster.scheduler()).inspect(job)).logs;
-    return paths.map((path) => path.replaceAll('{task}', String(job.task)));
+    if (this.capture.mayFindLogs(job)) await this.capture.complete(await this.cluster.scheduler(), job);
+    return this.knownLogs(job) ?? [];
+  }
+
+  /** How a job was submitted by hand. Null if nothing of that is known. It may ask for what is not stored yet. */
+  async submissionOf(job: KnownJob): Promise<Submission | null> {
+    const stored = this.store.origins.get(job);
+    const isWhole = stored?.options && (stored.script ?? stored.command);
+    return submissionIn(isWhole ? stored : await this.capture.complete(await this.cluster.scheduler(), job));
+  }
+
+  async wordsOf(job: KnownJob): Promise<Partial<Submission>> {
+    const stored = this.store.origins.get(job) ?? {};
+    return isSettled(job) || stored.line || stored.options ? stored : ((await this.submissionOf(job)) ?? stored);
   }
 
   find({ id, task }: JobRef, name?: string): KnownJob | undefined {
@@ -137,21 +183,44 @@ export class JobBoard implements Jobs {
   }
 
   matching(pattern: string, since: number): KnownJob[] {
-    return this.store.matching(pattern, since);
+    // A run decides only once which chunk a job is a try of.
+    return this.store.matching(pattern, since).filter((job) => !this.reruns.outbox.mayHaveMade(job));
   }
 
   launcherOf(jobName: string): string | null {
     return this.cluster.launcherOf(jobName);
   }
 
-  async act(action: Action, jobs: readonly KnownJob[], request: Request): Promise<Reached<KnownJob>> {
+  async planAgain(jobs: readonly KnownJob[], wish: Wish): Promise<AgainPlan> {
+    return this.reruns.plan(await this.cluster.scheduler(), jobs, wish);
+  }
+
+  async act(action: Action, jobs: readonly KnownJob[], wish: Wish): Promise<Reached<KnownJob>> {
     const scheduler = await this.cluster.scheduler();
     const fresh = jobs.flatMap((job) => this.store.get(job) ?? []);
     try {
-      return await actOnJobs(scheduler, this, action, fresh, request);
+      return await actOnJobs(scheduler, this, action, fresh, wish);
     } finally {
       this.cluster.onOrder();
     }
+  }
+
+  private byHand(jobs: readonly Job[]): Job[] {
+    return jobs.filter(({ name }) => !this.launcherOf(name));
+  }
+
+  /** What an inspection tells holds for all tasks of an array. */
+  private noteDetails({ id, name, state }: Job, { reason, memoryBytes }: JobDetails): void {
+    if (state !== 'error' && !memoryBytes) return;
+    const changed = this.store.withId(id).flatMap((job) => {
+      const news = {
+        ...(job.state === 'error' && !job.reason && { reason: inErrorState(reason).detail }),
+        ...(memoryBytes && !job.memoryBytes && { memoryBytes }),
+      };
+      return job.name === name && Object.keys(news).length > 0 ? { ...job, ...news } : [];
+    });
+    this.store.save(changed);
+    if (changed.length > 0) this.cluster.onChange();
   }
 
   private wantRecord(listing: Listing, job: KnownJob, absences: number): void {
@@ -181,7 +250,12 @@ export class JobBoard implements Jobs {
       (job): KnownJob => ({ ...job, state: order === 'hold' ? 'held' : 'queued', reason: null }),
     );
     this.store.save(changed);
-    for (const job of changed) this.current.set(job, null);
+    this.noteStored(changed);
+  }
+
+  /** The next listing has the last word on them. */
+  private noteStored(jobs: readonly KnownJob[]): void {
+    for (const job of jobs) this.current.set(job, null);
     this.cluster.onChange();
   }
 
@@ -207,7 +281,7 @@ export class JobBoard implements Jobs {
         for (const job of changed) this.current.set(job, null);
         throw error;
       }
-      for (const job of changed) if (job.ending && !this.launcherOf(job.name)) this.failureLogs.note(job);
+      for (const job of changed) this.failureLogs.note(job);
       if (changed.length > 0) this.cluster.onChange();
     });
   }

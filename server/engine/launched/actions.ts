@@ -8,7 +8,7 @@ import { FolderGone } from '../../model/errors';
 import { chunksOf } from '../../model/run/events';
 import { noRequest, type Request, withRequest } from '../../model/run/resources';
 import type { RunFolder } from '../../sources/native/run-folder';
-import { actionEvents, aim, chosenChunks, raisedRequest } from '../runs/actions';
+import { actionEvents, aim, chosenChunks, raisedRequest, wishOf } from '../runs/actions';
 import { type AttemptChange, changing } from '../runs/change';
 import type { TrackedRun } from '../runs/tracked-run';
 import { withdrawOutdated } from './retries';
@@ -39,7 +39,7 @@ export function storeAction(tracked: TrackedRun, action: Action, request: Resume
   }
   const endsGuard = action === 'resume' && tracked.run.guard.message;
   const run = endsGuard ? { guard: { isArmed: false, message: null } } : undefined;
-  tracked.commit({ attempts, cells, requests, run, events: actionEvents(action, reached, typed) });
+  tracked.commit({ attempts, cells, requests, run, events: actionEvents(action, reached, wishOf(request)) });
   return { reached, skipped };
 }
 

@@ -89,7 +89,9 @@ export function confirmArrays(tracked: TrackedRun, listing: Listing, told: LastT
     }
     const doubt = array.doubt ?? { message: 'chunkwatch stopped before it read the reply.', refused: false, looks: 0 };
     const looks = doubt.looks + 1;
-    if (job) accept(tracked, array, { jobId: job.id, submittedAt: job.submittedAt });
+    // Slurm keeps a failed job for a request that it refused because no node can meet it.
+    const isOnlyRecord = doubt.refused && jobs.every(({ ending, node }) => ending && !node);
+    if (job && !isOnlyRecord) accept(tracked, array, { jobId: job.id, submittedAt: job.submittedAt });
     else if (doubt.refused || (isGone(looks) && isHopeless)) dropAsRefused(tracked, array, doubt.message);
     else if (isGone(looks)) drop(tracked, array);
     else tracked.commit({ arrays: [{ of: array, set: { doubt: { ...doubt, looks } } }] });

@@ -38,7 +38,7 @@ import { commitAndRetry } from './retries';
 import type { Site } from './site';
 import { lastArrayOf, Submitter } from './submitter';
 import { jobsInQueue, Throttles } from './throttles';
-import { previewUpdate, update } from './update';
+import { previewUpdate, readCorrection, update } from './update';
 import { Watcher } from './watcher';
 import { Writer } from './writer';
 
@@ -72,7 +72,7 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
 
   get traits(): Traits {
     return {
-      can: abilities,
+      can: abilities.filter((ability) => ability !== 'run-again'),
       version: this.tracked.run.version,
       resumeWarning: null,
       namesOutputsLate: false,
@@ -142,7 +142,7 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
   }
 
   async previewUpdate(source: RunFileSource): Promise<string[]> {
-    return previewUpdate(this.tracked, await this.clusters.reload(), source).changes;
+    return previewUpdate(this.tracked, await readCorrection(this.tracked, this.clusters, source)).changes;
   }
 
   pending(): Map<number, Action> {
@@ -318,10 +318,10 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
   }
 
   private async update(source: RunFileSource): Promise<Pick<ActionResult, 'changes' | 'warnings'>> {
-    const configs = await this.clusters.reload();
+    const correction = await readCorrection(this.tracked, this.clusters, source);
     // A mistake in the file shows even while the cluster cannot be reached.
-    const { warnings = [] } = previewUpdate(this.tracked, configs, source).spec;
-    const changes = await this.inFolder(({ folder }) => update(this.tracked, folder, configs, source)).finally(() =>
+    const { warnings = [] } = previewUpdate(this.tracked, correction).spec;
+    const changes = await this.inFolder(({ folder }) => update(this.tracked, folder, correction)).finally(() =>
       this.attend(),
     );
     return { changes, ...(warnings.length > 0 && { warnings }) };

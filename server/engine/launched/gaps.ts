@@ -44,7 +44,7 @@ export function cancelsWithoutGaps(
     const queued = [...new Set(wanted.filter(isQueued).map(({ task }) => task))];
     const [first, last] = [Math.min(...queued), Math.max(...queued)];
     const isBetween = (task: number) => first < task && task < last;
-    const unwanted = [...numbersIn([[1, array.size]])].filter((task) => !kept.has(task));
+    const unwanted = [...numbersIn(array.numbers ?? [[1, array.size]])].filter((task) => !kept.has(task));
     const idle = unwanted.filter(isBetween);
     for (const attempt of attempts) if (isBetween(attempt.task)) cancels.spared.add(attempt);
     if (attempts.some(({ task }) => !isBetween(task)))

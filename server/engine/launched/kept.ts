@@ -5,8 +5,8 @@ import { toCell } from '../../model/attempt/states';
 import { formatRanges } from '../../model/ranges';
 import { totalChunks } from '../../model/run/axes';
 import type { Removed } from '../../model/run/collection';
+import { describeChunks } from '../../model/run/names';
 import type { Run } from '../../model/run/run';
-import { shortened } from '../../model/text';
 import { keptOutputs } from '../../sources/native/kept';
 import { removedPath } from '../../sources/native/layout';
 import type { Leftover, RunFolder } from '../../sources/native/run-folder';
@@ -44,10 +44,10 @@ export async function keptAtRisk(
   const only = leftovers.filter((leftover, i) => isLast(leftover) || sizes[i] === null);
 
   const [within] = await folder.findWithin(removedPath(run.folder, what), targets);
-  const chunks = shortened(formatRanges(only.map(({ chunk }) => chunk)), 200);
+  const chunks = formatRanges(only.map(({ chunk }) => chunk));
   return [
     chunks &&
-      `The "keep" files of chunks ${chunks} have not reached their paths, such as ${only[0]?.target}, and lie only under ${removedPath(run.folder, 'outputs')}.`,
+      `The "keep" files of ${describeChunks(run.spec.axes, chunks)} have not reached their paths, such as ${only[0]?.target}, and lie only under ${removedPath(run.folder, 'outputs')}.`,
     within &&
       `A "keep" path leads to ${within}, which would be deleted. Move the file, or put a copy in place of the link to it.`,
   ].flatMap((loss) => loss || []);

@@ -1,33 +1,31 @@
 /** From a run file to a run: the plan, the choice of cluster, and the start. */
-import { type RunFile, readRunFile } from '../../formats/run-file';
+import { FieldError } from '../../formats/yaml-field';
 import type { PlanView, RunFileSource } from '../../model/api/views';
 import { toCell } from '../../model/attempt/states';
 import { badInput, messageOf } from '../../model/errors';
 import { sum } from '../../model/lists';
-import { parseChunkList } from '../../model/ranges';
 import { axisLength, totalChunks } from '../../model/run/axes';
-import { arrayName, intoBatches, largestArray } from '../../model/run/batches';
+import { intoBatches, largestArray } from '../../model/run/batches';
 import { slotsOf, variedFor } from '../../model/run/resources';
-import type { Run, RunSpec } from '../../model/run/run';
+import { type Run, type RunSpec, submitFolderOf } from '../../model/run/run';
+import { type ChunkChoice, chooseChunks } from '../../model/run/where';
 import { withFigures } from '../../schedulers/figures';
-import { jobScript } from '../../schedulers/job-script';
 import type { Slots } from '../../schedulers/scheduler';
 import { native } from '../../sources/native';
 import { keptOutputs } from '../../sources/native/kept';
-import { arrayFolder } from '../../sources/native/layout';
 import { chunkVariables, jobText } from '../../sources/native/stage';
 import type { Clock } from '../../system/clock';
 import type { Cluster } from '../clusters/cluster';
 import type { Clusters } from '../clusters/registry';
 import type { Runs } from '../runs/registry';
 import type { TrackedRun } from '../runs/tracked-run';
-import { previewUpdate, runFileOf } from './update';
+import { planArray } from './array-plan';
+import { readWithFiles } from './gather';
+import { type Given, runFileFor } from './given';
+import { previewUpdate, readCorrection } from './update';
 
-export interface LaunchRequest extends RunFileSource {
-  cluster?: string;
-  /** A trial: the other chunks start held. */
-  only?: string;
-}
+/** A choice of chunks makes a trial: the others start held. */
+export type LaunchRequest = Given & ChunkChoice;
 
 /** How many such jobs fit in the free cores. A job that wants more than its cores' share of memory blocks further ones. */
 export function roomFor({ free, bytesPerCore }: Slots, { resources, varying, axes }: RunSpec): number {
@@ -36,26 +34,26 @@ export function roomFor({ free, bytesPerCore }: Slots, { resources, varying, axe
   return free / Math.max(slotsOf(first), byMemory);
 }
 
-function chunksToStart({ axes }: RunSpec, only: string | undefined): number[] {
-  const total = totalChunks(axes);
-  return parseChunkList(only ?? `1-${total}`, total);
-}
-
 const batchesOf = (spec: RunSpec, chunks: readonly number[], size: number, maxJobs: number) =>
   intoBatches(spec, chunks, (chunk) => variedFor(spec.resources, spec.varying, spec.axes, chunk), size, maxJobs);
 
 async function firstScript({ connection, config }: Cluster, run: Run, chunks: readonly number[]): Promise<string> {
   const scheduler = await connection.onBehalf(() => connection.scheduler());
   const size = Math.min(scheduler.arrayLimit, largestArray);
-  const [batch] = batchesOf(run.spec, chunks, size, Math.min(size, config.maxQueued));
-  const { name, maxRunning, resources } = run.spec;
-  const request = {
-    name: arrayName(name, run.id, 1),
-    size: batch?.tasks.length ?? 1,
-    throttle: scheduler.setThrottle ? maxRunning : null,
-    resources: withFigures(scheduler.figures ?? [], batch?.resources ?? resources),
-  };
-  const script = jobScript(scheduler, request, arrayFolder(run.folder, 1), config.template);
+  const [first = { resources: run.spec.resources, tasks: [[1]] }] = batchesOf(
+    run.spec,
+    chunks,
+    size,
+    Math.min(size, config.maxQueued),
+  );
+  const batch = { ...first, resources: withFigures(scheduler.figures ?? [], first.resources) };
+  const { script } = planArray(scheduler, {
+    run,
+    number: 1,
+    batch,
+    throttle: run.spec.maxRunning,
+    template: config.template,
+  });
   if (script.objection) throw badInput(script.objection);
   return jobText(run, 1, script);
 }
@@ -79,9 +77,9 @@ export class Launcher {
 
   /** Sends nothing to the cluster. */
   async plan(request: LaunchRequest): Promise<PlanView> {
-    const { cluster, spec } = await this.choose(runFileOf(request), request.cluster);
+    const { cluster, spec, runFile, isMade } = await this.choose(request);
     const { name, workdir } = cluster.config;
-    const chunks = chunksToStart(spec, request.only);
+    const chunks = chooseChunks(spec.axes, request);
     const definition = { source: native.name, cluster: name, folder: `${workdir}/RUN`, origin: null, spec };
     const run = { ...this.runs.newRun(definition), id: 'RUN' };
     const asked = await firstScript(cluster, run, chunks).then(
@@ -95,9 +93,11 @@ export class Launcher {
       chosen: chunks.length,
       shape: spec.axes.map((axis) => ({ name: axis.name, length: axisLength(axis) })),
       jobs: sum(batchesOf(spec, chunks, largestArray, Infinity).map(({ tasks }) => tasks.length)),
+      submitFolder: submitFolderOf(run),
       uploads: spec.upload.map(({ to }) => to),
       variables: Object.fromEntries(chunkVariables(run, { chunk: chunks[0] ?? 1, number: 1 })),
       warnings: spec.warnings ?? [],
+      runFile: isMade ? { text: runFile.text, folder: runFile.folder } : null,
       ...asked,
     };
   }
@@ -107,10 +107,10 @@ export class Launcher {
     const { runs, clock } = this;
     const createdAt = clock.now();
     const began = clock.steady();
-    const origin = { ...runFileOf(request), ...marks };
-    const { cluster, spec } = await this.choose(origin, request.cluster);
+    const { cluster, spec, runFile } = await this.choose(request, (name) => this.clusters.allowLogin(name));
+    const origin = { ...runFile, ...marks };
     this.clusters.allowLogin(cluster.config.name);
-    const chunks = chunksToStart(spec, request.only);
+    const chunks = chooseChunks(spec.axes, request);
     const run = runs.newRun({ source: native.name, cluster: cluster.config.name, folder: '', origin, spec });
     // A mistake in the cluster's template shows now, and not when the run is already there.
     await firstScript(cluster, run, chunks);
@@ -136,19 +136,25 @@ export class Launcher {
   /** None for a run that has no run file. */
   async warningsOfUpdate(tracked: TrackedRun, source: RunFileSource): Promise<string[]> {
     if (!tracked.driver.traits.can.includes('correct')) return [];
-    return previewUpdate(tracked, await this.clusters.reload(), source).spec.warnings ?? [];
+    return previewUpdate(tracked, await readCorrection(tracked, this.clusters, source)).spec.warnings ?? [];
   }
 
   /** A cluster that cannot be asked is passed over. On a tie, the first is taken. */
-  private async choose(runFile: RunFile, chosen: string | undefined): Promise<{ cluster: Cluster; spec: RunSpec }> {
+  private async choose(request: LaunchRequest, beforeAsking?: (cluster: string) => void) {
     const { clusters } = this;
-    const [first, ...others] = readRunFile(runFile, await clusters.reload(), chosen);
+    const { runFile, isMade } = await runFileFor(request, clusters);
+    const [first, ...others] = await readWithFiles(clusters, runFile, request.cluster, beforeAsking).catch(
+      (error: unknown) => {
+        // A line of a file that the user has not seen would say nothing.
+        throw isMade && error instanceof FieldError ? badInput(`${error.path}: ${error.problem}`) : error;
+      },
+    );
     const rooms = [first, ...others].map(async (choice) => {
       const { connection } = clusters.find(choice.cluster.name);
       const slots = others.length > 0 ? await connection.recentSlots().catch(() => null) : null;
       return { ...choice, room: slots ? roomFor(slots, choice.spec) : -1 };
     });
     const { cluster, spec } = (await Promise.all(rooms)).sort((a, b) => b.room - a.room)[0] ?? first;
-    return { cluster: clusters.find(cluster.name), spec };
+    return { cluster: clusters.find(cluster.name), spec, runFile, isMade };
   }
 }

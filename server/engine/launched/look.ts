@@ -4,6 +4,7 @@ import { withLogMetrics } from '../../formats/log-metrics';
 import { jobKey, type LiveAttempt, type Report, type Traces } from '../../model/attempt/attempt';
 import { describeSetupFailure, exitedCleanly } from '../../model/attempt/judge';
 import { type Observation, reconcile, waitsAsBefore, wantsTraces } from '../../model/attempt/reconcile';
+import { nameOfChunk } from '../../model/run/names';
 import { mebibyte } from '../../model/units';
 import { tracesFrom } from '../../sources/native/history';
 import { placedIn } from '../../sources/native/run-folder';
@@ -122,7 +123,7 @@ export function withoutFiles(
 function noteSetupFailure(tracked: TrackedRun, attempt: LiveAttempt, look: Look): void {
   const failure = tracked.run.setupFailure ? null : look.reports.get(attempt.chunk)?.setupFailure;
   if (!failure || tracked.arrayOf(attempt).version !== tracked.run.version) return;
-  const setupFailure = `Setup failed in chunk ${attempt.chunk}, so results may come from the wrong environment. ${describeSetupFailure(failure)}`;
+  const setupFailure = `Setup failed in chunk ${nameOfChunk(tracked.run.spec.axes, attempt.chunk)}, so results may come from the wrong environment. ${describeSetupFailure(failure)}`;
   tracked.commit({ run: { setupFailure } });
 }
 

@@ -2,13 +2,13 @@
 import { isLaunched, newAttempt } from '../../model/attempt/attempt';
 import { toCell } from '../../model/attempt/states';
 import { messageOf } from '../../model/errors';
-import { arrayName, type Batch, intoBatches, largestArray } from '../../model/run/batches';
+import { type Batch, intoBatches, largestArray } from '../../model/run/batches';
 import type { JobArray } from '../../model/run/run';
-import { jobScript } from '../../schedulers/job-script';
 import type { Scheduler, SubmitReply } from '../../schedulers/scheduler';
 import { arrayFolder } from '../../sources/native/layout';
 import type { Room } from '../clusters/cluster';
 import type { TrackedRun } from '../runs/tracked-run';
+import { planArray } from './array-plan';
 import { accept, drop } from './confirm';
 import type { Site } from './site';
 import type { Throttles } from './throttles';
@@ -61,30 +61,24 @@ export class Submitter {
   private async submit(site: Site, scheduler: Scheduler, batch: Batch, throttle: number | null, revision: number) {
     const { tracked } = this;
     const { run } = tracked;
-    const { resources, tasks } = batch;
     const number = lastArrayOf(tracked) + 1;
-    const name = arrayName(run.spec.name, run.id, number);
     const folder = arrayFolder(run.folder, number);
-    const size = tasks.length;
-    const request = { name, size, resources, throttle: scheduler.setThrottle ? throttle : null };
-    const script = jobScript(scheduler, request, folder, site.config.template);
+    const { template } = site.config;
+    const { shape, jobs, script } = planArray(scheduler, { run, number, batch, throttle, template });
     const array: JobArray = {
+      ...shape,
       number,
       output: script.output,
-      resources,
       throttle,
       ceiling: throttle,
-      size,
-      plain: scheduler.singleIsPlain && size === 1,
       version: run.version,
-      grouped: tasks.some((chunks) => chunks.length > 1),
-      name,
+      grouped: jobs.some(({ chunks }) => chunks.length > 1),
       state: 'sent',
       jobId: null,
       doubt: null,
     };
-    const placed = tasks.flatMap((chunks, i) =>
-      chunks.map((chunk) => ({ chunk, task: i + 1, last: tracked.lastOf(chunk) })),
+    const placed = jobs.flatMap(({ task, chunks }) =>
+      chunks.map((chunk) => ({ chunk, task, last: tracked.lastOf(chunk) })),
     );
     const attempts = placed.map(({ chunk, task, last }) => newAttempt(chunk, (last?.number ?? 0) + 1, array, task));
     // A failed attempt's job may be requeued by hand, and must then find its claim gone.
@@ -95,7 +89,7 @@ export class Submitter {
     this.unsent = number;
 
     // Another run may have taken the room meanwhile.
-    if (this.room(site).free < size) return;
+    if (this.room(site).free < array.size) return;
     const submittedAt = site.cluster.host.now();
     const addedAttempts = attempts.map((attempt) => ({ ...attempt, submittedAt }));
     if (!tracked.commit({ revision, addedArrays: [array], addedAttempts })) return;

@@ -1,37 +1,50 @@
 /** Takes a corrected run file for every chunk that has not started. */
-import { homedir } from 'node:os';
 import { isDeepStrictEqual } from 'node:util';
-import { loadRunFile, type RunFile, readRunFile } from '../../formats/run-file';
+import { isBatchScript } from '../../formats/equal-run-file';
+import { loadRunFile, type RunFile, workPathOf } from '../../formats/run-file';
 import type { RunFileSource } from '../../model/api/views';
 import { type LiveAttempt, watching } from '../../model/attempt/attempt';
-import type { ClusterConfig } from '../../model/cluster/config';
 import { badInput } from '../../model/errors';
 import { changedUploads, changesBetween } from '../../model/run/changes';
 import type { RunSpec } from '../../model/run/run';
 import { originOf } from '../../sources/native/origin';
 import type { RunFolder } from '../../sources/native/run-folder';
-import { expandHome } from '../../system/paths';
+import type { Clusters } from '../clusters/registry';
 import { changing } from '../runs/change';
 import type { TrackedRun } from '../runs/tracked-run';
+import { readWithFiles } from './gather';
+import { runFileOf } from './given';
 import { withdrawOutdated } from './retries';
 
-export function runFileOf({ file, text, folder }: RunFileSource): RunFile {
-  if (text !== undefined) return { file: null, text, folder: expandHome(folder ?? homedir()) };
-  if (file === undefined) throw badInput('Give the run file, as "file" or as "text".');
-  return loadRunFile(expandHome(file));
+/** The run file of a correction. Naming the run's own script or list again is the same as naming nothing. */
+function correctedFile(earlier: RunFile, source: RunFileSource): RunFile {
+  const isSame = source.text === undefined && (source.file === undefined || source.file === workPathOf(earlier));
+  if (isSame) return earlier.file === null ? earlier : loadRunFile(earlier.file);
+  const given = runFileOf({ folder: earlier.folder, ...source });
+  if (isBatchScript(given.text, given.file))
+    throw badInput(
+      'That is a batch script, and not the one of this run. Correct that one where it lies, and give --update no file.',
+    );
+  return given;
 }
 
-/** Checks a correction, and says what it would change. */
-export function previewUpdate(tracked: TrackedRun, configs: readonly ClusterConfig[], source: RunFileSource) {
+export async function readCorrection(tracked: TrackedRun, clusters: Clusters, source: RunFileSource) {
   const earlier = originOf(tracked.run);
-  const again = () => (earlier.file === null ? earlier : loadRunFile(earlier.file));
-  const given =
-    source.file !== undefined || source.text !== undefined ? runFileOf({ folder: earlier.folder, ...source }) : again();
-  const [{ spec }] = readRunFile(given, configs, tracked.run.cluster);
+  const given = correctedFile(earlier, source);
+  const [{ spec }] = await readWithFiles(clusters, given, tracked.run.cluster);
+  return { given, spec };
+}
+
+type Correction = Awaited<ReturnType<typeof readCorrection>>;
+
+/** Checks a correction, and says what it would change. */
+export function previewUpdate(tracked: TrackedRun, { given, spec: read }: Correction) {
+  const earlier = originOf(tracked.run);
+  const spec = { ...read };
   const before = tracked.run.spec;
   if (!isDeepStrictEqual(spec.axes, before.axes)) {
     throw badInput(
-      'The axes or the table have changed, so the chunks are no longer the same. Undo that, or start a new run.',
+      'The axes, or the table, files, array or lines that they come from, have changed, so the chunks are no longer the same. Undo that, or start a new run.',
     );
   }
   const files = ({ outputs }: RunSpec) => outputs.map(({ name, file, keep }) => [name, file, keep]);
@@ -40,20 +53,16 @@ export function previewUpdate(tracked: TrackedRun, configs: readonly ClusterConf
   }
   // A limit that was changed while the run went stays, unless the file changes it too.
   const typedLimit = (text: string) => /^maxRunning:.*/m.exec(text)?.[0];
-  if (typedLimit(given.text) && typedLimit(given.text) === typedLimit(earlier.text))
-    spec.maxRunning = before.maxRunning;
+  const isTypedAlike = typedLimit(given.text) === typedLimit(earlier.text);
+  const isAlikeInScript = spec.script && spec.script.throttle === before.script?.throttle;
+  if (isTypedAlike && (typedLimit(given.text) || isAlikeInScript)) spec.maxRunning = before.maxRunning;
   const origin = { ...earlier, ...given, file: given.file ?? earlier.file };
   return { spec, origin, changes: changesBetween(before, spec) };
 }
 
 /** Nothing may be submitted meanwhile. It also writes anew a folder that has lost its scripts or uploads. */
-export async function update(
-  tracked: TrackedRun,
-  folder: RunFolder,
-  configs: readonly ClusterConfig[],
-  source: RunFileSource,
-): Promise<string[]> {
-  const { spec, origin, changes } = previewUpdate(tracked, configs, source);
+export async function update(tracked: TrackedRun, folder: RunFolder, correction: Correction): Promise<string[]> {
+  const { spec, origin, changes } = previewUpdate(tracked, correction);
   const before = tracked.run;
   const isWhole = await folder.isWhole(before);
   if (!isWhole) changes.push("The run's scripts and uploads were missing from its folder, and are back.");

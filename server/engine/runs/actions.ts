@@ -1,16 +1,28 @@
 /** Which chunks an action is aimed at, for every kind of run. */
-import type { ResumeRequest } from '../../model/api/views';
+import type { AgainRequest, ResumeRequest } from '../../model/api/views';
 import type { Attempt } from '../../model/attempt/attempt';
-import { type Action, type ChunkState, causeOfCell, reachedBy, stateOfCell } from '../../model/attempt/states';
+import {
+  type Action,
+  type ChunkState,
+  causeOfCell,
+  reachedBy,
+  reachedByVerb,
+  stateOfCell,
+} from '../../model/attempt/states';
+import { badInput } from '../../model/errors';
 import { parseChunkList } from '../../model/ranges';
 import { chunksOf, type RunEvent } from '../../model/run/events';
 import { noRequest, type Request } from '../../model/run/resources';
 import { doubled } from '../../model/run/retry';
 import { parseDuration, parseSize } from '../../model/units';
+import type { Wish } from '../../sources/source';
 import type { TrackedRun } from './tracked-run';
 
-export const actionEvents = (action: Action, chunks: readonly number[], request: Request): RunEvent[] =>
-  chunks.length > 0 ? [{ type: 'action', action, chunks: chunksOf(chunks), request }] : [];
+export function actionEvents(action: Action, chunks: readonly number[], wish: Wish): RunEvent[] {
+  const { part, memoryBytes, timeSeconds } = wish;
+  const request = { memoryBytes, timeSeconds };
+  return chunks.length > 0 ? [{ type: 'action', action, part, chunks: chunksOf(chunks), request }] : [];
+}
 
 /** What a resume with `raise` changes. Another tool's request is not ours to double. */
 export function raisedRequest(tracked: TrackedRun, chunk: number, last: Attempt | undefined): Request {
@@ -22,15 +34,25 @@ export function chosenChunks({ cells }: TrackedRun, only: string | undefined): n
   return only === undefined ? Array.from(cells, (_, i) => i + 1) : parseChunkList(only, cells.length);
 }
 
+const typedRequest = ({ memory, time }: AgainRequest): Request => ({
+  memoryBytes: memory === undefined ? null : parseSize(memory),
+  timeSeconds: time === undefined ? null : parseDuration(time),
+});
+
+export function wishOf(request: AgainRequest): Wish {
+  const { part, script, scriptText, args, agreed } = request;
+  if (scriptText !== undefined && script === undefined) throw badInput('`scriptText` needs `script`, to name it.');
+  return { ...typedRequest(request), part, choice: { script, scriptText, args, agreed } };
+}
+
 /** The chunks that an action reaches, and the request that was typed for them. */
 export function aim(tracked: TrackedRun, action: Action, request: ResumeRequest) {
-  const { only, memory, time, cause, unfinished, redo } = request;
-  const typed = {
-    memoryBytes: memory === undefined ? null : parseSize(memory),
-    timeSeconds: time === undefined ? null : parseDuration(time),
-  };
+  const { only, part, cause, unfinished, redo } = request;
+  const typed = typedRequest(request);
+  if ((request.script ?? request.args) && !tracked.driver.traits.can.includes('run-again'))
+    throw badInput('--script and arguments are for jobs that were submitted by hand. For a run file, use --update.');
   const states: ChunkState[] = [
-    ...reachedBy[action],
+    ...reachedByVerb[part ?? action],
     ...(unfinished ? reachedBy.kill : []),
     ...(redo ? (['done'] as const) : []),
   ];

@@ -1,8 +1,10 @@
 /** What differs between a run that chunkwatch launches and one that it has adopted. Nothing else asks which a run is. */
+import type { AgainPlan } from '../../model/api/again-views';
 import type { ActionResult, ResumeRequest } from '../../model/api/views';
 import type { Attempt, JobInfo } from '../../model/attempt/attempt';
 import type { Ability, Action, Cause, ChunkState } from '../../model/attempt/states';
 import type { JobRef } from '../../model/cluster/job';
+import type { KnownJob } from '../../model/cluster/known-job';
 import { badInput } from '../../model/errors';
 import type { Removed, Result } from '../../model/run/collection';
 import type { Request } from '../../model/run/resources';
@@ -21,6 +23,8 @@ export interface AttemptJob extends Request {
 export interface AttemptFiles extends Pick<JobInfo, 'log' | 'logMarks'> {
   jobScript: string | null;
   schedulerOutput: string | null;
+  /** Where no tool names a log, the job whose own logs and script stand in. */
+  job?: KnownJob;
 }
 
 /** What the views say of a run besides its chunks. */
@@ -52,6 +56,8 @@ export interface Driver<Own extends Attempt = Attempt> {
   refresh(): Promise<void>;
   /** It is stored before it is acknowledged. */
   act(action: Action, request: ResumeRequest): Promise<ActionResult>;
+  /** Where it can `run-again`: the commands that a resume would send. */
+  planAgain?(request: ResumeRequest): Promise<AgainPlan>;
   /** The actions that the cluster has yet to confirm, by chunk. */
   pending(): ReadonlyMap<number, Action>;
   /** With what the scheduler's own flags in `extra` ask for. */
@@ -65,7 +71,7 @@ export interface Driver<Own extends Attempt = Attempt> {
   jobOf(attempt: Own): AttemptJob;
   /** As far as they are known without asking the scheduler. */
   filesOf(attempt: Own): AttemptFiles;
-  findFiles(attempt: Own): Promise<AttemptFiles>;
+  findFiles(attempt: Own): AttemptFiles | Promise<AttemptFiles>;
   outputPath(attempt: Own, output: Output): string;
   variablesOf(chunk: number, last: Own | undefined): Record<string, string>;
   /** Why a chunk is in a state that no attempt explains. */

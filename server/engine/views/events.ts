@@ -13,7 +13,7 @@ export function eventViews({ store, run }: TrackedRun): EventView[] {
       at: new Date(at).toISOString(),
       type: event.type,
       actor: actorOf(event),
-      text: describeEvent(event),
+      text: describeEvent(event, run.spec.axes),
     }));
 }
 

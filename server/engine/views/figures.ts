@@ -3,6 +3,7 @@ import { coordinatesOf, membersOf } from '../../model/run/axes';
 import type { AgainstView } from '../../model/api/chart-views';
 import { badInput } from '../../model/errors';
 import { causeOfCell, stateOfCell, toCell } from '../../model/attempt/states';
+import { type ChunkChoice, chooseChunks } from '../../model/run/where';
 import { csvLine } from '../../model/text';
 import { column, type Figures } from '../../store/figure-cache';
 import type { TrackedRun } from '../runs/tracked-run';
@@ -80,7 +81,7 @@ export async function against(tracked: TrackedRun, figure: string, axis: string,
   return [...points.values()].map((point) => ({ ...point, mean: point.mean / point.count }));
 }
 
-export async function chunksAsCsv(tracked: TrackedRun): Promise<string> {
+export async function chunksAsCsv(tracked: TrackedRun, choice: ChunkChoice): Promise<string> {
   const figures = await figuresOf(tracked);
   const { axes } = tracked.run.spec;
   const all = positions(figures, () => true);
@@ -91,10 +92,12 @@ export async function chunksAsCsv(tracked: TrackedRun): Promise<string> {
     ...namedAt(figures.phases, all).map(([name, values]) => [`${name} (s)`, values] as const),
     ...namedAt(figures.metrics, all),
   ];
-  const lines = Array.from(tracked.cells, (cell, at) => {
-    const place = coordinatesOf(axes, at + 1);
+  const lines = chooseChunks(axes, choice).map((chunk) => {
+    const at = chunk - 1;
+    const cell = tracked.cellOf(chunk);
+    const place = coordinatesOf(axes, chunk);
     return csvLine([
-      ...[at + 1, ...names.map((name) => place[name]), stateOfCell(cell), causeOfCell(cell)],
+      ...[chunk, ...names.map((name) => place[name]), stateOfCell(cell), causeOfCell(cell)],
       ...[known(figures.number[at]) ?? 0, figures.node[at], ...columns.map(([, values]) => known(values[at]))],
     ]);
   });

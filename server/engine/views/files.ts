@@ -2,7 +2,9 @@
 import { readPart } from '../../hosts/read-part';
 import type { LogView, ScriptView } from '../../model/api/views';
 import { UserError } from '../../model/errors';
+import { nameOfChunk } from '../../model/run/names';
 import type { Clusters } from '../clusters/registry';
+import { readJobLog, unknownLog } from '../jobs/job-log';
 import type { TrackedRun } from '../runs/tracked-run';
 import { attemptsOf } from './chunks';
 
@@ -10,7 +12,8 @@ import { attemptsOf } from './chunks';
 function attemptOf(tracked: TrackedRun, chunk: number, number: number | undefined) {
   const attempts = attemptsOf(tracked, chunk);
   const attempt = number === undefined ? attempts.at(-1) : attempts[number - 1];
-  if (!attempt && number !== undefined) throw new UserError('not-found', `Chunk ${chunk} has no attempt ${number}.`);
+  if (!attempt && number !== undefined)
+    throw new UserError('not-found', `Chunk ${nameOfChunk(tracked.run.spec.axes, chunk)} has no attempt ${number}.`);
   return attempt;
 }
 
@@ -28,8 +31,10 @@ export async function readLog(
 ): Promise<LogView> {
   const attempt = attemptOf(tracked, chunk, number);
   const files = attempt && (await tracked.driver.findFiles(attempt));
-  if (!files?.log) return { text: '', from: 0, to: 0, size: null };
-  return readPart(clusters.find(tracked.run.cluster).host, files.log, range, files.logMarks);
+  if (!files) return { text: '', from: 0, to: 0, size: null };
+  const cluster = clusters.find(tracked.run.cluster);
+  if (files.job) return readJobLog(cluster, files.job, range);
+  return files.log ? readPart(cluster.host, files.log, range, files.logMarks) : unknownLog;
 }
 
 export async function readScript(

@@ -4,15 +4,15 @@ import { UserError } from '../../model/errors';
 import { jobLabel, readLabel } from '../../model/cluster/job';
 import { isInQueue, type KnownJob, outcomeOfJob } from '../../model/cluster/known-job';
 import { groupBy } from '../../model/lists';
-import { actions, mostUrgent, noCounts, reachedBy } from '../../model/attempt/states';
+import { type ChunkState, mostUrgent, noCounts, reachedByVerb, verbs } from '../../model/attempt/states';
 import { iso } from '../../model/units';
 import type { Cluster } from '../clusters/cluster';
 import { whyForbidden } from '../jobs/job-actions';
 
 const maxRows = 2000;
 
-function jobView(cluster: Cluster, job: KnownJob): JobView {
-  const { state, cause, evidence } = outcomeOfJob(job);
+export function jobView(cluster: Cluster, job: KnownJob): JobView {
+  const { state, cause, evidence, errorLine = null } = outcomeOfJob(job);
   const { name, queue, node, memoryBytes, peakBytes } = job;
   return {
     cluster: cluster.config.name,
@@ -21,7 +21,10 @@ function jobView(cluster: Cluster, job: KnownJob): JobView {
     state,
     cause,
     reason: evidence,
+    errorLine,
     run: cluster.board.launcherOf(name),
+    earlierIds: job.earlierIds,
+    nextId: job.nextId,
     queue,
     node,
     memoryBytes,
@@ -35,24 +38,35 @@ function jobView(cluster: Cluster, job: KnownJob): JobView {
 
 export const jobViews = (cluster: Cluster) => cluster.board.store.all().map((job) => jobView(cluster, job));
 
+/** `samples` are one job for each state. `isWhole`: they stand for their whole arrays. */
+export function forbiddenFor(
+  { connection, board }: Cluster,
+  samples: readonly { state: ChunkState; job: KnownJob }[],
+  isWhole: boolean,
+): JobRow['forbidden'] {
+  const scheduler = connection.openScheduler;
+  const forbidden: JobRow['forbidden'] = {};
+  for (const action of verbs) {
+    const applying = samples.filter(({ state }) => reachedByVerb[action].includes(state));
+    const reasons = applying.map(({ job }) => scheduler && whyForbidden(scheduler, board, action, job, isWhole));
+    if (reasons.every(Boolean)) forbidden[action] = reasons[0] ?? undefined;
+  }
+  return forbidden;
+}
+
 /** An array is one row. */
 export function jobRows(cluster: Cluster): JobRow[] {
-  const scheduler = cluster.connection.openScheduler;
   const groups = groupBy(cluster.board.store.tallies(maxRows), ({ job }) => `${job.id} ${job.name}`);
   return [...groups.values()].flatMap((tallies) => {
     const counts = { ...noCounts(), ...Object.fromEntries(tallies.map(({ state, count }) => [state, count])) };
     const job = tallies.find(({ state }) => state === mostUrgent(counts))?.job;
-    const forbidden: JobRow['forbidden'] = {};
-    for (const action of actions) {
-      const applying = tallies.filter(({ state }) => reachedBy[action].includes(state));
-      const reasons = applying.map(
-        (tally) => scheduler && whyForbidden(scheduler, cluster.board, action, tally.job, true),
-      );
-      if (reasons.every(Boolean)) forbidden[action] = reasons[0] ?? undefined;
-    }
+    const forbidden = forbiddenFor(cluster, tallies, true);
     return job ? { ...jobView(cluster, job), id: job.id, task: job.task, counts, forbidden } : [];
   });
 }
+
+const noSuchJob = (label: string) =>
+  new UserError('not-found', `There is no job ${label} of that name. "chunkwatch jobs" lists them.`);
 
 /** The one task that the id names, or all of an array's. */
 export function chosenJobs({ board }: Cluster, { id: label, name }: JobChoice): KnownJob[] {
@@ -60,14 +74,18 @@ export function chosenJobs({ board }: Cluster, { id: label, name }: JobChoice): 
   const named = (one: string) => board.store.withId(one).filter((job) => job.name === name);
   // A PBS array on a server with no name has the id `13[]`.
   const jobs = task === null ? named(id) : [...named(id), ...named(`${id}[]`)].filter((job) => job.task === task);
-  if (jobs.length === 0)
-    throw new UserError('not-found', `There is no job ${label} of that name. "chunkwatch jobs" lists them.`);
+  if (jobs.length === 0) throw noSuchJob(label);
   return jobs;
 }
 
-export async function jobDetail(cluster: Cluster, choice: JobChoice): Promise<JobDetail> {
+export function chosenJob(cluster: Cluster, choice: JobChoice): KnownJob {
   const [job] = chosenJobs(cluster, choice);
-  if (!job) return { reason: null, logs: [] };
+  if (!job) throw noSuchJob(choice.id);
+  return job;
+}
+
+export async function jobDetail(cluster: Cluster, choice: JobChoice): Promise<JobDetail> {
+  const job = chosenJob(cluster, choice);
   const waits = isInQueue(job) && job.startedAt === null && !job.reason;
   const reason = waits
     ? (await (await cluster.connection.scheduler()).inspect(job)).reason

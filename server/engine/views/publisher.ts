@@ -2,6 +2,7 @@ import { EventEmitter } from 'node:events';
 import type { ClusterView } from '../../model/api/cluster-views';
 import type { Announcement, GridChange } from '../../model/api/messages';
 import type { GridView, RunView } from '../../model/api/views';
+import { snapshotOfAxes } from '../../model/run/naming';
 import type { EventStore } from '../../store/events';
 import type { Clusters } from '../clusters/registry';
 import type { Environment } from '../environment';
@@ -65,10 +66,8 @@ export class Publisher extends EventEmitter<{
   /** It may already hold changes that come again with the next number; applying them twice does no harm. */
   snapshot(tracked: TrackedRun): GridView {
     if (!this.sizes.has(tracked)) this.sizes.set(tracked, tracked.cells.length);
-    // A table's further columns may be megabytes, and the grid does not show them.
-    const axes = tracked.run.spec.axes.map((axis) => (axis.kind === 'joined' ? axis.members[0] : axis));
     const cells = Buffer.from(tracked.cells).toString('base64');
-    return { sequence: this.sequences.get(tracked) ?? 0, axes, cells };
+    return { sequence: this.sequences.get(tracked) ?? 0, ...snapshotOfAxes(tracked.run.spec.axes), cells };
   }
 
   close(): void {

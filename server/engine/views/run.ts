@@ -6,6 +6,8 @@ import { causeOfCell } from '../../model/attempt/states';
 import { round } from '../../model/analysis/statistics';
 import { sharedBy, signatureOf } from '../../model/analysis/triage';
 import type { FailureGroup, RunView } from '../../model/api/views';
+import { submitFolderOf } from '../../model/run/run';
+import { axesAsNamed } from '../../model/run/sparse';
 import { describeStall, type Stall } from '../../model/run/stall';
 import { plural } from '../../model/units';
 import type { Home } from '../../system/paths';
@@ -37,13 +39,16 @@ export function runView(tracked: TrackedRun, home: Home): RunView {
   const { can, version, resumeWarning } = driver.traits;
   const { spec, tally } = run;
   const stall = stallOf(tracked);
+  const axes = axesAsNamed(spec.axes);
   return {
     id: run.id,
     name: spec.name,
     source: run.source,
     cluster: run.cluster,
     folder: run.folder || null,
+    submitFolder: submitFolderOf(run),
     createdAt: new Date(run.createdAt).toISOString(),
+    startedAt: new Date(Math.min(tally.firstAt ?? Infinity, run.createdAt)).toISOString(),
     state: tracked.state,
     stale: driver.isActive ? (troubles.queue ?? troubles.files ?? troubles.orders ?? null) : null,
     watchedOnly: can.length === 0,
@@ -63,14 +68,14 @@ export function runView(tracked: TrackedRun, home: Home): RunView {
     setupFailure: run.setupFailure,
     stall,
     total: tracked.cells.length,
-    shape: spec.axes.map((axis) => ({ name: axis.name, length: axisLength(axis) })),
-    columns: spec.axes.flatMap((axis) => membersOf(axis).slice(1)).map(({ name }) => name),
+    shape: axes.map((axis) => ({ name: axis.name, length: axisLength(axis) })),
+    columns: axes.flatMap((axis) => membersOf(axis).slice(1)).map(({ name }) => name),
     version,
     counts: { ...counts },
     advice: adviceFor(run, tracked.cells.length),
     pending: driver.pending().size,
     maxRunning: spec.maxRunning,
-    memoryBytes: spec.resources.memoryBytes,
+    memoryBytes: spec.resources.memoryBytes ?? tally.askedBytes ?? null,
     peakBytes: tally.peakBytes,
     meanSeconds: tally.timed > 0 ? round(tally.seconds / tally.timed) : null,
     timeLeft: timeLeft(tracked),

@@ -5,7 +5,7 @@ import type { RunSpec } from '../../model/run/run';
 import { ladderWarnings } from './ladders';
 import type { Reading } from './reading';
 import { directiveWarnings, scriptWarnings } from './scripts';
-import { piecesOf } from './shell-text';
+import { piecesOf } from '../shell-text';
 import { valueWarnings } from './values';
 
 export function runWarnings(file: Pick<Reading, 'name' | 'text' | 'keys'>, spec: RunSpec, cluster: ClusterConfig) {
@@ -13,11 +13,11 @@ export function runWarnings(file: Pick<Reading, 'name' | 'text' | 'keys'>, spec:
     ...file,
     spec,
     axes: spec.axes.flatMap(membersOf),
-    pieces: { setup: piecesOf(spec.setup), command: piecesOf(spec.command) },
+    pieces: { setup: piecesOf(spec.setup), command: piecesOf(spec.script ? '' : spec.command) },
   };
   const lineOf = (warning: string) => Number.parseInt(warning.slice(file.name.length + 1), 10);
   return [
-    ...directiveWarnings(reading),
+    ...(spec.script ? [] : directiveWarnings(reading)),
     ...scriptWarnings(reading),
     ...valueWarnings(reading),
     ...ladderWarnings(reading, cluster),

@@ -2,7 +2,7 @@ import { type PlainAxis, variableNames } from '../../model/run/axes';
 import type { RunSpec } from '../../model/run/run';
 import { shortened } from '../../model/text';
 import type { Field } from '../yaml-field';
-import type { Piece } from './shell-text';
+import type { Piece } from '../shell-text';
 
 /** A run file that has been read. */
 export interface Reading {

@@ -3,7 +3,7 @@ import { groupBy } from '../../model/lists';
 import { ownVariables, variableNames } from '../../model/run/axes';
 import { nearest } from '../../model/text';
 import { placeholdersIn, type Reading, shown, variableOf } from './reading';
-import type { Piece } from './shell-text';
+import type { Piece } from '../shell-text';
 
 const directive = /^#(?:SBATCH|BSUB|PBS|\$)\s+-/;
 const mostOfAScript = 10;
@@ -22,7 +22,7 @@ export function directiveWarnings({ name, text, pieces }: Reading): string[] {
   if (!first) return [];
   return [
     `${name}:${first.number}: the scheduler never sees ${shown(first.line)}${others.length > 0 ? ` and ${others.length} more` : ''}, ` +
-      'since chunkwatch writes the job script. Ask in "resources", whose "extra" takes any other flag, and give an array as "axes". ' +
+      'since chunkwatch writes the job script. Give a batch script as "script" in place of "command", or ask in "resources". ' +
       'Example: resources: {memory: 4G, time: 2h}',
   ];
 }

@@ -40,7 +40,7 @@ function axisProblem(reading: Reading, axis: PlainAxis, isColumn: boolean): stri
     const about = (problem: string) => `${shown(value)}${isColumn ? ` in the column ${axis.name}` : ''} ${problem}`;
     if (!isColumn && axis.values.length === 1 && isGlob(value))
       return about(
-        'is one value, and not one for each file. List the files, here or in a table. Example: table: files.csv. ' +
+        `is one value, and not one for each file. For that, write ${axis.name}: {files: ${JSON.stringify(value)}}. ` +
           'If every chunk is to get them all, write the pattern in the command.',
       );
     const [folder] = startsInFolder.exec(value) ?? [];

@@ -5,6 +5,11 @@ import type { Summary } from '../api/views';
 /** Adds an attempt to the sums, or with -1 takes it out. */
 export function tallied(tally: Tally, attempt: Attempt, sign: 1 | -1): Tally {
   const next = { ...tally, peakBytes: Math.max(tally.peakBytes ?? 0, attempt.peakBytes ?? 0) || null };
+  if (attempt.kind === 'adopted') {
+    const at = attempt.submittedAt ?? attempt.startedAt;
+    if (at !== null) next.firstAt = Math.min(at, tally.firstAt ?? at);
+    if (attempt.info.memoryBytes) next.askedBytes = Math.max(attempt.info.memoryBytes, tally.askedBytes ?? 0);
+  }
   if (attempt.state !== 'done' || attempt.redone) return next;
   const seconds = secondsRun(attempt);
   if (seconds !== null) {

@@ -31,7 +31,7 @@ export type CallArguments<Name extends RouteName> =
 
 interface AnyInput {
   params?: Record<string, string | number>;
-  query?: Record<string, string | number | null | undefined>;
+  query?: Record<string, string | number | string[] | null | undefined>;
   body?: unknown;
 }
 
@@ -51,7 +51,7 @@ export function requestFor(name: RouteName, input: unknown = {}): HttpRequest {
   const { params = {}, query = {}, body } = input as AnyInput;
   const { method, path } = splitRouteName(name);
   const filled = path.replace(/\{(\w+)\}/g, (_, key: string) => encodeURIComponent(String(params[key])));
-  const given = Object.entries(query).flatMap(([key, value]) => (value == null ? [] : [[key, String(value)]]));
+  const given = Object.entries(query).flatMap(([key, value]) => [value ?? []].flat().map((one) => [key, String(one)]));
   return {
     method,
     path: given.length > 0 ? `${filled}?${new URLSearchParams(given)}` : filled,

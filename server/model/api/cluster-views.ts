@@ -1,6 +1,6 @@
 /** What the API gives out about clusters and their jobs. */
 import { z } from 'zod';
-import { actions } from '../attempt/states';
+import { verbs } from '../attempt/states';
 import { cause, logView, number, state, text } from './views';
 
 export const promptView = z.object({
@@ -68,7 +68,10 @@ export const jobView = z.object({
   state,
   cause,
   reason: text.describe('Why it waits, or how it ended'),
+  errorLine: text.describe('The line of its log that most likely explains its failure'),
   run: text.describe('The run that started or has adopted it'),
+  earlierIds: z.array(z.string()).optional().describe('The jobs that it is a further try of, oldest first'),
+  nextId: z.string().optional().describe('The job that was submitted as its next try'),
   queue: text,
   node: text,
   submittedAt: text,
@@ -83,7 +86,7 @@ export const jobRow = jobView.extend({
   id: z.string().describe("A job's id, or a whole array's. The other fields are those of its most urgent task"),
   task: number.describe('The number of that task; null for a plain job'),
   counts: z.record(state, z.number()),
-  forbidden: z.partialRecord(z.enum(actions), z.string()).describe('Why an action that would apply cannot be taken'),
+  forbidden: z.partialRecord(z.enum(verbs), z.string()).describe('Why an action that would apply cannot be taken'),
 });
 
 export const jobDetail = z.object({

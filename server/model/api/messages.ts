@@ -1,5 +1,5 @@
 /** The socket's messages. */
-import type { ClusterView, JobCheckView } from './cluster-views';
+import type { ClusterView, JobCheckView, JobChoice } from './cluster-views';
 import type { LogView, RunView } from './views';
 
 /** Chunks whose cell or attempts changed. After a gap in `sequence`, the page asks for the grid again. */
@@ -10,11 +10,7 @@ export interface GridChange {
   cells: number[];
 }
 
-export interface LogTarget {
-  run: string;
-  chunk: number;
-  attempt: number;
-}
+export type LogTarget = { run: string; chunk: number; attempt: number } | JobChoice;
 
 /** An event that is worth a notification. */
 export interface Announcement {

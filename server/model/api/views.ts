@@ -1,7 +1,8 @@
 /** What the API and the socket give out. Times are ISO 8601 in UTC, durations are seconds, and unknown is null. */
 import { z } from 'zod';
-import { abilities, causes, chunkStates, runStates } from '../attempt/states';
+import { abilities, causes, chunkStates, resumeParts, runStates } from '../attempt/states';
 import { remedies } from '../run/stall';
+import { againChoice, againStep } from './again-views';
 
 export const state = z.enum(chunkStates);
 export const cause = z.enum(causes).nullable();
@@ -16,7 +17,12 @@ const plainAxis = z.discriminatedUnion('kind', [
 ]);
 
 /** Axes that vary together: the columns of a table, or a zip. It goes by its first member. */
-const joinedAxis = z.object({ kind: z.literal('joined'), name: z.string(), members: z.tuple([plainAxis], plainAxis) });
+const joinedAxis = z.object({
+  kind: z.literal('joined'),
+  name: z.string(),
+  members: z.tuple([plainAxis], plainAxis),
+  sparse: z.boolean().optional().describe('Its members are the axes of a grid, of which only these combinations exist'),
+});
 export const axisSchema = z.union([plainAxis, joinedAxis]);
 
 export const attemptView = z.object({
@@ -65,7 +71,9 @@ export const runView = z.object({
   source: z.string(),
   cluster: z.string(),
   folder: text.describe('On the cluster'),
+  submitFolder: text.describe('Of a batch script or a list: where it counts as submitted from'),
   createdAt: z.string(),
+  startedAt: z.string().describe('For an adopted run, when its first job was submitted. Otherwise `createdAt`'),
   state: z.enum(runStates),
   stale: text.describe('Why the states may be old'),
   notice: text.describe('What holds up submitting or fetching'),
@@ -87,7 +95,7 @@ export const runView = z.object({
   advice: z.array(z.string()),
   pending: z.number().describe('Chunks with a kill, hold or resume that the cluster has yet to confirm'),
   maxRunning: number,
-  memoryBytes: number.describe('The memory that the run file asks for'),
+  memoryBytes: number.describe("The memory that the run file asks for, or the most that an adopted run's jobs did"),
   peakBytes: number,
   meanSeconds: number.describe('Of a successful chunk, from its start to its end'),
   timeLeft: z.object({ seconds: z.number(), low: z.number(), high: z.number() }).nullable(),
@@ -103,6 +111,7 @@ export const runView = z.object({
 export const gridView = z.object({
   sequence: z.number().describe('The last change that the cells include'),
   axes: z.array(axisSchema),
+  namedBy: z.array(z.array(plainAxis)).optional().describe('For each axis, the further columns that name its rows'),
   cells: z.string().describe('Base64, a byte per chunk: the state in the low four bits, the cause in the high four'),
 });
 
@@ -167,6 +176,8 @@ export const logView = z.object({
   from: z.number().describe('The byte at which the text starts'),
   to: z.number().describe('The byte after its last'),
   size: number.describe('Of the whole log; null while there is none'),
+  missing: z.string().optional().describe('Why there is none, where the job may have written one all the same'),
+  isShared: z.boolean().optional().describe('Other jobs or tasks write to it too'),
 });
 
 export const scriptView = z.object({ job: text, command: text, schedulerOutput: text });
@@ -183,9 +194,29 @@ export const runFileSource = z.strictObject({
   folder: absolute.optional().describe('With `text`: where its uploads and table lie'),
 });
 
-export const resumeRequest = actionRequest.extend({
+/** What may go with a batch script or a list of commands. Each is a key of the run file that is made for it. */
+export const ownWorkOptions = z.strictObject({
+  args: z.array(z.string()).optional().describe("The script's arguments"),
+  array: z.string().optional().describe("In place of the script's own, as in 1-100%10"),
+  name: z.string().optional(),
+  directory: z.string().optional().describe('Where it runs, on the cluster'),
+  memory: z.string().optional().describe('As in 4G'),
+  time: z.string().optional().describe('As in 1h'),
+  cores: z.number().int().optional(),
+  queue: z.string().optional(),
+  maxRunning: z.number().int().optional(),
+  groupBy: z.number().int().optional(),
+});
+
+/** What may go with a resume of jobs that were submitted by hand. */
+export const againRequest = againChoice.extend({
   memory: z.string().optional().describe('As in 8G'),
   time: z.string().optional().describe('As in 2h'),
+  part: z.enum(resumeParts).optional().describe('Only release, or only run again what failed or was killed'),
+});
+
+export const resumeRequest = actionRequest.extend({
+  ...againRequest.shape,
   raise: z.boolean().optional().describe('Double the memory or time of the chunks that ran out of it'),
   cause: z.enum(causes).optional().describe('Only the chunks that failed of this'),
   unfinished: z.boolean().optional().describe('Also kill and restart live chunks'),
@@ -202,11 +233,16 @@ export const planView = z.object({
   shape: z.array(z.object({ name: z.string(), length: z.number() })),
   chosen: z.number().describe('The chunks that start; the others are held'),
   jobs: z.number(),
+  submitFolder: runView.shape.submitFolder,
   uploads: z.array(z.string()),
   variables: z.record(z.string(), z.string()).describe('Of the first chunk'),
   script: text.describe('The job script of the first array; null while the cluster cannot be asked'),
   problem: text.describe('Why the cluster cannot be asked'),
   warnings: z.array(z.string()).describe('What the run file may not mean'),
+  runFile: z
+    .object({ text: z.string(), folder: z.string() })
+    .nullable()
+    .describe('For a batch script or a list of commands: the run file that does the same'),
 });
 
 export const eventView = z.object({
@@ -220,7 +256,12 @@ export const actionResult = z.object({
   reached: z.number(),
   skipped: z.number(),
   note: z.string().optional().describe('Why some were skipped, or what to know about the rest'),
-  byHand: z.string().optional().describe('The jobs or tasks that only the user can submit again, as a list to copy'),
+  byHand: z.string().optional().describe('The commands of `again`, to paste'),
+  isUnsure: z
+    .literal(true)
+    .optional()
+    .describe('A submit command gave no clear answer, and its job is being looked for'),
+  again: z.array(againStep).optional().describe('What is submitted again only once its key is in `agreed`'),
   changes: z.array(z.string()).optional().describe('With `update`: what is different, a line each'),
   warnings: z.array(z.string()).optional().describe('With `update`: what the run file may not mean'),
 });
@@ -248,8 +289,10 @@ export type ProfileView = z.infer<typeof profileView>;
 export type TimingView = z.infer<typeof timingView>;
 export type LogView = z.infer<typeof logView>;
 export type ScriptView = z.infer<typeof scriptView>;
+export type AgainRequest = z.infer<typeof againRequest>;
 export type ResumeRequest = z.infer<typeof resumeRequest>;
 export type ActionResult = z.infer<typeof actionResult>;
 export type RunFileSource = z.infer<typeof runFileSource>;
+export type OwnWorkOptions = z.infer<typeof ownWorkOptions>;
 export type PlanView = z.infer<typeof planView>;
 export type EventView = z.infer<typeof eventView>;

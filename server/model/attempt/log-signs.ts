@@ -1,3 +1,5 @@
+import { errorOfPython, wildcardsOf, withoutSnakemake } from './tool-errors';
+
 /** What the end of a log says about why its program stopped. */
 export interface LogSigns {
   /** A line that tells of a failed allocation. */
@@ -22,7 +24,7 @@ const pythonMemory = /^(?:[\w.]+\.)?_?(?:Array)?MemoryError\b.*/m;
 const possibleMemory =
   /^(?!.*\b(?:CUDA|GPU|HIP)\b).*(?:cannot allocate (?:vector|memory|\d+ bytes)|memory exhausted|out of memory|OutOfMemoryError|std::bad_alloc|failed to map segment from shared object|Array buffer allocation failed|memory allocation (?:of \d+ bytes )?failed|insufficient (?:virtual )?memory|could not reserve enough space|exceeds maximum array size preference).*/im;
 
-const soundsLikeError = /error|exception|fatal|cannot|can't|denied|not found|no such|fail|fault|abort/i;
+export const soundsLikeError = /error|exception|fatal|cannot|can't|denied|not found|no such|fail|fault|abort/i;
 const boilerplate = /^(?:Execution halted|Node\.js v\d|Calls: |at |File "|Traceback )/;
 
 export function stripEscapes(text: string): string {
@@ -49,7 +51,7 @@ export function readLogSigns(tail: string, memoryPatterns: readonly string[] = [
   const whole = stripEscapes(tail)
     .trimEnd()
     .split(/\r\n?|\n/);
-  const written = withoutShellTraces(whole);
+  const written = withoutSnakemake(withoutShellTraces(whole), (line) => soundsLikeError.test(line));
   // Under `set -e`, a command that fails without a word is the last to be traced.
   const lastCommand = /\bexit\b/.test(whole.at(-1) ?? '') || !traced(whole.at(-1)) ? undefined : whole.at(-1);
   const text = written.join('\n');
@@ -57,6 +59,13 @@ export function readLogSigns(tail: string, memoryPatterns: readonly string[] = [
   const fatal = fatalMemory.map((pattern) => pattern.exec(text)?.[0]).find(Boolean);
   const all = written.map((line) => line.trim()).filter((line) => line !== '');
   const lines = all.filter((line) => !boilerplate.test(line)).slice(-15);
+  const errorLine = shorten(
+    errorOfR(all.slice(-20)) ??
+      errorOfPython(written.slice(-40)) ??
+      lines.findLast((line) => soundsLikeError.test(line)) ??
+      lastCommand ??
+      lines.at(-1),
+  );
   return {
     memoryLine: shorten(
       fatal ??
@@ -65,8 +74,6 @@ export function readLogSigns(tail: string, memoryPatterns: readonly string[] = [
         lines.findLast((line) => memoryPatterns.some((pattern) => line.includes(pattern))),
     ),
     memoryFatal: fatal !== undefined || pythonMemory.test(all.at(-1) ?? ''),
-    errorLine: shorten(
-      errorOfR(all.slice(-20)) ?? lines.findLast((line) => soundsLikeError.test(line)) ?? lastCommand ?? lines.at(-1),
-    ),
+    errorLine: errorLine && errorLine + wildcardsOf(whole),
   };
 }

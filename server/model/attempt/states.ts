@@ -47,7 +47,7 @@ export const actions = ['kill', 'hold', 'resume'] as const;
 export type Action = (typeof actions)[number];
 
 /** What can be done to a run besides collecting and forgetting it. */
-export const abilities = [...actions, 'correct', 'throttle', 'redo', 'mark-done', 'remove-files'] as const;
+export const abilities = [...actions, 'correct', 'throttle', 'redo', 'mark-done', 'remove-files', 'run-again'] as const;
 export type Ability = (typeof abilities)[number];
 
 /** The states in which an action reaches a chunk; it skips the others. */
@@ -55,6 +55,20 @@ export const reachedBy: Record<Action, readonly ChunkState[]> = {
   kill: ['waiting', 'queued', 'held', 'running', 'suspended', 'finishing'],
   hold: ['waiting', 'queued'],
   resume: ['held', 'suspended', 'failed', 'killed'],
+};
+
+/** A resume is these two together. */
+export const resumeParts = ['release', 'again'] as const;
+export type ResumePart = (typeof resumeParts)[number];
+
+/** What a button or a command stands for. */
+export const verbs = [...actions, ...resumeParts] as const;
+export type Verb = (typeof verbs)[number];
+
+export const reachedByVerb: Record<Verb, readonly ChunkState[]> = {
+  ...reachedBy,
+  release: ['held', 'suspended'],
+  again: ['failed', 'killed'],
 };
 
 export const causeNames: Record<Cause, string> = {

@@ -1,4 +1,6 @@
 /** What schedulers know, in terms common to all of them. Times are epoch milliseconds on the cluster's clock. */
+import { firstFew } from '../text';
+import type { Origin } from './origin';
 
 /**
  * `blocked`: it waits for what will not come by itself, such as a job that has failed. `error`: its start went wrong, and
@@ -45,7 +47,25 @@ export interface Job extends JobRef {
   memoryBytes: number | null;
   peakBytes: number | null;
   ending: Ending | null;
+  /** A task's own job id, where it has one besides its array's. */
+  rawId?: string;
+  /** The host name of its first node, where that is not `node`. */
+  host?: string;
+  /** How often it was requeued, if ever. */
+  restarts?: number;
+  /** It waits for other jobs, and the listing would look the same if it were held as well. */
+  mayBeHeld?: true;
+  /** What the same answer told of its submission. The tasks of an array may share one. */
+  origin?: Origin;
 }
+
+/** The reason of a job that depends on others. */
+export function waitsFor(ids: readonly string[]): string {
+  const all = [...new Set(ids)];
+  return `It waits for ${all.length === 1 ? 'job' : 'jobs'} ${firstFew(all, 5).join(', ')}.`;
+}
+
+export const isWaitForJobs = (reason: string | null) => /^It waits for jobs? /.test(reason ?? '');
 
 /** A good listing can omit a live job, and a failed node's job is often requeued. */
 export const listingsToBelieve = 3;

@@ -1,6 +1,6 @@
 /** A job that chunkwatch did not start, in the words that it uses for chunks. */
-import { type Outcome, onlyLog, outcome } from '../attempt/attempt';
-import { cannotStart, type Evidence, inErrorState, judge } from '../attempt/judge';
+import { type Outcome, onlyLog, outcome, type Traces } from '../attempt/attempt';
+import { cannotStart, type Evidence, errorLineOf, inErrorState, judge } from '../attempt/judge';
 import { isGone, type Job } from './job';
 
 /** A job as it is remembered. */
@@ -11,17 +11,38 @@ export interface KnownJob extends Job {
   wasOrdered?: boolean;
   /** What its log says of a failed allocation. */
   memoryLine?: string;
+  /** The line of its log that most likely explains its failure. Null if there is none; left out until the log is read. */
+  errorLine?: string | null;
+  /** Where chunkwatch submitted it as a further try: the ids of the tries before, oldest first. */
+  earlierIds?: string[];
+  /** The id of the job that chunkwatch submitted as its next try. */
+  nextId?: string;
 }
 
+/** Only a failure has an error line, and only once its log has been read. */
+export type JobOutcome = Outcome & { errorLine?: string };
+
+/** What has been read of a failed job's logs. */
+export const tracesOfJob = (job: KnownJob) =>
+  onlyLog({ memoryLine: job.memoryLine ?? null, memoryFatal: false, errorLine: job.errorLine ?? null });
+
 /** `files` is what the job's own tool adds. Its `silence` counts once the job has ended. */
-export function outcomeOfJob(job: KnownJob, files: Evidence = { proof: 'exit code' }): Outcome {
-  const { state, reason, ending, absences, startedAt, wasOrdered, memoryLine } = job;
-  const traces = files.traces ?? (memoryLine ? onlyLog({ memoryLine, memoryFatal: false, errorLine: null }) : null);
+export function outcomeOfJob(job: KnownJob, files: Evidence = { proof: 'exit code' }): JobOutcome {
+  const traces = files.traces ?? tracesOfJob(job);
+  const verdict = verdictOn(job, files, traces);
+  const errorLine = errorLineOf(verdict, traces);
+  return errorLine === null ? verdict : { ...verdict, errorLine };
+}
+
+function verdictOn(job: KnownJob, files: Evidence, traces: Traces): Outcome {
+  const { state, reason, ending, absences, startedAt, wasOrdered } = job;
   if (ending)
     return (
       judge({ ...files, traces, ending, wasOrdered }) ??
       outcome('finishing', 'Its job has ended, and its files are not visible yet.')
     );
+  // It was deleted to make way for its next try.
+  if (state === 'error' && job.nextId) return judge({ result: inErrorState(reason) });
   if (isGone(absences))
     return judge({ ...files, silence: { ...files.silence, neverRan: startedAt === null && state !== 'ended' } });
   if (absences > 0 || state === 'ended')
@@ -34,10 +55,15 @@ export function outcomeOfJob(job: KnownJob, files: Evidence = { proof: 'exit cod
 /** The scheduler still has it in its queue. */
 export const isInQueue = (job: KnownJob) => job.state !== 'ended' && !isGone(job.absences);
 
+export const wantsAnotherTry = (job: KnownJob) => ['failed', 'killed'].includes(outcomeOfJob(job).state);
+
 export const isSettled = (job: KnownJob) => job.ending !== null || isGone(job.absences);
 
 /** Adds what has been seen to what was known. A new start forgets the old one's figures. */
-export function updated(known: KnownJob | undefined, seen: Job): KnownJob {
+export function updated(known: KnownJob | undefined, told: Job): KnownJob {
+  // The origin is kept apart, once for all tasks.
+  const seen = { ...told };
+  delete seen.origin;
   if (!known) return { ...seen, absences: 0 };
   // PBS overwrites the results of finished elements when the rest of their array is deleted.
   if (known.ending && seen.state === 'ended' && !seen.ending) return known;
@@ -48,8 +74,14 @@ export function updated(known: KnownJob | undefined, seen: Job): KnownJob {
   return {
     ...seen,
     ...(known.wasOrdered && (!known.ending || earlier) && { wasOrdered: true }),
+    ...(known.earlierIds && { earlierIds: known.earlierIds }),
+    ...(known.nextId && { nextId: known.nextId }),
     ...(earlier?.memoryLine && { memoryLine: earlier.memoryLine }),
+    ...(earlier?.errorLine !== undefined && { errorLine: earlier.errorLine }),
     reason: seen.reason ?? (seen.state === 'error' ? known.reason : null),
+    // Only our own order tells of a hold on a job that waits for others.
+    ...(seen.mayBeHeld && known.mayBeHeld && known.state === 'held' && { state: 'held', reason: null }),
+    ...(earlier?.restarts && !seen.restarts && { restarts: earlier.restarts }),
     queue: seen.queue ?? known.queue,
     submittedAt: known.submittedAt ?? seen.submittedAt,
     memoryBytes: seen.memoryBytes ?? known.memoryBytes,

@@ -46,11 +46,12 @@ export function changesBetween(before: Run['spec'], after: Run['spec']): string[
   });
   return [
     ...lineChanges('setup', before.setup, after.setup),
-    ...lineChanges('command', before.command, after.command),
+    ...lineChanges(after.script ? 'script' : 'command', before.command, after.command),
     ...changedUploads(before, after).map(
       ({ to }) => `upload: ${to} is ${before.upload.some((one) => one.to === to) ? 'changed' : 'new'}`,
     ),
     ...valueChanges('resources.', { ...before.resources, ...before.varying }, { ...after.resources, ...after.varying }),
+    ...valueChanges('script.', before.script ?? {}, after.script ?? {}),
     ...valueChanges('env.', Object.fromEntries(before.env), Object.fromEntries(after.env)),
     ...valueChanges('retry.', before.retry, after.retry),
     ...valueChanges('', rest(before), rest(after)),

@@ -1,9 +1,18 @@
 /** What has happened to a run. Events are stored as data, so their types and fields are only added to. */
-import { type Action, type Cause, type Counts, causeNames, describeCounts, type RunState } from '../attempt/states';
+import {
+  type Action,
+  type Cause,
+  type Counts,
+  causeNames,
+  describeCounts,
+  type ResumePart,
+  type RunState,
+} from '../attempt/states';
 import { formatRanges } from '../ranges';
-import { shortened } from '../text';
 import { formatDuration, formatSize, plural } from '../units';
+import type { Axis } from './axes';
 import type { Removed } from './collection';
+import { describeChunks } from './names';
 import type { Request } from './resources';
 
 export interface Chunks {
@@ -19,7 +28,7 @@ export type Actor = 'you' | 'chunkwatch';
 export type RunEvent =
   | { type: 'started'; cluster: string; chunks: number; held: number }
   | { type: 'adopted' }
-  | { type: 'action'; action: Action; chunks: Chunks; request: Request }
+  | { type: 'action'; action: Action; part?: ResumePart; chunks: Chunks; request: Request }
   | { type: 'marked-done'; chunks: Chunks }
   | { type: 'limit'; maxRunning: number | null }
   | { type: 'corrected'; version: number; changes: string[] }
@@ -56,9 +65,6 @@ export function actorOf(event: RunEvent): Actor {
 
 const verbs: Record<Action, string> = { kill: 'Killed', hold: 'Held', resume: 'Resumed' };
 
-/** `3 chunks (4,7-8)` */
-const named = ({ count, ranges }: Chunks) => `${plural(count, 'chunk')} (${shortened(ranges, 80)})`;
-
 function amounts({ memoryBytes, timeSeconds }: Request): string {
   return [memoryBytes && formatSize(memoryBytes), timeSeconds && formatDuration(timeSeconds)]
     .filter(Boolean)
@@ -67,7 +73,8 @@ function amounts({ memoryBytes, timeSeconds }: Request): string {
 
 const asking = (request: Request) => amounts(request) && ` with ${amounts(request)}`;
 
-export function describeEvent(event: RunEvent): string {
+export function describeEvent(event: RunEvent, axes: readonly Axis[]): string {
+  const named = ({ ranges }: Chunks) => describeChunks(axes, ranges);
   switch (event.type) {
     case 'started': {
       const trial = event.held > 0 ? `, as a trial that holds the other ${event.held.toLocaleString('en')}` : '';
@@ -76,7 +83,7 @@ export function describeEvent(event: RunEvent): string {
     case 'adopted':
       return 'Adopted the run.';
     case 'action':
-      return `${verbs[event.action]} ${named(event.chunks)}${asking(event.request)}.`;
+      return `${event.part === 'release' ? 'Released' : verbs[event.action]} ${named(event.chunks)}${asking(event.request)}.`;
     case 'marked-done':
       return `Marked ${named(event.chunks)} done.`;
     case 'limit':

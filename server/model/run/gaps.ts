@@ -1,6 +1,7 @@
 import { formatRanges } from '../ranges';
-import { shortened } from '../text';
+import type { Axis } from './axes';
 import type { Gap, ResultView } from './collection';
+import { describeChunks } from './names';
 
 export function gapsOf(
   output: string | null,
@@ -12,8 +13,11 @@ export function gapsOf(
   return [...chunks].map(([why, group]) => ({ chunks: formatRanges(group), output, why, remedy }));
 }
 
-export const describeGap = ({ chunks, output, why }: Gap) =>
-  `${/\D/.test(chunks) ? 'Each of chunks' : 'Chunk'} ${shortened(chunks, 200)}${output ? `: its output "${output}"` : ''} ${why}.`;
+export function describeGap({ chunks, output, why }: Gap, axes: readonly Axis[]): string {
+  const named = describeChunks(axes, chunks);
+  const subject = /\D/.test(chunks) ? `Each of ${named}` : named.replace('chunk', 'Chunk');
+  return `${subject}${output ? `: its output "${output}"` : ''} ${why}.`;
+}
 
 export const resultStates: Record<ResultView['state'], string | null> = {
   there: null,

@@ -1,6 +1,7 @@
 /** The names of an output's files. */
 import { badInput } from '../errors';
 import { type Axis, filledIn } from './axes';
+import { nameOfChunk } from './names';
 import type { Output } from './run';
 
 /** With its dot, and both parts of `.vcf.gz`. */
@@ -15,7 +16,7 @@ export function chunkFileName({ as, file }: Pick<Output, 'as' | 'file'>, axes: r
   const name = filledIn(as, axes, chunk);
   if (/^\.{0,2}$|[/\p{Cc}]/u.test(name) || new TextEncoder().encode(name).length > maxNameBytes) {
     throw badInput(
-      `chunk ${chunk} would be named ${JSON.stringify(name.slice(0, 80))}. A file's name has no / and at most ${maxNameBytes} bytes.`,
+      `chunk ${nameOfChunk(axes, chunk)} would be named ${JSON.stringify(name.slice(0, 80))}. A file's name has no / and at most ${maxNameBytes} bytes.`,
     );
   }
   return name;

@@ -3,6 +3,7 @@ import type { Range } from '../ranges';
 import type { Axis } from './axes';
 import type { Collection } from './collection';
 import { defaultRetry, type Lessons, type RetryPolicy } from './retry-policy';
+import type { Script } from './script';
 import type { Stall } from './stall';
 
 /** What one job asks for. Null leaves the choice to the site. */
@@ -31,6 +32,8 @@ export interface Resources {
    * place of chunkwatch's own flag.
    */
   inExtra?: Partial<Record<'memoryBytes' | 'timeSeconds', { amount: number; isAlone: boolean }>>;
+  /** The memory in those flags gives way to `memoryBytes`, and is scaled to it. */
+  scalesExtra?: boolean;
 }
 
 export const noResources: Resources = {
@@ -95,6 +98,7 @@ export interface RunSpec {
   directory: string | null;
   setup: string;
   command: string;
+  script?: Script;
   axes: Axis[];
   maxRunning: number | null;
   grouping: Grouping;
@@ -107,6 +111,14 @@ export interface RunSpec {
   outputs: Output[];
   /** What may not be meant as the run file says it. */
   warnings?: string[];
+}
+
+/** The `command` of a run whose chunks are the lines of a list. */
+export const listCommand = 'eval "$CHUNK_LINE"';
+
+/** Where a script or a list counts as submitted from. Null for any other run. */
+export function submitFolderOf({ spec, folder }: Pick<Run, 'spec' | 'folder'>): string | null {
+  return spec.script || spec.command === listCommand ? (spec.directory ?? folder) : null;
 }
 
 /** The spec of a run that something else launched. */
@@ -127,6 +139,9 @@ export function adoptedSpec(name: string, axes: Axis[], outputs: Output[] = []):
 
 /** Running sums over a run's attempts, so that its summary needs no query. */
 export interface Tally {
+  /** Of an adopted run: when its first job was submitted, and the most memory that one asked for. */
+  firstAt?: number;
+  askedBytes?: number;
   timed: number;
   seconds: number;
   longestSeconds: number;
@@ -196,7 +211,7 @@ export const noProgress: Progress = {
   recordedHolds: null,
 };
 
-/** One submission: a dense array, from task 1 to `size`, whose chunks all ask for the same. */
+/** One submission: an array of `size` tasks, whose chunks all ask for the same. */
 export interface JobArray {
   number: number;
   /** Unique, and stored before submitting, so that a job whose reply was lost can be found. */
@@ -216,6 +231,8 @@ export interface JobArray {
   /** Some of its tasks run several chunks in turn. */
   grouped: boolean;
   size: number;
+  /** Of its tasks, where they are not 1 to `size`. */
+  numbers?: Range[];
   /** How many tasks the scheduler is told to run at once. */
   throttle: number | null;
   /** How many may really be running: lowering a throttle stops none of them. */

@@ -119,7 +119,7 @@ function open(cluster: ClusterConfig, home: Home): Scheduler {
         });
         ensureRunner(folder);
       }),
-    inspect: () => promised(() => ({ reason: null, logs: [] })),
+    inspect: () => promised(() => ({ reason: null })),
     slots: () =>
       promised(() => {
         const started = queue.all<TaskRow>(`${allTasks} where state in ('running', 'suspended')`);

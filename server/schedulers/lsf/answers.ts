@@ -1,30 +1,31 @@
 /** What LSF's other commands say: `bjobs -l`, `bsub`, `bhosts` and the job's report. */
 import type { TextAnswer } from '../../hosts/host';
-import type { Ending, JobRef } from '../../model/cluster/job';
-import { sum } from '../../model/lists';
+import type { Ending } from '../../model/cluster/job';
+import { groupBy, sum } from '../../model/lists';
 import { oneLine } from '../../model/text';
 import { complaint, kindOf, readBytes, unreadable } from '../commands';
 import type { JobDetails, Slots, SubmitReply } from '../scheduler';
 import { runLimitExit } from './endings';
+import { blocksOf, fieldOf, memoryAsked } from './long-form';
+import { originOf, type Site } from './origin';
 import { refusals } from './refusals';
-import { exitEnding, namedEnding, unfold } from './values';
+import { dependencyReason, exitEnding, namedEnding } from './values';
 
-/** From `bjobs -l`, which gives the paths as they were typed. */
-export function parseDetails(output: string, { id, task }: JobRef, home: string): JobDetails {
-  const text = unfold(output);
-  const field = (label: string) => new RegExp(`${label} <(.*?)>`).exec(text)?.[1]?.replace(/^\$HOME/, () => home);
-  const folder = field('Execution CWD') ?? field('CWD') ?? home;
-  const logs = ['Output', 'Error'].flatMap((kind) => {
-    const path = field(`${kind} File(?: \\(overwrite\\))?`)
-      ?.replaceAll('%J', id)
-      .replaceAll('%I', task === null ? '0' : '{task}');
-    return path ? (path.startsWith('/') ? path : `${folder}/${path}`) : [];
-  });
-  const reason = /^ *(?:PENDING|SUSPENDING) REASONS:\n((?: *\S.*\n)+)/m.exec(text)?.[1];
-  return {
-    reason: reason ? `LSF says: ${oneLine(reason).replace(/;$/, '')}` : null,
-    logs: [...new Set(logs)].filter((path) => path !== '/dev/null'),
-  };
+/** From the long form of `bjobs`, by id. */
+export function parseDetails(output: string, site: Site): Map<string, JobDetails> {
+  const details = new Map<string, JobDetails>();
+  for (const [id, blocks] of groupBy(blocksOf(output), (block) => block.id)) {
+    const [block] = blocks;
+    if (!block) continue;
+    const said = /^ *(?:PENDING|SUSPENDING) REASONS:\n((?: *\S.*\n)+)/m.exec(block.body)?.[1];
+    const awaited = dependencyReason(said ?? '', fieldOf(block, 'Dependency Condition'));
+    details.set(id, {
+      reason: awaited ?? (said ? `LSF says: ${oneLine(said).replace(/;$/, '')}` : null),
+      memoryBytes: memoryAsked(block, site.counting),
+      origin: originOf(blocks, site, true),
+    });
+  }
+  return details;
 }
 
 /** From `bhosts -w`, and then `lshosts -w`. A host that is full counts as closed. */

@@ -2,7 +2,7 @@ import type { ClusterConfig } from '../../model/cluster/config';
 import { slotsOf, slotsPerNode } from '../../model/run/resources';
 import type { Resources } from '../../model/run/run';
 import { mebibyte } from '../../model/units';
-import { present, readBytes, readClock, writeMinutes } from '../commands';
+import { present, readBytes, readClock, taskList, writeMinutes } from '../commands';
 import { flaggedNumber, type Figure } from '../figures';
 import type { ArrayRequest } from '../scheduler';
 
@@ -32,15 +32,26 @@ export function countingOf(settings: string, cluster: ClusterConfig, takesSuffix
 }
 
 // `-o` and not `-oo`, which volclava misreads.
-export function headerOptions({ name, size, throttle }: ArrayRequest): string[] {
-  return [`-J "${name}[1-${size}]${throttle ? `%${throttle}` : ''}"`, '-o %I.out'];
+export function headerOptions(request: ArrayRequest): string[] {
+  const { name, plain, throttle } = request;
+  if (plain) return [`-J "${name}"`, '-o 1.out'];
+  return [`-J "${name}[${taskList(request)}]${throttle ? `%${throttle}` : ''}"`, '-o %I.out'];
+}
+
+/** On one node, where the user's own flags may say so in place of the resources. */
+function flaggedSlots(resources: Resources): number {
+  const slots = flaggedNumber(resources, /(?:^| )-n ?(\d+)/g);
+  const tile = flaggedNumber(resources, /span\[ptile=(\d+)/g);
+  return Math.min(tile ?? Infinity, slots ? Math.ceil(slots / (resources.nodes ?? 1)) : slotsPerNode(resources));
 }
 
 export function resourceOptions(resources: Resources, site: Counting): string[] {
   const { tasks, nodes, gpus, memoryBytes, memoryHardBytes, timeSeconds } = resources;
   const { queue, account, hosts } = resources;
   const slots = slotsOf(resources);
-  const perNode = slotsPerNode(resources);
+  const perNode = flaggedSlots(resources);
+  // LSF refuses a second span.
+  const hasOwnSpan = resources.extra.some((flag) => flag.includes('span['));
   const amount = (bytes: number, unit: number, perCore: boolean, decimals: number) => {
     const share = perCore ? bytes / perNode : bytes;
     if (site.takesSuffix) return `${Math.ceil(share / mebibyte)}MB`;
@@ -49,7 +60,7 @@ export function resourceOptions(resources: Resources, site: Counting): string[] 
   const limit = memoryHardBytes ?? memoryBytes;
   const reserved = memoryBytes ?? memoryHardBytes;
   const needs = present([
-    nodes ? `span[ptile=${perNode}]` : slots > 1 && !tasks && 'span[hosts=1]',
+    !hasOwnSpan && (nodes ? `span[ptile=${perNode}]` : slots > 1 && !tasks && 'span[hosts=1]'),
     reserved && `rusage[mem=${amount(reserved, site.reservationUnit, site.reservationPerCore, 3)}]`,
   ]);
   return present([
@@ -65,16 +76,28 @@ export function resourceOptions(resources: Resources, site: Counting): string[] 
   ]);
 }
 
+/** Minutes, or `H:M`. */
+export const readRunLimit = (text: string) => readClock(`${text}:0`);
+
 export function figuresOf(site: Counting): Figure[] {
   const isBare = (text: string) => /\d$/.test(text);
   const memoryFigure = (before: string, unit: number, perCore: boolean): Figure => ({
     resource: 'memoryBytes',
-    pattern: new RegExp(String.raw`(?<=${before})[\d.]+(?:[KMGT]B?)?(?![\w@])`, 'g'),
+    pattern: new RegExp(String.raw`(?<=${before})[\d.]+(?:[KMGTkmgt][Bb]?)?(?![\w@.])`, 'g'),
     read: (text) => (isBare(text) ? Number(text) * unit : readBytes(text)),
     write: (bytes, typed) => (isBare(typed) ? String(Math.ceil(bytes / unit)) : `${Math.ceil(bytes / mebibyte)}MB`),
-    times: (resources) => (perCore ? (flaggedNumber(resources, /(?:^| )-n ?(\d+)/g) ?? slotsPerNode(resources)) : 1),
+    times: (resources) => (perCore ? flaggedSlots(resources) : 1),
   });
   return [
+    // Some sites refuse a job unless its `select` repeats its `rusage`. This comes first, to see that unraised.
+    {
+      ...memoryFigure(
+        String.raw`select\[[^\]]*\bmem ?>=? ?(?=([\w.]+)\b.*rusage\[[^\]]*\bmem ?= ?\1\b)`,
+        site.reservationUnit,
+        false,
+      ),
+      role: 'reservation',
+    },
     // Further, so that our reservation is not dropped for it.
     { ...memoryFigure('(?:^| )-M ?', site.limitUnit, site.limitPerCore), role: 'further' },
     {
@@ -84,7 +107,7 @@ export function figuresOf(site: Counting): Figure[] {
     {
       resource: 'timeSeconds',
       pattern: /(?<=(?:^| )-W ?)\d+(?::\d+)?/g,
-      read: (text) => readClock(`${text}:0`),
+      read: readRunLimit,
       write: writeMinutes,
     },
   ];

@@ -1,8 +1,12 @@
 /** Reads `bhist -l`, which tells of every start of a job. Only the last one counts. */
 import { type Ending, ended, type Job, jobWith } from '../../model/cluster/job';
+import type { Origin } from '../../model/cluster/origin';
+import { groupBy } from '../../model/lists';
 import { readBytes } from '../commands';
 import { interruptedExit } from './endings';
-import { exitEnding, isRequeued, killed, namedEnding, readTime, splitName, unfold } from './values';
+import { type Block, blocksOf, limitsOf, memoryAsked } from './long-form';
+import { originOf, type Site } from './origin';
+import { exitEnding, isRequeued, killed, namedEnding, readTime, splitName } from './values';
 
 interface JobEvent {
   time: string;
@@ -60,33 +64,44 @@ function endingOf(events: readonly JobEvent[], mayBeMemory: boolean): Ending | n
   return ended('memory', detail);
 }
 
-/** Where LSF names no causes, a kill for memory is known only by its signal. */
-export function parseHistory(output: string, now: number, { namesCauses }: { namesCauses: boolean }): Job[] {
-  return unfold(output)
-    .split(/^(?=Job <\d)/m)
-    .flatMap((block) => {
-      const [, id, task, typedName, command = ''] =
-        /^Job <(\d+)(?:\[(\d+)\])?>, (?:Job Name <(.*?)>, )?User <.*?(?:Command <(.*)>|$)/m.exec(block) ?? [];
-      if (!id) return [];
-      const name = typedName ?? command;
-      const body = block.slice(block.indexOf('\n'));
-      const all = eventsIn(body);
-      const events = sinceLastQueued(all);
-      const memoryBytes = readBytes(/^ *MEMLIMIT *\n *(.+)/m.exec(body)?.[1]);
-      const ending = endingOf(events, !namesCauses && memoryBytes !== null);
-      return jobWith({
-        id,
-        task: task ? Number(task) : null,
-        name: task ? splitName(name).name : name,
-        state: ending ? 'ended' : 'unknown',
-        queue: /to Queue <(.*?)>/.exec(body)?.[1] ?? null,
-        node: / <(?:\d+\*)?(.*?)>/.exec(find(events, dispatch)?.text ?? '')?.[1] ?? null,
-        submittedAt: readTime(find(all, /^Submitted/)?.time, now),
-        startedAt: readTime(find(events, /^Starting/i)?.time, now),
-        endedAt: readTime(find(events, end)?.time, now),
-        memoryBytes,
-        peakBytes: readBytes(/MAX MEM: ([^;]+)/.exec(body)?.[1]),
-        ending,
-      });
-    });
+function jobOf(block: Block, now: number, site: Site): Job {
+  const { id, task, body } = block;
+  const name =
+    /^Job <[^>]*>, Job Name <(.*?)>, User </.exec(block.head)?.[1] ?? /Command <(.*)>/.exec(block.head)?.[1] ?? '';
+  const all = eventsIn(body);
+  const events = sinceLastQueued(all);
+  // volclava names no causes, so a kill for memory is known only by its signal.
+  const ending = endingOf(events, site.isDescendant && limitsOf(block).memoryBytes !== null);
+  return jobWith({
+    id,
+    task,
+    name: task === null ? name : splitName(name).name,
+    state: ending ? 'ended' : 'unknown',
+    queue: /to Queue <(.*?)>/.exec(body)?.[1] ?? null,
+    node: / <(?:\d+\*)?(.*?)>/.exec(find(events, dispatch)?.text ?? '')?.[1] ?? null,
+    submittedAt: readTime(find(all, /^Submitted/)?.time, now),
+    startedAt: readTime(find(events, /^Starting/i)?.time, now),
+    endedAt: readTime(find(events, end)?.time, now),
+    memoryBytes: memoryAsked(block, site.counting),
+    peakBytes: readBytes(/MAX MEM: ([^;]+)/.exec(body)?.[1]),
+    ending,
+  });
+}
+
+/** volclava's `bhist` garbles a path that holds %I. */
+function recordedOrigin(tasks: readonly Block[], site: Site): Origin {
+  const origin = originOf(tasks, site, false);
+  if (!site.isDescendant) return origin;
+  if (tasks[0]?.task !== null) {
+    delete origin.logs;
+    delete origin.someOptions;
+  }
+  return { ...origin, isSecondBest: true };
+}
+
+export function parseHistory(output: string, now: number, site: Site): Job[] {
+  const blocks = blocksOf(output);
+  const arrays = [...groupBy(blocks, ({ id }) => id)];
+  const origins = new Map(arrays.map(([id, tasks]) => [id, recordedOrigin(tasks, site)]));
+  return blocks.map((block) => Object.assign(jobOf(block, now, site), { origin: origins.get(block.id) }));
 }

@@ -5,19 +5,29 @@ import { HostError } from '../../hosts/link';
 import { isPending, type Job, jobWith } from '../../model/cluster/job';
 import { complaint, readBytes, unreadable } from '../commands';
 import { blockingReasons, doubtfulStates, states } from './states';
-import { exitEnding, firstHost, isRequeued, killed, namedEnding, readTime, splitName } from './values';
+import {
+  dependencyReason,
+  exitEnding,
+  firstHost,
+  isRequeued,
+  killed,
+  namedEnding,
+  readTime,
+  splitName,
+} from './values';
 
 /** By LSF's own names for the fields. */
 type Row = Record<string, string | undefined>;
 
-function standingOf({ STAT = '', EXIT_REASON = '', PEND_REASON = '' }: Row): Pick<Job, 'state' | 'reason'> {
+function standingOf({ STAT = '', EXIT_REASON = '', PEND_REASON = '', DEPENDENCY }: Row): Pick<Job, 'state' | 'reason'> {
   const state = states[STAT];
   if (!state) return { state: 'unknown', reason: doubtfulStates[STAT] ?? `LSF's state: ${STAT}.` };
   if (STAT === 'EXIT' && isRequeued(EXIT_REASON)) return { state: 'queued', reason: `LSF says: ${EXIT_REASON}` };
   if (!isPending(state) || !PEND_REASON) return { state, reason: null };
   const blocking = blockingReasons.find((words) => PEND_REASON.includes(words));
   if (blocking && state === 'queued') return { state: 'blocked', reason: `LSF says: ${blocking}.` };
-  return { state, reason: `LSF says: ${PEND_REASON.replace(/;\s*$/, '')}` };
+  const awaited = state === 'queued' ? dependencyReason(PEND_REASON, DEPENDENCY) : null;
+  return { state, reason: awaited ?? `LSF says: ${PEND_REASON.replace(/;\s*$/, '')}` };
 }
 
 /** Null when the row does not tell, which leaves it to `bhist`. */
@@ -86,7 +96,7 @@ function wideRows(output: string): Row[] | null {
 }
 
 export const forms = {
-  json: { flags: `-o "${common} jobindex pend_reason job_name" -json`, rowsOf: jsonRows },
+  json: { flags: `-o "${common} jobindex pend_reason dependency job_name" -json`, rowsOf: jsonRows },
   delimited: { flags: `-noheader -o "${common} job_name delimiter='^'"`, rowsOf: delimitedRows },
   wide: { flags: '-W', rowsOf: wideRows },
 };

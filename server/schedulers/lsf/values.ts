@@ -1,5 +1,5 @@
 /** How LSF writes times, hosts and the reasons for which a job ended. */
-import { type Ending, ended } from '../../model/cluster/job';
+import { type Ending, ended, waitsFor } from '../../model/cluster/job';
 import { signalName } from '../../model/attempt/judge';
 import { runLimitExit, terminations } from './endings';
 
@@ -23,8 +23,9 @@ export function readTime(text: string | undefined, now: number): number | null {
   return inYear(year || (inYear(thisYear) > now + dayMs ? thisYear - 1 : thisYear));
 }
 
-/** Long lines are folded in the middle of a word. */
-export const unfold = (output: string) => output.replace(/\n {21}/g, '');
+/** Long lines are folded in the middle of a word, and go on below the end of the time, which may have a year. */
+export const unfold = (output: string) =>
+  output.replace(/^\w{3} \w{3} [ \d]+:\d\d:\d\d \d{4}:/m.test(output) ? /\n {26}/g : /\n {21}/g, '');
 
 /** The first of `a:a:b` or `16*a:16*b`. */
 export const firstHost = (text: string | undefined) => /^(?:\d+\*)?([^:\s-][^:\s]*)/.exec(text ?? '')?.[1] ?? null;
@@ -33,6 +34,13 @@ export const firstHost = (text: string | undefined) => /^(?:\d+\*)?([^:\s-][^:\s
 export function splitName(name: string): { name: string; task: number | null } {
   const [, stem, index] = /^(.*)\[(\d+)\]$/s.exec(name) ?? [];
   return stem === undefined ? { name, task: null } : { name: stem, task: Number(index) };
+}
+
+/** The reason of a job whose `condition`, such as `done(12) && ended("fit")`, is not met yet. */
+export function dependencyReason(pending: string, condition = ''): string | null {
+  if (!/dependency condition not satisfied/i.test(pending)) return null;
+  const awaited = [...condition.matchAll(/(?:^|[(&|!])\s*["']?([^\s"'(),&|!]+)(?![^\s"'),&|]|\s*\()/g)];
+  return awaited.length > 0 ? waitsFor(awaited.map(([, job = '']) => job)) : null;
 }
 
 // TERM_UNKNOWN is no cause, and leaves the exit code to tell.

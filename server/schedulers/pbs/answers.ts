@@ -1,28 +1,14 @@
 /** What PBS says besides its listing: one job's details, `pbsnodes`, `qsub`, and its notices in a job's output. */
 import type { TextAnswer } from '../../hosts/host';
-import { type Ending, ended, type JobRef } from '../../model/cluster/job';
+import { type Ending, ended } from '../../model/cluster/job';
 import { sum } from '../../model/lists';
 import { complaint, kindOf, readBytes, unreadable } from '../commands';
 import type { JobDetails, Slots, SubmitReply } from '../scheduler';
-import type { Dialect } from './dialects';
 import { limits } from './endings';
 import { blocksOf, fieldsOf } from './fields';
 import { refusals } from './refusals';
 
-export function parseDetails(output: string, { task }: JobRef, dialect: Dialect): JobDetails {
-  const [label = '', fields = {}] = blocksOf(output)[0] ?? [];
-  const pathOf = (typed: string | undefined, ending: string) => {
-    const path = typed?.replace(/^[^:/]*:/, '').replaceAll('^array_index^', '{task}');
-    if (path?.endsWith('/')) return `${path}${label.replace('[]', '[{task}]')}.${ending}`;
-    return task !== null && path && !path.includes('{task}') ? path + dialect.sharedOutputSuffix : path;
-  };
-  const { Join_Path: joined, comment } = fields;
-  const paths = [
-    joined !== 'eo' && pathOf(fields.Output_Path, 'OU'),
-    joined !== 'oe' && pathOf(fields.Error_Path, 'ER'),
-  ];
-  return { reason: comment ?? null, logs: paths.flatMap((path) => (path && path !== '/dev/null' ? path : [])) };
-}
+export const parseDetails = (output: string): JobDetails => ({ reason: blocksOf(output)[0]?.[1].comment ?? null });
 
 /** Torque lists the busy cores, as in `0-3/12.host,5/13.host`. */
 function busyCores(jobs: string): number {

@@ -1,7 +1,7 @@
 import { slotsPerNode } from '../../model/run/resources';
 import { readBytes, readClock, writeClock } from '../commands';
 import { flaggedNumber, type Figure } from '../figures';
-import { megabytes } from './dialects';
+import { megabytes } from './requests';
 
 const memoryFigure = (name: string): Figure => ({
   resource: 'memoryBytes',
@@ -10,14 +10,17 @@ const memoryFigure = (name: string): Figure => ({
   write: megabytes,
 });
 
+/** Torque also takes days, as in `2:12:00:00`. */
+export const readWalltime = (text: string) => readClock(text.replace(/^(\d+):(?=\d+:\d+:)/, '$1-'));
+
 export const figures: Figure[] = [
   memoryFigure('mem'),
   { ...memoryFigure('vmem'), role: 'further' },
   // For each process.
   {
     ...memoryFigure('pv?mem'),
-    times: (resources) => flaggedNumber(resources, /\b(?:ppn|ncpus)=(\d+)/g) ?? slotsPerNode(resources),
+    times: (resources) => flaggedNumber(resources, /\b(?:ppn|ncpus|procs)=(\d+)/g) ?? slotsPerNode(resources),
     role: 'further',
   },
-  { resource: 'timeSeconds', pattern: /(?<=(?:^| )-l *\S*?\bwalltime=)[\d:]+/g, read: readClock, write: writeClock },
+  { resource: 'timeSeconds', pattern: /(?<=(?:^| )-l *\S*?\bwalltime=)[\d:]+/g, read: readWalltime, write: writeClock },
 ];

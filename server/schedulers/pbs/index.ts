@@ -2,13 +2,15 @@ import { HostError } from '../../hosts/link';
 import { type Job, jobLabel, type Order } from '../../model/cluster/job';
 import { batches } from '../../model/lists';
 import { quote } from '../../model/text';
-import { compactTime, complaint, leaveEnclosingJob, outputOf, runOrder } from '../commands';
+import { compactTime, complaint, inPieces, leaveEnclosingJob, outputOf, runOrder } from '../commands';
 import { type Exec, type Scheduler, type SchedulerKind, trialIsLeft } from '../scheduler';
+import { openPbsAgain, torqueAgain } from './again';
 import { parseDetails, parseSlots, parseSubmit, readNotice } from './answers';
 import { foreignQueue } from './destination';
 import { type Dialect, openPbs, torqueDialect } from './dialects';
 import { figures } from './figures';
-import { parseQueue } from './listing';
+import { parseQueue, pieceStart } from './listing';
+import { pbsScripts, torqueScripts } from './script';
 
 const orders: Record<Order, string> = {
   cancel: 'qdel',
@@ -25,6 +27,9 @@ const noHistory = /not configured to maintain job history/;
 // With these, Torque leaves out the jobs in routing queues, and those that have ended.
 const plainly = 'unset PBS_QSTAT_EXECONLY PBS_QSTAT_NO_COMPLETE; export TZ=UTC;';
 
+/** As many as fit a command line of Linux. */
+const idsPerCall = 25_000;
+
 const directive = (option: string) => `#PBS ${option}`;
 
 async function open(exec: Exec, dialect: Dialect): Promise<Scheduler> {
@@ -37,26 +42,44 @@ async function open(exec: Exec, dialect: Dialect): Promise<Scheduler> {
   const hasThrottle = !isOpenPbs || (major > 20 && major !== 2020);
   let { fullFlags } = dialect;
 
-  /** `-u` would turn the answer into a table that cuts names and ids, so the ids are asked for first. */
-  async function select(filter: string, flags: string): Promise<Job[] | null> {
+  /** `qstat -u` would turn the answer into a table that cuts names and ids, so the ids are asked for first. */
+  async function select(filter: string): Promise<string[] | null> {
     const selection = await exec(`${plainly} qselect -u "$(id -un)" ${filter}`);
     if (noHistory.test(selection.stderr)) return null;
     if (selection.code !== 0) throw new HostError(complaint('qselect', selection));
-    const ids = (selection.stdout.match(/^\d\S*$/gm) ?? []).map((id) => id.replace(/\[\d+\]/, '[]'));
+    return (selection.stdout.match(/^\d\S*$/gm) ?? []).map((id) => id.replace(/\[\d+\]/, '[]'));
+  }
+
+  const selectEnded = (after: number) => select(`-H -tm.ge.${compactTime(after)}`);
+
+  async function describe(ids: readonly string[], flags: string, onCall?: () => void): Promise<Job[]> {
     const jobs: Job[][] = [];
-    for (const batch of batches([...new Set(ids)], 500)) {
+    for (const batch of batches([...new Set(ids)], idsPerCall)) {
+      onCall?.();
       const answer = await exec(`${plainly} qstat ${flags} ${fullFlags} ${batch.map(quote).join(' ')}`);
       if (/(?:invalid|illegal|conflicting) option/i.test(answer.stderr) && fullFlags !== '-t -f') {
         fullFlags = '-t -f';
-        return select(filter, flags);
+        return describe(ids, flags, onCall);
       }
       const problems = answer.stderr.split('\n').filter(Boolean);
       const onlyGone = problems.length > 0 && problems.every((line) => isGone.test(line));
       if (!onlyGone && (answer.code !== 0 || answer.stdout.trim() === ''))
         throw new HostError(complaint('qstat', answer));
-      jobs.push(parseQueue(answer.stdout, dialect));
+      jobs.push(await inPieces(answer.stdout, pieceStart(dialect), (piece) => parseQueue(piece, dialect)));
     }
     return jobs.flat();
+  }
+
+  // A job that has moved to another server is in the history, though it has not ended. So it is followed by its id.
+  let unfinished = (history && (await select(`${history} -s M`))) || [];
+  // A long history may be more than one call has time for. It is then spread over several listings.
+  let mostEnded = Infinity;
+  let backlog: string[] = [];
+
+  async function send(script: string) {
+    // These would hide the directives, wait out an outage, or pass for the task of a plain job under `-V`.
+    const unset = `unset PBS_DPREFIX PBS_CLIENTRETRY ${dialect.taskVariable};`;
+    return parseSubmit(await exec(`${leaveEnclosingJob} ${unset} ${script}`));
   }
 
   return {
@@ -68,14 +91,30 @@ async function open(exec: Exec, dialect: Dialect): Promise<Scheduler> {
     peakCountsCache: true,
     figures,
     arrayLimit: Number(/max_(?:job_)?array_size = (\d+)/.exec(settings)?.[1] ?? 10_000),
-    async list() {
-      const here = await select('', '');
-      // A job that has moved to another server is in the history, though it has not ended.
-      const moved = history ? await select(`${history} -s M`, history) : null;
-      return [...(here ?? []), ...(moved ?? [])];
+    listsHistory: history !== '',
+    async list({ endedAfter = 0, onFurtherCall } = {}) {
+      const here = (await select('')) ?? [];
+      if (history) onFurtherCall?.();
+      const ended = history ? await selectEnded(endedAfter) : null;
+      if (!ended) return describe(here, '', onFurtherCall);
+      const due = [...new Set([...backlog, ...ended])];
+      const taken = due.slice(0, mostEnded);
+      const jobs = await describe([...here, ...taken, ...unfinished], history, onFurtherCall).catch(
+        (error: unknown) => {
+          mostEnded = Math.max(500, Math.ceil(taken.length / 4));
+          throw error;
+        },
+      );
+      backlog = due.slice(taken.length);
+      if (backlog.length === 0) mostEnded = Infinity;
+      unfinished = jobs.flatMap(({ id, state }) => (state === 'ended' ? [] : id));
+      return jobs;
     },
     // Torque keeps ended jobs in its listing for a few minutes, and users cannot read its accounting.
-    finished: async ({ endedAfter }) => (history ? select(`-H -tm.ge.${compactTime(endedAfter)}`, history) : null),
+    async finished({ endedAfter }) {
+      const ids = history ? await selectEnded(endedAfter) : null;
+      return ids && describe(ids, history);
+    },
     scriptParts: (request) => ({
       header: [`-N ${request.name}`, '-S /bin/bash', '-j oe', ...dialect.arrayOptions(request)].map(directive),
       resources: dialect.resourceOptions(request.resources).map(directive),
@@ -86,11 +125,8 @@ async function open(exec: Exec, dialect: Dialect): Promise<Scheduler> {
       output: dialect.output,
     }),
     objection: (lines) => foreignQueue(lines.filter((line) => line.startsWith('#PBS')).join('\n'), settings, dialect),
-    async submit(folder) {
-      // These would hide the directives, wait out an outage, or pass for the task of a plain job under `-V`.
-      const unset = `unset PBS_DPREFIX PBS_CLIENTRETRY ${dialect.taskVariable};`;
-      return parseSubmit(await exec(`${leaveEnclosingJob} ${unset} cd ${quote(folder)} && qsub job.sh`));
-    },
+    submit: (folder) => send(`cd ${quote(folder)} && qsub job.sh`),
+    again: { rules: isOpenPbs ? openPbsAgain : torqueAgain, send },
     async control(order, jobs) {
       // An element is held only with its array, and so is released with it.
       const isWhole = isOpenPbs && order === 'release';
@@ -108,7 +144,7 @@ async function open(exec: Exec, dialect: Dialect): Promise<Scheduler> {
       ? (jobId, throttle) =>
           runOrder(exec, 'qalter', `qalter ${dialect.throttleOptions(throttle)} ${quote(jobId)}`, isGone)
       : null,
-    inspect: async (job) => parseDetails((await exec(`qstat ${history} -f ${quote(job.id)}`)).stdout, job, dialect),
+    inspect: async (job) => parseDetails((await exec(`qstat ${history} -f ${quote(job.id)}`)).stdout),
     slots: async () => parseSlots(await outputOf(exec, 'pbsnodes', 'pbsnodes -a')),
     readNotice,
   };
@@ -118,6 +154,7 @@ export const pbs: SchedulerKind = {
   name: 'pbs',
   label: openPbs.label,
   probe: 'case $(qstat --version 2>&1) in *pbs_version*) ;; *) false ;; esac',
+  scripts: pbsScripts,
   open: (exec) => open(exec, openPbs),
 };
 
@@ -125,5 +162,6 @@ export const torque: SchedulerKind = {
   name: 'torque',
   label: torqueDialect.label,
   probe: 'case $(qstat --version 2>&1) in [Vv]ersion:*) ;; *) false ;; esac',
+  scripts: torqueScripts,
   open: (exec) => open(exec, torqueDialect),
 };

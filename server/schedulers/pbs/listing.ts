@@ -1,11 +1,13 @@
 /** The jobs in `qstat -f`: where each one stands, and how it ended. */
 import { signalName } from '../../model/attempt/judge';
-import { type Ending, isPending, type Job, jobWith, type Verdict } from '../../model/cluster/job';
+import { type Ending, isPending, type Job, jobWith, type Verdict, waitsFor } from '../../model/cluster/job';
+import type { Origin } from '../../model/cluster/origin';
 import { sentence } from '../../model/text';
 import { readBytes, readClock, readUtc, unreadable } from '../commands';
 import type { Dialect } from './dialects';
 import { limits } from './endings';
 import { blocksOf, type Fields } from './fields';
+import { originOf } from './origin';
 import { gaveUp, movedState, neverRuns, states, substates } from './states';
 
 type Standing = Pick<Job, 'state' | 'reason'>;
@@ -32,7 +34,11 @@ function whileWaiting(own: Fields, array: Fields | undefined, { label }: Dialect
     return { state: 'blocked', reason: sentence(`${label} holds it until an administrator releases it${why}`) };
   }
   if (holds.includes('u')) return { state: 'held', reason };
-  return { state: 'queued', reason: `It waits for other jobs: ${awaited.join(', ')}.` };
+  const ids = awaited.flatMap((one) => (one.startsWith('after') ? (one.match(/(?<=:)\d[^:@]*(?=@|:|$)/g) ?? []) : []));
+  return {
+    state: 'queued',
+    reason: ids.length > 0 ? waitsFor(ids) : `It waits for other jobs: ${awaited.join(', ')}.`,
+  };
 }
 
 /** The elements of an array that has moved look finished, so its own entry decides. */
@@ -76,6 +82,17 @@ function endingOf(fields: Fields, isEcho: boolean, { label, statuses }: Dialect)
   return ended('exited', `exit ${status}`, status);
 }
 
+/** `pmem` is for each process. */
+function memoryAsked(fields: Fields): number | null {
+  const asked = (name: string) => readBytes(fields[`Resource_List.${name}`]);
+  const processes = Number(/\bppn=(\d+)/.exec(fields['Resource_List.nodes'] ?? '')?.[1] ?? 1);
+  return asked('mem') ?? asked('vmem') ?? ((asked('pmem') ?? 0) * processes || null);
+}
+
+/** Where a piece of the output may begin. A task stays with its array's own entry, where that has one. */
+export const pieceStart = ({ isTorque }: Dialect) =>
+  isTorque ? /^Job Id: / : /^Job Id: +\d+(?![\d[])|^Job Id: +\d+\[\]/;
+
 export function parseQueue(output: string, dialect: Dialect): Job[] {
   const blocks = blocksOf(output);
   if (blocks.some(([, fields]) => !fields.job_state) || (blocks.length === 0 && output.trim() !== '')) {
@@ -83,6 +100,7 @@ export function parseQueue(output: string, dialect: Dialect): Job[] {
   }
   // An array's own entry is no job, only a summary of its elements.
   const arrays = new Map(blocks.filter(([label]) => label.includes('[]')));
+  const origins = new Map<string, Origin>();
   return blocks.flatMap(([label, fields]) => {
     if (arrays.has(label)) return [];
     const index = /\[(\d+)\]/.exec(label)?.[1];
@@ -95,10 +113,15 @@ export function parseQueue(output: string, dialect: Dialect): Job[] {
     const startedAt = waits || isEcho ? null : readUtc(fields.stime ?? fields.start_time);
     const ran = readClock(fields['resources_used.walltime'] ?? '');
     const endedAt = startedAt && (readUtc(fields.obittime ?? fields.comp_time) ?? startedAt + 1000 * (ran ?? 0));
+    const name = dialect.ownName(fields.Job_Name ?? '', task);
+    const submitted = task === null || dialect.isTorque ? fields : array;
+    const origin = origins.get(id) ?? (submitted ? originOf(submitted, { id, task, name }, dialect) : {});
+    origins.set(id, origin);
     return jobWith({
       id,
       task,
-      name: dialect.ownName(fields.Job_Name ?? '', task),
+      name,
+      origin,
       state,
       reason,
       queue: fields.queue ?? null,
@@ -106,7 +129,7 @@ export function parseQueue(output: string, dialect: Dialect): Job[] {
       submittedAt: readUtc(fields.ctime),
       startedAt,
       endedAt: state === 'ended' ? endedAt : null,
-      memoryBytes: readBytes(fields['Resource_List.mem']),
+      memoryBytes: memoryAsked(fields),
       peakBytes: readBytes(fields['resources_used.mem']),
       // Only the server that ran a job knows how it ended.
       ending: state === 'ended' && !hasMoved(fields, array) ? endingOf(fields, isEcho, dialect) : null,

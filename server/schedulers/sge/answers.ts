@@ -1,16 +1,23 @@
 import { XMLParser } from 'fast-xml-parser';
 import { z } from 'zod';
 import type { TextAnswer } from '../../hosts/host';
-import { type Job, type JobRef, jobLabel, jobWith } from '../../model/cluster/job';
+import { type Job, jobWith, waitsFor } from '../../model/cluster/job';
+import { type Origin, originOfLine } from '../../model/cluster/origin';
 import { sum } from '../../model/lists';
 import { oneLine } from '../../model/text';
-import { complaint, expandTasks, kindOf, readBytes, readUtc, unreadable } from '../commands';
+import { complaint, expandTasks, kindOf, lastOfEach, readBytes, readUtc, unreadable } from '../commands';
 import type { JobDetails, Slots, SubmitReply } from '../scheduler';
+import { defaultLog } from './details';
+import { unescaped } from './elements';
 import { endingOf, type Fields, memoryLimitOf } from './endings';
 import { refusals, tryAgain } from './refusals';
 import { stateOf } from './states';
 
-const xml = new XMLParser({ parseTagValue: false, isArray: (name) => name === 'job_list' });
+const lists = new Set(['job_list', 'hard_request', 'predecessor_jobs', 'ad_predecessor_jobs']);
+const xml = new XMLParser({ parseTagValue: false, isArray: (name) => lists.has(name) });
+
+/** Sites differ in which of these stands for memory. Each is per slot, and the first that a job asks for counts. */
+const memoryNames = ['h_vmem', 'm_mem_free', 'h_rss', 'h_data', 'mem_free', 'virtual_free', 's_vmem'];
 
 const row = z.object({
   JB_job_number: z.string(),
@@ -20,36 +27,61 @@ const row = z.object({
   JAT_start_time: z.string().optional(),
   queue_name: z.string().optional(),
   tasks: z.string().optional(),
+  slots: z.string().optional(),
+  hard_request: z.array(z.string()).default([]),
+  predecessor_jobs: z.array(z.string()).default([]),
+  ad_predecessor_jobs: z.array(z.string()).default([]),
 });
-const section = z.union([
-  z.literal('').transform(() => []),
-  z.object({ job_list: z.array(row) }).transform((s) => s.job_list),
-]);
-const listing = z.object({ job_info: z.object({ queue_info: section, job_info: section }) });
+const rows = z.object({ job_list: z.array(row).default([]) });
 
-export function parseQueue(output: string): Job[] {
-  const document = /<job_info[\s\S]*<\/job_info>\s*<\/job_info>/.exec(output)?.[0];
-  const parsed = listing.safeParse(document && xml.parse(document));
-  if (!parsed.success) throw unreadable('qstat', output);
-  return [...parsed.data.job_info.queue_info, ...parsed.data.job_info.job_info].flatMap((job) => {
+/** The `job_list` elements of a whole listing, running and waiting. */
+export function jobListsIn(output: string): string {
+  const document = /<queue_info[\s\S]*(?=<\/job_info>\s*<\/job_info>)/.exec(output)?.[0];
+  if (!document || document.includes('<Queue-List')) throw unreadable('qstat', output);
+  return document.replace(/<\/?(?:queue_info|job_info)\/?>/g, '');
+}
+
+export function parseJobLists(elements: string): Job[] {
+  const parsed = rows.safeParse(
+    xml.parse(elements.replace(/<hard_request name="([^"]*)"[^>]*>/g, '<hard_request>$1=')),
+  );
+  if (!parsed.success) throw unreadable('qstat', elements);
+  return parsed.data.job_list.flatMap((job) => {
     const state = stateOf(job.state);
     const [queue, node] = job.queue_name?.split('@') ?? [];
+    const awaited = state === 'held' ? [...job.predecessor_jobs, ...job.ad_predecessor_jobs] : [];
+    const [memory] = memoryNames.flatMap((name) => job.hard_request.filter((one) => one.startsWith(`${name}=`)));
     const common = {
       id: job.JB_job_number,
-      name: job.JB_name.replaceAll('%lt;', '<'),
+      name: unescaped(job.JB_name),
       state,
       reason: state === 'unknown' ? `Grid Engine's state: ${job.state}.` : null,
       queue: queue || null,
       node: node || null,
       submittedAt: readUtc(job.JB_submission_time),
       startedAt: readUtc(job.JAT_start_time),
+      memoryBytes: (readBytes(memory?.split('=')[1]) ?? 0) * Number(job.slots ?? 1) || null,
+      ...(awaited.length > 0 && ({ state: 'queued', reason: waitsFor(awaited), mayBeHeld: true } as const)),
     };
     return (job.tasks ? expandTasks(job.tasks) : [null]).map((task) => jobWith({ ...common, task }));
   });
 }
 
+/** Only Univa and Altair record the folder and the command. */
+function recordedOrigin({ jobnumber = '', jobname = '', taskid, category = '', cwd, submit_cmd }: Fields): Origin {
+  const requests = [...category.matchAll(/(?:^| )(?:(-[lqP]) (\S+)|(-pe) (\S+) (\S+))/g)].flatMap((match) =>
+    match.slice(1),
+  );
+  return {
+    someOptions: ['-N', jobname, ...(category.includes('-soft') ? [] : requests.filter(Boolean))],
+    likelyLogs: (['o', 'e'] as const).map((letter) => defaultLog(jobname, letter, jobnumber, Number(taskid) > 0)),
+    ...(cwd?.startsWith('/') && { workFolder: cwd }),
+    ...(submit_cmd && submit_cmd !== 'NONE' && originOfLine(submit_cmd, '-v')),
+  };
+}
+
 export function parseAccounting(output: string): Job[] {
-  const jobs = new Map<string, Job>();
+  const jobs: Job[] = [];
   for (const record of output.split(/^={20,}$/m)) {
     const lines = [...record.matchAll(/^(\w+) +(.*?) *$/gm)];
     const fields: Fields = Object.fromEntries(lines.map(([, key = '', value]) => [key, value]));
@@ -69,11 +101,11 @@ export function parseAccounting(output: string): Job[] {
       // Address space, since that is what h_vmem limits.
       peakBytes: readBytes(fields.maxvmem),
       ending,
+      origin: recordedOrigin(fields),
     });
-    // The last record of a job counts. Ids are reused, so the name is part of what tells jobs apart.
-    jobs.set(`${jobLabel(job)} ${job.name}`, job);
+    jobs.push(job);
   }
-  return [...jobs.values()];
+  return lastOfEach(jobs);
 }
 
 /** From `qstat -j`. */
@@ -84,30 +116,11 @@ export function parseReason(output: string): string | null {
   return reason && !/is turned off/.test(reason) ? `Grid Engine says: ${oneLine(reason)}` : null;
 }
 
-/** From `qstat -j`, which gives the paths as they were typed. */
-export function parseDetails(output: string, { id, task }: JobRef): JobDetails {
-  const field = (key: string) => new RegExp(`^${key}: +(.+)`, 'm').exec(output)?.[1]?.trim();
-  const name = field('job_name');
-  const home = field('sge_o_home');
-  if (!name || !home) return { reason: null, logs: [] };
-  const variables: Record<string, string | undefined> = {
-    JOB_ID: id,
-    JOB_NAME: name,
-    TASK_ID: task === null ? 'undefined' : '{task}',
-    HOME: home,
-    USER: field('owner'),
-  };
-  const pathOf = (key: string, letter: string) => {
-    const typed = (field(key) ?? '')
-      .replace(/^(?:NONE:)+/, '')
-      .replace(/\$([A-Z_]+)/g, (all, word: string) => variables[word] ?? all);
-    const path = typed.startsWith('/') ? typed : `${field('cwd') ?? home}/${typed}`;
-    return path.endsWith('/') ? `${path}${name}.${letter}${id}${task === null ? '' : '.{task}'}` : path;
-  };
-  const paths = [pathOf('stdout_path_list', 'o'), ...(field('merge') === 'y' ? [] : [pathOf('stderr_path_list', 'e')])];
-  const logs = [...new Set(paths)].filter((path) => path !== '/dev/null');
-  return { reason: parseReason(output), logs, isThrottled: /^(?:maximum |task_)concurrency: +[1-9]/m.test(output) };
-}
+/** From `qstat -j`. */
+export const parseDetails = (output: string): JobDetails => ({
+  reason: parseReason(output),
+  isThrottled: /^(?:maximum |task_)concurrency: +[1-9]/m.test(output),
+});
 
 /** From `qstat -g c -xml`, and then the table of `qhost`. */
 export function parseSlots(output: string): Slots {

@@ -1,12 +1,24 @@
 import { HostError } from '../../hosts/link';
 import type { ClusterConfig } from '../../model/cluster/config';
 import type { Order } from '../../model/cluster/job';
-import { quote } from '../../model/text';
-import { compactTime, complaint, jobArguments, leaveEnclosingJob, outputOf, thoseThatSucceed } from '../commands';
+import { quote, quotePath } from '../../model/text';
+import {
+  complaint,
+  inPieces,
+  jobArguments,
+  lastOfEach,
+  leaveEnclosingJob,
+  outputOf,
+  thoseThatSucceed,
+} from '../commands';
 import type { Exec, Scheduler, SchedulerKind } from '../scheduler';
-import { parseAccounting, parseDetails, parseQueue, parseSlots, parseSubmit } from './answers';
-import { figures, headerOptions, input, resourceOptions } from './directives';
+import { accountingScript } from './accounting';
+import { againRules, requeueCommand } from './again';
+import { jobListsIn, parseAccounting, parseDetails, parseJobLists, parseSlots, parseSubmit } from './answers';
+import { parseInspection } from './details';
+import { figures, headerOptions, input, isParallel, resourceOptions } from './directives';
 import { qmasterSilent } from './refusals';
+import { sgeScripts } from './script';
 
 const orders: Record<Order, string> = {
   cancel: 'qdel',
@@ -20,7 +32,9 @@ const directive = (option: string) => `#$ ${option}`;
 
 async function open(exec: Exec, cluster: ClusterConfig): Promise<Scheduler> {
   // Some sites keep qconf from users; the defaults then do.
-  const settings = (await exec('qconf -help 2>&1 | head -n 1; qconf -sconf; qconf -spl; qconf -sc')).stdout;
+  const { stdout: settings } = await exec(`qconf -help 2>&1 | head -n 1; qconf -sconf; qconf -spl; qconf -sc
+    grep ^qmaster_spool_dir "$SGE_ROOT/\${SGE_CELL:-default}/common/bootstrap"`);
+  const spool = /^qmaster_spool_dir\s+(\/\S*)/m.exec(settings)?.[1] ?? null;
   const named = (names: string) => new RegExp(`^(?:${names})(?=\\s|$)`, 'm').exec(settings)?.[0];
   const site = {
     threads: cluster.parallelEnvironment ?? named('smp|threaded|threads|openmp|omp|sharedmem|shared') ?? 'smp',
@@ -43,20 +57,32 @@ async function open(exec: Exec, cluster: ClusterConfig): Promise<Scheduler> {
     // `range_list_move_first_n_ids` of 8.1.9 takes every range after the one in which it should stop.
     gapLiftsThrottle: true,
     arrayLimit: Number(/^max_aj_tasks\s+(\d+)/m.exec(settings)?.[1]) || 75_000,
-    list: async () => parseQueue(await outputOf(exec, 'qstat', 'TZ=UTC qstat -xml -u "$(id -un)"')),
-    async finished({ startedAfter }) {
-      const answer = await exec(`TZ=UTC qacct -o "$(id -un)" -b ${compactTime(startedAfter)} -j`);
+    // `qrsh -inherit`, by which MPI starts its ranks, finds its job by the task's number.
+    numbering: ({ resources }) =>
+      isParallel(resources) ? { least: 1, most: Infinity, ranges: 1, launchers: ['qrsh', 'mpirun', 'mpiexec'] } : null,
+    async defaultOptions(folder) {
+      // Each overrules the one before it.
+      const own = folder === null ? '' : quotePath(`${folder}/.sge_request`);
+      const files = `"$SGE_ROOT/\${SGE_CELL:-default}/common/sge_request" ~/.sge_request ${own}`;
+      return (await exec(`for file in ${files}; do cat "$file" && echo; done`)).stdout;
+    },
+    async list() {
+      const output = await outputOf(exec, 'qstat', 'TZ=UTC qstat -xml -u "$(id -un)" -r');
+      return inPieces(jobListsIn(output), /<job_list/, parseJobLists);
+    },
+    async finished(window) {
+      const answer = await exec(accountingScript(window));
       if (answer.code === 127) return null;
       const none = /no jobs running since startup|not found/.test(answer.stdout + answer.stderr);
       if (answer.code !== 0 && !none) throw new HostError(complaint('qacct', answer));
-      return parseAccounting(answer.stdout);
+      return lastOfEach(await inPieces(answer.stdout, /^={20,}$/, parseAccounting));
     },
     scriptParts: (request) => ({
       header: headerOptions(request).map(directive),
       resources: resourceOptions(request.resources, site).map(directive),
       prelude: [],
       jobId: '"$JOB_ID"',
-      task: '"$SGE_TASK_ID"',
+      task: request.plain ? '1' : '"$SGE_TASK_ID"',
       node: '"$HOSTNAME"',
       output: '%.out',
     }),
@@ -71,14 +97,19 @@ async function open(exec: Exec, cluster: ClusterConfig): Promise<Scheduler> {
       for (const ids of jobArguments(jobs, (id, [from, to]) => `${id}.${from}-${to}:1`)) await run(orders[order], ids);
     },
     setThrottle: (jobId, throttle) => run('qalter', `-tc ${throttle} ${quote(jobId)}`),
-    // Grid Engine forgets the script of a job that has ended, and `qresub` takes no single task. One in error is still there.
-    requeue: (jobs) =>
-      thoseThatSucceed(
-        exec,
-        jobs.filter(({ state }) => state === 'error'),
-        ({ id, task }) => `qmod -cj ${quote(task === null ? id : `${id}.${task}`)}`,
-      ),
-    inspect: async (job) => parseDetails((await exec(`qstat -j ${quote(job.id)}`)).stdout, job),
+    requeue: (jobs, request) => thoseThatSucceed(exec, jobs, (job) => requeueCommand(job, request)),
+    requeueCommand,
+    again: { rules: againRules, send: async (script) => parseSubmit(await exec(`${leaveEnclosingJob}\n${script}`)) },
+    inspect: async (job) => parseDetails((await exec(`qstat -j ${quote(job.id)}`)).stdout),
+    inspection: {
+      limit: 200,
+      of: async (jobs) =>
+        parseInspection(
+          await outputOf(exec, 'qstat', `qstat -xml -j ${quote(jobs.map(({ id }) => id).join())}`),
+          spool,
+        ),
+    },
+    infer: (_, origin) => (origin.line ? { ...origin, doubtfulLine: origin.options ? null : origin.line } : origin),
     slots: async () => parseSlots(await outputOf(exec, 'qstat', 'qstat -g c -xml && { qhost || true; }')),
   };
 }
@@ -87,5 +118,6 @@ export const sge: SchedulerKind = {
   name: 'sge',
   label: 'Grid Engine',
   probe: 'case $(qstat -help 2>&1) in *GE\\ [0-9]* | *GCS\\ [0-9]* | *OCS\\ [0-9]*) ;; *) false ;; esac',
+  scripts: sgeScripts,
   open,
 };

@@ -1,19 +1,39 @@
 import type { TextAnswer } from '../../hosts/host';
-import { isPending, type Job, type JobRef, jobLabel, jobWith } from '../../model/cluster/job';
+import { isPending, type Job, jobLabel, jobWith } from '../../model/cluster/job';
+import { originOfLine } from '../../model/cluster/origin';
 import { sum } from '../../model/lists';
 import { mebibyte } from '../../model/units';
 import { complaint, expandTasks, kindOf, readBytes, readClock, unreadable } from '../commands';
-import type { JobDetails, Slots, SubmitReply } from '../scheduler';
+import type { Slots, SubmitReply } from '../scheduler';
 import { endingOf, unknownEnding } from './endings';
+import { firstHost, type Site } from './logs';
+import { listedOrigin } from './origin';
 import { refusals } from './refusals';
 import { stateOf } from './states';
 
-// The name comes last in both, since it can hold the separator and even a newline.
-export const queueFormat = '%i|%A|%F|%K|%T|%V|%S|%M|%l|%C|%m|%P|%N|%r|%j';
+// Names and paths can hold the separator, and even a newline. So they come last, with the job's raw id between them.
+const queueFields = `JobArrayID JobID ArrayJobID ArrayTaskID State SubmitTime StartTime TimeUsed TimeLimit NumCPUs tres-alloc
+  Partition NodeList Reason Name JobID BatchFlag RestartCnt Dependency JobID WorkDir JobID StdOut JobID StdErr JobID Command`;
+export const queueFormat = `${queueFields.split(/\s+/).join(':|,')}:`;
 export const accountingFormat =
   'JobID,JobIDRaw,State,ExitCode,Submit,Start,End,ElapsedRaw,TimelimitRaw,AllocCPUS,ReqMem,MaxRSS,TotalCPU,NodeList,JobName';
+/** Follows `accountingFormat`. */
+export const originFormat = ({ release }: Site) => `JobIDRaw,WorkDir${release >= 21.08 ? ',JobIDRaw,SubmitLine' : ''}`;
+
+const textsOf = (row: readonly string[]) => (row[14] ?? '').split(`|${row[1]}|`);
+
+const unknownSite: Site = { user: '', release: 0, hosts: new Map() };
+
+/** What the path of its log may depend on. A task has no id of its own before it starts. */
+function whereItRan({ task, node }: Job, rawId: string, site: Site): Partial<Job> {
+  const host = node && firstHost(node, site);
+  return { ...(node && task !== null && { rawId }), ...(host && { host }) };
+}
 
 const epoch = (text: string | undefined) => (Number(text) > 0 ? Number(text) * 1000 : null);
+
+/** Where the row of a job begins, and not that of a step. */
+export const jobStart = /^\d[^|\s.]*\|\d[^|\n]*\|(?:[^|\n]*\|){12}/;
 
 /** Splits into rows of 15 fields. A line that does not look like a row goes on with the name before it. */
 function* rowsOf(output: string): Generator<string[]> {
@@ -28,17 +48,21 @@ function* rowsOf(output: string): Generator<string[]> {
   if (row) yield row;
 }
 
-export function parseQueue(output: string): Job[] {
-  const jobs = Array.from(rowsOf(output), jobsOfRow).flat();
+export function parseQueue(output: string, site = unknownSite): Job[] {
+  const jobs = Array.from(rowsOf(output), (row) => jobsOfRow(row, site)).flat();
   if (jobs.length === 0 && output.trim() !== '') throw unreadable('squeue', output);
   return jobs;
 }
 
-function jobsOfRow(row: string[]): Job[] {
+function jobsOfRow(row: string[], site: Site): Job[] {
   const [, rawId = '', arrayId = '', tasks = '', word = '', submit, start, elapsed = ''] = row;
-  const [queue, node, reason = '', name = ''] = row.slice(11);
+  const [resources = '', queue, node, reason = ''] = row.slice(10);
+  const [name = '', figures = '', folder, output, error, command] = textsOf(row);
+  const [isBatch, restarts, dependency] = figures.split('|');
   const ending = endingOf(word, /^RaisedSignal(:\d+)/.exec(reason)?.[1]);
-  const { state, reason: explained } = ending ? ({ state: 'ended', reason: null } as const) : stateOf(word, reason);
+  const { state, reason: explained } = ending
+    ? ({ state: 'ended', reason: null } as const)
+    : stateOf(word, reason, dependency);
   // A waiting job's start is a forecast, and a job cancelled while waiting has a start but no node.
   const startedAt = isPending(state) || !node ? null : epoch(start);
   const common = {
@@ -50,10 +74,19 @@ function jobsOfRow(row: string[]): Job[] {
     submittedAt: epoch(submit),
     startedAt,
     endedAt: ending && startedAt ? startedAt + 1000 * (readClock(elapsed) ?? 0) : null,
+    memoryBytes: readBytes(/\bmem=([^,]+)/.exec(resources)?.[1]),
     ending,
+    ...(Number(restarts) > 0 && { restarts: Number(restarts) }),
   };
-  if (tasks === 'N/A') return [jobWith({ id: rawId, task: null, ...common })];
-  return expandTasks(tasks).map((task) => jobWith({ id: arrayId, task, ...common }));
+  const jobs =
+    tasks === 'N/A'
+      ? [jobWith({ id: rawId, task: null, ...common })]
+      : expandTasks(tasks).map((task) => jobWith({ id: arrayId, task, ...common }));
+  const [first] = jobs;
+  if (!first || folder === undefined) return jobs;
+  // `srun` and `salloc` have no script, and write to their terminal.
+  const origin = isBatch === '0' ? { logs: [] } : listedOrigin({ folder, output, error, command }, first, site);
+  return jobs.map((job) => Object.assign(job, { origin }, whereItRan(job, rawId, site)));
 }
 
 /** Whether one row stands for both held and waiting tasks. */
@@ -61,12 +94,12 @@ export function mixesHeldTasks(output: string): boolean {
   return output.includes('JobHeld') && [...rowsOf(output)].some((row) => /JobHeld\w+,|,JobHeld/.test(row[13] ?? ''));
 }
 
-export function parseAccounting(output: string): Job[] {
-  if (!/^JobID\|/m.test(output)) throw unreadable('sacct', output);
+export function parseAccounting(output: string, site = unknownSite): Job[] {
   const jobs = new Map<string, Job>();
   for (const row of rowsOf(output)) {
-    const [fullId = '', , stateText = '', exit, submit, start, end] = row;
-    const [cpus, memory = '', peak, , node = '', name = ''] = row.slice(9);
+    const [fullId = '', rawId = '', stateText = '', exit, submit, start, end] = row;
+    const [cpus, memory = '', peak, , node = ''] = row.slice(9);
+    const [name = '', workFolder, line] = textsOf(row);
     const [, id = '', tasks, step] = /^([\d+]+)(?:_\[?([^\].]+)\]?)?(\..+)?$/.exec(fullId) ?? [];
     const word = stateText.split(' ')[0] ?? '';
     for (const task of tasks === undefined ? [null] : expandTasks(tasks)) {
@@ -79,10 +112,23 @@ export function parseAccounting(output: string): Job[] {
         const memoryBytes = (readBytes(memory) ?? 0) * (memory.endsWith('c') ? Number(cpus) : 1) || null;
         const times = { submittedAt: epoch(submit), startedAt: epoch(start), endedAt: epoch(end) };
         const state = ending ? 'ended' : live;
-        jobs.set(
-          label,
-          jobWith({ id, task, name, state, ending, memoryBytes, node: /^None/.test(node) ? null : node, ...times }),
-        );
+        const told = jobWith({
+          id,
+          task,
+          name,
+          state,
+          ending,
+          memoryBytes,
+          node: /^None/.test(node) ? null : node,
+          ...times,
+        });
+        if (workFolder)
+          Object.assign(
+            told,
+            { origin: { workFolder, ...(line && originOfLine(line, '--export')) } },
+            whereItRan(told, rawId, site),
+          );
+        jobs.set(label, told);
       } else if (job) {
         job.peakBytes = Math.max(job.peakBytes ?? 0, readBytes(peak) ?? 0) || null;
         // A job can be COMPLETED over a step that ran out of memory.
@@ -91,24 +137,6 @@ export function parseAccounting(output: string): Job[] {
     }
   }
   return [...jobs.values()];
-}
-
-export const detailFields = ['WorkDir', 'StdOut', 'StdErr', 'UserName', 'Name'].map((field) => `${field}:1000`).join();
-
-/** From `squeue -O`, which gives the paths as they were typed. The listing already gives the reason. */
-export function parseDetails(output: string, { id, task }: JobRef): JobDetails {
-  const [folder, out, err, user, name] = [0, 1, 2, 3, 4].map((i) => output.slice(1000 * i, 1000 * (i + 1)).trim());
-  const own = task === null ? id : undefined;
-  const tokens: Record<string, string | undefined> = { A: id, a: '{task}', j: own, J: own, u: user, x: name, '%': '%' };
-  const typed = [out, err].flatMap((path) => (path && path !== 'N/A' && path !== '/dev/null' ? path : []));
-  const logs = typed.flatMap((path) => {
-    // Where none was typed, squeue shows the default of a plain job.
-    const pattern = task === null ? path : path.replace(/\/slurm-\d+(?:_\d+)?\.out$/, '/slurm-%A_%a.out');
-    if ([...pattern.matchAll(/%(.)/g)].some(([, letter = '']) => tokens[letter] === undefined)) return [];
-    const filled = pattern.replace(/%(.)/g, (_, letter: string) => tokens[letter] ?? '');
-    return filled.startsWith('/') ? filled : `${folder}/${filled}`;
-  });
-  return { reason: null, logs: [...new Set(logs)] };
 }
 
 /** From rows of `node|allocated/idle/other/total|megabytes`. A node comes once for each partition that it is in. */

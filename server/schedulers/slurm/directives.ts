@@ -1,11 +1,19 @@
 import { slotsPerNode } from '../../model/run/resources';
 import type { Resources } from '../../model/run/run';
-import { present, readBytes, readClock, writeMegabytes, writeMinutes } from '../commands';
+import { present, readBytes, readClock, taskList, writeMegabytes, writeMinutes } from '../commands';
 import { flaggedNumber, type Figure } from '../figures';
 import type { ArrayRequest } from '../scheduler';
+import { longNames } from './script-options';
 
-export function headerOptions({ name, size, throttle }: ArrayRequest): string[] {
-  return [`--job-name=${name}`, `--array=1-${size}${throttle ? `%${throttle}` : ''}`, '--output=%a.out'];
+export const outputName = ({ plain }: ArrayRequest) => (plain ? '1.out' : '%a.out');
+
+export function headerOptions(request: ArrayRequest): string[] {
+  const { name, plain, throttle } = request;
+  return present([
+    `--job-name=${name}`,
+    !plain && `--array=${taskList(request)}${throttle ? `%${throttle}` : ''}`,
+    `--output=${outputName(request)}`,
+  ]);
 }
 
 /** `perCore`: the site takes `--mem-per-cpu` only. */
@@ -30,29 +38,51 @@ export function resourceOptions(resources: Resources, perCore = false): string[]
   ]);
 }
 
+const nodesOf = (resources: Resources) =>
+  flaggedNumber(resources, /(?:^| )(?:--nodes[= ]|-N ?)(\d+)/g) ?? resources.nodes;
+
+/** On one node, of what each task gets `each` of. */
+function forAllTasks(resources: Resources, each: number | null): number {
+  const tasksPerNode = flaggedNumber(resources, /--ntasks-per-node[= ](\d+)/g);
+  if (tasksPerNode) return (each ?? 1) * tasksPerNode;
+  const tasks = flaggedNumber(resources, /(?:^| )(?:--ntasks[= ]|-n ?)(\d+)/g) ?? resources.tasks;
+  return slotsPerNode({ cores: each, tasks, nodes: nodesOf(resources) });
+}
+
+function gpusPerNode(resources: Resources): number {
+  const count = (flag: string) =>
+    flaggedNumber(resources, new RegExp(String.raw`(?:^| )(?:${flag})(?:[\w.-]+:)?(\d+)\b`, 'g'));
+  const inAll = count('--gpus[= ]|-G ?');
+  const perTask = count('--gpus-per-task[= ]');
+  return (
+    count(String.raw`--gpus-per-node[= ]|--gres[= ](?:\S*,)?gpu:`) ??
+    (inAll && Math.ceil(inAll / (nodesOf(resources) ?? 1))) ??
+    (perTask && forAllTasks(resources, perTask)) ??
+    resources.gpus ??
+    1
+  );
+}
+
 function cpusPerNode(resources: Resources): number {
   const cores = flaggedNumber(resources, /(?:^| )(?:--cpus-per-task[= ]|-c ?)(\d+)/g) ?? resources.cores;
-  const tasksPerNode = flaggedNumber(resources, /--ntasks-per-node[= ](\d+)/g);
-  if (tasksPerNode) return (cores ?? 1) * tasksPerNode;
-  const tasks = flaggedNumber(resources, /(?:^| )(?:--ntasks[= ]|-n ?)(\d+)/g) ?? resources.tasks;
-  return slotsPerNode({
-    cores,
-    tasks,
-    nodes: flaggedNumber(resources, /(?:^| )(?:--nodes[= ]|-N ?)(\d+)/g) ?? resources.nodes,
-  });
+  const perGpu = flaggedNumber(resources, /--cpus-per-gpu[= ](\d+)/g) ?? 0;
+  return Math.max(forAllTasks(resources, cores), perGpu * gpusPerNode(resources));
 }
 
 /** Minutes, `M:S`, `H:M:S`, `D-H`, `D-H:M` or `D-H:M:S`. */
-function readTimeLimit(text: string): number | null {
+export function readTimeLimit(text: string): number | null {
   const colons = text.split(':').length - 1;
   if (text.includes('-')) return readClock(text + ':0'.repeat(Math.max(0, 2 - colons)));
   return readClock(colons === 0 ? `${text}:0` : text);
 }
 
+/** A bare figure is in megabytes. */
+export const readMemory = (text: string) => readBytes(/\d$/.test(text) ? `${text}M` : text);
+
 const memoryFigure = (flag: string, times?: Figure['times']): Figure => ({
   resource: 'memoryBytes',
   pattern: new RegExp(String.raw`(?<=${flag}[= ]["']?)\d+[KMGT]?B?`, 'gi'),
-  read: (text) => readBytes(/\d$/.test(text) ? `${text}M` : text),
+  read: readMemory,
   write: writeMegabytes,
   times,
 });
@@ -60,7 +90,7 @@ const memoryFigure = (flag: string, times?: Figure['times']): Figure => ({
 export const figures: Figure[] = [
   memoryFigure('--mem'),
   memoryFigure('--mem-per-cpu', cpusPerNode),
-  memoryFigure('--mem-per-gpu', ({ gpus }) => gpus ?? 1),
+  memoryFigure('--mem-per-gpu', gpusPerNode),
   {
     resource: 'timeSeconds',
     // Not the -t within a quoted comment.
@@ -70,22 +100,25 @@ export const figures: Figure[] = [
   },
 ];
 
+const memoryVariables = ['MEM_PER_NODE', 'MEM_PER_CPU', 'MEM_PER_GPU'];
+
 /** Where an option's variable is not just its name in capitals. */
 const variables: Record<string, string[] | undefined> = {
-  array: ['ARRAY_INX'],
   // Slurm's own notices go to the errors.
   output: ['OUTPUT', 'ERROR'],
   time: ['TIMELIMIT'],
-  mem: ['MEM_PER_NODE', 'MEM_PER_CPU', 'MEM_PER_GPU'],
+  mem: memoryVariables,
+  'mem-per-cpu': memoryVariables,
+  'mem-per-gpu': memoryVariables,
 };
 
 /** Variables that a profile may set as defaults, and that would win over the script's directives. */
 export function overridingVariables(request: ArrayRequest): string[] {
   const options = [...headerOptions(request), ...resourceOptions(request.resources)].join(' ');
-  const names = [...options.matchAll(/(?:^| )--([a-z-]+)/g)].flatMap(
-    ([, name = '']) => variables[name] ?? name.toUpperCase().replaceAll('-', '_'),
-  );
-  return ['WAIT', ...names].map((name) => `SBATCH_${name}`);
+  const names = [...options.matchAll(/(?:^| )-(?:-([a-z-]+)|([A-Za-z]))/g)]
+    .flatMap(([, long, short = '']) => long ?? longNames[short] ?? [])
+    .flatMap((name) => variables[name] ?? name.toUpperCase().replaceAll('-', '_'));
+  return ['WAIT', 'ARRAY_INX', ...names].map((name) => `SBATCH_${name}`);
 }
 
 /** Jobs that went to another cluster would be in no listing. */

@@ -3,30 +3,36 @@ import type { ClusterConfig } from '../../model/cluster/config';
 import { type JobRef, jobLabel, type Order } from '../../model/cluster/job';
 import { batches } from '../../model/lists';
 import { quote } from '../../model/text';
-import { mebibyte } from '../../model/units';
 import {
   complaint,
+  inPieces,
   jobArguments,
+  lastOfEach,
   leaveEnclosingJob,
   outputOf,
   runOrder,
   thoseThatSucceed,
-  writeMinutes,
+  unreadable,
 } from '../commands';
 import type { Exec, Scheduler, SchedulerKind } from '../scheduler';
+import { againRules, requeueCommand } from './again';
 import {
   accountingFormat,
-  detailFields,
+  jobStart,
   mixesHeldTasks,
-  parseDetails,
+  originFormat,
   parseSlots,
   parseAccounting,
   parseQueue,
   parseSubmit,
   queueFormat,
 } from './answers';
-import { figures, headerOptions, otherCluster, overridingVariables, resourceOptions } from './directives';
+import { figures, headerOptions, otherCluster, outputName, overridingVariables, resourceOptions } from './directives';
 import { readNotice } from './endings';
+import { slurmScripts } from './script';
+import type { Site } from './logs';
+import { infer } from './origin';
+import { scriptInspection } from './scripts';
 
 // The user's own defaults would filter or reshape the answers.
 const plainly = `unset \${!SQUEUE_@} \${!SACCT_@} \${!SCANCEL_@}; export TZ=UTC SLURM_TIME_FORMAT=%s SLURM_BITSTR_LEN=0;`;
@@ -52,60 +58,74 @@ case $clusters in
   ?*) export SLURM_CLUSTERS=$clusters ;;
 esac`;
 
-const prelude = [
+/** A user's script is written for `srun` as the site has it, and gets none of this. */
+const forSrun = [
   // With a login's SBATCH_EXPORT=NONE, the tasks of `srun` would get none of the job's variables.
   'export SLURM_EXPORT_ENV=ALL SRUN_EXPORT_ENV=ALL',
   // In 22.05 and 23.02, `srun` does not take the job's --cpus-per-task by itself.
   '[ -z "${SLURM_CPUS_PER_TASK:-}" ] || export SRUN_CPUS_PER_TASK=$SLURM_CPUS_PER_TASK',
-  // The login profile is read after this, and may set some of them again.
-  'export CHUNKWATCH_JOB_VARIABLES="$(declare -p ${!SLURM_@} ${!SRUN_@})"',
 ];
 
+// The login profile is read after this, and may set some of them again.
+const keepVariables = 'export CHUNKWATCH_JOB_VARIABLES="$(declare -p ${!SLURM_@} ${!SRUN_@})"';
+
 // At a full queue, sbatch tries again for two minutes. It is ended before the call's own time is up, so that its words get here.
-const sbatch = `timeout 40 sbatch --parsable --output="\${PWD//%/%%}/%a.out" job.sh ||
+const sbatch = (output: string) => `timeout 40 sbatch --parsable --output="\${PWD//%/%%}/${output}" job.sh ||
 { code=$?; [ $code != 124 ] || { echo 'It timed out.' >&2; code=1; }; exit $code; }`;
+
+// A log's path may hold the user's name, and that of the node's host.
+const userAndHosts = `echo "user $(id -un)"; unset \${!SINFO_@}; timeout 10 sinfo -a -h -N -o '%N %n' | awk '$1 != $2 { print "host", $0 }'`;
 
 async function open(anywhere: Exec, cluster: ClusterConfig): Promise<Scheduler> {
   const exec: Exec = (script) => anywhere(`${followSbatch}\n${script}`);
-  const settings = await outputOf(exec, 'scontrol', 'scontrol show config');
+  const settings = await outputOf(exec, 'scontrol', `scontrol show config && { ${userAndHosts}; true; }`);
   const setting = (pattern: RegExp) => pattern.exec(settings)?.[1];
   const squeue = (flags: string) =>
-    outputOf(exec, 'squeue', `${plainly} squeue -u "$(id -un)" -a -h ${flags} -o '${queueFormat}'`);
+    outputOf(exec, 'squeue', `${plainly} squeue -u "$(id -un)" -a -h ${flags} -O '${queueFormat}'`);
+  const site: Site = {
+    user: setting(/^user (.+)/m) ?? '',
+    release: Number.parseFloat(setting(/^SLURM_VERSION\s*=\s*(\S+)/m) ?? ''),
+    hosts: new Map([...settings.matchAll(/^host (\S+) (\S+)$/gm)].map(([, node = '', host = '']) => [node, host])),
+  };
+  const jobsIn = (listing: string) => inPieces(listing, jobStart, (piece) => parseQueue(piece, site));
+  async function sacct(choice: string) {
+    // Unlike the other commands, sacct does not read SLURM_CLUSTERS.
+    const flags = `\${SLURM_CLUSTERS:+-M "$SLURM_CLUSTERS"} ${choice} -P -D --noconvert`;
+    const answer = await exec(`${plainly} sacct -u "$(id -un)" ${flags} -o ${accountingFormat},${originFormat(site)}`);
+    if (answer.code === 127 || /accounting storage is disabled/i.test(answer.stderr)) return null;
+    if (answer.code !== 0) throw new HostError(complaint('sacct', answer));
+    if (!/^JobID\|/m.test(answer.stdout)) throw unreadable('sacct', answer.stdout);
+    return lastOfEach(await inPieces(answer.stdout, jobStart, (piece) => parseAccounting(piece, site)));
+  }
   const run = (command: string, script: string) => runOrder(exec, command, `${plainly} ${script}`, alreadySo);
+  const highestTask = Math.max(1, Number(setting(/^MaxArraySize\s*=\s*(\d+)/m) ?? 1001) - 1);
   return {
     version: setting(/^SLURM_VERSION\s*=\s*(\S+)/m) ?? null,
     singleIsPlain: false,
     submitTrial: 'sbatch --test-only job.sh',
     peakCountsCache: !/jobacct_gather\/linux/.test(settings),
-    arrayLimit: Math.min(
-      Math.max(1, Number(setting(/^MaxArraySize\s*=\s*(\d+)/m) ?? 1001) - 1),
-      Number(setting(/\bmax_array_tasks=(\d+)/)) || Infinity,
-    ),
+    arrayLimit: Math.min(highestTask, Number(setting(/\bmax_array_tasks=(\d+)/)) || Infinity),
+    // `srun -o %a` and `scontrol requeue ARRAY_TASK` go by the real number.
+    numbering: ({ isScript }) => (isScript ? { least: 0, most: highestTask, ranges: Infinity, launchers: [] } : null),
     figures,
-    async list() {
+    listsEndedForMs: 1000 * Number(setting(/^MinJobAge\s*=\s*(\d+)/m) ?? 0),
+    async list(options) {
       // `-t all` keeps ended jobs for a few minutes, which gives their verdicts even without accounting.
       const output = await squeue('-t all');
-      const jobs = parseQueue(output);
+      const jobs = await jobsIn(output);
       if (!mixesHeldTasks(output)) return jobs;
       // `-r` tells them apart, but cannot be the whole listing: it drops the last task of a range with a step.
-      const singly = new Map(parseQueue(await squeue('-r -t PENDING')).map((job) => [jobLabel(job), job]));
+      options?.onFurtherCall?.();
+      const singly = new Map((await jobsIn(await squeue('-r -t PENDING'))).map((job) => [jobLabel(job), job]));
       return jobs.map((job) => singly.get(jobLabel(job)) ?? job);
     },
-    async finished({ endedAfter }) {
-      const since = new Date(endedAfter).toISOString().slice(0, 19);
-      // Unlike the other commands, sacct does not read SLURM_CLUSTERS.
-      const flags = `\${SLURM_CLUSTERS:+-M "$SLURM_CLUSTERS"} -S ${since} -P -D --noconvert -o ${accountingFormat}`;
-      const answer = await exec(`${plainly} sacct -u "$(id -un)" ${flags}`);
-      if (answer.code === 127 || /accounting storage is disabled/i.test(answer.stderr)) return null;
-      if (answer.code !== 0) throw new HostError(complaint('sacct', answer));
-      return parseAccounting(answer.stdout);
-    },
+    finished: ({ endedAfter }) => sacct(`-S ${new Date(endedAfter).toISOString().slice(0, 19)}`),
     scriptParts: (request) => ({
       header: headerOptions(request).map(directive),
       resources: resourceOptions(request.resources, cluster.memoryPerCore ?? false).map(directive),
-      prelude,
-      jobId: '"$SLURM_ARRAY_JOB_ID"',
-      task: '"$SLURM_ARRAY_TASK_ID"',
+      prelude: [...(request.isScript ? [] : forSrun), keepVariables],
+      jobId: request.plain ? '"$SLURM_JOB_ID"' : '"$SLURM_ARRAY_JOB_ID"',
+      task: request.plain ? '1' : '"$SLURM_ARRAY_TASK_ID"',
       node: '"$SLURMD_NODENAME"',
       output: '%.out',
     }),
@@ -115,7 +135,11 @@ async function open(anywhere: Exec, cluster: ClusterConfig): Promise<Scheduler> 
       if (folder.includes('\\'))
         return { kind: 'refused', message: 'Slurm cannot write below a backslash. Choose another workdir.' };
       const overrides = overridingVariables(request).join(' ');
-      return parseSubmit(await exec(`cd ${quote(folder)} || exit; ${leaveEnclosingJob} unset ${overrides}; ${sbatch}`));
+      return parseSubmit(
+        await exec(
+          `cd ${quote(folder)} || exit; ${leaveEnclosingJob} unset ${overrides}; ${sbatch(outputName(request))}`,
+        ),
+      );
     },
     async control(order, jobs) {
       // While an array has pending tasks, scancel delivers a signal at once and then tries again for over a minute.
@@ -131,24 +155,22 @@ async function open(anywhere: Exec, cluster: ClusterConfig): Promise<Scheduler> 
     // It takes effect even when it exits 1 over the tasks that have ended.
     setThrottle: (jobId, throttle) =>
       run('scontrol', `scontrol update JobId=${quote(jobId)} ArrayTaskThrottle=${throttle}`),
-    requeue(jobs, { memoryBytes, timeSeconds }) {
-      const changes = [
-        memoryBytes && `MinMemoryNode=${Math.ceil(memoryBytes / mebibyte)}`,
-        timeSeconds && `TimeLimit=${writeMinutes(timeSeconds)}`,
-      ].filter(Boolean);
-      // Only an administrator may raise a time limit; the job is then released as it was. One that was cancelled while
-      // it was held would be held again.
-      return thoseThatSucceed(exec, jobs, (job) => {
-        const id = nameOf(job);
-        return changes.length > 0
-          ? `scontrol requeuehold ${id} && { scontrol update JobId=${id} ${changes.join(' ')}; scontrol release ${id}; }`
-          : `scontrol requeue ${id} && { scontrol release ${id}; true; }`;
-      });
+    requeue: (jobs, request) => thoseThatSucceed(exec, jobs, (job) => requeueCommand(job, request)),
+    requeueCommand,
+    again: {
+      rules: againRules,
+      send: async (script) =>
+        parseSubmit(await exec(`${leaveEnclosingJob} unset SBATCH_WAIT SBATCH_ARRAY_INX\n${script}`)),
     },
-    async inspect(job) {
-      const { stdout } = await exec(`${plainly} squeue -h -t all -j ${quote(job.id)} -O ${detailFields} | head -n 1`);
-      return parseDetails(stdout, job);
+    // The listing has given the reason.
+    inspect: () => Promise.resolve({ reason: null }),
+    inspection: scriptInspection(exec),
+    async recall(job, { line }) {
+      if (line !== undefined || !(site.release >= 21.08)) return null;
+      const records = await sacct(`-X -j ${quote(job.id)}`);
+      return records?.findLast(({ id, name }) => id === job.id && name === job.name)?.origin ?? null;
     },
+    infer: (job, origin) => infer(job, origin, site),
     slots: async () => parseSlots(await outputOf(exec, 'sinfo', `unset \${!SINFO_@}; sinfo -h -N -o '%N|%C|%m'`)),
     readNotice,
   };
@@ -159,5 +181,6 @@ export const slurm: SchedulerKind = {
   label: 'Slurm',
   probe: 'command -v squeue && command -v sbatch',
   unconfigured: /establish a configuration source|Unable to (?:process|read) config|slurm\.conf/,
+  scripts: slurmScripts,
   open,
 };

@@ -2,7 +2,7 @@
  * Slurm's states of a live job, and its reasons for waiting: from `job_state_string` in slurm_protocol_defs.c, and from
  * job_state_reason.c, of 26.05. Releases back to 20.11 have fewer.
  */
-import { isPending, type JobState } from '../../model/cluster/job';
+import { isPending, type JobState, waitsFor } from '../../model/cluster/job';
 
 const liveStates: Record<string, JobState | undefined> = {
   PENDING: 'queued',
@@ -45,10 +45,13 @@ const reasons: [RegExp, JobState, string][] = [
   [/^QOSMin/, 'blocked', 'It asks for less than its QOS demands'],
 ];
 
-export function stateOf(word: string, reason = 'None'): { state: JobState; reason: string | null } {
+export function stateOf(word: string, reason = 'None', dependency = ''): { state: JobState; reason: string | null } {
   const state = liveStates[word];
   if (!state) return { state: 'unknown', reason: `Slurm's state: ${word}.` };
   if (!isPending(state) || reason === 'None') return { state, reason: null };
+  // As in `afterok:12_*(unfulfilled),afterany:13+5(unfulfilled)`.
+  const awaited = [...dependency.matchAll(/:(\d+(?:_\d+)?)/g)].map(([, id = '']) => id);
+  if (reason === 'Dependency' && awaited.length > 0) return { state, reason: waitsFor(awaited) };
   const [, meant = state, words] = reasons.find(([pattern]) => pattern.test(reason)) ?? [];
   return {
     state: word === 'PENDING' ? meant : state,

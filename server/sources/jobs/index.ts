@@ -1,75 +1,97 @@
 /** An array, or jobs with similar names, that the user submitted by hand. The scheduler is all the evidence. */
+import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import type { ChunkEvidence } from '../../model/attempt/adopted';
-import { jobLabel } from '../../model/cluster/job';
-import type { KnownJob } from '../../model/cluster/known-job';
+import { type KnownJob, tracesOfJob } from '../../model/cluster/known-job';
+import { readNamePattern } from '../../model/cluster/name-pattern';
 import { badInput } from '../../model/errors';
-import type { Axis } from '../../model/run/axes';
 import { adoptedSpec } from '../../model/run/run';
-import type { Definition, Jobs, SourceKind } from '../source';
+import type { ChunkFiles, Definition, Jobs, SourceKind } from '../source';
 import { actOnChunks, jobInfo, jobOf, measuredByScheduler, notSubmitted } from '../tool-jobs';
+import { axesOf, inOrder } from './axes';
+import { memberSchema, membersOfLabels, type Rules, slotOf, tryOf, withJobs } from './members';
+import { otherWorkAmong } from './other-work';
 
 const originSchema = z.object({
   pattern: z.string(),
   since: z.number(),
-  /** One for each chunk. A job that is submitted again under its name is a further try of the same chunk. */
-  keys: z.array(z.string()),
+  /** Its braces mark parts. Without this, they are in the jobs' names. */
+  hasParts: z.boolean().optional(),
+  /** One for each chunk. */
+  members: z.array(memberSchema).optional(),
+  /** In place of `members`, in runs that an earlier version stored. */
+  keys: z.array(z.string()).optional(),
 });
 
 type Origin = z.infer<typeof originSchema>;
 
-const naturally = new Intl.Collator('en', { numeric: true }).compare;
+const partsOf = ({ pattern, hasParts }: Origin) => (hasParts ? readNamePattern(pattern) : null);
 
-/** An array that is asked for by id goes on in later ones of its name, which is how failed tasks are submitted again. */
-function latestByKey(jobs: Jobs, { pattern, since }: Omit<Origin, 'keys'>): Map<string, KnownJob> {
-  const all = jobs.matching(pattern, since);
-  // Of the jobs that have had an id, the newest is meant.
-  const newest = all
-    .filter(({ name }) => name !== pattern && !/[*?]/.test(pattern))
-    .sort((a, b) => (b.submittedAt ?? Infinity) - (a.submittedAt ?? Infinity))[0];
-  const matching = newest ? all.filter(({ name }) => name === newest.name) : all;
-  const isOverlapping = (job: KnownJob, other: KnownJob) => (job.submittedAt ?? 0) < (other.endedAt ?? Infinity);
-  const latest = new Map<string, KnownJob>();
-  for (const job of matching) {
-    const key = jobLabel({ id: job.name, task: job.task });
-    const twin = latest.get(key);
-    // Many plain jobs may share one name. They are told apart by their ids.
-    latest.set(twin && job.task === null && isOverlapping(job, twin) ? `${key} (${job.id})` : key, job);
-  }
-  const [first] = matching;
-  if (first && first.task !== null && first.name !== pattern && !/[*?]/.test(pattern)) {
-    for (const job of jobs.matching(first.name, first.submittedAt ?? since)) {
-      const key = jobLabel({ id: job.name, task: job.task });
-      const before = latest.get(key);
-      const wasMended = before?.ending && before.ending.exitCode !== 0 && !isOverlapping(job, before);
-      if (wasMended) latest.set(key, job);
-    }
-  }
-  return latest;
+const isFamily = (pattern: string) => /[*?{]/.test(pattern);
+
+const isId = (pattern: string, { name }: { name: string }) => name !== pattern && !isFamily(pattern);
+
+/** Oldest first. Of the jobs that have had an id, the newest is meant, unless the run has one already. */
+function matching(jobs: Jobs, origin: Origin): KnownJob[] {
+  const all = jobs.matching(partsOf(origin)?.glob ?? origin.pattern, origin.since);
+  const byId = all.filter((job) => isId(origin.pattern, job));
+  if (byId.length === 0) return all;
+  const [newest] = byId.sort((a, b) => (b.submittedAt ?? Infinity) - (a.submittedAt ?? Infinity));
+  return all.filter(({ name }) => name === (origin.members?.[0] ?? newest)?.name);
 }
 
-function axesOf(keys: readonly string[]): Axis[] {
-  const stem = `${/^(.*)\[\d+\]$/s.exec(keys[0] ?? '')?.[1]}[`;
-  return keys.every((key) => key.startsWith(stem))
-    ? [{ kind: 'values', name: 'task', values: keys.map((key) => key.slice(stem.length, -1)) }]
-    : [{ kind: 'values', name: 'job', values: [...keys] }];
+/** A job that never started counts by its submission, so once it is gone it may fall before `since`. */
+function finderOf(jobs: Jobs, origin: Origin, seen: readonly KnownJob[]): Rules['find'] {
+  const index = (all: readonly KnownJob[]) => new Map(all.map((job) => [tryOf(job, job.id), job]));
+  const recent = index(seen);
+  let older: Map<string, KnownJob> | undefined;
+  return (member, id) => {
+    const job = recent.get(tryOf(member, id));
+    if (job) return job;
+    older ??= index(matching(jobs, { ...origin, since: 0 }));
+    return older.get(tryOf(member, id));
+  };
 }
 
-function adoptJobs(jobs: Jobs, pattern: string, since: number): Definition<Origin> {
-  const latest = latestByKey(jobs, { pattern, since });
-  const [first] = latest.values();
+/** The run's chunks as they are now, with the jobs of each. */
+async function gather(jobs: Jobs, origin: Origin) {
+  const own = matching(jobs, origin);
+  const [first] = own;
+  // Jobs that are asked for by id go on in later ones of their name, which is how failed tasks are submitted again.
+  const later =
+    first && isId(origin.pattern, first) ? jobs.matching(first.name, first.submittedAt ?? origin.since) : [];
+  const find = finderOf(jobs, origin, [...own, ...later]);
+  // Within a family, the name says what a job does, and the next try may well have other arguments.
+  const areOtherWork = isFamily(origin.pattern) ? () => Promise.resolve(false) : otherWorkAmong(jobs);
+  const stored = origin.members ?? membersOfLabels(origin.keys ?? [], own);
+  const joined = await withJobs(stored, own, { find, areOtherWork });
+  const members = await withJobs(joined, later, { find, areOtherWork, onlyMends: true });
+  return { members, added: members.length - stored.length, find };
+}
+
+async function adoptJobs(jobs: Jobs, pattern: string, since: number): Promise<Definition<Origin>> {
+  // A real job's name may hold braces.
+  const hasParts = /[{}]/.test(pattern) && jobs.matching(pattern, since).length === 0;
+  const origin: Origin = { pattern, since, hasParts };
+  const parts = partsOf(origin);
+  const members = inOrder((await gather(jobs, origin)).members, parts);
+  const [first] = members;
   if (!first) {
     throw badInput(
       `No job of yours is named ${JSON.stringify(pattern)} or has that id. "chunkwatch jobs" lists them, and --since 7d looks further back.`,
     );
   }
-  const keys = [...latest.keys()].sort(naturally);
-  const origin: Origin = { pattern, since, keys };
   return {
     folder: '',
-    origin,
-    spec: adoptedSpec(/[*?]/.test(pattern) ? pattern : first.name, axesOf(keys)),
+    origin: { ...origin, members },
+    spec: adoptedSpec(isId(pattern, first) ? first.name : pattern, axesOf(members, parts)),
   };
+}
+
+/** Whether two runs have the same chunks, in whatever order these have joined. */
+export function areSameJobs(one: unknown, other: unknown): boolean {
+  const slots = (origin: unknown) => originSchema.parse(origin).members?.map(slotOf).sort();
+  return isDeepStrictEqual(slots(one), slots(other));
 }
 
 function evidenceOf(job: KnownJob): ChunkEvidence {
@@ -79,6 +101,7 @@ function evidenceOf(job: KnownJob): ChunkEvidence {
   return {
     job,
     proof: 'exit code',
+    traces: tracesOfJob(job),
     info: jobInfo(id, { job: { id, task, name }, memoryBytes }),
     measured: {
       ...measuredByScheduler(job),
@@ -88,25 +111,30 @@ function evidenceOf(job: KnownJob): ChunkEvidence {
   };
 }
 
+/** `tries` are oldest first. One that the scheduler and chunkwatch have both forgotten is undefined. */
+function chunkOf(tries: readonly (KnownJob | undefined)[]): ChunkFiles {
+  const latest = tries.at(-1);
+  if (!latest) return notSubmitted;
+  const earlier = tries.slice(0, -1).flatMap((job) => (job ? evidenceOf(job) : []));
+  return { ...evidenceOf(latest), earlier };
+}
+
 export const handSubmitted: SourceKind<Origin> = {
   name: 'jobs',
   recognise: null,
   originSchema,
   readsFiles: false,
+  runsJobsAgain: true,
 
-  adopt: ({ path, since = 0 }, { jobs }) => new Promise((resolve) => resolve(adoptJobs(jobs, path, since))),
+  adopt: ({ path, since = 0 }, { jobs }) => adoptJobs(jobs, path, since),
 
-  observe({ origin }, { jobs }) {
-    const latest = latestByKey(jobs, origin);
-    const known = new Set(origin.keys);
-    const keys = [...origin.keys, ...[...latest.keys()].filter((key) => !known.has(key)).sort(naturally)];
-    return Promise.resolve({
-      chunks: keys.map((key) => {
-        const job = latest.get(key);
-        return job ? evidenceOf(job) : notSubmitted;
-      }),
-      grown: keys.length > known.size ? { axes: axesOf(keys), origin: { ...origin, keys } } : undefined,
-    });
+  async observe({ origin }, { jobs }) {
+    const { members, added, find } = await gather(jobs, origin);
+    const axes = added > 0 && { axes: axesOf(members, partsOf(origin)) };
+    return {
+      chunks: members.map((member) => chunkOf(member.ids.map((id) => find(member, id)))),
+      grown: members === origin.members ? undefined : { ...axes, origin: { ...origin, members, keys: undefined } },
+    };
   },
 
   act(_run, { jobs }, action, chunks, request) {

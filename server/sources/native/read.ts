@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import { mustInFolder } from '../../hosts/absence';
 import type { Host } from '../../hosts/host';
+import { endOf } from '../../hosts/read-files';
 import { axisSchema } from '../../model/api/views';
 import { badInput } from '../../model/errors';
 import { batches } from '../../model/lists';
@@ -104,7 +105,7 @@ export async function readArrays(host: Host, folder: string, after: number) {
 
 // Four fields each, ended by NUL, which is taken out of the texts.
 const tracer = `
-end_of() { [ ! -s "$1" ] || tail -c 4096 "$1" | LC_ALL=C tr -d '\\0'; printf '\\0'; }
+${endOf()}
 trace() {
   end_of "logs/$1.log"
   [ ! -s "logs/$1.log" ] || wc -c <"logs/$1.log"; printf '\\0'

@@ -35,8 +35,8 @@ export interface Staging {
   attempts: readonly LaunchedAttempt[];
   /** The attempts that these replace, which must never run again. */
   replaced: readonly AttemptKey[];
-  /** The lines of the job script after `#!`, and the shell words for its id, task and node. */
-  script: { lines: string[]; jobId: string; task: string; node: string };
+  /** The lines of the job script after `#!`, and the shell words for its id, task and node. `asPlain` is for each chunk's shell. */
+  script: { lines: string[]; asPlain: string[]; jobId: string; task: string; node: string };
   /** The caller staged an array of this number before, and never submitted it. */
   mayReplace: boolean;
 }

@@ -1,6 +1,5 @@
 /** Writes what the jobs need into the run's folder. */
 import { normalize } from 'node:path/posix';
-import { readFile } from 'node:fs/promises';
 import { ownFolder } from '../../formats/run-file';
 import { leaveAsGone, mustInFolder } from '../../hosts/absence';
 import type { Host } from '../../hosts/host';
@@ -10,12 +9,12 @@ import { batches } from '../../model/lists';
 import { filledIn, variablesOf } from '../../model/run/axes';
 import type { Removed } from '../../model/run/collection';
 import type { Run, Upload } from '../../model/run/run';
-import { quote, quotePath } from '../../model/text';
-import { packageFile } from '../../system/paths';
-import { keepScript, moveKept } from './kept';
+import { quote } from '../../model/text';
+import { moveKept } from './kept';
 import { arrayFolder, attemptName, bucketOf, enter, ownPath, scriptsFolder } from './layout';
 import { originOf } from './origin';
 import { type AttemptKey, FolderIsAhead, type Holds, type Staging } from './run-folder';
+import { keepVariable, neededScripts, scriptsOf } from './scripts';
 
 export function chunkVariables(
   run: Run,
@@ -24,44 +23,12 @@ export function chunkVariables(
   return [['CHUNK_INDEX', String(chunk)], ['CHUNK_ATTEMPT', String(number)], ...variablesOf(run.spec.axes, chunk)];
 }
 
-/** What follows the login profile. `setup` and `command` stay files of their own, so that bash's line numbers are the user's. */
-async function launchScript({ spec }: Run): Promise<string> {
-  return [
-    'unset -f exec',
-    'echo loaded >>"$CHUNKWATCH_STATUS" || exit',
-    // The profile may have set variables of the same names as the job's and the chunk's.
-    'eval "${CHUNKWATCH_JOB_VARIABLES:-}"; eval "export $CHUNKWATCH_VARIABLES"',
-    '[ -z "${CHUNKWATCH_PATH:-}" ] || PATH=$CHUNKWATCH_PATH:$PATH',
-    ...spec.env.map(([name, value]) => `export ${name}=${quote(value)}`),
-    'cd -- "$CHUNK_RUN_DIR" || exit',
-    ...(spec.directory === null ? [] : [`cd -- ${quotePath(spec.directory)} || exit`]),
-    await readFile(packageFile('dist', 'run-setup.sh'), 'utf8'),
-    // In a login shell `exit` runs ~/.bash_logout, where -e would turn any failing line into exit 1.
-    'shopt -qo posix || exit() { local code=${1:-$?}; set +e; builtin exit "$code"; }',
-    'set -eo pipefail',
-    // Not through `phase`, a name that the profile or `setup` may have taken.
-    'chunkwatch_phase run',
-    '. "$CHUNKWATCH_SCRIPTS/command"',
-    '',
-  ].join('\n');
-}
-
-const keepVariable = (output: number) => `CHUNKWATCH_KEEP_${output}`;
-
 export async function publish(host: Host, run: Run, uploads: readonly Upload[]): Promise<void> {
   const { id, source, createdAt, version, spec, origin } = run;
-  const script = (name: string, text: string) => ({ to: `${ownFolder}/${scriptsFolder(version)}/${name}`, text });
-  const outputs = spec.outputs.map(
-    ({ name, file, keep }, i) => `${name}\t${file}\t${keep === null ? '' : keepVariable(i)}\n`,
-  );
+  const scripts = Object.entries(await scriptsOf(spec));
   await upload(host, run.folder, [
     ...uploads,
-    script('wrapper.sh', await readFile(packageFile('dist', 'wrapper.sh'), 'utf8')),
-    script('keep.sh', await keepScript()),
-    script('launch', await launchScript(run)),
-    script('setup', `${spec.setup}\n`),
-    script('command', `${spec.command}\n`),
-    script('outputs', outputs.join('')),
+    ...scripts.map(([name, text]) => ({ to: `${ownFolder}/${scriptsFolder(version)}/${name}`, text })),
     {
       to: `${ownFolder}/run.json`,
       text: `${JSON.stringify({ format: 1, id, source, createdAt, version, spec, origin })}\n`,
@@ -69,10 +36,10 @@ export async function publish(host: Host, run: Run, uploads: readonly Upload[]):
   ]);
 }
 
-const scriptNames = ['wrapper.sh', 'launch', 'setup', 'command', 'outputs'];
-
-const hasScripts = ({ version }: Run) =>
-  scriptNames.map((name) => `[ -e ${scriptsFolder(version)}/${name} ]`).join(' && ');
+const hasScripts = ({ version, spec }: Run) =>
+  neededScripts(spec)
+    .map((name) => `[ -e ${scriptsFolder(version)}/${name} ]`)
+    .join(' && ');
 
 export async function isWhole(host: Host, run: Run): Promise<boolean> {
   const uploads = run.spec.upload.map(({ to }) => ` && [ -e ${quote(`../${to}`)} ]`).join('');
@@ -94,7 +61,8 @@ function taskLine(run: Run, attempt: LaunchedAttempt): string {
 export function jobText(run: Run, array: number, script: Staging['script']): string {
   const wrapper = quote(`${ownPath(run.folder)}/${scriptsFolder(run.version)}/wrapper.sh`);
   const call = `exec bash ${wrapper} ${quote(run.folder)} ${array} ${script.jobId} ${script.task} ${script.node}`;
-  return ['#!/bin/bash', ...script.lines, call, ''].join('\n');
+  const asPlain = script.asPlain.length > 0 ? [`export CHUNKWATCH_AS_PLAIN=${quote(script.asPlain.join('\n'))}`] : [];
+  return ['#!/bin/bash', ...script.lines, ...asPlain, call, ''].join('\n');
 }
 
 export async function markDone(host: Host, run: Run, attempts: readonly AttemptKey[]): Promise<void> {

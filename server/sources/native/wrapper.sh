@@ -4,7 +4,7 @@
 #   wrapper.sh RUN_DIR ARRAY JOB_ID TASK NODE
 # The command stays in this script's process group: on many sites that group is all that a kill reaches.
 
-export CHUNK_RUN_DIR=$1
+export CHUNK_RUN_DIR=$1 CHUNKWATCH_JOB=$3
 array=$2 job=$3 task=$4 node=$5
 own=$CHUNK_RUN_DIR/_chunkwatch
 scripts=${0%/*}
@@ -135,7 +135,8 @@ warn() {
   trap '' USR1
   warned=yes
   note warned
-  kill -USR1 -- -$$ 2>/dev/null || kill -USR1 "$command" 2>/dev/null
+  # A batch script that asks for the signal passes it on as it sees fit.
+  { [ ! -e "$scripts/script" ] && kill -USR1 -- -$$; } 2>/dev/null || kill -USR1 "$command" 2>/dev/null
 }
 
 report_outputs() {
@@ -164,6 +165,25 @@ report_metrics() {
   while ((count++ < 200)) && { read -r line || [ "$line" ]; }; do note "told ${line:0:200}"; done <"$CHUNK_METRICS"
 }
 
+# A batch script's output reaches its files through `tee` (run-script.sh). It is not done until all of it is there.
+await_copies() {
+  local turn line open has_failed
+  for ((turn = 0; turn < 600; turn++)); do
+    while read -r line; do
+      case $line in
+        start\ *) open=0 has_failed= ;;
+        copying) open=$((open + 1)) ;;
+        copied\ *) open=$((open - 1)); [ "$line" = 'copied 0' ] || has_failed=yes ;;
+      esac
+    done <"$CHUNKWATCH_STATUS"
+    ((open > 0)) || break
+    # What the script has left running holds its output open, and would end with a plain job too.
+    ((turn != 10)) || { trap '' TERM; kill -TERM -- -$$ 2>/dev/null; trap 'trapped=yes; forward TERM' TERM; }
+    sleep 0.1
+  done
+  [ ! "$has_failed" ] || [ "$code" != 0 ] || code=1
+}
+
 # Runs the profile, the setup and the command. Sets `code`, and `reached` to the last of the three that began.
 launch() {
   local line
@@ -175,6 +195,7 @@ launch() {
   until trapped=''; wait $command; code=$?; [ $code -le 128 ] || [ ! "$trapped" ]; do :; done 2>>"$log"
   kill $sampler 2>/dev/null
   wait $sampler 2>/dev/null
+  [ ! -e "$scripts/script" ] || await_copies
   reached=
   while read -r line; do
     case $line in
@@ -246,7 +267,7 @@ while [ ! "$signal$warned" ] && read -r _ variables <&8; do
   export CHUNKWATCH_VARIABLES=$variables
   worst=${worst:-0}
   run_chunk
-done 8< <(LC_ALL=C grep -a "^$task " "$own/arrays/$array/tasks")
+done 8< <(trap '' TERM; LC_ALL=C grep -a "^$task " "$own/arrays/$array/tasks")
 [ "$worst$signal" ] || { echo "chunkwatch: array $array has no task $task" >&2; exit 1; }
 
 # The scheduler then records the signal, which on some is the only sign of a kill at a limit.

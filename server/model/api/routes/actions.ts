@@ -1,10 +1,12 @@
 /** What the user does to a run. */
 import { z } from 'zod';
-import type { Action } from '../../attempt/states';
+import type { Verb } from '../../attempt/states';
+import { againPlan } from '../again-views';
 import * as views from '../views';
+import { where } from '../where';
 import { type Route, type RouteTable, runParams } from './route';
 
-function actionRoute<Body extends z.ZodType>(action: Action, body: Body) {
+function actionRoute<Body extends z.ZodType>(action: Verb, body: Body) {
   return {
     summary: `Stores a ${action}, which is then carried out on the cluster`,
     params: runParams,
@@ -14,14 +16,24 @@ function actionRoute<Body extends z.ZodType>(action: Action, body: Body) {
   } satisfies Route;
 }
 
+const actionRequest = views.actionRequest.extend({ where });
+
 export const actionRoutes = {
-  'POST /runs/{id}/kill': actionRoute('kill', views.actionRequest),
-  'POST /runs/{id}/hold': actionRoute('hold', views.actionRequest),
-  'POST /runs/{id}/resume': actionRoute('resume', views.resumeRequest),
-  'POST /runs/{id}/done': {
-    summary: 'Marks chunks done by hand',
+  'POST /runs/{id}/kill': actionRoute('kill', actionRequest),
+  'POST /runs/{id}/hold': actionRoute('hold', actionRequest),
+  'POST /runs/{id}/resume': actionRoute('resume', views.resumeRequest.extend({ where })),
+  'POST /runs/{id}/release': actionRoute('release', actionRequest),
+  'POST /runs/{id}/again': {
+    summary: 'The commands by which a resume would run jobs again that were submitted by hand. It sends none',
     params: runParams,
-    body: views.actionRequest.required(),
+    body: views.againRequest.omit({ agreed: true, part: true }).extend(actionRequest.shape),
+    bodyIsOptional: true,
+    result: againPlan,
+  },
+  'POST /runs/{id}/done': {
+    summary: 'Marks chunks done by hand. It needs `only` or `where`',
+    params: runParams,
+    body: actionRequest,
     result: views.actionResult,
   },
   'POST /runs/{id}/throttle': {

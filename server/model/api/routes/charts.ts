@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { againstView, courseView, figureQuery, figureView } from '../chart-views';
+import { whereInQuery } from '../where';
 import { type RouteTable, runParams } from './route';
 
 export const chartRoutes = {
@@ -23,6 +24,7 @@ export const chartRoutes = {
   'GET /runs/{id}/csv': {
     summary: 'Every chunk with its figures, as a table',
     params: runParams,
+    query: z.object({ where: whereInQuery.optional() }),
     result: z.object({ text: z.string() }),
   },
 } satisfies RouteTable;

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { causes, chunkStates } from '../../attempt/states';
 import * as views from '../views';
+import { whereInQuery } from '../where';
 import { type RouteTable, runParams } from './route';
 
 const whole = z.coerce.number<number>().int().min(0);
@@ -27,6 +28,12 @@ export const chunkRoutes = {
     params: runParams,
     query: pageQuery,
     result: views.chunkPage,
+  },
+  'GET /runs/{id}/chunk': {
+    summary: 'The one chunk that has these values',
+    params: runParams,
+    query: z.object({ where: whereInQuery }),
+    result: views.chunkDetail,
   },
   'GET /runs/{id}/chunks/{index}': {
     summary: 'One chunk',

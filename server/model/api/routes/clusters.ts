@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { clusterSettings, clusterView, finding, jobCheckView } from '../cluster-views';
+import { folderRequest, folderView } from '../folder-views';
 import { nothing, type RouteTable } from './route';
 
 const params = z.object({ name: z.string() });
@@ -20,6 +21,11 @@ export const clusterRoutes = {
   'GET /schedulers': {
     summary: "What a cluster's `scheduler` may be, besides auto",
     result: z.array(z.object({ name: z.string(), label: z.string() })),
+  },
+  'POST /folder': {
+    summary: "What a folder holds, on a cluster or on the server's machine",
+    body: folderRequest,
+    result: folderView,
   },
   'GET /clusters/{name}/settings': {
     summary: "A cluster's entry in config.yaml",

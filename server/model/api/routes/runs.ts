@@ -1,11 +1,19 @@
 /** Starting runs, and reading them. */
 import { z } from 'zod';
 import * as views from '../views';
+import { where, whereInQuery } from '../where';
 import { type RouteTable, runParams } from './route';
 
 const launchRequest = views.runFileSource.extend({
+  script: z
+    .string()
+    .optional()
+    .describe("In place of `file`: a batch script, as CLUSTER:PATH or on the server's machine"),
+  lines: z.string().optional().describe('In place of `file`: a list of commands, named in the same way'),
+  ...views.ownWorkOptions.shape,
   cluster: z.string().optional(),
   only: z.string().optional().describe('A trial, as in 1-3: the other chunks start held'),
+  where,
 });
 
 export const runRoutes = {
@@ -30,7 +38,7 @@ export const runRoutes = {
   'GET /runs/{id}': {
     summary: 'One run, with every chunk if asked',
     params: runParams,
-    query: z.object({ chunks: z.enum(['true', 'false']).optional() }),
+    query: z.object({ chunks: z.enum(['true', 'false']).optional(), where: whereInQuery.optional() }),
     result: views.runView,
   },
   'GET /runs/{id}/grid': {

@@ -48,3 +48,14 @@ export function piecesOf(script: string): Piece[] {
   }
   return pieces;
 }
+
+/** The variables that it reads and never sets. A bare name, as after `for` or `read`, counts as being set. */
+export function variablesNeverSet(script: string): string[] {
+  const pieces = piecesOf(script);
+  const found = (kinds: Piece['kind'][], pattern: RegExp) =>
+    pieces.flatMap(({ kind, text }) => (kinds.includes(kind) ? (text.match(pattern) ?? []) : []));
+  // `SEED=${SEED:-1}` still takes it from outside.
+  const set = new Set(found(['code'], /(?<![^\s(])([A-Za-z_]\w*)(?=$|[\s[]|\+?=(?!\$\{\1\b))/g));
+  const read = new Set(found(['code', 'double'], /(?<=(?<!\\)\$\{?)[A-Za-z_]\w*/g));
+  return [...read].filter((name) => !set.has(name));
+}

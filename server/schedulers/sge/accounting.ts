@@ -1,0 +1,28 @@
+/** `qacct` reads the whole of a site's accounting file, however short the time asked for. So it is given only the end. */
+import { compactTime } from '../commands';
+import type { Window } from '../scheduler';
+
+/** A record has its end from the node's clock. */
+const slackSeconds = 600;
+
+// The latest end among a few records, since one may have been written long after its job. Univa counts milliseconds.
+// It prints nothing for a file of another format.
+const latestEnd = `awk -F: 'NR > 1 && $11 ~ /^[0-9]+$/ { end = $11 > 1e11 ? $11 / 1000 : $11; if (end > most) most = end }
+  NR > 200 { exit } END { if (most) printf "%d", most }'`;
+
+/** A file that nothing has written to for a day may not be the one that this site's `qacct` reads. */
+export const accountingScript = ({ startedAfter, endedAfter }: Window) => `export TZ=UTC
+file=$SGE_ROOT/\${SGE_CELL:-default}/common/accounting me=$(id -un) size=0 bytes=1000000
+[ ! -r "$file" ] || [ -z "$(find -L "$file" -mtime -1)" ] || size=$(wc -c <"$file")
+while [ $bytes -lt $size ]; do
+  end=$(tail -c $bytes "$file" | ${latestEnd})
+  [ -z "$end" ] || [ "$end" -ge ${Math.floor(endedAfter / 1000) - slackSeconds} ] || break
+  bytes=$((bytes * 4))
+done
+set --
+if [ $bytes -lt $size ] && part=$(mktemp); then
+  trap 'rm -f "$part"' EXIT
+  { echo '# The end of the accounting file'; tail -c $bytes "$file" | sed 1d | grep -a -F ":$me:"; } >"$part"
+  [ $? -gt 1 ] || set -- -f "$part"
+fi
+qacct -o "$me" -b ${compactTime(startedAfter)} "$@" -j`;

@@ -1,0 +1,72 @@
+/** The scripts of one version of a run, by their names in its folder. */
+import { readFile } from 'node:fs/promises';
+import type { RunSpec } from '../../model/run/run';
+import type { Script, Stream } from '../../model/run/script';
+import { quote, quotePath } from '../../model/text';
+import { packageFile } from '../../system/paths';
+import { keepScript } from './kept';
+
+const packaged = (name: string) => readFile(packageFile('dist', name), 'utf8');
+
+export const keepVariable = (output: number) => `CHUNKWATCH_KEEP_${output}`;
+
+/** What follows the login profile. `setup` and `command` stay files of their own, so that bash's line numbers are the user's. */
+async function launchScript(spec: RunSpec): Promise<string> {
+  return [
+    'unset -f exec',
+    'echo loaded >>"$CHUNKWATCH_STATUS" || exit',
+    // The profile may have set variables of the same names as the job's and the chunk's.
+    'eval "${CHUNKWATCH_JOB_VARIABLES:-}"; eval "export $CHUNKWATCH_VARIABLES"',
+    '[ -z "${CHUNKWATCH_PATH:-}" ] || PATH=$CHUNKWATCH_PATH:$PATH',
+    ...spec.env.map(([name, value]) => `export ${name}=${quote(value)}`),
+    'cd -- "$CHUNK_RUN_DIR" || exit',
+    ...(spec.directory === null ? [] : [`cd -- ${quotePath(spec.directory)} || exit`]),
+    'eval "${CHUNKWATCH_AS_PLAIN:-}"; unset CHUNKWATCH_AS_PLAIN',
+    await packaged('run-setup.sh'),
+    // In a login shell `exit` runs ~/.bash_logout, where -e would turn any failing line into exit 1.
+    'shopt -qo posix || exit() { local code=${1:-$?}; set +e; builtin exit "$code"; }',
+    'set -eo pipefail',
+    // Not through `phase`, a name that the profile or `setup` may have taken.
+    'chunkwatch_phase run',
+    '. "$CHUNKWATCH_SCRIPTS/command"',
+    '',
+  ].join('\n');
+}
+
+/** The `command` of a run that has a batch script. */
+async function scriptRunner({ interpreter, args, places }: Script): Promise<string> {
+  const { start, input, output, errors } = places;
+  const open = (name: string, { path, inFolder = "''", appends }: Stream) =>
+    `chunkwatch_${name} ${path} ${inFolder} ${appends}`;
+  const words = [...interpreter.map(quote), '"$CHUNKWATCH_SCRIPTS/script"', ...args.map(quote)];
+  return [
+    await packaged('run-script.sh'),
+    `CDPATH= cd -- ${start}`,
+    ...(output ? [open('output', output)] : []),
+    ...(errors === 'with output' ? ['exec 4>&3'] : errors ? [open('errors', errors)] : []),
+    `exec ${words.join(' ')} <${input ?? '/dev/null'} >&3 2>&4 3>&- 4>&-`,
+    '',
+  ].join('\n');
+}
+
+export async function scriptsOf(spec: RunSpec): Promise<Record<string, string>> {
+  const { script, setup, command } = spec;
+  const outputs = spec.outputs.map(
+    ({ name, file, keep }, i) => `${name}\t${file}\t${keep === null ? '' : keepVariable(i)}\n`,
+  );
+  return {
+    'wrapper.sh': await packaged('wrapper.sh'),
+    'keep.sh': await keepScript(),
+    launch: await launchScript(spec),
+    setup: `${setup}\n`,
+    command: script ? await scriptRunner(script) : `${command}\n`,
+    ...(script && { script: command }),
+    outputs: outputs.join(''),
+  };
+}
+
+/** Without any of these, no job of the run can start. */
+export const neededScripts = ({ script }: RunSpec) => [
+  ...['wrapper.sh', 'launch', 'setup', 'command', 'outputs'],
+  ...(script ? ['script'] : []),
+];
