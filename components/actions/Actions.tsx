@@ -1,7 +1,8 @@
-import type { Action } from '@/server/model/attempt/states';
+import type { Verb } from '@/server/model/attempt/states';
 import { Button } from '../ui/Button';
 import { KillButton } from './KillButton';
 import { hasMoreActions, MoreActions } from './MoreActions';
+import { ReleaseButton } from './ReleaseButton';
 import { countingLabel, ResumeButton } from './ResumeButton';
 import { ResumeOptions } from './ResumeOptions';
 import { type Target, useAction, usefulReach } from './useAction';
@@ -18,10 +19,14 @@ interface Props {
 
 export function Actions({ label, target, small, steady, resumeLabel }: Props) {
   const hold = useAction('hold', target);
-  const applies = (action: Action) => usefulReach(action, target) > 0;
-  const shows = (action: Action) => steady || applies(action);
+  const applies = (action: Verb) => usefulReach(action, target) > 0;
+  const shows = (action: Verb) => steady || applies(action);
   return (
-    <div role="group" aria-label={label} className={`flex items-center empty:hidden ${small ? 'gap-1' : 'gap-2'}`}>
+    <div
+      role="group"
+      aria-label={label}
+      className={`flex flex-wrap items-center empty:hidden ${small ? 'gap-1' : 'gap-2'}`}
+    >
       {shows('hold') && (
         <Button
           aria-keyshortcuts="h"
@@ -33,18 +38,19 @@ export function Actions({ label, target, small, steady, resumeLabel }: Props) {
           Hold
         </Button>
       )}
+      {shows('release') && <ReleaseButton aria-keyshortcuts="l" target={target} small={small} />}
       {shows('kill') && <KillButton aria-keyshortcuts="k" target={target} small={small} />}
-      {shows('resume') && (
+      {shows('again') && (
         <ResumeButton
           aria-keyshortcuts="r"
           target={target}
           small={small}
-          look={applies('resume') && !small ? 'primary' : 'plain'}
+          look={applies('again') && !small ? 'primary' : 'plain'}
         >
           {resumeLabel ?? (small ? 'Resume' : countingLabel(target.counts))}
         </ResumeButton>
       )}
-      {shows('resume') && !small && <ResumeOptions target={target} />}
+      {shows('resume') && !small && !target.run.can.includes('run-again') && <ResumeOptions target={target} />}
       {!small && hasMoreActions(target) && <MoreActions target={target} />}
     </div>
   );

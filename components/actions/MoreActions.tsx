@@ -58,6 +58,7 @@ export function MoreActions({ target }: { target: Target }) {
   const markDone = (chunks: string) =>
     withToast('Marking…', async () => {
       const { reached, note } = await call('POST /runs/{id}/done', { params: { id: run.id }, body: { only: chunks } });
+      if (reached === 0) throw new Error(`No chunk was marked done. ${note ?? ''}`);
       return `Marked ${plural(reached, 'chunk')} done. ${note ?? ''}`;
     });
   const can = (ability: Ability) => run.can.includes(ability);

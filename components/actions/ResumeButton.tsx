@@ -1,15 +1,15 @@
-import { type Counts, reachedBy } from '@/server/model/attempt/states';
+import { type Counts, reachedByVerb } from '@/server/model/attempt/states';
 import { formatDuration, formatSize, plural } from '@/server/model/units';
 import type { FailureGroup } from '@/server/model/api/views';
 import { Button, type ButtonProps } from '../ui/Button';
 import { Confirm } from '../ui/Dialog';
 import { formatCount } from '../ui/format';
-import { reach, type Target, useAction } from './useAction';
+import { askToRunAgain, reach, type Target, useAction } from './useAction';
 
 /** `Resume 18 failed`, or `Resume 21 chunks` when their states differ. */
 export function countingLabel(counts: Counts): string {
-  const [state, other] = reachedBy.resume.filter((reached) => counts[reached] > 0);
-  return state ? `Resume ${formatCount(reach('resume', counts))} ${other ? 'chunks' : state}` : 'Resume';
+  const [state, other] = reachedByVerb.again.filter((reached) => counts[reached] > 0);
+  return state ? `Resume ${formatCount(reach('again', counts))} ${other ? 'chunks' : state}` : 'Resume';
 }
 
 /** `Resume with 8 GB` */
@@ -19,9 +19,17 @@ export function raisingLabel(next: Pick<FailureGroup, 'nextMemoryBytes' | 'nextT
   return 'Resume';
 }
 
+/** For what failed or was killed. */
 export function ResumeButton({ target, ...button }: { target: Target } & ButtonProps) {
-  const { count, send, isPending } = useAction('resume', target);
+  const { count, send, isPending } = useAction('again', target);
   const { resumeWarning } = target.run;
+  if (target.run.can.includes('run-again')) {
+    return (
+      <Button disabled={count === 0} onClick={() => askToRunAgain(target)} {...button}>
+        Run again…
+      </Button>
+    );
+  }
   const resume = () => send({ raise: true });
   const trigger = (
     <Button disabled={count === 0} busy={isPending} onClick={resumeWarning ? undefined : resume} {...button} />

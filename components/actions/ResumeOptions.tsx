@@ -4,7 +4,7 @@ import { type SubmitEvent, useState } from 'react';
 import { messageOf } from '@/server/model/errors';
 import { parseDuration, parseSize, plural } from '@/server/model/units';
 import { Button, IconButton } from '../ui/Button';
-import { type Target, useAction } from './useAction';
+import { reach, type Target, useAction } from './useAction';
 
 const fields = [
   { name: 'memory', label: 'Memory', example: '8G', check: parseSize },
@@ -13,7 +13,8 @@ const fields = [
 
 /** Resumes with a typed memory or time. */
 export function ResumeOptions({ target }: { target: Target }) {
-  const { count, send } = useAction('resume', target);
+  // What is held gets another request only where that runs no failure again.
+  const { count, send } = useAction(reach('again', target.counts) > 0 ? 'again' : 'resume', target);
   const [isOpen, setOpen] = useState(false);
   const [typed, setTyped] = useState({ memory: '', time: '' });
   const [mistake, setMistake] = useState<string | null>(null);

@@ -1,13 +1,13 @@
 import { useMutation } from '@tanstack/react-query';
-import { type Action, type Counts, reachedBy, sumCounts } from '@/server/model/attempt/states';
+import { type Counts, reachedByVerb, sumCounts, type Verb } from '@/server/model/attempt/states';
 import { plural } from '@/server/model/units';
-import type { ActionResult, ResumeRequest, RunView } from '@/server/model/api/views';
+import type { ResumeRequest, RunView } from '@/server/model/api/views';
 import { call } from '../data/api';
 import { keys, refresh } from '../data/client';
 import { isStalled, needsFolder } from '../runs/stall';
-import { capitalise, formatCount } from '../ui/format';
 import { withToast } from '../ui/Toasts';
-import { leftByHand } from './ByHand';
+import { actionWords, reportAction } from './report';
+import { toRunAgain } from './RunAgain';
 
 /** The chunks that an action is aimed at. */
 export interface Target {
@@ -17,44 +17,50 @@ export interface Target {
   only?: () => string;
 }
 
-export const actionWords: Record<Action, { doing: string; skipped: string }> = {
-  kill: { doing: 'Killing', skipped: 'had already ended' },
-  hold: { doing: 'Holding', skipped: 'could not be held' },
-  resume: { doing: 'Resuming', skipped: 'did not need it' },
-};
+export const reach = (verb: Verb, counts: Counts) => sumCounts(counts, reachedByVerb[verb]);
 
-export const reach = (action: Action, counts: Counts) => sumCounts(counts, reachedBy[action]);
+/** The action that it is, or is a part of. */
+const actionOf = (verb: Verb) => (verb === 'release' || verb === 'again' ? 'resume' : verb);
 
 /** As `reach`, less the chunks for which a stalled run makes the action idle. */
-export function usefulReach(action: Action, { run, counts }: Target): number {
-  if (action === 'resume') return needsFolder(run) ? 0 : reach(action, counts);
+export function usefulReach(action: Verb, { run, counts }: Target): number {
+  if (actionOf(action) === 'resume') return needsFolder(run) ? 0 : reach(action, counts);
   // What waits is as good as held already, and another tool's unsubmitted chunk has no job to kill.
   const skipsWaiting = isStalled(run) && (action === 'hold' || !needsFolder(run));
   return reach(action, counts) - (skipsWaiting ? counts.waiting : 0);
 }
 
-export function reportAction(action: Action, result: ActionResult, noun = 'chunk'): string {
-  const { reached, skipped, note, byHand } = result;
-  if (byHand) leftByHand.set(result);
-  const rest = skipped > 0 && !note ? `, and skipped ${formatCount(skipped)} that ${actionWords[action].skipped}` : '';
-  return `${capitalise(action)} reached ${plural(reached, noun)}${rest}.${note && !byHand ? ` ${note}` : ''}`;
+/** Opens the dialog, for a run of jobs that were submitted by hand. */
+export function askToRunAgain({ run, only }: Target, { memory, time }: ResumeRequest = {}): void {
+  const params = { id: run.id };
+  const chosen = { only: only?.() };
+  toRunAgain.set({
+    noun: 'chunk',
+    memory,
+    time,
+    plan: (choice) => call('POST /runs/{id}/again', { params, body: { ...choice, ...chosen } }),
+    send: (request) => call('POST /runs/{id}/resume', { params, body: { ...request, ...chosen } }),
+  });
 }
 
-export function useAction(action: Action, target: Target) {
+export function useAction(verb: Verb, target: Target) {
   const { run, only } = target;
-  const count = run.can.includes(action) ? usefulReach(action, target) : 0;
+  const count = run.can.includes(actionOf(verb)) ? usefulReach(verb, target) : 0;
   const { mutate, isPending } = useMutation({
     mutationFn: (request: ResumeRequest) =>
       withToast(
         request.cause || request.update || request.redo || request.unfinished
           ? 'Resuming…'
-          : `${actionWords[action].doing} ${plural(count, 'chunk')}…`,
+          : `${actionWords[verb].doing} ${plural(count, 'chunk')}…`,
         async () => {
-          const body = { ...request, only: only?.() };
+          const action = verb === 'again' ? 'resume' : verb;
+          const body = { ...request, only: only?.(), part: verb === 'again' ? verb : undefined };
           const result = await call(`POST /runs/{id}/${action}`, { params: { id: run.id }, body });
           void refresh(keys.details(run.id));
           // The chunks that waited go on too, so it would be wrong to call them skipped.
           if (request.update && needsFolder(run)) return 'The folder is back, and the run goes on.';
+          if (request.update && result.reached === 0) return 'The run is corrected. No chunk needed a resume.';
+          if (result.again) askToRunAgain(target, request);
           return reportAction(action, result);
         },
       ),

@@ -26,7 +26,7 @@ function BarList({ title, aside, rows }: { title: string; aside?: string; rows: 
         className="grid grid-cols-[minmax(0,auto)_minmax(3rem,1fr)_auto] items-center gap-x-3 text-xs tabular-nums"
       >
         {rows.map(({ name, seconds, note, chunk }) => (
-          <li key={name} className="col-span-3 grid h-6 grid-cols-subgrid items-center">
+          <li key={chunk ?? name} className="col-span-3 grid h-6 grid-cols-subgrid items-center">
             {chunk ? (
               <button type="button" className="h-6 truncate text-left hover:underline" onClick={() => openChunk(chunk)}>
                 {name}

@@ -19,7 +19,7 @@ import type { RunView } from '@/server/model/api/views';
 import { openChunk } from '../run/address';
 import { colourVariable } from '../states/looks';
 import { Section } from '../ui/Section';
-import { across, still, Tip, timeUnit, upright } from './axes';
+import { across, chunkTicks, still, Tip, timeUnit, upright } from './axes';
 
 export function Timeline({ timeline, now, axes }: { timeline: CourseView['timeline']; now: number; axes: Axis[] }) {
   const lanes = timeline.map((lane) => ({ ...lane, start: lane.started ?? now, end: lane.ended ?? now }));
@@ -54,7 +54,7 @@ export function Timeline({ timeline, now, axes }: { timeline: CourseView['timeli
         <CartesianGrid horizontal={false} stroke="var(--color-line)" />
         <XAxis type="number" unit={` ${unit.name}`} {...across('since the first submission')} />
         {/* Two axes, so that both bars of a chunk share its lane. */}
-        <YAxis type="category" dataKey="chunk" tickFormatter={(chunk) => `#${chunk}`} minTickGap={12} {...upright} />
+        <YAxis type="category" dataKey="chunk" tickFormatter={chunkTicks(axes).format} minTickGap={12} {...upright} />
         <YAxis type="category" dataKey="chunk" yAxisId="work" hide />
         <Tooltip
           {...still}

@@ -5,7 +5,7 @@ import { chunkName } from '@/server/model/run/coordinates';
 import { formatSize } from '@/server/model/units';
 import { openChunk } from '../run/address';
 import { Section } from '../ui/Section';
-import { across, still, Tip, upright } from './axes';
+import { across, chunkTicks, still, Tip, upright } from './axes';
 
 type Use = CourseView['memory'][number];
 
@@ -19,6 +19,7 @@ export function MemoryChart({ memory, axes }: { memory: Use[]; axes: Axis[] }) {
         {use.askedBytes !== null && ` of ${formatSize(use.askedBytes)}`}
       </Tip>
     );
+  const ticks = chunkTicks(axes);
   return (
     <Section
       title="Memory"
@@ -37,7 +38,7 @@ export function MemoryChart({ memory, axes }: { memory: Use[]; axes: Axis[] }) {
         style={{ width: '100%', height: 220 }}
       >
         <CartesianGrid vertical={false} stroke="var(--color-line)" />
-        <XAxis dataKey="chunk" {...across('chunk')} />
+        <XAxis dataKey="chunk" tickFormatter={ticks.format} {...across(ticks.name)} />
         <YAxis unit={` ${unit}`} {...upright} />
         <Tooltip {...still} content={({ label }) => detail(memory.find(({ chunk }) => chunk === label))} />
         <Bar

@@ -7,7 +7,7 @@ import { openChunk } from '../run/address';
 import { chunkName } from '@/server/model/run/coordinates';
 import { Section } from '../ui/Section';
 import { Figure } from '../ui/text';
-import { across, Tip, timeUnit, upright } from './axes';
+import { across, chunkTicks, Tip, timeUnit, upright } from './axes';
 import { PhaseName, phaseColour, queuePhase } from './phases';
 
 type TimingBar = TimingView['bars'][number];
@@ -15,7 +15,13 @@ type TimingBar = TimingView['bars'][number];
 function BarDetail({ bar, phases, axes }: { bar: TimingBar | undefined; phases: string[]; axes: Axis[] }) {
   if (!bar) return null;
   return (
-    <Tip title={bar.from === bar.to ? chunkName(axes, bar.from) : `Mean of chunks ${bar.from} to ${bar.to}`}>
+    <Tip
+      title={
+        bar.from === bar.to
+          ? chunkName(axes, bar.from)
+          : `Mean of ${chunkName(axes, bar.from, 30)} to ${chunkName(axes, bar.to, 30)}`
+      }
+    >
       {phases.map((phase) => (
         <span key={phase} className="flex justify-between gap-4 whitespace-nowrap">
           <PhaseName phases={phases} phase={phase} />
@@ -44,6 +50,7 @@ export function PhaseChart({ title, bars, phases, addsUp, axes }: Props) {
   );
   const isBinned = bars.some(({ from, to }) => to > from);
 
+  const ticks = chunkTicks(axes);
   return (
     <Section
       title={title}
@@ -77,7 +84,7 @@ export function PhaseChart({ title, bars, phases, addsUp, axes }: Props) {
         style={{ width: '100%', height: 260 }}
       >
         <CartesianGrid vertical={false} stroke="var(--color-line)" />
-        <XAxis dataKey="from" {...across('chunk')} />
+        <XAxis dataKey="from" tickFormatter={ticks.format} {...across(ticks.name)} />
         <YAxis unit={` ${unit.name}`} {...upright} />
         <Tooltip
           isAnimationActive={false}

@@ -1,5 +1,8 @@
 /** What the charts have in common. */
 import type { ReactNode } from 'react';
+import type { Axis } from '@/server/model/run/axes';
+import { positionAlong, tickLabel, varyingAxes } from '@/server/model/run/coordinates';
+import { namingMembers } from '@/server/model/run/naming';
 
 export const tick = { fill: 'var(--color-muted)', fontSize: 11 };
 
@@ -15,6 +18,18 @@ export const across = (label: string) =>
 
 export const upright = { tick, tickLine: false, axisLine: false, width: 60 } as const;
 
+const maxTickLength = 8;
+
+/** Ticks for an axis of chunks: their values where the run has one axis, and else their numbers. */
+export function chunkTicks(axes: readonly Axis[]): { name: string; format: (chunk: number) => string } {
+  const [along, another] = varyingAxes(axes);
+  if (!along || another) return { name: 'chunk', format: (chunk) => `#${chunk}` };
+  const name = namingMembers(along.axis)
+    .map((member) => member.name)
+    .join(', ');
+  return { name, format: (chunk) => tickLabel(along.axis, positionAlong(along, chunk), maxTickLength) };
+}
+
 export const still = { isAnimationActive: false } as const;
 
 /** The unit that suits the longest time, so that ticks are round. */
@@ -26,7 +41,7 @@ export function timeUnit(longest: number) {
 export function Tip({ title, children }: { title: string; children: ReactNode }) {
   return (
     <div className="floating flex max-w-72 flex-col gap-1 px-2.5 py-2 text-xs">
-      <b className="truncate font-semibold">{title}</b>
+      <b className="line-clamp-3 font-semibold wrap-anywhere">{title}</b>
       {children}
     </div>
   );

@@ -48,7 +48,15 @@ export function ChunkBody({ run, index, tab, onTab }: Props) {
         current={tab}
         onChange={onTab}
         panels={{
-          log: attempt ? <Log key={attempt.number} run={run.id} chunk={index} attempt={attempt} /> : unsubmitted,
+          log: attempt ? (
+            <Log
+              key={attempt.number}
+              target={{ run: run.id, chunk: index, attempt: attempt.number }}
+              attempt={attempt}
+            />
+          ) : (
+            unsubmitted
+          ),
           script: attempt ? <Script run={run.id} chunk={chunk} attempt={attempt} /> : unsubmitted,
           files: <Files files={chunk.files} cluster={run.cluster} />,
         }}

@@ -7,12 +7,15 @@ import type { RunScope } from '../run/scope';
 import { IconButton } from '../ui/Button';
 import { SidePanel } from '../ui/SidePanel';
 import { ChunkBody, type ChunkTab } from './ChunkBody';
+import { LongValues } from './LongValues';
+
+const maxTitleValue = 56;
 
 const close = () => openChunk(null);
 
 export function ChunkPanel({ scope: { run, grid, filter }, chunk }: { scope: RunScope; chunk: number }) {
   const [tab, setTab] = useState<ChunkTab>('log');
-  const name = chunkName(grid.axes, chunk);
+  const name = chunkName(grid.axes, chunk, maxTitleValue);
   const previous = neighbour(filter, grid.cells, chunk, -1);
   const next = neighbour(filter, grid.cells, chunk, 1);
   return (
@@ -27,6 +30,7 @@ export function ChunkPanel({ scope: { run, grid, filter }, chunk }: { scope: Run
         </>
       }
     >
+      <LongValues axes={grid.axes} chunk={chunk} longerThan={maxTitleValue} />
       <ChunkBody key={chunk} run={run} index={chunk} tab={tab} onTab={setTab} />
     </SidePanel>
   );

@@ -2,7 +2,7 @@ import { noCounts } from '@/server/model/attempt/states';
 import type { ChunkDetail, RunView } from '@/server/model/api/views';
 import { Actions } from '../actions/Actions';
 import { raisingLabel } from '../actions/ResumeButton';
-import { actionWords } from '../actions/useAction';
+import { actionWords } from '../actions/report';
 import { StateIcon } from '../states/StateIcon';
 import { describeState } from '../states/StateLabel';
 import { Spinner } from '../ui/Button';

@@ -1,7 +1,9 @@
 import { ChevronDown, ChevronUp } from 'lucide-react';
 import { useMemo, useState } from 'react';
 import { formatSize } from '@/server/model/units';
-import type { AttemptView } from '@/server/model/api/views';
+import type { LogTarget } from '@/server/model/api/messages';
+import type { AttemptView, LogView } from '@/server/model/api/views';
+import { anyLogHeading, sharedLogNote } from '@/server/model/cluster/log-headings';
 import { useLog } from '../data/useLog';
 import { Banner } from '../ui/Banner';
 import { Button, IconButton } from '../ui/Button';
@@ -9,23 +11,30 @@ import { SearchField } from '../ui/SearchField';
 import { LogScreen } from './LogScreen';
 import { findAll, styledText } from './logText';
 
-function whyEmpty({ state, startedAt }: AttemptView): string {
-  if (state === 'running' || state === 'suspended') return 'No output yet. It appears here as it is written.';
-  if (state === 'waiting' || state === 'queued' || state === 'held')
-    return 'The log appears here when the chunk starts.';
-  return startedAt ? 'This try wrote nothing.' : 'This try never started, so it has no log.';
+type Writer = Pick<AttemptView, 'state' | 'startedAt' | 'errorLine'>;
+
+function whyEmpty({ state, startedAt }: Writer, { size, missing }: Partial<LogView>): string {
+  if (state === 'waiting' || state === 'queued' || state === 'held') return 'The log appears here when its job starts.';
+  if (state === 'running' || state === 'suspended')
+    return missing ?? 'No output yet. It appears here as it is written.';
+  if (size === 0) return 'This try wrote nothing.';
+  if (startedAt) return missing ?? 'No log of this try was found.';
+  return 'This try was not seen to start, and no log of it was found.';
 }
 
-export function Log({ run, chunk, attempt }: { run: string; chunk: number; attempt: AttemptView }) {
-  const { parts, from, problem, earlier } = useLog({ run, chunk, attempt: attempt.number });
+/** In the blue of a terminal, so that the eye finds where the errors begin. */
+const withHeadings = (text: string) => text.replace(anyLogHeading, '\u001b[34m$&\u001b[0m');
+
+export function Log({ target, attempt }: { target: LogTarget; attempt: Writer }) {
+  const { parts, from, problem, earlier } = useLog(target);
   const [search, setSearch] = useState({ wanted: '', stepsBack: 0 });
-  const { text, tints } = useMemo(() => styledText(parts.map((part) => part.text).join('')), [parts]);
+  const { text, tints } = useMemo(() => styledText(withHeadings(parts.map((part) => part.text).join(''))), [parts]);
   const matches = useMemo(() => findAll(text, search.wanted), [text, search.wanted]);
   const current = matches.length - 1 - (search.stepsBack % matches.length);
   const step = (back: number) =>
     matches.length > 0 &&
     setSearch({ ...search, stepsBack: (search.stepsBack + back + matches.length) % matches.length });
-  const note = parts.length === 0 && !problem ? 'Reading the log…' : whyEmpty(attempt);
+  const note = parts.length === 0 && !problem ? 'Reading the log…' : whyEmpty(attempt, parts.at(-1) ?? {});
 
   return (
     <>
@@ -47,6 +56,7 @@ export function Log({ run, chunk, attempt }: { run: string; chunk: number; attem
         )}
       </div>
       {problem && <Banner>{problem}</Banner>}
+      {parts.at(-1)?.isShared && <p className="caption">{sharedLogNote}</p>}
       {from > 0 && (
         <Button small busy={earlier.isPending} onClick={() => earlier.mutate()}>
           Show earlier ({formatSize(from)} more)

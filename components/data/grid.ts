@@ -1,6 +1,7 @@
 import type { Axis } from '@/server/model/run/axes';
 import type { GridChange } from '@/server/model/api/messages';
 import type { GridView } from '@/server/model/api/views';
+import { axesOfSnapshot } from '@/server/model/run/naming';
 
 export interface Grid {
   sequence: number;
@@ -9,11 +10,11 @@ export interface Grid {
   cells: Uint8Array;
 }
 
-export function decodeGrid({ sequence, axes, cells }: GridView): Grid {
+export function decodeGrid({ sequence, cells, ...snapshot }: GridView): Grid {
   const bytes = atob(cells);
   const decoded = new Uint8Array(bytes.length);
   for (let i = 0; i < bytes.length; i++) decoded[i] = bytes.charCodeAt(i);
-  return { sequence, axes, cells: decoded };
+  return { sequence, axes: axesOfSnapshot(snapshot), cells: decoded };
 }
 
 /** Skips the changes that the grid already includes. Null means that one was missed. */

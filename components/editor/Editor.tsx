@@ -2,6 +2,7 @@ import { Fragment } from 'react';
 import { Banner } from '../ui/Banner';
 
 interface Props {
+  label?: string;
   text: string;
   onChange: (text: string) => void;
   /** One that starts with `run file:LINE:` marks that line. */
@@ -26,7 +27,7 @@ function Remark({ text }: { text: string }) {
 }
 
 /** A text area over a copy of its lines, which gives it numbers, its height, and marks on the faulty lines. */
-export function Editor({ text, onChange, error, warnings = [] }: Props) {
+export function Editor({ label = 'Run file', text, onChange, error, warnings = [] }: Props) {
   const marked = (error ? [error.message] : warnings).map((remark) => placed(remark).line);
   return (
     <div className="flex min-w-0 flex-col gap-2">
@@ -45,7 +46,7 @@ export function Editor({ text, onChange, error, warnings = [] }: Props) {
           })}
         </div>
         <textarea
-          aria-label="Run file"
+          aria-label={label}
           aria-invalid={error !== null}
           spellCheck={false}
           value={text}

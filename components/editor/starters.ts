@@ -27,4 +27,20 @@ resources: {cores: 4, memory: 8G, time: 2h}
 outputs:
   bam: {file: aln.bam, keep: "~/aligned/{sample}.bam"}
 `,
+  'Each file on the cluster': `name: count-reads
+axes:
+  sample: {files: "~/fq/*_R1.fastq.gz"}
+command: |
+  echo lines >"$CHUNK_OUT/lines.csv"
+  gzip -dc "$CHUNK_SAMPLE_PATH" | wc -l >>"$CHUNK_OUT/lines.csv"
+resources: {memory: 500M, time: 30m}
+outputs:
+  lines: {file: lines.csv}
+`,
+  'A range of years': `name: years
+axes:
+  year: {from: 1994, to: 2013}
+command: echo "year $CHUNK_YEAR"
+resources: {memory: 500M, time: 10m}
+`,
 };

@@ -1,43 +1,44 @@
 import { useMutation } from '@tanstack/react-query';
-import type { JobRow } from '@/server/model/api/cluster-views';
-import { sum } from '@/server/model/lists';
-import type { Action } from '@/server/model/attempt/states';
+import type { JobSelection, SelectionView } from '@/server/model/api/job-page';
+import type { Verb } from '@/server/model/attempt/states';
 import { plural } from '@/server/model/units';
-import { actionWords, reach, reportAction } from '../actions/useAction';
+import { actionWords, reportAction } from '../actions/report';
+import { toRunAgain } from '../actions/RunAgain';
+import { reach } from '../actions/useAction';
 import { call } from '../data/api';
 import { Button } from '../ui/Button';
 import { Confirm } from '../ui/Dialog';
-import { capitalise } from '../ui/format';
-import { withToast } from '../ui/Toasts';
+import { toastError, withToast } from '../ui/Toasts';
 
 interface Props {
-  rows: JobRow[];
+  target: SelectionView & { jobs: JobSelection };
   small?: boolean;
 }
 
-function JobAction({ action, rows, small }: Props & { action: Action }) {
-  const applying = rows.filter(({ counts }) => reach(action, counts) > 0);
-  const allowed = applying.filter(({ forbidden }) => !forbidden[action]);
-  const jobs = plural(sum(allowed.map(({ counts }) => reach(action, counts))), 'job');
+function AgainButton({ target: { jobs }, small }: Props) {
+  const open = () =>
+    toRunAgain.set({
+      noun: 'job',
+      plan: (choice) => call('POST /jobs/again', { body: { ...choice, jobs } }),
+      send: (request) => call('POST /jobs/resume', { body: { ...request, jobs } }),
+    });
+  return (
+    <Button small={small} onClick={open}>
+      Run again…
+    </Button>
+  );
+}
+
+function OrderButton({ action, target, small }: Props & { action: 'hold' | 'release' | 'kill' }) {
+  const jobs = plural(reach(action, target.counts), 'job');
+  const { label, doing } = actionWords[action];
   const { mutate, isPending } = useMutation({
     mutationFn: () =>
-      withToast(`${actionWords[action].doing} ${jobs}…`, async () => {
-        const body = { jobs: allowed.map(({ cluster, id, name }) => ({ cluster, id, name })) };
+      withToast(`${doing} ${jobs}…`, async () => {
+        const body = { jobs: target.jobs };
         return reportAction(action, await call(`POST /jobs/${action}`, { body }), 'job');
       }),
   });
-  const label = capitalise(action);
-  const why = applying[0]?.forbidden[action];
-  if (applying.length === 0) return null;
-  if (why && allowed.length === 0) {
-    // Not disabled, so that the keyboard and a finger can get the reason too.
-    const tell = () => void withToast(why, () => Promise.resolve(why));
-    return (
-      <Button small={small} look="barred" aria-disabled title={why} onClick={tell}>
-        {label}
-      </Button>
-    );
-  }
   if (action !== 'kill')
     return (
       <Button small={small} busy={isPending} onClick={() => mutate()}>
@@ -55,19 +56,28 @@ function JobAction({ action, rows, small }: Props & { action: Action }) {
       verb={`Kill ${jobs}`}
       onConfirm={() => mutate()}
     >
-      {allowed
-        .slice(0, 5)
-        .map(({ name }) => name)
-        .join(', ')}
-      {allowed.length > 5 && ' and others'}. The work of any that has started is lost.
+      {target.names.join(', ')}. The work of any that has started is lost.
     </Confirm>
+  );
+}
+
+function JobAction({ action, ...props }: Props & { action: Exclude<Verb, 'resume'> }) {
+  const { counts, forbidden } = props.target;
+  const why = forbidden[action];
+  if (reach(action, counts) === 0) return null;
+  if (!why) return action === 'again' ? <AgainButton {...props} /> : <OrderButton action={action} {...props} />;
+  // Not disabled, so that the keyboard and a finger can get the reason too.
+  return (
+    <Button small={props.small} look="barred" aria-disabled title={why} onClick={() => toastError(why)}>
+      {actionWords[action].label}
+    </Button>
   );
 }
 
 export function JobActions({ label, ...props }: Props & { label: string }) {
   return (
-    <div role="group" aria-label={label} className={`flex justify-end ${props.small ? 'gap-1' : 'gap-2'}`}>
-      {(['hold', 'kill', 'resume'] as const).map((action) => (
+    <div role="group" aria-label={label} className={`flex flex-wrap justify-end ${props.small ? 'gap-1' : 'gap-2'}`}>
+      {(['hold', 'release', 'kill', 'again'] as const).map((action) => (
         <JobAction key={action} action={action} {...props} />
       ))}
     </div>

@@ -1,91 +1,73 @@
-import { RotateCw } from 'lucide-react';
-import { Fragment } from 'react';
-import type { JobRow } from '@/server/model/api/cluster-views';
-import { describeCounts } from '@/server/model/attempt/states';
+import Link from 'next/link';
+import { readJobKey } from '@/server/model/api/job-key';
+import type { ListRow } from '@/server/model/api/job-page';
 import { formatSize } from '@/server/model/units';
-import { LogScreen } from '../chunk/LogScreen';
-import { styledText } from '../chunk/logText';
+import { Log } from '../chunk/Log';
 import { RunTime } from '../chunk/RunTime';
-import { useJobDetail } from '../data/jobs';
+import { useJob, useReason } from '../data/jobs';
 import { StateLabel } from '../states/StateLabel';
-import { setParameters } from '../ui/address';
-import { IconButton } from '../ui/Button';
 import { Facts } from '../ui/Facts';
 import { formatMoment } from '../ui/format';
 import { Placeholder, Unloaded } from '../ui/Placeholder';
 import { SidePanel } from '../ui/SidePanel';
 import { useNow } from '../ui/useNow';
+import { openJob } from './address';
+import { errorText } from './columns';
 import { JobActions } from './JobActions';
-import { OpenAsRun } from './OpenAsRun';
 
-const close = () => setParameters({ job: null });
+const close = () => openJob(null);
 
-export function JobPanel({ row }: { row: JobRow }) {
-  const detail = useJobDetail(row);
+function JobBody({ row }: { row: ListRow }) {
+  const { job } = row;
+  const { cluster, id, name } = job;
+  const reason = useReason(job);
   const now = useNow(60_000);
   const moment = (time: string | null) => time && formatMoment(time, now);
-  const size = (bytes: number | null) => bytes && formatSize(bytes);
+  const size = (bytes: number | null) => (bytes ? formatSize(bytes) : null);
   return (
-    <SidePanel
-      label="Job"
-      title={row.name}
-      onClose={close}
-      tools={<IconButton icon={RotateCw} label="Read the log again" onClick={() => void detail.refetch()} />}
-    >
-      <div className="flex flex-wrap gap-2">
-        {(row.task !== null || row.run) && (
-          <OpenAsRun rows={[row]} pattern={row.id}>
-            Open as a grid
-          </OpenAsRun>
-        )}
-        <JobActions label="Job actions" rows={[row]} />
+    <>
+      <div className="flex flex-col gap-0.5">
+        <StateLabel state={job.state} cause={job.cause} />
+        {reason && <p className="text-muted wrap-anywhere">{reason}</p>}
+        {job.errorLine && <p className={`text-xs/5 wrap-anywhere ${errorText}`}>{job.errorLine}</p>}
       </div>
-      {row.task !== null && (
-        <p className="text-muted">
-          An array: {describeCounts(row.counts)}. This is task {row.task}.
-        </p>
-      )}
-      <div>
-        <StateLabel state={row.state} cause={row.cause} />
-        <p className="text-muted wrap-anywhere">{detail.data?.reason ?? row.reason}</p>
+      <div className="flex has-[div:empty]:hidden">
+        <JobActions label="Job actions" target={{ ...row, names: [name], jobs: { keys: [row.key] } }} />
       </div>
       <Facts
         className="grid-cols-3"
         facts={{
-          Id: row.id,
-          Queue: row.queue,
-          Node: row.node,
-          Submitted: moment(row.submittedAt),
-          Started: moment(row.startedAt),
-          Ran: <RunTime attempt={row} />,
-          'Memory asked': size(row.memoryBytes),
-          'Peak memory': size(row.peakBytes),
-          'Exit code': row.exitCode,
+          Id: id,
+          Cluster: [cluster, job.queue].filter(Boolean).join(' · '),
+          Node: job.node,
+          Submitted: moment(job.submittedAt),
+          Started: moment(job.startedAt),
+          Ran: <RunTime attempt={job} />,
+          'Memory asked': size(job.memoryBytes),
+          'Peak memory': size(job.peakBytes),
+          'Exit code': job.exitCode,
         }}
       />
-      {!detail.data && <Unloaded what="the log" query={detail} />}
-      {detail.data?.logs.length === 0 && (
-        <Placeholder title="No log">
-          <p>
-            {row.run
-              ? 'Each chunk of its run has a log of its own.'
-              : 'The scheduler names no file for this job, or had forgotten it when chunkwatch first looked.'}
-          </p>
+      {job.run ? (
+        <Placeholder title="A run started this job">
+          <p>Each chunk has a log of its own.</p>
+          <Link href={`/runs/${job.run}`} prefetch={false} className="text-ink underline">
+            Open the run
+          </Link>
         </Placeholder>
+      ) : (
+        // A job that starts again writes its log anew.
+        <Log key={`${row.key} ${job.startedAt}`} target={{ cluster, id, name }} attempt={job} />
       )}
-      {detail.data?.logs.map(({ path, text, from, size: bytes }) => (
-        <Fragment key={path}>
-          <p className="caption font-mono wrap-anywhere select-all">{path}</p>
-          <LogScreen
-            {...styledText(text)}
-            from={from}
-            note={bytes === null ? 'This file does not exist yet.' : 'It is empty.'}
-            errorLine={null}
-            matches={[]}
-            current={undefined}
-          />
-        </Fragment>
-      ))}
+    </>
+  );
+}
+
+export function JobPanel({ jobKey }: { jobKey: string }) {
+  const query = useJob(jobKey);
+  return (
+    <SidePanel label="Job" title={readJobKey(jobKey).name || 'Job'} onClose={close}>
+      {query.data ? <JobBody row={query.data} /> : <Unloaded what="the job" query={query} />}
     </SidePanel>
   );
 }

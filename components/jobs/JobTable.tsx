@@ -1,140 +1,50 @@
-import type { JobRow } from '@/server/model/api/cluster-views';
-import { countStates, describeCounts } from '@/server/model/attempt/states';
-import { formatSize } from '@/server/model/units';
-import { RunTime } from '../chunk/RunTime';
-import { StateBar } from '../states/StateBar';
-import { StateLabel } from '../states/StateLabel';
-import { formatMoment } from '../ui/format';
-import { Figure, Unknown } from '../ui/text';
+import type { ListRow } from '@/server/model/api/job-page';
 import { useNow } from '../ui/useNow';
-import { rowHeight, useVisibleRows } from '../ui/useVisibleRows';
-import { rowKey } from './families';
-import { JobActions } from './JobActions';
-import { OpenAsRun } from './OpenAsRun';
+import { columns, figureCell, clusterCell } from './columns';
+import { FoldedRow } from './FoldedRow';
+import { JobRow, type TableScope } from './JobRow';
 
-interface Props {
-  rows: JobRow[];
-  selection: ReadonlySet<string>;
-  select: (keys: string[]) => void;
-  opened: string | null;
-  onOpen: (key: string) => void;
-}
-
-const wide = 'hidden @4xl:table-cell';
-
-function Cells({ row, onOpen }: { row: JobRow; onOpen: () => void }) {
-  const now = useNow(60_000);
-  const { id, task, name, state, cause, counts, reason, queue, node, submittedAt, peakBytes } = row;
-  const isOne = countStates(counts) === 1;
+export function JobTable({ rows, ...shared }: { rows: ListRow[] } & Omit<TableScope, 'now'>) {
+  const scope = { ...shared, now: useNow(60_000) };
+  const { selection } = scope;
   return (
-    <>
-      <th scope="row">
-        <button
-          type="button"
-          title={name}
-          onClick={onOpen}
-          className="flex h-7 w-full items-center gap-2 text-left hover:underline"
-        >
-          <span className="truncate">{name}</span>
-          <span className="caption max-w-24 shrink-0 truncate font-normal">{id}</span>
-        </button>
-      </th>
-      <td title={isOne ? (reason ?? undefined) : describeCounts(counts)}>
-        {isOne ? (
-          <div className="flex gap-2">
-            <StateLabel state={state} cause={cause} />
-            {['queued', 'held'].includes(state) && <span className="caption self-center truncate">{reason}</span>}
-          </div>
-        ) : (
-          <div className="flex items-center gap-2">
-            <div className="w-14 shrink-0">
-              <StateBar counts={counts} />
-            </div>
-            <span className="truncate text-xs">{describeCounts(counts)}</span>
-          </div>
-        )}
-      </td>
-      <td className={wide}>{[row.cluster, queue, isOne && node].filter(Boolean).join(' · ')}</td>
-      <td className={wide}>{submittedAt ? formatMoment(submittedAt, now) : <Unknown />}</td>
-      <td className={`${wide} text-right`}>{isOne && <RunTime attempt={row} />}</td>
-      <td className={`${wide} text-right`}>{isOne && <Figure value={peakBytes} format={formatSize} />}</td>
-      <td className="hidden @xl:table-cell">
-        <div className="flex justify-end gap-1">
-          {(task !== null || row.run) && (
-            <OpenAsRun small rows={[row]} pattern={id}>
-              Grid
-            </OpenAsRun>
-          )}
-          <JobActions label={`Actions on ${name}`} rows={[row]} small />
+    <div role="table" aria-label="Jobs" className="divide-y">
+      <div role="row" className={`${columns} caption sticky top-0 z-10 h-8 bg-card font-medium`}>
+        <div role="cell" className="flex justify-end pr-2">
+          <input
+            type="checkbox"
+            aria-label="Select every job that matches"
+            checked={selection.isAll}
+            onChange={() => selection.choose(selection.isAll ? [] : 'all')}
+          />
         </div>
-      </td>
-    </>
-  );
-}
-
-export function JobTable({ rows: all, selection, select, opened, onOpen }: Props) {
-  const { rows, above, below, scroller } = useVisibleRows(all.length);
-  const isAll = all.every((row) => selection.has(rowKey(row)));
-  return (
-    <div {...scroller}>
-      <table aria-label="Jobs" aria-rowcount={all.length + 1} className="w-full table-fixed tabular-nums">
-        <thead className="sticky top-0 z-10 bg-card shadow-[0_1px_var(--color-line)]">
-          <tr aria-rowindex={1} className="caption h-8 *:px-2">
-            <td className="w-9 text-center leading-none">
-              <input
-                type="checkbox"
-                aria-label="Select every job shown"
-                checked={isAll}
-                onChange={() => select(isAll ? [] : all.map(rowKey))}
-              />
-            </td>
-            <th scope="col">Job</th>
-            <th scope="col">State</th>
-            <th scope="col" className={`${wide} w-44`}>
-              Where
-            </th>
-            <th scope="col" className={`${wide} w-28`}>
-              Submitted
-            </th>
-            <th scope="col" className={`${wide} w-24 text-right`}>
-              Ran
-            </th>
-            <th scope="col" className={`${wide} w-20 text-right`}>
-              Memory
-            </th>
-            <th scope="col" className="hidden w-56 @xl:table-cell">
-              <span className="sr-only">Actions</span>
-            </th>
-          </tr>
-        </thead>
-        <tbody>
-          <tr aria-hidden style={{ height: above }} />
-          {all.slice(rows[0], (rows.at(-1) ?? 0) + 1).map((row, i) => {
-            const key = rowKey(row);
-            const toggle = () =>
-              select(selection.has(key) ? [...selection].filter((one) => one !== key) : [...selection, key]);
-            return (
-              <tr
-                key={key}
-                aria-rowindex={(rows[i] ?? 0) + 2}
-                className={`*:truncate *:px-2 ${key === opened ? 'bg-wash' : 'hover:bg-page'}`}
-                style={{ height: rowHeight }}
-              >
-                <td className="text-center leading-none">
-                  <input
-                    type="checkbox"
-                    aria-label={`Select ${row.name}`}
-                    checked={selection.has(key)}
-                    onChange={toggle}
-                  />
-                </td>
-                <Cells row={row} onOpen={() => onOpen(key)} />
-              </tr>
-            );
-          })}
-          <tr aria-hidden style={{ height: below }} />
-        </tbody>
-      </table>
+        <div role="columnheader" className="pl-5">
+          Job
+        </div>
+        <div role="columnheader" className="hidden @xl:block">
+          State
+        </div>
+        <div role="columnheader" className={clusterCell}>
+          Cluster
+        </div>
+        <div role="columnheader" className={figureCell}>
+          Submitted
+        </div>
+        <div role="columnheader" title="Of several jobs, the longest" className={figureCell}>
+          Ran
+        </div>
+        <div role="columnheader" title="The peak, and what was asked. Of several jobs, the most" className={figureCell}>
+          Memory
+        </div>
+        <div role="columnheader" className="sr-only">
+          Actions
+        </div>
+      </div>
+      {rows.map((row) => (
+        <div key={row.key} role="rowgroup">
+          {row.kind === 'job' ? <JobRow row={row} scope={scope} /> : <FoldedRow row={row} scope={scope} />}
+        </div>
+      ))}
     </div>
   );
 }

@@ -1,63 +1,64 @@
 'use client';
 
-import Link from 'next/link';
-import { useSearchParams } from 'next/navigation';
 import { useState } from 'react';
-import type { JobRow } from '@/server/model/api/cluster-views';
-import { chunkStates, noCounts, sumCounts } from '@/server/model/attempt/states';
+import type { JobSelection } from '@/server/model/api/job-page';
+import { countStates } from '@/server/model/attempt/states';
 import { plural } from '@/server/model/units';
 import { ClusterTrouble } from '../clusters/ClusterTrouble';
-import { useJobRows } from '../data/jobs';
+import { rowsPerPage, useJobPage, useSelectionView } from '../data/jobs';
 import { useClusters } from '../data/runs';
 import { StateFilter } from '../states/StateFilter';
-import { setParameters } from '../ui/address';
+import { Banner } from '../ui/Banner';
+import { Button } from '../ui/Button';
+import { Mistake } from '../ui/Form';
 import { Page } from '../ui/Page';
-import { Placeholder, Unloaded } from '../ui/Placeholder';
+import { Unloaded } from '../ui/Placeholder';
 import { SearchField } from '../ui/SearchField';
 import { SelectionBar } from '../ui/SelectionBar';
-import { familiesOf, rowKey } from './families';
+import { useSettled } from '../ui/useSettled';
+import { changeFilter, longestSearch, turnTo, useJobsAddress } from './address';
 import { JobActions } from './JobActions';
 import { JobPanel } from './JobPanel';
 import { JobTable } from './JobTable';
-import { OpenAsRun } from './OpenAsRun';
+import { NoJobs } from './NoJobs';
+import { Pager } from './Pager';
+import { useSelection } from './selection';
 
-const isOver = ({ counts }: JobRow) => sumCounts(counts, ['queued', 'held', 'running', 'suspended', 'finishing']) === 0;
-
-const liveThenNewest = (a: JobRow, b: JobRow) =>
-  Number(isOver(a)) - Number(isOver(b)) || b.id.localeCompare(a.id, 'en', { numeric: true });
-
-function matches({ id, name, queue, node }: JobRow, search: string): boolean {
-  const text = `${id} ${name} ${queue ?? ''} ${node ?? ''}`.toLowerCase();
-  return search
-    .toLowerCase()
-    .split(/[\s*]+/)
-    .every((word) => text.includes(word));
+/** The server counts them, since most may be on other pages. */
+function Selected({ jobs, onClear }: { jobs: JobSelection; onClear: () => void }) {
+  const { data, error } = useSelectionView(jobs);
+  return (
+    <SelectionBar what={data ? plural(countStates(data.counts), 'job') : 'Jobs'} onClear={onClear}>
+      {data ? <JobActions label="Selection actions" target={{ ...data, jobs }} /> : <Mistake error={error} />}
+    </SelectionBar>
+  );
 }
 
 export function JobsPage() {
-  const query = useJobRows();
+  const { filter, offset, opened } = useJobsAddress();
+  const { cluster } = filter;
   const clusters = useClusters().data ?? [];
-  const parameters = useSearchParams();
-  const [search, setSearch] = useState('');
-  const [selection, setSelection] = useState<ReadonlySet<string>>(new Set());
-  const cluster = parameters.get('cluster');
-  const opened = parameters.get('job');
-  const state = chunkStates.find((one) => one === parameters.get('state')) ?? null;
+  // The address changes a moment after a key is pressed, which is too late for the field's own text.
+  const [typed, setTyped] = useState<string | null>(null);
+  const query = useJobPage({ ...filter, search: useSettled(filter.search, 150) }, offset);
+  const page = query.data;
+  const selection = useSelection(page?.filter ?? filter, page?.rows.map(({ key }) => key) ?? []);
 
-  const found = (query.data ?? []).filter((row) => (!cluster || row.cluster === cluster) && matches(row, search));
-  const counts = noCounts();
-  for (const row of found) for (const one of chunkStates) counts[one] += row.counts[one];
-  const rows = found.filter((row) => !state || row.counts[state] > 0).sort(liveThenNewest);
-  const selected = rows.filter((row) => selection.has(rowKey(row)));
-  const openedRow = query.data?.find((row) => rowKey(row) === opened);
-
+  const search = (text: string) => {
+    setTyped(text);
+    changeFilter({ search: text || null });
+  };
+  const turn = (to: number) => {
+    turnTo(to);
+    scrollTo({ top: 0 });
+  };
   const tools = (
     <>
       <select
         aria-label="Cluster"
         className="field"
         value={cluster ?? ''}
-        onChange={({ target }) => setParameters({ cluster: target.value || null })}
+        onChange={({ target }) => changeFilter({ cluster: target.value || null })}
       >
         <option value="">All clusters</option>
         {clusters.map(({ name }) => (
@@ -65,13 +66,20 @@ export function JobsPage() {
         ))}
       </select>
       <div className="flex w-48">
-        <SearchField label="Search jobs" value={search} onChange={({ target }) => setSearch(target.value)} />
+        <SearchField
+          label="Search jobs"
+          maxLength={longestSearch}
+          value={typed ?? filter.search ?? ''}
+          onChange={({ target }) => search(target.value)}
+          onBlur={() => setTyped(null)}
+        />
       </div>
     </>
   );
+  const running = page?.counts.running;
   return (
     <div className="flex">
-      <Page title="Jobs" tools={tools}>
+      <Page title="Jobs" tabTitle={running ? `${plural(running, 'job')} running` : 'Jobs'} tools={tools}>
         {clusters
           .filter(({ name, problem }) => problem && (!cluster || name === cluster))
           .map(({ name, problem }) => (
@@ -79,52 +87,45 @@ export function JobsPage() {
               <b className="font-semibold">The jobs of {name} may be old.</b> {problem}
             </ClusterTrouble>
           ))}
-        <StateFilter counts={counts} current={state} onChange={(chosen) => setParameters({ state: chosen })}>
-          <span className="mr-2 ml-auto flex flex-wrap gap-1">
-            {familiesOf(found)
-              .slice(0, 3)
-              .map((family) => (
-                <OpenAsRun
-                  key={`${family.cluster} ${family.pattern}`}
-                  small
-                  rows={family.members}
-                  pattern={family.pattern}
-                >
-                  Open {family.members.length} × {family.pattern.slice(0, 30)} as a grid
-                </OpenAsRun>
-              ))}
-          </span>
-        </StateFilter>
-        <div className="card overflow-hidden">
-          {!query.data && <Unloaded what="the jobs" query={query} />}
-          {query.data && rows.length === 0 && (
-            <Placeholder title={search || state ? 'No job matches' : 'No jobs yet'}>
-              <p>
-                Jobs appear here however you submit them, and stay for 30 days.{' '}
-                <Link href="/clusters" prefetch={false} className="text-ink underline">
-                  Connect a cluster
-                </Link>{' '}
-                to see more.
-              </p>
-            </Placeholder>
-          )}
-          {rows.length > 0 && (
-            <JobTable
-              rows={rows}
-              selection={selection}
-              select={(keys) => setSelection(new Set(keys))}
-              opened={opened}
-              onOpen={(job) => setParameters({ job })}
+        {page && query.error && (
+          <Banner
+            action={
+              <Button small onClick={() => void query.refetch()}>
+                Try again
+              </Button>
+            }
+          >
+            <b className="font-semibold">This list may be old.</b> {query.error.message}
+          </Banner>
+        )}
+        {page && (
+          <StateFilter
+            counts={page.counts}
+            current={filter.state ?? null}
+            onChange={(state) => changeFilter({ state })}
+          />
+        )}
+        <div className="card overflow-clip">
+          {!page && <Unloaded what="the jobs" query={query} />}
+          {page?.total === 0 && (
+            <NoJobs
+              filter={page.filter}
+              clusters={clusters}
+              onShowAll={() => changeFilter({ cluster: null, state: null, search: null })}
             />
           )}
+          {page && page.total > 0 && (
+            <JobTable rows={page.rows} filter={page.filter} selection={selection} opened={opened} />
+          )}
+          {page && page.total > rowsPerPage && (
+            <div className="sticky bottom-0 flex justify-end border-t bg-card px-2 py-0.5">
+              <Pager what="rows" page={page} size={rowsPerPage} onTurn={turn} />
+            </div>
+          )}
         </div>
-        {selected.length > 0 && (
-          <SelectionBar what={plural(selected.length, 'row')} onClear={() => setSelection(new Set())}>
-            <JobActions label="Selection actions" rows={selected} />
-          </SelectionBar>
-        )}
+        {selection.value && <Selected jobs={selection.value} onClear={() => selection.choose([])} />}
       </Page>
-      {openedRow && <JobPanel row={openedRow} />}
+      {opened && <JobPanel jobKey={opened} />}
     </div>
   );
 }

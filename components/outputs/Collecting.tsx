@@ -2,7 +2,8 @@ import type { CollectionView, CollectRequest } from '@/server/model/run/collecti
 import { chunksToRerun, needsRedo } from '@/server/model/run/gaps';
 import { plural } from '@/server/model/units';
 import type { RunView } from '@/server/model/api/views';
-import { reportAction } from '../actions/useAction';
+import type { Axis } from '@/server/model/run/axes';
+import { reportAction } from '../actions/report';
 import { call } from '../data/api';
 import { keys, refresh } from '../data/client';
 import { Banner } from '../ui/Banner';
@@ -36,7 +37,7 @@ function headline(collection: CollectionView, run: RunView): string {
   }[state];
 }
 
-export function Collecting({ run, collection }: { run: RunView; collection: CollectionView }) {
+export function Collecting({ run, axes, collection }: { run: RunView; axes: Axis[]; collection: CollectionView }) {
   const { state, results, gaps, progress, message, failure, removed } = collection;
   const params = { id: run.id };
   const collect = (request: CollectRequest) =>
@@ -109,7 +110,7 @@ export function Collecting({ run, collection }: { run: RunView; collection: Coll
         )}
       </div>
       {[...new Set([failure, message])].map((text) => text && <Banner key={text}>{text}</Banner>)}
-      <Gaps gaps={gaps} />
+      <Gaps gaps={gaps} axes={axes} />
     </section>
   );
 }

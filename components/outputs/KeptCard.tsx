@@ -1,6 +1,8 @@
 import { useState } from 'react';
 import { formatSize, plural } from '@/server/model/units';
 import type { RunView } from '@/server/model/api/views';
+import type { Axis } from '@/server/model/run/axes';
+import { nameOfChunk } from '@/server/model/run/names';
 import { keptPageSize, useKept } from '../data/outputs';
 import { Button } from '../ui/Button';
 import { formatCount } from '../ui/format';
@@ -8,12 +10,12 @@ import { Unloaded } from '../ui/Placeholder';
 import { Section } from '../ui/Section';
 import { FirstRows } from './FirstRows';
 
-export function KeptCard({ run, name, path }: { run: RunView; name: string; path: string }) {
+export function KeptCard({ run, axes, name, path }: { run: RunView; axes: Axis[]; name: string; path: string }) {
   const [offset, setOffset] = useState(0);
   const query = useKept(run, name, offset);
   const { files = [], total = 0 } = query.data ?? {};
   const rows = files.map((file) => [
-    String(file.chunk),
+    nameOfChunk(axes, file.chunk),
     file.path,
     file.bytes === null ? 'not there' : formatSize(file.bytes),
   ]);

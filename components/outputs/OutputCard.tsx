@@ -1,5 +1,6 @@
 import type { CollectionView } from '@/server/model/run/collection';
 import type { RunView } from '@/server/model/api/views';
+import type { Axis } from '@/server/model/run/axes';
 import { usePreview } from '../data/outputs';
 import { Unloaded } from '../ui/Placeholder';
 import { Section } from '../ui/Section';
@@ -7,8 +8,15 @@ import { FirstRows } from './FirstRows';
 import { HeatMap } from './HeatMap';
 import { ResultFile } from './ResultFile';
 
-/** `name` is an output's, or that of a result which sums up the run. */
-export function OutputCard({ run, name, collection }: { run: RunView; name: string; collection: CollectionView }) {
+interface Props {
+  run: RunView;
+  axes: Axis[];
+  /** An output's, or that of a result which sums up the run. */
+  name: string;
+  collection: CollectionView;
+}
+
+export function OutputCard({ run, axes, name, collection }: Props) {
   const query = usePreview(run, name, collection.state);
   const preview = query.data;
   const results = collection.results.filter((one) => (one.output ?? one.name) === name);
@@ -17,7 +25,7 @@ export function OutputCard({ run, name, collection }: { run: RunView; name: stri
   return (
     <Section title={name} aside={results.length > 0 ? undefined : 'Not merged yet'}>
       {results.map((result) => (
-        <ResultFile key={result.name} run={run.id} result={result} />
+        <ResultFile key={result.name} run={run.id} axes={axes} result={result} />
       ))}
       {!preview && <Unloaded what="the preview" query={query} />}
       {preview?.kind === 'none' && <p className="text-muted wrap-anywhere">{preview.why}</p>}

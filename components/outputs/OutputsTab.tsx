@@ -1,11 +1,12 @@
 import type { RunView } from '@/server/model/api/views';
+import type { Axis } from '@/server/model/run/axes';
 import { useCollection } from '../data/outputs';
 import { Placeholder, Unloaded } from '../ui/Placeholder';
 import { Collecting } from './Collecting';
 import { KeptCard } from './KeptCard';
 import { OutputCard } from './OutputCard';
 
-export function OutputsTab({ run }: { run: RunView }) {
+export function OutputsTab({ run, axes }: { run: RunView; axes: Axis[] }) {
   const query = useCollection(run.id);
   const collection = query.data;
   if (!collection) return <Unloaded what="the outputs" query={query} />;
@@ -20,12 +21,12 @@ export function OutputsTab({ run }: { run: RunView }) {
   }
   return (
     <div className="flex flex-col gap-3">
-      {outputs.length > 0 && <Collecting run={run} collection={collection} />}
+      {outputs.length > 0 && <Collecting run={run} axes={axes} collection={collection} />}
       {[...new Set([...outputs, ...results.map(({ output, name }) => output ?? name)])].map((name) => (
-        <OutputCard key={name} run={run} name={name} collection={collection} />
+        <OutputCard key={name} run={run} axes={axes} name={name} collection={collection} />
       ))}
       {kept.map((output) => (
-        <KeptCard key={output.name} run={run} {...output} />
+        <KeptCard key={output.name} run={run} axes={axes} {...output} />
       ))}
     </div>
   );

@@ -1,7 +1,8 @@
 import { Download } from 'lucide-react';
+import type { Axis } from '@/server/model/run/axes';
 import type { ResultView } from '@/server/model/run/collection';
 import { resultStates } from '@/server/model/run/gaps';
-import { shortened } from '@/server/model/text';
+import { describeChunks } from '@/server/model/run/names';
 import { formatSize } from '@/server/model/units';
 import { download } from '../data/outputs';
 import { Banner } from '../ui/Banner';
@@ -10,12 +11,12 @@ import { withToast } from '../ui/Toasts';
 
 export const isLost = ({ state }: ResultView) => state === 'gone' || state === 'changed';
 
-export function ResultFile({ run, result }: { run: string; result: ResultView }) {
+export function ResultFile({ run, axes, result }: { run: string; axes: Axis[]; result: ResultView }) {
   const { name, path, bytes, shape, note, warnings, lacks, state } = result;
   const facts = [
     shape?.join(' × '),
     bytes === null ? 'a folder' : formatSize(bytes),
-    lacks && `without chunk${/\D/.test(lacks) ? 's' : ''} ${shortened(lacks, 60)}`,
+    lacks && `without ${describeChunks(axes, lacks)}`,
   ];
   const notes = note?.split('\n').filter((line) => !warnings.includes(line)) ?? [];
   return (

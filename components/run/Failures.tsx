@@ -1,31 +1,20 @@
 import { type ReactNode, useMemo, useState } from 'react';
-import { formatRanges, parseChunkList } from '@/server/model/ranges';
+import { formatRanges, parseChunkList, toRanges } from '@/server/model/ranges';
 import { type Cause, causes, noCounts } from '@/server/model/attempt/states';
 import type { FailureGroup } from '@/server/model/api/views';
 import { raisingLabel, ResumeButton } from '../actions/ResumeButton';
 import { useFailures } from '../data/details';
 import { CorrectDialog } from '../editor/CorrectDialog';
+import { describeFailure } from '../states/failures';
 import { StateIcon } from '../states/StateIcon';
 import { Button } from '../ui/Button';
 import { formatCount } from '../ui/format';
 import { Unloaded } from '../ui/Placeholder';
 import { changeAddress } from './address';
 import { commonPlace } from '@/server/model/run/coordinates';
+import { namesOfChunks } from '@/server/model/run/names';
 import { chunksPassing } from './filter';
 import type { RunScope } from './scope';
-
-const whatHappened: Record<Cause, string> = {
-  memory: 'ran out of memory',
-  time: 'ran out of time',
-  node: 'hit a node failure',
-  exit: 'exited with an error',
-  signal: 'ended by a signal',
-  start: 'could not start',
-  submit: 'refused by the scheduler',
-  output: 'left an output missing',
-  lost: 'vanished from the scheduler',
-  unknown: 'ended with a code that chunkwatch does not know',
-};
 
 /** Not by size, which would move a button from under the pointer as chunks fail. */
 const steadily = (a: FailureGroup, b: FailureGroup) =>
@@ -42,18 +31,29 @@ interface RowProps {
   children?: ReactNode;
 }
 
-function Row({ scope: { run }, state, cause, chunks, what, shared: place, fix, children }: RowProps) {
+function Row({ scope: { run, grid }, state, cause, chunks, what, shared, fix, children }: RowProps) {
+  const { axes } = grid;
+  // Chunks that lie together are named by their place, which `shared` has.
+  const names = useMemo(
+    () => run.total > 1 && !commonPlace(axes, chunks) && namesOfChunks(axes, toRanges(chunks)),
+    [run.total, axes, chunks],
+  );
+  const place = [shared, names].filter(Boolean).join(' · ');
   const [isCorrecting, setCorrecting] = useState(false);
   const isBug = run.can.includes('correct') && (cause === 'exit' || cause === 'output' || cause === 'submit');
   const target = { run, counts: { ...noCounts(), [state]: chunks.length }, only: () => formatRanges(chunks) };
   return (
     <li className="flex flex-wrap items-center justify-end gap-2 py-1.5">
-      <div className="flex min-w-0 flex-1 basis-full flex-wrap items-center gap-x-2 @xl:basis-0 @xl:flex-nowrap">
+      <div className="flex min-w-0 flex-1 basis-full flex-wrap items-center gap-x-2 @xl:basis-0">
         <StateIcon state={state} />
         <b className="shrink-0 font-semibold">
           {formatCount(chunks.length)} {what}
         </b>
-        {place && <span className="shrink-0 truncate max-w-full @xl:max-w-1/2 text-muted">{place}</span>}
+        {place && (
+          <span title={place} className="shrink-0 truncate max-w-full @xl:max-w-1/2 text-muted">
+            {place}
+          </span>
+        )}
         {children}
       </div>
       <Button onClick={() => changeAddress({ state, cause, chunk: chunks[0] ?? null })}>Show</Button>
@@ -65,11 +65,9 @@ function Row({ scope: { run }, state, cause, chunks, what, shared: place, fix, c
 }
 
 function FailedRow({ scope, group }: { scope: RunScope; group: FailureGroup }) {
-  const { cause, exitCode, errorLine, evidence } = group;
+  const { cause } = group;
   const chunks = useMemo(() => parseChunkList(group.chunks, scope.run.total), [group.chunks, scope.run.total]);
-  const what = cause === 'exit' && exitCode !== null ? `exited with ${exitCode}` : whatHappened[cause];
-  const isSelfEvident = cause === 'memory' || cause === 'time';
-  const clue = cause === 'exit' ? (errorLine ?? evidence) : !isSelfEvident && evidence;
+  const { what, clue } = describeFailure(group);
   return (
     <Row
       scope={scope}

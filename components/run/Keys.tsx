@@ -8,6 +8,7 @@ const help = [
   ['f', 'next failure'],
   ['r', 'resume'],
   ['h', 'hold'],
+  ['l', 'release'],
   ['k', 'kill'],
   ['Esc', 'close'],
 ];
@@ -18,7 +19,7 @@ export function Keys({ scope: { grid, opened } }: { scope: RunScope }) {
     const isTyping =
       target instanceof Element &&
       target.closest('input:not([type=checkbox]), textarea, select, [role$=dialog], [role=menu]');
-    if (isTyping || ctrlKey || metaKey || altKey || !/^[1-6frhk]$/.test(key)) return;
+    if (isTyping || ctrlKey || metaKey || altKey || !/^[1-6frhlk]$/.test(key)) return;
     const tab = tabs[Number(key) - 1];
     if (tab) return changeAddress({ tab });
     if (key !== 'f')

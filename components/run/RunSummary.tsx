@@ -79,11 +79,15 @@ export function RunSummary({ run, filter }: { run: RunView; filter: Filter }) {
       <dl className="grid grid-cols-2 gap-x-4 gap-y-2 @xl:grid-cols-4">
         <TimeLeft run={run} />
         <Stat name="Mean chunk" value={meanSeconds === null ? null : formatDuration(meanSeconds)} />
-        <Stat
-          name="Peak memory"
-          value={peakBytes === null ? null : formatSize(peakBytes)}
-          note={memoryBytes !== null && `of ${formatSize(memoryBytes)} asked`}
-        />
+        {peakBytes === null && memoryBytes !== null ? (
+          <Stat name="Memory asked" value={formatSize(memoryBytes)} />
+        ) : (
+          <Stat
+            name="Peak memory"
+            value={peakBytes === null ? null : formatSize(peakBytes)}
+            note={memoryBytes !== null && `of ${formatSize(memoryBytes)} asked`}
+          />
+        )}
         {collection.folder && (
           <Stat
             name="Fetched"

@@ -34,7 +34,7 @@ export function RunTabs({ scope, tab }: { scope: RunScope; tab: Tab }) {
         tree: <TreeTab key={listKey} scope={scope} />,
         table: <TableTab key={listKey} scope={scope} />,
         timing: <TimingTab run={run} axes={grid.axes} />,
-        outputs: <OutputsTab run={run} />,
+        outputs: <OutputsTab run={run} axes={grid.axes} />,
         events: <EventsTab run={run.id} />,
       }}
     />

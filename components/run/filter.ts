@@ -1,4 +1,5 @@
 import { type Cause, type ChunkState, causeOfCell, stateOfCell } from '@/server/model/attempt/states';
+import { hole } from '@/server/model/run/sparse';
 
 export interface Filter {
   state: ChunkState | null;
@@ -6,7 +7,9 @@ export interface Filter {
 }
 
 export function passes({ state, cause }: Filter, cell: number): boolean {
-  return (state === null || stateOfCell(cell) === state) && (cause === null || causeOfCell(cell) === cause);
+  return (
+    cell !== hole && (state === null || stateOfCell(cell) === state) && (cause === null || causeOfCell(cell) === cause)
+  );
 }
 
 export function chunksPassing(filter: Filter, cells: Uint8Array): number[] {

@@ -1,5 +1,6 @@
 import { useMutation } from '@tanstack/react-query';
 import Link from 'next/link';
+import { useRouter } from 'next/navigation';
 import { call } from '../data/api';
 import { Button } from '../ui/Button';
 import { Mistake } from '../ui/Form';
@@ -7,35 +8,32 @@ import { Placeholder } from '../ui/Placeholder';
 import { Code } from '../ui/text';
 import { useOpenRun } from './useOpenRun';
 
-const runFile = `name: first-run
-command: echo "year $CHUNK_YEAR"
-axes:
-  year: [2023, 2024, 2025]`;
-
 export function Welcome() {
+  const router = useRouter();
   const openRun = useOpenRun();
   const example = useMutation({ mutationFn: () => openRun(call('POST /demo')) });
   return (
     <Placeholder title="No runs yet">
-      <p>
-        The example runs on this machine for a minute or two. A few of its chunks fail, so that you can resume them.
-      </p>
-      <Button look="primary" busy={example.isPending} onClick={() => example.mutate()}>
-        Try the example
+      <p>Start a batch script that you already have. Each task of its array becomes a chunk to watch and resume.</p>
+      <Button look="primary" onClick={() => router.push('/runs/new')}>
+        Submit a script
       </Button>
-      <Mistake error={example.error} />
+      <p>
+        Or run <Code>chunkwatch submit job.sbatch</Code>.
+      </p>
       <p className="mt-5">
         <Link href="/clusters" prefetch={false} className="text-ink underline">
           Connect a cluster
         </Link>{' '}
-        to see the jobs that you have there.
+        to run it there, and to see the jobs that you have there.
       </p>
-      <p>
-        Or save this as <Code>run.yaml</Code>, and run <Code>chunkwatch submit run.yaml</Code>.
+      <p className="mt-5">
+        The example runs on this machine for a minute or two. A few of its chunks fail, so that you can resume them.
       </p>
-      <pre className="w-full rounded-lg bg-wash p-3 text-left font-mono text-xs/5 whitespace-pre-wrap text-ink">
-        {runFile}
-      </pre>
+      <Button busy={example.isPending} onClick={() => example.mutate()}>
+        Try the example
+      </Button>
+      <Mistake error={example.error} />
     </Placeholder>
   );
 }

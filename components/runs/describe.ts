@@ -15,7 +15,7 @@ function describeShape({ shape, total }: RunView): string {
 
 /** `north · 48 lon × 20 sdate · started 09:12` */
 export function describeRun(run: RunView, now: number): string {
-  return `${run.cluster} · ${describeShape(run)} · started ${formatMoment(run.createdAt, now)}`;
+  return `${run.cluster} · ${describeShape(run)} · started ${formatMoment(run.startedAt, now)}`;
 }
 
 /** For the browser's tab: `62% · 18 failed · tos-anomaly` */

@@ -2,7 +2,7 @@
 
 import { QueryClientProvider } from '@tanstack/react-query';
 import { type ReactNode, useEffect } from 'react';
-import { ByHand } from '../actions/ByHand';
+import { RunAgain } from '../actions/RunAgain';
 import { LoginPrompt } from '../clusters/LoginPrompt';
 import { queryClient } from '../data/client';
 import { connect, connection } from '../data/connection';
@@ -48,7 +48,7 @@ export function App({ children }: { children: ReactNode }) {
         </main>
       </div>
       <LoginPrompt />
-      <ByHand />
+      <RunAgain />
       <Toasts />
     </QueryClientProvider>
   );

@@ -5,12 +5,14 @@ import { capitalise } from './format';
 interface Props<Name extends string> {
   label: string;
   panels: Record<Name, ReactNode>;
+  /** In place of the names, which must have no spaces. */
+  titles?: Record<Name, string>;
   current: Name;
   onChange: (name: Name) => void;
   className?: string;
 }
 
-export function Tabs<Name extends string>({ label, panels, current, onChange, className = '' }: Props<Name>) {
+export function Tabs<Name extends string>({ label, panels, titles, current, onChange, className = '' }: Props<Name>) {
   const names = Object.keys(panels) as Name[];
   return (
     <Radix.Root
@@ -25,7 +27,7 @@ export function Tabs<Name extends string>({ label, panels, current, onChange, cl
             value={name}
             className="-mb-px border-b-2 border-transparent px-1.5 py-1.5 sm:px-2 -outline-offset-2 font-medium text-muted hover:text-ink aria-selected:border-ink aria-selected:text-ink"
           >
-            {capitalise(name)}
+            {capitalise(titles?.[name] ?? name)}
           </Radix.Trigger>
         ))}
       </Radix.List>

@@ -117,7 +117,7 @@ function HoverDetail({ scope: { grid }, chunk, at, top, width, shading }: HoverP
       // Sliding by its own share of the width keeps it inside the grid at both edges.
       style={{ left: at.x, top: at.y - top - 6, translate: `${(-100 * at.x) / width}% -100%` }}
     >
-      <b className="truncate font-semibold">{chunkName(grid.axes, chunk)}</b>
+      <b className="line-clamp-3 font-semibold wrap-anywhere">{chunkName(grid.axes, chunk, 90)}</b>
       <span className="flex justify-between gap-3">
         <StateLabel state={stateOfCell(cell)} cause={causeOfCell(cell)} />
         {!Number.isNaN(value) && shading?.format(value)}

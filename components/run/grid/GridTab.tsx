@@ -2,6 +2,8 @@ import { ZoomIn, ZoomOut } from 'lucide-react';
 import { useSearchParams } from 'next/navigation';
 import { useMemo } from 'react';
 import { varyingAxes } from '@/server/model/run/coordinates';
+import { totalChunks } from '@/server/model/run/axes';
+import { isSparse, spreadOf } from '@/server/model/run/sparse';
 import { useFigure, useProfile } from '../../data/details';
 import { setParameters } from '../../ui/address';
 import { IconButton } from '../../ui/Button';
@@ -12,7 +14,7 @@ import { useWidth } from '../../ui/useWidth';
 import { figureChoices, formatOf } from '../figures';
 import type { RunScope } from '../scope';
 import { GridCanvas } from './GridCanvas';
-import { arrange, layOut, maxZoomedPitch } from './layout';
+import { arrange, layOut, maxZoomedPitch, numbersAcross } from './layout';
 
 function useShading(run: string, figure: string | null) {
   const values = useFigure(run, figure).data;
@@ -26,12 +28,14 @@ export function GridTab({ scope }: { scope: RunScope }) {
   const { run, grid } = scope;
   const [measured, width] = useWidth();
   const parameters = useSearchParams();
-  const [acrossName, downName, colour] = ['across', 'down', 'colour'].map((name) => parameters.get(name) ?? undefined);
+  const [downName, colour] = ['down', 'colour'].map((name) => parameters.get(name) ?? undefined);
   const zoom = Number(parameters.get('zoom')) || 0;
-  const axes = useMemo(() => varyingAxes(grid.axes), [grid.axes]);
+  const spread = useMemo(() => spreadOf(grid.axes), [grid.axes]);
+  const axes = useMemo(() => varyingAxes(spread.axes), [spread]);
+  const acrossName = parameters.get('across') ?? (grid.axes.some(isSparse) ? numbersAcross(axes) : undefined);
   const layout = useMemo(
-    () => layOut(arrange(axes, acrossName, downName), run.total, width, zoom),
-    [axes, acrossName, downName, run.total, width, zoom],
+    () => layOut({ ...arrange(axes, acrossName, downName), spread }, totalChunks(spread.axes), width, zoom),
+    [axes, acrossName, downName, spread, width, zoom],
   );
   const { across, down } = layout;
 

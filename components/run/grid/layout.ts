@@ -3,13 +3,15 @@
  * An axis too long for the width goes on in the next block, or in the next row if it is the only axis.
  * All of it is arithmetic, so the cost does not grow with the run.
  */
-import { axisLabel } from '@/server/model/run/axes';
-import { positionAlong, type VaryingAxis } from '@/server/model/run/coordinates';
+import { positionAlong, tickLabel, type VaryingAxis } from '@/server/model/run/coordinates';
+import type { Spread } from '@/server/model/run/sparse';
 
 export interface Arrangement {
   across: VaryingAxis;
   down: VaryingAxis | null;
   further: VaryingAxis[];
+  /** For a grid with holes. The arithmetic here is then of places, and this turns them into chunks and back. */
+  spread?: Spread;
 }
 
 export interface Layout extends Arrangement {
@@ -55,9 +57,18 @@ export function arrange(axes: VaryingAxis[], acrossName?: string, downName?: str
   return { across, down, further: others.filter((axis) => axis !== down) };
 }
 
+const maxNamedRows = 25;
+
+/** Of the parts of jobs' names, numbers go across if the rest fit down, where each word has room for its label. */
+export function numbersAcross(axes: VaryingAxis[]): string | undefined {
+  const isNumbers = ({ axis }: VaryingAxis) => axis.kind === 'values' && !axis.values.map(Number).some(Number.isNaN);
+  const [longest] = axes.filter(isNumbers).toSorted((a, b) => b.length - a.length);
+  return axes.every((axis) => axis === longest || axis.length <= maxNamedRows) ? longest?.axis.name : undefined;
+}
+
 export function labelWidth({ axis, length }: VaryingAxis): number {
-  const samples = Array.from({ length: Math.min(length, 50) }, (_, i) => axisLabel(axis, i).length);
-  return Math.min(maxLabelLength, Math.max(...samples, axisLabel(axis, length - 1).length)) * characterWidth;
+  const samples = [...Array(Math.min(length, 50)).keys(), length - 1];
+  return Math.max(...samples.map((position) => tickLabel(axis, position, maxLabelLength).length)) * characterWidth;
 }
 
 function layoutAt(pitch: number, arrangement: Arrangement, width: number): Layout {
@@ -136,11 +147,12 @@ export function rowOf(layout: Layout, block: number, row: number): { first: numb
 
 export function cornerOf(layout: Layout, chunk: number): Point {
   const { across, down, further, columns, wraps, pitch, columnPitch } = layout;
-  const position = positionAlong(across, chunk);
+  const place = layout.spread?.placeOf(chunk) ?? chunk;
+  const position = positionAlong(across, place);
   const wrap = Math.floor(position / columns);
-  const panel = further.reduceRight((offset, axis) => offset * axis.length + positionAlong(axis, chunk), 0);
+  const panel = further.reduceRight((offset, axis) => offset * axis.length + positionAlong(axis, place), 0);
   const { x, y } = originOf(layout, down ? panel * wraps + wrap : 0);
-  return { x: x + (position % columns) * columnPitch, y: y + (down ? positionAlong(down, chunk) : wrap) * pitch };
+  return { x: x + (position % columns) * columnPitch, y: y + (down ? positionAlong(down, place) : wrap) * pitch };
 }
 
 export function* blocksBetween(layout: Layout, top: number, bottom: number): Generator<number> {
@@ -169,7 +181,8 @@ export function chunksWithin(layout: Layout, a: Point, b: Point = a): number[] {
       for (let column = from; column <= to; column++) chunks.push(first + column * layout.across.stride);
     }
   }
-  return chunks;
+  const { spread } = layout;
+  return spread ? chunks.flatMap((place) => spread.chunkAt(place) || []) : chunks;
 }
 
 /** The next chunk on screen in a direction, across the gaps between blocks; the same one at the edge. */

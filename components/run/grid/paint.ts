@@ -1,8 +1,6 @@
-import { axisLabel } from '@/server/model/run/axes';
 import { type ChunkState, chunkStates, stateOfCell } from '@/server/model/attempt/states';
-import { shortened } from '@/server/model/text';
 import { colourVariable, glyphBox, glyphStroke, glyphs } from '../../states/looks';
-import { nameAlong, positionAlong, type VaryingAxis } from '@/server/model/run/coordinates';
+import { nameAlong, positionAlong, tickLabel, type VaryingAxis } from '@/server/model/run/coordinates';
 import { rampColour } from '../../ui/ramp';
 import { type Filter, passes } from '../filter';
 import {
@@ -57,7 +55,7 @@ function labelStep(needed: number, pitch: number): number {
 }
 
 function labelOf(along: VaryingAxis, chunk: number): string {
-  return shortened(axisLabel(along.axis, positionAlong(along, chunk)), maxLabelLength);
+  return tickLabel(along.axis, positionAlong(along, chunk), maxLabelLength);
 }
 
 function paintHeadings(context: Context, layout: Layout, block: number) {
@@ -65,7 +63,11 @@ function paintHeadings(context: Context, layout: Layout, block: number) {
   const { x, y } = originOf(layout, block);
   const { first, count } = rowOf(layout, block, 0);
   context.textAlign = 'left';
-  context.fillText(further.map((along) => nameAlong(along, first)).join(' · '), x, y - 1.5 * labelHeight);
+  context.fillText(
+    further.map((along) => nameAlong(along, first, maxLabelLength)).join(' · '),
+    x,
+    y - 1.5 * labelHeight,
+  );
   // The columns of a lone axis that wraps have no one value.
   if (!down && rows > 1) return;
   const width = labelWidth(across);
@@ -97,19 +99,19 @@ function paintRow(context: Context, scene: Scene, colours: Map<ChunkState, strin
   const y = origin.y + row * pitch;
   const { first, count } = rowOf(layout, block, row);
   const gap = gapAt(pitch);
-  const chunkIn = (column: number) => first + column * across.stride;
+  const placeIn = (column: number) => first + column * across.stride;
+  const chunkIn = (column: number) => layout.spread?.chunkAt(placeIn(column)) ?? placeIn(column);
   const isAllChosen = selection.size === 0;
   const isChosen = (column: number) => isAllChosen || selection.has(chunkIn(column));
 
   for (let column = 0, end = 1; column < count; column = end++) {
-    const cell = cells[chunkIn(column) - 1] ?? 0;
+    const cell = cells[chunkIn(column) - 1];
+    if (cell === undefined) continue;
     const state = stateOfCell(cell);
     // Without gaps, equal neighbours are one rectangle, which keeps a huge run quick to draw.
     if (gap === 0 && !shading) {
       const chosen = isChosen(column);
-      const { stride } = across;
-      while (end < count && cells[first + end * stride - 1] === cell && (isAllChosen || isChosen(end) === chosen))
-        end++;
+      while (end < count && cells[chunkIn(end) - 1] === cell && (isAllChosen || isChosen(end) === chosen)) end++;
     }
     const x = origin.x + column * columnPitch;
     const width = (end - column) * columnPitch - gap;

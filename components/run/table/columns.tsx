@@ -1,12 +1,15 @@
 import type { ReactNode } from 'react';
 import type { Axis } from '@/server/model/run/axes';
+import { briefLabel, sampleOf } from '@/server/model/run/brief';
+import { firstMember } from '@/server/model/run/naming';
+import { isSparse } from '@/server/model/run/sparse';
 import { formatMetric } from '@/server/model/analysis/metrics';
 import { formatDuration, formatSize } from '@/server/model/units';
 import type { ChunkView } from '@/server/model/api/views';
 import { RunTime } from '../../chunk/RunTime';
 import { StateLabel } from '../../states/StateLabel';
 import { Figure, Unknown } from '../../ui/text';
-import { varyingAxes } from '@/server/model/run/coordinates';
+import { namingAxes, positionAlong, type VaryingAxis } from '@/server/model/run/coordinates';
 
 export interface Column {
   /** What the server sorts by. */
@@ -19,15 +22,38 @@ export interface Column {
 
 const latest = (chunk: ChunkView) => chunk.attempts.at(-1);
 
+const maxValueLength = 50;
+const characterWidth = 7;
+
+/** As wide as its values. Long ones, such as commands, show what tells them apart. */
+function axisColumn(along: VaryingAxis): Column {
+  const { axis } = along;
+  const member = firstMember(axis);
+  const longest = Math.min(maxValueLength, Math.max(...sampleOf(member).map(({ length }) => length)));
+  return {
+    key: `axis:${axis.name}`,
+    title: axis.name,
+    width: Math.max(84, characterWidth * longest + 16),
+    render: ({ at, index }) => (
+      <span title={at[axis.name]}>{briefLabel(member, positionAlong(along, index), maxValueLength)}</span>
+    ),
+  };
+}
+
+/** A grid with holes is stored as one axis. */
+const withMembers = (along: VaryingAxis): VaryingAxis[] =>
+  isSparse(along.axis) ? along.axis.members.map((axis) => ({ ...along, axis })) : [along];
+
 /** The columns after the chunk's number. Figures are those of the latest attempt. */
 export function columnsOf(axes: Axis[], further: string[], phases: string[], metrics: string[]): Column[] {
   return [
-    ...[...varyingAxes(axes).map(({ axis }) => axis.name), ...further].map(
+    ...namingAxes(axes).flatMap(withMembers).map(axisColumn),
+    ...further.map(
       (name): Column => ({
         key: `axis:${name}`,
         title: name,
-        width: further.includes(name) ? 120 : 84,
-        render: ({ at }) => at[name],
+        width: 120,
+        render: ({ at }) => <span title={at[name]}>{at[name]}</span>,
       }),
     ),
     {

@@ -2,6 +2,7 @@ import { ChevronRight } from 'lucide-react';
 import { useMemo } from 'react';
 import { formatRanges } from '@/server/model/ranges';
 import { causeOfCell, countCells, mostUrgent, stateOfCell, describeCounts } from '@/server/model/attempt/states';
+import { spreadOf } from '@/server/model/run/sparse';
 import { Actions } from '../../actions/Actions';
 import { StateBar } from '../../states/StateBar';
 import { StateIcon } from '../../states/StateIcon';
@@ -16,20 +17,30 @@ const rowButton = 'flex h-full min-w-0 flex-1 items-center gap-2 rounded-md pl-1
 interface BranchProps {
   scope: RunScope;
   node: TreeNode;
+  /** One for each place of the grid. */
+  cells: Uint8Array;
   name: string;
   isOpen: boolean;
   onToggle: () => void;
 }
 
 /** Under a filter, a branch counts and acts on only the chunks that it shows. */
-export function Branch({ scope: { run, grid, filter }, node: { first, size }, name, isOpen, onToggle }: BranchProps) {
+export function Branch({
+  scope: { run, grid, filter },
+  node: { first, size },
+  cells: all,
+  name,
+  isOpen,
+  onToggle,
+}: BranchProps) {
   const { counts, only } = useMemo(() => {
-    const cells = grid.cells.subarray(first - 1, first - 1 + size);
+    const cells = all.subarray(first - 1, first - 1 + size);
+    const spread = spreadOf(grid.axes);
     return {
       counts: countCells(cells.filter((cell) => passes(filter, cell))),
-      only: () => formatRanges(chunksPassing(filter, cells).map((chunk) => chunk + first - 1)),
+      only: () => formatRanges(chunksPassing(filter, cells).map((place) => spread.chunkAt(place + first - 1))),
     };
-  }, [grid.cells, filter, first, size]);
+  }, [all, grid.axes, filter, first, size]);
   const state = mostUrgent(counts);
   return (
     <>
