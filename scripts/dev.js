@@ -12,6 +12,7 @@ const devBuild = {
   entryPoints: { server: 'dev/main.ts' },
   outdir: '.dev',
   splitting: false,
+  packages: 'external',
   sourcemap: true,
 };
 
@@ -56,7 +57,7 @@ function removeOutdated(files) {
 }
 
 async function buildAll() {
-  const { metafile } = await build({ ...serverBuild, metafile: true });
+  const { metafile } = await build(serverBuild);
   removeOutdated(Object.keys(metafile.outputs));
   await build(devBuild);
 }

@@ -1,3 +1,7 @@
+import { readFileSync } from 'node:fs';
+
+const { dependencies, optionalDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+
 /** How esbuild makes dist/, for `npm run build` and `npm run dev`. */
 export const serverBuild = {
   entryPoints: {
@@ -7,6 +11,7 @@ export const serverBuild = {
     askpass: 'server/hosts/ssh/askpass-main.ts',
     wrapper: 'server/sources/native/wrapper.sh',
     'run-setup': 'server/sources/native/run-setup.sh',
+    'run-script': 'server/sources/native/run-script.sh',
     keep: 'server/sources/native/keep.sh',
   },
   outdir: 'dist',
@@ -15,7 +20,11 @@ export const serverBuild = {
   // Commands that only talk to the server then start without loading it.
   splitting: true,
   chunkNames: '[name]-[hash]',
-  packages: 'external',
+  // The packages that every start needs are bundled, and so are devDependencies: loading their many files would double its time.
+  external: Object.keys({ ...dependencies, ...optionalDependencies }),
+  // Some of those are CommonJS.
+  banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
+  metafile: true,
   platform: 'node',
   format: 'esm',
   target: 'node20',
