@@ -31,7 +31,7 @@ printf 'v\\n<b>%s</b>\\n' $CHUNK_X >t.csv; /usr/bin/python3 -c "import numpy; nu
 
   await button(page, 'Collect').click();
   open(await app.run(id), 'go');
-  await expect(page.getByRole('list', { name: 'Gaps' })).toHaveText(/Chunk 2 has failed/);
+  await expect(page.getByRole('list', { name: 'Gaps' })).toHaveText(/Chunk x=2 has failed/);
   await expectAccessible(page);
   await button(page, 'Run them again, then collect').click();
   await expect(page.getByText('Merged, with every chunk checked.')).toBeVisible();

@@ -56,7 +56,7 @@ test('the charts show the timings that a run is known to have', async ({ page, a
   );
   await expect.poll(async () => (await saved(page, 'Memory')).slice(1), { intervals: [2000] }).toEqual(peaks);
   expect(await saved(page, 'Time by node')).toHaveLength(2);
-  expect((await app.cli('profile', id)).stdout).toMatch(/speed +6 +4 .* 20\n[^]*STRAGGLER.*\n6 /);
+  expect((await app.cli('profile', id)).stdout).toMatch(/speed +6 +4 .* 20\n[^]*STRAGGLER.*\nranks=4 way=blob /);
   await expectAccessible(page);
   await bars.last().click();
   await expect(panel(page).getByRole('list', { name: 'Metrics' })).toHaveText('speed 16');
@@ -144,6 +144,6 @@ truncate -s 1G /dev/stdout; printf '\\n\\033[32m<img src=x>\\033[0m\\nError: no 
   await expect(button(page, '3 done')).toBeVisible();
   await expect.poll(lastTold).toBe('keys is done: 3 done');
   await page.keyboard.press('6');
-  await expect(page.getByRole('list', { name: 'Events' })).toContainText('Resumed 1 chunk (2)');
+  await expect(page.getByRole('list', { name: 'Events' })).toContainText('Resumed chunk n=2');
   await expectAccessible(page);
 });

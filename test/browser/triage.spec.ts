@@ -47,6 +47,7 @@ test('a new run shows its mistakes in place, and its plan before anything is sen
 }) => {
   await page.goto(await app.address());
   await button(page, 'New run').click();
+  await tab(page, 'Run file').click();
   const editor = page.getByRole('textbox', { name: 'Run file' });
   await expect(button(page, 'Start 12 chunks')).toBeEnabled();
   await editor.fill('name: typed\ncommand: "true"\nresources: {time: 90}');

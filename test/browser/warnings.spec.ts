@@ -23,8 +23,8 @@ test('a run file that cannot do what it says is warned of wherever it is given',
   await inJson('resume', id, '--update');
 
   const warning = page.getByRole('alert').filter({ hasText: advice });
-  await page.goto(await app.address('/runs/new'));
-  await page.getByLabel('Run file').fill(runFile('ls {sample}'));
+  await page.goto(await app.address('/runs/new?from=file'));
+  await page.getByRole('textbox', { name: 'Run file' }).fill(runFile('ls {sample}'));
   await expect(warning).toContainText('Line 4');
   await expect(button(page, 'Start 2 chunks')).toBeEnabled();
   await expectAccessible(page);

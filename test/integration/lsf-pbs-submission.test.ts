@@ -68,7 +68,7 @@ test("Torque's directives are read, and its ended jobs are listed, whatever the 
 test("a plain PBS job is task 1, though it was submitted from inside an array's task", async () => {
   const { site, scheduler, submit } = await loggedIn('pbs', 'export PBS_ARRAY_INDEX=7');
   const { task } = scheduler.scriptParts({ name: 'sweep', size: 1, throttle: null, resources: noResources }, '');
-  await submit({ resources: { extra: ['-V'] }, command: `echo ${task} >seen` });
+  await submit({ resources: { extra: ['-V'] }, command: `echo ${task} >"$PBS_O_WORKDIR/seen"` });
   await until(() => site.lines(site, 'seen').length > 0);
   expect(site.lines(site, 'seen')).toEqual(['1']);
 });

@@ -114,8 +114,8 @@ test('a single time in each chunk becomes the dimension that they are joined alo
 });
 
 test.each([
-  ['[2 * i, 2 * i + 1, 2 * i + 2]', 'repeats: chunks 1 and 2 both have 2'],
-  ['[[0, 1, 2], [6, 7, 8], [3, 4, 5]][i]', 'turns back: chunk 2 ends at 8, and chunk 3 begins at 3'],
+  ['[2 * i, 2 * i + 1, 2 * i + 2]', 'repeats: chunk t=1 and chunk t=2 both have 2'],
+  ['[[0, 1, 2], [6, 7, 8], [3, 4, 5]][i]', 'turns back: chunk t=2 ends at 8, and chunk t=3 begins at 3'],
   ['[9 - 3 * i, 8 - 3 * i, 7 - 3 * i]', null],
 ])('the coordinate %s', async (values, warning) => {
   const { warnings } = await merged(`xr.Dataset({'v': ('t', [i] * 3)}, {'t': ${values}}).to_netcdf(path)`, [
@@ -150,7 +150,7 @@ test.each([
     'other units',
     withV("{'units': ['K', 'K', 'degC'][i]}"),
     '3',
-    'has "degC" as v:units, where chunk 1 has "K" as v:units',
+    'has "degC" as v:units, where chunk x=1 has "K" as v:units',
   ],
   [
     'another calendar',
@@ -165,8 +165,13 @@ test.each([
     '"months since 2001-1-1" as v:units',
   ],
   ['other flags', withV("{'flag_meanings': ['a b', 'a b', 'b a'][i]}"), '3', '"b a" as v:flag_meanings'],
-  ['another grid', withV('{}', ", {'y': [0., 1. + i // 2]}"), '3', 'has other values of "y" than chunk 1'],
-  ['a further variable', withV('{}', ", {'h': 2} if i == 2 else {}"), '3', 'has the variable h(), which chunk 1 lacks'],
+  ['another grid', withV('{}', ", {'y': [0., 1. + i // 2]}"), '3', 'has other values of "y" than chunk x=1'],
+  [
+    'a further variable',
+    withV('{}', ", {'h': 2} if i == 2 else {}"),
+    '3',
+    'has the variable h(), which chunk x=1 lacks',
+  ],
   [
     'zstd',
     withV('{}').replace('(path', "(path, encoding={'v': {'compression': 'zstd'}}"),

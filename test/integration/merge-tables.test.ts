@@ -74,7 +74,7 @@ test.each([
     [',v,v\n,mean,max\ng,,\na,1.0,2\n', ',v,v\n,mean,max\ng,,\na,3,4\n'],
     '",mean,max", is stacked as data',
   ],
-  ['two encodings', ['name,v\nJosé,1\n', Buffer.from('name,v\nJosé,1\n', 'latin1')], 'that of chunk 2'],
+  ['two encodings', ['name,v\nJosé,1\n', Buffer.from('name,v\nJosé,1\n', 'latin1')], 'that of chunk n=2'],
 ])('CSV with %s is stacked with a warning', async (_, texts, warning) => {
   expect((await stack(texts)).warnings).toEqual([expect.stringContaining(warning)]);
 });
@@ -125,7 +125,9 @@ test('Parquet whose types clash stays as files, with the cause; a cut file is a 
   const files = parquetFiles(seconds('s'), seconds('ms'));
   expect(await mergeFiles(files, [counted('n', 2)])).toMatchObject({
     isFolder: true,
-    warnings: [expect.stringContaining('"t" as INT64 milliseconds, where chunk 1 has the column "t" as INT64 seconds')],
+    warnings: [
+      expect.stringContaining('"t" as INT64 milliseconds, where chunk n=1 has the column "t" as INT64 seconds'),
+    ],
   });
   truncateSync(files[1], 300);
   expect(await mergeFiles(files, [counted('n', 2)])).toMatchObject({
@@ -174,7 +176,7 @@ test('objects whose attributes describe one chunk are joined as abind joins them
 
 test.each([
   [['structure(1, units = "m")', 'structure(1, units = "km")'], 'with the units km'],
-  [['Sys.Date()', '1'], 'has numbers, where chunk 1 has numbers of the class Date'],
+  [['Sys.Date()', '1'], 'has numbers, where chunk n=1 has numbers of the class Date'],
   [['ordered("a", c("a", "b"))', 'ordered("a", c("b", "a"))'], 'with the levels b a'],
   [['c(a = 1, b = 2)', 'c(b = 2, a = 1)'], 'has the label "b"'],
 ])('%s do not fit together', async (values, why) => {
@@ -187,6 +189,6 @@ test.each([
 test('data frames that cannot be stacked stay as files, with the cause', async () => {
   expect(await mergedInR(['data.frame(a = 1)', 'data.frame(a = "x")'])).toMatchObject({
     isFolder: true,
-    warnings: [expect.stringContaining('has text in the column "a", where chunk 1 has numbers in the column "a"')],
+    warnings: [expect.stringContaining('has text in the column "a", where chunk n=1 has numbers in the column "a"')],
   });
 });

@@ -163,7 +163,7 @@ test('a cut chunk, one of another shape and one of another type are each named, 
   expect(gaps.map(({ chunks, remedy, why }) => `${chunks} ${remedy}: ${why}`).sort()).toEqual([
     '2 rerun: is cut short: it has 140 bytes, where its header calls for 176',
     '3 change: has 4 along dimension 1, where 3 would fit the others. Make the chunks alike there',
-    '4 change: has the type i4, where chunk 1 has the type f8. Save every chunk with one type, as astype() does',
+    '4 change: has the type i4, where chunk n=1 has the type f8. Save every chunk with one type, as astype() does',
   ]);
 });
 
@@ -180,6 +180,10 @@ test('tables are stacked after their axis columns, with every cell as it was', a
   const { path, gaps } = await mergeFiles(files, [axis], { partial: true });
   expect(readFileSync(path, 'utf8')).toBe(`site,id,note\nZürich,007,"a,""b""\nc"\n"'=1,2",1.50,"5"" nail"\nodd,,\n`);
   expect(gaps).toMatchObject([
-    { chunks: '4', remedy: 'change', why: expect.stringContaining('"other", where chunk 1 has the column "note"') },
+    {
+      chunks: '4',
+      remedy: 'change',
+      why: expect.stringContaining('"other", where chunk site=Zürich has the column "note"'),
+    },
   ]);
 });

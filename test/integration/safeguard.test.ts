@@ -31,7 +31,9 @@ test('after --remove, a redo says what it needs, and a partial result goes besid
 
   const refused = await app.cli('collect', id);
   expect([refused.code, states(await app.run(id))]).toEqual([1, ['done', 'done', 'done']]);
-  expect(refused.stdout).toMatch(/1,3: its output "t" was deleted after an earlier merge[^]*--redo --only 1,3/);
+  expect(refused.stdout).toMatch(
+    /\(n=1, n=3\): its output "t" was deleted after an earlier merge[^]*--redo --only 1,3/,
+  );
   const [partial] = (await app.json('collect', id, '--partial')).results;
   expect([read(path), read(partial.path), partial.lacks]).toEqual([
     'n,v\n1,1\n2,1\n3,1\n',
@@ -98,7 +100,7 @@ test('the keep file of a failed chunk is moved when it is marked done, and is no
   const app = dashboard();
   const { id } = await app.rested(await app.submit(keeping(app, 'echo big >big.dat; exit 1')));
   expect(await app.cli('remove', id, '--files')).toMatchObject(
-    refusal('"keep" files of chunks 1 have not reached their paths'),
+    refusal('"keep" files of chunk n=1 have not reached their paths'),
   );
   await app.json('done', id, '--only', 1);
   await app.json('collect', id, '--remove');

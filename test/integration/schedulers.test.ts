@@ -72,9 +72,10 @@ test('PBS: whole ids, a plain job for one chunk, and an array that is held only 
   await until(mine, (seen) => seen === 'running,held,held');
   await act('kill', id);
   await until(mine, (seen) => seen === 'killed,killed,killed');
-  expect((await app.api('/jobs/rows')).find(({ name }) => name === 'mine').forbidden.resume).toContain(
-    'Submit it as you did',
-  );
+  expect(await act('resume', id)).toMatchObject({
+    reached: 0,
+    byHand: expect.stringMatching(/ qsub .*-N mine -J 1-3 /),
+  });
 });
 
 test('a cluster in Zurich whose clock is 5 minutes slow, seen from Tokyo', async () => {

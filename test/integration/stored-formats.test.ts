@@ -1,6 +1,10 @@
 // What earlier versions stored must open in every later one. A fixture is never rewritten; a new format gets a new one.
 import { readFileSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { jobWith } from '../../server/model/cluster/job';
+import { Store } from '../../server/store/store';
+import { systemClock } from '../../server/system/clock';
+import { Database } from '../../server/system/sqlite';
 import { dashboard, states } from '../support/fixtures';
 import { runProgram } from '../support/programs';
 import { fixture } from '../support/readers';
@@ -46,8 +50,8 @@ test('a database of schema 3 opens whole', async () => {
   expect([history(run), states(run)]).toEqual(withHolds);
   expect((await app.api('/runs/stored/events')).map(({ type, actor, text }) => `${type}, ${actor}: ${text}`)).toEqual(
     expect.arrayContaining([
-      'action, you: Resumed 1 chunk (2).',
-      'action, you: Killed 1 chunk (5).',
+      'action, you: Resumed chunk n=2.',
+      'action, you: Killed chunk n=5.',
       expect.stringMatching(/^started, you: .*3 chunks/),
       expect.stringMatching(/^ended, chunkwatch: .*3 done/),
       expect.stringMatching(/^collected, you: .*t\.csv/),
@@ -83,4 +87,71 @@ test('a run folder with `header`, `as` and `keep` is adopted with them', async (
   const { results } = await app.json('collect', (await app.json('adopt', 'folder')).id);
   expect(readFileSync(results[0].path, 'utf8')).toBe('n,V1\n1,1\n2,4\n3,9\n');
   expect(readFileSync(`${results[1].path}/note_3.txt`, 'utf8')).toBe('9\n');
+});
+
+test('the jobs of schema 4 keep their logs, and what is kept of a job goes when the job does', async () => {
+  const app = withStored('schema-4');
+  const file = `${app.home}/chunkwatch.db`;
+  app.write('out.2', 'second task\n');
+  // As that version stored a task that was submitted by hand.
+  const stored = new Database(file);
+  for (const [id, endedAt] of [
+    ['70', Date.now()],
+    ['71', 1000],
+  ]) {
+    const ending = { verdict: 'exited', exitCode: 0, detail: 'It exited.' };
+    const job = JSON.stringify({
+      ...jobWith({ id, task: 2, name: 'fit', state: 'ended', endedAt, ending }),
+      absences: 0,
+    });
+    stored.run("insert into jobs values ('local', ?, 'fit', 2, 'done', 1, ?, ?)", id, endedAt, job);
+    stored.run("insert into job_logs values ('local', ?, 'fit', ?)", id, JSON.stringify([`${app.folder}/out.{task}`]));
+  }
+  const { origins } = new Store(stored, systemClock).jobsOf('local');
+  for (const id of ['70', '71']) origins.save({ id, name: 'fit' }, { script: `echo ${id}` });
+  stored.close();
+
+  await app.json('status');
+  const { logs } = await app.api('/jobs/detail?cluster=local&id=70[2]&name=fit');
+  expect(logs).toMatchObject([{ path: `${app.folder}/out.2`, text: 'second task\n' }]);
+  await app.json('stop');
+  const left = new Database(file);
+  const kept = ['id from job_logs', 'id from job_origins', 'text from scripts'].map((what) =>
+    left.all(`select ${what}`),
+  );
+  left.close();
+  expect(kept).toEqual([[{ id: '70' }], [{ id: '70' }], [{ text: 'echo 70' }]]);
+});
+
+const ofScript = [
+  ['0', 'done'],
+  ['10', 'failed'],
+  ['20', 'done'],
+];
+const tasks = ({ chunks }) => chunks.map(({ at, state }) => [at.task, state]);
+
+test('a database of schema 5 opens whole, with what running a job again needs', async () => {
+  const app = withStored('schema-5');
+  const database = new Database(`${app.home}/chunkwatch.db`);
+  const { origins, reruns } = new Store(database, systemClock).jobsOf('north');
+  expect(origins.get({ id: '136', name: 'reg_east_1999' })).toMatchObject({
+    folder: '/home/hpcuser/sim',
+    script: expect.stringContaining('echo fitting $1 $2'),
+  });
+  expect(reruns.of({ id: '157', name: 'fit' })).toMatchObject({
+    follows: '114',
+    basis: { submission: { args: ['1994'], options: expect.arrayContaining(['--mem=80M']) } },
+  });
+  database.close();
+  expect(tasks(await app.json('status', 'stored', '--chunks'))).toEqual(ofScript);
+  const { chunks } = await app.json('status', 'fit', '--chunks');
+  expect(chunks.map(({ attempts }) => attempts.length)).toEqual([1, 1, 2, 1, 2, 1]);
+});
+
+test("the folder of a batch script's run is adopted whole", async () => {
+  const app = withStored('schema-5');
+  rmSync(`${app.home}/chunkwatch.db`);
+  const { id } = await app.json('adopt', 'folder');
+  expect(tasks(await app.rested(id))).toEqual(ofScript);
+  expect((await app.cli('logs', id, 'task=20')).stdout).toBe('task 20 of 1994\n');
 });

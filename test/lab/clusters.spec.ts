@@ -11,7 +11,7 @@ const byHand = {
 };
 
 for (const scheduler of ['slurm', 'sge']) {
-  test(`jobs that were submitted by hand to ${scheduler} are held, resumed and killed by a click`, async ({
+  test(`jobs that were submitted by hand to ${scheduler} are held, released and killed by a click`, async ({
     page,
     closing,
   }) => {
@@ -28,14 +28,14 @@ for (const scheduler of ['slurm', 'sge']) {
     await expect(row(array)).toContainText('1 running, 2 queued');
     await button(row(array), 'Hold').click();
     await expect(row(array)).toContainText('1 running, 2 held');
-    await button(row(array), 'Resume').click();
+    await button(row(array), 'Release').click();
     await expect(row(array)).toContainText('1 running, 2 queued');
     await row(one).getByRole('button', { name: one }).click();
     await expect(page.getByRole('log')).toHaveText('<b>hello</b>');
     await expectAccessible(page);
     await page.keyboard.press('Escape');
 
-    await page.getByLabel('Select every job shown').check();
+    await page.getByLabel('Select every job that matches').check();
     await button(page.getByRole('group', { name: 'Selection actions' }), 'Kill').click();
     await button(page, 'Kill 4 jobs').click();
     await expect(button(page, '4 killed')).toBeVisible();
@@ -77,7 +77,7 @@ test('20 runs and 5 tabs share one listing per poll', async ({ context, closing 
   const app = closing(new Dashboard({ lab: site.cluster({ poll: '2s' }) }));
   const file = app.write(
     'run.yaml',
-    JSON.stringify({ name: 'many', cluster: 'lab', command: waitFor('go').replace('0.1', '5') }),
+    JSON.stringify({ name: 'many', cluster: 'lab', command: waitFor('go').replace('0.25', '5') }),
   );
   const ids = [(await app.json('submit', file)).id];
   while (ids.length < 20) ids.push((await app.api('/runs', { file })).id);
@@ -88,7 +88,7 @@ test('20 runs and 5 tabs share one listing per poll', async ({ context, closing 
     (runs) => runs.every(({ counts }) => counts.waiting === 0),
   );
 
-  const listings = () => site.calls('squeue').filter((call) => call.includes('-t all -o')).length;
+  const listings = () => site.calls('squeue').filter((call) => call.includes('-t all -O')).length;
   const [began, before] = [Date.now(), listings()];
   await app.polls(5, 'lab');
   const made = listings() - before;

@@ -7,7 +7,7 @@ import { until } from '../support/until';
 
 const tagOf = (site) => `t${site.folder.slice(-6)}`;
 
-test('Grid Engine: an array keeps its causes and logs, an old job of its id is ignored, and the list to copy is given', async () => {
+test('Grid Engine: an array keeps its causes and logs, an old job of its id is ignored, and a command to paste is given', async () => {
   const { app, site } = labDashboard('sge');
   const tag = tagOf(site);
   const submit = (tasks) =>
@@ -28,7 +28,10 @@ test('Grid Engine: an array keeps its causes and logs, an old job of its id is i
     'failed:time',
   ]);
   expect((await app.cli('logs', id, 2)).stdout).toBe('task 2\n');
-  expect(await app.cli('resume', id)).toMatchObject({ code: 1, stdout: expect.stringContaining(`\n${tag}: 2-3`) });
+  expect(await app.cli('resume', id)).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining(`-N ${tag} -t 2-3 job.sh\n`),
+  });
 
   onLab(`touch ${site.folder}/mended`);
   submit('2-3');

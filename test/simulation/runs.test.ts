@@ -177,7 +177,7 @@ test('a database that is restored takes in what the folder has, before a resume'
   expect(await world.answer(act(world, id, 'resume'))).toMatchObject({ reached: 1, skipped: 1 });
   expect((await world.rested(id)).state).toBe('done');
   expect(world.starts(id).sort()).toEqual(['1.1', '1.2', '2.1', '2.2']);
-  expect(events(world, id)).toContainEqual(expect.stringContaining('later tries of 1 chunk (1)'));
+  expect(events(world, id)).toContainEqual(expect.stringContaining('later tries of chunk n=1 '));
 });
 
 test('a restored database learns that a chunk was marked done, although its array never reached the scheduler', async () => {

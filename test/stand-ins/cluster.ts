@@ -1,7 +1,8 @@
 // The part that the stand-ins for LSF and PBS share: a queue whose jobs really run, under their limits.
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { noResources } from '../../server/model/run/run';
+import { quote } from '../../server/model/text';
 import { local } from '../../server/schedulers/local';
 
 export class Refusal extends Error {
@@ -15,57 +16,120 @@ export class Refusal extends Error {
 
 export async function openCluster(folder) {
   const runner = await local.open(null, { slots: 16 }, { localQueue: join(folder, 'queue') });
-  const notes = (name) => JSON.parse(readFileSync(join(folder, name, 'job.json'), 'utf8'));
+  const read = new Map();
+  function notes(name) {
+    if (!read.has(name)) read.set(name, JSON.parse(readFileSync(join(folder, name, 'job.json'), 'utf8')));
+    return read.get(name);
+  }
+
+  /** `task` is the runner's number, from 1, and `index` the one that the user asked for. */
+  async function jobs() {
+    const all = [...(await runner.list()), ...(await runner.finished({ endedAfter: 0 }))];
+    const latest = [...new Map(all.map((job) => [`${job.id} ${job.task}`, job])).values()];
+    const live = new Set(latest.filter(({ ending }) => !ending).map(({ id }) => id));
+    return latest
+      .sort((a, b) => a.id - b.id || a.task - b.task)
+      .map((job) => {
+        const about = notes(job.name);
+        const waits = about.awaited.some((id) => live.has(id));
+        return { ...job, ...about, waits, isArray: about.indexes !== null, index: about.indexes?.[job.task - 1] };
+      });
+  }
+
   return {
     runner,
+    jobs,
 
-    /** `variables` and `output` are bash, in which $id and $task are set. `about` comes back with each listing. */
+    /** Nothing runs between two commands, so each one lets go of the jobs that have waited long enough. */
+    async catchUp() {
+      for (const job of await jobs()) {
+        const isFree = job.awaited.length > 0 && !job.waits && job.state === 'queued';
+        if (isFree) await runner.setThrottle(job.id, job.throttle);
+      }
+    },
+
+    /**
+     * `variables`, `start`, `output` and `errors` are bash, in which $id and $index are set. `about` comes back with each
+     * listing. A job waits until those in `awaited` have ended, in whatever way.
+     */
     async submit({
       script,
-      size = 1,
+      args = [],
+      indexes = null,
       throttle = null,
+      isHeld = false,
+      awaited = [],
       memoryBytes = null,
       timeSeconds = null,
+      environment,
       variables,
+      start,
       output,
+      errors,
       about,
     }) {
       const name = `job${process.pid}-${Date.now()}`;
       const spool = join(folder, name);
       mkdirSync(spool);
-      writeFileSync(join(spool, 'script'), script);
-      writeFileSync(join(spool, 'job.json'), JSON.stringify({ ...about, cwd: process.cwd() }));
-      writeFileSync(join(spool, 'cwd'), process.cwd());
+      writeFileSync(join(spool, 'script'), script, { mode: 0o755 });
+      const cwd = process.cwd();
       writeFileSync(
-        join(spool, 'job.sh'),
-        `id=$LOCAL_JOB_ID task=$LOCAL_TASK_ID spool=$PWD; cd "$(cat cwd)"; export ${variables}; exec bash "$spool/script" >>${output} 2>&1`,
+        join(spool, 'job.json'),
+        JSON.stringify({ ...about, cwd, indexes, throttle, awaited, timeSeconds }),
       );
+      const passedOn = Object.entries(environment).filter(([key]) => /^[A-Za-z_]\w*$/.test(key));
+      const lines = [
+        `indexes=(0 ${(indexes ?? [0]).join(' ')})`,
+        'id=$LOCAL_JOB_ID index=${indexes[LOCAL_TASK_ID]} spool=$PWD',
+        ...passedOn.map(([key, value]) => `export ${key}=${quote(value)}`),
+        `export ${variables}`,
+        `cd ${start} || exit`,
+        `exec ${script.startsWith('#!') ? '' : 'bash'} "$spool/script" ${args.map(quote).join(' ')} ${output} 2${errors}`,
+      ];
+      writeFileSync(join(spool, 'job.sh'), lines.join('\n'));
       const resources = { ...noResources, memoryBytes, timeSeconds };
-      return (await runner.submit(spool, { name, size, throttle, resources })).jobId;
-    },
-
-    async jobs() {
-      const jobs = new Map(
-        [...(await runner.list()), ...(await runner.finished({ endedAfter: 0 }))].map((job) => [
-          `${job.id} ${job.task}`,
-          job,
-        ]),
-      );
-      return [...jobs.values()]
-        .sort((a, b) => a.id - b.id || a.task - b.task)
-        .map((job) => ({ ...job, ...notes(job.name) }));
+      const size = indexes?.length ?? 1;
+      const mustWait = isHeld || awaited.length > 0;
+      const { jobId } = await runner.submit(spool, { name, size, throttle: mustWait ? 0 : throttle, resources });
+      if (isHeld) await runner.control('hold', [{ id: jobId, task: null }]);
+      if (isHeld && awaited.length === 0) await runner.setThrottle(jobId, throttle);
+      return jobId;
     },
   };
 }
 
-/** The options in a script's directives and then on the command line, as [flag, value] pairs. */
-export function optionsOf(script, prefix, args) {
-  const lines = script.split('\n').filter((line) => line.startsWith(`${prefix} `));
-  const words = lines
-    .flatMap((line) => line.slice(prefix.length).match(/"[^"]*"|\S+/g))
-    .map((word) => word.replaceAll('"', ''));
-  return [...words, ...args].flatMap((word, i, all) => (word.startsWith('-') ? [[word, all[i + 1]]] : []));
+/** The options at the head of `words`, as [flag, value] pairs, and the words after them. `switches` take no value. */
+export function splitOptions(words, switches) {
+  const pairs = [];
+  let at = 0;
+  while (/^-./.test(words[at] ?? '') && words[at] !== '--') {
+    const flag = words[at++];
+    pairs.push([flag, switches.includes(flag) ? true : words[at++]]);
+  }
+  return { pairs, rest: words.slice(at) };
 }
+
+/** The options in a script's directives. */
+export function directivesOf(script, prefix, switches) {
+  return script
+    .split('\n')
+    .filter((line) => line.startsWith(`${prefix} `))
+    .flatMap((line) => {
+      const words = line.slice(prefix.length).match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? [];
+      const bare = words.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'));
+      return splitOptions(bare, switches).pairs;
+    });
+}
+
+/** `2,5-9:2` */
+export function indexesIn(list) {
+  return list.split(',').flatMap((part) => {
+    const [from, to = from, step = 1] = part.split(/[-:]/).map(Number);
+    return Array.from({ length: Math.floor((to - from) / step) + 1 }, (_, i) => from + i * step);
+  });
+}
+
+export const isFolder = (path) => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
 
 /** `Fri Dec 25 10:31:38 2026`, in the zone that TZ names. */
 export function longTime(time) {

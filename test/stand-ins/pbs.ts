@@ -1,39 +1,103 @@
 // A stand-in for the commands of OpenPBS, in the formats of test/fixtures/captures/pbs, and of Torque, from its manual.
-import { readFileSync } from 'node:fs';
-import { longTime, optionsOf, Refusal } from './cluster';
+import { existsSync, readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, resolve } from 'node:path';
+import { quote } from '../../server/model/text';
+import { directivesOf, indexesIn, isFolder, longTime, Refusal, splitOptions } from './cluster';
 
 // As long as some sites' are, which tables cut.
 const server = 'pbs01.a-long-name.cluster.example.org';
 const liveStates = { queued: 'Q', held: 'H', running: 'R', suspended: 'S' };
 
+const switches = ['-f', '-h', '-V', '-z'];
+
+/** What `-V` and `-v` pass on. */
+function environmentOf(pairs) {
+  const named = pairs.flatMap(([flag, value]) => (flag === '-v' ? value.split(',') : []));
+  const given = named
+    .map((one) => /^(\w+)(?:=(.*))?$/s.exec(one))
+    .map(([, key, value]) => [key, value ?? process.env[key] ?? '']);
+  return { ...(pairs.some(([flag]) => flag === '-V') && process.env), ...Object.fromEntries(given) };
+}
+
 export function pbsCommands(cluster, flavour) {
   const isTorque = flavour === 'torque';
-  const labelOf = (job, task = job.task) => `${job.id}${job.isArray ? `[${task}]` : ''}.${server}`;
+  const labelOf = (job, task = job.index) => `${job.id}${job.isArray ? `[${task}]` : ''}.${server}`;
   const statuses = isTorque ? { memory: -10, time: -11 } : { memory: -27, time: -29 };
 
-  function block(job, isLive) {
+  /** As the server has it: a default name is filled in, and only Torque adds one to a folder. */
+  function listedPath(job, letter, index) {
+    const typed = job.options[`-${letter}`]?.replace(/^[^/:]*:/, '');
+    const path = resolve(job.cwd, typed ?? '.');
+    const named = `${path}/${job.jobName}.${letter}${job.id}`;
+    if (isTorque) return `pbs01:${isFolder(path) ? named : path}${job.isArray ? `-${index}` : ''}`;
+    const pattern = typed ? path + (isFolder(path) ? '/' : '') : named + (job.isArray ? '.^array_index^' : '');
+    return `pbs01:${index === '' ? pattern : pattern.replaceAll('^array_index^', index)}`;
+  }
+
+  function variableList({ cwd, environment }) {
+    const all = { PBS_O_HOME: homedir(), PBS_O_WORKDIR: cwd, ...environment };
+    const escaped = (value) => (isTorque ? value : value.replace(/[,\\]/g, '\\$&').replaceAll('\n', '\\n'));
+    const settings = Object.entries(all).map(([key, value]) => `${key}=${escaped(value)}`);
+    return `${settings.join()},\n\tX=a\\qb,D=l1\nl2,PBS_O_QUEUE=workq`;
+  }
+
+  /** With '' for `index`, the array's own entry. */
+  function block(job, isLive, index = job.index) {
+    const isWaiting = job.waits && job.state === 'queued';
+    const hasArguments = isTorque || !job.isArray || index === '';
     const { ending, startedAt, endedAt } = job;
     const status = ending && startedAt && (ending.exitCode ?? { ...statuses, signal: 267 }[ending.verdict] ?? 271);
     // With moab_array_compatible, Torque keeps to `%n` by a hold that has no letter.
-    const awaitsSlot = isTorque && job.state === 'queued' && job.task > (job.slotLimit ?? Infinity);
+    const awaitsSlot = isTorque && job.state === 'queued' && job.task > (job.throttle ?? Infinity);
     const fields = {
-      Job_Name: isTorque && job.isArray ? `${job.jobName}-${job.task}` : job.jobName,
+      Job_Name: isTorque && job.isArray ? `${job.jobName}-${job.index}` : job.jobName,
       'resources_used.mem': startedAt && `${Math.ceil((job.peakBytes ?? 0) / 1024)}kb`,
-      job_state: awaitsSlot ? 'H' : (liveStates[job.state] ?? (isTorque ? 'C' : isLive ? 'X' : 'F')),
-      Hold_Types: job.state === 'held' ? 'u' : awaitsSlot ? '' : 'n',
+      job_state: awaitsSlot || isWaiting ? 'H' : (liveStates[job.state] ?? (isTorque ? 'C' : isLive ? 'X' : 'F')),
+      Hold_Types: job.state === 'held' ? 'u' : isWaiting ? 's' : awaitsSlot ? '' : 'n',
+      depend: isWaiting ? job.attributes.depend : null,
       queue: 'workq',
       ctime: longTime(job.submittedAt),
       exec_host: startedAt && 'node01/0',
-      Join_Path: 'oe',
-      Output_Path: `pbs01:${job.cwd}/${job.output}`,
+      Join_Path: job.options['-j'] ?? 'n',
+      Output_Path: listedPath(job, 'o', index),
+      Error_Path: listedPath(job, 'e', index),
+      [isTorque ? 'submit_args' : 'Submit_arguments']: (hasArguments && job.typed.join(' ')) || null,
+      job_arguments: job.options['-F'] ?? null,
       'Resource_List.mem': job.memoryBytes && `${job.memoryBytes / 2 ** 20}mb`,
       [isTorque ? 'start_time' : 'stime']: startedAt && longTime(startedAt),
       [isTorque ? 'comp_time' : 'obittime']: endedAt && longTime(endedAt),
-      Variable_List: 'PBS_O_SHELL=/bin/bash,\n\tX=a\\qb,D=l1\nl2,PBS_O_QUEUE=workq',
+      Variable_List: variableList(job),
       [isTorque ? 'exit_status' : 'Exit_status']: status,
     };
     const lines = Object.entries(fields).flatMap(([key, value]) => (value === null ? [] : `    ${key} = ${value}\n`));
-    return `Job Id: ${labelOf(job)}\n${lines.join('')}`;
+    return `Job Id: ${labelOf(job, index)}\n${lines.join('')}`;
+  }
+
+  const arrayEntry = (first, isLive) =>
+    block(first, isLive, '').replace(/job_state = \w/, `job_state = ${isLive ? 'B' : 'F'}`);
+
+  /** PBS takes one range, which must end above its start. Torque takes a list, without steps. */
+  function arrayIn(typed) {
+    if (typed === undefined) return { indexes: null, throttle: null };
+    const [, list, throttle] =
+      (isTorque ? /^([\d,-]+)(?:%(\d+))?$/ : /^(\d+-\d+(?::\d+)?)(?:%(\d+))?$/).exec(typed) ?? [];
+    const [from, to] = list?.split(/[-:]/).map(Number) ?? [];
+    if (!list || (!isTorque && to <= from))
+      throw new Refusal(2, `qsub: illegal ${isTorque ? '-t' : '-J'} value\nusage: qsub [-a date_time]`);
+    return { indexes: indexesIn(list), throttle: Number(throttle) || null };
+  }
+
+  function redirection({ jobName, options }, letter, indexes) {
+    const typed = options[`-${letter}`]?.replace(/^[^/:]*:/, '');
+    const path = resolve(typed ?? '.');
+    const index = indexes ? `${isTorque ? '-' : '.'}$index` : '';
+    if (path === '/dev/null') return '>/dev/null';
+    if (!typed || (isTorque && isFolder(path))) return `>${quote(`${path}/${jobName}.${letter}`)}$id${index}`;
+    if (isFolder(path)) return `>${quote(path)}/"$PBS_JOBID".${letter === 'o' ? 'OU' : 'ER'}`;
+    const open = isTorque ? { $PBS_JOBID: '"$PBS_JOBID"' } : { '^array_index^': '"$index"' };
+    const word = path.split(/(\$PBS_JOBID|\^array_index\^)/).map((part) => open[part] ?? quote(part));
+    return `>${word.join('')}${isTorque ? index : ''}`;
   }
 
   async function chosen(words) {
@@ -60,7 +124,12 @@ export function pbsCommands(cluster, flavour) {
       // No job here moves to another server.
       if (args.includes('M')) return '';
       const jobs = await cluster.jobs();
-      const wanted = jobs.filter(({ id }) => isTorque || liveIds(jobs).has(id) !== args.includes('-H'));
+      const live = liveIds(jobs);
+      const [, ...time] = /-tm\.ge\.(\d{4})(\d\d)(\d\d)(\d\d)(\d\d)/.exec(args.join(' ')) ?? [];
+      const since = time.length > 0 ? new Date(time[0], time[1] - 1, time[2], time[3], time[4]) : 0;
+      const wanted = jobs.filter(({ id, endedAt }) =>
+        args.includes('-H') ? !live.has(id) && endedAt >= since : isTorque || live.has(id),
+      );
       return [...new Set(wanted.map((job) => labelOf(job, '')))].join('\n');
     },
 
@@ -78,29 +147,55 @@ export function pbsCommands(cluster, flavour) {
           `qstat: ${args.at(-1)} Job has finished, use -x or -H to obtain historical job information`,
         );
       const hidesEnded = isTorque && process.env.PBS_QSTAT_NO_COMPLETE;
-      return shown.flatMap((job) => (hidesEnded && job.ending ? [] : block(job, live.has(job.id)))).join('\n');
+      const entries = (job, i) => [
+        ...(!isTorque && job.isArray && job.id !== shown[i - 1]?.id ? [arrayEntry(job, live.has(job.id))] : []),
+        block(job, live.has(job.id)),
+      ];
+      return shown.flatMap((job, i) => (hidesEnded && job.ending ? [] : entries(job, i))).join('\n');
     },
 
     async qsub(args) {
-      const script = readFileSync(args.at(-1), 'utf8');
-      const pairs = optionsOf(script, process.env.PBS_DPREFIX ?? '#PBS', args.slice(0, -1));
+      const { pairs: typed, rest } = splitOptions(args, switches);
+      const [path, ...command] = rest;
+      const isCommand = path === '--';
+      if (!isCommand && command.length > 0) throw new Refusal(2, 'usage: qsub [-a date_time]');
+      if (path && !isCommand && !existsSync(path))
+        throw new Refusal(1, 'qsub: script file:: No such file or directory');
+      const script = isCommand ? command.map(quote).join(' ') : readFileSync(path ?? 0, 'utf8');
+      const pairs = [...directivesOf(script, process.env.PBS_DPREFIX ?? '#PBS', switches), ...typed];
       const options = Object.fromEntries(pairs);
-      const limits = pairs.flatMap(([flag, value]) => (flag === '-l' ? value : [])).join();
-      const [, size, throttle] = /^1-(\d+)(?:%(\d+))?$/.exec(options[isTorque ? '-t' : '-J']) ?? [];
-      if (size === '1' && !isTorque) throw new Refusal(2, 'qsub: illegal -J value\nusage: qsub [-a date_time]');
+      const listed = (wanted) => pairs.flatMap(([flag, value]) => (flag === wanted ? value.split(/,(?=\w+=)/) : []));
+      const limits = listed('-l').toReversed().join();
+      const attributes = Object.fromEntries(listed('-W').map((one) => one.split('=')));
+      const { indexes, throttle } = arrayIn(options[isTorque ? '-t' : '-J']);
       if (!/^workq(?:@|$)/.test(options['-q'] ?? 'workq')) throw new Refusal(170, 'qsub: Unknown queue');
       const clock = /walltime=(\d+):(\d+):(\d+)/.exec(limits)?.slice(1);
-      const output = options['-o'] ?? 'out';
-      const index = size ? `${isTorque ? 'PBS_ARRAYID' : 'PBS_ARRAY_INDEX'}=$task` : '';
-      const about = { jobName: options['-N'], output, isArray: size !== undefined, slotLimit: throttle };
+      const [, memory, unit] = /\bmem=(\d+)([mg])b?/i.exec(limits) ?? [];
+      const jobName = options['-N'] ?? (path && !isCommand ? basename(path) : 'STDIN');
+      const about = { jobName, options, typed: args, limits, attributes, environment: environmentOf(pairs) };
+      const join = options['-j'];
       const id = await cluster.submit({
-        ...{ script, about, size: Number(size ?? 1), throttle: Number(throttle) || null },
-        memoryBytes: /mem=(\d+)mb/.exec(limits)?.[1] * 2 ** 20 || null,
+        script,
+        args: options['-F']?.match(/'[^']*'|\S+/g).map((word) => word.replace(/^'(.*)'$/, '$1')),
+        about,
+        indexes,
+        throttle: throttle ?? (Number(attributes.max_run_subjobs) || null),
+        isHeld: options['-h'],
+        awaited: attributes.depend?.match(/(?<=:)\d+/g) ?? [],
+        memoryBytes: memory * 2 ** (/g/i.test(unit) ? 30 : 20) || null,
         timeSeconds: clock?.reduce((seconds, part) => seconds * 60 + Number(part), 0) ?? null,
-        variables: `PBS_JOBID="$id${size ? '[$task]' : ''}.${server}" ${index}`,
-        output: isTorque && size ? `${output}-$task` : output.replace('^array_index^', '${task}'),
+        environment: about.environment,
+        variables: [
+          `PBS_JOBID="$id${indexes ? '[$index]' : ''}.${server}"`,
+          `PBS_JOBNAME=${quote(jobName)}${isTorque && indexes ? '-$index' : ''}`,
+          `PBS_O_WORKDIR=${quote(process.cwd())}`,
+          ...(indexes ? [`${isTorque ? 'PBS_ARRAYID' : 'PBS_ARRAY_INDEX'}=$index`] : []),
+        ].join(' '),
+        start: options['-d'] ? quote(options['-d']) : '"$HOME"',
+        output: redirection(about, join === 'eo' ? 'e' : 'o', indexes),
+        errors: join === 'oe' || join === 'eo' ? '>&1' : redirection(about, 'e', indexes),
       });
-      return labelOf({ id, ...about }, '');
+      return labelOf({ id, isArray: indexes !== null }, '');
     },
   };
 }

@@ -37,6 +37,7 @@ export function standInJobs(listed) {
     listedAt: Infinity,
     find: ({ id, task }) => all.find((job) => job.id === id && job.task === task),
     matching: () => all,
+    wordsOf: async (job) => job.words ?? {},
     knownLogs: (job) => (job.isUninspected ? null : (job.logs ?? [])),
   };
 }

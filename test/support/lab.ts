@@ -25,7 +25,7 @@ export function onLab(script) {
 export const linesOf = (path) => (existsSync(path) ? readFileSync(path, 'utf8').split('\n').filter(Boolean) : []);
 
 const interposer = readFileSync(join(import.meta.dirname, '../lab/stand-ins/interpose.sh'), 'utf8');
-const commands = 'squeue sacct sbatch scancel scontrol qstat qacct qsub qdel qalter';
+const commands = 'squeue sacct sbatch scancel scontrol qstat qacct qsub qdel qalter qconf';
 
 const liveJobs = {
   slurm: `squeue --me -h -r -o '%F[%K] %j'`,

@@ -1,10 +1,13 @@
-import { existsSync, mkdirSync, mkdtempSync, renameSync, writeFileSync } from 'node:fs';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { jobLabel } from '../../server/model/cluster/job';
 import { allTasks, heartbeatFile, openQueue } from '../../server/schedulers/local/queue';
+import { askLister } from '../stand-ins/lister';
 import { linesOf } from './lab';
 import { runProgram } from './programs';
 import { until } from './until';
@@ -16,10 +19,13 @@ let isBuilt = false;
 const lsf = ['lsid', 'bparams', 'bhosts', 'lshosts', 'bjobs', 'bhist', 'bsub', 'bkill', 'bstop', 'bresume', 'bmod'];
 const pbs = ['qstat', 'qselect', 'qsub', 'qdel', 'qhold', 'qrls', 'qalter', 'pbsnodes'];
 
+const listings = ['bjobs', 'bhist', 'qstat', 'qselect'];
+
 /** As the lab's `Site`, for a scheduler of test/stand-ins on this machine: lsf-10, lsf-9, volclava, pbs or torque. */
 export class StandInSite {
   folder = mkdtempSync(join(tmpdir(), 'chunkwatch-stand-in-'));
   scheduler;
+  lister;
 
   constructor(flavour) {
     if (!isBuilt) {
@@ -39,10 +45,14 @@ export class StandInSite {
     mkdirSync(join(this.folder, 'bin'));
     writeFileSync(join(this.folder, 'lsf.conf'), 'LSF_UNIT_FOR_LIMITS=MB\n');
     for (const name of this.scheduler === 'lsf' ? lsf : pbs) {
+      const asking = listings.includes(name) ? askLister(this.folder, name) : '';
       // Reading extra certificates would triple the time of each call.
-      const script = `#!/bin/bash\necho "${name} $*" >>'${this.folder}/calls'\nunset NODE_EXTRA_CA_CERTS\nexec '${process.execPath}' '${program}' '${this.folder}' ${flavour} ${name} "$@"\n`;
+      const script = `#!/bin/bash\necho "${name} $*" >>'${this.folder}/calls'\n${asking}\nunset NODE_EXTRA_CA_CERTS\nexec '${process.execPath}' '${program}' '${this.folder}' ${flavour} ${name} "$@"\n`;
       writeFileSync(join(this.folder, 'bin', name), script, { mode: 0o755 });
     }
+    this.lister = spawn(process.execPath, [program, this.folder, flavour, 'lister'], {
+      stdio: ['pipe', 'ignore', 'inherit'],
+    });
   }
 
   get setup() {
@@ -76,7 +86,10 @@ export class StandInSite {
     const rows = queue.all(`${allTasks} where state != 'ended'`);
     queue.close();
     const suffix = this.scheduler === 'lsf' ? '' : '[].pbs01.a-long-name.cluster.example.org';
-    return rows.map(({ id, task }) => jobLabel({ id: `${id}${suffix}`, task }));
+    return rows.map(({ id, task, folder }) => {
+      const { indexes } = JSON.parse(readFileSync(join(folder, 'job.json'), 'utf8'));
+      return jobLabel({ id: `${id}${suffix}`, task: indexes?.[task - 1] ?? task });
+    });
   }
 
   open(run, name) {
@@ -88,6 +101,7 @@ export class StandInSite {
   }
 
   async close() {
+    if (this.lister.kill()) await once(this.lister, 'exit');
     await until(() => !existsSync(heartbeatFile(join(this.folder, 'queue'))), undefined, 20_000).catch(() => {});
     // A command that the stopped server began may still be writing.
     await until(() =>

@@ -12,6 +12,7 @@ import { runProgram } from '../support/programs';
 
 const answer = (name) => capture('lsf', name);
 const { time: now } = answer('bhosts');
+const site = { home: '/home/me', counting: countingOf('LSF_UNIT_FOR_LIMITS=MB', {}, false), isDescendant: true };
 const says = (stdout, stderr = '', code = 0) => ({ stdout, stderr, code, time: now });
 const json = (...RECORDS) => says(`LSF is processing your request. Please wait ...\n${JSON.stringify({ RECORDS })}`);
 
@@ -129,7 +130,7 @@ test.each(
     'bhist-l-requeued': undefined,
   }),
 )('%s', (name, verdict) => {
-  const [job] = parseHistory(answer(name).stdout, now, { namesCauses: false });
+  const [job] = parseHistory(answer(name).stdout, now, site);
   expect([job.ending?.verdict, job.node, job.startedAt > job.submittedAt]).toEqual([verdict, 'node01', true]);
 });
 
@@ -143,7 +144,7 @@ Fri Dec 25 10:31:00: Submitted from host <a>, to Queue <normal>, CWD </data>;
   51200 K
 ${lines.join('\n')}\n`;
 }
-const lastOf = (...events) => parseHistory(history(...events), now, { namesCauses: false })[0];
+const lastOf = (...events) => parseHistory(history(...events), now, site)[0];
 const start = (host) => [`Dispatched to <${host}>`, 'Starting (Pid 7)'];
 const exit = (code) => `Exited with exit code ${code}. The CPU time used is 0.0 seconds`;
 const signal = (name) => `Signal <${name}> requested by user or administrator <me>`;
@@ -257,12 +258,16 @@ test.each([
 );
 
 test('details, slots and reports', () => {
-  const details = (name, id) => parseDetails(answer(name).stdout, { id, task: null }, '/home/me');
-  expect(details('bjobs-l-pending', '13')).toEqual({
+  const details = (name, id) => parseDetails(answer(name).stdout, site).get(id);
+  expect(details('bjobs-l-pending', '13')).toMatchObject({
     reason: "LSF says: Job's resource requirements not satisfied: 1 host",
-    logs: ['/home/me/logs/13.out'],
+    memoryBytes: 1_000_000 * 2 ** 20,
+    origin: { logs: [{ path: '/home/me/logs/13.out' }] },
   });
-  expect(details('bjobs-l-done', '4').logs).toEqual(['/home/hpcuser/logs/4.out', '/home/hpcuser/logs/4.err']);
+  expect(details('bjobs-l-done', '4').origin.logs).toEqual([
+    { path: '/home/hpcuser/logs/4.out' },
+    { path: '/home/hpcuser/logs/4.err' },
+  ]);
   expect(parseSlots(answer('bhosts').stdout + answer('lshosts').stdout)).toEqual({
     free: 5,
     total: 16,

@@ -4,7 +4,7 @@ import { readLogSigns } from '../../server/model/attempt/log-signs';
 import { jobLabel } from '../../server/model/cluster/job';
 import { updated } from '../../server/model/cluster/known-job';
 import { pbs } from '../../server/schedulers/pbs';
-import { parseDetails, parseSlots, parseSubmit, readNotice } from '../../server/schedulers/pbs/answers';
+import { parseSlots, parseSubmit, readNotice } from '../../server/schedulers/pbs/answers';
 import { openPbs, torqueDialect } from '../../server/schedulers/pbs/dialects';
 import { parseQueue } from '../../server/schedulers/pbs/listing';
 import { answering, capture, captureNames } from '../support/captures';
@@ -120,9 +120,7 @@ test('replies to qsub and qdel', async () => {
 });
 
 test('logs, notices and slots', () => {
-  expect(parseDetails(answer('array-qstat-f-w').stdout, { task: 3 }, openPbs).logs).toEqual([
-    '/home/hpcuser/logs/13[{task}].pbs01.OU',
-  ]);
+  expect(queue('array-qstat-f-w')[2].origin.logs).toEqual([{ path: '/home/hpcuser/logs/13[{task}].pbs01.OU' }]);
   expect(
     ['memlimit', 'walltime', 'done'].map((name) => readNotice(answer(`${name}-output-file`).stdout)?.verdict),
   ).toEqual(['memory', 'time', undefined]);
@@ -161,7 +159,7 @@ describe('a waiting job', () => {
       'queued',
       'queued',
     ]);
-    expect(jobs['11.pbs01'].reason).toBe('It waits for other jobs: afterok:7.pbs01@pbs01.');
+    expect(jobs['11.pbs01'].reason).toBe('It waits for job 7.pbs01.');
   });
 
   test('is blocked, with its whole array, after too many failed starts', () => {
@@ -217,7 +215,7 @@ test('a job that moved to another server is alive until that server says that it
     entry('7[1]', { job_state: 'X', queue: 'long@far' });
   const listWith = async (qstat) => {
     const reply = (script) => says(script.includes('qstat -x') ? qstat : script.includes('-s M') ? '7[].pbs01\n' : '');
-    return (await answering(pbs, reply, answer('server'))).list();
+    return (await answering(pbs, reply, (script) => (script.includes('-B') ? answer('server') : reply(script)))).list();
   };
   expect(await listWith(moved(94))).toMatchObject([{ task: 1, state: 'unknown', reason: 'PBS moved it to long@far.' }]);
   expect(await listWith(moved(92))).toMatchObject([{ task: 1, state: 'ended', ending: null }]);
@@ -262,3 +260,20 @@ test.each([
   ["qsub: This job would exceed your project's budget", 'refused'],
   ['qsub: walltime out of range', 'refused'],
 ])('qsub says %j', (stderr, kind) => expect(parseSubmit({ stdout: '', stderr, code: 1 }).kind).toBe(kind));
+
+test('a history that is too long for one call is spread over several listings', async () => {
+  const all = Array.from({ length: 1500 }, (_, i) => `${i + 1}.pbs01`);
+  let ended = all;
+  const reply = (script) => {
+    if (script.includes('qselect')) return says(script.includes('-H') ? ended.join('\n') : '');
+    const ids = script.match(/\d+(?=\.pbs01)/g);
+    if (ids.length > 1000) throw new Error('It timed out.');
+    return says(ids.map((id) => entry(id, { job_state: 'F' })).join(''));
+  };
+  const scheduler = await answering(pbs, reply, answer('server'));
+  await expect(scheduler.list()).rejects.toThrow('timed out');
+  const listed = await scheduler.list();
+  ended = [];
+  listed.push(...(await scheduler.list()), ...(await scheduler.list()));
+  expect(listed.map(({ id }) => id)).toEqual(all);
+});

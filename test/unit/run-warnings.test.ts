@@ -19,7 +19,9 @@ const clusters = readConfig(
   schedulerNames,
   'clusters:\n  north: {maxMemory: 8G, maxTime: 4h, resources: {time: 2h}}',
 );
-const warningsOf = (text) => readRunFile({ file: null, folder, text }, clusters)[0].spec.warnings;
+const listed = { pieces: ['/home/me/fq/', '_R1.fastq.gz'], paths: ['/home/me/fq/A_R1.fastq.gz'] };
+const gathered = { work: null, matches: new Map([['~/fq/*_R1.fastq.gz', listed]]) };
+const warningsOf = (text) => readRunFile({ file: null, folder, text }, clusters, undefined, gathered)[0].spec.warnings;
 const withKeys = (keys) => warningsOf(`name: a\n${keys}\n${/^command:/m.test(keys) ? '' : 'command: ./run'}`);
 const running = (script, axes = 'sample: [A, B], print: 1, x: 1, time: 1, lon: {size: 4, parts: 2}') =>
   withKeys(`axes: {${axes}}\ncommand: |\n${script.replace(/^/gm, '  ')}`);
@@ -110,7 +112,7 @@ describe('a script', () => {
 
 describe('a value', () => {
   test.each([
-    ['axes:\n  fq: ~/fq/*.gz', /^run file:3: axes.fq: .*"~\/fq\/\*.gz" is one value.*table: /],
+    ['axes:\n  fq: ~/fq/*.gz', /^run file:3: axes.fq: .*"~\/fq\/\*.gz" is one value.*\{files: /],
     ['axes: {fq: /fq/*.gz}\ncommand: align $CHUNK_FQ', /is one value/],
     ['axes: {fq: [a/*.gz, b/*.gz]}\ncommand: cat "$CHUNK_FQ"', /"a\/\*.gz" .*\$CHUNK_FQ without quotes/],
     ['axes: {fq: [~/a.gz, ~/b.gz]}\ncommand: cat $CHUNK_FQ', /"~\/a.gz" .*"\$HOME\/\$CHUNK_FQ"/],

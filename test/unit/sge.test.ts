@@ -3,9 +3,16 @@ import { jobLabel } from '../../server/model/cluster/job';
 import { outcomeOfJob } from '../../server/model/cluster/known-job';
 import { noResources } from '../../server/model/run/run';
 import { sge } from '../../server/schedulers/sge';
-import { parseAccounting, parseQueue, parseReason, parseSubmit } from '../../server/schedulers/sge/answers';
+import {
+  jobListsIn,
+  parseAccounting,
+  parseJobLists,
+  parseReason,
+  parseSubmit,
+} from '../../server/schedulers/sge/answers';
 import { answering, capture, captureNames } from '../support/captures';
 
+const parseQueue = (output) => parseJobLists(jobListsIn(output));
 const queue = (name) => parseQueue(capture('sge', name).stdout);
 const accounting = (name) => parseAccounting(capture('sge', name).stdout);
 const brief = (jobs) => jobs.map((job) => `${jobLabel(job)} ${job.state}`).join(', ');
@@ -13,7 +20,10 @@ const brief = (jobs) => jobs.map((job) => `${jobLabel(job)} ${job.state}`).join(
 test('every state of a listing', () => {
   const jobs = queue('list-all-states-xml');
   expect(brief(jobs)).toBe('16 running, 17 suspended, 21 queued, 20 queued, 22 error, 18 held, 19 held');
-  expect(brief(queue('list-all-states-xml-requests'))).toBe(brief(jobs));
+  // Only with its requests does a listing show that a job is held for another.
+  const withRequests = queue('list-all-states-xml-requests');
+  expect(brief(withRequests)).toBe(brief(jobs).replace('19 held', '19 queued'));
+  expect(withRequests.at(-1).reason).toBe('It waits for job 16.');
   expect(jobs[0]).toMatchObject({
     queue: 'all.q',
     node: 'localhost',

@@ -111,6 +111,9 @@ export class SimulatedProcess {
     const calls = this.overTheLink(scheduler.calls);
     return {
       ...calls,
+      listsHistory: site.listsHistory,
+      listsEndings: site.listsHistory,
+      listsEndedForMs: site.listsEndedMs,
       version: 'simulated',
       peakCountsCache: false,
       singleIsPlain: site.singleIsPlain ?? false,
@@ -118,6 +121,7 @@ export class SimulatedProcess {
       arrayLimit: site.arrayLimit ?? 1000,
       setThrottle: site.hasNoThrottle ? null : calls.setThrottle,
       requeue: site.canRequeue ? calls.requeue : undefined,
+      requeueCommand: site.canRequeue ? () => 'requeue' : undefined,
       scriptParts: () => ({ header: [], resources: [], prelude: [], jobId: '', task: '', node: '', output: '%.out' }),
       readNotice: (output) => (output ? JSON.parse(output) : null),
     };

@@ -7,6 +7,7 @@ import { minute, second } from './time';
 export const sites = {
   slurm: { listsEndedMs: 5 * minute, accountingLagMs: 5 * second, writesNotices: true, canRequeue: true },
   sge: { listsEndedMs: 0, accountingLagMs: 15 * second, writesNotices: false, gapLiftsThrottle: true },
+  history: { listsEndedMs: 0, accountingLagMs: 0, writesNotices: true, listsHistory: true },
   'no accounting': { listsEndedMs: 0, accountingLagMs: null, writesNotices: false },
   'no throttle': {
     listsEndedMs: minute,
@@ -123,10 +124,11 @@ export class SimulatedScheduler {
 
   /** The `Scheduler` of the engine, but for its delays and failures. */
   calls = {
-    list: () => {
+    list: ({ endedAfter = Infinity } = {}) => {
       const { time, site, faults } = this.world;
       const isShown = (task) => {
-        if (task.state === 'ended') return task.ending && time.now - task.endedAt < site.listsEndedMs;
+        if (task.state === 'ended')
+          return task.ending && (time.now - task.endedAt < site.listsEndedMs || task.endedAt >= endedAfter);
         task.omissions = faults.omits(task) ? task.omissions + 1 : 0;
         return task.omissions === 0;
       };
@@ -167,6 +169,6 @@ export class SimulatedScheduler {
         if (task?.state === 'ended') this.enqueue(task);
         return task !== undefined;
       }),
-    inspect: () => ({ reason: null, logs: [] }),
+    inspect: () => ({ reason: null }),
   };
 }
