@@ -72,7 +72,7 @@ export function readResources(field: Field | undefined, defaults: Resources, axe
 export function readRetry(field: Field | undefined): RetryPolicy {
   const keys =
     field?.keys(
-      ['memory', 'time', 'node', 'exit', 'memoryPercent', 'memoryPatterns', 'learn', 'holdAfter'],
+      ['memory', 'time', 'continue', 'node', 'exit', 'memoryPercent', 'memoryPatterns', 'learn', 'holdAfter'],
       'retry: {memory: [4G, 8G], exit: 1}',
     ) ?? {};
   const ladder = (rungs: Field | undefined, parse: (text: string) => number, example: string) =>
@@ -80,21 +80,22 @@ export function readRetry(field: Field | undefined): RetryPolicy {
       ?.list()
       .map((rung) => rung.parsed(parse, example))
       .sort((a, b) => a - b);
-  const times = (key: 'node' | 'exit' | 'holdAfter', most: number) => {
+  const times = (key: 'continue' | 'node' | 'exit' | 'holdAfter', most: number) => {
     const value = keys[key];
-    return value ? (value.text(`${key}: 2`) === '0' ? 0 : value.count(`${key}: 2`, most)) : defaultRetry[key];
+    return value && (value.text(`${key}: 2`) === '0' ? 0 : value.count(`${key}: 2`, most));
   };
   return {
     memory: ladder(keys.memory, parseSize, 'memory: [4G, 8G]') ?? defaultRetry.memory,
     time: ladder(keys.time, parseDuration, 'time: [1h, 4h]') ?? defaultRetry.time,
-    node: times('node', 100),
-    exit: times('exit', 100),
+    continue: times('continue', 1000) || undefined,
+    node: times('node', 100) ?? defaultRetry.node,
+    exit: times('exit', 100) ?? defaultRetry.exit,
     memoryPercent: keys.memoryPercent?.count('memoryPercent: 95', 100) ?? defaultRetry.memoryPercent,
     memoryPatterns:
       keys.memoryPatterns
         ?.list()
         .map((text) => text.matching(/^.*\S.*$/, 'is not one line of text', 'memoryPatterns: ["heap is full"]')) ?? [],
     learn: keys.learn?.oneOf(['true', 'false']) !== 'false',
-    holdAfter: times('holdAfter', 1_000_000),
+    holdAfter: times('holdAfter', 1_000_000) ?? defaultRetry.holdAfter,
   };
 }

@@ -72,6 +72,8 @@ export type AttemptFigures = Pick<LaunchedAttempt, (typeof figureColumns)[number
   askedBytes: number | null;
 };
 
+export type StoredStint = Pick<Attempt, 'chunk' | 'number' | 'endedAt'> & { startedAt: number };
+
 const isLatest =
   'not exists (select 1 from attempts later where (later.run, later.chunk) = (a.run, a.chunk) and later.number > a.number)';
 
@@ -158,15 +160,15 @@ export class AttemptStore {
   }
 
   /** Those that are running, and the latest that succeeded. */
-  stints(limit: number): { startedAt: number; endedAt: number | null }[] {
+  stints(limit: number): StoredStint[] {
     const begun = 'from attempts indexed by begun_attempts where run = ? and startedAt is not null';
     return [
-      ...this.database.all<{ startedAt: number; endedAt: null }>(
-        `select startedAt, null as endedAt ${begun} and state = 'running'`,
+      ...this.database.all<StoredStint>(
+        `select chunk, number, startedAt, null as endedAt ${begun} and state = 'running'`,
         this.run,
       ),
-      ...this.database.all<{ startedAt: number; endedAt: number }>(
-        `select startedAt, endedAt ${begun} and state = 'done' and endedAt is not null order by endedAt desc limit ?`,
+      ...this.database.all<StoredStint>(
+        `select chunk, number, startedAt, endedAt ${begun} and state = 'done' and endedAt is not null order by endedAt desc limit ?`,
         this.run,
         limit,
       ),

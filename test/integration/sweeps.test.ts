@@ -1,5 +1,5 @@
 // Groups, tables, corrections and what a run does by itself, on the local scheduler.
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { expect, test } from 'vitest';
@@ -72,6 +72,25 @@ test('the soft limit warns the command, and ends one that does not listen', asyn
   const command = `[ $CHUNK_N = 2 ] || trap 'echo saved; exit 0' USR1\nsleep 600 & : >"$CHUNK_WORK/ready"; wait`;
   const id = await app.submit({ name: 'soft', axes: { n: { count: 2 } }, resources: { timeSoft: '1s' }, command });
   expect(states(await app.rested(id))).toEqual(['done', 'failed:time']);
+});
+
+test('a command that saves its work when warned and exits with 0 is continued, and its half result is not kept', async () => {
+  const app = dashboard();
+  // Each try does one of its steps, and the last is over before any warning.
+  const command = `echo step >>"$CHUNK_WORK/steps"; cp "$CHUNK_WORK/steps" "$CHUNK_OUT"
+    [ $(wc -l <"$CHUNK_WORK/steps") != $CHUNK_STEPS ] || exit 0
+    trap 'exit 0' USR1; sleep 600 & kill -USR1 $PPID; wait`;
+  const kept = (steps) => `${app.folder}/kept-${steps}`;
+  const id = await app.submit({
+    ...{ name: 'saves', axes: { steps: [3, 4] }, retry: { continue: 2 }, command },
+    outputs: { steps: { file: 'steps', keep: kept('{steps}') } },
+  });
+  const run = await app.rested(id);
+  expect(run.chunks.map(({ attempts }) => attempts.map((one) => `${one.cause ?? one.state} ${one.exitCode}`))).toEqual([
+    ['time 0', 'time 0', 'done 0'],
+    ['time 0', 'time 0', 'time 0'],
+  ]);
+  expect([readFileSync(kept(3), 'utf8'), existsSync(kept(4))]).toEqual(['step\nstep\nstep\n', false]);
 });
 
 test('a command that ends at once when it is warned keeps its own exit code', async () => {

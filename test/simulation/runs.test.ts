@@ -4,6 +4,7 @@ import { keepLogs } from '../../server/engine/adopted/logs';
 import { lastAdopted, Recorder } from '../../server/engine/adopted/recorder';
 import { takeOver } from '../../server/engine/launched/take-over';
 import { eventViews } from '../../server/engine/views/events';
+import { timeLeft } from '../../server/engine/views/time-left';
 import { outcome } from '../../server/model/attempt/attempt';
 import { jobInfo } from '../../server/sources/tool-jobs';
 import { states } from '../support/fixtures';
@@ -41,6 +42,31 @@ test('holdAfter: 0 never holds', async () => {
   world.fateOf = () => ({ how: 'exit', ms: second });
   const run = await world.rested(await world.submit(count(40, { maxRunning: 4, retry: { holdAfter: 0 } })));
   expect(run.counts.failed).toBe(40);
+});
+
+test('chunks are continued with the same limit as often as is allowed, across a restart, and none is held', async () => {
+  const world = new World();
+  world.fateOf = ({ chunk, number }) => ({ how: number < chunk ? 'time' : 'success', ms: 10 * minute });
+  const id = await world.submit(count(4, { resources: { time: '10m' }, retry: { continue: 2, holdAfter: 1 } }));
+  await world.until(() => world.starts(id).includes('4.2'));
+  world.crash();
+  const run = await world.rested(id);
+  expect(states(run)).toEqual(['done', 'done', 'done', 'failed:time']);
+  expect(world.starts(id).sort().join(' ')).toBe('1.1 2.1 2.2 3.1 3.2 3.3 4.1 4.2 4.3');
+  expect(run.chunks[3].attempts.map(({ timeSeconds }) => timeSeconds)).toEqual([600, 600, 600]);
+  expect(events(world, id).join()).toMatch(/Continuing .* after a time-out, with the same limit/);
+});
+
+test('time left counts every try of a chunk that is continued', async () => {
+  const world = new World();
+  world.fateOf = ({ number }) => (number < 3 ? { how: 'time', ms: 6 * minute } : { how: 'success', ms: minute });
+  const id = await world.submit(count(40, { maxRunning: 4, resources: { time: '6m' }, retry: { continue: 5 } }));
+  await world.until(() => world.tracked(id).counts.done >= 12);
+  const [{ low, high }, since] = [timeLeft(world.tracked(id)), world.time.now];
+  await world.until(() => world.tracked(id).state === 'done');
+  const taken = (world.time.now - since) / second;
+  expect(taken).toBeGreaterThan(low);
+  expect(taken).toBeLessThan(high);
 });
 
 test('a fetch that outlasts a redo is not taken for the second try', async () => {

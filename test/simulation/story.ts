@@ -17,7 +17,7 @@ function runFile({ pick, between }, name) {
     outputs: { x: 'x.csv' },
     fetch: pick(['live', 'live', 'later']),
     resources: { memory: '1G', time: '10m' },
-    retry: { exit: pick([0, 1]), time: ['20m'], holdAfter: pick([0, 2, 20]) },
+    retry: { exit: pick([0, 1]), time: ['20m'], continue: pick([0, 1]), holdAfter: pick([0, 2, 20]) },
     ...pick([{}, {}, { maxRunning: between(1, 3) }]),
     ...pick([{}, {}, { groupBy: between(2, 3) }]),
   };

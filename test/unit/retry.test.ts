@@ -53,6 +53,25 @@ test('the default ladder, its end, the ceiling, and the ladder of time', () => {
   ).toMatchObject({ memoryHardBytes: 6 * G, timeSoftSeconds: 1140 });
 });
 
+test('time-outs are continued before their ladder is climbed, and a redo begins a new count', () => {
+  const after = (tries, policy = {}) =>
+    next(
+      tries.split(' ').map((how) => (how === 'done' ? { state: how, cause: null } : { state: 'failed', cause: how })),
+      asks(2),
+      { continue: 2, ...policy },
+    )?.timeSeconds;
+  const [same, none] = [null, undefined];
+  expect([
+    after('time'),
+    after('time node memory time'),
+    after('time time time'),
+    after('time time', { time: [1800] }),
+    after('time time time', { time: [1800] }),
+    after('time time done time'),
+    after('exit'),
+  ]).toEqual([same, same, none, same, 1800, same, none]);
+});
+
 test('node, start and lost share one count; exit has its own; a refusal and a kill have none', () => {
   const goesOn = (causes, policy?) =>
     next(
@@ -146,10 +165,17 @@ test('error lines are masked, and a group says what it shares', () => {
 });
 
 test('advice needs ten chunks, and gives figures to type', () => {
-  const advise = (timed) =>
+  const spec = {
+    resources: asks(16, { timeSeconds: 7200 }),
+    varying: {},
+    grouping: null,
+    maxRunning: 10,
+    command: 'x',
+  };
+  const advise = (timed, retry = {}) =>
     adviceFor(
       {
-        spec: { resources: asks(16, { timeSeconds: 7200 }), varying: {}, grouping: null, maxRunning: 10, command: 'x' },
+        spec: { ...spec, retry },
         tally: { timed, seconds: 2 * timed, longestSeconds: 3, peakBytes: 1.1 * G },
       },
       5000,
@@ -158,6 +184,7 @@ test('advice needs ten chunks, and gives figures to type', () => {
     [],
     ['memory: 1536M', 'time: 5m', 'groupBy: 150'],
   ]);
+  expect(advise(10, { continue: 5 })).toEqual([expect.stringContaining('memory: 1536M')]);
 });
 
 test('`jobs` makes exactly that many groups, and a cluster is weighed by memory too', () => {

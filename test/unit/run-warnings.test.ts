@@ -33,7 +33,7 @@ describe('a ladder', () => {
     ['resources: {memoryHard: 8G}\nretry: {memory: 8G}', /no rung is above the 8G/],
     ['axes: {m: [4G, 8G]}\nresources: {memory: "{m}"}\nretry: {memory: [4G]}', /no rung is above the 4G/],
     ['cluster: north\nretry: {time: [1h]}', /no rung is above the 2h.*time: \[4h\]/],
-    ['cluster: north\nresources: {memory: 8G}\nretry: {memory: [16G]}', /never tried again.*maxMemory: 16G/],
+    ['cluster: north\nresources: {memory: 8G}\nretry: {memory: [16G]}', /never gets more.*maxMemory: 16G/],
     ['cluster: north\nresources: {memory: 2G}\nretry: {memory: [2G, 16G, 32G]}', /once, with 8G.*maxMemory: 32G/],
     ['cluster: north\nretry: {time: [8h]}', /once, with 4h.*maxTime: 8h/],
     ['resources: {time: 1m}\nretry: {time: [5m, 5m]}', /5m is there twice.*time: \[5m, 10m\]/],

@@ -1,8 +1,19 @@
-import { forecast } from '../../model/analysis/forecast';
+import { forecast, type Stint } from '../../model/analysis/forecast';
 import type { RunView } from '../../model/api/views';
+import { secondsRun } from '../../model/attempt/attempt';
+import { sum } from '../../model/lists';
+import { timeOutsIn } from '../../model/run/retry';
+import type { StoredStint } from '../../store/attempts';
 import type { TrackedRun } from '../runs/tracked-run';
 
 const made = new WeakMap<TrackedRun, { until: number; value: RunView['timeLeft'] }>();
+
+/** A chunk that was continued counts as if its tries had been one. */
+function stintOf({ run, store }: TrackedRun, { chunk, number, startedAt, endedAt }: StoredStint): Stint {
+  const earlier = run.spec.retry.continue && number > 1 ? store.attempts.ofChunk(chunk).slice(0, number - 1) : [];
+  const saved = sum(timeOutsIn(earlier).map((attempt) => secondsRun(attempt) ?? 0));
+  return { start: startedAt / 1000 - saved, end: endedAt && endedAt / 1000 };
+}
 
 /** It is asked for at every change, and so is made anew only when that takes a small share of the time. */
 export function timeLeft(tracked: TrackedRun): RunView['timeLeft'] {
@@ -11,9 +22,7 @@ export function timeLeft(tracked: TrackedRun): RunView['timeLeft'] {
   const last = made.get(tracked);
   const began = performance.now();
   if (last && began < last.until) return last.value;
-  const stints = tracked.store.attempts
-    .stints(500)
-    .map(({ startedAt, endedAt }) => ({ start: startedAt / 1000, end: endedAt && endedAt / 1000 }));
+  const stints = tracked.store.attempts.stints(500).map((stint) => stintOf(tracked, stint));
   const value = forecast(stints, waiting + queued, tracked.driver.now() / 1000);
   made.set(tracked, { value, until: performance.now() + 50 * (performance.now() - began) });
   return value;

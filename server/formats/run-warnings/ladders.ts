@@ -37,7 +37,7 @@ function ladderProblem(key: keyof typeof ladders, spec: RunSpec, cluster: Cluste
   const { setting, typed } = ladders[key];
   const request = leastRequest(spec, ladders[key].request);
   const ceiling = ladders[key].ceiling(cluster);
-  const never = `a chunk that runs out of ${key} is never tried again`;
+  const never = `a chunk that runs out of ${key} never gets more`;
   const example = (...amounts: number[]) => {
     const allowed = amounts.map((amount) => (ceiling && ceiling > request ? Math.min(amount, ceiling) : amount));
     return `Example: ${key}: [${[...new Set(allowed)].map(typed).join(', ')}]`;
@@ -51,7 +51,7 @@ function ladderProblem(key: keyof typeof ladders, spec: RunSpec, cluster: Cluste
     const above = `every larger rung is above the ${setting} of ${cluster.name}`;
     return rungAbove(rungs, request, ceiling) === null
       ? `${above}, ${typed(ceiling)}, so ${never}. ${raise}`
-      : `${above}, so a chunk is tried again only once, with ${typed(ceiling)}. ${raise}`;
+      : `${above}, so a chunk gets more only once, with ${typed(ceiling)}. ${raise}`;
   }
   const twice = rungs.find((rung, i) => rung > request && rung === rungs[i - 1]);
   return twice

@@ -24,6 +24,9 @@ export function adviceFor({ spec, tally }: Run, total: number): string[] {
       `Chunks ask for ${formatSize(memoryBytes)}, and none has used more than ${formatSize(peakBytes)}. With "memory: ${typedSize(memory)}", more can run at once.`,
     );
   }
+  // The tally has only the last try of a chunk that was continued.
+  if (spec.retry.continue) return advice;
+
   const time = 300 * Math.ceil((1.5 * longestSeconds * perJob) / 300);
   if (timeSeconds && !spec.varying.time && timeSeconds >= 3 * time) {
     advice.push(

@@ -39,6 +39,8 @@ export interface Report {
   oomKilled: boolean;
   /** It was told that its soft time limit had passed. */
   warned: boolean;
+  /** It exited with 0 after that warning, in a run whose chunks are continued. It may only have saved its work. */
+  paused: boolean;
   /** The login profile ended the shell, so that neither `setup` nor the command ran. */
   endedInProfile: boolean;
   /** It has ended, and nothing shows that its command began. */

@@ -62,7 +62,7 @@ export function signalName(signal: number): string {
 }
 
 export function exitedCleanly(report: Report | null | undefined): boolean {
-  return report?.exitCode === 0 && report.signal === null && !report.neverBegan;
+  return report?.exitCode === 0 && report.signal === null && !report.neverBegan && !report.paused;
 }
 
 /** With any code, and no signal had a part in it. */
@@ -159,6 +159,8 @@ function bySigns(evidence: Evidence): Outcome | null {
     return signal ? unlessOutOfMemory(failure('signal', signal), evidence) : byExitCode(evidence);
   }
 
+  if (report.paused)
+    return failure('time', 'It exited with 0 after the warning of its time limit, so it may only have saved its work.');
   if (traces?.log.memoryLine && (!clean || traces.log.memoryFatal)) {
     return outOfMemory(`An allocation failed${during}, as its log shows.`, evidence);
   }

@@ -97,6 +97,8 @@ export function describeEvent(event: RunEvent, axes: readonly Axis[]): string {
     case 'deleted':
       return `Deleted ${event.what === 'outputs' ? "the chunks' outputs" : "the run's folder"}.`;
     case 'retry':
+      if (event.cause === 'time' && !event.request.timeSeconds)
+        return `Continuing ${named(event.chunks)} after a time-out, with the same limit.`;
       return `Retrying ${named(event.chunks)}${asking(event.request)}: ${causeNames[event.cause]}.`;
     case 'learnt':
       return `Most chunks have needed ${amounts(event.request)}, so those that have not started now ask for it.`;

@@ -4,6 +4,8 @@ export interface RetryPolicy {
   /** Ascending. Null doubles the run's own request, up to four times. */
   memory: number[] | null;
   time: number[];
+  /** Further tries with the same limit after a time-out, for a program that keeps a checkpoint. */
+  continue?: number;
   /** Further tries after node, start and lost; and after exit, signal, output and unknown. */
   node: number;
   exit: number;

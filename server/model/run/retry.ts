@@ -28,6 +28,10 @@ export function rungAbove(ladder: readonly number[], floor: number, ceiling: num
   return allowed && allowed > floor ? allowed : null;
 }
 
+/** Of a chunk's attempts, those that ran out of time since it last succeeded: a redo begins a new count. */
+export const timeOutsIn = (history: readonly Attempt[]) =>
+  history.slice(history.findLastIndex(({ state }) => state === 'done') + 1).filter(({ cause }) => cause === 'time');
+
 export interface Failed {
   /** The chunk's attempts, oldest first. The last is the failure. */
   history: readonly Attempt[];
@@ -50,6 +54,7 @@ export function retryFor(policy: RetryPolicy, ceilings: Ceilings, { history, ask
     return memoryBytes === null ? null : { ...noRequest, memoryBytes };
   }
   if (last.cause === 'time') {
+    if (timeOutsIn(history).length <= (policy.continue ?? 0)) return noRequest;
     const timeSeconds = rungAbove(policy.time, asked.timeSeconds ?? secondsRun(last) ?? 0, ceilings.maxTimeSeconds);
     return timeSeconds === null ? null : { ...noRequest, timeSeconds };
   }

@@ -22,6 +22,7 @@ const blank = (): Report => ({
   signal: null,
   oomKilled: false,
   warned: false,
+  paused: false,
   endedInProfile: false,
   neverBegan: false,
   setupFailure: null,
@@ -82,6 +83,7 @@ export class ReportParser {
     else if (word === 'peak') entry.peakBytes = Number(first) * 1024 || null;
     else if (word === 'signal') entry.signal = first;
     else if (word === 'warned') entry.warned = true;
+    else if (word === 'paused') entry.paused = true;
     else if (word === 'unloaded') entry.endedInProfile = true;
     else if (word === 'setup-failed')
       entry.setupFailure ??= { exitCode: Number(first), line: Number(rest[0]), text: rest.slice(1).join(' ').trim() };

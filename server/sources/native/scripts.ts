@@ -62,11 +62,13 @@ export async function scriptsOf(spec: RunSpec): Promise<Record<string, string>> 
     command: script ? await scriptRunner(script) : `${command}\n`,
     ...(script && { script: command }),
     outputs: outputs.join(''),
+    ...(spec.retry.continue ? { continues: '' } : {}),
   };
 }
 
-/** Without any of these, no job of the run can start. */
-export const neededScripts = ({ script }: RunSpec) => [
+/** Without any of these, no job of the run can start, or be believed. */
+export const neededScripts = ({ script, retry }: RunSpec) => [
   ...['wrapper.sh', 'launch', 'setup', 'command', 'outputs'],
   ...(script ? ['script'] : []),
+  ...(retry.continue ? ['continues'] : []),
 ];

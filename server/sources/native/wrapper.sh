@@ -220,7 +220,7 @@ launch_without_exec() {
 }
 
 run_chunk() {
-  local attempt bucket=$(((CHUNK_INDEX - 1) / 1000))
+  local attempt seems_done='' bucket=$(((CHUNK_INDEX - 1) / 1000))
   attempt=$bucket/$CHUNK_INDEX.$array
   log=$own/logs/$attempt.log
   export CHUNKWATCH_STATUS=$own/status/$attempt CHUNK_OUT=$own/out/$attempt
@@ -242,7 +242,10 @@ run_chunk() {
   count_oom_kills
   [ "$kills" -le "$kills_before" ] || note oom
   [ ! -s "$CHUNK_METRICS" ] || report_metrics
-  if [ "$code" = 0 ] && [ "$reached" = command ] && [ ! "$signal" ]; then
+  [ "$code" != 0 ] || [ "$reached" != command ] || [ "$signal" ] || seems_done=yes
+  # Many programs answer the warning by saving a checkpoint and exiting with 0.
+  if [ "$seems_done" ] && [ "$warned" ] && [ -e "$scripts/continues" ]; then note paused; seems_done=; fi
+  if [ "$seems_done" ]; then
     report_outputs
     # Spares chunkwatch from reading the log of every chunk that succeeds.
     [ ! -s "$log" ] || case $(tail -c 4096 "$log" | LC_ALL=C tr -d '\0') in *[Mm]emory* | *alloc*) note mentions-memory ;; esac
