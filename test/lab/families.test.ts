@@ -17,9 +17,10 @@ async function setUp(scheduler, whenOver) {
     const holds = (page) => page.counts.failed === failed && page.rows.every(isRead);
     return (await until(() => app.api(`/jobs/page?cluster=lab&search=${search}`), holds)).rows;
   };
-  /** Of a run, once it has so many failures with an error line. */
+  /** Of a run, once all its jobs have ended and it has so many failures with an error line. */
   const groups = async (id, failed) => {
-    await app.until(id, ({ chunks }) => chunks.filter(({ attempts }) => attempts.at(-1).errorLine).length === failed);
+    const hasErrorLine = ({ attempts }) => attempts.at(-1).errorLine;
+    await app.until(id, ({ state, chunks }) => state !== 'running' && chunks.filter(hasErrorLine).length === failed);
     const isRead = (all) => all.reduce((sum, { count, errorLine }) => sum + (errorLine ? count : 0), 0) === failed;
     return (await until(() => app.api(`/runs/${id}/failures`), isRead)).map(({ count, errorLine }) => [
       count,
@@ -54,15 +55,10 @@ echo "fitting $1 $2"
 `,
   );
   const jobs = ['north 1994', 'north 1995', 'north 1996', 'south 1994', 'south 1995'];
-  // Grid Engine tells where a job writes only while it lists the job.
   const send = async (...words) => {
     const line = (word) => `set -- ${word}; ${submit} ${tag}_$1_$2 ${hold} -o $1$2.out -e $1$2.err reg.sh $1 $2`;
     const ids = run(words.map(line).join('\n')).trim().split('\n');
-    await until(
-      () => app.api(`/jobs/page?search=${tag}`),
-      ({ counts }) => counts.held === ids.length,
-    );
-    await app.polls(2, 'lab');
+    await app.knowsLogsOf(...ids);
     run(`${release} ${ids.join()}`);
   };
   await send(...jobs);
@@ -77,6 +73,9 @@ echo "fitting $1 $2"
     /^==> output: .*south1995.out <==\nfitting south 1995\n\n==> errors: .*south1995.err <==\nError: singular matrix for south\n$/,
   );
 
+  // Within a second of the first, a job of the same name would count as a further chunk of the same loop.
+  const sentAt = (await app.run(id)).chunks.map(({ attempts }) => Date.parse(attempts[0].submittedAt));
+  await until(() => Date.now() > Math.max(...sentAt) + 3000);
   run('echo "fatal: the disk is full" >problem');
   await send('north 1995', 'east 1996');
   expect(await groups(id, 3)).toEqual([

@@ -19,8 +19,7 @@ test('Grid Engine: an array keeps its causes and logs, an old job of its id is i
   const old = `${'='.repeat(62)}\nowner        other\njobname      ancient\njobnumber    ${jobId}\ntaskid       1\nfailed       0\nexit_status  9\nend_time     Mon Jan  5 10:00:00 2015`;
   site.fault('qacct', `real "$@"; echo '${old}'`);
   const { id } = await app.json('adopt', '--jobs', jobId);
-  // Grid Engine says where a job's log is only while it lists the job.
-  await app.polls(2, 'lab');
+  await app.knowsLogsOf(jobId);
   expect(await app.json('resume', id)).toMatchObject({ reached: 3 });
   expect(states(await app.until(id, ({ state }) => state === 'failed'))).toEqual([
     'done',

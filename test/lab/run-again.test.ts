@@ -77,12 +77,12 @@ test('Slurm: of two clicks at once, one requeues', async () => {
 });
 
 test('Grid Engine: a release runs nothing again, a wait is named, and failed tasks are submitted with more memory', async () => {
-  const { app, site, tag, run, ledger } = setUp('sge');
+  const { app, tag, run, ledger } = setUp('sge');
   run(`printf %s ${quote(`#$ -S /bin/bash\n#$ -l h_vmem=200M\n${work('SGE_TASK_ID', '$1')}`)} >job.sh`);
   const jobId = run(`qsub -terse -h -cwd -j y -N ${tag} -t 1-5 job.sh 'a b'`).split('.')[0];
   const waiter = run(`qsub -terse -b y -j y -o /dev/null -N ${tag} -hold_jid ${jobId} true`).trim();
   const { id } = await app.json('adopt', '--jobs', jobId);
-  await until(() => site.calls('qstat -xml -j').length > 0);
+  await app.knowsLogsOf(jobId);
   await app.json('release', id, '--only', '1-4');
   await app.until(id, ({ counts }) => counts.failed === 2 && counts.done === 2);
   await captured(app, id);

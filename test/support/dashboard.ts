@@ -6,6 +6,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { stringify } from 'yaml';
+import { Database } from '../../server/system/sqlite';
 import { until } from './until';
 
 const builtCli = join(import.meta.dirname, '../../dist/cli.js');
@@ -115,6 +116,19 @@ export class Dashboard {
       const before = await polledAt();
       await until(polledAt, (now) => now !== before);
     }
+  }
+
+  /**
+   * Waits until the polls have found where these jobs write, which Grid Engine tells only while it lists a job.
+   * It reads the database, since a request for a log would make the server ask at once.
+   */
+  async knowsLogsOf(...ids) {
+    const database = new Database(join(this.home, 'chunkwatch.db'));
+    const isUnknown = (id) => database.all('select 1 from job_logs where id = ?', id).length === 0;
+    await until(
+      () => ids.filter(isUnknown),
+      (unknown) => unknown.length === 0,
+    ).finally(() => database.close());
   }
 
   /** For a test that restarts it on the same port: a usual one would meanwhile be taken by another test's server. */
