@@ -58,6 +58,10 @@ echo "fitting $1 $2"
   const send = async (...words) => {
     const line = (word) => `set -- ${word}; ${submit} ${tag}_$1_$2 ${hold} -o $1$2.out -e $1$2.err reg.sh $1 $2`;
     const ids = run(words.map(line).join('\n')).trim().split('\n');
+    await until(
+      () => app.api(`/jobs/page?search=${tag}`),
+      ({ counts }) => counts.held === ids.length,
+    );
     await app.knowsLogsOf(...ids);
     run(`${release} ${ids.join()}`);
   };
