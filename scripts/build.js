@@ -2,14 +2,16 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
-import { serverBuild } from './server-build.js';
+import { mergeJobBuild, serverBuild } from './server-build.js';
 
 const half = process.argv[2];
 
 /** The licences of bundled packages ask to be passed on with their code. */
-function writeLicences({ inputs }) {
+function writeLicences(builds) {
   const folders = new Set(
-    Object.keys(inputs).flatMap((path) => path.match(/.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []),
+    builds
+      .flatMap(({ metafile }) => Object.keys(metafile.inputs))
+      .flatMap((path) => path.match(/.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []),
   );
   const texts = [...folders].sort().map((folder) => {
     const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
@@ -19,7 +21,7 @@ function writeLicences({ inputs }) {
   writeFileSync(`${serverBuild.outdir}/licences.txt`, texts.flat().join('\n\n'));
 }
 
-if (half !== 'pages') writeLicences((await build(serverBuild)).metafile);
+if (half !== 'pages') writeLicences(await Promise.all([build(serverBuild), build(mergeJobBuild)]));
 
 if (half !== 'server') {
   execFileSync(process.execPath, ['node_modules/next/dist/bin/next', 'build'], {

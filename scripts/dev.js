@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { mkdirSync, rmSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { build, context } from 'esbuild';
-import { serverBuild } from './server-build.js';
+import { mergeJobBuild, serverBuild } from './server-build.js';
 
 // Not into dist/, which is shipped.
 const devBuild = {
@@ -57,7 +57,7 @@ function removeOutdated(files) {
 }
 
 async function buildAll() {
-  const { metafile } = await build(serverBuild);
+  const [{ metafile }] = await Promise.all([build(serverBuild), build(mergeJobBuild)]);
   removeOutdated(Object.keys(metafile.outputs));
   await build(devBuild);
 }

@@ -13,6 +13,8 @@ export const serverBuild = {
     'run-setup': 'server/sources/native/run-setup.sh',
     'run-script': 'server/sources/native/run-script.sh',
     keep: 'server/sources/native/keep.sh',
+    'read-inputs': 'server/sources/native/read-inputs.sh',
+    inputs: 'server/sources/native/inputs.sh',
   },
   outdir: 'dist',
   loader: { '.sh': 'copy' },
@@ -28,4 +30,13 @@ export const serverBuild = {
   platform: 'node',
   format: 'esm',
   target: 'node20',
+};
+
+/** The job of a `mergeTo` is uploaded to the cluster, so it is one file with all its packages. */
+export const mergeJobBuild = {
+  ...serverBuild,
+  entryPoints: { 'merge-job': 'server/collect/job-main.ts' },
+  outExtension: { '.js': '.mjs' },
+  splitting: false,
+  external: [],
 };

@@ -14,6 +14,7 @@ export const glyphs: Record<ChunkState, string> = {
   done: 'M3.6 6.2l1.7 1.7 3.1-3.6',
   failed: 'M4 4l4 4M8 4L4 8',
   killed: 'M3.8 8.2l4.4-4.4',
+  skipped: 'M3.4 4l2 2-2 2M6.6 4l2 2-2 2',
 };
 
 export const colourVariable = (state: ChunkState) => `--color-${state}`;

@@ -1,37 +1,63 @@
-/** kill, hold, release, done and throttle. */
+/** kill, hold, release, skip, done and throttle. */
 import { badInput } from '../model/errors';
 import { reachedByVerb, type Verb } from '../model/attempt/states';
+import { sum } from '../model/lists';
 import { plural } from '../model/units';
 import type { ActionResult } from '../model/api/views';
 import { connect } from './client';
 import { exitCodes, type JsonFlag, report } from './output';
 
-type Command = Exclude<Verb, 'again'> | 'done';
+type Command = Exclude<Verb, 'again'> | 'skip' | 'done';
 
 const words: Record<Command, { some: string; none: string }> = {
   kill: { some: 'Killing', none: 'killed' },
   hold: { some: 'Holding', none: 'held' },
   release: { some: 'Releasing', none: 'released' },
   resume: { some: 'Resuming', none: 'resumed' },
+  skip: { some: 'Skipping', none: 'skipped' },
   done: { some: 'Marked as done:', none: 'marked as done' },
 };
 
-/** `isPlain`: no flag has changed which states it applies to. */
-export function describe(action: Command, { reached, skipped, note, changes }: ActionResult, isPlain = true): string {
-  const states = action === 'done' ? '' : reachedByVerb[action].join(', ').replace(/, (\w+)$/, ' or $1');
-  const rule = skipped > 0 && `Skipped ${skipped}${isPlain ? `: ${action} applies to chunks that are ${states}` : ''}.`;
-  const corrected = changes && (changes.length > 0 ? changes : ['The run file and its uploads are unchanged.']);
-  const { some, none } = words[action];
-  const effect = reached > 0 ? `${some} ${plural(reached, 'chunk')}.` : `Nothing was ${none}.`;
-  return [...(corrected ?? []), [effect, note ?? rule].filter(Boolean).join(' ')].join('\n');
+export function describeOutdated({ outdated = [] }: ActionResult): string | null {
+  const count = sum(outdated.map((step) => step.count));
+  const steps = outdated.map((step) => `${step.count.toLocaleString('en')} of ${step.run}`).join(', ');
+  return count > 0
+    ? `This outdates ${plural(count, 'chunk')}, which then ${count === 1 ? 'runs' : 'run'} again: ${steps}.`
+    : null;
 }
 
-export type ActFlags = JsonFlag & { only?: string; where?: string[] };
+export function describeDryRun(action: 'resume' | 'skip', result: ActionResult): string {
+  const { reached, added, changes = [] } = result;
+  const effect = `It would ${action} ${plural(reached, 'chunk')}${added ? `, and add ${added.toLocaleString('en')}` : ''}.`;
+  return [...changes, effect, describeOutdated(result), 'Nothing was changed.'].filter(Boolean).join('\n');
+}
+
+function whyNotReached(action: Command, skipped: number, isPlain: boolean): string {
+  if (action === 'skip') return `${plural(skipped, 'other')} had been skipped already.`;
+  const states = action === 'done' ? '' : reachedByVerb[action].join(', ').replace(/, (\w+)$/, ' or $1');
+  return `Skipped ${skipped}${isPlain ? `: ${action} applies to chunks that are ${states}` : ''}.`;
+}
+
+/** `isPlain`: no flag has changed which states it applies to. */
+export function describe(action: Command, result: ActionResult, isPlain = true): string {
+  const { reached, skipped, note, changes, added } = result;
+  const rule = skipped > 0 && !added && whyNotReached(action, skipped, isPlain);
+  const corrected = changes && (changes.length > 0 ? changes : ['The run file and its uploads are unchanged.']);
+  const { some, none } = words[action];
+  const effect = reached > 0 ? `${some} ${plural(reached, 'chunk')}.` : !added && `Nothing was ${none}.`;
+  return [
+    ...(corrected ?? []),
+    [added && `Adding ${plural(added, 'chunk')}.`, effect, note ?? rule].filter(Boolean).join(' '),
+  ].join('\n');
+}
+
+export type ActFlags = JsonFlag & { only?: string; where?: string[]; dryRun?: boolean };
 
 export async function act(action: Exclude<Command, 'resume'>, id: string, { json, ...body }: ActFlags): Promise<void> {
   const client = await connect();
   const result = await client.call(`POST /runs/{id}/${action}`, { params: { id }, body });
-  report({ json }, result, () => describe(action, result));
+  if (body.dryRun) return report({ json }, result, () => describeDryRun('skip', result));
+  report({ json }, result, () => [describe(action, result), describeOutdated(result)].filter(Boolean).join('\n'));
   if (result.reached === 0 && (result.note || action === 'release')) process.exitCode = exitCodes.failed;
 }
 
@@ -44,7 +70,7 @@ export async function throttle(name: string, jobs: string, flags: JsonFlag): Pro
   });
   report(flags, run, () =>
     run.maxRunning
-      ? `At most ${plural(run.maxRunning, 'job')} will run at once; none is stopped for it.`
+      ? `At most ${plural(run.maxRunning, 'job')} will run at once${run.steps ? ' in each step' : ''}; none is stopped for it.`
       : 'There is now no limit.',
   );
 }

@@ -7,7 +7,7 @@ import { firstFew, quote } from '../model/text';
 import { formatSize } from '../model/units';
 import { axesOf } from './axes';
 import { type Client, connect, getPatiently } from './client';
-import { exitCodes, type JsonFlag, progressLine, report } from './output';
+import { addressOf, exitCodes, type JsonFlag, progressLine, report } from './output';
 import { progressPrinter } from './progress';
 
 type Kept = CollectionView['kept'][number] & Partial<Pick<KeptView, 'files'>>;
@@ -54,6 +54,10 @@ function describe(
   ]);
   return [
     ...results.flatMap(describeResult),
+    ...view.mergedTo.flatMap(({ path, state, note }) => [
+      state === 'done' ? `${path} (on the cluster)` : `${path} is not merged: its job is ${state}.`,
+      note && `  ${state === 'done' ? 'Warning: ' : ''}${note}`,
+    ]),
     ...keptLines,
     failure ?? (gaps.length > 0 && 'The result has gaps.'),
     ...firstFew(
@@ -120,8 +124,18 @@ export async function collect(name: string, { json, out, cancel, ...flags }: Col
     view = await getPatiently(link, 'GET /runs/{id}/collection', { params, query: { settle: 'true' } });
   }
   progress.clear();
-  const kept = await withFiles(link.client, run.id, view);
-  const axes = !json && view.gaps.length > 0 ? await axesOf(link.client, run.id) : [];
-  report({ json }, { ...view, kept }, () => describe(run.id, axes, view, kept, out));
-  if (view.failure !== null || view.state === 'idle') process.exitCode = exitCodes.failed;
+  const kept: Kept[] = [];
+  const texts: string[] = [];
+  for (const part of run.steps ?? [run]) {
+    const step = run.steps && part.step?.name;
+    const own = step ? await link.client.call('GET /runs/{id}/collection', { params: { id: part.id } }) : view;
+    const files = await withFiles(link.client, part.id, own);
+    const axes = !json && own.gaps.length > 0 ? await axesOf(link.client, part.id) : [];
+    const text = describe(addressOf(part), axes, own, files, out);
+    kept.push(...files.map((one) => (step ? { ...one, step } : one)));
+    if (text !== '') texts.push(step ? `${step}:\n${text.replace(/^/gm, '  ')}` : text);
+  }
+  report({ json }, { ...view, kept }, () => texts.join('\n'));
+  const isUnmerged = !flags.partial && view.mergedTo.some(({ state }) => state !== 'done');
+  if (view.failure !== null || view.state === 'idle' || isUnmerged) process.exitCode = exitCodes.failed;
 }

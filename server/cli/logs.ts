@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { setTimeout as pause } from 'node:timers/promises';
+import type { RunView } from '../model/api/views';
 import { stripEscapes } from '../model/attempt/log-signs';
 import { sharedLogNote } from '../model/cluster/log-headings';
 import { badInput } from '../model/errors';
@@ -21,11 +22,13 @@ async function print(text: string): Promise<void> {
 }
 
 /** `words` are the chunk's number, or its values. */
-async function chunkMeant(client: Client, id: string, words: string[]): Promise<number> {
+async function chunkMeant(client: Client, { id, step, total }: RunView, words: string[]) {
   const [first] = words;
+  if (first === undefined && step && total === 1) return { id, index: 1 };
   if (first === undefined) throw badInput('Say which chunk: by its number, or by its values, as in sample=C01.');
-  if (words.length === 1 && /^\d{1,9}$/.test(first)) return Number(first);
-  return (await client.call('GET /runs/{id}/chunk', { params: { id }, query: { where: words } })).index;
+  if (words.length === 1 && /^\d{1,9}$/.test(first)) return { id, index: Number(first) };
+  const chunk = await client.call('GET /runs/{id}/chunk', { params: { id }, query: { where: words } });
+  return { id: chunk.step ? `${id}/${chunk.step}` : id, index: chunk.index };
 }
 
 export async function logs(
@@ -34,9 +37,9 @@ export async function logs(
   flags: JsonFlag & { follow?: boolean; attempt?: number; where?: string[] },
 ): Promise<void> {
   const link = { client: await connect() };
-  const { id } = await link.client.call('GET /runs/{id}', { params: { id: name } });
-  const index = await chunkMeant(link.client, id, [...words, ...(flags.where ?? [])]);
-  const params = { id, index };
+  const run = await link.client.call('GET /runs/{id}', { params: { id: name } });
+  const params = await chunkMeant(link.client, run, [...words, ...(flags.where ?? [])]);
+  const { id, index } = params;
   let attempt = flags.attempt;
   let from = 0;
   let text = '';
@@ -55,7 +58,7 @@ export async function logs(
       from = part.to;
     }
     const state = chunk.attempts.find(({ number }) => number === attempt)?.state ?? chunk.state;
-    if (!flags.follow || ['done', 'failed', 'killed'].includes(state)) {
+    if (!flags.follow || ['done', 'failed', 'killed', 'skipped'].includes(state)) {
       if (flags.json) report(flags, { index, attempt: attempt ?? null, text }, () => text);
       else if (from === 0) {
         const named = nameOfChunk(await axesOf(link.client, id), index);

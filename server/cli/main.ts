@@ -42,7 +42,10 @@ const reporting = (name: string, description: string) =>
   program.command(name).description(description).option('--json', 'print one JSON value');
 
 const aboutRun = (name: string, description: string) =>
-  reporting(name, description).argument('<run>', "a run's id, or a name for the newest run of that name");
+  reporting(name, description).argument(
+    '<run>',
+    "a run's id, or a name for the newest run of that name; RUN/STEP for one step",
+  );
 
 const where = () =>
   new Option('--where <name=value>', 'chunks by an axis or a column, as in sample=C01; may be repeated').argParser(
@@ -99,6 +102,7 @@ reporting('submit', 'start a run')
   .option('--cluster <name>', "in place of the file's")
   .option('--only <chunks>', 'a trial, as in 1-3: the other chunks start held')
   .addOption(where())
+  .option('--after <run>', 'wait until that run is done')
   .option('--dry-run', 'print the plan and the job script, and submit nothing')
   .option('--wait', 'wait until the run is over')
   .optionsGroup('For a script or a list, in place of its directives:')
@@ -137,11 +141,15 @@ aboutChunks('resume', 'release what is held or suspended, and resubmit what fail
   .addOption(new Option('--cause <cause>', 'only the chunks that failed of this').choices(causes))
   .option('--unfinished', 'also kill and restart live chunks')
   .option('--redo', 'also run done chunks again, whose outputs and keep files are then replaced')
-  .option('--update [file]', 'first take a corrected run file and its uploads')
+  .option('--update [file]', 'first take a corrected run file, with its uploads and further values, rows or files')
+  .option('--dry-run', 'say what would run again, and change nothing')
   .optionsGroup('For jobs that were submitted by hand:')
   .option('--yes', 'send the command that is shown, without asking')
   .option('--script <path>', 'in place of the captured script; a file here, or else on the cluster')
   .action(resume);
+aboutChunks('skip', 'end chunks and leave them out, until a resume names them; it needs --only or --where')
+  .option('--dry-run', 'say what would run again without them, and change nothing')
+  .action((run: string, flags: ActFlags) => act('skip', run, flags));
 acting('done', 'mark chunks done by hand; it needs --only or --where');
 aboutRun('throttle', "change a run's maxRunning").argument('<jobs>', 'how many at once, or "off"').action(throttle);
 aboutRun('collect', 'wait for a run, and fetch and merge its outputs')

@@ -34,6 +34,9 @@ export function table(rows: readonly (readonly string[])[]): string {
 export const orDash = (value: number | null, format: (value: number) => string) =>
   value === null ? '-' : format(value);
 
+/** As a command takes it. */
+export const addressOf = ({ id, step }: RunView) => (step ? `${step.whole}/${step.name}` : id);
+
 export function countsLine({ counts, total }: RunView): string {
   const others = byUrgency.filter((state) => state !== 'done' && counts[state] > 0);
   return [`${counts.done}/${total} done`, ...others.map((state) => `${counts[state]} ${state}`)].join(', ');
@@ -43,7 +46,7 @@ export function progressLine(run: RunView): string {
   const figures = [
     run.meanSeconds !== null && `mean ${formatDuration(run.meanSeconds)}`,
     run.peakBytes !== null && `peak ${formatSize(run.peakBytes)}`,
-    run.timeLeft && `about ${formatDuration(run.timeLeft.seconds)} left`,
+    run.timeLeft && `${run.timeLeft.isPartial ? 'at least' : 'about'} ${formatDuration(run.timeLeft.seconds)} left`,
   ];
   return [countsLine(run), ...figures.filter(Boolean)].join(' · ');
 }

@@ -5,7 +5,7 @@ import type { ActionResult, ResumeRequest } from '../model/api/views';
 import { asScript, maxScriptBytes } from '../model/cluster/origin';
 import { titleOfStep } from '../model/cluster/rerun';
 import { badInput } from '../model/errors';
-import { type ActFlags, describe } from './act';
+import { type ActFlags, describe, describeDryRun, describeOutdated } from './act';
 import { agrees } from './agree';
 import { connect } from './client';
 import { hasTerminal } from './login';
@@ -40,7 +40,7 @@ function shown(step: AgainStep): string {
 const shownAll = (steps: readonly AgainStep[]) => steps.map(shown).join('\n\n');
 
 export async function resume(id: string, args: string[], allFlags: ResumeFlags): Promise<void> {
-  const { json, yes, update, script, unfinished, redo, ...flags } = allFlags;
+  const { json, yes, update, script, unfinished, redo, dryRun, ...flags } = allFlags;
   const choice = { ...flags, ...supplied(script), args: args.length > 0 ? args : undefined };
   const first = { ...choice, unfinished, redo, update: correction(update) };
   const client = await connect();
@@ -48,6 +48,14 @@ export async function resume(id: string, args: string[], allFlags: ResumeFlags):
   const run = await client.call('GET /runs/{id}', { params });
   if (run.resumeWarning) tell(run.resumeWarning);
   if (run.redoWarning && redo) tell(run.redoWarning);
+  const isLinked = Boolean(run.steps ?? run.step ?? run.merge);
+  if (dryRun || (redo && first.update) || isLinked) {
+    const planned = await client.call('POST /runs/{id}/resume', { params, body: { ...first, dryRun: true } });
+    if (dryRun) planned.warnings?.forEach(warn);
+    if (dryRun) return report({ json }, planned, () => describeDryRun('resume', planned));
+    const outdated = describeOutdated(planned);
+    if (outdated) tell(outdated);
+  }
   let result: ActionResult = await client.call('POST /runs/{id}/resume', { params, body: first });
   result.warnings?.forEach(warn);
 

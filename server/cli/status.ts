@@ -1,5 +1,6 @@
 import { badInput } from '../model/errors';
 import { causeNames } from '../model/attempt/states';
+import { groupBy } from '../model/lists';
 import { rangesIn } from '../model/ranges';
 import { type Axis, positionsOf } from '../model/run/axes';
 import { briefLabel } from '../model/run/brief';
@@ -10,7 +11,7 @@ import { formatDuration, formatSize, typedDuration, typedSize } from '../model/u
 import type { ChunkView, FailureGroup, RunView } from '../model/api/views';
 import { axesOf } from './axes';
 import { type Client, connect } from './client';
-import { countsLine, type JsonFlag, orDash, progressLine, report, table } from './output';
+import { addressOf, countsLine, type JsonFlag, orDash, progressLine, report, table } from './output';
 
 const maxCellLength = 60;
 
@@ -24,7 +25,7 @@ function describeFailures(run: RunView, axes: readonly Axis[], group: FailureGro
     names,
     group.evidence,
     group.errorLine,
-    only.length < 200 && `chunkwatch resume ${run.id}${only}${more}`,
+    only.length < 200 && `chunkwatch resume ${addressOf(run)}${only}${more}`,
   ];
   return [
     `${group.count} failed, ${causeNames[group.cause]}${group.shared && group.count > 1 ? ` (${group.shared})` : ''}:`,
@@ -32,18 +33,30 @@ function describeFailures(run: RunView, axes: readonly Axis[], group: FailureGro
   ].join('\n  ');
 }
 
+async function failuresOf(client: Client, run: RunView, label: string): Promise<string[]> {
+  if (run.counts.failed === 0) return [];
+  const failures = await client.call('GET /runs/{id}/failures', { params: { id: run.id } });
+  const axes = await axesOf(client, run.id);
+  return failures.map((group) => label + describeFailures(run, axes, group));
+}
+
+/** Its steps and merges, or else the run itself. */
+const partsOf = (run: RunView): RunView[] => (run.steps ?? [run]).flatMap((step) => [step, step.merge ?? []].flat());
+
 export async function describeRun(client: Client, run: RunView): Promise<string> {
-  const failures =
-    run.counts.failed > 0 ? await client.call('GET /runs/{id}/failures', { params: { id: run.id } }) : [];
-  const axes = failures.length > 0 ? await axesOf(client, run.id) : [];
+  const parts = partsOf(run).filter((part) => part !== run);
+  const failures: string[] = [];
+  for (const part of partsOf(run))
+    failures.push(...(await failuresOf(client, part, part === run ? '' : `${part.step?.name}: `)));
   const lines = [
     `${run.name} (${run.id}) on ${run.cluster}: ${run.state}`,
     progressLine(run),
+    parts.length > 0 && table(parts.map((part) => [`  ${part.step?.name}`, part.state, progressLine(part)])),
     run.stale && `These states may be old. ${run.stale}`,
     run.notice,
     run.setupFailure,
     run.collection.fetched > 0 && `Outputs: ${run.collection.folder}`,
-    ...failures.map((group) => describeFailures(run, axes, group)),
+    ...failures,
   ];
   return lines.filter(Boolean).join('\n');
 }
@@ -68,6 +81,15 @@ function chunkTable(axes: readonly Axis[], chunks: readonly ChunkView[]): string
     ['CHUNK', ...columns.map(({ member }) => member.name), 'STATE', 'TRIES', 'JOB', 'RAN', 'PEAK'],
     ...rows,
   ]);
+}
+
+async function chunkTables(client: Client, { id, chunks = [] }: RunView): Promise<string> {
+  const tables: string[] = [];
+  for (const [step, own] of groupBy(chunks, (chunk) => chunk.step)) {
+    const axes = await axesOf(client, step ? `${id}/${step}` : id);
+    tables.push(`${step ? `${step}:\n` : ''}${chunkTable(axes, own)}`);
+  }
+  return tables.join('\n\n');
 }
 
 function runTable(runs: readonly RunView[]): string {
@@ -102,6 +124,6 @@ export async function status(
   const chunks = flags.chunks || where ? 'true' : 'false';
   const run = await client.call('GET /runs/{id}', { params, query: { chunks, where } });
   const description = flags.json ? '' : await describeRun(client, run);
-  const listed = run.chunks && !flags.json ? `\n\n${chunkTable(await axesOf(client, run.id), run.chunks)}` : '';
+  const listed = run.chunks && !flags.json ? `\n\n${await chunkTables(client, run)}` : '';
   report(flags, run, () => description + listed);
 }

@@ -4,10 +4,38 @@ import { badInput } from '../model/errors';
 import { plural } from '../model/units';
 import type { OwnWorkOptions, PlanView } from '../model/api/views';
 import { connect } from './client';
-import { type JsonFlag, report, tell, warn } from './output';
+import { type JsonFlag, report, table, tell, warn } from './output';
 import { wait } from './wait';
 
 const asIfFrom = (folder: string) => `It runs as if submitted from ${folder}`;
+
+function describeLink({
+  step,
+  shared,
+  inputs,
+  awaitsMerge,
+}: NonNullable<PlanView['steps']>[number]['after'][number]): string {
+  const how =
+    shared.length > 0
+      ? `${plural(inputs, 'chunk')} with the same ${shared.join(' and ')}`
+      : `all ${awaitsMerge ? 'and its merge' : 'of it'}`;
+  return `${step} (${how})`;
+}
+
+const shapeOf = ({ shape }: Pick<PlanView, 'shape'>) => shape.map((axis) => `${axis.length} ${axis.name}`).join(' × ');
+
+function drawSteps(steps: NonNullable<PlanView['steps']>): string {
+  const rows = steps.flatMap((one) => [
+    [
+      `  ${one.step}`,
+      plural(one.total, 'chunk'),
+      shapeOf(one),
+      one.after.length > 0 ? `← ${one.after.map(describeLink).join(', ')}` : '',
+    ],
+    ...one.mergeTo.map((path) => ['', '', '', `→ merged to ${path}`]),
+  ]);
+  return table(rows);
+}
 
 function describePlan({
   name,
@@ -22,10 +50,13 @@ function describePlan({
   script,
   problem,
   runFile,
+  mergeTo,
+  steps,
 }: PlanView): string {
-  const axes = shape.map((axis) => `${axis.length} ${axis.name}`).join(' × ');
+  const axes = steps ? plural(steps.length, 'step') : shapeOf({ shape });
   const lines = [
     `${name}: ${plural(total, 'chunk')}${axes && ` (${axes})`}. ${chosen < total ? `${chosen} of them` : 'They'} would go to ${cluster} as ${plural(jobs, 'job')}.`,
+    steps ? `\n${drawSteps(steps)}\n` : mergeTo.length > 0 && `A job there then merges them to ${mergeTo.join(', ')}`,
     submitFolder && asIfFrom(submitFolder),
     uploads.length > 0 && `Uploads: ${uploads.join(', ')}`,
     `\nThe first chunk gets:\n${Object.entries(variables)
@@ -42,6 +73,7 @@ type SubmitFlags = JsonFlag &
   OwnWorkOptions & {
     lines?: string;
     cluster?: string;
+    after?: string;
     only?: string;
     where?: string[];
     dryRun?: boolean;
@@ -81,7 +113,7 @@ export async function submit(
   run.warnings.forEach(warn);
   const held = run.counts.held > 0 ? `, of which ${run.counts.held} are held until "chunkwatch resume ${run.id}"` : '';
   const from = run.submitFolder ? `\n${asIfFrom(run.submitFolder)}` : '';
-  const started = `Started ${run.name} as run ${run.id}: ${plural(run.total, 'chunk')} on ${run.cluster}${held}.${from}`;
+  const started = `Started ${run.name} as run ${run.id}: ${plural(run.total, 'chunk')}${run.steps ? ` in ${plural(run.steps.length, 'step')}` : ''} on ${run.cluster}${held}.${from}${run.awaits ? `\n${run.notice}` : ''}`;
   if (!waits)
     return report(
       flags,

@@ -1,11 +1,9 @@
 /** Copies outputs to this machine. A file gets its final name only when its size and checksum are the job's. */
-import { execFile } from 'node:child_process';
 import { once } from 'node:events';
 import { createWriteStream } from 'node:fs';
 import { mkdir, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { finished } from 'node:stream/promises';
-import { promisify } from 'node:util';
 import { Cksum } from '../formats/cksum';
 import { enterFolder, isGoneFunction, mustInFolder } from '../hosts/absence';
 import type { Host } from '../hosts/host';
@@ -14,6 +12,7 @@ import type { OutputFile } from '../model/attempt/attempt';
 import { batches } from '../model/lists';
 import { quote } from '../model/text';
 import { mebibyte } from '../model/units';
+import { checksumsOf } from './checksums';
 
 export interface Transfer extends OutputFile {
   /** Absolute, on the cluster. */
@@ -56,16 +55,6 @@ async function fetchBundle(host: Host, files: readonly Transfer[]): Promise<Tran
     );
   }
   return whole.map(([file]) => file);
-}
-
-/** The system's `cksum` is several times faster than ours, and runs beside the server. */
-export async function checksumsOf(paths: readonly string[]): Promise<number[]> {
-  const checksums: number[] = [];
-  for (const batch of batches(paths, 200)) {
-    const { stdout } = await promisify(execFile)('cksum', batch);
-    for (const [checksum] of stdout.matchAll(/^\d+(?= \d+ \/)/gm)) checksums.push(Number(checksum));
-  }
-  return checksums;
 }
 
 /** Adds the bytes from `have` up to `size`. Gives whether there were that many. */

@@ -1,13 +1,16 @@
 /** What a merge finds out about its chunks. */
 import { commonest } from '../model/lists';
 import { formatRanges } from '../model/ranges';
-import type { Axis } from '../model/run/axes';
+import { type Axis, numberingOf } from '../model/run/axes';
 import type { Gap } from '../model/run/collection';
 import { gapsOf } from '../model/run/gaps';
 import { describeChunks } from '../model/run/names';
 import { shortened } from '../model/text';
 
-/** Each `why` completes "The chunk's output …". A chunk keeps the first that it is given. */
+/**
+ * Each `why` completes "The chunk's output …". A chunk keeps the first that it is given. The formats know chunks by
+ * their places, and what is given out has their numbers.
+ */
 export class Findings {
   /** Damaged files, which another try may mend. */
   readonly faults = new Map<number, string>();
@@ -20,9 +23,13 @@ export class Findings {
 
   constructor(private readonly axes: readonly Axis[]) {}
 
+  numberOf(place: number): number {
+    return numberingOf(this.axes).chunkAt(place);
+  }
+
   /** `chunk year=1994` */
   named(chunk: number): string {
-    return describeChunks(this.axes, String(chunk));
+    return describeChunks(this.axes, String(this.numberOf(chunk)));
   }
 
   fault(chunk: number, why: string): void {
@@ -43,7 +50,7 @@ export class Findings {
   }
 
   noteEmpty(chunks: Iterable<number>): void {
-    const ranges = formatRanges(chunks);
+    const ranges = formatRanges(Array.from(chunks, (place) => this.numberOf(place)));
     if (ranges) this.notes.add(`${describeChunks(this.axes, ranges).replace(/^chunk/, 'Chunk')} found nothing.`);
   }
 
@@ -53,7 +60,9 @@ export class Findings {
   }
 
   gaps(output: string): Gap[] {
-    return [...gapsOf(output, this.faults, 'rerun'), ...gapsOf(output, this.misfits, 'change')];
+    const numbered = (whys: Map<number, string>) =>
+      Array.from(whys, ([place, why]): [number, string] => [this.numberOf(place), why]);
+    return [...gapsOf(output, numbered(this.faults), 'rerun'), ...gapsOf(output, numbered(this.misfits), 'change')];
   }
 }
 

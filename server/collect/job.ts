@@ -13,6 +13,10 @@ export interface MergeJob {
   files: (string | null)[];
   /** Chunks that are missing or cannot be used leave gaps, and do not stop the merge. */
   partial: boolean;
+  /** These leave gaps in any case. */
+  skipped?: Range[];
+  /** Where each chunk would keep its own file, only the table of them is made. */
+  isOneFile?: boolean;
   /** Where the result goes. */
   folder: string;
 }

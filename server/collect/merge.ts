@@ -2,7 +2,8 @@
 import { constants, copyFileSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { badInput, UserError } from '../model/errors';
-import { toRanges } from '../model/ranges';
+import { countIn, toRanges } from '../model/ranges';
+import { numberingOf, withoutGrowth } from '../model/run/axes';
 import { describeGap } from '../model/run/gaps';
 import { chunkFileName, extensionOf } from '../model/run/outputs';
 import { firstFew } from '../model/text';
@@ -33,8 +34,15 @@ async function byFormat(workshop: Workshop): Promise<Prepared> {
   return besideFiles(null);
 }
 
+/** The formats are given the chunks in the order of their places, as if the run had never grown. */
 export function prepare(workshop: Workshop): Promise<Prepared> {
-  return byFormat(workshop).catch((error: unknown) => {
+  const { axes, files, findings, partial, skipped = [] } = workshop;
+  return byFormat({
+    ...workshop,
+    axes: withoutGrowth(axes),
+    files: files.map((_, i) => files[findings.numberOf(i + 1) - 1] ?? null),
+    partial: partial || skipped.length > 0,
+  }).catch((error: unknown) => {
     throw error instanceof UserError
       ? badInput(`The output "${workshop.output.name}" cannot be merged: ${error.message}`)
       : error;
@@ -69,13 +77,17 @@ export async function merge(job: MergeJob, progress: Progress): Promise<Merged> 
   const writing: Progress = (share) => progress(0.5 + share / 2);
   try {
     const reading: Progress = (share) => progress(share / 2);
-    const { joined, keepsFiles } = await prepare({ ...job, storage, findings, isPreview: false, progress: reading });
+    const prepared = await prepare({ ...job, storage, findings, isPreview: false, progress: reading });
+    const { joined } = prepared;
     // Files that are kept apart need not fit together, so only the stacking fails.
+    const keepsFiles = prepared.keepsFiles && !job.isOneFile;
     const unstacked = keepsFiles ? findings.gaps(output.name).filter(({ remedy }) => remedy === 'change') : [];
     if (keepsFiles) findings.misfits.clear();
     const gaps = findings.gaps(output.name);
-    const chunks = files.flatMap((file, i) => (file && !findings.rejects(i + 1) ? i + 1 : []));
-    if (chunks.length === 0 || (chunks.length < files.length && !partial)) return { drafts: [], gaps };
+    const places = numberingOf(job.axes);
+    const chunks = files.flatMap((file, i) => (file && !findings.rejects(places.placeOf(i + 1)) ? i + 1 : []));
+    const isWhole = chunks.length + countIn(job.skipped ?? []) === files.length;
+    if (chunks.length === 0 || (!isWhole && !partial)) return { drafts: [], gaps };
 
     const drafts: Draft[] = [];
     if (keepsFiles) {

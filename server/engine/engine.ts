@@ -8,6 +8,7 @@ import { watchFolders } from './adopted/folder-watch';
 import { Clusters } from './clusters/registry';
 import { isJobCheck, JobChecks } from './doctor/job-checks';
 import type { Environment } from './environment';
+import { Commands } from './launched/commands';
 import { LaunchedDriver } from './launched/driver';
 import { Launcher } from './launched/launch';
 import { Outputs } from './outputs/registry';
@@ -23,7 +24,7 @@ export function createEngine(environment: Environment) {
 
   const runs: Runs = new Runs(store, clock, (tracked) =>
     tracked.run.source === native.name && !isForeign(tracked.run)
-      ? new LaunchedDriver(tracked, clusters, clock)
+      ? new LaunchedDriver(tracked, runs, clusters, clock)
       : new AdoptedDriver(tracked, clusters, clock),
   );
   const clusters: Clusters = new Clusters(environment, store, (jobName) => runs.launcherOf(jobName));
@@ -43,6 +44,7 @@ export function createEngine(environment: Environment) {
     adoptions,
     jobChecks,
     launcher: new Launcher(runs, clusters, clock),
+    commands: new Commands(runs, clusters),
     removal: new Removal(runs, outputs, clock),
 
     start(): void {

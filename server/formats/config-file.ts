@@ -31,6 +31,7 @@ const clusterKeys = [
   'slots',
   'watch',
   'ecflow',
+  'node',
 ] as const;
 type Keys = Partial<Record<(typeof clusterKeys)[number], Field>>;
 
@@ -90,6 +91,8 @@ function readCluster(name: string, keys: Keys, home: Home, schedulers: readonly 
       keys.parallelEnvironment?.matching(directiveWord, 'is not a name', 'parallelEnvironment: smp') ?? null,
     watch: (keys.watch?.list() ?? []).map((field) => field.text('watch: [~/startr]')),
     ecflow: keys.ecflow?.matching(/^(?:off|[\w.-]+:\d+)$/, 'is not HOST:PORT or off', 'ecflow: localhost:5678') ?? null,
+    node:
+      keys.node?.matching(/^[^\p{Cc}$]+$/u, 'must be a plain path, with no $variable', 'node: ~/node/bin/node') ?? null,
     slots: keys.slots?.count('slots: 4', 4096) ?? null,
   };
 }

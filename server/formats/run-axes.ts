@@ -1,7 +1,10 @@
 import { resolve } from 'node:path';
+import { groupBy } from '../model/lists';
 import {
   type Axis,
+  axisLabel,
   axisLength,
+  inputsVariable,
   maxChunks,
   membersOf,
   ownVariables,
@@ -9,6 +12,8 @@ import {
   totalChunks,
   variableNames,
 } from '../model/run/axes';
+import { rowKey } from '../model/run/growth';
+import { firstFew, nearest } from '../model/text';
 import { expandHome } from '../system/paths';
 import { fileAxis, type Matches, readPattern } from './file-axis';
 import { numbersBetween } from './number-range';
@@ -82,6 +87,41 @@ function zipped(axes: readonly Axis[], rows: readonly PlainAxis[], field: Field)
 export const readComment = (field: Field) =>
   field.matching(/^[!#%&*/@-]{1,4}$/, 'is not a sign such as # or //', 'comment: "#"');
 
+/** One for each distinct combination of some of an axis's columns. */
+function distinctRows(columns: readonly PlainAxis[], length: number): Axis[] {
+  const rows = [...groupBy(Array(length).keys(), (position) => rowKey(columns, position)).values()];
+  const [first, ...others] = columns.map(
+    (column): PlainAxis => ({
+      kind: 'values',
+      name: column.name,
+      values: rows.map(([position = 0]) => axisLabel(column, position)),
+    }),
+  );
+  return first ? [joined(first, ...others)] : [];
+}
+
+/** A step's own axes. One that is named comes whole, with all that varies with it. `own` always stays. */
+function chosenAxes(each: Field, axes: readonly Axis[], own: string | undefined): Axis[] {
+  const known = axes.flatMap(membersOf).map(({ name }) => name);
+  const names = each.list().map((item) => {
+    const name = item.text('each: [lon]');
+    const guess = known.includes(name) ? name : nearest(name, known);
+    const help = known.length > 0 ? `There are: ${firstFew(known, 20).join(', ')}.` : 'For one chunk, write each: []';
+    if (guess !== name)
+      item.fail(
+        `there is no axis or column "${name.slice(0, 60)}".${guess ? ` Did you mean "${guess}"?` : ''} ${help}`,
+      );
+    return name;
+  });
+  return axes.flatMap((axis) => {
+    if (axis.name === own || names.includes(axis.name)) return axis;
+    return distinctRows(
+      membersOf(axis).filter(({ name }) => names.includes(name)),
+      axisLength(axis),
+    );
+  });
+}
+
 /** What the axes have from elsewhere. */
 export interface Brought {
   /** By pattern. */
@@ -91,11 +131,13 @@ export interface Brought {
 }
 
 export function readAxes(
-  keys: Partial<Record<'axes' | 'table' | 'comment' | 'combine', Field>>,
+  keys: Partial<Record<'axes' | 'table' | 'comment' | 'combine' | 'each' | 'after', Field>>,
   folder: string,
   { matches, own }: Brought,
 ) {
-  const owners = new Map(ownVariables.map((variable) => [variable, 'chunkwatch']));
+  const owners = new Map(
+    [...ownVariables, ...(keys.after ? [inputsVariable] : [])].map((variable) => [variable, 'chunkwatch']),
+  );
   const claim = (axis: PlainAxis, what: string, field: Field) => {
     for (const variable of variableNames(axis)) {
       const owner = owners.get(variable);
@@ -133,7 +175,8 @@ export function readAxes(
   const plain = typed.map(({ axis }) => axis);
   const [row, ...columns] = rows;
   const isZip = combine?.oneOf(['product', 'zip']) === 'zip';
-  const axes = isZip ? zipped(plain, rows, combine) : [...plain, ...(row ? [joined(row, ...columns)] : [])];
+  const all = isZip ? zipped(plain, rows, combine) : [...plain, ...(row ? [joined(row, ...columns)] : [])];
+  const axes = keys.each ? chosenAxes(keys.each, all, own?.axis.name) : all;
   if (totalChunks(axes) > maxChunks) {
     const culprit = typed.find((_, i) => totalChunks(plain.slice(0, i + 1)) > maxChunks)?.field ?? table;
     culprit?.fail(

@@ -1,48 +1,20 @@
-import { createHash } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join, relative, resolve } from 'node:path';
+import { dirname } from 'node:path';
 import type { ClusterConfig } from '../model/cluster/config';
-import { badInput, messageOf } from '../model/errors';
-import type { RunSpec, Upload } from '../model/run/run';
+import { badInput } from '../model/errors';
+import type { RunSpec } from '../model/run/run';
 import { nearest, printable, shortened } from '../model/text';
-import { mebibyte } from '../model/units';
-import { expandHome } from '../system/paths';
 import { readResources, readRetry } from './resources';
 import { readMetrics } from './log-metrics';
 import { type Brought, patternsIn, readAxes } from './run-axes';
-import { readOutputs } from './run-outputs';
+import { partsOf } from './run-keys';
+import { checkSteps } from './run-links';
+import { mergeSpecOf, waitingForMerges } from './run-merges';
+import { mergeToIn, readOutputs } from './run-outputs';
 import { scriptSpec, taskAxis } from './run-script';
-import { listedWork, smallest, stemOf, type WorkFile, workSourceOf } from './run-work';
+import { listedWork, stemOf, type WorkFile, workSourceOf } from './run-work';
+import { placeUploads, readUploads } from './run-uploads';
 import { runWarnings } from './run-warnings';
 import { type Field, parseYaml, readText, singleLine } from './yaml-field';
-
-const runKeys = [
-  'name',
-  'cluster',
-  'upload',
-  'directory',
-  'setup',
-  'command',
-  'script',
-  'args',
-  'lines',
-  'axes',
-  'combine',
-  'table',
-  'comment',
-  'groupBy',
-  'jobs',
-  'maxRunning',
-  'resources',
-  'env',
-  'retry',
-  'outputs',
-  'fetch',
-  'metrics',
-] as const;
-
-/** The one name in a run's folder that is not the user's. */
-export const ownFolder = '_chunkwatch';
 
 export function clusterNamed(clusters: readonly ClusterConfig[], name: string): ClusterConfig {
   const names = clusters.map((cluster) => cluster.name);
@@ -53,42 +25,6 @@ export function clusterNamed(clusters: readonly ClusterConfig[], name: string): 
     `there is no cluster "${name}".${guess ? ` Did you mean "${guess}"?` : ''} The clusters are: ${names.join(', ')}. ` +
       `Add others in config.yaml. Example: clusters: {${name}: {ssh: me@login.example.org}}`,
   );
-}
-
-/** A large file goes by its size and time, which is quick. */
-function digestOf(path: string): string {
-  const hash = createHash('sha256');
-  const inside = statSync(path).isDirectory() ? readdirSync(path, { recursive: true, encoding: 'utf8' }).sort() : [''];
-  for (const name of inside) {
-    const stats = statSync(join(path, name), { throwIfNoEntry: false });
-    if (!stats?.isFile()) continue;
-    hash
-      .update(`${name}\0${stats.mode}\0`)
-      .update(stats.size < mebibyte ? readFileSync(join(path, name)) : `${stats.size} ${stats.mtimeMs}`);
-  }
-  return hash.digest('base64url').slice(0, 16);
-}
-
-function readUploads(field: Field | undefined, folder: string): Upload[] {
-  const example = 'upload: [model.R, data/]';
-  const uploads: Upload[] = [];
-  for (const item of field?.list() ?? []) {
-    const from = resolve(folder, expandHome(item.matching(singleLine, 'is not a path', example)));
-    if (!existsSync(from))
-      item.fail(`${from} does not exist. Paths start at the run file's folder. Example: ${example}`);
-    const inside = relative(folder, from);
-    const to = inside.split('/')[0] === '..' || isAbsolute(inside) ? basename(from) : inside;
-    if (to.split('/')[0] === ownFolder) item.fail(`${ownFolder} is chunkwatch's own folder. Rename the upload.`);
-    if (uploads.some((other) => other.to === to && other.from !== from)) {
-      item.fail(`two uploads would both be named ${to}. Rename one of them.`);
-    }
-    try {
-      uploads.push({ from, to, digest: digestOf(from) });
-    } catch (error) {
-      item.fail(`it cannot be read: ${messageOf(error)}`);
-    }
-  }
-  return uploads;
 }
 
 function readEnv(field: Field | undefined): RunSpec['env'] {
@@ -115,49 +51,57 @@ export const loadRunFile = (file: string): RunFile => ({ file, folder: dirname(f
 
 function outline({ file, folder, text }: RunFile, clusters: readonly ClusterConfig[], chosen: string | undefined) {
   const fileName = file ?? 'run file';
-  const root = parseYaml(text, fileName);
-  const keys = root.keys(runKeys, smallest);
-  if (!keys.name && !keys.script && !keys.lines) root.fail(`"name" is missing. Example:${smallest}`);
-  const source = workSourceOf(root, keys, folder);
+  const { top, parts: plain } = partsOf(parseYaml(text, fileName));
+  const parts = plain.map((part) => ({
+    ...part,
+    source: workSourceOf(part.field, part.keys, folder),
+    patterns: patternsIn(part.keys.axes),
+    directory: part.keys.directory?.matching(singleLine, 'is not a path', 'directory: ~/analysis') ?? null,
+  }));
   const named = (name: string) => clusterNamed(clusters, name);
-  const holder = source?.at?.cluster ?? null;
-  const home = source && holder !== null ? source.field.parsed(() => named(holder), '') : null;
-  const listed = chosen ? [named(chosen)] : keys.cluster?.list().map((item) => item.parsed(named, 'cluster: north'));
-  const [first = home ?? named('local'), ...others] = listed ?? [];
-  const patterns = patternsIn(keys.axes);
-  if (others.length > 0 && (home || keys.script || patterns.length > 0))
-    keys.cluster?.fail('a run with a script, or with files on a cluster, needs one cluster. Example: cluster: north');
-  if (home && home !== first) source?.field.fail(`it lies on ${home.name}, so it cannot run on ${first.name}.`);
-  const directory = keys.directory?.matching(singleLine, 'is not a path', 'directory: ~/analysis') ?? null;
-  return { fileName, keys, first, others, source, patterns, directory };
+  const homes = parts.flatMap(({ source }) => {
+    const holder = source?.at?.cluster;
+    return source && holder ? { field: source.field, cluster: source.field.parsed(() => named(holder), '') } : [];
+  });
+  const listed = chosen ? [named(chosen)] : top.cluster?.list().map((item) => item.parsed(named, 'cluster: north'));
+  const [first = homes[0]?.cluster ?? named('local'), ...others] = listed ?? [];
+  const mergeTo = parts.map(({ keys }) => mergeToIn(keys.outputs)).find(Boolean);
+  const isBound = homes.length > 0 || parts.some(({ keys, patterns }) => keys.script ?? patterns.length > 0);
+  if (others.length > 0 && (isBound || mergeTo))
+    top.cluster?.fail(
+      `a run with ${isBound ? 'a script, or with files on a cluster,' : '"mergeTo"'} needs one cluster. Example: cluster: north`,
+    );
+  for (const { field, cluster } of homes)
+    if (cluster !== first) field.fail(`it lies on ${cluster.name}, so it cannot run on ${first.name}.`);
+  return { fileName, first, others, parts, mergeTo };
 }
+
+type Outline = ReturnType<typeof outline>;
 
 /** What must be read, here or on the cluster, before the run file can be. */
 export function needsOf(runFile: RunFile, clusters: readonly ClusterConfig[], chosen?: string) {
-  const { first: cluster, source, patterns, directory } = outline(runFile, clusters, chosen);
-  return { cluster, source, patterns, directory };
+  const { first: cluster, parts, mergeTo } = outline(runFile, clusters, chosen);
+  return { cluster, parts, mergeTo };
 }
 
-/** Of its script or list, if it names one. */
-export function workPathOf({ file, folder, text }: RunFile): string | null {
-  const root = parseYaml(text, file ?? 'run file');
-  return workSourceOf(root, root.keys(runKeys, smallest), folder)?.at?.path ?? null;
+/** Of the scripts and lists that it names. */
+export function workPathsOf({ file, folder, text }: RunFile): string[] {
+  const { parts } = partsOf(parseYaml(text, file ?? 'run file'));
+  return parts.flatMap(({ field, keys }) => workSourceOf(field, keys, folder)?.at?.path ?? []);
 }
 
 export interface Gathered {
-  work: WorkFile | null;
-  matches: Brought['matches'];
+  /** By step. */
+  parts: ReadonlyMap<string, { work: WorkFile | null; matches: Brought['matches'] }>;
+  /** The path of Node on the cluster, for `mergeTo`. */
+  node?: string;
 }
 
-/** The spec for each cluster that the file allows. `chosen` is a cluster given on the command line, which wins. */
-export function readRunFile(
-  runFile: RunFile,
-  clusters: readonly ClusterConfig[],
-  chosen?: string,
-  { work, matches }: Gathered = { work: null, matches: new Map() },
-) {
+/** Gives the part's spec on any cluster. */
+function readPart(runFile: RunFile, { fileName, parts }: Outline, part: Outline['parts'][number], gathered: Gathered) {
   const { folder, text } = runFile;
-  const { fileName, keys, first, others, source, directory } = outline(runFile, clusters, chosen);
+  const { keys, source, directory } = part;
+  const { work = null, matches = new Map<string, never>() } = gathered.parts.get(part.name) ?? {};
   const script = work?.script ? { ...work, script: work.script } : null;
   const list = work && !script ? listedWork(work) : null;
   const array = script?.script.directives.array;
@@ -165,28 +109,34 @@ export function readRunFile(
   const own = source && ownAxis ? { axis: ownAxis, field: source.field, mayBeOverruled: !list } : null;
   const { axes, warnings } = readAxes(keys, folder, { matches, own });
   if (keys.groupBy) keys.jobs?.fail('give either groupBy or jobs. Example: groupBy: 10');
+  const name =
+    keys.name?.matching(/^[^\p{Cc}]{1,200}$/u, 'is not one line of up to 200 characters', 'name: tos-anomaly') ??
+    shortened(printable(script?.script.directives.name ?? stemOf(work?.name ?? '')), 200);
+  const maxRunning = keys.maxRunning?.count('maxRunning: 64', 1_000_000) ?? array?.throttle ?? null;
+  const isInput = parts.some(({ after }) => after.has(part.name));
   const common = {
-    name:
-      keys.name?.matching(/^[^\p{Cc}]{1,200}$/u, 'is not one line of up to 200 characters', 'name: tos-anomaly') ??
-      shortened(printable(script?.script.directives.name ?? stemOf(work?.name ?? '')), 200),
-    upload: readUploads(keys.upload, folder),
+    name: part.name === '' ? name : `${name}/${part.name}`,
+    ...(part.name !== '' && {
+      step: { name: part.name, whole: '', after: [...part.after.keys()], typedLimit: maxRunning },
+    }),
+    upload: readUploads(part.uploads, folder),
     directory: directory ?? work?.folder ?? null,
     setup: keys.setup?.text('setup: module load R') ?? '',
     command: keys.command?.matching(/\S/, 'is empty', 'command: Rscript model.R') ?? list?.command ?? work?.text ?? '',
     axes,
-    maxRunning: keys.maxRunning?.count('maxRunning: 64', 1_000_000) ?? array?.throttle ?? null,
+    maxRunning,
     grouping: keys.jobs
       ? { jobs: keys.jobs.count('jobs: 50', 1_000_000) }
       : keys.groupBy
         ? { groupBy: keys.groupBy.count('groupBy: 10', 1_000_000) }
         : null,
     retry: readRetry(keys.retry),
-    fetch: keys.fetch?.oneOf(['live', 'later']) ?? 'live',
+    fetch: keys.fetch?.oneOf(['live', 'later']) ?? (isInput ? 'later' : 'live'),
     metrics: readMetrics(keys.metrics),
     env: readEnv(keys.env),
     outputs: readOutputs(keys.outputs, axes),
   };
-  const on = (cluster: ClusterConfig): { cluster: ClusterConfig; spec: RunSpec } => {
+  return (cluster: ClusterConfig): RunSpec => {
     const spec: RunSpec = {
       ...common,
       ...(script
@@ -194,8 +144,34 @@ export function readRunFile(
         : readResources(keys.resources, cluster.resources, axes)),
     };
     const doubts = runWarnings({ name: fileName, text, keys }, spec, cluster);
-    const all = [...(spec.warnings ?? list?.warnings ?? []), ...warnings, ...doubts];
-    return { cluster, spec: { ...spec, warnings: all } };
+    return { ...spec, warnings: [...(spec.warnings ?? list?.warnings ?? []), ...warnings, ...doubts] };
   };
-  return [on(first), ...others.map(on)] as const;
+}
+
+/** One for each step and each merge, each after those that it waits for. */
+export type Specs = [RunSpec, ...RunSpec[]];
+
+/** The specs for each cluster that the file allows. `chosen` is a cluster given on the command line, which wins. */
+export function readRunFile(
+  runFile: RunFile,
+  clusters: readonly ClusterConfig[],
+  chosen?: string,
+  gathered: Gathered = { parts: new Map() },
+) {
+  const outlined = outline(runFile, clusters, chosen);
+  const { parts } = outlined;
+  // The steps share one folder, so two of their uploads must not get one name either.
+  if (parts.length > 1) placeUploads([...new Set(parts.flatMap(({ uploads }) => uploads))], runFile.folder);
+  const readers = parts.map((part) => ({ part, read: readPart(runFile, outlined, part, gathered) }));
+  const on = (cluster: ClusterConfig): { cluster: ClusterConfig; specs: Specs } => {
+    const unlinked = readers.flatMap(({ part, read }) => {
+      const spec = read(cluster);
+      const site = { cluster, node: gathered.node ?? 'node', resources: part.keys.mergeResources };
+      return [spec, mergeSpecOf(spec, site) ?? []].flat();
+    });
+    const specs = unlinked.map((spec) => waitingForMerges(spec, unlinked)) as Specs;
+    if (specs.some(({ step }) => step)) checkSteps(parts, specs);
+    return { cluster, specs };
+  };
+  return [on(outlined.first), ...outlined.others.map(on)] as const;
 }

@@ -1,7 +1,7 @@
 /** The `outputs` of a run file. */
 import { type Axis, filledIn, membersOf, totalChunks } from '../model/run/axes';
 import { nameOfChunk } from '../model/run/names';
-import { chunkFileName } from '../model/run/outputs';
+import { chunkFileName, isJoinable } from '../model/run/outputs';
 import type { Output } from '../model/run/run';
 import { readTemplate } from './resources';
 import { readComment } from './run-axes';
@@ -47,14 +47,27 @@ function readAs(field: Field, axes: Axis[], file: string): string {
   return as;
 }
 
-const outputKeys = ['file', 'along', 'keep', 'as', 'header', 'delimiter', 'comment'] as const;
+function readMergeTo(field: Field, file: string): string {
+  const example = 'mergeTo: /project/clim.rds';
+  if (!isJoinable(file))
+    field.fail('only .rds, .npy, .nc, .csv, .tsv, .parquet and .json files merge into one. For others, use "keep".');
+  return field.matching(
+    /^~?\/[^\p{Cc}${}]*[^/{}]$/u,
+    "is not one file's whole path on the cluster, with no $variable or {axis}",
+    example,
+  );
+}
+
+const outputKeys = ['file', 'along', 'keep', 'mergeTo', 'as', 'header', 'delimiter', 'comment'] as const;
 
 /** Only those that are given, so that a run file without them reads as it always has. */
 function readOptions(keys: Partial<Record<(typeof outputKeys)[number], Field>>, axes: Axis[], file: string) {
-  const { keep, as, header, delimiter, comment } = keys;
+  const { keep, mergeTo, as, header, delimiter, comment } = keys;
   if (keep) as?.fail('a "keep" file stays on the cluster, under the name that "keep" gives it. Remove one of the two.');
+  if (mergeTo) as?.fail('"mergeTo" makes one file, and "as" names one for each chunk. Remove one of the two.');
   if (!/\.[ct]sv$/i.test(file)) (header ?? delimiter ?? comment)?.fail('this is only for a .csv or .tsv file.');
   return {
+    ...(mergeTo && { mergeTo: readMergeTo(mergeTo, file) }),
     ...(as && { as: readAs(as, axes, file) }),
     ...(header && { header: header.oneOf(['true', 'false']) === 'true' }),
     ...(delimiter && {
@@ -64,8 +77,16 @@ function readOptions(keys: Partial<Record<(typeof outputKeys)[number], Field>>, 
   };
 }
 
+const example = 'outputs: {image: {file: tile.npy, along: {lon: 1}}}';
+
+/** The first, if there is any. */
+export const mergeToIn = (field: Field | undefined) =>
+  field
+    ?.entries(example)
+    .map(([, value]) => value.isMap && value.keys(outputKeys, example).mergeTo)
+    .find(Boolean) || undefined;
+
 export function readOutputs(field: Field | undefined, axes: Axis[]): Output[] {
-  const example = 'outputs: {image: {file: tile.npy, along: {lon: 1}}}';
   return (field?.entries(example) ?? []).map(([name, value]) => {
     if (!/^[\p{L}\p{N}_][\p{L}\p{N}_. -]{0,79}$/u.test(name)) {
       value.fail(`an output's name becomes a file's name, so keep to letters, digits, - and _. Example: ${example}`);

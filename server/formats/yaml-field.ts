@@ -34,6 +34,7 @@ export class Field {
     node: unknown,
     private readonly path: string,
     private readonly offset: number,
+    private readonly defaults?: Field,
   ) {
     this.node = isAlias(node) ? (node.resolve(origin.document) ?? null) : isNode(node) ? node : null;
     if (isAlias(node) && !this.node) this.fail(`text that starts with * needs quotes. Example: "*${node.source}"`);
@@ -55,8 +56,8 @@ export class Field {
     return `${this.origin.file}:${this.line(index)}: ${this.path && `${this.path}: `}${problem}`;
   }
 
-  fail(problem: string): never {
-    throw new FieldError(this.say(problem), this.path, problem);
+  fail(problem: string, index?: number): never {
+    throw new FieldError(this.say(problem, index), this.path, problem);
   }
 
   get isEmpty(): boolean {
@@ -117,7 +118,17 @@ export class Field {
     return this.node.items.map((item) => this.child(item, this.path, item));
   }
 
+  /** A map that also has those keys of another which it lacks. */
+  over(defaults: Field): Field {
+    return new Field(this.origin, this.node, this.path, this.offset, defaults);
+  }
+
   entries(example: string): [key: string, value: Field][] {
+    const own = this.ownEntries(example);
+    return this.defaults ? [...new Map([...this.defaults.entries(example), ...own])] : own;
+  }
+
+  private ownEntries(example: string): [key: string, value: Field][] {
     if (this.isEmpty) return [];
     if (!isMap(this.node)) this.fail(`expected keys with values, with a space after each colon. Example: ${example}`);
     const own = new Map<string, Field>();

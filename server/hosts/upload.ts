@@ -9,7 +9,7 @@ import { quote } from '../model/text';
 import { mebibyte } from '../model/units';
 import type { Host } from './host';
 
-export type UploadEntry = Upload | { text: string; to: string };
+export type UploadEntry = Upload | { text: string; to: string; isProgram?: boolean };
 
 // Small enough that a slow link ends a piece within its deadline.
 const pieceBytes = 2 * mebibyte;
@@ -31,7 +31,7 @@ function archiveOf(entries: readonly UploadEntry[]): tar.Pack {
   const pack = tar.pack();
   const fill = async () => {
     for (const entry of entries) {
-      if ('text' in entry) pack.entry({ name: entry.to }, entry.text);
+      if ('text' in entry) pack.entry({ name: entry.to, mode: entry.isProgram ? 0o755 : 0o644 }, entry.text);
       else await addPath(pack, entry.from, entry.to, []);
     }
     pack.finalize();

@@ -3,6 +3,7 @@ import type { Host } from '../hosts/host';
 import { listedFiles, listFilesFunction } from '../hosts/list-files';
 import { quote, quotePath } from '../model/text';
 import { sourceKinds } from '.';
+import { wholeFolderOf } from '../model/steps/folders';
 import type { SourceKind } from './source';
 
 const recognised = sourceKinds.flatMap((kind) => (kind.recognise ? { kind, ...kind.recognise } : []));
@@ -37,10 +38,12 @@ export async function discover(host: Host, path: string): Promise<{ folder: stri
     if (!found) return [];
     return {
       kind: found.kind,
-      folder: folder + file.slice(0, -found.marker.length - 1),
+      // A step is adopted with its whole.
+      folder: wholeFolderOf(folder + file.slice(0, -found.marker.length - 1)),
       isForeign: owner !== user,
       changedAt,
     };
   });
-  return { folder, runs: runs.sort((a, b) => b.changedAt - a.changedAt) };
+  const distinct = [...new Map(runs.map((run) => [`${run.kind.name} ${run.folder}`, run])).values()];
+  return { folder, runs: distinct.sort((a, b) => b.changedAt - a.changedAt) };
 }

@@ -24,6 +24,7 @@ const columns = [
   'redone',
   'array',
   'task',
+  'inputs',
   'watch',
   'found',
 ];
@@ -38,12 +39,13 @@ type Row = Pick<Attempt, (typeof plainColumns)[number]> & {
   redone: number;
   array: number;
   task: number;
+  inputs: number | null;
   watch: string | null;
   found: string | null;
 };
 
 /** An adopted attempt is one that has `found`. */
-function fromRow({ array, task, watch, found, ...row }: Row): Attempt {
+function fromRow({ array, task, inputs, watch, found, ...row }: Row): Attempt {
   const common = {
     ...row,
     phases: JSON.parse(row.phases) as Attempt['phases'],
@@ -53,7 +55,7 @@ function fromRow({ array, task, watch, found, ...row }: Row): Attempt {
     redone: row.redone === 1,
   };
   return found === null
-    ? { ...common, kind: 'launched', array, task, watch: watch === null ? null : (JSON.parse(watch) as Watch) }
+    ? { ...common, kind: 'launched', array, task, inputs, watch: watch === null ? null : (JSON.parse(watch) as Watch) }
     : { ...common, kind: 'adopted', info: JSON.parse(found) as JobInfo };
 }
 
@@ -95,8 +97,8 @@ export class AttemptStore {
       Number(attempt.fetched),
       Number(attempt.redone),
       ...(attempt.kind === 'launched'
-        ? [attempt.array, attempt.task, attempt.watch && JSON.stringify(attempt.watch), null]
-        : [0, 0, null, JSON.stringify(attempt.info)]),
+        ? [attempt.array, attempt.task, attempt.inputs, attempt.watch && JSON.stringify(attempt.watch), null]
+        : [0, 0, null, null, JSON.stringify(attempt.info)]),
     );
   }
 

@@ -154,4 +154,7 @@ export const migrations: readonly string[] = [
      primary key (cluster, key)
    );
    create index reruns_by_job on reruns (cluster, state, id);`,
+
+  `-- In a later step, a digest of the attempts whose outputs this one was given.
+   alter table attempts add column inputs integer;`,
 ];

@@ -19,10 +19,6 @@ export class RunStore {
     this.attempts = new AttemptStore(database, id);
   }
 
-  transaction<Result>(work: () => Result): Result {
-    return this.database.transaction(work);
-  }
-
   saveDefinition({ spec, origin }: Run): void {
     const sql = 'update runs set spec = ?, origin = ? where id = ?';
     this.database.run(sql, JSON.stringify(spec), JSON.stringify(origin), this.id);

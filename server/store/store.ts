@@ -24,6 +24,10 @@ export class Store {
     this.written = new WrittenStore(database);
   }
 
+  transaction<Result>(work: () => Result): Result {
+    return this.database.transaction(work);
+  }
+
   /** Lasts across restarts, so that open pages stay logged in. */
   token(): string {
     this.database.run(`insert or ignore into settings values ('token', ?)`, randomBytes(32).toString('base64url'));

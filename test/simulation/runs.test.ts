@@ -14,7 +14,7 @@ import { World } from './world';
 
 const count = (n, rest = {}) => ({ axes: { n: { count: n } }, ...rest });
 const withOutput = (n, rest = {}) => count(n, { outputs: { x: 'x.csv' }, ...rest });
-const events = (world, id) => eventViews(world.tracked(id)).map(({ text }) => text);
+const events = (world, id) => eventViews(world.engine.runs.select(id)).map(({ text }) => text);
 
 async function collected(world, id) {
   await collector(world, id).request({});
@@ -185,7 +185,7 @@ test('a run whose folder is gone can be killed, marked done and removed', async 
   await world.answer(act(world, id, 'kill'));
   expect(states(await world.rested(id))).toEqual(['killed', 'killed']);
   expect(await world.answer(markDone(world, id, '1'))).toEqual({ reached: 1, skipped: 0 });
-  await world.answer(world.engine.removal.remove(world.tracked(id), false));
+  await world.answer(world.engine.removal.remove(world.engine.runs.select(id), false));
   expect(world.engine.runs.all()).toEqual([]);
 });
 

@@ -34,7 +34,7 @@ export function act(world, id, action, request = {}) {
     const { process } = world;
     const tracked = world.tracked(id);
     const before = chunks.map((chunk) => stateOfCell(tracked.cellOf(chunk)));
-    const result = await tracked.driver.act(action, request);
+    const result = await world.engine.commands.act(world.engine.runs.select(id), action, request);
     // A hold that comes too late lapses, and its chunk may be tried again.
     const stands = (state, chunk) =>
       action === 'kill'

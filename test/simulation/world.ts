@@ -8,6 +8,7 @@ import { homeAt } from '../../server/system/paths';
 import { Database } from '../../server/system/sqlite';
 import { Faults } from './faults';
 import { Ledger } from './ledger';
+import { SimulatedFolder } from './stand-ins/folder';
 import { SimulatedProcess } from './stand-ins/process';
 import { SimulatedScheduler, sites } from './stand-ins/scheduler';
 import { dice, minute, SimulatedTime, second } from './stand-ins/time';
@@ -172,11 +173,16 @@ export class World {
   /** Gives the run's id. */
   async submit(runFile, only) {
     const text = JSON.stringify({ name: 'run', cluster: 'sim', command: 'work', ...runFile });
-    return (await this.answer(this.engine.launcher.launch({ text, folder: '/simulated', only }))).run.id;
+    return (await this.answer(this.engine.launcher.launch({ text, folder: '/simulated', only }))).id;
   }
 
   tracked(id) {
     return this.engine.runs.get(id);
+  }
+
+  folderAt(path) {
+    if (!this.folders.has(path)) this.folders.set(path, new SimulatedFolder(this, path));
+    return this.folders.get(path);
   }
 
   folderOf(id) {

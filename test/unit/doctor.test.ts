@@ -12,7 +12,7 @@ import { homeAt } from '../../server/system/paths';
 const request = 1300 * 1024 ** 2;
 const configWith = (line = '') => readConfig(homeAt('/nowhere'), schedulerNames, `clusters:\n  north:\n    ${line}`)[0];
 const specFor = (config) =>
-  readRunFile({ file: null, folder: '/', text: probeFile(config, 'true') }, [config], 'north')[0].spec;
+  readRunFile({ file: null, folder: '/', text: probeFile(config, 'true') }, [config], 'north')[0].specs[0];
 const exited = (exitCode) => ({ ending: { verdict: 'exited', exitCode, detail: `It exited with ${exitCode}.` } });
 const failure = (cause, evidence = 'So it went.') => ({ state: 'failed', cause, evidence });
 

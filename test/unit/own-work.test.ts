@@ -13,7 +13,8 @@ import { homeAt } from '../../server/system/paths';
 
 const config = 'clusters:\n  north: {resources: {memory: 1G, queue: short, account: me}}\n  south: {}';
 const clusters = readConfig(homeAt('/nowhere'), schedulerNames, config);
-const read = (text, gathered?) => readRunFile({ file: null, folder: '/', text }, clusters, undefined, gathered)[0].spec;
+const read = (text, gathered?) =>
+  readRunFile({ file: null, folder: '/', text }, clusters, undefined, { parts: new Map([['', gathered]]) })[0].specs[0];
 const places = ({ axes }) => Array.from({ length: totalChunks(axes) }, (_, i) => coordinatesOf(axes, i + 1));
 const withAxes = (axes, gathered?) => read(`name: a\ncommand: b\n${axes}`, gathered);
 

@@ -19,7 +19,11 @@ async function submission(name, lines, keys = {}) {
   const script = { runsOn: null, directives: readerOf(kind.scripts, {}).read(lines), taskVariable: 'TASK' };
   const text = JSON.stringify({ cluster: 'north', script: 'job.sh', resources: keys });
   const gathered = { work: { name: 'job.sh', text: '', folder: null, script }, matches: new Map() };
-  const [{ spec }] = readRunFile({ file: null, folder: '/', text }, clusters, undefined, gathered);
+  const [
+    {
+      specs: [spec],
+    },
+  ] = readRunFile({ file: null, folder: '/', text }, clusters, undefined, { parts: new Map([['', gathered]]) });
   const asked = withFigures(scheduler.figures, spec.resources);
   function optionsAt(request) {
     const resources = withRequest(asked, { memoryBytes: null, timeSeconds: null, ...request });

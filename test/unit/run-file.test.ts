@@ -20,7 +20,7 @@ function config(text) {
 
 function read(content, clusters = config('')) {
   writeFileSync(file, content);
-  return readRunFile(loadRunFile(file), clusters)[0].spec;
+  return readRunFile(loadRunFile(file), clusters)[0].specs[0];
 }
 
 const start = 'name: a\ncommand: b\n';

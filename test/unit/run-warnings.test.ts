@@ -21,7 +21,9 @@ const clusters = readConfig(
 );
 const listed = { pieces: ['/home/me/fq/', '_R1.fastq.gz'], paths: ['/home/me/fq/A_R1.fastq.gz'] };
 const gathered = { work: null, matches: new Map([['~/fq/*_R1.fastq.gz', listed]]) };
-const warningsOf = (text) => readRunFile({ file: null, folder, text }, clusters, undefined, gathered)[0].spec.warnings;
+const warningsOf = (text) =>
+  readRunFile({ file: null, folder, text }, clusters, undefined, { parts: new Map([['', gathered]]) })[0].specs[0]
+    .warnings;
 const withKeys = (keys) => warningsOf(`name: a\n${keys}\n${/^command:/m.test(keys) ? '' : 'command: ./run'}`);
 const running = (script, axes = 'sample: [A, B], print: 1, x: 1, time: 1, lon: {size: 4, parts: 2}') =>
   withKeys(`axes: {${axes}}\ncommand: |\n${script.replace(/^/gm, '  ')}`);
@@ -158,7 +160,7 @@ test('no example gets a warning', () => {
   ];
   const inManual = /```yaml\n(.*?)```/s.exec(readFileSync(join(root, 'docs/getting-started.md'), 'utf8'))[1];
   expect([
-    ...files.flatMap((file) => readRunFile(loadRunFile(join(root, file)), clusters, 'local')[0].spec.warnings),
+    ...files.flatMap((file) => readRunFile(loadRunFile(join(root, file)), clusters, 'local')[0].specs[0].warnings),
     ...[...Object.values(starters), inManual].flatMap(warningsOf),
   ]).toEqual([]);
 });

@@ -1,16 +1,20 @@
 import type { Engine } from '../../engine/engine';
+import { stepWithChunk } from '../../engine/steps/choice';
 import { chunkDetail, chunkPage } from '../../engine/views/chunks';
 import { readLog, readScript } from '../../engine/views/files';
 import type { chunkRoutes } from '../../model/api/routes/chunks';
 import { chooseOneChunk } from '../../model/run/where';
+import { stepNameOf } from '../../model/steps/names';
 import type { Handlers } from './handler';
 
 export function chunkHandlers(engine: Engine): Handlers<typeof chunkRoutes> {
   return {
     'GET /runs/{id}/chunks': ({ params, query }) => chunkPage(engine.runs.find(params.id), query),
     'GET /runs/{id}/chunk': ({ params, query }) => {
-      const tracked = engine.runs.find(params.id);
-      return chunkDetail(tracked, chooseOneChunk(tracked.run.spec.axes, query.where), engine.home);
+      const named = engine.runs.select(params.id);
+      const tracked = stepWithChunk(named, query.where);
+      const detail = chunkDetail(tracked, chooseOneChunk(tracked.run.spec.axes, query.where), engine.home);
+      return { ...detail, ...(named.isWhole && { step: stepNameOf(tracked.run.spec) }) };
     },
     'GET /runs/{id}/chunks/{index}': ({ params }) =>
       chunkDetail(engine.runs.find(params.id), params.index, engine.home),

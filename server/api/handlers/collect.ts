@@ -1,7 +1,8 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import type { Engine } from '../../engine/engine';
-import { collectionView, keptView } from '../../engine/views/outputs';
-import { runView } from '../../engine/views/run';
+import { collectedSteps, collectionOf } from '../../engine/views/across-steps';
+import { keptView } from '../../engine/views/outputs';
+import { wholeView } from '../../engine/views/whole';
 import type { collectRoutes } from '../../model/api/routes/collect';
 import { UserError } from '../../model/errors';
 import { parseDuration } from '../../model/units';
@@ -10,25 +11,36 @@ import { type Handlers, runToActOn } from './handler';
 
 export function collectHandlers(engine: Engine, access: Access): Handlers<typeof collectRoutes> {
   const { runs, outputs } = engine;
-  const collectorOf = (id: string) => outputs.of(runs.find(id));
+  const collectorsOf = (id: string) => runs.select(id).steps.map((tracked) => outputs.of(tracked));
+  /** In a run of steps, the step that has an output of that name. */
+  const stepWith = ({ id, name }: { id: string; name: string }) => {
+    const [owner, another] = runs
+      .select(id)
+      .steps.filter(({ run }) => [...run.spec.outputs, ...run.collection.results].some((one) => one.name === name));
+    return owner && !another ? owner : runs.find(id);
+  };
   return {
     'POST /runs/{id}/collect': async ({ params, body }) => {
-      const tracked = runToActOn(engine, params.id);
-      await outputs.of(tracked).request(body);
-      return collectionView(tracked, outputs);
+      const named = runToActOn(engine, params.id);
+      await outputs.request(collectedSteps(named), body);
+      return collectionOf(named, outputs);
     },
-    'POST /runs/{id}/collect/cancel': ({ params }) => ({ cancelled: collectorOf(params.id).cancel() }),
+    'POST /runs/{id}/collect/cancel': ({ params }) => ({
+      cancelled: collectorsOf(params.id)
+        .map((collector) => collector.cancel())
+        .includes(true),
+    }),
     'GET /runs/{id}/collection': async ({ params, query }) => {
-      const tracked = runs.find(params.id);
-      const collector = outputs.of(tracked);
-      for (let turn = 0; query.settle && turn < 50 && collector.isUnderWay; turn++) await pause(5);
-      return collectionView(tracked, outputs);
+      const collectors = collectorsOf(params.id);
+      const isUnderWay = () => collectors.some((collector) => collector.isUnderWay);
+      for (let turn = 0; query.settle && turn < 50 && isUnderWay(); turn++) await pause(5);
+      return collectionOf(runs.select(params.id), outputs);
     },
-    'GET /runs/{id}/outputs/{name}/preview': ({ params }) => collectorOf(params.id).preview(params.name),
+    'GET /runs/{id}/outputs/{name}/preview': ({ params }) => outputs.of(stepWith(params)).preview(params.name),
     'GET /runs/{id}/outputs/{name}/kept': ({ params, query }) =>
-      keptView(runs.find(params.id), engine.clusters, params.name, query),
+      keptView(stepWith(params), engine.clusters, params.name, query),
     'POST /runs/{id}/outputs/{name}/link': async ({ params: { id, name } }) => {
-      const { run } = runs.find(id);
+      const { run } = stepWith({ id, name });
       const result = run.collection.results.find((one) => one.name === name);
       if (!result) throw new UserError('not-found', `This run has no merged file "${name}". Collect it first.`);
       if ((await outputs.files.presenceOf(run.id, result, 'glance')) !== 'there')
@@ -36,14 +48,14 @@ export function collectHandlers(engine: Engine, access: Access): Handlers<typeof
       const members = result.bytes === null ? outputs.files.of(run.id, result).map(({ path }) => path) : null;
       return { url: `/download/${access.newLink({ path: outputs.files.placeOf(result.path), members })}` };
     },
-    'GET /runs/{id}/losses': ({ params }) => engine.removal.losses(runs.find(params.id)),
+    'GET /runs/{id}/losses': ({ params }) => engine.removal.losses(runs.select(params.id)),
     'POST /runs/{id}/remove': async ({ params, body }) => {
-      const tracked = runToActOn(engine, params.id);
-      await engine.removal.remove(tracked, body.files === true, body.discard === true);
-      return { id: tracked.run.id };
+      const named = runToActOn(engine, params.id);
+      await engine.removal.remove(named, body.files === true, body.discard === true);
+      return { id: named.whole.id };
     },
     'GET /cleanable': ({ query }) =>
-      engine.removal.cleanable(parseDuration(query.olderThan)).map((tracked) => runView(tracked, engine.home)),
+      engine.removal.cleanable(parseDuration(query.olderThan)).map((whole) => wholeView(whole, engine.home)),
     'POST /runs/{id}/clean': async ({ params }) => {
       await engine.removal.clean(runToActOn(engine, params.id));
       return {};

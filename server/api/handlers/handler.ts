@@ -1,5 +1,5 @@
 import type { Engine } from '../../engine/engine';
-import type { TrackedRun } from '../../engine/runs/tracked-run';
+import type { Named } from '../../engine/runs/registry';
 import type { z } from 'zod';
 import type { ResultOf } from '../../model/api/calls';
 import type { RouteName, Routes } from '../../model/api/routes';
@@ -15,8 +15,8 @@ export type Handler<Name extends RouteName> = (
 export type Handlers<Table> = { [Name in keyof Table & RouteName]: Handler<Name> };
 
 /** The run that a command or a click acts on. */
-export function runToActOn({ runs, clusters }: Engine, id: string): TrackedRun {
-  const tracked = runs.find(id);
-  clusters.allowLogin(tracked.run.cluster);
-  return tracked;
+export function runToActOn({ runs, clusters }: Engine, id: string): Named {
+  const named = runs.select(id);
+  clusters.allowLogin(named.whole.first.run.cluster);
+  return named;
 }

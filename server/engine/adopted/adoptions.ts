@@ -5,6 +5,7 @@ import { firstFew } from '../../model/text';
 import type { Discovery } from '../../sources/discover';
 import { areSameJobs, handSubmitted } from '../../sources/jobs';
 import { native } from '../../sources/native';
+import { wholeFolderOf } from '../../model/steps/folders';
 import type { Definition, SourceKind } from '../../sources/source';
 import { Mutex } from '../../system/timing';
 import type { Cluster } from '../clusters/cluster';
@@ -64,10 +65,11 @@ export class Adoptions {
     const mutex = this.underWay.get(key) ?? new Mutex();
     this.underWay.set(key, mutex);
     return mutex.run(async () => {
-      const earlier = this.on(cluster).find(({ run }) => run.folder === definition.folder);
+      const earlier = this.on(cluster).find(({ run }) => wholeFolderOf(run.folder) === definition.folder);
       if (earlier && (await lookAt(earlier))) return earlier;
       const isOurs = kind === native && !isForeign;
-      return isOurs ? takeOver(this.runs, cluster, definition.folder) : this.follow(cluster, kind, definition);
+      if (isOurs) return (await takeOver(this.runs, cluster, definition.folder)).first;
+      return this.follow(cluster, kind, definition);
     });
   }
 
@@ -113,8 +115,8 @@ export class Adoptions {
 
   private async follow(cluster: Cluster, kind: SourceKind, { spent, ...definition }: Definition<unknown>) {
     const run = this.runs.newRun({ ...definition, source: kind.name, cluster: cluster.config.name });
-    const tracked = this.runs.add({ ...run, spent: spent ?? run.spent }, () => ({ events: [{ type: 'adopted' }] }));
-    await lookAt(tracked);
-    return tracked;
+    const { first } = this.runs.add([{ ...run, spent: spent ?? run.spent }], () => ({ events: [{ type: 'adopted' }] }));
+    await lookAt(first);
+    return first;
   }
 }

@@ -1,9 +1,9 @@
 /** A run that something else launched. It is kept as its source sees it, and actions are passed on to that source. */
 import type { AgainPlan } from '../../model/api/again-views';
-import type { ActionResult, ResumeRequest } from '../../model/api/views';
+import type { ActionResult, ChunkView, ResumeRequest } from '../../model/api/views';
 import { type AdoptedAttempt, hasEnded } from '../../model/attempt/attempt';
 import { whyBlocked } from '../../model/attempt/judge';
-import { type Ability, type Action, actions, type ChunkState, stateOfCell, toCell } from '../../model/attempt/states';
+import { type Ability, type Action, actions, stateOfCell, toCell } from '../../model/attempt/states';
 import { isWaitForJobs } from '../../model/cluster/job';
 import { badInput, FolderGone, FolderReplaced, messageOf } from '../../model/errors';
 import { formatRanges, numbersIn } from '../../model/ranges';
@@ -169,7 +169,7 @@ export class AdoptedDriver implements Driver<AdoptedAttempt>, Member {
     return {};
   }
 
-  explain(state: ChunkState): string | null {
+  explain({ state }: ChunkView): string | null {
     return state === 'waiting' ? 'It has not been submitted.' : null;
   }
 

@@ -131,6 +131,11 @@ export class Cluster {
     this.polls.wake();
   }
 
+  /** A run that was at rest has something to do. A private scheduler is polled only while one has. */
+  noteWork(): void {
+    this.polls.wake();
+  }
+
   /** A run may have new orders, or may have left room in the queue. */
   noteChange(): void {
     this.orders.wake();
@@ -213,6 +218,7 @@ export class Cluster {
       const listing = await this.poll(scheduler);
       this.board.afterPoll(scheduler, listing, this.poller.mayCall);
       await waitAtMost(clock, waitForLooksMs, Promise.all([...members].map((member) => member.noteListing(listing))));
+      for (const member of members) member.afterPoll?.();
       // The poll may also serve those who asked while it was under way.
       const served = this.waiting.filter(({ after }) => after < listing.askedAt);
       this.waiting = this.waiting.filter((one) => !served.includes(one));

@@ -4,6 +4,7 @@ import { messageOf, UserError } from '../../model/errors';
 import { quotePath } from '../../model/text';
 import { formatDuration, formatSize } from '../../model/units';
 import type { Cluster } from './cluster';
+import { findNode } from './node';
 
 type Result = Omit<Finding, 'check'>;
 
@@ -59,7 +60,15 @@ async function clock({ host }: Cluster): Promise<Result> {
   return seconds < 30 ? ok("It agrees with this machine's.") : warning(off);
 }
 
-const checks = { login, scheduler, accounting, 'work folder': workFolder, clock } satisfies Record<
+/** Most runs need none, so only one that config.yaml names has to be there. */
+async function node(cluster: Cluster): Promise<Result> {
+  const found = await findNode(cluster);
+  if ('path' in found) return ok(`${found.path} is ${found.version}, so "mergeTo" can merge there.`);
+  if (cluster.config.node !== null) throw new Error(found.problem);
+  return ok(`Not needed, unless a run merges there. ${found.problem}`);
+}
+
+const checks = { login, scheduler, accounting, 'work folder': workFolder, clock, node } satisfies Record<
   Finding['check'],
   unknown
 >;

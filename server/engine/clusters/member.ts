@@ -8,6 +8,8 @@ export interface Member {
   prepare?(listing: Listing, scheduler: Scheduler): Promise<void>;
   /** Resolves when the run has been looked at with it. */
   noteListing(listing: Listing): Promise<void>;
+  /** All runs have been looked at with the listing, as far as they were waited for. */
+  afterPoll?(): void;
   /** Why there is no listing. */
   noteProblem(problem: string): void;
   /** `names` are those of the listed jobs, by id. Gives whether it gave any order. It does not throw. */

@@ -39,7 +39,7 @@ export class JobChecks extends EventEmitter<{ changed: [JobCheckView] }> {
   ) {
     super();
     const { clock } = here;
-    this.runs = new Runs(store, clock, (tracked) => new LaunchedDriver(tracked, clusters, clock));
+    this.runs = new Runs(store, clock, (tracked) => new LaunchedDriver(tracked, this.runs, clusters, clock));
     this.launcher = new Launcher(this.runs, clusters, clock);
     this.runs.on('added', (tracked) => this.follow(tracked));
     this.runs.on('changed', ({ run }) => {
@@ -112,7 +112,7 @@ export class JobChecks extends EventEmitter<{ changed: [JobCheckView] }> {
       ...this.here,
       clusters: this.clusters,
       onChange: () => this.announce(cluster),
-      deleteFolder: () => this.safeguard.deleteFiles(tracked, false),
+      deleteFolder: () => this.safeguard.deleteFiles([tracked], false),
       forget: () => this.runs.forget(tracked),
     });
     this.latest.set(cluster, check);

@@ -7,16 +7,22 @@ import { type Action, reachedBy, stateOfCell, toCell } from '../../model/attempt
 import { FolderGone } from '../../model/errors';
 import { chunksOf } from '../../model/run/events';
 import { noRequest, type Request, withRequest } from '../../model/run/resources';
+import { isSkipped } from '../../model/steps/readiness';
 import type { RunFolder } from '../../sources/native/run-folder';
 import { actionEvents, aim, chosenChunks, raisedRequest, wishOf } from '../runs/actions';
 import { type AttemptChange, changing } from '../runs/change';
 import type { TrackedRun } from '../runs/tracked-run';
+import { gateOf } from '../steps/gate';
+import { PresentInputs } from '../steps/inputs';
+import { putToRest } from '../steps/resting';
 import { withdrawOutdated } from './retries';
 import { unfinishedByArray } from './throttles';
 
 /** Gives the chunks that it reached. */
-export function storeAction(tracked: TrackedRun, action: Action, request: ResumeRequest) {
-  const { reached, skipped, typed } = aim(tracked, action, request);
+export function storeAction(tracked: TrackedRun, action: Action, request: ResumeRequest, spared?: ReadonlySet<number>) {
+  const { reached: aimed, skipped: others, typed } = aim(tracked, action, request);
+  const reached = spared ? aimed.filter((chunk) => !spared.has(chunk)) : aimed;
+  const skipped = others + aimed.length - reached.length;
   const attempts: AttemptChange[] = [];
   const cells = new Map<number, number>();
   const requests = new Map<number, Request>();
@@ -43,6 +49,25 @@ export function storeAction(tracked: TrackedRun, action: Action, request: Resume
   return { reached, skipped };
 }
 
+/** A chunk that is skipped only for want of inputs stays so, and comes back with them. */
+export function storeSkip(tracked: TrackedRun, only: string | undefined) {
+  const chosen = chosenChunks(tracked, only);
+  const reached = chosen.filter((chunk) => !isSkipped(tracked.cellOf(chunk)));
+  const change = putToRest(tracked, new Map(reached.map((chunk) => [chunk, 'skipped'])));
+  if (reached.length > 0) tracked.commit({ ...change, events: [{ type: 'skipped', chunks: chunksOf(reached) }] });
+  return { reached, skipped: chosen.length - reached.length };
+}
+
+/** Whether a chunk may count as done: its inputs are, and its last try, if any, was given those. */
+function restsOnItsInputs(tracked: TrackedRun): (chunk: number) => boolean {
+  const inputs = new PresentInputs(tracked);
+  return (chunk) => {
+    if (isSkipped(tracked.cellOf(chunk)) || gateOf(tracked)?.isOpenFor(chunk) === false) return false;
+    const last = tracked.lastOf(chunk);
+    return !last || (isLaunched(last) && inputs.holdFor(last));
+  };
+}
+
 /** A folder that is gone has no outputs to give, and nothing to mark. */
 async function markInFolder(tracked: TrackedRun, folder: RunFolder, attempts: readonly LaunchedAttempt[]) {
   try {
@@ -60,7 +85,7 @@ export async function markDone(tracked: TrackedRun, folder: RunFolder, only: str
   const chosen = chosenChunks(tracked, only);
   const isIdle = (chunk: number) =>
     !tracked.live.has(chunk) && ['failed', 'killed', 'held'].includes(stateOfCell(tracked.cellOf(chunk)));
-  const idle = chosen.filter(isIdle);
+  const idle = chosen.filter(isIdle).filter(restsOnItsInputs(tracked));
   const lasts = idle.flatMap((chunk) => tracked.lastOf(chunk) ?? []).filter(isLaunched);
   const reports = await markInFolder(tracked, folder, lasts);
   const marked = (last: LaunchedAttempt): LaunchedAttempt => ({
@@ -72,17 +97,19 @@ export async function markDone(tracked: TrackedRun, folder: RunFolder, only: str
     fetched: false,
     redone: false,
   });
-  const untried = idle.filter((chunk) => isIdle(chunk) && !tracked.lastOf(chunk));
+  const stillRests = restsOnItsInputs(tracked);
+  const untried = idle.filter((chunk) => isIdle(chunk) && !tracked.lastOf(chunk) && stillRests(chunk));
   const reached = [...untried];
   tracked.commit({
-    attempts: lasts.map((last) => changing(last, marked)),
+    attempts: lasts.filter(({ chunk }) => stillRests(chunk)).map((last) => changing(last, marked)),
     cells: new Map(untried.map((chunk) => [chunk, toCell('done')])),
     followUp(changed) {
       for (const { chunk } of changed) reached.push(chunk);
       return { events: reached.length > 0 ? [{ type: 'marked-done', chunks: chunksOf(reached) }] : [] };
     },
   });
-  const note = 'Only a chunk that failed, was killed or is held, and whose job is surely gone, can be marked done.';
+  const inputs = tracked.links ? ' Its inputs must be done, and be those of its last try.' : '';
+  const note = `Only a chunk that failed, was killed or is held, and whose job is surely gone, can be marked done.${inputs}`;
   const skipped = chosen.length - reached.length;
   return { reached: reached.length, skipped, ...(skipped > 0 && { note }) };
 }

@@ -13,10 +13,10 @@ import {
   outcome,
   watching,
 } from '../../model/attempt/attempt';
-import { applyAction, restingState } from '../../model/attempt/intents';
+import { applyAction, discard, restingState, type UserAction } from '../../model/attempt/intents';
 import { errorLineOf, judge } from '../../model/attempt/judge';
 import { evidenceIn, measuredBy } from '../../model/attempt/reconcile';
-import type { Action } from '../../model/attempt/states';
+import { toCell } from '../../model/attempt/states';
 import { isInQueue, type KnownJob } from '../../model/cluster/known-job';
 import { groupBy } from '../../model/lists';
 import { totalChunks } from '../../model/run/axes';
@@ -55,8 +55,9 @@ type Place = Pick<Site, 'cluster' | 'folder'>;
 async function readArray(site: Place, run: Run, staged: StagedArray): Promise<{ array: JobArray; missed: Missed[] }> {
   const attempts = staged.attempts
     .filter(({ chunk }) => chunk >= 1 && chunk <= totalChunks(run.spec.axes))
-    .map(({ chunk, number, task }) => ({
+    .map(({ chunk, number, task, inputs }) => ({
       ...newAttempt(chunk, number, staged.array, task),
+      inputs,
       submittedAt: staged.stagedAt,
     }));
   const read = () => readAttemptFiles(site.folder, staged.array, attempts, readingOf(site, run));
@@ -120,14 +121,19 @@ function settled(attempt: LiveAttempt, { array, report, traces, job }: Seen, run
 }
 
 /** It is left to the next look, which settles it as it does after a restart. */
-function unsettled(attempt: LiveAttempt, wish: Action | undefined): LiveAttempt {
+function unsettled(attempt: LiveAttempt, wish: UserAction | undefined): LiveAttempt {
   const queued = { ...attempt, ...outcome('queued') };
   if (!wish) return queued;
+  if (wish === 'skip') return discard(queued, 'skipped');
   return watching(wish === 'resume' ? queued : applyAction(queued, wish), { next: restingState[wish] });
 }
 
 /** `wishOf` gives what the user has asked of a chunk since its last attempt was submitted. */
-export function takeIn(tracked: TrackedRun, history: History, wishOf: (chunk: number) => Action | undefined): Change {
+export function takeIn(
+  tracked: TrackedRun,
+  history: History,
+  wishOf: (chunk: number) => UserAction | undefined,
+): Change {
   const attempts: AttemptChange[] = [];
   const addedAttempts: Attempt[] = [];
   for (const [chunk, tries] of history.missed) {
@@ -146,5 +152,7 @@ export function takeIn(tracked: TrackedRun, history: History, wishOf: (chunk: nu
       addedAttempts.push(isOver ? settled(attempt, one, tracked.run) : unsettled(attempt, wishOf(chunk)));
     }
   }
-  return { addedArrays: history.arrays, attempts, addedAttempts };
+  const skipped = [...history.missed.keys()].filter((chunk) => wishOf(chunk) === 'skip');
+  const cells = new Map(skipped.map((chunk) => [chunk, toCell('skipped')]));
+  return { addedArrays: history.arrays, attempts, addedAttempts, cells };
 }

@@ -1,14 +1,15 @@
 /** A run that chunkwatch submits itself. It has two loops of its own: one looks at its files, and one writes and submits. */
-import type { ActionResult, ResumeRequest, RunFileSource } from '../../model/api/views';
+import type { ActionResult, ChunkView, ResumeRequest } from '../../model/api/views';
 import { isLive, type LaunchedAttempt } from '../../model/attempt/attempt';
-import { pendingAction } from '../../model/attempt/intents';
+import { pendingAction, type UserAction } from '../../model/attempt/intents';
 import { isBlocked, whyBlocked } from '../../model/attempt/judge';
-import { type Action, abilities, type Cause, type ChunkState } from '../../model/attempt/states';
+import { type Action, abilities } from '../../model/attempt/states';
 import { isInQueue } from '../../model/cluster/known-job';
 import { badInput, FolderGone, messageOf } from '../../model/errors';
 import type { Removed } from '../../model/run/collection';
 import { type Output, type Resources, type Run, taskOf } from '../../model/run/run';
 import { describeStall } from '../../model/run/stall';
+import { wholeIdOf } from '../../model/steps/names';
 import { withFigures } from '../../schedulers/figures';
 import type { Scheduler } from '../../schedulers/scheduler';
 import { filesOf, outputsOf } from '../../sources/native/layout';
@@ -21,11 +22,12 @@ import type { Cluster } from '../clusters/cluster';
 import type { Listing } from '../clusters/listing';
 import type { Member } from '../clusters/member';
 import type { Clusters } from '../clusters/registry';
-import { aim } from '../runs/actions';
 import type { Change } from '../runs/change';
 import { type Driver, stillActive, type Traits } from '../runs/driver';
 import type { FolderAbsence } from '../runs/folder-absence';
+import type { Runs } from '../runs/registry';
 import type { TrackedRun } from '../runs/tracked-run';
+import { whyItWaits } from '../steps/reasons';
 import { Absences } from './absences';
 import { markDone, setMaxRunning, storeAction } from './actions';
 import { confirmArrays } from './confirm';
@@ -38,9 +40,9 @@ import { commitAndRetry } from './retries';
 import type { Site } from './site';
 import { lastArrayOf, Submitter } from './submitter';
 import { jobsInQueue, Throttles } from './throttles';
-import { previewUpdate, readCorrection, update } from './update';
+import { takeSpecs } from './take-specs';
 import { Watcher } from './watcher';
-import { Writer } from './writer';
+import { type Siblings, Writer } from './writer';
 
 // A resume is stored even while the folder does not answer, and is then applied to what that turns out to hold.
 const waitForFolderMs = 5000;
@@ -49,6 +51,7 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
   readonly folderAbsence: FolderAbsence;
   private readonly watcher: Watcher;
   private readonly writer: Writer;
+  private readonly submitter: Submitter;
   private readonly throttles: Throttles;
   private readonly told: LastTold;
   private readonly absences: Absences;
@@ -57,15 +60,21 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
 
   constructor(
     private readonly tracked: TrackedRun,
+    private readonly runs: Runs,
     private readonly clusters: Clusters,
     private readonly clock: Clock,
   ) {
     this.told = new LastTold(clock);
     this.absences = new Absences(tracked, this.told, clock);
     this.throttles = new Throttles(tracked, clock);
-    const submitter = new Submitter(tracked, this.throttles, ({ cluster }) => cluster.roomFor(this));
+    this.submitter = new Submitter(tracked, this.throttles, ({ cluster }) => cluster.roomFor(this));
     const site = () => (this.cluster ? this.site() : null);
-    this.writer = new Writer(tracked, submitter, clock, site, () => this.watcher.looks.wake());
+    const siblings: Siblings = {
+      takeSpecs: ({ cluster }) => takeSpecs(runs, runs.wholeOf(tracked), cluster),
+      askEarlier: () => this.askEarlier(),
+      together: (work) => runs.commits.together(work),
+    };
+    this.writer = new Writer(tracked, this.submitter, siblings, clock, site, () => this.watcher.looks.wake());
     this.watcher = new Watcher(tracked, this.writer, this.told, clock, site);
     this.folderAbsence = this.watcher.folderAbsence;
   }
@@ -82,7 +91,8 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
   }
 
   get isActive(): boolean {
-    return this.tracked.live.size > 0 || this.tracked.counts.waiting > 0;
+    const { live, counts, readyCount, links } = this.tracked;
+    return live.size > 0 || readyCount > 0 || (counts.waiting > 0 && links?.awaitedState === 'running');
   }
 
   start(): void {
@@ -108,21 +118,34 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
   }
 
   async act(action: Action, request: ResumeRequest): Promise<ActionResult> {
-    const { tracked, writer } = this;
+    await this.prepareFor(action);
+    const { reached, skipped } = storeAction(this.tracked, action, request);
+    this.carryOut(action, reached);
+    return { reached: reached.length, skipped };
+  }
+
+  /** Throws if that cannot be stored. */
+  async prepareFor(wish: UserAction): Promise<void> {
+    const { tracked } = this;
     // A resume often follows a correction of the configuration. A kill must work even when that is broken.
-    if (action === 'resume') await this.clusters.reload();
-    if (tracked.run.collection.cleaned)
-      throw badInput('Its folder has been cleaned away. Start it again from its run file.');
-    // Bad input is refused before anything is changed.
-    if (request.update) aim(tracked, action, request);
-    const corrected = request.update && (await this.update(request.update));
-    if (action === 'resume') await this.refresh();
-    if (action === 'resume' && tracked.run.stall) throw badInput(describeStall(tracked.run.stall, tracked.run.id));
-    const { reached, skipped } = storeAction(tracked, action, request);
-    writer.noteWish(action, reached);
+    if (wish === 'resume') await this.clusters.reload();
+    refuseIfCleaned(tracked);
+    if (wish !== 'resume') return;
+    await this.refresh();
+    if (tracked.run.stall) throw badInput(describeStall(tracked.run.stall, wholeIdOf(tracked.run)));
+  }
+
+  /** For what has just been stored. */
+  carryOut(wish: UserAction, chunks: readonly number[]): void {
+    this.writer.noteWish(wish, chunks);
     // The answer goes out first: in a large run, the loops take some milliseconds to get going.
     this.clock.after(0, () => this.attend());
-    return { reached: reached.length, skipped, ...corrected };
+  }
+
+  noteInputs(): void {
+    if (this.tracked.live.withIntents().some(({ watch }) => watch.stop?.cancel === 'due')) return this.attend();
+    this.cluster?.noteWork();
+    this.writer.wake(this.tracked.readyCount > 0);
   }
 
   async markDone(only: string): Promise<ActionResult> {
@@ -139,10 +162,6 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
   get runFile() {
     const { file, folder, text } = originOf(this.tracked.run);
     return { file, folder, text };
-  }
-
-  async previewUpdate(source: RunFileSource): Promise<string[]> {
-    return previewUpdate(this.tracked, await readCorrection(this.tracked, this.clusters, source)).changes;
   }
 
   pending(): Map<number, Action> {
@@ -197,15 +216,19 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
     return Object.fromEntries(chunkVariables(this.tracked.run, last ?? { chunk, number: 1 }));
   }
 
-  explain(state: ChunkState, cause: Cause | null, last: LaunchedAttempt | undefined): string | null {
+  explain({ index: chunk, state, cause }: ChunkView, last: LaunchedAttempt | undefined): string | null {
     const { run, troubles } = this.tracked;
     if (cause === 'submit') return run.refusal;
     if (state === 'done') return 'It was marked done by hand.';
     if (state === 'held') return run.guard.message ?? 'It was held from chunkwatch, and has no job in the queue.';
     if (state === 'killed') return 'It was killed from chunkwatch before it had a job.';
-    if (state !== 'waiting') return null;
+    if (state !== 'waiting' && state !== 'skipped') return null;
+    const reason = whyItWaits(this.runs.wholeOf(this.tracked), this.tracked, chunk);
+    if (reason || state === 'skipped') return reason ?? 'It was skipped. A resume that names it brings it back.';
     if (last?.watch) return 'It is submitted again as soon as its last job is surely gone.';
-    if (run.stall) return describeStall(run.stall, run.id);
+    if (run.stall) return describeStall(run.stall, wholeIdOf(run));
+    if (run.spec.step?.after.length && !troubles.submit)
+      return 'Its inputs are done, and it goes out with the next array.';
     return troubles.submit ?? 'chunkwatch submits it when there is room, so keep chunkwatch running.';
   }
 
@@ -244,11 +267,11 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
 
   get queueUse() {
     const { tracked } = this;
-    return { jobs: jobsInQueue(tracked), wantsMore: tracked.counts.waiting > 0 && !tracked.run.stall };
+    return { jobs: jobsInQueue(tracked), wantsMore: tracked.readyCount > 0 && !tracked.run.stall };
   }
 
   noteRoom(): void {
-    if (this.tracked.counts.waiting > 0) this.writer.wake(true);
+    if (this.tracked.readyCount > 0) this.writer.wake(true);
   }
 
   noteProblem(problem: string): void {
@@ -265,7 +288,13 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
   }
 
   noteListing(listing: Listing): Promise<void> {
+    this.submitter.hasTurn = false;
     return this.watcher.looks.offer(listing);
+  }
+
+  afterPoll(): void {
+    this.submitter.hasTurn = true;
+    if (this.tracked.links) this.noteRoom();
   }
 
   async giveOrders(scheduler: Scheduler, names: ReadonlyMap<string, string>): Promise<boolean> {
@@ -304,8 +333,15 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
     this.writer.wake(true);
   }
 
+  private async askEarlier(): Promise<void> {
+    for (const earlier of this.runs.wholeOf(this.tracked).earlierOf(this.tracked).map(launched)) {
+      if (!earlier.writer.hasAsked) await earlier.writer.exclusively(earlier.site(), async () => {});
+      if (!earlier.writer.hasAsked) throw new FolderGone(earlier.tracked.run.stall?.reason.replace(/\.$/, '') ?? '');
+    }
+  }
+
   /** For what a user waits for. */
-  private inFolder<Result>(task: (site: Site) => Promise<Result>): Promise<Result> {
+  inFolder<Result>(task: (site: Site) => Promise<Result>): Promise<Result> {
     const site = this.site();
     return site.cluster.connection.onBehalf(() => this.writer.exclusively(site, () => task(site)));
   }
@@ -316,16 +352,10 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
     if (!(await cluster.connection.onBehalf(() => folder.exists()))) return withoutFolder;
     return this.inFolder((site) => (this.isBusy() ? Promise.reject(stillActive(this.tracked.run)) : task(site)));
   }
+}
 
-  private async update(source: RunFileSource): Promise<Pick<ActionResult, 'changes' | 'warnings'>> {
-    const correction = await readCorrection(this.tracked, this.clusters, source);
-    // A mistake in the file shows even while the cluster cannot be reached.
-    const { warnings = [] } = previewUpdate(this.tracked, correction).spec;
-    const changes = await this.inFolder(({ folder }) => update(this.tracked, folder, correction)).finally(() =>
-      this.attend(),
-    );
-    return { changes, ...(warnings.length > 0 && { warnings }) };
-  }
+export function refuseIfCleaned({ run }: TrackedRun): void {
+  if (run.collection.cleaned) throw badInput('Its folder has been cleaned away. Start it again from its run file.');
 }
 
 /** For what can be done only to a run that was started from a run file. */

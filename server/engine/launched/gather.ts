@@ -11,6 +11,7 @@ import { maxChunks } from '../../model/run/axes';
 import { formatSize } from '../../model/units';
 import { dialectsOf } from '../../schedulers';
 import type { Cluster } from '../clusters/cluster';
+import { findNode } from '../clusters/node';
 import type { Clusters } from '../clusters/registry';
 
 async function readWorkFile({ host }: Cluster, { key, field, at }: WorkSource): Promise<Omit<WorkFile, 'script'>> {
@@ -63,6 +64,31 @@ async function readWork(cluster: Cluster, source: WorkSource, directory: string 
   return { ...file, text, script };
 }
 
+type Needs = ReturnType<typeof needsOf>;
+
+/** `listed` has the patterns that another step has had listed, so that all steps see the same files. */
+async function gatherPart(
+  cluster: Cluster,
+  runFile: RunFile,
+  part: Needs['parts'][number],
+  listed: Map<string, Matches>,
+) {
+  const { config, host } = cluster;
+  const { source, patterns, directory } = part;
+  const work = source && (await readWork(cluster, source, directory));
+  const start =
+    directory !== null && isRooted(directory) ? directory : (work?.folder ?? (config.ssh ? '~' : runFile.folder));
+  const matches = new Map<string, Matches>();
+  for (const pattern of patterns) {
+    const whole = isRooted(pattern) ? pattern : `${start}/${pattern}`;
+    const found =
+      listed.get(whole) ?? (await matchFiles(host, whole, maxChunks, `The folder of ${whole} on ${config.name}`));
+    listed.set(whole, found);
+    matches.set(pattern, found);
+  }
+  return { work, matches };
+}
+
 export async function readWithFiles(
   clusters: Clusters,
   runFile: RunFile,
@@ -70,22 +96,17 @@ export async function readWithFiles(
   beforeAsking?: (cluster: string) => void,
 ) {
   const configs = await clusters.reload();
-  const { cluster: config, source, patterns, directory } = needsOf(runFile, configs, chosen);
-  if (!source && patterns.length === 0) return readRunFile(runFile, configs, chosen);
+  const { cluster: config, parts, mergeTo } = needsOf(runFile, configs, chosen);
+  if (!mergeTo && parts.every(({ source, patterns }) => !source && patterns.length === 0))
+    return readRunFile(runFile, configs, chosen);
   const cluster = clusters.find(config.name);
   beforeAsking?.(config.name);
   return cluster.connection.onBehalf(async () => {
-    const work = source && (await readWork(cluster, source, directory));
-    const start =
-      directory !== null && isRooted(directory) ? directory : (work?.folder ?? (config.ssh ? '~' : runFile.folder));
-    const matches = new Map<string, Matches>();
-    for (const pattern of patterns) {
-      const whole = isRooted(pattern) ? pattern : `${start}/${pattern}`;
-      matches.set(
-        pattern,
-        await matchFiles(cluster.host, whole, maxChunks, `The folder of ${whole} on ${config.name}`),
-      );
-    }
-    return readRunFile(runFile, configs, chosen, { work, matches });
+    const listed = new Map<string, Matches>();
+    const gathered = new Map<string, Awaited<ReturnType<typeof gatherPart>>>();
+    for (const part of parts) gathered.set(part.name, await gatherPart(cluster, runFile, part, listed));
+    const found = mergeTo && (await findNode(cluster));
+    const node = found && ('path' in found ? found.path : mergeTo.fail(found.problem));
+    return readRunFile(runFile, configs, chosen, { parts: gathered, node });
   });
 }

@@ -1,6 +1,7 @@
-/** Keeps the held and killed chunks in the run's folder too, so that they stay so when it is adopted. */
+/** Keeps the held, killed and skipped chunks in the run's folder too, so that they stay so when it is adopted. */
 import { createHash } from 'node:crypto';
-import { type Action, type ChunkState, toCell } from '../../model/attempt/states';
+import { type ChunkState, toCell } from '../../model/attempt/states';
+import type { UserAction } from '../../model/attempt/intents';
 import { numbersIn, type Range } from '../../model/ranges';
 import type { Holds, RunFolder } from '../../sources/native/run-folder';
 import type { TrackedRun } from '../runs/tracked-run';
@@ -19,8 +20,13 @@ function rangesIn({ cells, counts }: TrackedRun, state: ChunkState): Range[] {
 
 /** Null when the folder has them already. */
 export function unrecordedHolds(tracked: TrackedRun): { holds: Holds; digest: string | null } | null {
-  const chunks = { held: rangesIn(tracked, 'held'), killed: rangesIn(tracked, 'killed') };
-  const isEmpty = chunks.held.length + chunks.killed.length === 0;
+  const skipped = rangesIn(tracked, 'skipped');
+  const chunks = {
+    held: rangesIn(tracked, 'held'),
+    killed: rangesIn(tracked, 'killed'),
+    ...(skipped.length > 0 && { skipped }),
+  };
+  const isEmpty = Object.values(chunks).every(({ length }) => length === 0);
   const digest = isEmpty ? null : createHash('sha256').update(JSON.stringify(chunks)).digest('base64url').slice(0, 16);
   return digest === tracked.run.recordedHolds ? null : { holds: { arrays: lastArrayOf(tracked), ...chunks }, digest };
 }
@@ -35,9 +41,10 @@ export async function recordHolds(tracked: TrackedRun, folder: RunFolder): Promi
 }
 
 /** What the user had asked of each chunk. */
-export function wishesIn(holds: Holds | null): Map<number, Action> {
-  const wishes = new Map<number, Action>();
+export function wishesIn(holds: Holds | null): Map<number, UserAction> {
+  const wishes = new Map<number, UserAction>();
   for (const chunk of numbersIn(holds?.held ?? [])) wishes.set(chunk, 'hold');
   for (const chunk of numbersIn(holds?.killed ?? [])) wishes.set(chunk, 'kill');
+  for (const chunk of numbersIn(holds?.skipped ?? [])) wishes.set(chunk, 'skip');
   return wishes;
 }

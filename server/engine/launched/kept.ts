@@ -7,6 +7,7 @@ import { totalChunks } from '../../model/run/axes';
 import type { Removed } from '../../model/run/collection';
 import { describeChunks } from '../../model/run/names';
 import type { Run } from '../../model/run/run';
+import { wholeFolderOf } from '../../model/steps/folders';
 import { keptOutputs } from '../../sources/native/kept';
 import { removedPath } from '../../sources/native/layout';
 import type { Leftover, RunFolder } from '../../sources/native/run-folder';
@@ -24,7 +25,7 @@ export async function keptAtRisk(
   // A later step may keep its files in this run's folder, whose name is then part of their path.
   const targets = [run, ...others].flatMap((one) =>
     keptOutputs(one)
-      .filter(({ template }) => one === run || template.includes(basename(run.folder)))
+      .filter(({ template }) => one === run || template.includes(basename(wholeFolderOf(run.folder))))
       .flatMap(({ pathOf }) => Array.from({ length: totalChunks(one.spec.axes) }, (_, i) => pathOf(i + 1))),
   );
   if (targets.length === 0) return [];
@@ -44,10 +45,15 @@ export async function keptAtRisk(
   const only = leftovers.filter((leftover, i) => isLast(leftover) || sizes[i] === null);
 
   const [within] = await folder.findWithin(removedPath(run.folder, what), targets);
+  // Until then the chunks were a second copy of it.
+  const merged = what === 'everything' && run.spec.step?.isMerge && tracked.counts.done > 0 ? keptOutputs(run) : [];
+  const paths = merged.map(({ template }) => template);
+  const lost = paths[paths.length > 0 ? (await folder.sizesOf(paths)).indexOf(null) : -1];
   const chunks = formatRanges(only.map(({ chunk }) => chunk));
   return [
     chunks &&
       `The "keep" files of ${describeChunks(run.spec.axes, chunks)} have not reached their paths, such as ${only[0]?.target}, and lie only under ${removedPath(run.folder, 'outputs')}.`,
+    lost && `${lost} has been moved or deleted, so the chunks may be the only copy.`,
     within &&
       `A "keep" path leads to ${within}, which would be deleted. Move the file, or put a copy in place of the link to it.`,
   ].flatMap((loss) => loss || []);

@@ -1,61 +1,46 @@
 /** From a run file to a run: the plan, the choice of cluster, and the start. */
 import { FieldError } from '../../formats/yaml-field';
-import type { PlanView, RunFileSource } from '../../model/api/views';
+import type { PlanView } from '../../model/api/views';
 import { toCell } from '../../model/attempt/states';
-import { badInput, messageOf } from '../../model/errors';
-import { sum } from '../../model/lists';
-import { axisLength, totalChunks } from '../../model/run/axes';
-import { intoBatches, largestArray } from '../../model/run/batches';
+import { badInput } from '../../model/errors';
 import { slotsOf, variedFor } from '../../model/run/resources';
-import { type Run, type RunSpec, submitFolderOf } from '../../model/run/run';
+import type { Run, RunSpec } from '../../model/run/run';
 import { type ChunkChoice, chooseChunks } from '../../model/run/where';
-import { withFigures } from '../../schedulers/figures';
+import { chooseInSteps } from '../../model/steps/choice';
+import { stepNameOf, wholeNameOf } from '../../model/steps/names';
 import type { Slots } from '../../schedulers/scheduler';
 import { native } from '../../sources/native';
 import { keptOutputs } from '../../sources/native/kept';
-import { chunkVariables, jobText } from '../../sources/native/stage';
+import { stepFolder } from '../../model/steps/folders';
+import { distinctUploads } from '../../sources/native/stage';
 import type { Clock } from '../../system/clock';
 import type { Cluster } from '../clusters/cluster';
 import type { Clusters } from '../clusters/registry';
 import type { Runs } from '../runs/registry';
-import type { TrackedRun } from '../runs/tracked-run';
-import { planArray } from './array-plan';
+import type { Whole } from '../steps/whole';
 import { readWithFiles } from './gather';
 import { type Given, runFileFor } from './given';
-import { previewUpdate, readCorrection } from './update';
+import { firstScript, planOf } from './plan';
 
-/** A choice of chunks makes a trial: the others start held. */
-export type LaunchRequest = Given & ChunkChoice;
+/** A choice of chunks makes a trial: the others start held. `after` names a run that must be done first. */
+export type LaunchRequest = Given & ChunkChoice & { after?: string };
+
+/** Gives each step's chunks that start. A trial is of the first steps, since the later ones wait for them anyway. */
+function trialOf(specs: readonly [RunSpec, ...RunSpec[]], choice: ChunkChoice): (spec: RunSpec) => number[] {
+  const firsts = specs.filter(({ step }) => !step?.after.length);
+  const isForEach = choice.where === undefined;
+  const chosen = isForEach
+    ? firsts.map((spec) => [spec, choice.only] as const)
+    : chooseInSteps(wholeNameOf(specs[0]), firsts, choice);
+  const onlyOf = new Map([...chosen].map(([spec, only]) => [stepNameOf(spec), only]));
+  return (spec) => chooseChunks(spec.axes, { only: onlyOf.get(stepNameOf(spec)) });
+}
 
 /** How many such jobs fit in the free cores. A job that wants more than its cores' share of memory blocks further ones. */
 export function roomFor({ free, bytesPerCore }: Slots, { resources, varying, axes }: RunSpec): number {
   const first = variedFor(resources, varying, axes, 1);
   const byMemory = ((first.memoryBytes ?? 0) * (first.nodes ?? 1)) / (bytesPerCore ?? Infinity);
   return free / Math.max(slotsOf(first), byMemory);
-}
-
-const batchesOf = (spec: RunSpec, chunks: readonly number[], size: number, maxJobs: number) =>
-  intoBatches(spec, chunks, (chunk) => variedFor(spec.resources, spec.varying, spec.axes, chunk), size, maxJobs);
-
-async function firstScript({ connection, config }: Cluster, run: Run, chunks: readonly number[]): Promise<string> {
-  const scheduler = await connection.onBehalf(() => connection.scheduler());
-  const size = Math.min(scheduler.arrayLimit, largestArray);
-  const [first = { resources: run.spec.resources, tasks: [[1]] }] = batchesOf(
-    run.spec,
-    chunks,
-    size,
-    Math.min(size, config.maxQueued),
-  );
-  const batch = { ...first, resources: withFigures(scheduler.figures ?? [], first.resources) };
-  const { script } = planArray(scheduler, {
-    run,
-    number: 1,
-    batch,
-    throttle: run.spec.maxRunning,
-    template: config.template,
-  });
-  if (script.objection) throw badInput(script.objection);
-  return jobText(run, 1, script);
 }
 
 /** Warns of files that the run will set aside. The first chunks stand for all. */
@@ -77,66 +62,60 @@ export class Launcher {
 
   /** Sends nothing to the cluster. */
   async plan(request: LaunchRequest): Promise<PlanView> {
-    const { cluster, spec, runFile, isMade } = await this.choose(request);
+    const { cluster, specs, runFile, isMade } = await this.choose(request);
     const { name, workdir } = cluster.config;
-    const chunks = chooseChunks(spec.axes, request);
-    const definition = { source: native.name, cluster: name, folder: `${workdir}/RUN`, origin: null, spec };
-    const run = { ...this.runs.newRun(definition), id: 'RUN' };
-    const asked = await firstScript(cluster, run, chunks).then(
-      (script) => ({ script, problem: null }),
-      (error: unknown) => ({ script: null, problem: messageOf(error) }),
-    );
-    return {
-      name: spec.name,
-      cluster: name,
-      total: totalChunks(spec.axes),
-      chosen: chunks.length,
-      shape: spec.axes.map((axis) => ({ name: axis.name, length: axisLength(axis) })),
-      jobs: sum(batchesOf(spec, chunks, largestArray, Infinity).map(({ tasks }) => tasks.length)),
-      submitFolder: submitFolderOf(run),
-      uploads: spec.upload.map(({ to }) => to),
-      variables: Object.fromEntries(chunkVariables(run, { chunk: chunks[0] ?? 1, number: 1 })),
-      warnings: spec.warnings ?? [],
-      runFile: isMade ? { text: runFile.text, folder: runFile.folder } : null,
-      ...asked,
-    };
+    this.awaitedBy(request);
+    const runs = specs.map((spec) => {
+      const folder = stepFolder(`${workdir}/RUN`, stepNameOf(spec));
+      return { ...this.runs.newRun({ source: native.name, cluster: name, folder, origin: null, spec }), id: 'RUN' };
+    });
+    const plan = await planOf(cluster, runs, trialOf(specs, request));
+    return { ...plan, runFile: isMade ? { text: runFile.text, folder: runFile.folder } : null };
   }
 
   /** The run is stored only once its folder is whole, so a failure here leaves nothing to resume or forget. */
-  async launch(request: LaunchRequest, marks: Record<string, true> = {}): Promise<TrackedRun> {
+  async launch(request: LaunchRequest, marks: Record<string, true> = {}): Promise<Whole> {
     const { runs, clock } = this;
     const createdAt = clock.now();
     const began = clock.steady();
-    const { cluster, spec, runFile } = await this.choose(request, (name) => this.clusters.allowLogin(name));
-    const origin = { ...runFile, ...marks };
+    const { cluster, specs, runFile } = await this.choose(request, (name) => this.clusters.allowLogin(name));
+    const after = this.awaitedBy(request);
+    const origin = { ...runFile, ...marks, ...(after && { after }) };
     this.clusters.allowLogin(cluster.config.name);
-    const chunks = chooseChunks(spec.axes, request);
-    const run = runs.newRun({ source: native.name, cluster: cluster.config.name, folder: '', origin, spec });
+    const chunksOf = trialOf(specs, request);
+    const id = runs.newId();
+    const all = specs.map((read): Run => {
+      const spec = read.step ? { ...read, step: { ...read.step, whole: id } } : read;
+      const run = runs.newRun({ source: native.name, cluster: cluster.config.name, folder: '', origin, spec });
+      return { ...run, id: spec.step ? run.id : id, createdAt, awaits: after };
+    }) as [Run, ...Run[]];
     // A mistake in the cluster's template shows now, and not when the run is already there.
-    await firstScript(cluster, run, chunks);
-    run.folder = `${await cluster.connection.onBehalf(() => cluster.remote.workFolder())}/${run.id}`;
-    spec.warnings = [...(spec.warnings ?? []), ...(await takenKeepPaths(cluster, run, chunks))];
-    const readyAt = clock.steady();
-    await cluster.remote.runFolder(run.folder).publish(run, spec.upload);
-    const seconds = (from: number, to: number) => Math.round(to - from) / 1000;
-    const spent = { ...run.spent, setup: seconds(began, readyAt), upload: seconds(readyAt, clock.steady()) };
-
-    const total = totalChunks(spec.axes);
-    const cells = new Map<number, number>();
-    if (chunks.length < total) {
-      for (let chunk = 1; chunk <= total; chunk++) cells.set(chunk, toCell('held'));
-      for (const chunk of chunks) cells.delete(chunk);
+    for (const run of all) await firstScript(cluster, run, chunksOf(run.spec));
+    const folder = `${await cluster.connection.onBehalf(() => cluster.remote.workFolder())}/${id}`;
+    for (const run of all) {
+      run.folder = stepFolder(folder, stepNameOf(run.spec));
+      run.spec.warnings = [...(run.spec.warnings ?? []), ...(await takenKeepPaths(cluster, run, chunksOf(run.spec)))];
     }
-    return runs.add({ ...run, createdAt, spent }, () => ({
-      cells,
-      events: [{ type: 'started', cluster: run.cluster, chunks: chunks.length, held: cells.size }],
-    }));
+    const readyAt = clock.steady();
+    await cluster.remote.runFolder(folder).publish(all, distinctUploads(specs.flatMap(({ upload }) => upload)));
+    const seconds = (from: number, to: number) => Math.round(to - from) / 1000;
+    all[0].spent = { ...all[0].spent, setup: seconds(began, readyAt), upload: seconds(readyAt, clock.steady()) };
+
+    return runs.add(all, ({ run, cells: { length: total } }) => {
+      const chunks = chunksOf(run.spec);
+      const cells = new Map<number, number>();
+      if (chunks.length < total) {
+        for (let chunk = 1; chunk <= total; chunk++) cells.set(chunk, toCell('held'));
+        for (const chunk of chunks) cells.delete(chunk);
+      }
+      return { cells, events: [{ type: 'started', cluster: run.cluster, chunks: chunks.length, held: cells.size }] };
+    });
   }
 
-  /** None for a run that has no run file. */
-  async warningsOfUpdate(tracked: TrackedRun, source: RunFileSource): Promise<string[]> {
-    if (!tracked.driver.traits.can.includes('correct')) return [];
-    return previewUpdate(tracked, await readCorrection(tracked, this.clusters, source)).spec.warnings ?? [];
+  private awaitedBy({ after }: LaunchRequest): Run['awaits'] {
+    if (after === undefined) return null;
+    const { whole, steps, isWhole } = this.runs.select(after);
+    return isWhole ? { id: whole.id, name: whole.name } : { id: steps[0].run.id, name: steps[0].run.spec.name };
   }
 
   /** A cluster that cannot be asked is passed over. On a tie, the first is taken. */
@@ -152,9 +131,9 @@ export class Launcher {
     const rooms = [first, ...others].map(async (choice) => {
       const { connection } = clusters.find(choice.cluster.name);
       const slots = others.length > 0 ? await connection.recentSlots().catch(() => null) : null;
-      return { ...choice, room: slots ? roomFor(slots, choice.spec) : -1 };
+      return { ...choice, room: slots ? roomFor(slots, choice.specs[0]) : -1 };
     });
-    const { cluster, spec } = (await Promise.all(rooms)).sort((a, b) => b.room - a.room)[0] ?? first;
-    return { cluster: clusters.find(cluster.name), spec, runFile, isMade };
+    const { cluster, specs } = (await Promise.all(rooms)).sort((a, b) => b.room - a.room)[0] ?? first;
+    return { cluster: clusters.find(cluster.name), specs, runFile, isMade };
   }
 }

@@ -5,6 +5,7 @@ import { jobKey, type LiveAttempt, type Report, type Traces } from '../../model/
 import { describeSetupFailure, exitedCleanly } from '../../model/attempt/judge';
 import { type Observation, reconcile, waitsAsBefore, wantsTraces } from '../../model/attempt/reconcile';
 import { nameOfChunk } from '../../model/run/names';
+import { isUpToDate } from '../../model/run/run';
 import { mebibyte } from '../../model/units';
 import { tracesFrom } from '../../sources/native/history';
 import { placedIn } from '../../sources/native/run-folder';
@@ -122,7 +123,7 @@ export function withoutFiles(
 /** It shows while the chunk still runs, since all that follow will have the same setup. */
 function noteSetupFailure(tracked: TrackedRun, attempt: LiveAttempt, look: Look): void {
   const failure = tracked.run.setupFailure ? null : look.reports.get(attempt.chunk)?.setupFailure;
-  if (!failure || tracked.arrayOf(attempt).version !== tracked.run.version) return;
+  if (!failure || !isUpToDate(tracked.arrayOf(attempt), tracked.run)) return;
   const setupFailure = `Setup failed in chunk ${nameOfChunk(tracked.run.spec.axes, attempt.chunk)}, so results may come from the wrong environment. ${describeSetupFailure(failure)}`;
   tracked.commit({ run: { setupFailure } });
 }

@@ -15,6 +15,7 @@ import { chunksOf, type RunEvent } from '../../model/run/events';
 import { limits, noRequest, type Request } from '../../model/run/resources';
 import { lessonKey, retryFor, taught } from '../../model/run/retry';
 import type { Ceilings, Lessons } from '../../model/run/retry-policy';
+import { isUpToDate } from '../../model/run/run';
 import { type AttemptChange, type Change, changing, type Effects } from '../runs/change';
 import type { TrackedRun } from '../runs/tracked-run';
 
@@ -91,7 +92,7 @@ function guard(tracked: TrackedRun, ceilings: Ceilings): void {
   const failures = tracked.store.attempts
     .failures()
     .filter(isLaunched)
-    .filter((attempt) => tracked.arrayOf(attempt).version === run.version && !retryOf(tracked, attempt, ceilings));
+    .filter((attempt) => isUpToDate(tracked.arrayOf(attempt), run) && !retryOf(tracked, attempt, ceilings));
   const [first] = failures;
   if (!first?.cause || first.cause === 'submit' || failures.length < holdAfter) return;
   if (new Set(failures.map((attempt) => signatureOf(attempt, run.spec.axes))).size > 1) {

@@ -1,6 +1,5 @@
 /** Gives a run's waiting chunks to the scheduler, as arrays, within `maxRunning` and the room in the queue. */
 import { isLaunched, newAttempt } from '../../model/attempt/attempt';
-import { toCell } from '../../model/attempt/states';
 import { messageOf } from '../../model/errors';
 import { type Batch, intoBatches, largestArray } from '../../model/run/batches';
 import type { JobArray } from '../../model/run/run';
@@ -8,6 +7,8 @@ import type { Scheduler, SubmitReply } from '../../schedulers/scheduler';
 import { arrayFolder } from '../../sources/native/layout';
 import type { Room } from '../clusters/cluster';
 import type { TrackedRun } from '../runs/tracked-run';
+import { gateOf } from '../steps/gate';
+import { PresentInputs } from '../steps/inputs';
 import { planArray } from './array-plan';
 import { accept, drop } from './confirm';
 import type { Site } from './site';
@@ -19,6 +20,8 @@ export class Submitter {
   private backOff = { until: 0, ms: 0, arraySize: largestArray };
   /** The number of an array that was staged here and not submitted, so that it may be written anew. */
   private unsent: number | null = null;
+  /** A later step submits once between two polls, so that all the chunks which a poll makes ready go out together. */
+  hasTurn = false;
 
   constructor(
     private readonly tracked: TrackedRun,
@@ -31,31 +34,34 @@ export class Submitter {
     const { tracked } = this;
     const { revision } = tracked;
     const isInDoubt = [...tracked.arrays.values()].some(({ state }) => state === 'sent');
-    const batches = isInDoubt || site.clock.steady() < this.backOff.until ? [] : this.plan(site, scheduler);
+    const mustWait = isInDoubt || site.clock.steady() < this.backOff.until || (this.hasInputs && !this.hasTurn);
+    const batches = mustWait ? [] : this.plan(site, scheduler);
     const throttle = await this.throttles.share(scheduler, batches);
     const [batch] = batches;
     if (!batch || throttle === 0) return false;
     // Where arrays have no throttle, one holds only what may run at once.
     if (throttle && !scheduler.setThrottle) batch.tasks.length = Math.min(batch.tasks.length, throttle);
     await this.submit(site, scheduler, batch, throttle, revision);
+    const leavesMore = batches.length > 1 || batch.tasks.length === Math.min(scheduler.arrayLimit, largestArray);
+    if (this.hasInputs && leavesMore && throttle === null) site.cluster.hurry();
     return true;
+  }
+
+  private get hasInputs(): boolean {
+    return Boolean(gateOf(this.tracked)?.feeds.length);
   }
 
   private plan(site: Site, scheduler: Scheduler): Batch[] {
     const { tracked } = this;
     const room = this.room(site);
     // Waiting for some room saves a stream of tiny arrays.
-    if (room.free < Math.min(tracked.counts.waiting, room.limit / 10, largestArray)) return [];
+    if (room.free < Math.min(tracked.readyCount, room.limit / 10, largestArray)) return [];
     const size = Math.min(scheduler.arrayLimit, this.backOff.arraySize);
-    function* waiting() {
-      for (let i = -1; (i = tracked.cells.indexOf(toCell('waiting'), i + 1)) >= 0; )
-        if (!tracked.live.has(i + 1)) yield i + 1;
-    }
     // Only the first batch is submitted. Where all ask for the same, the rest need no planning unless they share a limit.
     const { spec } = tracked.run;
     const isUniform = Object.keys(spec.varying).length === 0 && tracked.requests.size === 0;
     const maxJobs = isUniform ? Math.min(room.free, size * (spec.maxRunning ?? 1)) : room.free;
-    return intoBatches(spec, waiting(), (chunk) => tracked.resourcesOf(chunk), size, maxJobs);
+    return intoBatches(spec, tracked.readyChunks(), (chunk) => tracked.resourcesOf(chunk), size, maxJobs);
   }
 
   private async submit(site: Site, scheduler: Scheduler, batch: Batch, throttle: number | null, revision: number) {
@@ -80,12 +86,23 @@ export class Submitter {
     const placed = jobs.flatMap(({ task, chunks }) =>
       chunks.map((chunk) => ({ chunk, task, last: tracked.lastOf(chunk) })),
     );
-    const attempts = placed.map(({ chunk, task, last }) => newAttempt(chunk, (last?.number ?? 0) + 1, array, task));
+    // An input may have changed since the batch was planned.
+    if (tracked.revision !== revision) return;
+    const present = new PresentInputs(tracked);
+    const attempts = placed.map(({ chunk, task, last }) =>
+      Object.assign(newAttempt(chunk, (last?.number ?? 0) + 1, array, task), { inputs: present.digestOf(chunk) }),
+    );
+    const inputs = this.hasInputs
+      ? {
+          groups: new Map(placed.map(({ chunk }) => [chunk, present.groupsOf(chunk)])),
+          patienceSeconds: Math.ceil(site.config.fileLatencyMs / 1000),
+        }
+      : undefined;
     // A failed attempt's job may be requeued by hand, and must then find its claim gone.
     const replaced = placed.flatMap(({ last }) => last ?? []).filter(isLaunched);
     const mayReplace = this.unsent === number;
     this.unsent = null;
-    await site.folder.stage(run, { array, attempts, replaced, script, mayReplace });
+    await site.folder.stage(run, { array, attempts, replaced, script, inputs, mayReplace });
     this.unsent = number;
 
     // Another run may have taken the room meanwhile.
@@ -93,6 +110,7 @@ export class Submitter {
     const submittedAt = site.cluster.host.now();
     const addedAttempts = attempts.map((attempt) => ({ ...attempt, submittedAt }));
     if (!tracked.commit({ revision, addedArrays: [array], addedAttempts })) return;
+    this.hasTurn = false;
     const { objection: message } = script;
     const send = () =>
       message ? Promise.resolve({ kind: 'refused', message } as const) : scheduler.submit(folder, array);

@@ -1,100 +1,123 @@
-/** Takes a corrected run file for every chunk that has not started. */
-import { isDeepStrictEqual } from 'node:util';
-import { isBatchScript } from '../../formats/equal-run-file';
-import { loadRunFile, type RunFile, workPathOf } from '../../formats/run-file';
-import type { RunFileSource } from '../../model/api/views';
+/** Takes a corrected run file for every chunk that has not started, and adds its new chunks and steps. */
 import { type LiveAttempt, watching } from '../../model/attempt/attempt';
-import { badInput } from '../../model/errors';
-import { changedUploads, changesBetween } from '../../model/run/changes';
-import type { RunSpec } from '../../model/run/run';
-import { originOf } from '../../sources/native/origin';
-import type { RunFolder } from '../../sources/native/run-folder';
-import type { Clusters } from '../clusters/registry';
-import { changing } from '../runs/change';
+import { changedUploads } from '../../model/run/changes';
+import type { Run, RunSpec } from '../../model/run/run';
+import { stepNameOf } from '../../model/steps/names';
+import { stepFolder } from '../../model/steps/folders';
+import { distinctUploads } from '../../sources/native/stage';
+import type { Cluster } from '../clusters/cluster';
+import { type Change, changing } from '../runs/change';
+import type { Runs } from '../runs/registry';
 import type { TrackedRun } from '../runs/tracked-run';
-import { readWithFiles } from './gather';
-import { runFileOf } from './given';
+import type { Whole } from '../steps/whole';
+import type { CorrectionPlan, StepCorrection } from './correction';
+import { launched } from './driver';
 import { withdrawOutdated } from './retries';
 
-/** The run file of a correction. Naming the run's own script or list again is the same as naming nothing. */
-function correctedFile(earlier: RunFile, source: RunFileSource): RunFile {
-  const isSame = source.text === undefined && (source.file === undefined || source.file === workPathOf(earlier));
-  if (isSame) return earlier.file === null ? earlier : loadRunFile(earlier.file);
-  const given = runFileOf({ folder: earlier.folder, ...source });
-  if (isBatchScript(given.text, given.file))
-    throw badInput(
-      'That is a batch script, and not the one of this run. Correct that one where it lies, and give --update no file.',
-    );
-  return given;
-}
-
-export async function readCorrection(tracked: TrackedRun, clusters: Clusters, source: RunFileSource) {
-  const earlier = originOf(tracked.run);
-  const given = correctedFile(earlier, source);
-  const [{ spec }] = await readWithFiles(clusters, given, tracked.run.cluster);
-  return { given, spec };
-}
-
-type Correction = Awaited<ReturnType<typeof readCorrection>>;
-
-/** Checks a correction, and says what it would change. */
-export function previewUpdate(tracked: TrackedRun, { given, spec: read }: Correction) {
-  const earlier = originOf(tracked.run);
-  const spec = { ...read };
+/** What the file now asks for replaces what retries had raised. */
+function requestsAfter(tracked: TrackedRun, spec: RunSpec): Change['requests'] {
   const before = tracked.run.spec;
-  if (!isDeepStrictEqual(spec.axes, before.axes)) {
-    throw badInput(
-      'The axes, or the table, files, array or lines that they come from, have changed, so the chunks are no longer the same. Undo that, or start a new run.',
-    );
-  }
-  const files = ({ outputs }: RunSpec) => outputs.map(({ name, file, keep }) => [name, file, keep]);
-  if (tracked.counts.done + tracked.counts.running > 0 && !isDeepStrictEqual(files(spec), files(before))) {
-    throw badInput('The outputs have changed, and some chunks have the old ones. Undo that, or start a new run.');
-  }
-  // A limit that was changed while the run went stays, unless the file changes it too.
-  const typedLimit = (text: string) => /^maxRunning:.*/m.exec(text)?.[0];
-  const isTypedAlike = typedLimit(given.text) === typedLimit(earlier.text);
-  const isAlikeInScript = spec.script && spec.script.throttle === before.script?.throttle;
-  if (isTypedAlike && (typedLimit(given.text) || isAlikeInScript)) spec.maxRunning = before.maxRunning;
-  const origin = { ...earlier, ...given, file: given.file ?? earlier.file };
-  return { spec, origin, changes: changesBetween(before, spec) };
+  const [was, is] = [before, spec].map(({ resources }) => tracked.driver.withFigures?.(resources));
+  const keeps = (resource: 'memoryBytes' | 'timeSeconds', key: string) =>
+    is?.[resource] === was?.[resource] && spec.varying[key] === before.varying[key];
+  const keepsMemory = keeps('memoryBytes', 'memory');
+  const keepsTime = keeps('timeSeconds', 'time');
+  return new Map(
+    [...tracked.requests].map(([chunk, own]) => [
+      chunk,
+      { memoryBytes: keepsMemory ? own.memoryBytes : null, timeSeconds: keepsTime ? own.timeSeconds : null },
+    ]),
+  );
 }
 
-/** Nothing may be submitted meanwhile. It also writes anew a folder that has lost its scripts or uploads. */
-export async function update(tracked: TrackedRun, folder: RunFolder, correction: Correction): Promise<string[]> {
-  const { spec, origin, changes } = previewUpdate(tracked, correction);
-  const before = tracked.run;
-  const isWhole = await folder.isWhole(before);
-  if (!isWhole) changes.push("The run's scripts and uploads were missing from its folder, and are back.");
-  if (changes.length === 0) return changes;
-  const next = { spec, origin, version: before.version + 1, guard: { isArmed: true, message: null } };
-  const unreported = () => tracked.live.filter(({ watch }) => !watch.report);
-  const withdrawQueued = async () => {
+/** Every step gets the new version, so that any of their folders shows that there is one. */
+function runAfter(
+  runs: Runs,
+  whole: Whole,
+  { version, origin }: CorrectionPlan,
+  { tracked, spec }: StepCorrection,
+): Run {
+  const { source, cluster, awaits } = whole.first.run;
+  const folder = stepFolder(whole.folder, stepNameOf(spec));
+  const run = tracked?.run ?? { ...runs.newRun({ source, cluster, folder, origin, spec }), awaits };
+  return { ...run, spec, origin, version };
+}
+
+const isEmpty = ({ steps }: CorrectionPlan) => steps.every(({ changes }) => changes.length === 0);
+
+/** `published` are the runs as their folder now has them. */
+export function storeCorrection(
+  runs: Runs,
+  whole: Whole,
+  plan: CorrectionPlan,
+  published = plan.steps.map((step) => runAfter(runs, whole, plan, step)),
+  rewritten: ReadonlySet<TrackedRun> = new Set(),
+): void {
+  if (isEmpty(plan)) return;
+  const { version, origin } = plan;
+  whole.relink(() => {
+    for (const [i, { tracked, spec, changes, changesJobs }] of plan.steps.entries()) {
+      const events: Change['events'] = changes.length > 0 ? [{ type: 'corrected', version, changes }] : [];
+      if (!tracked) {
+        runs.addTo(whole, published[i] as Run, () => ({ events }));
+        continue;
+      }
+      const ofJobs = changesJobs
+        ? { sameSince: null, guard: { isArmed: true, message: null }, setupFailure: null }
+        : { sameSince: tracked.run.sameSince ?? tracked.run.version };
+      tracked.commit({
+        run: { spec, origin, version, stall: null, ...ofJobs, ...(rewritten.has(tracked) && { recordedHolds: null }) },
+        requests: requestsAfter(tracked, spec),
+        events,
+      });
+    }
+  });
+}
+
+/** It also writes anew a folder that has lost its scripts or uploads. */
+async function publishCorrection(runs: Runs, whole: Whole, { remote }: Cluster, plan: CorrectionPlan): Promise<void> {
+  const folderOf = ({ run }: TrackedRun) => remote.runFolder(run.folder);
+  const rewritten = new Set<TrackedRun>();
+  const restored = "The run's scripts and uploads were missing from its folder, and are back.";
+  for (const step of plan.steps) {
+    if (!step.tracked || (await folderOf(step.tracked).isWhole(step.tracked.run))) continue;
+    rewritten.add(step.tracked);
+    step.changes.push(restored);
+    step.changesJobs = true;
+  }
+  if (rewritten.size > 0) plan.lines.push(restored);
+  if (isEmpty(plan)) return;
+
+  const unreported = ({ live }: TrackedRun) => live.filter(({ watch }) => !watch.report);
+  const withdrawQueued = async (tracked: TrackedRun) => {
     tracked.commit({ attempts: withdrawOutdated(tracked, () => true) });
-    await folder.revoke(unreported());
+    await folderOf(tracked).revoke(unreported(tracked));
   };
   const doubted = (attempt: LiveAttempt) => watching(attempt, { claimMayBeLost: true });
   // The uploads are replaced where they lie, so no job of the old version may begin after that.
-  if (isWhole) await withdrawQueued();
-  else tracked.commit({ attempts: unreported().map((attempt) => changing(attempt, doubted)) });
-  await folder.publish({ ...before, ...next }, isWhole ? changedUploads(before.spec, spec) : spec.upload);
-  if (!isWhole) await withdrawQueued();
+  for (const { tracked, changesJobs } of plan.steps) {
+    if (tracked && rewritten.has(tracked))
+      tracked.commit({ attempts: unreported(tracked).map((attempt) => changing(attempt, doubted)) });
+    else if (tracked && changesJobs) await withdrawQueued(tracked);
+  }
+  const uploads = plan.steps.flatMap(({ tracked, spec }) =>
+    tracked && !rewritten.has(tracked) ? changedUploads(tracked.run.spec, spec) : spec.upload,
+  );
+  const published = plan.steps.map((step) => runAfter(runs, whole, plan, step));
+  await remote.runFolder(whole.folder).publish(published, distinctUploads(uploads));
+  for (const tracked of rewritten) await withdrawQueued(tracked);
+  storeCorrection(runs, whole, plan, published, rewritten);
+}
 
-  const [was, is] = [before.spec, spec].map(({ resources }) => tracked.driver.withFigures?.(resources));
-  const keeps = (resource: 'memoryBytes' | 'timeSeconds', key: string) =>
-    is?.[resource] === was?.[resource] && spec.varying[key] === before.spec.varying[key];
-  const keepsMemory = keeps('memoryBytes', 'memory');
-  const keepsTime = keeps('timeSeconds', 'time');
-  tracked.commit({
-    run: { ...next, stall: null, setupFailure: null, ...(!isWhole && { recordedHolds: null }) },
-    // What the file now asks for replaces what retries had raised.
-    requests: new Map(
-      [...tracked.requests].map(([chunk, own]) => [
-        chunk,
-        { memoryBytes: keepsMemory ? own.memoryBytes : null, timeSeconds: keepsTime ? own.timeSeconds : null },
-      ]),
-    ),
-    events: [{ type: 'corrected', version: next.version, changes }],
-  });
-  return changes;
+/** No step submits anything meanwhile. `planIt` is called once their folders have been asked. */
+export function update(runs: Runs, whole: Whole, planIt: () => CorrectionPlan): Promise<CorrectionPlan> {
+  // The last step is stopped first: one that asks its folder waits for those before it.
+  const within = ([tracked = whole.first, ...earlier]: TrackedRun[]): Promise<CorrectionPlan> =>
+    launched(tracked).inFolder(async ({ cluster }) => {
+      if (earlier.length > 0) return within(earlier);
+      const plan = planIt();
+      await publishCorrection(runs, whole, cluster, plan);
+      return plan;
+    });
+  return within(whole.members.toReversed());
 }

@@ -1,12 +1,12 @@
 /** The loop that writes to a run's folder and submits. It asks the folder first, and does one thing at a time. */
-import type { Action } from '../../model/attempt/states';
+import type { UserAction } from '../../model/attempt/intents';
 import { FolderGone, messageOf } from '../../model/errors';
 import { chunksOf } from '../../model/run/events';
-import { originOf } from '../../sources/native/origin';
 import { FolderIsAhead } from '../../sources/native/run-folder';
 import type { Clock } from '../../system/clock';
 import { Loop, Mutex, untilWoken } from '../../system/timing';
 import type { TrackedRun } from '../runs/tracked-run';
+import { review } from '../steps/inputs';
 import { readHistory, takeIn } from './catch-up';
 import { recordHolds, unrecordedHolds } from './holds';
 import type { Site } from './site';
@@ -21,17 +21,27 @@ export function noteGone(tracked: TrackedRun, error: FolderGone): void {
   if (!tracked.run.stall) tracked.commit({ run: { stall: { reason: `${error.message}.`, remedy: 'update' } } });
 }
 
+/** The other runs of its whole. */
+export interface Siblings {
+  /** Takes in the folder's later version of the run file, for all of them. */
+  takeSpecs(site: Site): Promise<void>;
+  /** Resolves once those that it waits for have asked their folders. */
+  askEarlier(): Promise<void>;
+  together(work: () => void): void;
+}
+
 export class Writer {
   private readonly loop: Loop;
   private readonly writing = new Mutex();
   private mustSubmit = false;
   private sentDuringPoll = 0;
   /** What the user has asked of each chunk while the folder had not been asked. Null once it has. */
-  private wishes: Map<number, Action> | null = new Map();
+  private wishes: Map<number, UserAction> | null = new Map();
 
   constructor(
     private readonly tracked: TrackedRun,
     private readonly submitter: Submitter,
+    private readonly siblings: Siblings,
     clock: Clock,
     private readonly site: () => Site | null,
     private readonly onSubmitted: () => void,
@@ -48,6 +58,10 @@ export class Writer {
     return this.wishes === null && this.tracked.run.stall === null;
   }
 
+  get hasAsked(): boolean {
+    return this.wishes === null;
+  }
+
   start(): void {
     this.loop.start();
   }
@@ -62,8 +76,8 @@ export class Writer {
     this.loop.wake();
   }
 
-  noteWish(action: Action, chunks: readonly number[]): void {
-    for (const chunk of this.wishes ? chunks : []) this.wishes?.set(chunk, action);
+  noteWish(wish: UserAction, chunks: readonly number[]): void {
+    for (const chunk of this.wishes ? chunks : []) this.wishes?.set(chunk, wish);
   }
 
   /** Runs a task between two submissions, once the folder has been asked. */
@@ -123,19 +137,20 @@ export class Writer {
 
   private async catchUp(site: Site): Promise<void> {
     const { tracked } = this;
+    // Otherwise its tries would seem to rest on inputs that are not known yet.
+    await this.siblings.askEarlier();
     const { version, arrays } = await site.folder.readArrays(lastArrayOf(tracked));
-    if (version > tracked.run.version) {
-      const stored = await site.folder.readRun();
-      const origin = { ...originOf(stored), keeper: originOf(tracked.run).keeper };
-      tracked.commit({ run: { version: stored.version, spec: stored.spec, origin } });
-    }
+    if (version > tracked.run.version) await this.siblings.takeSpecs(site);
     if (arrays.length > 0) {
       await site.cluster.lookBack(Math.min(...arrays.map(({ stagedAt }) => stagedAt)) - 60_000);
       const history = await readHistory(site, tracked.run, arrays, tracked);
       const chunks = chunksOf([...history.missed.keys()]);
       const change = takeIn(tracked, history, (chunk) => this.wishes?.get(chunk));
-      if (!tracked.commit({ ...change, events: chunks.count > 0 ? [{ type: 'caught-up', chunks }] : [] }))
-        throw new Error("The run's folder has tries that do not fit those in the database.");
+      this.siblings.together(() => {
+        if (!tracked.commit({ ...change, events: chunks.count > 0 ? [{ type: 'caught-up', chunks }] : [] }))
+          throw new Error("The run's folder has tries that do not fit those in the database.");
+        review(tracked);
+      });
       site.cluster.attend();
       this.onSubmitted();
     }

@@ -7,10 +7,12 @@ import { Loop, type Mutex, untilWoken } from '../../system/timing';
 import type { Clusters } from '../clusters/registry';
 import type { Environment } from '../environment';
 import { changing } from '../runs/change';
+import type { Runs } from '../runs/registry';
 import type { TrackedRun } from '../runs/tracked-run';
 import { moveEarlierChunks } from './earlier-versions';
 import { Fetcher } from './fetcher';
 import { deletedChunks, fetchedOutputs, mergeAll, mergeJob, spoiltChunks } from './merging';
+import { unfinishedAfter } from './needed';
 import type { ResultFiles } from './result-files';
 import type { Safeguard } from './safeguard';
 
@@ -18,6 +20,7 @@ const afterErrorMs = 5000;
 
 export interface CollectorParts extends Pick<Environment, 'home' | 'clock' | 'disk'> {
   clusters: Clusters;
+  runs: Runs;
   files: ResultFiles;
   safeguard: Safeguard;
   /** Shared by all runs, since each merge or preview takes a thread and its memory. */
@@ -97,7 +100,7 @@ export class Collector {
     // Its tool may have run it again since, and the results are then no longer the run's.
     if (tracked.run.collection.removed) await tracked.driver.refresh();
     if (tracked.run.collection.removed && (await this.standsAfterRemoval(request))) return;
-    if (request.wait === false && !request.partial && this.isGoing) return;
+    if (request.wait === false && !request.partial && this.waitsFor(request)) return;
     this.parts.clusters.find(tracked.run.cluster).host.allowRetry();
     const { collection } = tracked.run;
     const waiting = [collection.request, collection.next].find((one) => one && one.wait !== false) ?? undefined;
@@ -147,14 +150,19 @@ export class Collector {
     );
   }
 
-  private get isGoing(): boolean {
-    return this.tracked.driver.isActive && this.tracked.state === 'running';
+  /** The run goes on, or its merge on the cluster, or a later step that may need what the request would delete. */
+  private waitsFor({ remove }: CollectRequest): boolean {
+    const { tracked } = this;
+    const { runs } = this.parts;
+    if (runs.get(tracked.run.id) !== tracked) return true;
+    const awaited = [...runs.wholeOf(tracked).withMerges([tracked]), ...(remove ? unfinishedAfter(runs, tracked) : [])];
+    return awaited.some(({ driver, state }) => driver.isActive && state === 'running');
   }
 
   /** The request, unless it waits for the run. */
   private get due(): CollectRequest | null {
     const { request } = this.tracked.run.collection;
-    return request && (request.wait === false || !this.isGoing) ? request : null;
+    return request && (request.wait === false || !this.waitsFor(request)) ? request : null;
   }
 
   /** Whether the results are what is asked for. If not, the chunks must be fetched again, and it throws if they cannot be. */
@@ -167,7 +175,7 @@ export class Collector {
       !isCorrected && folders.every((folder) => parts.disk.realPath(folder) === parts.disk.realPath(out ?? folder));
     for (const result of collection.results) stands &&= (await parts.files.presenceOf(id, result, 'read')) === 'there';
     // An earlier deletion may have been cut short.
-    if (stands && remove && !collection.cleaned) await parts.safeguard.deleteChunks(tracked, 'outputs');
+    if (stands && remove && !collection.cleaned) await parts.safeguard.deleteChunks([tracked], 'outputs');
     if (stands || tracked.driver.traits.keepsOriginals) return stands;
     const again = tracked.driver.traits.can.includes('redo') && !collection.cleaned;
     const since = isCorrected
@@ -236,7 +244,7 @@ export class Collector {
       // After a crash, only the deletion may be left.
       const isWhole = tracked.run.collection.removed || (await parts.merges.run(() => this.merge(request)));
       if (!isWhole) return;
-      if (request.remove) await parts.safeguard.deleteChunks(tracked, 'outputs');
+      if (request.remove) await parts.safeguard.deleteChunks([tracked], 'outputs');
       if (tracked.run.collection.request === request) this.store(this.ending(request));
     } finally {
       this.merging = null;

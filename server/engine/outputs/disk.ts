@@ -2,8 +2,8 @@
 import { existsSync, mkdirSync, realpathSync, statfsSync, statSync } from 'node:fs';
 import { copyFile, mkdir, open, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { checksumsOf } from '../../collect/checksums';
 import { type Content, contentOf } from '../../collect/content';
-import { checksumsOf } from '../../collect/fetch';
 import type { Merged, MergeJob, Progress } from '../../collect/job';
 import { inThread } from '../../collect/thread';
 import type { PreviewView } from '../../model/run/collection';

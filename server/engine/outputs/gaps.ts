@@ -13,6 +13,7 @@ export function explain(tracked: TrackedRun, chunks: Iterable<number>): Gap[] {
     const gap = { chunks: formatRanges(group), output: null };
     if (state === 'done') return { ...gap, why: 'is done, and has yet to be merged', remedy: 'collect' };
     const why = cause ? `has failed: ${causeNames[cause]}` : `is ${state}`;
+    if (state === 'skipped') return { ...gap, why, remedy: null };
     if (reachedBy.resume.includes(state))
       return { ...gap, why, remedy: tracked.driver.traits.can.includes('resume') ? 'rerun' : null };
     return { ...gap, why, remedy: tracked.state === 'running' ? 'wait' : null };

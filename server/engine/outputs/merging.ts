@@ -5,7 +5,8 @@ import { toCell } from '../../model/attempt/states';
 import { numbersIn, toRanges } from '../../model/ranges';
 import type { CollectRequest, Gap, Result } from '../../model/run/collection';
 import { gapsOf } from '../../model/run/gaps';
-import type { Output, Run } from '../../model/run/run';
+import { isFetched, type Output, type Run } from '../../model/run/run';
+import { isSkipped } from '../../model/steps/readiness';
 import type { Home } from '../../system/paths';
 import type { Environment } from '../environment';
 import type { TrackedRun } from '../runs/tracked-run';
@@ -16,7 +17,10 @@ import type { Safeguard } from './safeguard';
 type Here = Pick<Environment, 'home' | 'clock' | 'disk'> & { safeguard: Safeguard };
 type Results = ReturnType<TrackedRun['store']['attempts']['results']>;
 
-export const fetchedOutputs = ({ run }: TrackedRun) => run.spec.outputs.filter(({ keep }) => keep === null);
+export const fetchedOutputs = ({ run }: TrackedRun) => run.spec.outputs.filter(isFetched);
+
+export const skippedChunks = ({ cells, counts }: TrackedRun) =>
+  toRanges(counts.skipped > 0 ? Array.from(cells).flatMap((cell, i) => (isSkipped(cell) ? i + 1 : [])) : []);
 
 /** The chunks of which no copy is left to fetch, since they were removed after a merge. */
 export const deletedChunks = ({ run, driver }: TrackedRun) =>
@@ -40,6 +44,7 @@ export function mergeJob(
     output,
     files,
     partial: request.partial ?? false,
+    skipped: skippedChunks(tracked),
     folder: request.out ?? join(home.outputs, tracked.run.id),
   };
 }
@@ -126,7 +131,7 @@ export async function mergeAll(tracked: TrackedRun, here: Here, merging: Merging
   const jobs = fetchedOutputs(tracked).map((output) => mergeJob(tracked, home, output, request, results));
   // All that is read of the run is read before the first wait, so that the gaps are those of these files.
   const unfinished = Array.from(tracked.cells, (_, i) => i + 1).filter(
-    (chunk) => tracked.cellOf(chunk) !== toCell('done'),
+    (chunk) => tracked.cellOf(chunk) !== toCell('done') && !isSkipped(tracked.cellOf(chunk)),
   );
   const gaps = [...explain(tracked, unfinished), ...jobs.flatMap((job) => withoutFile(tracked, job, results))];
   const drafts: Draft[] = [];

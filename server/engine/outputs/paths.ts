@@ -21,7 +21,7 @@ export const localPath = (home: Home, run: Run, { name, file }: Output, chunk: n
 export function transfersOf({ run, driver }: TrackedRun, attempt: Attempt, home: Home): Transfer[] {
   return run.spec.outputs.flatMap((output) => {
     const recorded = attempt.outputs.find(({ name }) => name === output.name);
-    if (!recorded) return [];
+    if (!recorded || output.mergeTo !== undefined) return [];
     const remote = driver.outputPath(attempt, output);
     // A startR suite has a second folder, on the workstation.
     const folder = remote.startsWith(`${run.folder}/`) ? run.folder : dirname(remote);

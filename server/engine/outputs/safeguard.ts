@@ -7,6 +7,9 @@ import type { Draft, DraftFile } from '../../collect/job';
 import { badInput } from '../../model/errors';
 import { countIn, formatRanges, numbersIn, type Range, without } from '../../model/ranges';
 import type { Loss, Removed, Result } from '../../model/run/collection';
+import { isFetched } from '../../model/run/run';
+import { wholeIdOf } from '../../model/steps/names';
+import { isSkipped } from '../../model/steps/readiness';
 import { shortened } from '../../model/text';
 import { plural } from '../../model/units';
 import { removedPath } from '../../sources/native/layout';
@@ -15,6 +18,7 @@ import { Mutex } from '../../system/timing';
 import type { Environment } from '../environment';
 import type { Runs } from '../runs/registry';
 import type { TrackedRun } from '../runs/tracked-run';
+import { unfinishedAfter } from './needed';
 import { chunksFolder } from './paths';
 import type { ResultFiles } from './result-files';
 
@@ -28,6 +32,10 @@ interface Move {
   spared: string | null;
 }
 
+type Members = readonly [TrackedRun, ...TrackedRun[]];
+
+const mayStillNeed = ({ run }: TrackedRun) => `${run.spec.name} is not done, and may still need these outputs.`;
+
 const heldBy = ({ files }: Draft): Range[] => files.flatMap(({ chunks }) => chunks);
 
 export class Safeguard {
@@ -36,7 +44,7 @@ export class Safeguard {
 
   constructor(
     private readonly files: ResultFiles,
-    private readonly runs: Pick<Runs, 'all'>,
+    private readonly runs: Pick<Runs, 'all' | 'get' | 'wholeOf' | 'followersOf'>,
     private readonly here: Pick<Environment, 'home' | 'disk'>,
   ) {}
 
@@ -62,50 +70,73 @@ export class Safeguard {
     if (disk.sizeOf(from) === null && disk.sizeOf(to) === undefined) await disk.moveOver(from, to);
   }
 
-  /** What `remove --files` would leave no copy of. */
-  async lossesOf(tracked: TrackedRun): Promise<Loss[]> {
-    return [...(await this.besideChunks(tracked, 'everything', false)), ...(await this.ofChunks(tracked))];
+  /** What `remove --files` would leave no copy of. `members` are all runs of one whole. */
+  async lossesOf(members: Members, isDeleting = false): Promise<Loss[]> {
+    const losses: Loss[] = [];
+    for (const tracked of members) {
+      losses.push(...(await this.besideChunks(tracked, 'everything', isDeleting)));
+      const ofChunks = await this.ofChunks(tracked);
+      const step = tracked.run.spec.step?.name;
+      losses.push(...ofChunks.map((loss) => (step ? { ...loss, text: `${step}: ${loss.text}` } : loss)));
+      const later = this.needing(tracked).find((one) => !members.includes(one));
+      if (later) losses.push({ text: mayStillNeed(later), needsDiscard: true });
+    }
+    return [...new Map(losses.map((loss) => [loss.text, loss])).values()];
   }
 
   /** For `remove --files`, which asks for the chunks to go. `discard` extends that to whatever else has no other copy. */
-  async deleteFiles(tracked: TrackedRun, discard: boolean): Promise<void> {
-    const losses = [...(await this.besideChunks(tracked, 'everything', true)), ...(await this.ofChunks(tracked))];
+  async deleteFiles(members: Members, discard: boolean): Promise<void> {
+    const losses = await this.lossesOf(members, true);
     const unasked = discard ? [] : losses.filter(({ needsDiscard }) => needsDiscard);
-    if (unasked.length > 0) throw this.refusal(tracked, unasked);
-    await this.erase(tracked, 'everything');
+    if (unasked.length > 0) throw this.refusal(members[0], unasked);
+    await this.erase(members, 'everything');
   }
 
-  /** For `collect --remove` and `clean`, which delete only what a result holds. */
-  async deleteChunks(tracked: TrackedRun, what: Removed): Promise<void> {
-    const losses = await this.besideChunks(tracked, what, true);
-    if (losses.length > 0) throw this.refusal(tracked, losses);
+  /** For `collect --remove` of one step and `clean` of a whole, which delete only what a result holds. */
+  async deleteChunks(members: Members, what: Removed): Promise<void> {
+    for (const tracked of members) {
+      const losses = await this.besideChunks(tracked, what, true);
+      if (losses.length > 0) throw this.refusal(tracked, losses);
+    }
     await this.mutex.run(async () => {
-      const { mergedAt, results, removed } = tracked.run.collection;
-      for (const result of removed ? [] : results) await this.secure(tracked, result);
-      const { collection } = tracked.run;
-      if (mergedAt === null || collection.mergedAt !== mergedAt)
+      const collected = members.filter((tracked) => members.length === 1 || tracked.run.spec.outputs.some(isFetched));
+      const before = collected.map((tracked) => ({ tracked, ...tracked.run.collection }));
+      for (const { tracked, results, removed } of before)
+        for (const result of removed ? [] : results) await this.secure(tracked, result);
+      if (before.some(({ tracked, mergedAt }) => mergedAt === null || tracked.run.collection.mergedAt !== mergedAt))
         throw badInput('A chunk is being run again, or is in no result, so nothing is deleted.');
+      const [later] = members.flatMap((tracked) => this.needing(tracked));
+      if (later) throw badInput(`Nothing is deleted. ${mayStillNeed(later)}`);
       // Stored first: after a crash, the chunks that are already gone must not read as damaged.
-      tracked.commit({ run: { collection: { ...collection, removed: true } }, events: [{ type: 'deleted', what }] });
+      for (const tracked of collected) {
+        const collection = { ...tracked.run.collection, removed: true };
+        tracked.commit({ run: { collection }, events: [{ type: 'deleted', what }] });
+      }
     });
-    await this.erase(tracked, what);
+    await this.erase(members, what);
   }
 
-  private async erase(tracked: TrackedRun, what: Removed): Promise<void> {
-    await tracked.driver.erase(what);
-    await this.here.disk.erase(chunksFolder(this.here.home, tracked.run));
+  /** The doctor's job is in a registry of its own, and nothing comes after it. */
+  private needing(tracked: TrackedRun): TrackedRun[] {
+    return this.runs.get(tracked.run.id) === tracked ? unfinishedAfter(this.runs, tracked) : [];
+  }
+
+  /** The steps' own folders lie within the one that `everything` deletes. */
+  private async erase(members: Members, what: Removed): Promise<void> {
+    for (const tracked of what === 'everything' ? [members[0]] : members) await tracked.driver.erase(what);
+    for (const { run } of members) await this.here.disk.erase(chunksFolder(this.here.home, run));
   }
 
   private refusal({ run }: TrackedRun, losses: readonly Loss[]) {
-    const anyway = `To delete all the same: chunkwatch remove ${run.id} --files --discard`;
+    const anyway = `To delete all the same: chunkwatch remove ${wholeIdOf(run)} --files --discard`;
     return badInput(['Nothing is deleted.', ...losses.map(({ text }) => text), anyway].join(' '));
   }
 
   /** Throws unless the result is whole and as it was written, and makes sure that it is on the disk for good. */
-  private async secure({ run, cells }: TrackedRun, result: Result): Promise<void> {
+  private async secure({ run, cells, counts }: TrackedRun, result: Result): Promise<void> {
     const files = this.files.of(run.id, result);
     const held = countIn(files.flatMap(({ chunks }) => chunks));
-    const isWhole = held === cells.length || held === 0;
+    const isWhole = held === cells.length - counts.skipped || held === 0;
     if (!isWhole || (await this.files.presenceOf(run.id, result, 'read')) !== 'there')
       throw badInput(`${result.path} has been moved or changed, so the chunks are not deleted. Collect the run again.`);
     const paths = files.map(({ path }) => path);
@@ -137,11 +168,18 @@ export class Safeguard {
   }
 
   /** The chunks' outputs that no result holds. That one has been overwritten is more than the user can be taken to know. */
-  private async ofChunks({ run, counts, driver }: TrackedRun): Promise<Loss[]> {
+  private async ofChunks(tracked: TrackedRun): Promise<Loss[]> {
+    const { run, counts, driver } = tracked;
     const { results, removed, mergedAt } = run.collection;
-    const hasOutputs = run.spec.outputs.some(({ keep }) => keep === null) && counts.done > 0;
-    if (removed || !hasOutputs || driver.traits.keepsOriginals) return [];
     const losses: Loss[] = [];
+    const mergesThere = run.spec.outputs.some(({ keep, mergeTo }) => keep === null && mergeTo !== undefined);
+    if (mergesThere && counts.done > 0 && this.runs.wholeOf(tracked).mergeOf(tracked)?.counts.done !== 1)
+      losses.push({
+        text: `The outputs of its ${plural(counts.done, 'done chunk')} have not been merged on the cluster, so this is their only copy.`,
+        needsDiscard: false,
+      });
+    if (removed || !run.spec.outputs.some(isFetched) || counts.done === 0 || driver.traits.keepsOriginals)
+      return losses;
     for (const result of results) {
       const presence = await this.files.presenceOf(run.id, result, 'read');
       if (presence === 'there') continue;
@@ -160,8 +198,13 @@ export class Safeguard {
     return losses;
   }
 
-  /** A result that holds chunks which the draft lacks stays, and the draft takes the next name that is free for it. */
-  private async plan({ run }: TrackedRun, draft: Draft, replace: boolean): Promise<Move> {
+  /**
+   * A result that holds chunks which the draft lacks stays, and the draft takes the next name that is free for it. To
+   * skip a chunk is to ask for a result without it.
+   */
+  private async plan(tracked: TrackedRun, draft: Draft, replace: boolean): Promise<Move> {
+    const { run } = tracked;
+    const isMissed = (chunk: number) => !held.has(chunk) && !isSkipped(tracked.cellOf(chunk));
     const { stem, extension } = draft;
     const held = new Set(numbersIn(heldBy(draft)));
     let spared: string | null = null;
@@ -175,7 +218,7 @@ export class Safeguard {
         const holdsMore = file.result === draft.name && [...numbersIn(file.chunks)].some((chunk) => !held.has(chunk));
         if (holdsMore && (await this.files.isIntact(file))) fuller.push(file);
       }
-      if (fuller.length > 0 && !replace) {
+      if (!replace && fuller.some(({ chunks }) => [...numbersIn(chunks)].some(isMissed))) {
         spared ??= path;
         continue;
       }

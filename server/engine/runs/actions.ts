@@ -5,6 +5,7 @@ import {
   type Action,
   type ChunkState,
   causeOfCell,
+  cellAtRest,
   reachedBy,
   reachedByVerb,
   stateOfCell,
@@ -45,7 +46,7 @@ export function wishOf(request: AgainRequest): Wish {
   return { ...typedRequest(request), part, choice: { script, scriptText, args, agreed } };
 }
 
-/** The chunks that an action reaches, and the request that was typed for them. */
+/** The chunks that an action reaches, and the request that was typed for them. A skipped one must be named. */
 export function aim(tracked: TrackedRun, action: Action, request: ResumeRequest) {
   const { only, part, cause, unfinished, redo } = request;
   const typed = typedRequest(request);
@@ -59,7 +60,10 @@ export function aim(tracked: TrackedRun, action: Action, request: ResumeRequest)
   const chosen = chosenChunks(tracked, only);
   const reached = chosen.filter((chunk) => {
     const cell = tracked.cellOf(chunk);
-    return states.includes(stateOfCell(cell)) && (cause === undefined || causeOfCell(cell) === cause);
+    const isBroughtBack = action === 'resume' && !part && only !== undefined && cell === cellAtRest('skipped');
+    return (
+      (isBroughtBack || states.includes(stateOfCell(cell))) && (cause === undefined || causeOfCell(cell) === cause)
+    );
   });
   return { reached, skipped: chosen.length - reached.length, typed };
 }

@@ -3,11 +3,12 @@
  * the cluster since reading the run, so a change names what it was made from, and is applied to what is there now.
  */
 import { isDeepStrictEqual } from 'node:util';
-import { type Attempt, isLive, isWithdrawn } from '../../model/attempt/attempt';
-import { toCell } from '../../model/attempt/states';
+import { type Attempt, isLive, isResult, isWithdrawn } from '../../model/attempt/attempt';
+import { cellAtRest, toCell } from '../../model/attempt/states';
 import type { RunEvent } from '../../model/run/events';
 import type { Request } from '../../model/run/resources';
 import type { JobArray, Run } from '../../model/run/run';
+import { isSkipped } from '../../model/steps/readiness';
 
 export interface AttemptChange<Own extends Attempt = Attempt> {
   of: Own;
@@ -62,7 +63,7 @@ export interface Resolved {
   cells: Map<number, number>;
   requests: Map<number, Request>;
   events: RunEvent[];
-  /** The chunks whose outputs are no longer those that they had. */
+  /** The chunks whose outputs are no longer those that they had, and those that are no longer skipped. */
   replaced: number[];
   /** A submission or a merge that is under way would now be planned otherwise. */
   isRevision: boolean;
@@ -73,8 +74,6 @@ const waiting = toCell('waiting');
 
 /** A withdrawn attempt's number is used again, so the number alone does not tell two apart. */
 const jobKey = (attempt: Attempt) => (attempt.kind === 'launched' ? attempt.array : attempt.info.key);
-
-const isResult = (attempt: Attempt | undefined): attempt is Attempt => attempt?.state === 'done' && !attempt.redone;
 
 /** A live attempt changes all the time, and stands until it is settled. A settled one stands only as it was. */
 function isSuperseded(basis: Attempt, present: Attempt): boolean {
@@ -88,11 +87,11 @@ function isSuperseded(basis: Attempt, present: Attempt): boolean {
   );
 }
 
-/** What the user wants next shows at once, unless the attempt succeeds. */
+/** What the user wants next shows at once, unless the attempt gives a result. */
 function cellAfter(before: Attempt | undefined, after: Attempt): number {
   const holder = isLive(after) ? after : before;
-  const next = after.state !== 'done' && holder && isLive(holder) ? holder.watch.next : null;
-  return next ? toCell(next) : toCell(after.state, after.cause);
+  const next = !isResult(after) && holder && isLive(holder) ? holder.watch.next : null;
+  return next ? cellAtRest(next) : toCell(after.state, after.cause);
 }
 
 /** A success that is not confirmed yet is let go too: its job has done all that it will. */
@@ -162,7 +161,10 @@ export function resolve(present: Present, change: Change): Resolved | null {
   for (const { before, after } of attempts)
     if (isResult(before) && !(isResult(after) && isDeepStrictEqual(before.outputs, after.outputs)))
       replaced.push(after.chunk);
-  for (const [chunk, cell] of cells) if (cell !== done && present.cellOf(chunk) === done) replaced.push(chunk);
+  for (const [chunk, cell] of cells) {
+    const before = present.cellOf(chunk);
+    if (before === done ? cell !== done : isSkipped(before) && !isSkipped(cell)) replaced.push(chunk);
+  }
   const isRevision =
     replaced.length > 0 ||
     leavesPlan ||

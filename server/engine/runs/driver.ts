@@ -1,14 +1,15 @@
 /** What differs between a run that chunkwatch launches and one that it has adopted. Nothing else asks which a run is. */
 import type { AgainPlan } from '../../model/api/again-views';
-import type { ActionResult, ResumeRequest } from '../../model/api/views';
+import type { ActionResult, ChunkView, ResumeRequest } from '../../model/api/views';
 import type { Attempt, JobInfo } from '../../model/attempt/attempt';
-import type { Ability, Action, Cause, ChunkState } from '../../model/attempt/states';
+import type { Ability, Action } from '../../model/attempt/states';
 import type { JobRef } from '../../model/cluster/job';
 import type { KnownJob } from '../../model/cluster/known-job';
 import { badInput } from '../../model/errors';
 import type { Removed, Result } from '../../model/run/collection';
 import type { Request } from '../../model/run/resources';
 import type { Output, Resources, Run } from '../../model/run/run';
+import { wholeIdOf, wholeNameOf } from '../../model/steps/names';
 import type { Summary } from '../../sources/source';
 import type { Change } from './change';
 import type { FolderAbsence } from './folder-absence';
@@ -40,8 +41,8 @@ export interface Traits {
   settings: Record<string, number>;
 }
 
-export const stillActive = ({ id, spec }: Run) =>
-  badInput(`${spec.name} is still active. First: chunkwatch kill ${id}`);
+export const stillActive = (run: Run) =>
+  badInput(`${wholeNameOf(run.spec)} is still active. First: chunkwatch kill ${wholeIdOf(run)}`);
 
 /** `Own` is the kind of attempt that its run has. */
 export interface Driver<Own extends Attempt = Attempt> {
@@ -56,6 +57,8 @@ export interface Driver<Own extends Attempt = Attempt> {
   refresh(): Promise<void>;
   /** It is stored before it is acknowledged. */
   act(action: Action, request: ResumeRequest): Promise<ActionResult>;
+  /** Other steps have made some of its chunks ready, or have outdated some. */
+  noteInputs?(): void;
   /** Where it can `run-again`: the commands that a resume would send. */
   planAgain?(request: ResumeRequest): Promise<AgainPlan>;
   /** The actions that the cluster has yet to confirm, by chunk. */
@@ -75,7 +78,7 @@ export interface Driver<Own extends Attempt = Attempt> {
   outputPath(attempt: Own, output: Output): string;
   variablesOf(chunk: number, last: Own | undefined): Record<string, string>;
   /** Why a chunk is in a state that no attempt explains. */
-  explain(state: ChunkState, cause: Cause | null, last: Own | undefined): string | null;
+  explain(chunk: ChunkView, last: Own | undefined): string | null;
   /** The further result that the run's own tool would give. */
   summarise(merged: readonly Result[], spent: Run['spent']): Summary | null;
   /** Forgetting it, or also deleting its files, would leave jobs unattended. */

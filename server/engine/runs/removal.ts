@@ -1,11 +1,20 @@
 /** Forgetting a run, and cleaning away the folders of old ones. */
 import { badInput } from '../../model/errors';
 import type { Loss } from '../../model/run/collection';
+import { isFetched } from '../../model/run/run';
 import type { Clock } from '../../system/clock';
 import type { Outputs } from '../outputs/registry';
+import type { Whole } from '../steps/whole';
 import { stillActive } from './driver';
-import type { Runs } from './registry';
+import type { Named, Runs } from './registry';
 import type { TrackedRun } from './tracked-run';
+
+/** Steps share a folder, and rest on each other, so they go together. */
+function membersOf({ whole, steps: [first], isWhole }: Named): [TrackedRun, ...TrackedRun[]] {
+  if (!isWhole && first.run.spec.step)
+    throw badInput(`${first.run.spec.name} goes only with the whole run. Name that: ${whole.id}`);
+  return [whole.first, ...whole.members.slice(1)];
+}
 
 export class Removal {
   constructor(
@@ -14,42 +23,54 @@ export class Removal {
     private readonly clock: Clock,
   ) {}
 
-  async remove(tracked: TrackedRun, withFiles: boolean, discard = false): Promise<void> {
+  async remove(named: Named, withFiles: boolean, discard = false): Promise<void> {
     if (discard && !withFiles) throw badInput('--discard goes with --files.');
-    this.checkIdle(tracked, withFiles);
+    const members = membersOf(named);
+    this.checkIdle(members, withFiles);
     if (withFiles) {
       // So that no merge begins while its chunks go.
-      this.outputs.of(tracked).cancel();
-      await this.outputs.safeguard.deleteFiles(tracked, discard);
+      for (const tracked of members) this.outputs.of(tracked).cancel();
+      await this.outputs.safeguard.deleteFiles(members, discard);
     }
-    this.runs.forget(tracked);
+    this.runs.forget(members[0]);
   }
 
-  losses(tracked: TrackedRun): Promise<Loss[]> {
-    this.checkIdle(tracked, true);
-    return this.outputs.safeguard.lossesOf(tracked);
+  losses(named: Named): Promise<Loss[]> {
+    this.checkIdle(membersOf(named), true);
+    return this.outputs.safeguard.lossesOf(membersOf(named));
   }
 
-  /** The runs that were merged whole longer ago than this, and that still have a folder. */
-  cleanable(olderThanSeconds: number): TrackedRun[] {
+  /** The runs that were merged whole longer ago than this, in every step that fetches, and that still have a folder. */
+  cleanable(olderThanSeconds: number): Whole[] {
     const latest = this.clock.now() - 1000 * olderThanSeconds;
+    const isOld = ({ run }: TrackedRun) => (run.collection.mergedAt ?? Infinity) < latest;
     return this.runs
-      .all()
+      .wholes()
       .filter(
-        ({ run: { collection }, driver }) =>
-          driver.traits.can.includes('remove-files') &&
-          !collection.cleaned &&
-          (collection.mergedAt ?? Infinity) < latest,
+        ({ first, members }) =>
+          first.driver.traits.can.includes('remove-files') &&
+          !first.run.collection.cleaned &&
+          members.some(isOld) &&
+          members.every((one) => isOld(one) || (one.isFinished && !one.run.spec.outputs.some(isFetched))),
       );
   }
 
-  async clean(tracked: TrackedRun): Promise<void> {
-    if (this.outputs.of(tracked).isUnderWay) throw badInput('It is being collected, so nothing is deleted.');
-    await this.outputs.safeguard.deleteChunks(tracked, 'everything');
-    tracked.commit({ run: { collection: { ...tracked.run.collection, cleaned: true } } });
+  async clean(named: Named): Promise<void> {
+    const members = membersOf(named);
+    if (members.some((tracked) => this.outputs.of(tracked).isUnderWay))
+      throw badInput('It is being collected, so nothing is deleted.');
+    if (members.length > 1 && !members.every(({ isFinished }) => isFinished))
+      throw badInput('Some step is not done, so nothing is deleted.');
+    await this.outputs.safeguard.deleteChunks(members, 'everything');
+    for (const tracked of members)
+      tracked.commit({ run: { collection: { ...tracked.run.collection, cleaned: true } } });
   }
 
-  private checkIdle(tracked: TrackedRun, withFiles: boolean): void {
-    if (tracked.driver.isBusy(withFiles) || this.outputs.of(tracked).isMerging) throw stillActive(tracked.run);
+  private checkIdle(members: readonly TrackedRun[], withFiles: boolean): void {
+    for (const tracked of members) {
+      if (tracked.driver.isBusy(withFiles) || this.outputs.of(tracked).isMerging) throw stillActive(tracked.run);
+      const waiting = this.runs.followersOf(tracked).find(({ awaited, counts }) => awaited && counts.waiting > 0);
+      if (waiting) throw badInput(`${waiting.name} waits for it. First: chunkwatch kill ${waiting.id}`);
+    }
   }
 }

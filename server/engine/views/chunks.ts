@@ -9,6 +9,7 @@ import type { Home } from '../../system/paths';
 import { raisedRequest } from '../runs/actions';
 import { transfersOf } from '../outputs/paths';
 import type { TrackedRun } from '../runs/tracked-run';
+import { linksOfChunk } from '../steps/reasons';
 import { columnOf, figuresOf } from './figures';
 
 function attemptView({ driver }: TrackedRun, attempt: Attempt): AttemptView {
@@ -54,8 +55,16 @@ export function chunkView(tracked: TrackedRun, index: number): ChunkView {
   };
 }
 
-function why({ driver }: TrackedRun, { state, cause }: ChunkView, last: Attempt | undefined): string | null {
-  return last?.state === state && last.cause === cause ? last.evidence : driver.explain(state, cause, last);
+function why({ driver }: TrackedRun, view: ChunkView, last: Attempt | undefined): string | null {
+  const isItsDoing = last?.state === view.state && last.cause === view.cause && !(last.redone && view.state !== 'done');
+  return isItsDoing ? last.evidence : driver.explain(view, last);
+}
+
+/** Why a merge on the cluster waits or has failed, or what it has to say of its result. */
+export function describeMerge(merge: TrackedRun): string | null {
+  const view = chunkView(merge, 1);
+  const last = merge.lastOf(1);
+  return (view.cause === 'exit' ? last?.errorLine : null) ?? why(merge, view, last);
 }
 
 export function chunkDetail(tracked: TrackedRun, index: number, home: Home): ChunkDetail {
@@ -73,6 +82,7 @@ export function chunkDetail(tracked: TrackedRun, index: number, home: Home): Chu
     nextTimeSeconds: next.timeSeconds,
     pending: driver.pending().get(index) ?? null,
     variables: driver.variablesOf(index, last),
+    ...linksOfChunk(tracked, index),
     files: [
       ...outputs.map(({ name, bytes, remote, local }) => ({
         name,

@@ -3,7 +3,8 @@ import { coordinatesOf, membersOf } from '../../model/run/axes';
 import type { AgainstView } from '../../model/api/chart-views';
 import { badInput } from '../../model/errors';
 import { causeOfCell, stateOfCell, toCell } from '../../model/attempt/states';
-import { type ChunkChoice, chooseChunks } from '../../model/run/where';
+import { chooseChunks } from '../../model/run/where';
+import { stepNameOf } from '../../model/steps/names';
 import { csvLine } from '../../model/text';
 import { column, type Figures } from '../../store/figure-cache';
 import type { TrackedRun } from '../runs/tracked-run';
@@ -81,7 +82,9 @@ export async function against(tracked: TrackedRun, figure: string, axis: string,
   return [...points.values()].map((point) => ({ ...point, mean: point.mean / point.count }));
 }
 
-export async function chunksAsCsv(tracked: TrackedRun, choice: ChunkChoice): Promise<string> {
+type Cell = string | number | null | undefined;
+
+async function tableOf(tracked: TrackedRun, only: string | undefined) {
   const figures = await figuresOf(tracked);
   const { axes } = tracked.run.spec;
   const all = positions(figures, () => true);
@@ -92,15 +95,48 @@ export async function chunksAsCsv(tracked: TrackedRun, choice: ChunkChoice): Pro
     ...namedAt(figures.phases, all).map(([name, values]) => [`${name} (s)`, values] as const),
     ...namedAt(figures.metrics, all),
   ];
-  const lines = chooseChunks(axes, choice).map((chunk) => {
+  const rows = chooseChunks(axes, { only }).map((chunk) => {
     const at = chunk - 1;
     const cell = tracked.cellOf(chunk);
     const place = coordinatesOf(axes, chunk);
-    return csvLine([
-      ...[chunk, ...names.map((name) => place[name]), stateOfCell(cell), causeOfCell(cell)],
-      ...[known(figures.number[at]) ?? 0, figures.node[at], ...columns.map(([, values]) => known(values[at]))],
-    ]);
+    return {
+      chunk,
+      values: names.map((name): Cell => place[name]),
+      fixed: [stateOfCell(cell), causeOfCell(cell), known(figures.number[at]) ?? 0, figures.node[at]],
+      figures: columns.map(([, values]): Cell => known(values[at])),
+    };
   });
-  const header = ['chunk', ...names, 'state', 'cause', 'attempts', 'node', ...columns.map(([name]) => name)];
+  return { step: stepNameOf(tracked.run.spec), rows, heads: { values: names, figures: columns.map(([name]) => name) } };
+}
+
+/** A run of steps has a column `step`, and every column that some step has. */
+export async function chunksAsCsv(
+  chosen: ReadonlyMap<TrackedRun, string | undefined>,
+  isWhole: boolean,
+): Promise<string> {
+  const tables: Awaited<ReturnType<typeof tableOf>>[] = [];
+  for (const [tracked, only] of chosen) tables.push(await tableOf(tracked, only));
+  const headOf = (part: 'values' | 'figures') => {
+    const names = tables.flatMap(({ heads }) => heads[part]);
+    return isWhole ? [...new Set(names)] : names;
+  };
+  const head = { values: headOf('values'), figures: headOf('figures') };
+  const lines = tables.flatMap(({ step, rows, heads }) =>
+    rows.map((row) => {
+      const cells = (part: 'values' | 'figures') =>
+        isWhole ? head[part].map((name) => row[part][heads[part].indexOf(name)]) : row[part];
+      return csvLine([...(isWhole ? [step] : []), row.chunk, ...cells('values'), ...row.fixed, ...cells('figures')]);
+    }),
+  );
+  const header = [
+    ...(isWhole ? ['step'] : []),
+    'chunk',
+    ...head.values,
+    'state',
+    'cause',
+    'attempts',
+    'node',
+    ...head.figures,
+  ];
   return csvLine(header) + lines.join('');
 }

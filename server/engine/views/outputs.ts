@@ -1,5 +1,5 @@
 /** What is shown of a run's outputs. Each part is worked out anew, so that it says what is true now. */
-import { toCell } from '../../model/attempt/states';
+import { stateOfCell, toCell } from '../../model/attempt/states';
 import { UserError } from '../../model/errors';
 import { countIn } from '../../model/ranges';
 import type { CollectionView, KeptView, Result, ResultView } from '../../model/run/collection';
@@ -11,6 +11,7 @@ import { fetchedOutputs } from '../outputs/merging';
 import type { Outputs } from '../outputs/registry';
 import type { ResultFiles } from '../outputs/result-files';
 import type { TrackedRun } from '../runs/tracked-run';
+import { describeMerge } from './chunks';
 
 async function resultView({ run }: TrackedRun, files: ResultFiles, stored: Result): Promise<ResultView> {
   const { gaps, mergedAt } = run.collection;
@@ -25,6 +26,13 @@ async function resultView({ run }: TrackedRun, files: ResultFiles, stored: Resul
   } = stored;
   const presence = await files.presenceOf(run.id, stored, 'glance');
   return { ...result, output, warnings, lacks, state: presence === 'there' && isOutdated ? 'outdated' : presence };
+}
+
+function mergedTo(merge: TrackedRun | undefined): CollectionView['mergedTo'] {
+  if (!merge) return [];
+  const state = stateOfCell(merge.cellOf(1));
+  const note = describeMerge(merge);
+  return keptOutputs(merge.run).map(({ name, template }) => ({ name, path: template, run: merge.run.id, state, note }));
 }
 
 export async function collectionView(tracked: TrackedRun, outputs: Outputs): Promise<CollectionView> {
@@ -46,6 +54,7 @@ export async function collectionView(tracked: TrackedRun, outputs: Outputs): Pro
     removed,
     failure,
     kept: keptOutputs(run).map(({ name, template }) => ({ name, path: template })),
+    mergedTo: mergedTo(outputs.runs.wholeOf(tracked).mergeOf(tracked)),
     results: await Promise.all(results.map((result) => resultView(tracked, outputs.files, result))),
   };
 }

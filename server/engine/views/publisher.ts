@@ -1,15 +1,18 @@
 import { EventEmitter } from 'node:events';
+import { isDeepStrictEqual } from 'node:util';
 import type { ClusterView } from '../../model/api/cluster-views';
 import type { Announcement, GridChange } from '../../model/api/messages';
 import type { GridView, RunView } from '../../model/api/views';
+import type { Axis } from '../../model/run/axes';
 import { snapshotOfAxes } from '../../model/run/naming';
+import { wholeIdOf } from '../../model/steps/names';
 import type { EventStore } from '../../store/events';
 import type { Clusters } from '../clusters/registry';
 import type { Environment } from '../environment';
 import type { Runs } from '../runs/registry';
 import type { TrackedRun } from '../runs/tracked-run';
 import { announcementsOf } from './events';
-import { runView } from './run';
+import { wholeView } from './whole';
 
 const gatherMs = 100;
 // Past this, a new snapshot is smaller than the list of changes.
@@ -26,7 +29,8 @@ export class Publisher extends EventEmitter<{
 }> {
   private readonly changed = new Map<TrackedRun, Set<number>>();
   private readonly sequences = new WeakMap<TrackedRun, number>();
-  private readonly sizes = new WeakMap<TrackedRun, number>();
+  /** As the pages last had them. */
+  private readonly axes = new WeakMap<TrackedRun, readonly Axis[]>();
   private clustersHaveChanged = false;
   private cancelFlush: (() => void) | null = null;
 
@@ -46,7 +50,7 @@ export class Publisher extends EventEmitter<{
     });
     runs.on('removed', (tracked) => {
       this.changed.delete(tracked);
-      this.emit('removed', tracked.run.id);
+      if (!tracked.run.spec.step?.after.length) this.emit('removed', wholeIdOf(tracked.run));
     });
     clusters.on('changed', () => {
       this.clustersHaveChanged = true;
@@ -65,7 +69,7 @@ export class Publisher extends EventEmitter<{
 
   /** It may already hold changes that come again with the next number; applying them twice does no harm. */
   snapshot(tracked: TrackedRun): GridView {
-    if (!this.sizes.has(tracked)) this.sizes.set(tracked, tracked.cells.length);
+    if (!this.axes.has(tracked)) this.axes.set(tracked, tracked.run.spec.axes);
     const cells = Buffer.from(tracked.cells).toString('base64');
     return { sequence: this.sequences.get(tracked) ?? 0, ...snapshotOfAxes(tracked.run.spec.axes), cells };
   }
@@ -81,11 +85,12 @@ export class Publisher extends EventEmitter<{
   private flush(): void {
     this.cancelFlush = null;
     for (const [tracked, changed] of this.changed) {
-      if (changed.size > 0) {
+      const { axes } = tracked.run.spec;
+      const hasGrown = !isDeepStrictEqual(this.axes.get(tracked) ?? axes, axes);
+      this.axes.set(tracked, axes);
+      if (changed.size > 0 || hasGrown) {
         // Skipping a number makes the pages ask for a snapshot.
-        const hasGrown = (this.sizes.get(tracked) ?? tracked.cells.length) !== tracked.cells.length;
         const tooMany = changed.size > maxChanges || hasGrown;
-        this.sizes.set(tracked, tracked.cells.length);
         const sequence = (this.sequences.get(tracked) ?? 0) + (tooMany ? 2 : 1);
         const chunks = tooMany ? [] : [...changed];
         this.sequences.set(tracked, sequence);
@@ -96,8 +101,11 @@ export class Publisher extends EventEmitter<{
           cells: chunks.map((chunk) => tracked.cellOf(chunk)),
         });
       }
-      if (this.listenerCount('run') > 0) this.emit('run', runView(tracked, this.here.home));
     }
+    const wholes = new Set(
+      this.listenerCount('run') > 0 ? [...this.changed.keys()].map((one) => this.runs.wholeOf(one)) : [],
+    );
+    for (const whole of wholes) this.emit('run', wholeView(whole, this.here.home));
     this.changed.clear();
     if (this.clustersHaveChanged) this.emit('clusters', this.clusters.views());
     this.clustersHaveChanged = false;

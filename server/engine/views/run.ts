@@ -9,6 +9,7 @@ import type { FailureGroup, RunView } from '../../model/api/views';
 import { submitFolderOf } from '../../model/run/run';
 import { axesAsNamed } from '../../model/run/sparse';
 import { describeStall, type Stall } from '../../model/run/stall';
+import { wholeIdOf } from '../../model/steps/names';
 import { plural } from '../../model/units';
 import type { Home } from '../../system/paths';
 import { raisedRequest } from '../runs/actions';
@@ -22,7 +23,9 @@ import { timeLeft } from './time-left';
 /** A folder that is gone matters to every chunk that is not done. A tool that has stopped matters once nothing else moves. */
 function stallOf({ run, counts, cells, state }: TrackedRun): Stall | null {
   const matters =
-    run.stall?.remedy === 'update' ? counts.done < cells.length : counts.waiting > 0 && state !== 'running';
+    run.stall?.remedy === 'update'
+      ? counts.done + counts.skipped < cells.length
+      : counts.waiting > 0 && state !== 'running';
   return matters ? run.stall : null;
 }
 
@@ -34,6 +37,7 @@ function describeBlocked({ counts, driver }: TrackedRun): string | null {
   return `${plural(reasons.length, 'chunk')} cannot start. ${why} ${remedy}`.trim();
 }
 
+/** Of the run by itself. `views/whole.ts` adds what it has of its merge and the other steps. */
 export function runView(tracked: TrackedRun, home: Home): RunView {
   const { run, counts, troubles, driver } = tracked;
   const { can, version, resumeWarning } = driver.traits;
@@ -57,7 +61,7 @@ export function runView(tracked: TrackedRun, home: Home): RunView {
     redoWarning: can.includes('redo') ? redoWarning(tracked) : null,
     warnings: spec.warnings ?? [],
     notice:
-      (stall && describeStall(stall, run.id)) ??
+      (stall && describeStall(stall, wholeIdOf(run))) ??
       run.guard.message ??
       describeBlocked(tracked) ??
       (counts.waiting > 0 ? troubles.submit : null) ??
@@ -85,6 +89,8 @@ export function runView(tracked: TrackedRun, home: Home): RunView {
       bytes: tally.fetchedBytes,
       folder: spec.outputs.length > 0 ? chunksFolder(home, run) : null,
     },
+    ...(spec.step && { step: { name: spec.step.name, whole: spec.step.whole, after: spec.step.after } }),
+    ...(run.awaits && { awaits: run.awaits }),
   };
 }
 

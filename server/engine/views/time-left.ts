@@ -1,10 +1,13 @@
 import { forecast, type Stint } from '../../model/analysis/forecast';
+import { latestOf, stepTimeLeft } from '../../model/analysis/steps-left';
 import type { RunView } from '../../model/api/views';
 import { secondsRun } from '../../model/attempt/attempt';
 import { sum } from '../../model/lists';
 import { timeOutsIn } from '../../model/run/retry';
 import type { StoredStint } from '../../store/attempts';
 import type { TrackedRun } from '../runs/tracked-run';
+import { gateOf } from '../steps/gate';
+import type { Whole } from '../steps/whole';
 
 const made = new WeakMap<TrackedRun, { until: number; value: RunView['timeLeft'] }>();
 
@@ -26,4 +29,28 @@ export function timeLeft(tracked: TrackedRun): RunView['timeLeft'] {
   const value = forecast(stints, waiting + queued, tracked.driver.now() / 1000);
   made.set(tracked, { value, until: performance.now() + 50 * (performance.now() - began) });
   return value;
+}
+
+/** For the steps of a whole, each with the wait for those before it. */
+export function timesLeft({ members, awaited }: Whole) {
+  const known = new Map<TrackedRun, ReturnType<typeof stepTimeLeft>>();
+  for (const tracked of members) {
+    const { counts, run, links } = tracked;
+    const left = counts.waiting + counts.queued + counts.running;
+    if (!links || left === 0 || tracked.state !== 'running') continue;
+    const feeds = gateOf(tracked)?.feeds ?? [];
+    const earlier = feeds.flatMap(({ earlier: step, link }) => {
+      const time = known.get(step);
+      return time ? { ...time, overlaps: link.keys > 1 } : [];
+    });
+    const mean = run.tally.timed > 0 ? run.tally.seconds / run.tally.timed : null;
+    known.set(
+      tracked,
+      stepTimeLeft({ own: awaited ? null : timeLeft(tracked), mean: awaited ? null : mean, left }, earlier),
+    );
+  }
+  return {
+    of: (tracked: TrackedRun) => latestOf([known.get(tracked) ?? []].flat()),
+    ofAll: () => latestOf([...known.values()]),
+  };
 }

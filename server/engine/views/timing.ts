@@ -57,6 +57,7 @@ export const course = rateLimited(async (tracked: TrackedRun): Promise<CourseVie
   const steps = thinned(Uint32Array.from(ends.keys()), maxLanes, (i) => i);
   const measured = positions(figures, (at) => !Number.isNaN(peakBytes[at]));
   return {
+    origin: new Date(origin).toISOString(),
     now,
     timeline: thinned(lanes, maxLanes, lengthOf).map((at) => ({
       chunk: at + 1,

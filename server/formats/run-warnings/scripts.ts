@@ -1,6 +1,6 @@
 /** Warnings about `command` and `setup`. */
 import { groupBy } from '../../model/lists';
-import { ownVariables, variableNames } from '../../model/run/axes';
+import { inputsVariable, ownVariables, variableNames } from '../../model/run/axes';
 import { nearest } from '../../model/text';
 import { placeholdersIn, type Reading, shown, variableOf } from './reading';
 import type { Piece } from '../shell-text';
@@ -55,8 +55,8 @@ function likelyMeant(name: string, known: readonly string[]): string | null {
   return guess && `$CHUNK_${guess}`;
 }
 
-function unset({ axes, spec }: Reading, pieces: readonly Piece[]): Problems {
-  const known = [...axes.flatMap(variableNames), ...ownVariables];
+function unset({ axes, keys, spec }: Reading, pieces: readonly Piece[]): Problems {
+  const known = [...axes.flatMap(variableNames), ...ownVariables, ...(spec.step?.after.length ? [inputsVariable] : [])];
   const scripts = `${spec.setup}\n${spec.command}`;
   // A name with no $ before it is being set, and one with a default may be unset.
   const setHere = new Set(scripts.match(/(?<![\w${])CHUNK_\w+|(?<=\$\{)CHUNK_\w+(?=:?[-=+])/g));
@@ -75,7 +75,8 @@ function unset({ axes, spec }: Reading, pieces: readonly Piece[]): Problems {
       const guess = likelyMeant(name, known);
       if (!guess && readsAFile) return [];
       const axis = name.slice('CHUNK_'.length).toLowerCase();
-      const advice = guess ? `Did you mean ${guess}?` : `Example: axes: {${axis}: [a, b]}`;
+      const example = keys.each ? `This step has only what "each" names.` : `Example: axes: {${axis}: [a, b]}`;
+      const advice = guess ? `Did you mean ${guess}?` : example;
       return [[`$${name} is not set by any axis or column, so it will be empty. ${advice}`, at]];
     });
 }

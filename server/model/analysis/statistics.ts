@@ -2,8 +2,8 @@ import { type Attempt, isLive, secondsRun } from '../attempt/attempt';
 import type { Tally } from '../run/run';
 import type { Summary } from '../api/views';
 
-/** Adds an attempt to the sums, or with -1 takes it out. */
-export function tallied(tally: Tally, attempt: Attempt, sign: 1 | -1): Tally {
+/** Adds an attempt to the sums, or with -1 takes it out. The `unfetched` outputs stay on the cluster. */
+export function tallied(tally: Tally, attempt: Attempt, sign: 1 | -1, unfetched: readonly string[] = []): Tally {
   const next = { ...tally, peakBytes: Math.max(tally.peakBytes ?? 0, attempt.peakBytes ?? 0) || null };
   if (attempt.kind === 'adopted') {
     const at = attempt.submittedAt ?? attempt.startedAt;
@@ -19,7 +19,8 @@ export function tallied(tally: Tally, attempt: Attempt, sign: 1 | -1): Tally {
   }
   if (attempt.fetched) {
     next.fetched += sign;
-    next.fetchedBytes += sign * attempt.outputs.reduce((sum, file) => sum + file.bytes, 0);
+    next.fetchedBytes +=
+      sign * attempt.outputs.reduce((sum, { name, bytes }) => sum + (unfetched.includes(name) ? 0 : bytes), 0);
   } else if (!isLive(attempt) && attempt.outputs.length > 0) next.unfetched += sign;
   return next;
 }

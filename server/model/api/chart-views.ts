@@ -4,6 +4,7 @@ import { chunkStates } from '../attempt/states';
 import { number } from './views';
 
 export const courseView = z.object({
+  origin: z.string().describe('The time of the first submission'),
   now: z.number().describe('Like the other times here, in seconds since the first submission'),
   timeline: z
     .array(
@@ -13,6 +14,9 @@ export const courseView = z.object({
         submitted: z.number(),
         started: number,
         ended: number,
+        step: z.string().optional().describe('In a run of steps, with the id of that step as `run`'),
+        run: z.string().optional(),
+        isCritical: z.boolean().optional().describe("It is in the chain of chunks that set the run's length"),
       }),
     )
     .describe('In a large run, the longest of each few neighbours'),

@@ -27,7 +27,7 @@ export const clusterView = z.object({
 });
 
 export const finding = z.object({
-  check: z.enum(['login', 'scheduler', 'accounting', 'work folder', 'clock']),
+  check: z.enum(['login', 'scheduler', 'accounting', 'work folder', 'clock', 'node']),
   result: z.enum(['ok', 'warning', 'failed']),
   message: z.string(),
 });

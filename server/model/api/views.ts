@@ -10,16 +10,25 @@ export const text = z.string().nullable();
 export const number = z.number().nullable();
 const figures = z.record(z.string(), z.number());
 
+const growth = z
+  .object({
+    lengths: z.array(z.number()).describe('Its length before each time that the run grew'),
+    arrival: z.array(z.number()).optional().describe('Of each value, how many came before it; by default its position'),
+  })
+  .optional()
+  .describe('In a run that grew, each growth numbers its new chunks after all earlier ones');
+
+const anyAxis = z.object({ name: z.string(), growth });
+
 const plainAxis = z.discriminatedUnion('kind', [
-  z.object({ kind: z.literal('values'), name: z.string(), values: z.array(z.string()) }),
-  z.object({ kind: z.literal('count'), name: z.string(), count: z.number() }),
-  z.object({ kind: z.literal('parts'), name: z.string(), size: z.number(), parts: z.number() }),
+  anyAxis.extend({ kind: z.literal('values'), values: z.array(z.string()) }),
+  anyAxis.extend({ kind: z.literal('count'), count: z.number() }),
+  anyAxis.extend({ kind: z.literal('parts'), size: z.number(), parts: z.number() }),
 ]);
 
 /** Axes that vary together: the columns of a table, or a zip. It goes by its first member. */
-const joinedAxis = z.object({
+const joinedAxis = anyAxis.extend({
   kind: z.literal('joined'),
-  name: z.string(),
   members: z.tuple([plainAxis], plainAxis),
   sparse: z.boolean().optional().describe('Its members are the axes of a grid, of which only these combinations exist'),
 });
@@ -52,6 +61,17 @@ export const chunkView = z.object({
   state,
   cause,
   attempts: z.array(attemptView).describe('Oldest first'),
+  step: z.string().optional().describe('Where the chunks of a run of steps were asked for'),
+});
+
+const linkedChunks = z.object({
+  run: z.string().describe("The other step's id"),
+  step: z.string(),
+  counts: z.record(state, z.number()),
+  total: z.number(),
+  first: z
+    .array(z.object({ index: z.number(), name: z.string(), state }))
+    .describe('At most 8 of them, the most urgent first'),
 });
 
 export const chunkDetail = chunkView.extend({
@@ -61,11 +81,13 @@ export const chunkDetail = chunkView.extend({
   nextTimeSeconds: number,
   variables: z.record(z.string(), z.string()),
   files: z.array(z.object({ name: z.string(), bytes: number, remote: z.string(), local: text })),
+  inputs: z.array(linkedChunks).describe('What it waits for, in each earlier step'),
+  usedBy: z.array(linkedChunks).describe('What uses it, in each later step'),
 });
 
 export const chunkPage = z.object({ total: z.number(), chunks: z.array(chunkView) });
 
-export const runView = z.object({
+const plainRun = z.object({
   id: z.string(),
   name: z.string(),
   source: z.string(),
@@ -98,7 +120,14 @@ export const runView = z.object({
   memoryBytes: number.describe("The memory that the run file asks for, or the most that an adopted run's jobs did"),
   peakBytes: number,
   meanSeconds: number.describe('Of a successful chunk, from its start to its end'),
-  timeLeft: z.object({ seconds: z.number(), low: z.number(), high: z.number() }).nullable(),
+  timeLeft: z
+    .object({
+      seconds: z.number(),
+      low: z.number(),
+      high: z.number(),
+      isPartial: z.literal(true).optional().describe('Some step has no figures yet, so it will take longer'),
+    })
+    .nullable(),
   collection: z.object({
     fetched: z.number(),
     merged: z.boolean(),
@@ -106,6 +135,23 @@ export const runView = z.object({
     folder: text.describe('On this machine; null when the run declares no outputs'),
   }),
   chunks: z.array(chunkView).optional(),
+  step: z
+    .object({
+      name: z.string(),
+      whole: z.string().describe('The id of the run that it is part of'),
+      after: z.array(z.string()).describe('The steps whose chunks it uses'),
+    })
+    .optional()
+    .describe('Of a step, or of a merge on the cluster'),
+  awaits: z.object({ id: z.string(), name: z.string() }).optional().describe('The run that must be done first'),
+});
+
+const stepView = plainRun.extend({
+  merge: plainRun.optional().describe('The job that carries out `mergeTo`, as a run of one chunk'),
+});
+
+export const runView = stepView.extend({
+  steps: z.array(stepView).optional().describe('Of a run of steps, each after those that it waits for'),
 });
 
 export const gridView = z.object({
@@ -125,6 +171,7 @@ export const failureGroup = z.object({
   exitCode: number,
   nextMemoryBytes: number.describe('What a resume with `raise` asks for, at most'),
   nextTimeSeconds: number,
+  step: z.string().optional().describe('Among the failures of a run of steps'),
 });
 
 const summary = z.object({
@@ -221,12 +268,13 @@ export const resumeRequest = actionRequest.extend({
   cause: z.enum(causes).optional().describe('Only the chunks that failed of this'),
   unfinished: z.boolean().optional().describe('Also kill and restart live chunks'),
   redo: z.boolean().optional().describe('Also run done chunks again'),
+  dryRun: z.boolean().optional().describe('Only say what it would do'),
   update: runFileSource
     .optional()
     .describe('First take a corrected run file; with neither `file` nor `text`, the same file again'),
 });
 
-export const planView = z.object({
+const plainPlan = z.object({
   name: z.string(),
   cluster: z.string(),
   total: z.number(),
@@ -243,6 +291,21 @@ export const planView = z.object({
     .object({ text: z.string(), folder: z.string() })
     .nullable()
     .describe('For a batch script or a list of commands: the run file that does the same'),
+  mergeTo: z.array(z.string()).describe('The files that a job on the cluster will merge'),
+});
+
+const plannedLink = z.object({
+  step: z.string(),
+  shared: z.array(z.string()).describe('The axes on which their chunks must agree'),
+  inputs: z.number().describe('How many of its chunks the first chunk waits for'),
+  awaitsMerge: z.boolean(),
+});
+
+export const planView = plainPlan.extend({
+  steps: z
+    .array(plainPlan.extend({ step: z.string(), after: z.array(plannedLink) }))
+    .optional()
+    .describe('Of a run of steps. Its counts are then their sums, and its script is that of the first'),
 });
 
 export const eventView = z.object({
@@ -250,6 +313,7 @@ export const eventView = z.object({
   type: z.string(),
   actor: z.enum(['you', 'chunkwatch']),
   text: z.string(),
+  step: z.string().optional().describe('Among the events of a run of steps'),
 });
 
 export const actionResult = z.object({
@@ -264,6 +328,11 @@ export const actionResult = z.object({
   again: z.array(againStep).optional().describe('What is submitted again only once its key is in `agreed`'),
   changes: z.array(z.string()).optional().describe('With `update`: what is different, a line each'),
   warnings: z.array(z.string()).optional().describe('With `update`: what the run file may not mean'),
+  added: z.number().optional().describe('With `update`: the new chunks'),
+  outdated: z
+    .array(z.object({ run: z.string().describe('The name of a step'), count: z.number() }))
+    .optional()
+    .describe('Further chunks that were done or under way, and run again since their inputs or values change'),
 });
 
 export const errorView = z.object({
@@ -281,6 +350,8 @@ export type AttemptView = z.infer<typeof attemptView>;
 export type ChunkView = z.infer<typeof chunkView>;
 export type ChunkDetail = z.infer<typeof chunkDetail>;
 export type ChunkPage = z.infer<typeof chunkPage>;
+export type LinkedChunks = z.infer<typeof linkedChunks>;
+export type StepView = z.infer<typeof stepView>;
 export type RunView = z.infer<typeof runView>;
 export type GridView = z.infer<typeof gridView>;
 export type FailureGroup = z.infer<typeof failureGroup>;

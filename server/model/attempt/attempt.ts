@@ -1,7 +1,7 @@
 import type { Ending, JobRef, JobState } from '../cluster/job';
 import type { LogSigns } from './log-signs';
 import type { JobArray } from '../run/run';
-import type { Cause, ChunkState } from './states';
+import type { Cause, ChunkState, Rest } from './states';
 
 /** A path on the run's cluster, or on this machine. */
 export interface Place {
@@ -47,6 +47,8 @@ export interface Report {
   neverBegan: boolean;
   /** The first line of `setup` that failed. The command runs all the same. */
   setupFailure: { line: number; text: string; exitCode: number } | null;
+  /** What a merge has to say of its result. */
+  remarks?: string[];
   /** The user has declared it done. */
   marked: boolean;
   mentionsMemory: boolean;
@@ -115,8 +117,8 @@ export interface Watch {
   stop: Stop | null;
   /** A stored intent to release or continue a job that the scheduler holds. */
   release: boolean;
-  /** What the user wants of the chunk once this attempt is settled, unless it succeeds. */
-  next: 'waiting' | 'held' | 'killed' | null;
+  /** What is wanted of the chunk once this attempt is settled, unless it gives a result that counts. */
+  next: Rest | null;
 }
 
 /** The job of an attempt that something else launched, and where its files are. */
@@ -148,7 +150,7 @@ interface AnyAttempt extends Outcome {
   metrics: Record<string, number>;
   outputs: OutputFile[];
   fetched: boolean;
-  /** It succeeded, and its chunk was then run again. */
+  /** A success of it does not count: its chunk was run again or skipped, or its inputs or values have changed. */
   redone: boolean;
 }
 
@@ -156,6 +158,8 @@ export interface LaunchedAttempt extends AnyAttempt {
   kind: 'launched';
   array: number;
   task: number;
+  /** In a later step: a digest of the attempts whose outputs it was given. */
+  inputs: number | null;
   /** Null once the attempt is settled: its job is surely gone, and its outcome is final. */
   watch: Watch | null;
 }
@@ -182,6 +186,7 @@ export const blankAttempt = (): LaunchedAttempt => ({
   number: 0,
   array: 0,
   task: 0,
+  inputs: null,
   state: 'waiting',
   cause: null,
   evidence: null,
@@ -243,6 +248,9 @@ export function newAttempt(chunk: number, number: number, array: Pick<JobArray, 
 export function isLive(attempt: Attempt): attempt is LiveAttempt {
   return attempt.kind === 'launched' && attempt.watch !== null;
 }
+
+export const isResult = (attempt: Attempt | undefined): attempt is Attempt & { state: 'done' } =>
+  attempt?.state === 'done' && !attempt.redone;
 
 export const isLaunched = (attempt: Attempt): attempt is LaunchedAttempt => attempt.kind === 'launched';
 export const isAdopted = (attempt: Attempt): attempt is AdoptedAttempt => attempt.kind === 'adopted';

@@ -182,7 +182,8 @@ function bySigns(evidence: Evidence): Outcome | null {
     return failure('output', `It exited with 0, but left no ${report.missingOutputs.join(' or ')} in $CHUNK_OUT.`);
   }
   const handled = traces?.log.memoryLine;
-  return outcome('done', handled ? `It went on after this line of its log, and exited with 0: ${handled}` : null);
+  const remark = handled ? `It went on after this line of its log, and exited with 0: ${handled}` : null;
+  return outcome('done', report.remarks?.join(' ') ?? remark);
 }
 
 function unlessOutOfMemory(verdict: Outcome, evidence: Evidence): Outcome {

@@ -274,8 +274,8 @@ export function reconcile(attempt: LiveAttempt, seen: Observation, circumstances
   const { state } = decision.outcome;
   // A chunk that seemed over may turn out to be going on. A kill then applies to its job, and a resume lapses.
   const goesOn = !hasEnded(state) && !decision.stop;
-  const stop = goesOn && watch.next === 'killed' ? killing : decision.stop;
-  const next = goesOn || state === 'done' ? null : watch.next;
+  const stop = goesOn && (watch.next === 'killed' || attempt.redone) ? killing : decision.stop;
+  const next = (goesOn || state === 'done') && !attempt.redone ? null : watch.next;
   return {
     ...attempt,
     ...measurements(attempt, watch, seen, array),

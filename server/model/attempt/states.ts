@@ -9,6 +9,7 @@ export const chunkStates = [
   'done',
   'failed',
   'killed',
+  'skipped',
 ] as const;
 export const causes = [
   'memory',
@@ -41,13 +42,23 @@ export const byUrgency: readonly ChunkState[] = [
   'queued',
   'waiting',
   'done',
+  'skipped',
 ];
 
 export const actions = ['kill', 'hold', 'resume'] as const;
 export type Action = (typeof actions)[number];
 
 /** What can be done to a run besides collecting and forgetting it. */
-export const abilities = [...actions, 'correct', 'throttle', 'redo', 'mark-done', 'remove-files', 'run-again'] as const;
+export const abilities = [
+  ...actions,
+  'correct',
+  'throttle',
+  'redo',
+  'mark-done',
+  'remove-files',
+  'run-again',
+  'skip',
+] as const;
 export type Ability = (typeof abilities)[number];
 
 /** The states in which an action reaches a chunk; it skips the others. */
@@ -89,6 +100,12 @@ export function toCell(state: ChunkState, cause: Cause | null = null): number {
   return chunkStates.indexOf(state) | (cause === null ? 0 : (causes.indexOf(cause) + 1) << 4);
 }
 
+/** What a chunk is while it has no job. `without-inputs` is skipped, for as long as all its inputs from some step are. */
+export type Rest = 'waiting' | 'held' | 'killed' | 'skipped' | 'without-inputs';
+
+/** The mark lies where a cause would, and is none. */
+export const cellAtRest = (rest: Rest) => (rest === 'without-inputs' ? toCell('skipped') | (15 << 4) : toCell(rest));
+
 export function stateOfCell(cell: number): ChunkState {
   return chunkStates[cell & 15] ?? 'waiting';
 }
@@ -129,9 +146,19 @@ export function runStateOf(counts: Counts, unsettled: boolean, isStalled: boolea
   return counts.killed > 0 ? 'killed' : 'done';
 }
 
+/** Of several runs together. */
+export const jointState = (states: readonly RunState[]) => runStates.find((one) => states.includes(one)) ?? 'done';
+
+export function addCounts(all: readonly Counts[]): Counts {
+  const counts = noCounts();
+  for (const own of all) for (const state of chunkStates) counts[state] += own[state];
+  return counts;
+}
+
 /** From finished to not started, so that a bar fills from the left. */
 export const byProgress: readonly ChunkState[] = [
   'done',
+  'skipped',
   'failed',
   'killed',
   'finishing',

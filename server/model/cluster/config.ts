@@ -39,4 +39,6 @@ export interface ClusterConfig extends Ceilings {
   watch: string[];
   /** For startR: `off`, or `host:port` in place of the suite's own. */
   ecflow: string | null;
+  /** The path of Node there, for `mergeTo`. Null looks for it on the PATH. */
+  node: string | null;
 }

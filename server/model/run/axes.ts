@@ -20,9 +20,64 @@ export function totalChunks(axes: readonly Axis[]): number {
   return axes.reduce((total, axis) => total * axisLength(axis), 1);
 }
 
-/** Chunks count from 1, and the first axis varies fastest. */
+/**
+ * Places count from 1, and the first axis varies fastest. A chunk's number is its place, unless the run has grown:
+ * numbers stay, while a value that is put in between moves the places after it.
+ */
+export interface Numbering {
+  placeOf(chunk: number): number;
+  chunkAt(place: number): number;
+}
+
+const byPlace: Numbering = { placeOf: (chunk) => chunk, chunkAt: (place) => place };
+
+/** An axis's values in the order in which they came: each with its position, and the growth that brought it. */
+function arrivalsOn(axis: Axis): { position: number; growth: number }[] {
+  const { lengths = [], arrival } = axis.growth ?? {};
+  const arrivals = Array.from({ length: axisLength(axis) }, (_, position) => ({ position, growth: 0 }));
+  if (arrival) arrivals.sort((a, b) => (arrival[a.position] ?? 0) - (arrival[b.position] ?? 0));
+  let growth = 0;
+  for (const [i, value] of arrivals.entries()) {
+    while (i >= (lengths[growth] ?? Infinity)) growth++;
+    value.growth = growth;
+  }
+  return arrivals;
+}
+
+function grownNumbering(axes: readonly Axis[]): Numbering {
+  const arrivals = axes.map(arrivalsOn);
+  const byGrowth: number[][] = [];
+  const visit = (axis: number, offset: number, latest: number): void => {
+    const values = arrivals[axis];
+    if (!values) return void (byGrowth[latest] ??= []).push(offset + 1);
+    for (const { position, growth } of values)
+      visit(axis - 1, offset * values.length + position, Math.max(latest, growth));
+  };
+  visit(axes.length - 1, 0, 0);
+  const places = Uint32Array.from(byGrowth.flat());
+  const chunks = new Uint32Array(places.length);
+  for (const [i, place] of places.entries()) chunks[place - 1] = i + 1;
+  return { placeOf: (chunk) => places[chunk - 1] ?? 0, chunkAt: (place) => chunks[place - 1] ?? 0 };
+}
+
+const numberings = new WeakMap<readonly Axis[], Numbering>();
+
+/** Every axis of such a run has `growth`. */
+export const hasGrown = (axes: readonly Axis[]) => axes[0]?.growth !== undefined;
+
+export function numberingOf(axes: readonly Axis[]): Numbering {
+  if (!hasGrown(axes)) return byPlace;
+  const numbering = numberings.get(axes) ?? grownNumbering(axes);
+  numberings.set(axes, numbering);
+  return numbering;
+}
+
+/** The same grid, with its chunks numbered by their places. */
+export const withoutGrowth = (axes: readonly Axis[]): Axis[] =>
+  axes.map((axis) => (axis.growth ? { ...axis, growth: undefined } : axis));
+
 export function positionsOf(axes: readonly Axis[], chunk: number): number[] {
-  let rest = chunk - 1;
+  let rest = numberingOf(axes).placeOf(chunk) - 1;
   return axes.map((axis) => {
     const position = rest % axisLength(axis);
     rest = Math.floor(rest / axisLength(axis));
@@ -31,7 +86,8 @@ export function positionsOf(axes: readonly Axis[], chunk: number): number[] {
 }
 
 export function chunkAt(axes: readonly Axis[], positions: readonly number[]): number {
-  return 1 + axes.reduceRight((offset, axis, i) => offset * axisLength(axis) + (positions[i] ?? 0), 0);
+  const offset = axes.reduceRight((offset, axis, i) => offset * axisLength(axis) + (positions[i] ?? 0), 0);
+  return numberingOf(axes).chunkAt(offset + 1);
 }
 
 export const membersOf = (axis: Axis): PlainAxis[] => (axis.kind === 'joined' ? axis.members : [axis]);
@@ -62,6 +118,9 @@ export function partBounds(size: number, parts: number, position: number): { sta
 
 /** The variables that every chunk gets, which no axis may take. */
 export const ownVariables = ['INDEX', 'ATTEMPT', 'OUT', 'WORK', 'RUN_DIR', 'METRICS'].map((name) => `CHUNK_${name}`);
+
+/** Only in a step that comes after another. */
+export const inputsVariable = 'CHUNK_INPUTS';
 
 export function variableNames(axis: PlainAxis): string[] {
   const plain = axis.name.normalize('NFD').replace(/\p{M}/gu, '').toUpperCase();

@@ -35,8 +35,9 @@ export const changedUploads = (before: RunSpec, after: RunSpec) =>
   after.upload.filter(({ to, digest }) => !before.upload.some((one) => one.to === to && one.digest === digest));
 
 export function changesBetween(before: Run['spec'], after: Run['spec']): string[] {
-  const rest = ({ name, directory, maxRunning, grouping, fetch, outputs, metrics }: RunSpec) => ({
+  const rest = ({ name, step, directory, maxRunning, grouping, fetch, outputs, metrics }: RunSpec) => ({
     name,
+    after: step?.after,
     directory,
     maxRunning,
     grouping,

@@ -1,6 +1,7 @@
 /** Collecting: fetching every output of a run, and merging each into one result. */
 import { z } from 'zod';
 import { number, text } from '../api/views';
+import { chunkStates } from '../attempt/states';
 import type { Range } from '../ranges';
 
 export const collectRequest = z.strictObject({
@@ -19,6 +20,7 @@ const gap = z.object({
     .enum(['rerun', 'change', 'wait', 'collect'])
     .nullable()
     .describe('What can help: another try, a change to the program or the run file, waiting, or collecting again'),
+  step: z.string().optional().describe('In a run of steps'),
 });
 
 const result = z.object({
@@ -33,6 +35,16 @@ const result = z.object({
   state: z
     .enum(['there', 'outdated', 'gone', 'changed'])
     .describe('`outdated`: the run has changed since. `gone` and `changed`: its file has'),
+  step: z.string().optional().describe('In a run of steps'),
+});
+
+const clusterResult = z.object({
+  name: z.string(),
+  path: z.string(),
+  run: z.string().describe('The id of the merge, which is a run of one chunk'),
+  state: z.enum(chunkStates).describe('Of that chunk. Unless it is `done`, a file at the path is not current'),
+  note: text.describe('Why it waits or has failed, or what may make the result other than you expect'),
+  step: z.string().optional().describe('In a run of steps'),
 });
 
 export const collectionView = z.object({
@@ -44,7 +56,10 @@ export const collectionView = z.object({
   gaps: z.array(gap),
   removed: z.boolean().describe("The chunks' own files have been deleted"),
   failure: text.describe('Why the last collect did not write every result, also while another waits'),
-  kept: z.array(z.object({ name: z.string(), path: z.string() })).describe('The outputs that stay on the cluster'),
+  kept: z
+    .array(z.object({ name: z.string(), path: z.string(), step: z.string().optional() }))
+    .describe('The outputs that stay on the cluster'),
+  mergedTo: z.array(clusterResult).describe('The outputs that a job merges on the cluster'),
 });
 
 export const keptView = z.object({

@@ -1,27 +1,29 @@
 import { shortened } from '../text';
-import { type Axis, axisLabel, axisLength } from './axes';
+import { type Axis, axisLabel, axisLength, type Numbering, numberingOf } from './axes';
 import { briefLabel } from './brief';
 import { isCommands, namingMembers } from './naming';
 
 export interface VaryingAxis {
   axis: Axis;
   length: number;
-  /** How far apart the numbers of two neighbours along it are. */
+  /** How far apart the places of two neighbours along it are. */
   stride: number;
+  numbering?: Numbering;
 }
 
 /** The axes that are not constants, fastest first. */
 export function varyingAxes(axes: readonly Axis[]): VaryingAxis[] {
+  const numbering = numberingOf(axes);
   let stride = 1;
   return axes.flatMap((axis) => {
-    const varying = { axis, length: axisLength(axis), stride };
+    const varying = { axis, length: axisLength(axis), stride, numbering };
     stride *= varying.length;
     return varying.length > 1 ? [varying] : [];
   });
 }
 
-export function positionAlong({ length, stride }: VaryingAxis, chunk: number): number {
-  return Math.floor((chunk - 1) / stride) % length;
+export function positionAlong({ length, stride, numbering }: VaryingAxis, chunk: number): number {
+  return Math.floor(((numbering?.placeOf(chunk) ?? chunk) - 1) / stride) % length;
 }
 
 /** The axes whose values name a chunk. A run of one chunk has only constants, and goes by the first. */

@@ -30,6 +30,9 @@ export type RunEvent =
   | { type: 'adopted' }
   | { type: 'action'; action: Action; part?: ResumePart; chunks: Chunks; request: Request }
   | { type: 'marked-done'; chunks: Chunks }
+  | { type: 'skipped'; chunks: Chunks }
+  | { type: 'outdated'; chunks: Chunks; by: 'inputs' | 'values' }
+  | { type: 'awaited'; name: string }
   | { type: 'limit'; maxRunning: number | null }
   | { type: 'corrected'; version: number; changes: string[] }
   | { type: 'collected'; paths: string[]; isWhole: boolean }
@@ -51,6 +54,7 @@ const byUser: readonly RunEvent['type'][] = [
   'adopted',
   'action',
   'marked-done',
+  'skipped',
   'limit',
   'corrected',
   'collected',
@@ -86,6 +90,12 @@ export function describeEvent(event: RunEvent, axes: readonly Axis[]): string {
       return `${event.part === 'release' ? 'Released' : verbs[event.action]} ${named(event.chunks)}${asking(event.request)}.`;
     case 'marked-done':
       return `Marked ${named(event.chunks)} done.`;
+    case 'skipped':
+      return `Skipped ${named(event.chunks)}.`;
+    case 'outdated':
+      return `Outdated ${named(event.chunks)}, whose ${event.by} have changed.`;
+    case 'awaited':
+      return `It no longer waits for ${event.name}.`;
     case 'limit':
       return event.maxRunning === null ? 'Lifted the limit on jobs at once.' : `Set maxRunning to ${event.maxRunning}.`;
     case 'corrected':

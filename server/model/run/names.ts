@@ -1,9 +1,9 @@
 /** Chunks in messages: by their values, written as `--where` takes them, and by number only where those do not do. */
 import { product } from '../lists';
-import { countIn, numbersIn, type Range, rangesIn } from '../ranges';
+import { countIn, numbersIn, type Range, rangesIn, toRanges } from '../ranges';
 import { quote, shortened } from '../text';
 import { plural } from '../units';
-import { type Axis, axisLabel, type PlainAxis, totalChunks } from './axes';
+import { type Axis, axisLabel, hasGrown, numberingOf, type PlainAxis, totalChunks, withoutGrowth } from './axes';
 import { briefLabel } from './brief';
 import { namingAxes, positionAlong, type VaryingAxis, varyingAxes } from './coordinates';
 import { isCommands, namingMembers } from './naming';
@@ -45,6 +45,10 @@ export function nameOfChunk(axes: readonly Axis[], chunk: number): string {
 
 /** `all with year=1994`, if the chunks are that whole slice of the run. */
 function wholeSlice(axes: readonly Axis[], chunks: readonly Range[]): string | null {
+  if (hasGrown(axes)) {
+    const places = Array.from(numbersIn(chunks), (chunk) => numberingOf(axes).placeOf(chunk));
+    return wholeSlice(withoutGrowth(axes), toRanges(places));
+  }
   const first = chunks[0]?.[0] ?? 1;
   const stays = (along: VaryingAxis, [from, to]: Range) =>
     positionAlong(along, from) === positionAlong(along, first) &&

@@ -45,7 +45,7 @@ export const firstMember = (axis: Axis) => (axis.kind === 'joined' ? axis.member
 /** A table's further columns may be megabytes, so a snapshot has only those that name its rows. */
 export function snapshotOfAxes(axes: readonly Axis[]): Pick<GridView, 'axes' | 'namedBy'> {
   return {
-    axes: axes.map((axis) => (isSparse(axis) ? axis : firstMember(axis))),
+    axes: axes.map((axis) => (isSparse(axis) ? axis : { ...firstMember(axis), growth: axis.growth })),
     namedBy: axes.map((axis) =>
       isSparse(axis) ? [] : namingMembers(axis).filter((member) => member !== firstMember(axis)),
     ),
@@ -57,6 +57,6 @@ export function axesOfSnapshot({ axes, namedBy }: Pick<GridView, 'axes' | 'named
   return axes.map((axis, i) => {
     const columns = namedBy?.[i] ?? [];
     if (axis.kind === 'joined' || columns.length === 0) return axis;
-    return { kind: 'joined', name: axis.name, members: [axis, ...columns] };
+    return { kind: 'joined', name: axis.name, members: [axis, ...columns], growth: axis.growth };
   });
 }

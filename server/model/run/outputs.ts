@@ -8,6 +8,9 @@ import type { Output } from './run';
 export const extensionOf = (file: string) =>
   /(?:\.[A-Za-z]\w*(?=\.(?:gz|bz2|xz|zst)$))?\.[^./]+$/.exec(file)?.[0] ?? '';
 
+/** Such files can be merged into one. */
+export const isJoinable = (file: string) => /^\.(?:rds|npy|[ct]sv|nc4?|cdf|parquet|pq|json)$/i.test(extensionOf(file));
+
 const maxNameBytes = 255;
 
 /** In a result that is a folder with a file for each chunk. */

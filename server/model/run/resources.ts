@@ -1,5 +1,5 @@
 /** Reads typed resources, and works out what one chunk asks for. */
-import { type Axis, filledIn, membersOf, placeholder } from './axes';
+import { type Axis, filledIn, membersOf, placeholder, withoutGrowth } from './axes';
 import { badInput } from '../errors';
 import type { Resources, Varying } from './run';
 import { parseDuration, parseSize } from '../units';
@@ -38,7 +38,7 @@ export const resourceReaders: Record<string, (text: string) => Partial<Resources
 /** The axes along which the request differs. */
 export function axesNamedIn(varying: Varying, axes: readonly Axis[]): Axis[] {
   const named = [...Object.values(varying).join().matchAll(placeholder)].map(([, name]) => name);
-  return axes.filter((axis) => membersOf(axis).some(({ name }) => named.includes(name)));
+  return withoutGrowth(axes).filter((axis) => membersOf(axis).some(({ name }) => named.includes(name)));
 }
 
 export function variedFor(resources: Resources, varying: Varying, axes: readonly Axis[], chunk: number): Resources {

@@ -1,5 +1,6 @@
 import type { Action } from '../attempt/states';
 import type { Range } from '../ranges';
+import { wholeFolderOf } from '../steps/folders';
 import type { Axis } from './axes';
 import type { Collection } from './collection';
 import { defaultRetry, type Lessons, type RetryPolicy } from './retry-policy';
@@ -59,6 +60,8 @@ export interface Output {
   along: Record<string, string>;
   /** Where it is moved on the cluster, with `{axis}` filled in. It is then never fetched. */
   keep: string | null;
+  /** Where a job on the cluster merges it to. It is then never fetched. */
+  mergeTo?: string;
   /** Each chunk keeps its own file under this name, with `{axis}` filled in. */
   as?: string;
   /** For a text table, what cannot always be told from its files. */
@@ -72,6 +75,8 @@ export interface Output {
   /** The chunks are APT's results, and each of their outputs becomes a cell array of this shape. */
   cells?: { shape: number[]; outputs: number };
 }
+
+export const isFetched = ({ keep, mergeTo }: Output) => keep === null && mergeTo === undefined;
 
 export interface Upload {
   /** A file or folder on this machine. */
@@ -91,9 +96,26 @@ export type Grouping = { groupBy: number } | { jobs: number } | null;
 /** How a chunk's log is read for figures: by a known parser, or by patterns with their names. */
 export type LogMetrics = 'e3sm-io' | { phases: [string, string][]; values: [string, string][] };
 
-/** A run file, checked and with its defaults filled in. */
-export interface RunSpec {
+/** What links a run to the others of its run file. */
+export interface Step {
   name: string;
+  /** The id of the whole. It is empty until the run is started. */
+  whole: string;
+  /** The steps whose chunks it uses. A run file without steps is the step with no name. */
+  after: string[];
+  /** It carries out the `mergeTo` of the one step that it comes after. */
+  isMerge?: true;
+  /** Its `maxRunning` as the file has it, which `throttle` may have changed. */
+  typedLimit: number | null;
+}
+
+/** A run file, or one of its steps, checked and with its defaults filled in. */
+export interface RunSpec {
+  /** Of a step, `climate/anomaly`. */
+  name: string;
+  step?: Step;
+  /** Chunks whose values or work have changed, so that a try from before that version does not count. */
+  changed?: { version: number; chunks: Range[] }[];
   upload: Upload[];
   directory: string | null;
   setup: string;
@@ -118,7 +140,7 @@ export const listCommand = 'eval "$CHUNK_LINE"';
 
 /** Where a script or a list counts as submitted from. Null for any other run. */
 export function submitFolderOf({ spec, folder }: Pick<Run, 'spec' | 'folder'>): string | null {
-  return spec.script || spec.command === listCommand ? (spec.directory ?? folder) : null;
+  return spec.script || spec.command === listCommand ? (spec.directory ?? wholeFolderOf(folder)) : null;
 }
 
 /** The spec of a run that something else launched. */
@@ -178,6 +200,10 @@ export interface Run {
   setupFailure: string | null;
   /** Grows with every `resume --update`. */
   version: number;
+  /** The version since which its jobs have been the same, where later ones only grew it or changed other steps. */
+  sameSince: number | null;
+  /** The run that must be done before this one starts. Null once it has been. */
+  awaits: { id: string; name: string } | null;
   lessons: Lessons;
   /** Whether `holdAfter` may still act, or else why it held the run, until that is resumed. */
   guard: { isArmed: boolean; message: string | null };
@@ -200,6 +226,8 @@ export const noProgress: Progress = {
   refusal: null,
   setupFailure: null,
   version: 1,
+  sameSince: null,
+  awaits: null,
   lessons: {},
   guard: { isArmed: true, message: null },
   tally: { timed: 0, seconds: 0, longestSeconds: 0, peakBytes: null, fetched: 0, fetchedBytes: 0, unfetched: 0 },
@@ -240,6 +268,9 @@ export interface JobArray {
   /** For `sent`: what the submit command said, and how many listings since have lacked the job. */
   doubt: { message: string; refused: boolean; looks: number } | null;
 }
+
+/** Its jobs do what a new one would. */
+export const isUpToDate = (array: JobArray, run: Run) => array.version >= (run.sameSince ?? run.version);
 
 /** The number by which the scheduler knows one of an array's tasks. */
 export function taskOf(array: JobArray, task: number): number | null {

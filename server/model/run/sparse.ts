@@ -3,7 +3,18 @@
  * joined axis, so a hole is no chunk at all, and a new value on any axis renumbers nothing.
  */
 import { naturally } from '../text';
-import { type Axis, axisLabel, axisLength, chunkAt, type PlainAxis, totalChunks } from './axes';
+import {
+  type Axis,
+  axisLabel,
+  axisLength,
+  chunkAt,
+  hasGrown,
+  type Numbering,
+  numberingOf,
+  type PlainAxis,
+  totalChunks,
+  withoutGrowth,
+} from './axes';
 
 type Joined = Extract<Axis, { kind: 'joined' }>;
 
@@ -12,12 +23,9 @@ export const isSparse = (axis: Axis): axis is Joined & { sparse: true } => axis.
 /** The members that say more of a chunk than its place along the axis does. */
 export const columnsOf = (axis: Joined) => (axis.sparse ? axis.members : axis.members.slice(1));
 
-/** A run's chunks on their grid. Places are numbered as the chunks of a full grid are. */
-export interface Spread {
+/** A run's chunks on their grid. At a hole, the chunk is 0. */
+export interface Spread extends Numbering {
   axes: Axis[];
-  /** 0 at a hole. */
-  chunkAt(place: number): number;
-  placeOf(chunk: number): number;
 }
 
 function spreadOver(members: readonly PlainAxis[]): Spread {
@@ -37,10 +45,10 @@ function spreadOver(members: readonly PlainAxis[]): Spread {
 
 const found = new WeakMap<Axis, Spread>();
 
-/** The last member varies fastest, so a tree begins with the first. In any other run, a chunk's place is its number. */
+/** The last member varies fastest, so a tree begins with the first. */
 export function spreadOf(axes: readonly Axis[]): Spread {
   const sparse = axes.find(isSparse);
-  if (!sparse) return { axes: [...axes], chunkAt: (place) => place, placeOf: (chunk) => chunk };
+  if (!sparse) return { axes: withoutGrowth(axes), ...numberingOf(axes) };
   const spread = found.get(sparse) ?? spreadOver(sparse.members.toReversed());
   found.set(sparse, spread);
   return spread;
@@ -54,7 +62,7 @@ export const hole = 255;
 
 /** A cell for each place. */
 export function cellsOnGrid({ axes, cells }: { axes: readonly Axis[]; cells: Uint8Array }): Uint8Array {
-  if (!axes.some(isSparse)) return cells;
+  if (!axes.some(isSparse) && !hasGrown(axes)) return cells;
   const spread = spreadOf(axes);
   const placed = new Uint8Array(totalChunks(spread.axes)).fill(hole);
   for (const [i, cell] of cells.entries()) placed[spread.placeOf(i + 1) - 1] = cell;

@@ -1,9 +1,10 @@
 /** chunkwatch's own runs. The user's are taken over and launched from here on; someone else's are only watched. */
-import { ownFolder } from '../../formats/run-file';
+import { badInput } from '../../model/errors';
 import { adoptedSpec } from '../../model/run/run';
+import { ownFolder } from '../../model/steps/folders';
 import type { SourceKind } from '../source';
 import { type NativeOrigin, nativeOrigin } from './origin';
-import { readRun } from './read';
+import { readRuns } from './read';
 import { observeWatched } from './watched';
 
 export const native: SourceKind<NativeOrigin> = {
@@ -14,7 +15,9 @@ export const native: SourceKind<NativeOrigin> = {
 
   /** Nothing is taken that could be run. */
   async adopt({ path }, { host }) {
-    const { name, axes, outputs, retry } = (await readRun(host, path)).spec;
+    const [{ spec }] = await readRuns(host, path);
+    if (spec.step) throw badInput(`${path} is a run of steps, which only its owner can adopt.`);
+    const { name, axes, outputs, retry } = spec;
     return { folder: path, origin: { isForeign: true }, spec: { ...adoptedSpec(name, axes, outputs), retry } };
   },
 

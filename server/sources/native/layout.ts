@@ -1,14 +1,14 @@
 /** Where things lie in a run's folder. wrapper.sh knows the same; docs/run-folder.md describes it. */
-import { ownFolder } from '../../formats/run-file';
 import { enterFolder } from '../../hosts/absence';
 import type { Removed } from '../../model/run/collection';
+import { ownFolder, wholeFolderOf } from '../../model/steps/folders';
 import type { AttemptKey, PlacedAttempt } from './run-folder';
 
 export const scriptsFolder = (version: number) => `scripts/${version}`;
 
 export const ownPath = (folder: string) => `${folder}/${ownFolder}`;
 
-export const enter = (folder: string) => enterFolder(folder, ownPath(folder));
+export const enter = (folder: string) => enterFolder(wholeFolderOf(folder), ownPath(folder));
 
 /** Keeps every folder to a few thousand entries. */
 export const bucketSize = 1000;
@@ -20,9 +20,11 @@ export const arrayFolder = (folder: string, array: number) => `${ownPath(folder)
 
 export const logOf = (folder: string, attempt: AttemptKey) => `${ownPath(folder)}/logs/${attemptName(attempt)}.log`;
 
-export const outputsOf = (folder: string, attempt: AttemptKey) => `${ownPath(folder)}/out/${attemptName(attempt)}`;
+export const outputsOf = (folder: string, attempt: Omit<AttemptKey, 'task'>) =>
+  `${ownPath(folder)}/out/${attemptName(attempt)}`;
 
-export const removedPath = (folder: string, what: Removed) => (what === 'outputs' ? `${ownPath(folder)}/out` : folder);
+export const removedPath = (folder: string, what: Removed) =>
+  what === 'outputs' ? `${ownPath(folder)}/out` : wholeFolderOf(folder);
 
 export function filesOf(folder: string, attempt: PlacedAttempt) {
   return {

@@ -7,6 +7,8 @@ const launchedOrigin = z.object({
   folder: z.string(),
   text: z.string(),
   keeper: z.string().optional(),
+  /** The run that it was started after. */
+  after: z.object({ id: z.string(), name: z.string() }).optional(),
 });
 
 export const originOf = ({ origin }: Pick<Run, 'origin'>) => launchedOrigin.parse(origin);
@@ -14,3 +16,6 @@ export const originOf = ({ origin }: Pick<Run, 'origin'>) => launchedOrigin.pars
 export const nativeOrigin = z.union([z.object({ isForeign: z.literal(true) }), launchedOrigin]);
 
 export type NativeOrigin = z.infer<typeof nativeOrigin>;
+
+/** The run that `--after` named. An adopted run has none. */
+export const startedAfter = ({ origin }: Pick<Run, 'origin'>) => launchedOrigin.safeParse(origin).data?.after;

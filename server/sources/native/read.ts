@@ -16,13 +16,13 @@ import type { Holds, PlacedAttempt, RawTraces, StagedArray, StoredRun } from './
 const trustedIf = <Value>(shape: z.ZodRawShape) => z.custom<Value>((value) => z.object(shape).safeParse(value).success);
 
 const storedRun = z.object({
-  format: z.literal(1),
   id: z.string().regex(/^[a-z0-9]{6}$/),
   createdAt: z.number(),
   version: z.number().int(),
   origin: z.looseObject({}),
   spec: trustedIf<RunSpec>({
     name: z.string(),
+    step: z.object({ name: z.string().regex(/^[\p{L}\p{N}_][^/]*$/u), after: z.array(z.string()) }).optional(),
     axes: z.array(axisSchema).refine((axes) => totalChunks(axes) <= maxChunks),
     outputs: z.array(
       z.object({
@@ -36,6 +36,12 @@ const storedRun = z.object({
   }),
 });
 
+/** A run file with steps has no spec of its own. */
+const storedRuns = z
+  .looseObject({ format: z.literal([1, 2]), steps: z.array(z.unknown()).default([]) })
+  .transform((whole) => [...(whole.spec === undefined ? [] : [whole]), ...whole.steps])
+  .pipe(z.tuple([storedRun], storedRun));
+
 const storedArray = trustedIf<JobArray>({
   name: z.string(),
   output: z.string().regex(/^[\w%.-]+$/),
@@ -43,7 +49,7 @@ const storedArray = trustedIf<JobArray>({
 });
 
 const ranges = z.array(z.tuple([z.int().min(1), z.int().max(maxChunks)]));
-const storedHolds = z.object({ arrays: z.int(), held: ranges, killed: ranges });
+const storedHolds = z.object({ arrays: z.int(), held: ranges, killed: ranges, skipped: ranges.optional() });
 
 function parsed<Value>(schema: z.ZodType<Value>, text: string, path: string): Value {
   try {
@@ -57,10 +63,8 @@ async function textOf(host: Host, folder: string, name: string): Promise<string>
   return (await mustInFolder(host, `${enter(folder)}\n[ ! -e ${name} ] || cat ${name}`)).stdout.toString();
 }
 
-export async function readRun(host: Host, folder: string): Promise<StoredRun> {
-  const text = await textOf(host, folder, 'run.json');
-  const { id, createdAt, version, spec, origin } = parsed(storedRun, text, `${ownPath(folder)}/run.json`);
-  return { id, createdAt, version, spec, origin };
+export async function readRuns(host: Host, folder: string): Promise<[StoredRun, ...StoredRun[]]> {
+  return parsed(storedRuns, await textOf(host, folder, 'run.json'), `${ownPath(folder)}/run.json`);
 }
 
 export async function readHolds(host: Host, folder: string): Promise<Holds | null> {
@@ -78,7 +82,7 @@ for script in arrays/*/job.sh; do
   [ "$number" -gt ${after} ] || continue
   printf '%s\\0%s\\0' "$number" "$(date -r "$script" +%s)"
   [ ! -e "$folder/array.json" ] || cat "$folder/array.json" || exit; printf '\\0'
-  [ ! -e "$folder/tasks" ] || LC_ALL=C cut -d ' ' -f 1-3 "$folder/tasks" || exit; printf '\\0'
+  [ ! -e "$folder/tasks" ] || LC_ALL=C cut -d ' ' -f 1-4 "$folder/tasks" || exit; printf '\\0'
 done`;
 
 export async function readArrays(host: Host, folder: string, after: number) {
@@ -86,14 +90,17 @@ export async function readArrays(host: Host, folder: string, after: number) {
   const [head = '', ...fields] = stdout.toString().split('\0').slice(0, -1);
   const arrays = [...batches(fields, 4)].map(([number, seconds, described = '', tasks = '']): StagedArray => {
     const array = parsed(storedArray, described, `${ownPath(folder)}/arrays/${number}/array.json`);
-    const lines = [...tasks.matchAll(/^(\d+) CHUNK_INDEX='?(\d+)'? CHUNK_ATTEMPT='?(\d+)/gm)];
+    const lines = [
+      ...tasks.matchAll(/^(\d+) CHUNK_INDEX='?(\d+)'? CHUNK_ATTEMPT='?(\d+)'?(?: CHUNKWATCH_DIGEST='?(\d+))?/gm),
+    ];
     return {
       array: { ...array, number: Number(number) },
       stagedAt: 1000 * Number(seconds),
-      attempts: lines.map(([, task, chunk, nth]) => ({
+      attempts: lines.map(([, task, chunk, nth, digest]) => ({
         task: Number(task),
         chunk: Number(chunk),
         number: Number(nth),
+        inputs: digest === undefined ? null : Number(digest),
       })),
     };
   });

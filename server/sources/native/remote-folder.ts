@@ -3,7 +3,7 @@ import { readEnds } from '../../hosts/read-files';
 import { quote } from '../../model/text';
 import { findLeftovers, findWithin, moveKept, sizesOf } from './kept';
 import { logOf } from './layout';
-import { readArrays, readHolds, readRun, readTraces } from './read';
+import { readArrays, readHolds, readRuns, readTraces } from './read';
 import type { RunFolder } from './run-folder';
 import { checkKeeper, erase, isWhole, markDone, publish, revoke, stage, takeOver, writeHolds } from './stage';
 import { StatusReader } from './status-reader';
@@ -12,10 +12,10 @@ import { StatusReader } from './status-reader';
 export function remoteFolder(host: Host, folder: string): RunFolder {
   const status = new StatusReader(host, folder);
   return {
-    publish: (run, uploads) => publish(host, run, uploads),
+    publish: (runs, uploads) => publish(host, folder, runs, uploads),
     exists: async () => (await host.run(`[ -e ${quote(folder)} ]`)).code === 0,
     isWhole: (run) => isWhole(host, run),
-    readRun: () => readRun(host, folder),
+    readRuns: () => readRuns(host, folder),
     readArrays: (after) => readArrays(host, folder, after),
     takeOver: (run) => takeOver(host, run),
     stage: (run, staging) => stage(host, run, staging),

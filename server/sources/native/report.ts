@@ -89,6 +89,7 @@ export class ReportParser {
       entry.setupFailure ??= { exitCode: Number(first), line: Number(rest[0]), text: rest.slice(1).join(' ').trim() };
     else if (word === 'marked') Object.assign(entry, { marked: true, outputs: [], missingOutputs: [] });
     else if (word === 'unkept') entry.missingOutputs.push(`${text()} that could be moved to its "keep" path`);
+    else if (word === 'remark') entry.remarks = [...(entry.remarks ?? []), text()];
     else if (word === 'told') this.addOwnFigure(text());
     else if (word === 'oom') entry.oomKilled = true;
     else if (word === 'mentions-memory') entry.mentionsMemory = true;

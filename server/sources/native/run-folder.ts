@@ -30,6 +30,20 @@ export interface RawTraces {
   aliveAt: number | null;
 }
 
+/** The chunks of one earlier step that some later chunks wait for, in their order. None is skipped. */
+export interface InputGroup {
+  run: Run;
+  /** The array is 0 for a chunk that was marked done without a try. */
+  chunks: (Omit<AttemptKey, 'task'> & Pick<LaunchedAttempt, 'outputs'>)[];
+}
+
+export interface Inputs {
+  /** By chunk, one for each earlier step. Chunks with the same inputs share the object. */
+  groups: ReadonlyMap<number, readonly InputGroup[]>;
+  /** For how long a node waits for an input to show. */
+  patienceSeconds: number;
+}
+
 export interface Staging {
   array: JobArray;
   attempts: readonly LaunchedAttempt[];
@@ -37,6 +51,7 @@ export interface Staging {
   replaced: readonly AttemptKey[];
   /** The lines of the job script after `#!`, and the shell words for its id, task and node. `asPlain` is for each chunk's shell. */
   script: { lines: string[]; asPlain: string[]; jobId: string; task: string; node: string };
+  inputs?: Inputs;
   /** The caller staged an array of this number before, and never submitted it. */
   mayReplace: boolean;
 }
@@ -45,7 +60,7 @@ export interface Staging {
 export interface StagedArray {
   array: JobArray;
   stagedAt: number;
-  attempts: Pick<LaunchedAttempt, 'chunk' | 'number' | 'task'>[];
+  attempts: Pick<LaunchedAttempt, 'chunk' | 'number' | 'task' | 'inputs'>[];
 }
 
 /** The chunks that the user had set aside when the run had this many arrays. */
@@ -53,6 +68,7 @@ export interface Holds {
   arrays: number;
   held: Range[];
   killed: Range[];
+  skipped?: Range[];
 }
 
 export type StoredRun = Pick<Run, 'id' | 'createdAt' | 'version' | 'spec' | 'origin'>;
@@ -68,13 +84,13 @@ export class FolderIsAhead extends Error {}
 
 /** Maps are keyed by chunk. A call that cannot be completed throws, with `FolderGone` if that is why. */
 export interface RunFolder {
-  /** Writes this version of the run's scripts, and these uploads. It makes the folder if need be. */
-  publish(run: Run, uploads: readonly Upload[]): Promise<void>;
+  /** In the whole's folder: writes this version of every step's scripts, and these uploads. It makes the folders if need be. */
+  publish(runs: readonly Run[], uploads: readonly Upload[]): Promise<void>;
   exists(): Promise<boolean>;
   /** Whether this version's scripts and uploads are all there. */
   isWhole(run: Run): Promise<boolean>;
-  /** The run as it was last published. */
-  readRun(): Promise<StoredRun>;
+  /** In the whole's folder: the run, or its steps and merges, as they were last published. */
+  readRuns(): Promise<[StoredRun, ...StoredRun[]]>;
   /** The latest version of the scripts, and the arrays with numbers above `after`, in order. */
   readArrays(after: number): Promise<{ version: number; arrays: StagedArray[] }>;
   /** From now on, only this chunkwatch may stage. */

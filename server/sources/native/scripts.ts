@@ -10,6 +10,8 @@ const packaged = (name: string) => readFile(packageFile('dist', name), 'utf8');
 
 export const keepVariable = (output: number) => `CHUNKWATCH_KEEP_${output}`;
 
+const hasInputs = ({ step }: RunSpec) => Boolean(step?.after.length);
+
 /** What follows the login profile. `setup` and `command` stay files of their own, so that bash's line numbers are the user's. */
 async function launchScript(spec: RunSpec): Promise<string> {
   return [
@@ -22,12 +24,14 @@ async function launchScript(spec: RunSpec): Promise<string> {
     'cd -- "$CHUNK_RUN_DIR" || exit',
     ...(spec.directory === null ? [] : [`cd -- ${quotePath(spec.directory)} || exit`]),
     'eval "${CHUNKWATCH_AS_PLAIN:-}"; unset CHUNKWATCH_AS_PLAIN',
+    ...(hasInputs(spec) ? [await packaged('read-inputs.sh')] : []),
     await packaged('run-setup.sh'),
     // In a login shell `exit` runs ~/.bash_logout, where -e would turn any failing line into exit 1.
     'shopt -qo posix || exit() { local code=${1:-$?}; set +e; builtin exit "$code"; }',
     'set -eo pipefail',
     // Not through `phase`, a name that the profile or `setup` may have taken.
     'chunkwatch_phase run',
+    ...(hasInputs(spec) ? ['chunkwatch_await_inputs || exit'] : []),
     '. "$CHUNKWATCH_SCRIPTS/command"',
     '',
   ].join('\n');
@@ -63,12 +67,16 @@ export async function scriptsOf(spec: RunSpec): Promise<Record<string, string>> 
     ...(script && { script: command }),
     outputs: outputs.join(''),
     ...(spec.retry.continue ? { continues: '' } : {}),
+    ...(hasInputs(spec) && { 'bin/inputs': await packaged('inputs.sh') }),
+    ...(spec.step?.isMerge && { 'merge.mjs': await packaged('merge-job.mjs') }),
   };
 }
 
 /** Without any of these, no job of the run can start, or be believed. */
-export const neededScripts = ({ script, retry }: RunSpec) => [
+export const neededScripts = (spec: RunSpec) => [
   ...['wrapper.sh', 'launch', 'setup', 'command', 'outputs'],
-  ...(script ? ['script'] : []),
-  ...(retry.continue ? ['continues'] : []),
+  ...(spec.script ? ['script'] : []),
+  ...(spec.retry.continue ? ['continues'] : []),
+  ...(hasInputs(spec) ? ['bin/inputs'] : []),
+  ...(spec.step?.isMerge ? ['merge.mjs'] : []),
 ];

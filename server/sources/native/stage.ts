@@ -1,39 +1,61 @@
 /** Writes what the jobs need into the run's folder. */
-import { normalize } from 'node:path/posix';
-import { ownFolder } from '../../formats/run-file';
+import { normalize, relative } from 'node:path/posix';
 import { leaveAsGone, mustInFolder } from '../../hosts/absence';
 import type { Host } from '../../hosts/host';
-import { upload } from '../../hosts/upload';
+import { type UploadEntry, upload } from '../../hosts/upload';
 import type { LaunchedAttempt } from '../../model/attempt/attempt';
 import { batches } from '../../model/lists';
-import { filledIn, variablesOf } from '../../model/run/axes';
+import { filledIn, hasGrown, variablesOf } from '../../model/run/axes';
 import type { Removed } from '../../model/run/collection';
 import type { Run, Upload } from '../../model/run/run';
+import { ownFolder, wholeFolderOf } from '../../model/steps/folders';
 import { quote } from '../../model/text';
+import { inputFiles } from './inputs';
 import { moveKept } from './kept';
 import { arrayFolder, attemptName, bucketOf, enter, ownPath, scriptsFolder } from './layout';
 import { originOf } from './origin';
 import { type AttemptKey, FolderIsAhead, type Holds, type Staging } from './run-folder';
 import { keepVariable, neededScripts, scriptsOf } from './scripts';
 
-export function chunkVariables(
-  run: Run,
-  { chunk, number }: Pick<LaunchedAttempt, 'chunk' | 'number'>,
-): [string, string][] {
+type Variable = [name: string, value: string];
+
+export function chunkVariables(run: Run, { chunk, number }: Pick<LaunchedAttempt, 'chunk' | 'number'>): Variable[] {
   return [['CHUNK_INDEX', String(chunk)], ['CHUNK_ATTEMPT', String(number)], ...variablesOf(run.spec.axes, chunk)];
 }
 
-export async function publish(host: Host, run: Run, uploads: readonly Upload[]): Promise<void> {
-  const { id, source, createdAt, version, spec, origin } = run;
-  const scripts = Object.entries(await scriptsOf(spec));
-  await upload(host, run.folder, [
-    ...uploads,
-    ...scripts.map(([name, text]) => ({ to: `${ownFolder}/${scriptsFolder(version)}/${name}`, text })),
-    {
-      to: `${ownFolder}/run.json`,
-      text: `${JSON.stringify({ format: 1, id, source, createdAt, version, spec, origin })}\n`,
-    },
-  ]);
+const recordOf = ({ id, source, createdAt, version, spec, origin }: Run) => ({
+  id,
+  source,
+  createdAt,
+  version,
+  spec,
+  origin,
+});
+
+/** Format 2 keeps an earlier chunkwatch from adopting a run whose chunks it would number or link wrongly. */
+function wholeRecordOf(runs: readonly Run[]) {
+  const steps = runs.filter(({ spec }) => spec.step).map(recordOf);
+  const own = runs.find(({ spec }) => !spec.step);
+  const isPlain = own && steps.length === 0 && !hasGrown(own.spec.axes) && !own.spec.changed && !originOf(own).after;
+  if (isPlain) return { format: 1, ...recordOf(own) };
+  return { format: 2, ...(own ? recordOf(own) : { id: runs[0]?.spec.step?.whole }), steps };
+}
+
+export const distinctUploads = (uploads: readonly Upload[]) => [
+  ...new Map(uploads.map((one) => [one.to, one])).values(),
+];
+
+/** The whole's run.json is written last, and only it says what the steps are. */
+export async function publish(host: Host, folder: string, runs: readonly Run[], uploads: readonly Upload[]) {
+  const entries: UploadEntry[] = [...uploads];
+  const asFile = (to: string, record: object) => ({ to, text: `${JSON.stringify(record)}\n` });
+  for (const { id, version, spec, folder: own } of runs) {
+    const within = relative(folder, ownPath(own));
+    for (const [name, text] of Object.entries(await scriptsOf(spec)))
+      entries.push({ to: `${within}/${scriptsFolder(version)}/${name}`, text, isProgram: name.startsWith('bin/') });
+    if (spec.step) entries.push(asFile(`${within}/run.json`, { format: 2, id, version }));
+  }
+  await upload(host, folder, [...entries, asFile(`${ownFolder}/run.json`, wholeRecordOf(runs))]);
 }
 
 const hasScripts = ({ version, spec }: Run) =>
@@ -42,7 +64,7 @@ const hasScripts = ({ version, spec }: Run) =>
     .join(' && ');
 
 export async function isWhole(host: Host, run: Run): Promise<boolean> {
-  const uploads = run.spec.upload.map(({ to }) => ` && [ -e ${quote(`../${to}`)} ]`).join('');
+  const uploads = run.spec.upload.map(({ to }) => ` && [ -e ${quote(`${wholeFolderOf(run.folder)}/${to}`)} ]`).join('');
   const { code } = await host.run(
     `cd ${quote(ownPath(run.folder))} && [ -e run.json ] && ${hasScripts(run)}${uploads}`,
   );
@@ -50,12 +72,15 @@ export async function isWhole(host: Host, run: Run): Promise<boolean> {
 }
 
 /** One line per chunk, so a newline in a value is spelt out. */
-function taskLine(run: Run, attempt: LaunchedAttempt): string {
+function taskLine(run: Run, attempt: LaunchedAttempt, ofInputs: readonly Variable[]): string {
   const assign = ([name, value]: [string, string]) => `${name}=${quote(value).replaceAll('\n', () => `'$'\\n''`)}`;
   const kept = run.spec.outputs.flatMap(({ keep }, i): [string, string][] =>
     keep === null ? [] : [[keepVariable(i), filledIn(keep, run.spec.axes, attempt.chunk)]],
   );
-  return `${attempt.task} ${[...chunkVariables(run, attempt), ...kept].map(assign).join(' ')}\n`;
+  const variables = [...chunkVariables(run, attempt), ...kept, ...ofInputs];
+  // Only the first few words of a line are read back.
+  if (attempt.inputs !== null) variables.splice(2, 0, ['CHUNKWATCH_DIGEST', String(attempt.inputs)]);
+  return `${attempt.task} ${variables.map(assign).join(' ')}\n`;
 }
 
 export function jobText(run: Run, array: number, script: Staging['script']): string {
@@ -86,12 +111,14 @@ export async function markDone(host: Host, run: Run, attempts: readonly AttemptK
 
 const keeperOf = (run: Run) => quote(originOf(run).keeper ?? '');
 
+const keeperFile = (run: Run) => quote(`${ownPath(wholeFolderOf(run.folder))}/keeper`);
+
 /** Only the chunkwatch that adopted a run last may submit for it, or delete its files. */
 const isKeeper = (run: Run) =>
-  `[ ! -e keeper ] || [ "$(cat keeper)" = ${keeperOf(run)} ] || { echo 'Another chunkwatch has adopted this run. Remove it here without its files, or remove it and adopt it again.' >&2; exit 1; }`;
+  `[ ! -e ${keeperFile(run)} ] || [ "$(cat ${keeperFile(run)})" = ${keeperOf(run)} ] || { echo 'Another chunkwatch has adopted this run. Remove it here without its files, or remove it and adopt it again.' >&2; exit 1; }`;
 
 export async function takeOver(host: Host, run: Run): Promise<void> {
-  await host.must(`echo ${keeperOf(run)} >${quote(ownPath(run.folder))}/keeper`);
+  await host.must(`echo ${keeperOf(run)} >${keeperFile(run)}`);
 }
 
 export async function revoke(host: Host, folder: string, attempts: readonly AttemptKey[]): Promise<void> {
@@ -126,8 +153,10 @@ export async function stage(host: Host, run: Run, staging: Staging): Promise<voi
      for name in ${replaced.map(attemptName).join(' ')}; do echo revoked >>"status/$name" || exit; done`,
   );
   if (stdout.length > 0) throw new FolderIsAhead(`The run's folder has an array ${array.number} already.`);
+  const inputs = staging.inputs && inputFiles(run, staging.inputs);
   await upload(host, arrayFolder(run.folder, array.number), [
-    { to: 'tasks', text: attempts.map((attempt) => taskLine(run, attempt)).join('') },
+    ...(inputs?.files ?? []),
+    { to: 'tasks', text: attempts.map((one) => taskLine(run, one, inputs?.variablesOf(one.chunk) ?? [])).join('') },
     { to: 'array.json', text: `${JSON.stringify(array)}\n` },
     { to: 'job.sh', text: jobText(run, array.number, script) },
   ]);
@@ -145,14 +174,15 @@ export async function checkKeeper(host: Host, run: Run, lastArray: number): Prom
 }
 
 export async function erase(host: Host, run: Run, lastArray: number, what: Removed): Promise<void> {
-  const folder = quote(run.folder);
+  const folder = quote(wholeFolderOf(run.folder));
   const isOurs = `cd ${quote(ownPath(run.folder))} && grep -q ${quote(`"id":"${run.id}"`)} run.json || { echo ${quote(`${run.folder} is no longer this run's folder.`)} >&2; exit 1; }`;
   // The mark that it is ours goes last, so that a deletion which is cut short can be repeated.
   const allButMark = `find ${folder}/ -mindepth 1 -depth ! -name run.json ! -name ${ownFolder} -delete 2>/dev/null`;
   // Any other file that a chunk left there is in no result. Unlike a path given to rm, find follows no link.
   const declaredOutputs = [
     '[ -d out ] || exit 0',
-    ...run.spec.outputs.map(({ file }) => {
+    ...run.spec.outputs.flatMap(({ file, mergeTo }) => {
+      if (mergeTo !== undefined) return [];
       const pattern = `out/*/*/${normalize(file).replace(/[\\*?[]/g, '\\$&')}`;
       const depth = pattern.split('/').length - 1;
       return `find out -mindepth ${depth} -maxdepth ${depth} -path ${quote(pattern)} -exec rm -rf -- {} + || exit`;

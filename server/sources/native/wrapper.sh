@@ -4,9 +4,10 @@
 #   wrapper.sh RUN_DIR ARRAY JOB_ID TASK NODE
 # The command stays in this script's process group: on many sites that group is all that a kill reaches.
 
-export CHUNK_RUN_DIR=$1 CHUNKWATCH_JOB=$3
 array=$2 job=$3 task=$4 node=$5
-own=$CHUNK_RUN_DIR/_chunkwatch
+own=$1/_chunkwatch
+# A step's own folder lies within the one that all steps share.
+export CHUNK_RUN_DIR=${1%/_chunkwatch/steps/*} CHUNKWATCH_JOB=$3 CHUNKWATCH_ARRAY=$own/arrays/$array
 scripts=${0%/*}
 
 # Sets `now`, without starting a process where bash is new enough.
@@ -225,6 +226,7 @@ run_chunk() {
   log=$own/logs/$attempt.log
   export CHUNKWATCH_STATUS=$own/status/$attempt CHUNK_OUT=$own/out/$attempt
   export CHUNK_WORK=$own/work/$bucket/$CHUNK_INDEX CHUNK_METRICS=$own/logs/$attempt.metrics
+  [ ! -e "$scripts/bin/inputs" ] || export CHUNK_INPUTS=$own/logs/$attempt.inputs
 
   claim || return 0
   chunkwatch_clock
@@ -237,6 +239,7 @@ run_chunk() {
   launch
   [ "$reached" != profile ] || [ "$signal$warned" ] || launch_without_exec
   [ "$reached" != profile ] || note unloaded
+  [ "$code" != 0 ] || [ ! -e "$own/logs/$attempt.inputs.unknown" ] || code=1
   chunkwatch_clock
 
   count_oom_kills

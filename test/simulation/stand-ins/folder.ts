@@ -1,6 +1,7 @@
 // A run's folder in memory. Jobs write to it as wrapper.sh does, and the login node may see that late.
 import { FolderGone } from '../../../server/model/errors';
 import { numbersIn } from '../../../server/model/ranges';
+import { wholeFolderOf } from '../../../server/model/steps/folders';
 import { parseReport } from '../../../server/sources/native/report';
 import { FolderIsAhead } from '../../../server/sources/native/run-folder';
 
@@ -8,8 +9,7 @@ const nameOf = ({ chunk, array }) => `${chunk}.${array}`;
 const copy = (value) => JSON.parse(JSON.stringify(value));
 
 export class SimulatedFolder {
-  /** `there`, `unreadable`, or `moved` away for a moment. */
-  condition = 'there';
+  ownCondition = 'there';
 
   constructor(world, path) {
     this.world = world;
@@ -17,12 +17,29 @@ export class SimulatedFolder {
     this.purge();
   }
 
+  /** The folder that all steps share. */
+  get whole() {
+    return this.world.folderAt(wholeFolderOf(this.path));
+  }
+
+  /** `there`, `unreadable`, or `moved` away for a moment. */
+  get condition() {
+    return this.whole.ownCondition;
+  }
+
+  set condition(condition) {
+    this.whole.ownCondition = condition;
+  }
+
   purge() {
     this.stored = null;
+    this.published = null;
     this.keeper = null;
     this.holds = null;
     this.versions = new Set();
     this.arrays = new Map();
+    /** By array: what its chunks are told of their values and inputs. */
+    this.given = new Map();
     /** By attempt: its lines, each with the time from which the login node sees it. */
     this.status = new Map();
     this.logs = new Map();
@@ -51,12 +68,14 @@ export class SimulatedFolder {
 
   enter() {
     if (this.condition === 'unreadable') throw new Error(`The run's folder cannot be opened: ${this.path}`);
-    if (this.condition === 'moved' || !this.stored) throw new FolderGone(`The run's folder is gone: ${this.path}`);
+    if (this.condition === 'moved' || !(this.stored ?? this.published))
+      throw new FolderGone(`The run's folder is gone: ${this.path}`);
   }
 
   enterAsKeeper(run) {
     this.enter();
-    if (this.keeper && this.keeper !== run.origin.keeper) throw new Error('Another chunkwatch has adopted this run.');
+    if ((this.whole.keeper ?? run.origin.keeper) !== run.origin.keeper)
+      throw new Error('Another chunkwatch has adopted this run.');
   }
 
   /** Writing to a file also makes the login node see all of it. */
@@ -79,16 +98,21 @@ export class SimulatedFolder {
 
   /** The `RunFolder` of the engine, but for its delays and failures. */
   calls = {
-    publish: ({ id, createdAt, version, spec, origin }) => {
+    publish: (runs) => {
       if (this.condition !== 'there') throw new Error(`${this.path} cannot be written.`);
-      this.stored = copy({ id, createdAt, version, spec, origin });
-      this.versions.add(version);
+      const folders = runs.map(({ folder, id, createdAt, version, spec, origin }) => {
+        const own = this.world.folderAt(folder);
+        own.stored = copy({ id, createdAt, version, spec, origin });
+        own.versions.add(version);
+        return own;
+      });
+      this.published = folders.map(({ stored }) => stored);
     },
     exists: () => this.condition === 'there',
     isWhole: ({ version }) => this.condition === 'there' && this.versions.has(version),
-    readRun: () => {
+    readRuns: () => {
       this.enter();
-      return copy(this.stored);
+      return copy(this.published);
     },
     readArrays: (after) => {
       this.enter();
@@ -97,15 +121,16 @@ export class SimulatedFolder {
     },
     takeOver: (run) => {
       this.enter();
-      this.keeper = run.origin.keeper;
+      this.whole.keeper = run.origin.keeper;
     },
-    stage: (run, { array, attempts, replaced, mayReplace }) => {
+    stage: (run, { array, attempts, replaced, inputs, mayReplace }) => {
       this.enterAsKeeper(run);
       if (!this.versions.has(run.version)) throw new FolderGone(`The run's scripts are gone from ${this.path}`);
       if (this.arrays.has(array.number) && !mayReplace) throw new FolderIsAhead(`It has an array ${array.number}.`);
       for (const attempt of replaced) this.appendHere(attempt, ['revoked']);
-      const tasks = attempts.map(({ chunk, number, task }) => ({ chunk, number, task }));
+      const tasks = attempts.map(({ chunk, number, task, inputs }) => ({ chunk, number, task, inputs }));
       this.arrays.set(array.number, { array: copy(array), attempts: tasks, stagedAt: this.world.time.now });
+      this.given.set(array.number, { axes: run.spec.axes, groups: inputs?.groups });
     },
     revoke: (attempts) => {
       this.enter();

@@ -4,7 +4,6 @@ import { createEngine } from '../../../server/engine/engine';
 import { toRanges } from '../../../server/model/ranges';
 import { clockFrom } from '../../../server/system/clock';
 import { homeAt } from '../../../server/system/paths';
-import { SimulatedFolder } from './folder';
 
 const home = homeAt('/simulated/home');
 const mapValues = (object, change) =>
@@ -136,8 +135,7 @@ export class SimulatedProcess {
       openScheduler: () => this.call('open', () => ({ scheduler: this.scheduler(), label: 'Simulated' })),
       workFolder: () => this.call('workFolder', () => '/simulated/work'),
       runFolder: (path) => {
-        const folder = world.folders.get(path) ?? new SimulatedFolder(world, path);
-        world.folders.set(path, folder);
+        const folder = world.folderAt(path);
         return { ...this.overTheLink(folder.calls, folder), keepOnly() {} };
       },
       fetch: async (files) => {

@@ -36,6 +36,12 @@ export const actionRoutes = {
     body: actionRequest,
     result: views.actionResult,
   },
+  'POST /runs/{id}/skip': {
+    summary: 'Ends chunks, and leaves them out until a resume names them. It needs `only` or `where`',
+    params: runParams,
+    body: actionRequest.extend({ dryRun: views.resumeRequest.shape.dryRun }),
+    result: views.actionResult,
+  },
   'POST /runs/{id}/throttle': {
     summary: 'Changes how many jobs run at once',
     params: runParams,

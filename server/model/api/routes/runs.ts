@@ -12,6 +12,7 @@ const launchRequest = views.runFileSource.extend({
   lines: z.string().optional().describe('In place of `file`: a list of commands, named in the same way'),
   ...views.ownWorkOptions.shape,
   cluster: z.string().optional(),
+  after: z.string().optional().describe('A run or a step that must be done first'),
   only: z.string().optional().describe('A trial, as in 1-3: the other chunks start held'),
   where,
 });

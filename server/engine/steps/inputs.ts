@@ -1,0 +1,102 @@
+/**
+ * What a chunk is given, and whether a try still rests on it. A change outdates later chunks as it is committed. The
+ * digests are for when that was not seen: after a correction, an adoption or a restored database.
+ */
+import { crc32 } from 'node:zlib';
+import { type Attempt, isLaunched, isLive, isResult, type LaunchedAttempt } from '../../model/attempt/attempt';
+import { stateOfCell, toCell } from '../../model/attempt/states';
+import { numbersIn } from '../../model/ranges';
+import { stepNameOf } from '../../model/steps/names';
+import { isSkipped, restAfter } from '../../model/steps/readiness';
+import type { InputGroup } from '../../sources/native/run-folder';
+import type { TrackedRun } from '../runs/tracked-run';
+import type { Feed } from './feed';
+import { gateOf } from './gate';
+import { outdate } from './resting';
+
+/** The array is -1 for a chunk that has no try to go by. */
+function inputOf(earlier: TrackedRun, chunk: number): InputGroup['chunks'][number] {
+  const isDone = earlier.cellOf(chunk) === toCell('done');
+  const last: Attempt | undefined = isDone ? earlier.lastOf(chunk) : earlier.live.get(chunk);
+  if (last && isLaunched(last) && !last.redone) return { chunk, array: last.array, outputs: last.outputs };
+  return { chunk, array: isDone ? 0 : -1, outputs: [] };
+}
+
+function groupOf({ earlier }: Feed, inputs: Iterable<number>): InputGroup & { digest: number } {
+  const chunks = [...inputs].flatMap((chunk) => (isSkipped(earlier.cellOf(chunk)) ? [] : inputOf(earlier, chunk)));
+  const digest = crc32(
+    `${stepNameOf(earlier.run.spec)} ${chunks.map(({ chunk, array }) => `${chunk}.${array}`).join()}`,
+  );
+  return { run: earlier.run, chunks, digest };
+}
+
+/** The inputs of a step's chunks as they are now. It must not be kept across a wait. */
+export class PresentInputs {
+  private readonly feeds: { feed: Feed; known: Map<number, ReturnType<typeof groupOf>> }[];
+
+  constructor(private readonly tracked: TrackedRun) {
+    this.feeds = (gateOf(tracked)?.feeds ?? []).map((feed) => ({ feed, known: new Map() }));
+  }
+
+  groupsOf(chunk: number) {
+    return this.feeds.map(({ feed, known }) => {
+      const key = feed.link.later.keyOf(chunk);
+      const group = known.get(key) ?? groupOf(feed, feed.inputsOf(chunk));
+      known.set(key, group);
+      return group;
+    });
+  }
+
+  /** Null in a first step. */
+  digestOf(chunk: number): number | null {
+    const digests = this.groupsOf(chunk).map(({ digest }) => digest);
+    return digests.length > 0 ? crc32(digests.sort().join()) >>> 1 : null;
+  }
+
+  /** A new try would be given the same inputs and values. */
+  holdFor(attempt: LaunchedAttempt): boolean {
+    return attempt.inputs === this.digestOf(attempt.chunk) && !hasOtherValues(this.tracked, attempt.chunk, attempt);
+  }
+}
+
+/** Without a try, it was marked done, at the latest in the version before this one. */
+function hasOtherValues(tracked: TrackedRun, chunk: number, attempt: LaunchedAttempt | undefined): boolean {
+  const { spec, version: present } = tracked.run;
+  const own = attempt ? tracked.arrayOf(attempt).version : present - 1;
+  return (spec.changed ?? []).some(
+    ({ version, chunks }) => own < version && chunks.some(([from, to]) => from <= chunk && chunk <= to),
+  );
+}
+
+/** The try that its state rests on. Null if its state rests on none. */
+function basisOf(tracked: TrackedRun, chunk: number): { attempt: LaunchedAttempt | undefined } | null {
+  const state = stateOfCell(tracked.cellOf(chunk));
+  if (!tracked.live.has(chunk) && state !== 'done' && state !== 'failed') return null;
+  const last = tracked.lastOf(chunk);
+  const isBasis = last && isLaunched(last) && (isLive(last) || isResult(last) || last.state === state);
+  return isBasis ? { attempt: last } : state === 'done' ? { attempt: undefined } : null;
+}
+
+/** Outdates each chunk whose values or inputs are no longer those of its try. Earlier steps must be reviewed first. */
+export function review(tracked: TrackedRun): void {
+  const changed = (tracked.run.spec.changed ?? []).flatMap(({ chunks }) => [...numbersIn(chunks)]);
+  const rests = changed.flatMap((chunk) => {
+    const basis = basisOf(tracked, chunk);
+    if (!basis || !hasOtherValues(tracked, chunk, basis.attempt)) return [];
+    const rest = restAfter(tracked.cellOf(chunk), tracked.live.get(chunk), { isOutdated: true, lacksInputs: false });
+    return rest && !isSkipped(tracked.cellOf(chunk)) ? [[chunk, rest] as const] : [];
+  });
+  outdate(tracked, new Map(rests), 'values');
+
+  const gate = gateOf(tracked);
+  if (!gate) return;
+  const inputs = new PresentInputs(tracked);
+  gate.settle(
+    Array.from(tracked.cells, (_, i) => i + 1),
+    (chunk) => {
+      const basis = basisOf(tracked, chunk);
+      if (!basis) return false;
+      return basis.attempt ? basis.attempt.inputs !== inputs.digestOf(chunk) : !gate.isOpenFor(chunk);
+    },
+  );
+}

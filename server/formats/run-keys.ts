@@ -1,0 +1,110 @@
+/** The keys of a run file, and which of them hold for each of its steps. */
+import { inStepOrder } from '../model/steps/order';
+import { nearest } from '../model/text';
+import { smallest } from './run-work';
+import type { Field } from './yaml-field';
+
+const commonKeys = [
+  'upload',
+  'directory',
+  'setup',
+  'command',
+  'script',
+  'args',
+  'lines',
+  'axes',
+  'combine',
+  'table',
+  'comment',
+  'groupBy',
+  'jobs',
+  'maxRunning',
+  'resources',
+  'env',
+  'retry',
+  'outputs',
+  'fetch',
+  'metrics',
+  'mergeResources',
+] as const;
+const topKeys = ['name', 'cluster', ...commonKeys, 'steps'] as const;
+const stepKeys = ['after', 'each', ...commonKeys] as const;
+
+export type Keys = Partial<Record<(typeof topKeys | typeof stepKeys)[number], Field>>;
+
+/** A step, or the whole of a run file that has none. */
+export interface Part {
+  /** Empty without steps. */
+  name: string;
+  field: Field;
+  keys: Keys;
+  /** Those of the top, and its own. */
+  uploads: Field[];
+  /** The steps that it waits for, each with the place that says so. */
+  after: Map<string, Field>;
+}
+
+const maxSteps = 100;
+const example = '\n  steps:\n    align: {command: ./align.sh}\n    sum: {after: align, each: [], command: ./sum.sh}';
+
+const addedTo = ['axes', 'resources', 'env', 'retry', 'mergeResources'] as const;
+/** One of each such set in a step stands for all of it. */
+const alternatives = [
+  ['command', 'script', 'lines'],
+  ['groupBy', 'jobs'],
+] as const;
+
+function withDefaults(own: Keys, top: Keys): Keys {
+  const keys = { ...top };
+  for (const set of alternatives) if (set.some((key) => own[key])) for (const key of set) delete keys[key];
+  if (own.command ?? own.lines) delete keys.args;
+  Object.assign(keys, own);
+  for (const key of addedTo) if (own[key] && top[key]) keys[key] = own[key].over(top[key]);
+  return keys;
+}
+
+export function unknownStep(typed: string, names: readonly string[]): string {
+  const guess = nearest(typed, names);
+  return `there is no step "${typed.slice(0, 60)}".${guess ? ` Did you mean "${guess}"?` : ''} The steps are: ${names.join(', ')}.`;
+}
+
+function readSteps(steps: Field, top: Keys): Part[] {
+  const entries = steps.entries(example);
+  if (entries.length === 0 || entries.length > maxSteps) steps.fail(`give 1 to ${maxSteps} steps. Example:${example}`);
+  const names = entries.map(([name]) => name);
+  const parts = entries.map(([name, field]): Part => {
+    if (!/^[\p{L}\p{N}_][\p{L}\p{N}_-]{0,49}$/u.test(name))
+      field.fail("a step's name has up to 50 letters, digits, - and _. Example: align");
+    if (names.some((other) => other !== name && other.toLowerCase() === name.toLowerCase()))
+      field.fail('another step has this name, but for its case. Rename one of them.');
+    const own = field.keys(stepKeys, example);
+    const after = (own.after?.list() ?? []).map((item): [string, Field] => {
+      const typed = item.text('after: [align, index]');
+      if (/[\s,]/.test(typed))
+        item.fail(`several steps need brackets. Example: after: [${typed.split(/[\s,]+/).join(', ')}]`);
+      return names.includes(typed) ? [typed, item] : item.fail(unknownStep(typed, names));
+    });
+    const uploads = [top.upload, own.upload].flatMap((upload) => upload?.list() ?? []);
+    return { name, field, keys: withDefaults(own, top), uploads, after: new Map(after) };
+  });
+  return inStepOrder(
+    parts,
+    ({ after }) => parts.filter(({ name }) => after.has(name)),
+    (circle) => {
+      const [first] = circle;
+      const last = circle.at(-1) ?? first;
+      const turns = [last, ...circle].map(({ name }) => name).join(' after ');
+      return (last.after.get(first.name) ?? last.field).fail(
+        `the steps wait in a circle: ${turns}. Remove one "after".`,
+      );
+    },
+  );
+}
+
+/** Each part comes after those that it waits for. */
+export function partsOf(root: Field): { top: Keys; parts: Part[] } {
+  const top: Keys = root.keys(topKeys, smallest);
+  if (!top.name && (top.steps || (!top.script && !top.lines))) root.fail(`"name" is missing. Example:${smallest}`);
+  if (top.steps) return { top, parts: readSteps(top.steps, top) };
+  return { top, parts: [{ name: '', field: root, keys: top, uploads: top.upload?.list() ?? [], after: new Map() }] };
+}
