@@ -1,5 +1,6 @@
 // What really happened, and what the user asked for. The promises are checked against this, never against the engine's word.
 import { stateOfCell } from '../../server/model/attempt/states';
+import { Lineage } from './lineage';
 
 /** The causes that are true of each way to end. Where the scheduler's word is missing, less can be known. */
 const trueCauses = {
@@ -18,6 +19,7 @@ export class Ledger {
 
   constructor(world) {
     this.world = world;
+    this.lineage = new Lineage(world, this);
   }
 
   /** The times are those at which the user's last such request was answered, and infinite while one is open. */
@@ -51,16 +53,33 @@ export class Ledger {
     const about = { chunk, array, earlier: last?.array };
     this.world.log('begins', folder.path, about);
     this.require(!last || last.endedAt, 'No chunk runs twice at once', about);
-    const mayRunAgain = last?.how !== 'success' || last.isLost || this.wasAsked(record, 'resume', last.stagedAt);
+    execution.inputs = this.lineage.begin(execution);
+    const isOutdated = last && !this.lineage.haveSameInputs(last, execution);
+    const mayRunAgain = last?.how !== 'success' || last.isLost || isOutdated || this.mayBeRedone(record, last.stagedAt);
     this.require(mayRunAgain, 'A chunk that succeeded is not run again unasked', about);
     // A kill leaves a success alone, and with it the retry that the loss of its output calls for.
     if (last?.isLost) record.setAside = null;
+    // So it does a try that has ended, and with it the rerun that a change of its inputs calls for.
+    if (last && last.how !== 'cancelled' && this.wasAsked(record, 'outdate', last.stagedAt)) record.setAside = null;
     this.require(!(record.setAside?.at < stagedAt), 'A kill or hold that was acknowledged stands', about);
     Object.assign(execution, { serial: ++this.serial, startedAt: this.world.time.now, endedAt: null });
     record.executions.push(execution);
     const running = new Set(this.runningIn(folder).map(({ task }) => task)).size;
     this.require(running <= (folder.maxRunning ?? Infinity), 'maxRunning holds', { ...about, running });
+    const { process, engine } = this.world;
+    const tracked = !process.isDead && engine.runs.get(folder.published.id);
+    if (tracked) this.lineage.checkShown(engine.runs.wholeOf(tracked));
     return execution;
+  }
+
+  mayBeRedone(record, since) {
+    return ['resume', 'skip', 'outdate'].some((request) => this.wasAsked(record, request, since));
+  }
+
+  /** Its output is gone. That may show at any later time, and outdate all that rests on it. */
+  lose(execution) {
+    execution.isLost = true;
+    for (const record of this.lineage.after(execution.folder, [execution.chunk])) record.open.outdate = Infinity;
   }
 
   end(execution, how) {
@@ -85,9 +104,7 @@ export class Ledger {
       return;
     const { attempts, stagedAt = submittedAt } = folder.arrays.get(number);
     const records = attempts.filter((one) => one.task === task.number).map(({ chunk }) => this.of(folder, chunk));
-    const isWanted = records.some(
-      (one) => this.wasAsked(one, 'kill', stagedAt) || this.wasAsked(one, 'resume', stagedAt),
-    );
+    const isWanted = records.some((one) => this.wasAsked(one, 'kill', stagedAt) || this.mayBeRedone(one, stagedAt));
     this.require(isWanted, 'No running chunk is killed unasked', { array: number, task: task.number });
   }
 
@@ -105,6 +122,8 @@ export class Ledger {
       this.require(own?.how === 'success', 'Done means that it succeeded', about);
       this.require(own === last || this.world.isBehind(tracked), "Done is of the chunk's last try", about);
     }
+    if (stateOfCell(tracked.cellOf(chunk)) === 'skipped')
+      this.require(this.lineage.mayBeSkipped(folder, chunk), 'No chunk is skipped unasked', about);
     if (attempt?.state === 'done' && attempt.fetched && !attempt.redone && !this.world.isBehind(tracked)) {
       const content = this.world.disk.get(this.world.localPath(tracked, chunk));
       this.require(content === own?.serial, 'What was fetched is of the try that counts', { ...about, content });
@@ -123,7 +142,9 @@ export class Ledger {
   checkResult(tracked, folder) {
     if (this.world.isBehind(tracked)) return;
     const merged = this.world.disk.get(tracked.run.collection.results[0].path);
-    const truth = Array.from(tracked.cells, (_, i) => this.of(folder, i + 1).executions.at(-1)?.serial);
+    const truth = Array.from(tracked.cells, (cell, i) =>
+      stateOfCell(cell) === 'skipped' ? undefined : this.of(folder, i + 1).executions.at(-1)?.serial,
+    );
     this.require(merged.join() === truth.join(), "A result holds each chunk's last try", { merged, truth });
   }
 

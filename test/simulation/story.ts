@@ -2,6 +2,7 @@
 import { launched } from '../../server/engine/launched/driver';
 import { takeOver } from '../../server/engine/launched/take-over';
 import { stateOfCell } from '../../server/model/attempt/states';
+import { flatRun, grow, runOfSteps } from './run-files';
 import { sites } from './stand-ins/scheduler';
 import { minute, second } from './stand-ins/time';
 import { act, collector, markDone } from './user';
@@ -10,21 +11,8 @@ import { World } from './world';
 const stormMs = 25 * minute;
 const fates = ['exit', 'exit', 'memory', 'memory', 'time', 'node', 'requeue', 'vanish'];
 
-function runFile({ pick, between }, name) {
-  return {
-    name,
-    axes: { n: { count: between(2, 7) } },
-    outputs: { x: 'x.csv' },
-    fetch: pick(['live', 'live', 'later']),
-    resources: { memory: '1G', time: '10m' },
-    retry: { exit: pick([0, 1]), time: ['20m'], continue: pick([0, 1]), holdAfter: pick([0, 2, 20]) },
-    ...pick([{}, {}, { maxRunning: between(1, 3) }]),
-    ...pick([{}, {}, { groupBy: between(2, 3) }]),
-  };
-}
-
 class Story {
-  /** By id. */
+  /** By the id of each run or step, in their order. */
   runFiles = new Map();
   backup = null;
   /** An array that the user submitted by hand, and the run that has adopted it. */
@@ -47,10 +35,12 @@ class Story {
     });
     world.queueMs = () => dice.between(1, dice.pick([1, 20, 90]) * second);
     for (const name of dice.pick([['a'], ['a'], ['a', 'b']])) {
-      const file = runFile(dice, name);
-      const id = await world.submit(file);
-      this.runFiles.set(id, file);
-      world.folderOf(id).maxRunning = file.maxRunning;
+      const file = (name === 'a' && dice.chance(0.5) ? runOfSteps : flatRun)(dice, name);
+      const { steps } = world.engine.runs.select(await world.submit(file));
+      for (const { run } of steps) {
+        this.runFiles.set(run.id, file);
+        world.folderOf(run.id).maxRunning = file.maxRunning;
+      }
     }
     if (!dice.chance(0.25)) return;
     // A name that looks like one of ours.
@@ -77,14 +67,25 @@ class Story {
     ];
     if (!file) return common;
     const corrected = () => JSON.stringify({ cluster: 'sim', ...file, command: `work ${dice.between(1, 1000)}` });
+    const { whole } = world.engine.runs.select(id);
+    const where = dice.pick([undefined, [`n=${dice.pick(file.axes.n)}`]]);
     return [
       ...common,
+      () => act(world, whole.id, dice.pick(['kill', 'hold', 'resume', 'resume']), { where }),
+      () => act(world, whole.id, dice.pick(['resume', 'skip']), { where: [`n=${dice.pick(file.axes.n)}`] }),
+      () => act(world, id, 'skip', { only: one }),
+      () => {
+        grow(dice, file);
+        return act(world, id, 'resume', {
+          update: { text: JSON.stringify({ cluster: 'sim', command: 'work', ...file }) },
+        });
+      },
       () => act(world, id, 'resume', { only, redo: true }),
       () => act(world, id, 'resume', { only: one, redo: true }),
       () => act(world, id, 'resume', { only, unfinished: true }),
       () => act(world, id, 'resume', { only, memory: '3G' }),
       () => act(world, id, 'resume', { only, update: { text: corrected() } }),
-      () => markDone(world, id, one),
+      () => (this.hasMarked = true) && markDone(world, id, one),
       () => collector(world, id).request({}),
       () => collector(world, id).request(dice.pick([{}, { partial: true, wait: false }])),
       async () => collector(world, id).cancel(),
@@ -102,7 +103,9 @@ class Story {
     const { world } = this;
     const { process } = world;
     const { reached } = await act(world, id, 'resume', request);
-    const isShown = process.isDead || reached === 0 || world.tracked(id).state === 'running';
+    // A chunk may wait for an earlier step that does not move, or be skipped with its inputs.
+    const isMoving = () => world.run(id).state === 'running' || world.tracked(id).run.spec.step?.after.length > 0;
+    const isShown = process.isDead || reached === 0 || isMoving();
     world.ledger.require(isShown, 'A resume that was acknowledged shows in the state', request);
   }
 
@@ -146,7 +149,7 @@ class Story {
         ),
       'an output is deleted': () =>
         to(dice.pick(successes), (execution) => {
-          execution.isLost = true;
+          ledger.lose(execution);
           folder.outputs.delete(`${execution.chunk}.${execution.array}`);
         }),
       'an older database is restored': () => to(this.backup, (backup) => this.changeDatabase(backup)),
@@ -158,7 +161,11 @@ class Story {
     const { world } = this;
     world.crash(Infinity);
     world.restore(backup);
-    for (const record of world.ledger.records.values()) record.setAside = null;
+    for (const record of world.ledger.records.values()) {
+      record.setAside = null;
+      // A try may rest on a skip, or on a mark of done, that only the database knew of.
+      if (record.asked.outdate || this.hasMarked) record.asked.outdate = world.time.now;
+    }
     for (const folder of world.folders.values()) folder.maxRunning = null;
     world.start();
   }
@@ -217,7 +224,7 @@ class Story {
       while (!world.tracked(id)) {
         await world.answer(cluster.lookBack(0));
         await world
-          .answer(takeOver(world.engine.runs, cluster, world.folderOf(id).path))
+          .answer(takeOver(world.engine.runs, cluster, world.folderOf(id).whole.path))
           .catch((error) => world.checkError(error));
         await world.pass(5 * second);
       }
@@ -250,8 +257,11 @@ class Story {
           state === 'done' ||
           state === 'failed' ||
           state === 'killed' ||
+          state === 'skipped' ||
           (state === 'held' && setAside.action === 'hold');
-        ledger.require(isKept, 'A kill or hold that was acknowledged is carried out', {
+        ledger.require(setAside?.action !== 'skip' || state === 'skipped', 'A skip stands', { chunk: i + 1, state });
+        const isOutdated = ledger.wasAsked(ledger.of(world.folderOf(id), i + 1), 'outdate', 0);
+        ledger.require(isKept || isOutdated, 'A kill or hold that was acknowledged is carried out', {
           chunk: i + 1,
           state,
           setAside,
@@ -259,6 +269,7 @@ class Story {
       }
     }
     for (const id of ids) await this.finish(id);
+    for (const id of ids) await world.until(() => world.run(id).state === 'done');
     await world.until(() => world.scheduler.liveTasks.every(({ submission }) => !submission.folder));
     if (this.own) await this.checkOwnArray();
   }
@@ -276,6 +287,8 @@ class Story {
       await world.until(() => !collector(world, id).isUnderWay && world.tracked(id).state !== 'running');
       const { gaps, mergedAt, request: open } = world.tracked(id).run.collection;
       if (mergedAt !== null && !open) return world.ledger.checkResult(world.tracked(id), world.folderOf(id));
+      const { counts, cells } = world.tracked(id);
+      if (counts.skipped === cells.length) return;
       request = gaps.length > 0 ? { redo: true, only: gaps.map(({ chunks }) => chunks).join() } : {};
     }
     world.violate(`No chunk is dropped: ${JSON.stringify(world.tracked(id).run.collection)}`);

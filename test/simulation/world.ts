@@ -1,7 +1,7 @@
 // The real engine and store, on a cluster, a disk and a clock that are simulated. Tests act on it as a user would.
 import { localPath } from '../../server/engine/outputs/paths';
 import { chunkView } from '../../server/engine/views/chunks';
-import { runView } from '../../server/engine/views/run';
+import { viewOf } from '../../server/engine/views/whole';
 import { readConfig } from '../../server/formats/config-file';
 import { migrations } from '../../server/store/migrations';
 import { homeAt } from '../../server/system/paths';
@@ -101,12 +101,12 @@ export class World {
       for (const values of rows.map(Object.values))
         database.run(`insert into ${table} values (${values.map(() => '?')})`, ...values);
     }
-    this.restored = new Set(backup.runs?.map(({ id }) => id));
+    this.restored = new Set(backup.runs?.map(({ id, spec }) => JSON.parse(spec).step?.whole ?? id));
   }
 
   /** Until a restored run has asked its folder, what it shows is old. */
   isBehind({ run, arrays }) {
-    if (!this.restored.has(run.id)) return false;
+    if (!this.restored.has(run.spec.step?.whole ?? run.id)) return false;
     return [...(this.folders.get(run.folder)?.arrays.keys() ?? [])].some((number) => !arrays.has(number));
   }
 
@@ -126,20 +126,25 @@ export class World {
         this.log('shows', tracked.run.spec.name, chunk, tracked.cellOf(chunk), summaryOf(tracked.lastOf(chunk)));
       if (folder) this.ledger.checkChunk(tracked, folder, chunk);
     }
+    this.ledger.lineage.checkShown(this.engine.runs.wholeOf(tracked));
     for (const { event } of events) {
       this.log('event', tracked.run.spec.name, event);
-      if (folder && event.type === 'ended') this.ledger.checkEnd(tracked, folder);
+      if (folder && event.type === 'ended')
+        for (const one of this.engine.runs.wholeOf(tracked).members)
+          this.ledger.checkEnd(one, this.folderOf(one.run.id));
       if (folder && event.type === 'collected' && event.isWhole) this.ledger.checkResult(tracked, folder);
     }
   }
 
   /** As a site that clears its scratch space. */
   purge(id) {
-    const folder = this.folderOf(id);
-    folder.purge();
-    folder.wasPurged = true;
-    folder.maxRunning = null;
-    for (const execution of this.ledger.executionsIn(folder)) execution.isLost = true;
+    const { whole } = this.folderOf(id);
+    for (const folder of [...this.folders.values()].filter((one) => one.whole === whole)) {
+      folder.purge();
+      folder.wasPurged = true;
+      folder.maxRunning = null;
+      for (const execution of this.ledger.executionsIn(folder)) this.ledger.lose(execution);
+    }
   }
 
   // Letting time pass.
@@ -171,9 +176,9 @@ export class World {
   // What a user does.
 
   /** Gives the run's id. */
-  async submit(runFile, only) {
+  async submit(runFile, only, after) {
     const text = JSON.stringify({ name: 'run', cluster: 'sim', command: 'work', ...runFile });
-    return (await this.answer(this.engine.launcher.launch({ text, folder: '/simulated', only }))).id;
+    return (await this.answer(this.engine.launcher.launch({ text, folder: '/simulated', only, after }))).id;
   }
 
   tracked(id) {
@@ -186,18 +191,19 @@ export class World {
   }
 
   folderOf(id) {
-    return this.folders.get(`/simulated/work/${id}`);
+    return [...this.folders.values()].find(({ published }) => published?.id === id);
   }
 
   /** As `status --chunks --json`. */
   run(id) {
-    const tracked = this.tracked(id);
-    const chunks = Array.from(tracked.cells, (_, i) => chunkView(tracked, i + 1));
-    return { ...runView(tracked, this.engine.home), chunks };
+    const named = this.engine.runs.select(id);
+    const chunks = named.steps.flatMap((tracked) => Array.from(tracked.cells, (_, i) => chunkView(tracked, i + 1)));
+    return { ...viewOf(named, this.engine.home), chunks };
   }
 
   async rested(id) {
-    await this.until(() => this.tracked(id).state !== 'running');
+    const { whole, steps } = this.engine.runs.select(id);
+    await this.until(() => whole.withMerges(steps).every(({ run }) => this.tracked(run.id).state !== 'running'));
     return this.run(id);
   }
 

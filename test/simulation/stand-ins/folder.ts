@@ -10,6 +10,8 @@ const copy = (value) => JSON.parse(JSON.stringify(value));
 
 export class SimulatedFolder {
   ownCondition = 'there';
+  /** As `stored`, but it outlasts a purge. */
+  published = null;
 
   constructor(world, path) {
     this.world = world;
@@ -33,7 +35,7 @@ export class SimulatedFolder {
 
   purge() {
     this.stored = null;
-    this.published = null;
+    this.storedRuns = null;
     this.keeper = null;
     this.holds = null;
     this.versions = new Set();
@@ -68,7 +70,7 @@ export class SimulatedFolder {
 
   enter() {
     if (this.condition === 'unreadable') throw new Error(`The run's folder cannot be opened: ${this.path}`);
-    if (this.condition === 'moved' || !(this.stored ?? this.published))
+    if (this.condition === 'moved' || !(this.stored ?? this.storedRuns))
       throw new FolderGone(`The run's folder is gone: ${this.path}`);
   }
 
@@ -103,16 +105,17 @@ export class SimulatedFolder {
       const folders = runs.map(({ folder, id, createdAt, version, spec, origin }) => {
         const own = this.world.folderAt(folder);
         own.stored = copy({ id, createdAt, version, spec, origin });
+        own.published = own.stored;
         own.versions.add(version);
         return own;
       });
-      this.published = folders.map(({ stored }) => stored);
+      this.storedRuns = folders.map(({ stored }) => stored);
     },
     exists: () => this.condition === 'there',
     isWhole: ({ version }) => this.condition === 'there' && this.versions.has(version),
     readRuns: () => {
       this.enter();
-      return copy(this.published);
+      return copy(this.storedRuns);
     },
     readArrays: (after) => {
       this.enter();
@@ -130,7 +133,12 @@ export class SimulatedFolder {
       for (const attempt of replaced) this.appendHere(attempt, ['revoked']);
       const tasks = attempts.map(({ chunk, number, task, inputs }) => ({ chunk, number, task, inputs }));
       this.arrays.set(array.number, { array: copy(array), attempts: tasks, stagedAt: this.world.time.now });
-      this.given.set(array.number, { axes: run.spec.axes, groups: inputs?.groups });
+      const earlier = this.world.ledger.lineage.linked(this, 'earlier');
+      this.given.set(array.number, {
+        axes: run.spec.axes,
+        groups: inputs?.groups,
+        earlierAxes: earlier.map((folder) => [folder, this.world.tracked(folder.published.id).run.spec.axes]),
+      });
     },
     revoke: (attempts) => {
       this.enter();
@@ -170,6 +178,7 @@ export class SimulatedFolder {
       this.enter();
       return copy(this.holds);
     },
+    sizesOf: (paths) => paths.map(() => null),
     checkKeeper: (run) => this.enterAsKeeper(run),
     erase: (_run, _lastArray, what) => (what === 'outputs' ? this.outputs.clear() : this.purge()),
   };

@@ -64,7 +64,9 @@ export function runWrapper(world, task, finish) {
     if (how === 'success' && canWrite()) {
       const output = { checksum: execution.serial, visibleAt: time.now + world.faults.lateness() };
       folder.outputs.set(`${attempt.chunk}.${array}`, output);
-      const declared = folder.stored.spec.outputs.map(({ name }) => `output 8 ${execution.serial} ${name}`);
+      const declared = folder.stored.spec.outputs
+        .filter(({ keep }) => !keep)
+        .map(({ name }) => `output 8 ${execution.serial} ${name}`);
       report(...declared, `end ${stamp()} 0`, 'succeeded');
     } else {
       log.text = how === 'memory' ? 'Out of memory!\n' : `Error: no column ${attempt.chunk}\n`;

@@ -1,11 +1,13 @@
 // One life of the server: the real engine, with all that it can reach leading into the simulation.
 import { crc32 } from 'node:zlib';
 import { createEngine } from '../../../server/engine/engine';
-import { toRanges } from '../../../server/model/ranges';
+import { countIn, toRanges } from '../../../server/model/ranges';
 import { clockFrom } from '../../../server/system/clock';
 import { homeAt } from '../../../server/system/paths';
 
 const home = homeAt('/simulated/home');
+const isMergeable = ({ partial, files, skipped }) =>
+  partial || files.filter(Boolean).length + countIn(skipped) === files.length;
 const mapValues = (object, change) =>
   Object.fromEntries(Object.entries(object).map(([name, value]) => [name, change(value, name)]));
 
@@ -128,9 +130,10 @@ export class SimulatedProcess {
 
   remote() {
     const { world } = this;
+    const findNode = () => this.call('findNode', () => ({ code: 0, stdout: '/bin/node\nv24.0.0\n' }));
     const host = { connection: 'connected', problem: null, transport: null, allowRetry() {}, close() {} };
     return {
-      host: { ...host, now: () => world.time.now },
+      host: { ...host, now: () => world.time.now, run: findNode },
       here: host,
       openScheduler: () => this.call('open', () => ({ scheduler: this.scheduler(), label: 'Simulated' })),
       workFolder: () => this.call('workFolder', () => '/simulated/work'),
@@ -183,8 +186,7 @@ export class SimulatedProcess {
       changedAt: () => 0,
       contentOf: async (path) => contentOf(path),
       realPath: (path) => path,
-      merge: (job) =>
-        this.call('merge', () => ({ drafts: job.partial || job.files.every(Boolean) ? [draftOf(job)] : [], gaps: [] })),
+      merge: (job) => this.call('merge', () => ({ drafts: isMergeable(job) ? [draftOf(job)] : [], gaps: [] })),
       moveOver: async (from, to) => void (this.isDead || disk.set(to, disk.get(from))),
       erase: async (path) => void (this.isDead || disk.delete(path)),
     };
