@@ -1,8 +1,19 @@
 /** The job of a `mergeTo`, on a node of the cluster. It is built as one file, which needs nothing but Node. */
 import { execFileSync } from 'node:child_process';
-import { appendFileSync, closeSync, fsyncSync, openSync, readFileSync, rmSync, statSync, symlinkSync } from 'node:fs';
+import {
+  appendFileSync,
+  closeSync,
+  existsSync,
+  fsyncSync,
+  openSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+} from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { messageOf } from '../model/errors';
 import { formatRanges, numbersIn, toRanges, without } from '../model/ranges';
 import { totalChunks } from '../model/run/axes';
@@ -71,6 +82,17 @@ function place({ path, output }: Draft, target: string, index: number): void {
   console.log(`Merged ${target}`);
 }
 
+/** WebAssembly, which reads NetCDF, reserves all the addresses that it may come to need. Under a limit, it gets half of those left. */
+function shareAddresses(): void {
+  if (!existsSync('/proc/self/limits')) return;
+  const limit = /^Max address space +(\d+)/m.exec(readFileSync('/proc/self/limits', 'utf8'))?.[1];
+  const usedKb = /^VmSize:\s+(\d+)/m.exec(readFileSync('/proc/self/status', 'utf8'))?.[1];
+  const pageBytes = 65_536;
+  const pages = Math.floor((Number(limit) - 1024 * Number(usedKb)) / 2 / pageBytes);
+  if (pages > 0 && pages < 2 ** 32 / pageBytes) setFlagsFromString(`--wasm-max-mem-pages=${pages}`);
+}
+
+shareAddresses();
 const drafts: Draft[] = [];
 try {
   for (const output of outputs) drafts.push(await draftOf(output));

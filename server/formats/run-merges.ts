@@ -38,7 +38,8 @@ export function mergeSpecOf(owner: RunSpec, { cluster, node, resources }: MergeS
     upload: [],
     directory: null,
     setup: '',
-    command: `${quote(node)} --max-semi-space-size=4 "$CHUNKWATCH_SCRIPTS/merge.mjs"`,
+    // With its trap handler, WebAssembly reserves 10 GB of addresses, which Grid Engine's h_vmem counts as memory.
+    command: `${quote(node)} --max-semi-space-size=4 --disable-wasm-trap-handler "$CHUNKWATCH_SCRIPTS/merge.mjs"`,
     axes: [],
     maxRunning: null,
     grouping: null,
@@ -46,7 +47,8 @@ export function mergeSpecOf(owner: RunSpec, { cluster, node, resources }: MergeS
     retry: defaultRetry,
     fetch: 'later',
     metrics: null,
-    env: [],
+    // glibc would reserve 64 MB more for each of Node's threads.
+    env: [['MALLOC_ARENA_MAX', '1']],
     outputs,
     warnings: [],
   };
