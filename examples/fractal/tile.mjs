@@ -1,19 +1,20 @@
-// One tile of the Mandelbrot set, saved as a NumPy array of escape times.
+// One tile of the Mandelbrot set: for each pixel, the logarithm of the steps that it takes to escape, or 0 if it never does.
 import { execFileSync } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { saveNpy } from './files.mjs';
 
 const { env } = process;
 const [left, right, top, bottom] = ['X_START', 'X_END', 'Y_START', 'Y_END'].map((name) => Number(env[`CHUNK_${name}`]));
 const [width, height] = [right - left + 1, bottom - top + 1];
 const maxSteps = 400;
 // Tiles far from the set escape in a few steps. They take more samples per pixel, up to about this much work.
-const stepsPerTile = 1.2e8;
+const stepsPerTile = 1.5e8;
 
 // `phase` is a bash function, which any bash started by the command inherits.
 const phase = (name) => execFileSync('bash', ['-c', 'phase "$0"', name]);
 
-function escapeTime(column, row) {
+let stepsTaken = 0;
+
+function escape(column, row) {
   const [re, im] = [-2.2 + column / 400, -1.2 + row / 400];
   let [x, y, steps] = [0, 0, 0];
   while (steps < maxSteps && x * x + y * y <= 256) {
@@ -22,7 +23,10 @@ function escapeTime(column, row) {
     x = next;
     steps++;
   }
-  return steps;
+  // The logarithms cost about as much as 20 steps.
+  stepsTaken += steps + 20;
+  // How far the last step overshot gives a fraction, so that the colours have no bands.
+  return steps === maxSteps ? 0 : Math.log(steps + 3 - Math.log2(Math.log(x * x + y * y)));
 }
 
 function render(samples) {
@@ -31,44 +35,36 @@ function render(samples) {
     const [column, row] = [left - 1 + (i % width), top - 1 + Math.floor(i / width)];
     let sum = 0;
     for (let k = 0; k < samples * samples; k++) {
-      sum += escapeTime(column + (k % samples) / samples, row + Math.floor(k / samples) / samples);
+      sum += escape(column + (k % samples) / samples, row + Math.floor(k / samples) / samples);
     }
     pixels[i] = sum / samples ** 2;
   }
   return pixels;
 }
 
-/** The deliberate faults: three tiles throw, and two take more memory than the run file asks for. */
-async function failOnFirstAttempt() {
-  const tile = `${env.CHUNK_X},${env.CHUNK_Y}`;
-  if (env.CHUNK_ATTEMPT !== '1') return;
-  if (['4,2', '13,3', '7,8'].includes(tile))
-    throw new Error('the palette was busy (a deliberate fault: resume this chunk)');
-  if (['10,4', '10,5'].includes(tile)) {
-    console.log('Filling a 300 MB cache (a deliberate fault: resume this chunk)');
-    const cache = Buffer.alloc(300 * 1024 ** 2, 1);
-    await new Promise((resolve) => setTimeout(resolve, 10_000, cache));
+/** The deliberate faults: two tiles crash once, and one needs more memory than the run file asks for. */
+async function misbehave() {
+  const [tile, isFirstTry] = [`${env.CHUNK_X},${env.CHUNK_Y}`, env.CHUNK_ATTEMPT === '1'];
+  if (['4,2', '7,6'].includes(tile) && isFirstTry) throw new Error('the palette was busy (a deliberate fault)');
+  if (tile === '10,2') {
+    console.log('Filling a 250 MB cache (a deliberate fault)');
+    const cache = Buffer.alloc(250 * 1024 ** 2, 1);
+    // Long enough for any scheduler to notice.
+    if (isFirstTry) await new Promise((resolve) => setTimeout(resolve, 10_000, cache));
   }
-}
-
-function saveNpy(path, pixels) {
-  const header = `${`{'descr': '<f4', 'fortran_order': False, 'shape': (${height}, ${width}), }`.padEnd(117)}\n`;
-  const start = Buffer.from(`\x93NUMPY\x01\x00${String.fromCharCode(header.length)}\x00${header}`, 'latin1');
-  writeFileSync(path, Buffer.concat([start, Buffer.from(pixels.buffer)]));
 }
 
 console.log(`Tile x ${left}-${right}, y ${top}-${bottom}, attempt ${env.CHUNK_ATTEMPT}`);
 
 phase('survey');
-const steps = render(3).reduce((sum, pixel) => sum + pixel + 10, 0);
-const samples = Math.max(6, Math.round(Math.sqrt(stepsPerTile / steps)));
-console.log(`A pixel takes ${Math.round(steps / (width * height)) - 10} steps on average`);
+render(1);
+const samples = Math.max(6, Math.round(Math.sqrt(stepsPerTile / stepsTaken)));
 
 phase('render');
 console.log(`Rendering with ${samples} x ${samples} samples per pixel`);
-await failOnFirstAttempt();
+await misbehave();
 const pixels = render(samples);
 
 phase('save');
-saveNpy(join(env.CHUNK_OUT, 'tile.npy'), pixels);
+saveNpy('tile.npy', pixels, [height, width]);
 console.log(`Saved ${height} x ${width} values`);

@@ -22,7 +22,7 @@ async function expectDemo(app, server) {
   while (!printed.includes('#code=')) printed += (await once(server.stdout, 'data'))[0];
   const page = await fetch(/http:\S+/.exec(printed)[0]);
   expect(await page.text()).toContain('/_next/static/');
-  await app.until('mandelbrot', ({ collection }) => collection.fetched >= 2);
+  await app.until('mandelbrot', ({ steps }) => steps[0].collection.fetched >= 2);
 }
 
 async function installGlobally(app, ...args) {

@@ -2,11 +2,11 @@ import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { inflateSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { open, waitFor } from '../support/dashboard';
 import { dashboard, states } from '../support/fixtures';
 import { allocate } from '../support/lab';
-import { until } from '../support/until';
 
 test('a run from submit to profile, in the shapes that scripts rely on', async () => {
   const app = dashboard();
@@ -189,18 +189,30 @@ test('demo serves and submits the example; url and stop work on that server', as
   const [address] = await once(server.stdout, 'data');
   const run = await app.json('status', 'mandelbrot');
   expect(`${address}`).toMatch(new RegExp(`^${app.server.url}/runs/${run.id}#code=`));
-  expect([run.total, app.server.pid]).toEqual([192, server.pid]);
+  expect([run.total, app.server.pid]).toEqual([105, server.pid]);
   expect((await app.cli('url')).stdout).toMatch(/#code=.*\n.*ssh -L \d+:127.0.0.1:\d+ /);
 
-  await app.json('hold', run.id, '--only', '3-19,21-57,59-192');
-  await until(
-    () => app.run(run.id),
-    (seen) => seen.chunks[19].cause === 'exit' && seen.chunks[57].cause === 'memory',
-  );
-  await app.api(`/runs/${run.id}/resume`, { only: '20,58', raise: true });
-  const { chunks, collection } = await app.rested(run.id);
-  expect([chunks[19].state, chunks[57].state]).toEqual(['done', 'done']);
-  expect(readFileSync(join(collection.folder, 'image/58.npy'))).toHaveLength(128 + 4 * 80 * 80);
+  // All of it would take a minute. Tile 1 makes a strip while tile 67 is held, and 16 and 22 have the faults.
+  await app.json('hold', 'mandelbrot/tile', '--only', '67');
+  await app.json('skip', 'mandelbrot/tile', '--only', '2-15,17-21,23-66,68-96');
+  const early = await app.until(run.id, ({ steps }) => steps[1].counts.done >= 2);
+  expect([early.steps[0].counts.held, early.steps[2].counts.waiting]).toEqual([1, 1]);
+  await app.json('release', run.id);
+  await app.until(run.id, ({ state }) => state === 'done');
+  const { chunks, collection } = await app.run(run.steps[0].id);
+  expect([16, 22, 67].map((tile) => chunks[tile - 1].attempts.map(({ state, cause }) => cause ?? state))).toEqual([
+    ['exit', 'done'],
+    ['memory', 'done'],
+    ['exit', 'done'],
+  ]);
+  expect(readFileSync(join(collection.folder, 'escape/22.npy'))).toHaveLength(128 + 4 * 106 * 120);
+  const [{ path }] = (await app.json('collect', 'mandelbrot/picture')).results;
+  const png = readFileSync(join(path, 'mandelbrot.png'));
+  const pixels = inflateSync(png.subarray(png.indexOf('IDAT') + 4));
+  const blueAt = (x, y) => pixels[y * (1 + 3 * 1280) + 1 + 3 * x + 2];
+  // Blue in tiles 1 and 22, and black where the last was skipped.
+  expect([blueAt(0, 0) > 40, blueAt(1060, 125) > 40, blueAt(1279, 959)]).toEqual([true, true, 0]);
+  expect(readdirSync(app.folder)).toEqual(['home']);
 
   const [, [code]] = await Promise.all([app.json('stop'), once(server, 'exit')]);
   expect([code, existsSync(join(app.home, 'server.json'))]).toEqual([0, false]);
