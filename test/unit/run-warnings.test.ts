@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
 import { starters } from '../../components/editor/starters';
 import { readConfig } from '../../server/formats/config-file';
-import { loadRunFile, readRunFile } from '../../server/formats/run-file';
-import { schedulerNames } from '../../server/schedulers';
+import { loadRunFile, needsOf, readRunFile } from '../../server/formats/run-file';
+import { dialectsOf, schedulerNames } from '../../server/schedulers';
 import { homeAt } from '../../server/system/paths';
 
 const folder = mkdtempSync(join(tmpdir(), 'chunkwatch-test-'));
@@ -151,16 +151,38 @@ describe('a value', () => {
     ]));
 });
 
+/** Of all steps of a file, whose scripts lie beside it, on a cluster with Slurm where each pattern matches a file. */
+function warningsOfFile(file) {
+  const runFile = loadRunFile(file);
+  const slurm = dialectsOf().find(({ prefix }) => prefix === '#SBATCH');
+  const workOf = ({ path }) => {
+    const text = readFileSync(path, 'utf8');
+    const { label: dialect, prefix, taskVariable } = slurm;
+    const directives = slurm.read(text, path);
+    const script = { dialect, prefix, taskVariable, directives, runsOn: null, defaultName: 'job' };
+    return { name: path, text, folder: null, script };
+  };
+  const matchOf = (pattern) => ({ pieces: pattern.split('*'), paths: [pattern.replaceAll('*', 'A')] });
+  const parts = new Map(
+    needsOf(runFile, clusters, 'local').parts.map(({ name, source, patterns }) => [
+      name,
+      { work: source && workOf(source.at), matches: new Map(patterns.map((one) => [one, matchOf(one)])) },
+    ]),
+  );
+  return readRunFile(runFile, clusters, 'local', { parts })[0].specs.flatMap(({ warnings }) => warnings);
+}
+
 test('no example gets a warning', () => {
   const root = join(import.meta.dirname, '../..');
-  const files = [
-    'examples/fractal/run.yaml',
-    'examples/e3sm-io/run.yaml',
-    ...readdirSync(join(root, 'dev/examples')).map((name) => `dev/examples/${name}`),
-  ];
+  const files = ['examples', 'dev/examples']
+    .flatMap((top) =>
+      readdirSync(join(root, top), { recursive: true, encoding: 'utf8' }).map((name) => `${top}/${name}`),
+    )
+    .filter((file) => file.endsWith('.yaml'));
+  expect(files).toContain('examples/samples/run.yaml');
   const inManual = /```yaml\n(.*?)```/s.exec(readFileSync(join(root, 'docs/getting-started.md'), 'utf8'))[1];
   expect([
-    ...files.flatMap((file) => readRunFile(loadRunFile(join(root, file)), clusters, 'local')[0].specs[0].warnings),
+    ...files.flatMap((file) => warningsOfFile(join(root, file))),
     ...[...Object.values(starters), inManual].flatMap(warningsOf),
   ]).toEqual([]);
 });
