@@ -45,5 +45,5 @@ export async function discover(host: Host, path: string): Promise<{ folder: stri
     };
   });
   const distinct = [...new Map(runs.map((run) => [`${run.kind.name} ${run.folder}`, run])).values()];
-  return { folder, runs: distinct.sort((a, b) => b.changedAt - a.changedAt) };
+  return { folder: wholeFolderOf(folder), runs: distinct.sort((a, b) => b.changedAt - a.changedAt) };
 }

@@ -149,7 +149,7 @@ export class Writer {
       this.siblings.together(() => {
         if (!tracked.commit({ ...change, events: chunks.count > 0 ? [{ type: 'caught-up', chunks }] : [] }))
           throw new Error("The run's folder has tries that do not fit those in the database.");
-        review(tracked);
+        review([tracked]);
       });
       site.cluster.attend();
       this.onSubmitted();

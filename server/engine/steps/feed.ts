@@ -2,37 +2,52 @@
 import { type Link, linkOf } from '../../model/steps/link';
 import { isSettledInput, isSkipped } from '../../model/steps/readiness';
 import type { TrackedRun } from '../runs/tracked-run';
+import { ChunkSet } from './chunk-set';
+
+interface Counters {
+  get(key: number): number;
+  set(key: number, count: number): void;
+}
+
+/** Most links are one to one, and a bit for each group is then enough. */
+function countersFor(keys: number, largestGroup: number): Counters {
+  if (largestGroup > 1) {
+    const counts = new Uint32Array(keys);
+    return { get: (key) => counts[key] ?? 0, set: (key, count) => void (counts[key] = count) };
+  }
+  const bits = new ChunkSet(keys);
+  return { get: (key) => Number(bits.has(key)), set: (key, count) => bits.set(key, count > 0) };
+}
 
 export class Feed {
   readonly link: Link;
-  /** By key. Most links are one to one, where a byte is enough. */
-  private readonly pending: Uint8Array | Uint32Array;
+  private readonly pending: Counters;
 
   constructor(
     readonly earlier: TrackedRun,
     readonly later: TrackedRun,
   ) {
     this.link = linkOf(earlier.run.spec, later.run.spec);
-    const pending = new Uint32Array(this.link.keys);
+    const keys = Int32Array.from(earlier.cells, (_, i) => this.link.earlier.keyOf(i + 1));
     const sizes = new Uint32Array(this.link.keys);
-    for (const [i, cell] of earlier.cells.entries()) {
-      const key = this.link.earlier.keyOf(i + 1);
-      if (key < 0) continue;
-      sizes[key] = (sizes[key] ?? 0) + 1;
-      if (!isSettledInput(cell, earlier.live.has(i + 1))) pending[key] = (pending[key] ?? 0) + 1;
-    }
-    this.pending = sizes.every((size) => size < 256) ? Uint8Array.from(pending) : pending;
+    for (const key of keys) if (key >= 0) sizes[key] = (sizes[key] ?? 0) + 1;
+    this.pending = countersFor(
+      this.link.keys,
+      sizes.reduce((a, b) => Math.max(a, b)),
+    );
+    for (const [i, key] of keys.entries())
+      if (key >= 0 && !isSettledInput(earlier.cellOf(i + 1), earlier.live.has(i + 1))) this.count(key, 1);
   }
 
   /** Gives whether that opened or closed the group. */
   count(key: number, change: 1 | -1): boolean {
-    const before = this.pending[key] ?? 0;
-    this.pending[key] = before + change;
+    const before = this.pending.get(key);
+    this.pending.set(key, before + change);
     return before === 0 || before + change === 0;
   }
 
   isOpenFor(chunk: number): boolean {
-    return this.pending[this.link.later.keyOf(chunk)] === 0;
+    return this.pending.get(this.link.later.keyOf(chunk)) === 0;
   }
 
   /** In their order, with the skipped ones. */
@@ -56,7 +71,7 @@ export class Feed {
     };
     return (chunk) => {
       const key = link.later.keyOf(chunk);
-      if (this.pending[key] !== 0) return false;
+      if (this.pending.get(key) !== 0) return false;
       if (!known.has(key)) known.set(key, isEmpty(key));
       return known.get(key) === true;
     };

@@ -45,6 +45,8 @@ function changedInputs({ chunks, cellsBefore, attempts }: Applied, tracked: Trac
 export class Gate implements Links {
   readonly feeds: Feed[];
   readonly later: { gate: Gate; feed: Feed }[] = [];
+  /** All its tries are about to be compared with their inputs, which says more than that some input has changed. */
+  awaitsReview = false;
   private readonly ready: ChunkSet;
 
   constructor(
@@ -137,7 +139,7 @@ export class Gate implements Links {
         if (hasChanged) outdated.push(chunk);
       }
     }
-    this.settle(outdated, () => true);
+    if (!this.awaitsReview) this.settle(outdated, () => true);
     this.surroundings.noteInputs();
   }
 }

@@ -11,7 +11,7 @@ import { isSkipped, restAfter } from '../../model/steps/readiness';
 import type { InputGroup } from '../../sources/native/run-folder';
 import type { TrackedRun } from '../runs/tracked-run';
 import type { Feed } from './feed';
-import { gateOf } from './gate';
+import { type Gate, gateOf } from './gate';
 import { outdate } from './resting';
 
 /** The array is -1 for a chunk that has no try to go by. */
@@ -77,8 +77,7 @@ function basisOf(tracked: TrackedRun, chunk: number): { attempt: LaunchedAttempt
   return isBasis ? { attempt: last } : state === 'done' ? { attempt: undefined } : null;
 }
 
-/** Outdates each chunk whose values or inputs are no longer those of its try. Earlier steps must be reviewed first. */
-export function review(tracked: TrackedRun): void {
+function reviewValues(tracked: TrackedRun): void {
   const changed = (tracked.run.spec.changed ?? []).flatMap(({ chunks }) => [...numbersIn(chunks)]);
   const rests = changed.flatMap((chunk) => {
     const basis = basisOf(tracked, chunk);
@@ -87,9 +86,10 @@ export function review(tracked: TrackedRun): void {
     return rest && !isSkipped(tracked.cellOf(chunk)) ? [[chunk, rest] as const] : [];
   });
   outdate(tracked, new Map(rests), 'values');
+}
 
-  const gate = gateOf(tracked);
-  if (!gate) return;
+function reviewInputs(gate: Gate): void {
+  const { tracked } = gate;
   const inputs = new PresentInputs(tracked);
   gate.settle(
     Array.from(tracked.cells, (_, i) => i + 1),
@@ -99,4 +99,16 @@ export function review(tracked: TrackedRun): void {
       return basis.attempt ? basis.attempt.inputs !== inputs.digestOf(chunk) : !gate.isOpenFor(chunk);
     },
   );
+}
+
+/** Outdates each chunk whose values or inputs are no longer those of its try. The steps are in their order. */
+export function review(steps: readonly TrackedRun[]): void {
+  for (const gate of steps.flatMap((tracked) => gateOf(tracked) ?? [])) gate.awaitsReview = true;
+  for (const tracked of steps) {
+    const gate = gateOf(tracked);
+    reviewValues(tracked);
+    if (!gate) continue;
+    gate.awaitsReview = false;
+    reviewInputs(gate);
+  }
 }

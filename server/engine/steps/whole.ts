@@ -147,7 +147,7 @@ export class Whole {
         const spec = before.get(tracked);
         return !spec || !isDeepStrictEqual(linkedPartOf(spec), linkedPartOf(tracked.run.spec));
       };
-      if (this.members.some(differs)) this.members.forEach(review);
+      if (this.members.some(differs)) review(this.members);
       if (before.size > 0) this.seen = seen;
       this.noteCommit();
       afterwards.push(() => this.members.forEach(({ driver }) => driver.noteInputs?.()));

@@ -14,9 +14,9 @@ export const native: SourceKind<NativeOrigin> = {
   readsFiles: false,
 
   /** Nothing is taken that could be run. */
-  async adopt({ path }, { host }) {
+  async adopt({ path, isForeign }, { host }) {
     const [{ spec }] = await readRuns(host, path);
-    if (spec.step) throw badInput(`${path} is a run of steps, which only its owner can adopt.`);
+    if (spec.step && isForeign) throw badInput(`${path} is a run of steps, which only its owner can adopt.`);
     const { name, axes, outputs, retry } = spec;
     return { folder: path, origin: { isForeign: true }, spec: { ...adoptedSpec(name, axes, outputs), retry } };
   },
