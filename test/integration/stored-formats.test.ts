@@ -155,3 +155,28 @@ test("the folder of a batch script's run is adopted whole", async () => {
   expect(tasks(await app.rested(id))).toEqual(ofScript);
   expect((await app.cli('logs', id, 'task=20')).stdout).toBe('task 20 of 1994\n');
 });
+
+const ofSteps = [
+  'a 1 b done 1',
+  'a 2 d skipped 1',
+  'a 3 c done 1',
+  'b 1 b done 1',
+  'b 2 d skipped 1',
+  'b 3 c done 1',
+  'c 1  done 3',
+];
+
+test.each(['database of schema 6 opens', 'run folder of format 2 is adopted'])('a %s whole', async (what) => {
+  const app = withStored('schema-6');
+  if (what.includes('folder')) {
+    rmSync(`${app.home}/chunkwatch.db`);
+    await app.rested((await app.json('adopt', 'folder')).id);
+  }
+  const { state, steps, chunks } = await app.json('status', 'stored', '--chunks');
+  const facts = chunks.map(({ step, index, at, state, attempts }) =>
+    [step, index, at.s, state, attempts.length].join(' '),
+  );
+  expect([state, steps[1].merge.state, facts]).toEqual(['done', 'done', ofSteps]);
+  const { inputs } = await app.api('/runs/stored%2Fc/chunks/1');
+  expect(inputs[0].first.map(({ index }) => index)).toEqual([1, 3, 2]);
+});

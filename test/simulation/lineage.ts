@@ -5,7 +5,8 @@ import { coordinatesOf, totalChunks } from '../../server/model/run/axes';
 const listed = new WeakMap();
 
 function chunksOf({ axes }) {
-  const list = () => Array.from({ length: totalChunks(axes) }, (_, i) => ({ chunk: i + 1, at: coordinatesOf(axes, i + 1) }));
+  const list = () =>
+    Array.from({ length: totalChunks(axes) }, (_, i) => ({ chunk: i + 1, at: coordinatesOf(axes, i + 1) }));
   return listed.get(axes) ?? listed.set(axes, list()).get(axes);
 }
 

@@ -202,8 +202,10 @@ export class World {
   }
 
   async rested(id) {
-    const { whole, steps } = this.engine.runs.select(id);
-    await this.until(() => whole.withMerges(steps).every(({ run }) => this.tracked(run.id).state !== 'running'));
+    await this.until(() => {
+      const { whole, steps } = this.engine.runs.select(id);
+      return whole.withMerges(steps).every(({ state }) => state !== 'running');
+    });
     return this.run(id);
   }
 

@@ -41,7 +41,13 @@ export function runWrapper(world, task, finish) {
     const attempt = { chunk: turn.chunk, array };
     if (!folder.claim(attempt, id)) return next();
     const { resources, version } = staged.array;
-    const { how, ms } = world.fateOf({ chunk: turn.chunk, number: turn.number, resources, version });
+    const { how, ms } = world.fateOf({
+      chunk: turn.chunk,
+      number: turn.number,
+      resources,
+      version,
+      step: folder.published.spec.step?.name,
+    });
     const execution = ledger.begin({ ...attempt, folder, task, number: turn.number, stagedAt: staged.stagedAt });
     current = { attempt, execution, log: { text: '', aliveAt: () => execution.endedAt ?? time.now } };
     folder.logs.set(`${turn.chunk}.${array}`, current.log);
