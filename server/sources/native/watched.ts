@@ -43,12 +43,16 @@ export async function observeWatched(run: Run, context: SourceContext) {
     }
   }
   const holds = await folder.readHolds();
-  const setAside = { held: { stage: 'held' }, killed: { result: { kind: 'stopped', detail: null } } } as const;
-  for (const state of ['held', 'killed'] as const) {
+  const details = { killed: null, skipped: 'Its owner has skipped it.' };
+  for (const state of ['held', 'killed', 'skipped'] as const) {
     for (const chunk of numbersIn(holds?.[state] ?? [])) {
       const seen = chunks[chunk - 1];
-      if (!seen || (latestArray.get(chunk) ?? 0) > (holds?.arrays ?? 0) || seen.report?.marked) continue;
-      chunks[chunk - 1] = state === 'held' ? { info: null, ...setAside.held } : { ...seen, ...setAside.killed };
+      if (!seen || (latestArray.get(chunk) ?? 0) > (holds?.arrays ?? 0) || (seen.report?.marked && state !== 'skipped'))
+        continue;
+      chunks[chunk - 1] =
+        state === 'held'
+          ? { info: null, stage: 'held' }
+          : { ...seen, result: { kind: 'stopped', detail: details[state] } };
     }
   }
   return { chunks };
