@@ -1,7 +1,7 @@
 /** Fills the development home with real runs in every state, through the API. */
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { setTimeout as pause } from 'node:timers/promises';
 import type { Client } from '../server/cli/client';
 import { tell } from '../server/cli/output';
@@ -13,6 +13,16 @@ async function submit(client: Client, name: string, only?: string): Promise<RunV
   const runs = await client.call('GET /runs');
   const file = packageFile('dev', 'examples', `${name}.yaml`);
   return runs.find((run) => run.name === name) ?? client.call('POST /runs', { body: { file, only } });
+}
+
+/** `mergeTo` takes only a whole path, and the example must write nothing outside the development home. */
+async function submitSteps(client: Client, home: Home): Promise<void> {
+  if ((await client.call('GET /runs')).some((run) => run.name === 'steps')) return;
+  const folder = packageFile('dev', 'examples');
+  const text = readFileSync(join(folder, 'steps.yaml'), 'utf8').replace(/\/DEV_HOME\S+/, (path) =>
+    JSON.stringify(join(home.root, basename(path))),
+  );
+  await client.call('POST /runs', { body: { text, folder } });
 }
 
 async function adoptRegistry(client: Client, home: Home): Promise<void> {
@@ -51,6 +61,7 @@ export async function addExamples(client: Client, home: Home): Promise<void> {
   await client.call('POST /runs/{id}/collect', { params: { id: collected.id } });
   await submit(client, 'failed');
   await submit(client, 'held', '1-3');
+  await submitSteps(client, home);
   await submit(client, 'running');
   await killMidway(client, killed);
 

@@ -5,6 +5,7 @@ import { hasMoreActions, MoreActions } from './MoreActions';
 import { ReleaseButton } from './ReleaseButton';
 import { countingLabel, ResumeButton } from './ResumeButton';
 import { ResumeOptions } from './ResumeOptions';
+import { BringBackButton, SkipButton } from './SkipButtons';
 import { type Target, useAction, usefulReach } from './useAction';
 
 interface Props {
@@ -12,12 +13,14 @@ interface Props {
   target: Target;
   /** For a row of a list. */
   small?: boolean;
+  /** With the rarer actions. By default, unless it is small. */
+  hasMenu?: boolean;
   /** Shows the actions that would reach nothing too, so that no button moves under the pointer. */
   steady?: boolean;
   resumeLabel?: string;
 }
 
-export function Actions({ label, target, small, steady, resumeLabel }: Props) {
+export function Actions({ label, target, small, hasMenu = !small, steady, resumeLabel }: Props) {
   const hold = useAction('hold', target);
   const applies = (action: Verb) => usefulReach(action, target) > 0;
   const shows = (action: Verb) => steady || applies(action);
@@ -50,8 +53,10 @@ export function Actions({ label, target, small, steady, resumeLabel }: Props) {
           {resumeLabel ?? (small ? 'Resume' : countingLabel(target.counts))}
         </ResumeButton>
       )}
-      {shows('resume') && !small && !target.run.can.includes('run-again') && <ResumeOptions target={target} />}
-      {!small && hasMoreActions(target) && <MoreActions target={target} />}
+      <BringBackButton target={target} small={small} />
+      <SkipButton target={target} small={small} look={small ? 'quiet' : 'plain'} />
+      {shows('resume') && hasMenu && !target.run.can.includes('run-again') && <ResumeOptions target={target} />}
+      {hasMenu && hasMoreActions(target) && <MoreActions target={target} />}
     </div>
   );
 }

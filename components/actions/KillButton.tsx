@@ -1,14 +1,14 @@
-import { sumCounts } from '@/server/model/attempt/states';
+import { addCounts, sumCounts } from '@/server/model/attempt/states';
 import { plural } from '@/server/model/units';
 import { Button, type ButtonProps } from '../ui/Button';
 import { Confirm } from '../ui/Dialog';
 import { formatCount } from '../ui/format';
-import { type Target, useAction } from './useAction';
+import { mergeCounts, type Target, useAction } from './useAction';
 
 export function KillButton({ target, ...button }: { target: Target } & ButtonProps) {
   const { count, send, isPending } = useAction('kill', target);
   const chunks = plural(count, 'chunk');
-  const started = sumCounts(target.counts, ['running', 'suspended', 'finishing']);
+  const started = sumCounts(addCounts([target.counts, mergeCounts(target)]), ['running', 'suspended', 'finishing']);
   return (
     <Confirm
       trigger={

@@ -1,7 +1,7 @@
 import { Ellipsis } from 'lucide-react';
 import { DropdownMenu } from 'radix-ui';
 import { useState } from 'react';
-import { type Ability, causeNames, sumCounts } from '@/server/model/attempt/states';
+import { type Ability, causeNames, countStates, sumCounts } from '@/server/model/attempt/states';
 import { plural } from '@/server/model/units';
 import type { RunView } from '@/server/model/api/views';
 import { call } from '../data/api';
@@ -13,6 +13,7 @@ import { IconButton } from '../ui/Button';
 import { Dialog } from '../ui/Dialog';
 import { Form, TextField } from '../ui/Form';
 import { withToast } from '../ui/Toasts';
+import { ChangeDialog } from './ChangeDialog';
 import { RemoveDialog } from './RemoveDialog';
 import { reach, type Target, useAction } from './useAction';
 
@@ -23,7 +24,7 @@ function ThrottleDialog({ run, onClose }: { run: RunView; onClose: () => void })
     onClose();
   }
   return (
-    <Dialog title="Jobs at once" onClose={onClose}>
+    <Dialog title={run.step ? `Jobs at once in ${run.step.name}` : 'Jobs at once'} onClose={onClose}>
       <Form verb="Set" onCancel={onClose} onSubmit={save}>
         <TextField
           name="jobs"
@@ -31,7 +32,7 @@ function ThrottleDialog({ run, onClose }: { run: RunView; onClose: () => void })
           min={1}
           label="maxRunning"
           defaultValue={run.maxRunning ?? ''}
-          hint="Empty is no limit. Jobs that are running go on."
+          hint={`${run.steps ? 'Each step gets this limit. ' : ''}Empty is no limit. Jobs that are running go on.`}
         />
       </Form>
     </Dialog>
@@ -43,8 +44,8 @@ type Item = [label: string, applies: boolean, select: () => unknown];
 const forChunks: readonly Ability[] = ['correct', 'redo', 'mark-done'];
 
 /** A whole run can always be removed. */
-export const hasMoreActions = ({ run, only }: Target) =>
-  !only || forChunks.some((ability) => run.can.includes(ability));
+export const hasMoreActions = ({ run, counts, only }: Target) =>
+  !only || (counts.skipped < countStates(counts) && forChunks.some((ability) => run.can.includes(ability)));
 
 /** The rarer things that can be done to a run or its chunks. */
 export function MoreActions({ target }: { target: Target }) {
@@ -76,7 +77,7 @@ export function MoreActions({ target }: { target: Target }) {
     ['Restart all that is unfinished…', canRedo && live > 0, () => setOpen('unfinished')],
     ['Run again, also what is done…', canRedo && counts.done > 0, () => setOpen('redo')],
     ['Mark as done', can('mark-done') && only !== undefined && idle > 0, () => only && markDone(only())],
-    ['Remove the run…', !only, () => setOpen('remove')],
+    ['Remove the run…', !only && !run.step, () => setOpen('remove')],
   ];
   const again = plural(reach('resume', counts) + (open === 'redo' ? counts.done : live), 'chunk');
   return (
@@ -103,20 +104,22 @@ export function MoreActions({ target }: { target: Target }) {
       {open === 'remove' && <RemoveDialog run={run} onClose={close} />}
       {open === 'throttle' && <ThrottleDialog run={run} onClose={close} />}
       {(open === 'redo' || open === 'unfinished') && (
-        <Dialog title={`Run ${again} again?`} onClose={close}>
-          <Form
-            verb={`Run ${again} again`}
-            onCancel={close}
-            onSubmit={() => Promise.resolve(send({ [open]: true })).then(close)}
-          >
-            <p className="text-muted">
-              {open === 'redo'
-                ? 'The outputs and kept files of those that are done will be replaced.'
-                : 'Those that are running are killed first, and that work is lost.'}
-            </p>
-            {open === 'redo' && run.redoWarning && <Banner>{run.redoWarning}</Banner>}
-          </Form>
-        </Dialog>
+        <ChangeDialog
+          run={run}
+          action="resume"
+          request={{ only: only?.(), [open]: true }}
+          question={`Run ${again} again?`}
+          verb={`Run ${again} again`}
+          onConfirm={() => send({ [open]: true })}
+          onClose={close}
+        >
+          <p className="text-muted">
+            {open === 'redo'
+              ? 'The outputs and kept files of those that are done will be replaced.'
+              : 'Those that are running are killed first, and that work is lost.'}
+          </p>
+          {open === 'redo' && run.redoWarning && <Banner>{run.redoWarning}</Banner>}
+        </ChangeDialog>
       )}
     </>
   );

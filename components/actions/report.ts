@@ -1,5 +1,6 @@
 import type { ActionResult } from '@/server/model/api/views';
 import type { Verb } from '@/server/model/attempt/states';
+import { sum } from '@/server/model/lists';
 import { plural } from '@/server/model/units';
 import { formatCount } from '../ui/format';
 
@@ -11,11 +12,31 @@ export const actionWords: Record<Verb, { label: string; doing: string; skipped: 
   again: { label: 'Run again', doing: 'Resuming', skipped: 'did not need it' },
 };
 
+/** `This outdates 3 chunks, which will run again: 2 of climatology, 1 of plot.` */
+export function describeOutdated(outdated: NonNullable<ActionResult['outdated']>): string {
+  const total = sum(outdated.map(({ count }) => count));
+  const steps = outdated.map(({ run, count }) => `${formatCount(count)} of ${run.slice(run.lastIndexOf('/') + 1)}`);
+  return `This outdates ${plural(total, 'chunk')}, which will run again: ${steps.join(', ')}.`;
+}
+
+export const withOutdated = (text: string, { outdated }: ActionResult) =>
+  outdated ? `${text} ${describeOutdated(outdated)}` : text;
+
+export function reportCorrection(result: ActionResult): string {
+  const { added, reached } = result;
+  const resumed = reached > 0 ? `Resume reached ${plural(reached, 'chunk')}.` : 'No chunk needed a resume.';
+  return withOutdated(
+    `The run is corrected${added ? `, and has ${plural(added, 'new chunk')}` : ''}. ${resumed}`,
+    result,
+  );
+}
+
 /** For a toast. It throws where nothing was reached, which is no success. */
-export function reportAction(verb: Verb, { reached, skipped, note }: ActionResult, noun = 'chunk'): string {
+export function reportAction(verb: Verb, result: ActionResult, noun = 'chunk'): string {
+  const { reached, skipped, note } = result;
   const words = actionWords[verb];
   const rest = skipped > 0 && !note ? `, and skipped ${formatCount(skipped)} that ${words.skipped}` : '';
   const text = `${words.label} reached ${reached > 0 ? plural(reached, noun) : `no ${noun}`}${rest}.${note ? ` ${note}` : ''}`;
   if (reached === 0) throw new Error(text);
-  return text;
+  return withOutdated(text, result);
 }

@@ -1,12 +1,13 @@
 import { useMutation } from '@tanstack/react-query';
-import { type Counts, reachedByVerb, sumCounts, type Verb } from '@/server/model/attempt/states';
+import { addCounts, type Counts, reachedByVerb, sumCounts, type Verb } from '@/server/model/attempt/states';
 import { plural } from '@/server/model/units';
 import type { ResumeRequest, RunView } from '@/server/model/api/views';
 import { call } from '../data/api';
 import { keys, refresh } from '../data/client';
 import { isStalled, needsFolder } from '../runs/stall';
+import { mergesOf } from '../steps/members';
 import { withToast } from '../ui/Toasts';
-import { actionWords, reportAction } from './report';
+import { actionWords, reportAction, reportCorrection } from './report';
 import { toRunAgain } from './RunAgain';
 
 /** The chunks that an action is aimed at. */
@@ -15,6 +16,8 @@ export interface Target {
   counts: Counts;
   /** As in `1-4,7`; the whole run without it. A function, since a long list is only worth writing on a click. */
   only?: () => string;
+  /** Those that can be brought back. `only` leaves out every skipped chunk. */
+  skipped?: { count: number; only: () => string };
 }
 
 export const reach = (verb: Verb, counts: Counts) => sumCounts(counts, reachedByVerb[verb]);
@@ -22,8 +25,13 @@ export const reach = (verb: Verb, counts: Counts) => sumCounts(counts, reachedBy
 /** The action that it is, or is a part of. */
 const actionOf = (verb: Verb) => (verb === 'release' || verb === 'again' ? 'resume' : verb);
 
-/** As `reach`, less the chunks for which a stalled run makes the action idle. */
-export function usefulReach(action: Verb, { run, counts }: Target): number {
+/** What is done to all of a step is done to its merge too, which its counts leave out. */
+export const mergeCounts = ({ run, only }: Target) => addCounts(only ? [] : mergesOf(run).map(({ counts }) => counts));
+
+/** As `reach`, less the chunks for which a stalled run makes the action idle. Merges count where no chunk does. */
+export function usefulReach(action: Verb, target: Target): number {
+  const { run } = target;
+  const counts = reach(action, target.counts) > 0 ? target.counts : mergeCounts(target);
   if (actionOf(action) === 'resume') return needsFolder(run) ? 0 : reach(action, counts);
   // What waits is as good as held already, and another tool's unsubmitted chunk has no job to kill.
   const skipsWaiting = isStalled(run) && (action === 'hold' || !needsFolder(run));
@@ -59,7 +67,7 @@ export function useAction(verb: Verb, target: Target) {
           void refresh(keys.details(run.id));
           // The chunks that waited go on too, so it would be wrong to call them skipped.
           if (request.update && needsFolder(run)) return 'The folder is back, and the run goes on.';
-          if (request.update && result.reached === 0) return 'The run is corrected. No chunk needed a resume.';
+          if (request.update && (result.reached === 0 || result.added)) return reportCorrection(result);
           if (result.again) askToRunAgain(target, request);
           return reportAction(action, result);
         },

@@ -50,12 +50,18 @@ function BarList({ title, aside, rows }: { title: string; aside?: string; rows: 
   );
 }
 
-export function Breakdowns({ profile: { totals, nodes, stragglers }, axes }: { profile: ProfileView; axes: Axis[] }) {
+interface Props {
+  profile: ProfileView;
+  axes: Axis[];
+  isStep: boolean;
+}
+
+export function Breakdowns({ profile: { totals, nodes, stragglers }, axes, isStep }: Props) {
   const { total, ...parts } = totals;
   return (
     <>
       <BarList
-        title="The whole run"
+        title={isStep ? 'The whole step' : 'The whole run'}
         aside={total === null ? undefined : `${formatDuration(total)} in all`}
         rows={Object.entries(parts).map(([name, seconds]) => ({ name: name.replace('Back', ' back'), seconds }))}
       />

@@ -14,26 +14,20 @@ import {
 import type { Axis } from '@/server/model/run/axes';
 import type { CourseView } from '@/server/model/api/chart-views';
 import { chunkName } from '@/server/model/run/coordinates';
-import { formatDuration } from '@/server/model/units';
 import type { RunView } from '@/server/model/api/views';
 import { openChunk } from '../run/address';
 import { colourVariable } from '../states/looks';
 import { Section } from '../ui/Section';
-import { across, chunkTicks, still, Tip, timeUnit, upright } from './axes';
+import { across, chunkTicks, inTickOrder, still, Tip, timeUnit, upright } from './axes';
+import { describeLane, type Lane, lanesOf } from './lanes';
 
 export function Timeline({ timeline, now, axes }: { timeline: CourseView['timeline']; now: number; axes: Axis[] }) {
-  const lanes = timeline.map((lane) => ({ ...lane, start: lane.started ?? now, end: lane.ended ?? now }));
-  type Lane = (typeof lanes)[number];
+  const lanes = inTickOrder(axes, lanesOf(timeline, now), ({ chunk }) => chunk);
   const unit = timeUnit(Math.max(...lanes.map(({ end }) => end)));
   const span = (from: number, to: number) => [from / unit.seconds, Math.max(from, to) / unit.seconds];
   const open = ({ payload }: { payload?: unknown }) => openChunk((payload as Lane).chunk);
   const detail = (lane: Lane | undefined) =>
-    lane && (
-      <Tip title={chunkName(axes, lane.chunk)}>
-        {lane.state}: {formatDuration(Math.max(0, lane.start - lane.submitted))} in the queue,{' '}
-        {formatDuration(Math.max(0, lane.end - lane.start))} running
-      </Tip>
-    );
+    lane && <Tip title={chunkName(axes, lane.chunk)}>{describeLane(lane)}</Tip>;
   return (
     <Section
       title="Timeline"
@@ -102,7 +96,7 @@ export function Progress({ progress, now, run }: { progress: CourseView['progres
       <LineChart responsive aria-label="Progress" style={{ width: '100%', height: 220 }}>
         <CartesianGrid vertical={false} stroke="var(--color-line)" />
         <XAxis type="number" dataKey="at" unit={` ${unit.name}`} {...across('since the first submission')} />
-        <YAxis unit=" done" allowDecimals={false} domain={[0, run.total]} {...upright} width={72} />
+        <YAxis unit=" done" allowDecimals={false} domain={[0, run.total - counts.skipped]} {...upright} width={72} />
         <Line
           {...still}
           data={[...progress, ...(run.state === 'running' ? [present] : [])].map(point)}

@@ -5,7 +5,7 @@ import { chunkName } from '@/server/model/run/coordinates';
 import { formatSize } from '@/server/model/units';
 import { openChunk } from '../run/address';
 import { Section } from '../ui/Section';
-import { across, chunkTicks, still, Tip, upright } from './axes';
+import { across, chunkTicks, inTickOrder, still, Tip, upright } from './axes';
 
 type Use = CourseView['memory'][number];
 
@@ -31,7 +31,7 @@ export function MemoryChart({ memory, axes }: { memory: Use[]; axes: Axis[] }) {
     >
       <ComposedChart
         responsive
-        data={memory}
+        data={inTickOrder(axes, memory, ({ chunk }) => chunk)}
         aria-label="Memory"
         barCategoryGap={memory.length > 60 ? 0 : '12%'}
         maxBarSize={48}

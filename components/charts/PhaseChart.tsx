@@ -7,7 +7,7 @@ import { openChunk } from '../run/address';
 import { chunkName } from '@/server/model/run/coordinates';
 import { Section } from '../ui/Section';
 import { Figure } from '../ui/text';
-import { across, chunkTicks, Tip, timeUnit, upright } from './axes';
+import { across, chunkTicks, inTickOrder, Tip, timeUnit, upright } from './axes';
 import { PhaseName, phaseColour, queuePhase } from './phases';
 
 type TimingBar = TimingView['bars'][number];
@@ -77,7 +77,7 @@ export function PhaseChart({ title, bars, phases, addsUp, axes }: Props) {
       </div>
       <BarChart
         responsive
-        data={bars}
+        data={inTickOrder(axes, bars, ({ from }) => from)}
         aria-label={title}
         barCategoryGap={bars.length > 100 ? 0 : '12%'}
         maxBarSize={48}

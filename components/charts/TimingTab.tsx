@@ -4,12 +4,13 @@ import type { RunView, TimingView } from '@/server/model/api/views';
 import { useCourse, useProfile, useTiming } from '../data/details';
 import { Placeholder, Unloaded } from '../ui/Placeholder';
 import { Code } from '../ui/text';
-import { useNow } from '../ui/useNow';
 import { Breakdowns } from './Breakdowns';
 import { Progress, Timeline } from './CourseCharts';
+import { useCourseClock } from './lanes';
 import { MemoryChart } from './MemoryChart';
 import { PhaseChart } from './PhaseChart';
 import { PhaseTable } from './PhaseTable';
+import { StepsTimeline } from './StepsTimeline';
 
 // The run changes many times a second, and these have hundreds of marks each.
 const SteadyTimeline = memo(Timeline);
@@ -39,18 +40,22 @@ const PhaseCharts = memo(function PhaseCharts({
   );
 });
 
-export function TimingTab({ run, axes }: { run: RunView; axes: Axis[] }) {
+interface Props {
+  whole: RunView;
+  run: RunView;
+  axes: Axis[];
+}
+
+function Timings({ whole, run, axes }: Props) {
   const timing = useTiming(run.id);
   const profile = useProfile(run.id, run.counts.running > 0);
   const course = useCourse(run.id);
-  const clock = useNow(run.state === 'running' ? 3000 : 3_600_000);
+  const now = useCourseClock(run, course);
   if (!timing.data || !profile.data || !course.data)
     return <Unloaded what="the timings" query={[timing, profile].find(({ data }) => !data) ?? course} />;
   const { bars } = timing.data;
   const { unstacked } = profile.data;
   const { timeline, progress, memory } = course.data;
-  // Live attempts grow between two answers.
-  const now = course.data.now + Math.max(0, clock - course.dataUpdatedAt) / 1000;
   return (
     <>
       {bars.length === 0 ? (
@@ -68,14 +73,24 @@ export function TimingTab({ run, axes }: { run: RunView; axes: Axis[] }) {
           <PhaseTable summaries={profile.data.phases} />
         </>
       )}
-      {timeline.length > 0 && <SteadyTimeline timeline={timeline} now={now} axes={axes} />}
+      {!whole.steps && timeline.length > 0 && <SteadyTimeline timeline={timeline} now={now} axes={axes} />}
       {bars.length > 0 && (
         <div className="grid gap-3 @3xl:grid-cols-2">
           <Progress progress={progress} now={now} run={run} />
           {memory.length > 0 && <SteadyMemory memory={memory} axes={axes} />}
-          <Breakdowns profile={profile.data} axes={axes} />
+          <Breakdowns profile={profile.data} axes={axes} isStep={run !== whole} />
         </div>
       )}
+    </>
+  );
+}
+
+export function TimingTab(props: Props) {
+  const { whole, run } = props;
+  return (
+    <>
+      {whole.steps && <StepsTimeline whole={whole} />}
+      <Timings key={run.id} {...props} />
     </>
   );
 }

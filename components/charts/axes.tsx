@@ -1,6 +1,6 @@
 /** What the charts have in common. */
 import type { ReactNode } from 'react';
-import type { Axis } from '@/server/model/run/axes';
+import { type Axis, numberingOf } from '@/server/model/run/axes';
 import { positionAlong, tickLabel, varyingAxes } from '@/server/model/run/coordinates';
 import { namingMembers } from '@/server/model/run/naming';
 
@@ -28,6 +28,13 @@ export function chunkTicks(axes: readonly Axis[]): { name: string; format: (chun
     .map((member) => member.name)
     .join(', ');
   return { name, format: (chunk) => tickLabel(along.axis, positionAlong(along, chunk), maxTickLength) };
+}
+
+/** Where the ticks are values, those that a run gained later go between the others. */
+export function inTickOrder<Mark>(axes: readonly Axis[], marks: readonly Mark[], chunkOf: (mark: Mark) => number) {
+  if (varyingAxes(axes).length > 1) return marks;
+  const numbering = numberingOf(axes);
+  return marks.toSorted((a, b) => numbering.placeOf(chunkOf(a)) - numbering.placeOf(chunkOf(b)));
 }
 
 export const still = { isAnimationActive: false } as const;

@@ -1,24 +1,26 @@
 import { useState } from 'react';
-import type { RunView } from '@/server/model/api/views';
 import { useChunk } from '../data/details';
+import type { RunScope } from '../run/scope';
 import { Placeholder, Unloaded } from '../ui/Placeholder';
 import { Tabs } from '../ui/Tabs';
 import { Attempts } from './Attempts';
 import { ChunkStatus } from './ChunkStatus';
 import { Files } from './Files';
+import { Links } from './Links';
 import { Log } from './Log';
 import { Script } from './Script';
 
 export type ChunkTab = 'log' | 'script' | 'files';
 
 interface Props {
-  run: RunView;
+  scope: RunScope;
   index: number;
   tab: ChunkTab;
   onTab: (tab: ChunkTab) => void;
 }
 
-export function ChunkBody({ run, index, tab, onTab }: Props) {
+export function ChunkBody({ scope, index, tab, onTab }: Props) {
+  const { whole, run } = scope;
   const query = useChunk(run.id, index);
   // Null follows the latest attempt, also when a new one begins.
   const [earlier, setEarlier] = useState<number | null>(null);
@@ -34,7 +36,9 @@ export function ChunkBody({ run, index, tab, onTab }: Props) {
   );
   return (
     <>
-      <ChunkStatus run={run} chunk={chunk} />
+      <ChunkStatus scope={scope} chunk={chunk} />
+      <Links whole={whole} title="Inputs" links={chunk.inputs} />
+      <Links whole={whole} title="Used by" links={chunk.usedBy} />
       {attempt && (
         <Attempts
           attempts={chunk.attempts}

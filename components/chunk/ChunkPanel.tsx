@@ -13,9 +13,11 @@ const maxTitleValue = 56;
 
 const close = () => openChunk(null);
 
-export function ChunkPanel({ scope: { run, grid, filter }, chunk }: { scope: RunScope; chunk: number }) {
+export function ChunkPanel({ scope, chunk }: { scope: RunScope; chunk: number }) {
+  const { run, grid, filter } = scope;
   const [tab, setTab] = useState<ChunkTab>('log');
-  const name = chunkName(grid.axes, chunk, maxTitleValue);
+  const isLone = run.step !== undefined && grid.axes.length === 0;
+  const name = [run.step?.name, !isLone && chunkName(grid.axes, chunk, maxTitleValue)].filter(Boolean).join(' · ');
   const previous = neighbour(filter, grid.cells, chunk, -1);
   const next = neighbour(filter, grid.cells, chunk, 1);
   return (
@@ -31,7 +33,7 @@ export function ChunkPanel({ scope: { run, grid, filter }, chunk }: { scope: Run
       }
     >
       <LongValues axes={grid.axes} chunk={chunk} longerThan={maxTitleValue} />
-      <ChunkBody key={chunk} run={run} index={chunk} tab={tab} onTab={setTab} />
+      <ChunkBody key={`${run.id} ${chunk}`} scope={scope} index={chunk} tab={tab} onTab={setTab} />
     </SidePanel>
   );
 }

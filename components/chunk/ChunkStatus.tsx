@@ -1,16 +1,16 @@
-import { noCounts } from '@/server/model/attempt/states';
-import type { ChunkDetail, RunView } from '@/server/model/api/views';
+import type { ChunkDetail } from '@/server/model/api/views';
 import { Actions } from '../actions/Actions';
 import { raisingLabel } from '../actions/ResumeButton';
 import { actionWords } from '../actions/report';
+import { type RunScope, targetOf } from '../run/scope';
 import { StateIcon } from '../states/StateIcon';
 import { describeState } from '../states/StateLabel';
 import { Spinner } from '../ui/Button';
 import { capitalise } from '../ui/format';
 
-export function ChunkStatus({ run, chunk }: { run: RunView; chunk: ChunkDetail }) {
+export function ChunkStatus({ scope, chunk }: { scope: RunScope; chunk: ChunkDetail }) {
   const { index, state, cause, why, pending } = chunk;
-  const target = { run, counts: { ...noCounts(), [state]: 1 }, only: () => String(index) };
+  const target = targetOf(scope, [index]);
   return (
     <>
       <div className="flex flex-col gap-0.5">

@@ -25,6 +25,11 @@ const fields = {
     hint: 'Shell code that runs after login, if the scheduler needs any.',
   },
   workdir: { label: 'Work folder', placeholder: '~/chunkwatch', hint: 'The nodes must see it.' },
+  node: {
+    label: 'Path of Node',
+    placeholder: 'node',
+    hint: 'Only mergeTo needs Node.js there. Empty looks for it on the PATH.',
+  },
 };
 
 const labels = new Map(Object.entries(fields).map(([key, { label }]) => [key, label]));
@@ -100,6 +105,7 @@ export function ClusterForm({ name, onClose }: { name?: string; onClose: () => v
             {field('workdir')}
           </div>
           {field('setup')}
+          {field('node')}
           <p className="caption">This is saved in config.yaml, which takes further settings.</p>
         </Form>
       ) : (

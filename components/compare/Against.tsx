@@ -1,6 +1,7 @@
-import { useQueries } from '@tanstack/react-query';
+import { skipToken, useQueries } from '@tanstack/react-query';
 import { useRouter, useSearchParams } from 'next/navigation';
 import { CartesianGrid, type DotItemDotProps, Line, LineChart, Tooltip, XAxis, YAxis } from 'recharts';
+import type { RunView } from '@/server/model/api/views';
 import { groupBy } from '@/server/model/lists';
 import { across, still, Tip, upright } from '../charts/axes';
 import { PhaseName, phaseColour } from '../charts/phases';
@@ -13,6 +14,9 @@ import { Section } from '../ui/Section';
 import type { Compared } from './SideBySide';
 
 const maxSeries = 8;
+
+const hasAxis = ({ shape, columns }: RunView, axis: string) =>
+  columns.includes(axis) || shape.some(({ name }) => name === axis);
 
 /** A figure against an axis, with a line for each run and each value of another axis. */
 export function Against({ compared }: { compared: Compared[] }) {
@@ -38,8 +42,14 @@ export function Against({ compared }: { compared: Compared[] }) {
   const answers = useQueries({
     queries: compared.map(({ run }) => ({
       queryKey: ['against', run.id, run.state, figure, axis, series],
-      queryFn: () =>
-        call('GET /runs/{id}/against', { params: { id: run.id }, query: { figure, axis, series: series || null } }),
+      // The steps of one run seldom have the same axes.
+      queryFn: hasAxis(run, axis)
+        ? () =>
+            call('GET /runs/{id}/against', {
+              params: { id: run.id },
+              query: { figure, axis, series: hasAxis(run, series) ? series : null },
+            })
+        : skipToken,
     })),
   });
   if (axes.length === 0) return null;
@@ -48,7 +58,7 @@ export function Against({ compared }: { compared: Compared[] }) {
     (answers[i]?.data ?? []).map((point) => ({
       ...point,
       run: run.id,
-      line: [compared.length > 1 && `${run.name} · ${run.id}`, series && `${series} ${point.series}`]
+      line: [compared.length > 1 && `${run.name} · ${run.id}`, hasAxis(run, series) && `${series} ${point.series}`]
         .filter(Boolean)
         .join(', '),
     })),

@@ -3,6 +3,7 @@
 import { useQueries } from '@tanstack/react-query';
 import dynamic from 'next/dynamic';
 import { useSearchParams } from 'next/navigation';
+import type { RunView } from '@/server/model/api/views';
 import { call } from '../data/api';
 import { useRuns } from '../data/runs';
 import { setParameters } from '../ui/address';
@@ -16,8 +17,12 @@ const Against = dynamic(() => import('./Against').then((module) => module.Agains
 
 export function ComparePage() {
   const query = useRuns();
-  const runs = (query.data ?? []).filter(({ counts }) => counts.done > 0);
-  const ids = useSearchParams().get('runs')?.split(',') ?? runs.slice(0, 1).map(({ id }) => id);
+  const runs = (query.data ?? [])
+    .flatMap((run): RunView[] => [run, ...(run.steps ?? [])])
+    .filter(({ counts }) => counts.done > 0);
+  const [newest] = runs;
+  const ids =
+    useSearchParams().get('runs')?.split(',') ?? (newest ? (newest.steps ?? [newest]) : []).map(({ id }) => id);
   const chosen = runs.filter(({ id }) => ids.includes(id));
   const profiles = useQueries({
     queries: chosen.map(({ id, state }) => ({
@@ -59,7 +64,8 @@ export function ComparePage() {
       {pending && <Unloaded what="the profiles" query={pending} />}
       {!pending && loaded.length > 0 && (
         <>
-          <Against compared={loaded} />
+          {/* Axes belong to steps, so a whole has only its column below. */}
+          <Against compared={loaded.filter(({ run }) => !run.steps)} />
           <SideBySide compared={loaded} />
         </>
       )}

@@ -1,6 +1,7 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
 import { plural } from '@/server/model/units';
+import { Outdated } from '../actions/Outdated';
 import { reach, type Target, useAction } from '../actions/useAction';
 import { call } from '../data/api';
 import { needsFolder } from '../runs/stall';
@@ -20,22 +21,24 @@ interface Props {
 function Correction({ target, onClose, typed, folder }: Props & { typed: string; folder: string }) {
   const [text, setText] = useState(typed);
   const settled = useSettled(text);
-  const request = { params: { id: target.run.id }, body: { text: settled } };
+  const { run, only } = target;
   const preview = useQuery({
     queryKey: ['changes', settled],
-    queryFn: async () => ({
-      changes: await call('POST /runs/{id}/changes', request),
-      warnings: await call('POST /runs/{id}/warnings', request),
-    }),
+    queryFn: () =>
+      call('POST /runs/{id}/resume', {
+        params: { id: run.id },
+        body: { update: { text: settled }, only: only?.(), dryRun: true },
+      }),
     placeholderData: keepPreviousData,
     // An upload may have been corrected in another window.
     refetchOnWindowFocus: 'always',
   });
-  const { changes, warnings } = preview.data ?? {};
+  const { changes, warnings, added, outdated } = preview.data ?? {};
   const { send } = useAction('resume', target);
-  const writesAnew = needsFolder(target.run);
-  const count = reach('resume', target.counts) + (writesAnew ? target.run.counts.waiting : 0);
+  const writesAnew = needsFolder(run);
+  const count = reach('resume', target.counts) + (writesAnew ? run.counts.waiting : 0);
   const verb = writesAnew ? 'Write anew' : 'Correct';
+  const deeds = [verb, added && `add ${plural(added, 'chunk')}`, count > 0 && `resume ${plural(count, 'chunk')}`];
   const isWorthApplying = changes !== undefined && (writesAnew || changes.length > 0);
   const unchanged = writesAnew ? 'The run file is the same as before.' : 'Nothing has changed yet.';
   const apply = () => {
@@ -47,14 +50,19 @@ function Correction({ target, onClose, typed, folder }: Props & { typed: string;
       <p className="text-muted wrap-anywhere">
         {writesAnew && "The run's scripts and uploads are put back on the cluster. "}
         Every chunk that has not started gets this version, with its uploads as they now are in {folder}. Done chunks
-        stay.
+        stay, and further values on an axis add chunks.
       </p>
       <Editor text={text} error={preview.error} warnings={warnings} onChange={setText} />
       {changes && <Listing text={changes.join('\n') || unchanged} />}
+      <Outdated outdated={outdated} />
       <Footer>
         <Button onClick={onClose}>Cancel</Button>
-        <Button look="primary" disabled={!isWorthApplying || settled !== text} onClick={apply}>
-          {count > 0 ? `${verb} and resume ${plural(count, 'chunk')}` : verb}
+        <Button
+          look="primary"
+          disabled={!isWorthApplying || settled !== text || preview.isPlaceholderData}
+          onClick={apply}
+        >
+          {new Intl.ListFormat('en-GB').format(deeds.flatMap((deed) => deed || []))}
         </Button>
       </Footer>
     </>

@@ -1,10 +1,14 @@
+import { useState } from 'react';
 import type { PlanView } from '@/server/model/api/views';
+import { plural } from '@/server/model/units';
 import { ClusterTrouble } from '../clusters/ClusterTrouble';
+import { describeAxes } from '../runs/describe';
 import { Button } from '../ui/Button';
 import { Facts } from '../ui/Facts';
 import { formatCount } from '../ui/format';
 import { Section } from '../ui/Section';
 import { Listing } from '../ui/text';
+import { PlannedSteps } from './PlannedSteps';
 
 interface Props {
   plan: PlanView;
@@ -13,10 +17,13 @@ interface Props {
 }
 
 export function Plan({ plan, onEdit }: Props) {
-  const { total, shape, chosen, jobs, cluster, variables, script, problem, runFile } = plan;
-  const axes = shape.map(({ name, length }) => `${formatCount(length)} ${name}`).join(' × ');
+  const { total, shape, chosen, jobs, cluster, runFile, steps, mergeTo } = plan;
+  const [stepName, setStepName] = useState<string | null>(null);
+  const step = steps?.find((one) => one.step === stepName) ?? steps?.[0];
+  const { variables, script, problem } = step ?? plan;
+  const ofStep = step ? ` of ${step.step}` : '';
   return (
-    <Section title="What will be sent" aside={axes}>
+    <Section title="What will be sent" aside={steps ? plural(steps.length, 'step') : describeAxes(shape)}>
       <Facts
         className="grid-cols-3"
         facts={{
@@ -25,6 +32,10 @@ export function Plan({ plan, onEdit }: Props) {
           Cluster: cluster,
         }}
       />
+      {steps && step && <PlannedSteps steps={steps} current={step} onChoose={setStepName} />}
+      {!steps && mergeTo.length > 0 && (
+        <p className="caption wrap-anywhere">A job then merges to {mergeTo.join(', ')}.</p>
+      )}
       {runFile && (
         <>
           <div className="flex items-end justify-between gap-2">
@@ -36,13 +47,13 @@ export function Plan({ plan, onEdit }: Props) {
           <Listing text={runFile.text} />
         </>
       )}
-      <h3 className="caption">The first chunk gets</h3>
+      <h3 className="caption">The first chunk{ofStep} gets</h3>
       <Listing
         text={Object.entries(variables)
           .map(([name, value]) => `${name}=${value}`)
           .join('\n')}
       />
-      <h3 className="caption">The first job script</h3>
+      <h3 className="caption">The first job script{ofStep}</h3>
       {script === null ? <ClusterTrouble name={cluster}>{problem}</ClusterTrouble> : <Listing text={script} />}
     </Section>
   );

@@ -37,6 +37,27 @@ resources: {memory: 500M, time: 30m}
 outputs:
   lines: {file: lines.csv}
 `,
+  'Steps that wait for each other': `name: rainfall
+axes:
+  station: [Bergen, Lisbon, Osaka]
+  year: {from: 2021, to: 2024}
+resources: {memory: 500M, time: 10m}
+steps:
+  measure:              # one chunk for each station and year
+    command: printf 'rain\\n%s\\n' "$RANDOM" >"$CHUNK_OUT/rain.csv"
+    outputs: {rain: {file: rain.csv}}
+  average:
+    after: measure
+    each: [station]     # waits for the years of its station
+    command: |
+      inputs measure rain | while read -r file; do tail -n 1 "$file"; done |
+        awk '{sum += $1} END {print "mean"; print sum / NR}' >"$CHUNK_OUT/mean.csv"
+    outputs: {mean: {file: mean.csv}}
+  report:
+    after: average
+    each: []            # one chunk
+    command: inputs average mean | while read -r file; do tail -n 1 "$file"; done
+`,
   'A range of years': `name: years
 axes:
   year: {from: 1994, to: 2013}

@@ -1,16 +1,19 @@
 import { type ReactNode, useMemo, useState } from 'react';
-import { formatRanges, parseChunkList, toRanges } from '@/server/model/ranges';
+import { formatRanges, numbersIn, rangesIn, toRanges } from '@/server/model/ranges';
 import { type Cause, causes, noCounts } from '@/server/model/attempt/states';
-import type { FailureGroup } from '@/server/model/api/views';
+import type { FailureGroup, RunView } from '@/server/model/api/views';
 import { raisingLabel, ResumeButton } from '../actions/ResumeButton';
 import { useFailures } from '../data/details';
+import { useSnapshot } from '../data/useSnapshot';
 import { CorrectDialog } from '../editor/CorrectDialog';
 import { describeFailure } from '../states/failures';
 import { StateIcon } from '../states/StateIcon';
+import { membersOf, stepName } from '../steps/members';
+import { StepTag } from '../steps/StepTag';
 import { Button } from '../ui/Button';
 import { formatCount } from '../ui/format';
 import { Unloaded } from '../ui/Placeholder';
-import { changeAddress } from './address';
+import { showStep } from './address';
 import { commonPlace } from '@/server/model/run/coordinates';
 import { namesOfChunks } from '@/server/model/run/names';
 import { chunksPassing } from './filter';
@@ -20,8 +23,10 @@ import type { RunScope } from './scope';
 const steadily = (a: FailureGroup, b: FailureGroup) =>
   causes.indexOf(a.cause) - causes.indexOf(b.cause) || Number.parseInt(a.chunks, 10) - Number.parseInt(b.chunks, 10);
 
+type StepScope = Pick<RunScope, 'run' | 'grid'>;
+
 interface RowProps {
-  scope: RunScope;
+  scope: StepScope;
   state: 'failed' | 'killed';
   cause: Cause | null;
   chunks: number[];
@@ -46,6 +51,7 @@ function Row({ scope: { run, grid }, state, cause, chunks, what, shared, fix, ch
     <li className="flex flex-wrap items-center justify-end gap-2 py-1.5">
       <div className="flex min-w-0 flex-1 basis-full flex-wrap items-center gap-x-2 @xl:basis-0">
         <StateIcon state={state} />
+        {run.step && <StepTag step={run.step.name} />}
         <b className="shrink-0 font-semibold">
           {formatCount(chunks.length)} {what}
         </b>
@@ -56,7 +62,7 @@ function Row({ scope: { run, grid }, state, cause, chunks, what, shared, fix, ch
         )}
         {children}
       </div>
-      <Button onClick={() => changeAddress({ state, cause, chunk: chunks[0] ?? null })}>Show</Button>
+      <Button onClick={() => showStep(stepName(run), { state, cause, chunk: chunks[0] ?? null })}>Show</Button>
       {isBug && <Button onClick={() => setCorrecting(true)}>Correct…</Button>}
       {isCorrecting && <CorrectDialog target={target} onClose={() => setCorrecting(false)} />}
       <ResumeButton target={target}>{fix}</ResumeButton>
@@ -64,9 +70,9 @@ function Row({ scope: { run, grid }, state, cause, chunks, what, shared, fix, ch
   );
 }
 
-function FailedRow({ scope, group }: { scope: RunScope; group: FailureGroup }) {
+function FailedRow({ scope, group }: { scope: StepScope; group: FailureGroup }) {
   const { cause } = group;
-  const chunks = useMemo(() => parseChunkList(group.chunks, scope.run.total), [group.chunks, scope.run.total]);
+  const chunks = useMemo(() => [...numbersIn(rangesIn(group.chunks))], [group.chunks]);
   const { what, clue } = describeFailure(group);
   return (
     <Row
@@ -87,7 +93,7 @@ function FailedRow({ scope, group }: { scope: RunScope; group: FailureGroup }) {
   );
 }
 
-function KilledRow({ scope }: { scope: RunScope }) {
+function KilledRow({ scope }: { scope: StepScope }) {
   const { cells } = scope.grid;
   const chunks = useMemo(() => chunksPassing({ state: 'killed', cause: null }, cells), [cells]);
   if (chunks.length === 0) return null;
@@ -105,19 +111,41 @@ function KilledRow({ scope }: { scope: RunScope }) {
   );
 }
 
-export function Failures({ scope }: { scope: RunScope }) {
-  const { id, counts } = scope.run;
+function RowsOfStep({ run, shown }: { run: RunView; shown: RunScope }) {
+  const { id, counts } = run;
   const failures = useFailures(id);
+  const isShown = id === shown.run.id;
+  const snapshot = useSnapshot(run, run !== shown.whole);
+  const grid = isShown ? shown.grid : snapshot;
+  if (!grid) return null;
+  if (counts.failed > 0 && failures.isLoadingError) {
+    return (
+      <li>
+        <Unloaded what="the failures" query={failures} />
+      </li>
+    );
+  }
   const groups = counts.failed > 0 ? (failures.data ?? []).toSorted(steadily) : [];
-  if (counts.failed > 0 && failures.isLoadingError) return <Unloaded what="the failures" query={failures} />;
-  if (groups.length === 0 && counts.killed === 0) return null;
   return (
-    <section aria-label="Failures" className="card max-h-80 overflow-y-auto px-4 py-0.5">
+    <>
+      {groups.map((group) => (
+        <FailedRow key={Number.parseInt(group.chunks, 10)} scope={{ run, grid }} group={group} />
+      ))}
+      {counts.killed > 0 && <KilledRow scope={{ run, grid }} />}
+    </>
+  );
+}
+
+/** Of every step and merge, whichever the tabs show. */
+export function Failures({ scope }: { scope: RunScope }) {
+  const troubled = membersOf(scope.whole).filter(({ counts }) => counts.failed + counts.killed > 0);
+  if (troubled.length === 0) return null;
+  return (
+    <section aria-label="Failures" className="card max-h-80 overflow-y-auto px-4 py-0.5 not-has-[li]:hidden">
       <ul className="divide-y">
-        {groups.map((group) => (
-          <FailedRow key={Number.parseInt(group.chunks, 10)} scope={scope} group={group} />
+        {troubled.map((run) => (
+          <RowsOfStep key={run.id} run={run} shown={scope} />
         ))}
-        {counts.killed > 0 && <KilledRow scope={scope} />}
       </ul>
     </section>
   );

@@ -1,10 +1,14 @@
-import { useState } from 'react';
 import type { RunView } from '@/server/model/api/views';
 import { ChunkPanel } from '../chunk/ChunkPanel';
-import type { useLiveGrid } from '../data/useLiveGrid';
+import { useLiveDetails } from '../data/useLiveDetails';
+import { useLiveGrid } from '../data/useLiveGrid';
 import { progressTitle } from '../runs/describe';
 import { RunWarnings } from '../runs/RunWarnings';
+import { isLinked } from '../steps/members';
+import { RunSteps } from '../steps/RunSteps';
+import { StepHeader } from '../steps/StepHeader';
 import { Unloaded } from '../ui/Placeholder';
+import { useWidth } from '../ui/useWidth';
 import { Advice } from './Advice';
 import { useAddress } from './address';
 import { Failures } from './Failures';
@@ -13,40 +17,41 @@ import { RunHeader } from './RunHeader';
 import { RunSummary } from './RunSummary';
 import { RunTabs } from './RunTabs';
 import { Selection } from './Selection';
-import type { RunScope } from './scope';
+import { useScope } from './useScope';
 
-export function RunScreen({ run, grid }: { run: RunView; grid: ReturnType<typeof useLiveGrid> }) {
-  const { tab, filter, chunk } = useAddress(run.total);
-  const [selection, setSelection] = useState<ReadonlySet<number>>(new Set());
-  const scope: RunScope | undefined = grid.data && {
-    run,
-    grid: grid.data,
-    filter,
-    opened: chunk,
-    selection,
-    select: (chunks) => setSelection(new Set(chunks)),
-  };
+/** Both sides of the page's column, at most. */
+const padding = 48;
+
+/** `shown` is the step or merge in the tabs. In a run without steps, it is the whole. */
+export function RunScreen({ whole, shown }: { whole: RunView; shown: RunView }) {
+  const address = useAddress(shown.total);
+  const grid = useLiveGrid(shown.id);
+  useLiveDetails(whole.id);
+  const scope = useScope(whole, shown, grid.data, address);
+  const [measured, width] = useWidth();
 
   return (
-    <div className="flex">
-      <title>{progressTitle(run)}</title>
+    <div ref={measured} className="flex">
+      <title>{progressTitle(whole)}</title>
       <div className="@container flex min-w-0 flex-1 flex-col gap-3 p-4 md:px-6">
-        <RunHeader run={run} />
-        <RunWarnings run={run} />
-        <RunSummary run={run} filter={filter} />
+        <RunHeader run={whole} />
+        <RunWarnings run={whole} />
+        <RunSummary run={whole} filter={address.filter} scope={scope} />
+        {scope && <Failures scope={scope} />}
+        {scope && <Advice advice={whole.advice} />}
+        {isLinked(whole) && <RunSteps whole={whole} shown={shown} room={width - padding} />}
+        {shown !== whole && <StepHeader key={shown.id} whole={whole} run={shown} />}
         {scope ? (
           <>
-            <Failures scope={scope} />
-            <Advice advice={run.advice} />
-            <RunTabs scope={scope} tab={tab} />
+            <RunTabs scope={scope} tab={address.tab} />
             <Keys scope={scope} />
-            {selection.size > 0 && <Selection scope={scope} />}
+            {scope.selection.size > 0 && <Selection scope={scope} />}
           </>
         ) : (
           <Unloaded what="the chunks" query={grid} />
         )}
       </div>
-      {scope && chunk !== null && <ChunkPanel scope={scope} chunk={chunk} />}
+      {scope?.opened && <ChunkPanel scope={scope} chunk={scope.opened} />}
     </div>
   );
 }

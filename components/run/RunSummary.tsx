@@ -1,14 +1,17 @@
-import type { ReactNode } from 'react';
-import { causeNames, type RunState, runStateOf } from '@/server/model/attempt/states';
+import { type ReactNode, useMemo } from 'react';
+import { type ChunkState, causeNames, type RunState, runStateOf } from '@/server/model/attempt/states';
 import { formatDuration, formatSize, plural } from '@/server/model/units';
 import type { RunView } from '@/server/model/api/views';
+import { BringBackButton } from '../actions/SkipButtons';
 import { isStalled } from '../runs/stall';
 import { StateBar } from '../states/StateBar';
 import { StateFilter } from '../states/StateFilter';
+import { mergesOf, stepName } from '../steps/members';
 import { Button } from '../ui/Button';
 import { formatCount, formatRoughly } from '../ui/format';
-import { changeAddress, clearFilter } from './address';
-import type { Filter } from './filter';
+import { changeAddress, clearFilter, showStep } from './address';
+import { chunksPassing, type Filter } from './filter';
+import { type RunScope, targetOf } from './scope';
 
 const endings: Record<Exclude<RunState, 'running'>, string> = {
   held: 'On hold',
@@ -39,11 +42,23 @@ function Stat({ name, value, note, unknown = 'not available', title }: StatProps
 
 function TimeLeft({ run }: { run: RunView }) {
   const { state, counts, timeLeft } = run;
+  if (run.awaits && counts.waiting > 0) return <Stat name="Status" value="Waiting" note={`for ${run.awaits.name}`} />;
   if (isStalled(run))
     return <Stat name="Status" value={endings.held} note={`${formatCount(counts.waiting)} not submitted`} />;
   if (state !== 'running') return <Stat name="Status" value={endings[state]} />;
   // Every chunk has ended, but a confirmation or a transfer has not.
-  if (runStateOf(counts, false, false) !== 'running') return <Stat name="Status" value="Wrapping up" />;
+  if (runStateOf(counts, false, false) !== 'running') {
+    const isMerging = mergesOf(run).some((merge) => merge.state === 'running');
+    return <Stat name="Status" value={isMerging ? 'Merging' : 'Wrapping up'} />;
+  }
+  if (timeLeft?.isPartial)
+    return (
+      <Stat
+        name="Finishes in"
+        value={`at least ${formatRoughly(timeLeft.seconds)}`}
+        title="Some step has no figures yet"
+      />
+    );
   const [low, high] = timeLeft ? [timeLeft.low, timeLeft.high].map(formatRoughly) : [];
   return (
     <Stat
@@ -55,12 +70,31 @@ function TimeLeft({ run }: { run: RunView }) {
   );
 }
 
-function StateFilters({ run: { counts }, filter }: { run: RunView; filter: Filter }) {
+function BringBack({ scope: { run, grid, filter } }: { scope: RunScope }) {
+  const target = useMemo(() => targetOf({ run, grid }, chunksPassing(filter, grid.cells)), [run, grid, filter]);
+  return <BringBackButton small target={target} />;
+}
+
+interface Props {
+  run: RunView;
+  filter: Filter;
+  /** Undefined while the chunks load. */
+  scope: RunScope | undefined;
+}
+
+function StateFilters({ run: { counts, steps }, filter, scope }: Props) {
+  /** The counts are of all steps, so it may take another step to show those chunks. */
+  function show(state: ChunkState | null) {
+    const other = state && scope?.run.counts[state] === 0 && steps?.find((step) => step.counts[state] > 0);
+    if (other) showStep(stepName(other), { state, cause: null });
+    else changeAddress({ state, cause: null });
+  }
   return (
-    <StateFilter counts={counts} current={filter.state} onChange={(state) => changeAddress({ state, cause: null })}>
+    <StateFilter counts={counts} current={filter.state} onChange={show}>
       {filter.state && (
         <span className="caption ml-auto flex items-center gap-1 pl-2">
           Showing only “{filter.cause ? causeNames[filter.cause] : filter.state}”
+          {filter.state === 'skipped' && scope && <BringBack scope={scope} />}
           <Button small onClick={clearFilter}>
             Show all
           </Button>
@@ -70,15 +104,22 @@ function StateFilters({ run: { counts }, filter }: { run: RunView; filter: Filte
   );
 }
 
-export function RunSummary({ run, filter }: { run: RunView; filter: Filter }) {
-  const { meanSeconds, peakBytes, memoryBytes, collection } = run;
+export function RunSummary({ run, filter, scope }: Props) {
+  const { meanSeconds, peakBytes, memoryBytes, collection, steps } = run;
   return (
     <section aria-label="Progress" className="card flex flex-col gap-2 px-4 pt-3.5 pb-2.5">
       <StateBar counts={run.counts} />
-      <StateFilters run={run} filter={filter} />
+      <StateFilters run={run} filter={filter} scope={scope} />
       <dl className="grid grid-cols-2 gap-x-4 gap-y-2 @xl:grid-cols-4">
         <TimeLeft run={run} />
-        <Stat name="Mean chunk" value={meanSeconds === null ? null : formatDuration(meanSeconds)} />
+        {steps ? (
+          <Stat
+            name="Steps done"
+            value={`${steps.filter(({ state }) => state === 'done').length} of ${steps.length}`}
+          />
+        ) : (
+          <Stat name="Mean chunk" value={meanSeconds === null ? null : formatDuration(meanSeconds)} />
+        )}
         {peakBytes === null && memoryBytes !== null ? (
           <Stat name="Memory asked" value={formatSize(memoryBytes)} />
         ) : (

@@ -16,7 +16,7 @@ const TimingTab = dynamic(() => import('../charts/TimingTab').then((module) => m
 });
 
 export function RunTabs({ scope, tab }: { scope: RunScope; tab: Tab }) {
-  const { run, grid, filter } = scope;
+  const { whole, run, grid, filter } = scope;
   // A new filter starts a list from its top.
   const listKey = `${filter.state} ${filter.cause}`;
   return (
@@ -27,15 +27,15 @@ export function RunTabs({ scope, tab }: { scope: RunScope; tab: Tab }) {
       panels={{
         grid: (
           <>
-            <GridTab scope={scope} />
+            <GridTab key={run.id} scope={scope} />
             <TimeSplit run={run.id} />
           </>
         ),
         tree: <TreeTab key={listKey} scope={scope} />,
-        table: <TableTab key={listKey} scope={scope} />,
-        timing: <TimingTab run={run} axes={grid.axes} />,
-        outputs: <OutputsTab run={run} axes={grid.axes} />,
-        events: <EventsTab run={run.id} />,
+        table: <TableTab key={`${run.id} ${listKey}`} scope={scope} />,
+        timing: <TimingTab whole={whole} run={run} axes={grid.axes} />,
+        outputs: <OutputsTab scope={scope} />,
+        events: <EventsTab whole={whole} run={run} />,
       }}
     />
   );

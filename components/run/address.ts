@@ -9,6 +9,7 @@ export type Tab = (typeof tabs)[number];
 
 interface Address extends Filter {
   tab: Tab;
+  step: string | null;
   chunk: number | null;
 }
 
@@ -16,6 +17,18 @@ interface Address extends Filter {
 export const changeAddress = (change: Partial<Address>) => setParameters(change, change.tab !== undefined);
 
 export const openChunk = (chunk: number | null) => changeAddress({ chunk });
+
+/** Shows a step in the tabs, without the open chunk of the last. It is a step for the Back button too. */
+export function showStep(step: string | null, change: Partial<Address> = {}): void {
+  const isAnother = new URLSearchParams(location.search).get('step') !== step;
+  setParameters({ chunk: null, ...change, step }, isAnother);
+}
+
+/** Puts the address in its usual form: the whole run's path, and the step. */
+export function pinAddress(path: string, step: string | null): void {
+  history.replaceState(null, '', path + location.search);
+  changeAddress({ step });
+}
 
 export const clearFilter = () => changeAddress({ state: null, cause: null });
 

@@ -1,5 +1,5 @@
 import { formatRanges } from '@/server/model/ranges';
-import { countCells } from '@/server/model/attempt/states';
+import { cellAtRest, countCells, stateOfCell } from '@/server/model/attempt/states';
 import type { RunView } from '@/server/model/api/views';
 import type { Target } from '../actions/useAction';
 import type { Grid } from '../data/grid';
@@ -7,6 +7,8 @@ import type { Filter } from './filter';
 
 /** What the parts of a run's page share. */
 export interface RunScope {
+  whole: RunView;
+  /** The step that the tabs show, which all of the following is about. Without steps, it is the whole. */
   run: RunView;
   grid: Grid;
   filter: Filter;
@@ -16,12 +18,26 @@ export interface RunScope {
   select: (chunks: Iterable<number>) => void;
 }
 
-export function targetOf({ run, grid }: Pick<RunScope, 'run' | 'grid'>, chunks: number[]): Target {
+const skippedByHand = cellAtRest('skipped');
+
+/** For chunks whose cells are at hand, and whose numbers are worth working out only on a click. */
+export function chunksAmong(grid: Grid, cells: Uint8Array, chunks: () => number[]): Omit<Target, 'run'> {
+  const those = (holds: (cell: number) => boolean) => () =>
+    formatRanges(chunks().filter((chunk) => holds(grid.cells[chunk - 1] ?? 0)));
   return {
-    run,
-    counts: countCells(chunks.map((chunk) => grid.cells[chunk - 1] ?? 0)),
-    only: () => formatRanges(chunks),
+    counts: countCells(cells),
+    // A resume brings back each skipped chunk that it names.
+    only: those((cell) => stateOfCell(cell) !== 'skipped'),
+    skipped: {
+      count: cells.filter((cell) => cell === skippedByHand).length,
+      only: those((cell) => cell === skippedByHand),
+    },
   };
+}
+
+export function targetOf({ run, grid }: Pick<RunScope, 'run' | 'grid'>, chunks: number[]): Target {
+  const cells = Uint8Array.from(chunks, (chunk) => grid.cells[chunk - 1] ?? 0);
+  return { run, ...chunksAmong(grid, cells, () => chunks) };
 }
 
 export function toggled(set: ReadonlySet<number>, member: number): Set<number> {

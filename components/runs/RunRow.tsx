@@ -3,9 +3,11 @@ import type { RunView } from '@/server/model/api/views';
 import { Actions } from '../actions/Actions';
 import { StateBar } from '../states/StateBar';
 import { StateLabel } from '../states/StateLabel';
-import { formatCount, formatRoughly } from '../ui/format';
+import { isLinked } from '../steps/members';
+import { StepTrail } from '../steps/StepTrail';
+import { formatCount } from '../ui/format';
 import { useNow } from '../ui/useNow';
-import { describeRun, runPath } from './describe';
+import { describeDone, describeRun, describeTimeLeft, runPath } from './describe';
 import { RunWarnings } from './RunWarnings';
 
 export function RunRow({ run }: { run: RunView }) {
@@ -22,11 +24,12 @@ export function RunRow({ run }: { run: RunView }) {
       <div className="col-span-2 flex min-w-0 flex-col gap-1.5 @4xl:col-span-1">
         <StateBar counts={counts} />
         <p className="caption flex gap-3 whitespace-nowrap tabular-nums">
-          {formatCount(counts.done)} of {formatCount(run.total)} done
+          {describeDone(run)}
+          {counts.skipped > 0 && <span>{formatCount(counts.skipped)} skipped</span>}
           {counts.failed > 0 && <b className="font-semibold text-danger">{formatCount(counts.failed)} failed</b>}
           {run.state === 'running' && (
             <span className="ml-auto truncate">
-              {timeLeft ? `${formatRoughly(timeLeft.seconds)} left` : 'time left not known yet'}
+              {timeLeft ? describeTimeLeft(timeLeft) : 'time left not known yet'}
             </span>
           )}
         </p>
@@ -36,6 +39,7 @@ export function RunRow({ run }: { run: RunView }) {
         <Actions label={`Actions on ${run.name}`} target={{ run, counts }} small />
       </div>
       <div className="col-span-full flex flex-col gap-2 empty:hidden">
+        {run.state !== 'done' && isLinked(run) && <StepTrail whole={run} />}
         <RunWarnings run={run} />
       </div>
     </li>

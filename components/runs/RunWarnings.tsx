@@ -2,7 +2,11 @@ import type { RunView } from '@/server/model/api/views';
 import { SubmitWaitingButton } from '../actions/SubmitWaitingButton';
 import { WriteAnewButton } from '../actions/WriteAnewButton';
 import { ClusterTrouble } from '../clusters/ClusterTrouble';
+import { useRuns } from '../data/runs';
+import { findRun } from '../steps/members';
 import { Banner } from '../ui/Banner';
+import { Awaiting } from './Awaiting';
+import { onlyAwaits } from './describe';
 import { needsFolder } from './stall';
 
 function Remedy({ run }: { run: RunView }) {
@@ -13,7 +17,10 @@ function Remedy({ run }: { run: RunView }) {
 const mayBeOld = <b className="font-semibold">These states may be old.</b>;
 
 export function RunWarnings({ run }: { run: RunView }) {
-  const { stale, notice, stall } = run;
+  const { stale, stall, awaits } = run;
+  const runs = useRuns().data ?? [];
+  const awaited = awaits && findRun(runs, awaits.id)?.named;
+  const notice = awaited && onlyAwaits(run) ? null : run.notice;
   // A folder that is gone is often the reason for both, and is then said once.
   const isSameTrouble = stale !== null && needsFolder(run) && notice?.startsWith(stale);
   return (
@@ -28,6 +35,7 @@ export function RunWarnings({ run }: { run: RunView }) {
           {isSameTrouble && mayBeOld} {stall?.reason ?? notice}
         </Banner>
       )}
+      {awaited && <Awaiting awaited={awaited} />}
       {run.setupFailure && <Banner>{run.setupFailure}</Banner>}
     </>
   );

@@ -4,6 +4,7 @@ import { useRouter } from 'next/navigation';
 import { useState } from 'react';
 import type { RunView } from '@/server/model/api/views';
 import { useRuns } from '../data/runs';
+import { membersOf } from '../steps/members';
 import { Button } from '../ui/Button';
 import { Page } from '../ui/Page';
 import { Placeholder, Unloaded } from '../ui/Placeholder';
@@ -15,8 +16,9 @@ import { Welcome } from './Welcome';
 
 function matching(runs: RunView[], search: string): RunView[] {
   const words = search.toLowerCase().split(/\s+/);
-  return runs.filter(({ name, id, cluster, state }) => {
-    const text = `${name} ${id} ${cluster} ${state}`.toLowerCase();
+  return runs.filter((run) => {
+    const names = [run, ...membersOf(run)].map(({ name, id }) => `${name} ${id}`);
+    const text = `${names.join(' ')} ${run.cluster} ${run.state}`.toLowerCase();
     return words.every((word) => text.includes(word));
   });
 }

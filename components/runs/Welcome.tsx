@@ -28,7 +28,8 @@ export function Welcome() {
         to run it there, and to see the jobs that you have there.
       </p>
       <p className="mt-5">
-        The example runs on this machine for a minute or two. A few of its chunks fail, so that you can resume them.
+        The example draws a fractal in a few steps, each of which waits for the last. It runs on this machine for about
+        a minute.
       </p>
       <Button busy={example.isPending} onClick={() => example.mutate()}>
         Try the example

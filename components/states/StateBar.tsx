@@ -1,5 +1,5 @@
 import { type Counts, describeCounts, statesIn } from '@/server/model/attempt/states';
-import { colourOf } from './looks';
+import { barFillOf } from './looks';
 
 export function StateBar({ counts, thin }: { counts: Counts; thin?: boolean }) {
   return (
@@ -10,7 +10,7 @@ export function StateBar({ counts, thin }: { counts: Counts; thin?: boolean }) {
     >
       {statesIn(counts).map((state) => (
         // The least width keeps one failure among a million in sight.
-        <div key={state} className="min-w-0.75" style={{ flex: counts[state], background: colourOf(state) }} />
+        <div key={state} className="min-w-0.75" style={{ flex: counts[state], background: barFillOf(state) }} />
       ))}
     </div>
   );

@@ -14,8 +14,16 @@ export const glyphs: Record<ChunkState, string> = {
   done: 'M3.6 6.2l1.7 1.7 3.1-3.6',
   failed: 'M4 4l4 4M8 4L4 8',
   killed: 'M3.8 8.2l4.4-4.4',
-  skipped: 'M3.4 4l2 2-2 2M6.6 4l2 2-2 2',
+  skipped: 'M4 4l2.2 2L4 8M8.1 4v4',
 };
 
 export const colourVariable = (state: ChunkState) => `--color-${state}`;
 export const colourOf = (state: ChunkState) => `var(${colourVariable(state)})`;
+
+/** What is left out is drawn as an outline, and in a bar as stripes, so that it reads as a gap. */
+export const isHollow = (state: ChunkState) => state === 'skipped';
+
+export const barFillOf = (state: ChunkState) =>
+  isHollow(state)
+    ? `repeating-linear-gradient(120deg, ${colourOf(state)} 0 2px, transparent 2px 4px)`
+    : colourOf(state);

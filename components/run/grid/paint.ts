@@ -1,5 +1,5 @@
 import { type ChunkState, chunkStates, stateOfCell } from '@/server/model/attempt/states';
-import { colourVariable, glyphBox, glyphStroke, glyphs } from '../../states/looks';
+import { colourVariable, glyphBox, glyphStroke, glyphs, isHollow } from '../../states/looks';
 import { nameAlong, positionAlong, tickLabel, type VaryingAxis } from '@/server/model/run/coordinates';
 import { rampColour } from '../../ui/ramp';
 import { type Filter, passes } from '../filter';
@@ -92,6 +92,24 @@ function paintGlyph(context: Context, state: ChunkState, x: number, y: number, w
   context.restore();
 }
 
+/** In the fill colour. */
+function paintTile(context: Context, state: ChunkState, x: number, y: number, width: number, height: number) {
+  const radius = Math.min(4, height / 5);
+  context.beginPath();
+  if (isHollow(state)) {
+    context.save();
+    context.strokeStyle = context.fillStyle;
+    context.roundRect(x + 0.7, y + 0.7, width - 1.4, height - 1.4, radius);
+    context.stroke();
+    paintGlyph(context, state, x, y, width, height);
+    context.restore();
+    return;
+  }
+  context.roundRect(x, y, width, height, radius);
+  context.fill();
+  if (!bare.includes(state)) paintGlyph(context, state, x, y, width, height);
+}
+
 function paintRow(context: Context, scene: Scene, colours: Map<ChunkState, string>, block: number, row: number) {
   const { layout, cells, filter, selection, shading } = scene;
   const { pitch, columnPitch, across } = layout;
@@ -119,14 +137,13 @@ function paintRow(context: Context, scene: Scene, colours: Map<ChunkState, strin
     const strength = !shading && pitch < minPitchForGlyphs && state === 'done' ? tinyDoneAlpha : 1;
     context.globalAlpha = strength * (passes(filter, cell) && isChosen(column) ? 1 : fadedAlpha);
     context.fillStyle =
-      (shading ? (shadeOf(shading, chunkIn(column)) ?? colours.get('waiting')) : colours.get(state)) ?? '';
+      (shading && !isHollow(state)
+        ? (shadeOf(shading, chunkIn(column)) ?? colours.get('waiting'))
+        : colours.get(state)) ?? '';
     if (pitch < minPitchForGlyphs) {
       context.fillRect(x, y, width, height);
     } else {
-      context.beginPath();
-      context.roundRect(x, y, width, height, Math.min(4, height / 5));
-      context.fill();
-      if (!bare.includes(state)) paintGlyph(context, state, x, y, width, height);
+      paintTile(context, state, x, y, width, height);
     }
   }
   context.globalAlpha = 1;

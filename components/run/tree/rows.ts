@@ -18,6 +18,12 @@ export function nodeOf(levels: VaryingAxis[], id: number): TreeNode {
   return { depth, first: Math.floor(id / maxDepth), size: levels[depth]?.stride ?? 1 };
 }
 
+/** The id of the branch along this axis that holds a place. */
+export function idAround(levels: VaryingAxis[], axis: string | undefined, place: number): number {
+  const depth = levels.findIndex((level) => level.axis.name === axis);
+  return idOf(depth, place - ((place - 1) % (levels[depth]?.stride ?? 1)));
+}
+
 /** The ids of the rows on show, from the top: nodes whose parents are open, and that hold a chunk which passes. */
 export function listRows(
   levels: VaryingAxis[],

@@ -1,0 +1,80 @@
+/** Leaving chunks out, and bringing them back. */
+import { useState } from 'react';
+import type { RunView } from '@/server/model/api/views';
+import { countStates, sumCounts } from '@/server/model/attempt/states';
+import { countIn, rangesIn } from '@/server/model/ranges';
+import { plural } from '@/server/model/units';
+import { call } from '../data/api';
+import { isLinked } from '../steps/members';
+import { Button, type ButtonProps } from '../ui/Button';
+import { formatCount } from '../ui/format';
+import { withToast } from '../ui/Toasts';
+import { ChangeDialog } from './ChangeDialog';
+import { withOutdated } from './report';
+import type { Target } from './useAction';
+
+const wordings = {
+  skip: { verb: 'Skip', doing: 'Skipping', done: 'Skipped' },
+  resume: { verb: 'Bring back', doing: 'Bringing back', done: 'Brought back' },
+};
+
+interface AskProps extends ButtonProps {
+  run: RunView;
+  action: keyof typeof wordings;
+  only: () => string;
+  explanation: string;
+}
+
+function AskingButton({ run, action, only, explanation, ...button }: AskProps) {
+  // As they were at the click, so that what is confirmed is what was counted.
+  const [chosen, setChosen] = useState<string | null>(null);
+  const { verb, doing, done } = wordings[action];
+  const chunks = plural(countIn(rangesIn(chosen ?? '')), 'chunk');
+  const send = (body: { only: string }) =>
+    void withToast(`${doing} ${chunks}…`, async () => {
+      const result = await call(`POST /runs/{id}/${action}`, { params: { id: run.id }, body });
+      return withOutdated(`${done} ${plural(result.reached, 'chunk')}.`, result);
+    });
+  return (
+    <>
+      <Button onClick={() => setChosen(only())} {...button}>
+        {verb}
+      </Button>
+      {chosen && (
+        <ChangeDialog
+          run={run}
+          action={action}
+          request={{ only: chosen }}
+          question={`${verb} ${chunks} of ${run.name}?`}
+          verb={`${verb} ${chunks}`}
+          onConfirm={() => send({ only: chosen })}
+          onClose={() => setChosen(null)}
+        >
+          <p className="text-muted">{explanation}</p>
+        </ChangeDialog>
+      )}
+    </>
+  );
+}
+
+type Props = { target: Target } & ButtonProps;
+
+export function SkipButton({ target: { run, counts, only }, ...button }: Props) {
+  if (!only || !run.can.includes('skip') || countStates(counts) === counts.skipped) return null;
+  const started = sumCounts(counts, ['running', 'suspended', 'finishing']);
+  const sentences = [
+    started > 0 && `${formatCount(started)} already started, and that work is lost.`,
+    counts.done > 0 && `${formatCount(counts.done)} already finished, and that result no longer counts.`,
+    `The run can end without skipped chunks: a merge has gaps there${isLinked(run) ? ', and later steps go on' : ''}.`,
+    'They can be brought back.',
+  ];
+  return (
+    <AskingButton run={run} action="skip" only={only} explanation={sentences.filter(Boolean).join(' ')} {...button} />
+  );
+}
+
+export function BringBackButton({ target: { run, skipped }, ...button }: Props) {
+  if (!skipped?.count || !run.can.includes('skip')) return null;
+  const explanation = 'A chunk that is brought back runs from its start, and counts again.';
+  return <AskingButton run={run} action="resume" only={skipped.only} explanation={explanation} {...button} />;
+}

@@ -1,0 +1,35 @@
+import { useMemo, useState } from 'react';
+import { varyingAxes } from '@/server/model/run/coordinates';
+import { cellsOnGrid, spreadOf } from '@/server/model/run/sparse';
+import type { RunScope } from '../scope';
+import { idAround, listRows, nodeOf } from './rows';
+
+/** A branch is remembered by one of its chunks, since its place moves when the run grows. */
+interface OpenBranch {
+  run: string;
+  axis: string | undefined;
+  chunk: number;
+}
+
+/** The rows of one run or step, and which of its branches are open. */
+export function useTree({ run: { id: run }, grid, filter }: RunScope) {
+  const [branches, setBranches] = useState<OpenBranch[]>([]);
+  const spread = useMemo(() => spreadOf(grid.axes), [grid.axes]);
+  const levels = useMemo(() => varyingAxes(spread.axes).toReversed(), [spread]);
+  const cells = useMemo(() => cellsOnGrid(grid), [grid]);
+  const open = useMemo(() => {
+    const own = branches.filter((branch) => branch.run === run);
+    return new Map(own.map((branch) => [idAround(levels, branch.axis, spread.placeOf(branch.chunk)), branch]));
+  }, [branches, run, levels, spread]);
+  const ids = useMemo(() => listRows(levels, cells, filter, new Set(open.keys())), [levels, cells, filter, open]);
+
+  function toggle(id: number) {
+    if (open.has(id)) return setBranches(branches.filter((branch) => branch !== open.get(id)));
+    const { depth, first } = nodeOf(levels, id);
+    // A grid with holes may begin a branch with one.
+    let place = first;
+    while (place < cells.length && spread.chunkAt(place) === 0) place++;
+    setBranches([...branches, { run, axis: levels[depth]?.axis.name, chunk: spread.chunkAt(place) }]);
+  }
+  return { spread, levels, cells, ids, open, toggle };
+}
