@@ -2,7 +2,6 @@
 import { useState } from 'react';
 import type { RunView } from '@/server/model/api/views';
 import { countStates, sumCounts } from '@/server/model/attempt/states';
-import { countIn, rangesIn } from '@/server/model/ranges';
 import { plural } from '@/server/model/units';
 import { call } from '../data/api';
 import { isLinked } from '../steps/members';
@@ -21,15 +20,16 @@ const wordings = {
 interface AskProps extends ButtonProps {
   run: RunView;
   action: keyof typeof wordings;
+  count: number;
   only: () => string;
   explanation: string;
 }
 
-function AskingButton({ run, action, only, explanation, ...button }: AskProps) {
+function AskingButton({ run, action, count, only, explanation, ...button }: AskProps) {
   // As they were at the click, so that what is confirmed is what was counted.
-  const [chosen, setChosen] = useState<string | null>(null);
+  const [chosen, setChosen] = useState<{ count: number; only: string } | null>(null);
   const { verb, doing, done } = wordings[action];
-  const chunks = plural(countIn(rangesIn(chosen ?? '')), 'chunk');
+  const chunks = plural(chosen?.count ?? count, 'chunk');
   const send = (body: { only: string }) =>
     void withToast(`${doing} ${chunks}…`, async () => {
       const result = await call(`POST /runs/{id}/${action}`, { params: { id: run.id }, body });
@@ -37,17 +37,17 @@ function AskingButton({ run, action, only, explanation, ...button }: AskProps) {
     });
   return (
     <>
-      <Button onClick={() => setChosen(only())} {...button}>
+      <Button onClick={() => setChosen({ count, only: only() })} {...button}>
         {verb}
       </Button>
       {chosen && (
         <ChangeDialog
           run={run}
           action={action}
-          request={{ only: chosen }}
+          request={{ only: chosen.only }}
           question={`${verb} ${chunks} of ${run.name}?`}
           verb={`${verb} ${chunks}`}
-          onConfirm={() => send({ only: chosen })}
+          onConfirm={() => send({ only: chosen.only })}
           onClose={() => setChosen(null)}
         >
           <p className="text-muted">{explanation}</p>
@@ -59,8 +59,10 @@ function AskingButton({ run, action, only, explanation, ...button }: AskProps) {
 
 type Props = { target: Target } & ButtonProps;
 
+/** For chosen chunks, or all of a step. All of a run is killed, not skipped. */
 export function SkipButton({ target: { run, counts, only }, ...button }: Props) {
-  if (!only || !run.can.includes('skip') || countStates(counts) === counts.skipped) return null;
+  const count = countStates(counts) - counts.skipped;
+  if (!(only ?? run.step) || !run.can.includes('skip') || count === 0) return null;
   const started = sumCounts(counts, ['running', 'suspended', 'finishing']);
   const sentences = [
     started > 0 && `${formatCount(started)} already started, and that work is lost.`,
@@ -69,12 +71,28 @@ export function SkipButton({ target: { run, counts, only }, ...button }: Props) 
     'They can be brought back.',
   ];
   return (
-    <AskingButton run={run} action="skip" only={only} explanation={sentences.filter(Boolean).join(' ')} {...button} />
+    <AskingButton
+      run={run}
+      action="skip"
+      count={count}
+      only={only ?? (() => `1-${run.total}`)}
+      explanation={sentences.filter(Boolean).join(' ')}
+      {...button}
+    />
   );
 }
 
 export function BringBackButton({ target: { run, skipped }, ...button }: Props) {
   if (!skipped?.count || !run.can.includes('skip')) return null;
   const explanation = 'A chunk that is brought back runs from its start, and counts again.';
-  return <AskingButton run={run} action="resume" only={skipped.only} explanation={explanation} {...button} />;
+  return (
+    <AskingButton
+      run={run}
+      action="resume"
+      count={skipped.count}
+      only={skipped.only}
+      explanation={explanation}
+      {...button}
+    />
+  );
 }

@@ -12,7 +12,7 @@ function Linked({ whole, linked: { run, step, counts, total, first } }: { whole:
   const show = (chunk: number | null) => member && showStep(stepName(member), { chunk, state: null, cause: null });
   const isLone = member?.total === 1;
   return (
-    <li className="flex flex-col gap-1">
+    <li className={`min-w-0 ${isLone ? '' : 'basis-full'}`}>
       {!isLone && (
         <p>
           <b className="font-semibold">{step}</b> <span className="text-muted">{describeCounts(counts)}</span>
@@ -39,9 +39,9 @@ function Linked({ whole, linked: { run, step, counts, total, first } }: { whole:
 export function Links({ whole, title, links }: { whole: RunView; title: string; links: LinkedChunks[] }) {
   if (links.length === 0) return null;
   return (
-    <div className="grid grid-cols-[3.5rem_minmax(0,1fr)] items-baseline gap-x-2 text-xs">
+    <div className="grid grid-cols-[3.5rem_minmax(0,1fr)] gap-x-2 text-xs/6">
       <span className="text-muted">{title}</span>
-      <ul aria-label={title} className="flex flex-col gap-2">
+      <ul aria-label={title} className="flex flex-wrap gap-1">
         {links.map((linked) => (
           <Linked key={linked.run} whole={whole} linked={linked} />
         ))}

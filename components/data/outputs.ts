@@ -1,4 +1,4 @@
-import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import { keepPreviousData, queryOptions, useQueries, useQuery } from '@tanstack/react-query';
 import type { CollectionView } from '@/server/model/run/collection';
 import type { RunView } from '@/server/model/api/views';
 import { call } from './api';
@@ -7,13 +7,17 @@ import { keys } from './client';
 /** Files can be moved or changed with no word from the server, so they are asked for whenever the user comes back. */
 const changesUnseen = { refetchOnWindowFocus: 'always', refetchOnMount: 'always' } as const;
 
-export function useCollection(run: string) {
-  return useQuery({
+const collectionOf = (run: string) =>
+  queryOptions({
     queryKey: keys.collection(run),
     queryFn: () => call('GET /runs/{id}/collection', { params: { id: run } }),
     ...changesUnseen,
   });
-}
+
+export const useCollection = (run: string) => useQuery(collectionOf(run));
+
+export const useCollections = (runs: readonly RunView[]) =>
+  useQueries({ queries: runs.map(({ id }) => collectionOf(id)) });
 
 /** It takes a thread to make, so it is asked for at a slow pace, and once more when the run comes to rest. */
 export function usePreview(

@@ -43,20 +43,20 @@ axes:
   year: {from: 2021, to: 2024}
 resources: {memory: 500M, time: 10m}
 steps:
-  measure:              # one chunk for each station and year
-    command: printf 'rain\\n%s\\n' "$RANDOM" >"$CHUNK_OUT/rain.csv"
-    outputs: {rain: {file: rain.csv}}
-  average:
+  measure:            # for each station and year
+    command: echo $RANDOM >"$CHUNK_OUT/rain.txt"
+    outputs: {rain: {file: rain.txt}}
+  wettest:
     after: measure
-    each: [station]     # waits for the years of its station
+    each: [station]   # waits for its station's years
     command: |
-      inputs measure rain | while read -r file; do tail -n 1 "$file"; done |
-        awk '{sum += $1} END {print "mean"; print sum / NR}' >"$CHUNK_OUT/mean.csv"
-    outputs: {mean: {file: mean.csv}}
+      inputs measure rain | tr '\\n' '\\0' | xargs -0 cat |
+        sort -n | tail -n 1 >"$CHUNK_OUT/most.txt"
+    outputs: {most: {file: most.txt}}
   report:
-    after: average
-    each: []            # one chunk
-    command: inputs average mean | while read -r file; do tail -n 1 "$file"; done
+    after: wettest
+    each: []          # one chunk
+    command: cat "$CHUNK_INPUTS"
 `,
   'A range of years': `name: years
 axes:

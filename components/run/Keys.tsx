@@ -1,6 +1,7 @@
 import { useEffect, useEffectEvent } from 'react';
 import { stateOfCell } from '@/server/model/attempt/states';
-import { changeAddress, openChunk, tabs } from './address';
+import { membersOf, stepName } from '../steps/members';
+import { changeAddress, openChunk, showStep, tabs } from './address';
 import type { RunScope } from './scope';
 
 const help = [
@@ -14,7 +15,7 @@ const help = [
 ];
 
 /** An action's key presses its button: the open chunk's, or else the run's. */
-export function Keys({ scope: { grid, opened } }: { scope: RunScope }) {
+export function Keys({ scope: { whole, run, grid, opened } }: { scope: RunScope }) {
   const onKey = useEffectEvent(({ key, target, ctrlKey, metaKey, altKey }: KeyboardEvent) => {
     const isTyping =
       target instanceof Element &&
@@ -28,7 +29,12 @@ export function Keys({ scope: { grid, opened } }: { scope: RunScope }) {
         ?.click();
     const after = (chunk: number) =>
       grid.cells.findIndex((cell, i) => i >= chunk && stateOfCell(cell) === 'failed') + 1;
-    openChunk(after(opened ?? 0) || after(0) || opened);
+    const next = after(opened ?? 0);
+    const members = membersOf(whole);
+    const here = members.indexOf(run);
+    const other = [...members.slice(here + 1), ...members.slice(0, here)].find(({ counts }) => counts.failed > 0);
+    if (!next && other) showStep(stepName(other));
+    else openChunk(next || after(0) || opened);
   });
   useEffect(() => {
     const listener = (event: KeyboardEvent) => onKey(event);

@@ -1,6 +1,9 @@
 import Link from 'next/link';
 import type { RunView } from '@/server/model/api/views';
+import { call } from '../data/api';
 import { StateLabel } from '../states/StateLabel';
+import { Button } from '../ui/Button';
+import { withToast } from '../ui/Toasts';
 import { describeDone, runPath } from './describe';
 
 /** For a run that was started with `--after`. It is no trouble, so it is no warning. */
@@ -17,5 +20,19 @@ export function Awaiting({ awaited }: { awaited: RunView }) {
       <span className="text-xs">{describeDone(awaited)}</span>
       <StateLabel state={awaited.state} />
     </div>
+  );
+}
+
+/** For when the run that it waits for has been removed. */
+export function GoOnButton({ run: { id } }: { run: RunView }) {
+  const goOn = () =>
+    withToast('Resuming…', async () => {
+      await call('POST /runs/{id}/resume', { params: { id } });
+      return 'It goes on.';
+    });
+  return (
+    <Button small onClick={() => void goOn()}>
+      Go on without it
+    </Button>
   );
 }

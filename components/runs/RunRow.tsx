@@ -34,7 +34,7 @@ export function RunRow({ run }: { run: RunView }) {
           )}
         </p>
       </div>
-      <StateLabel state={run.state} />
+      <StateLabel state={run.awaits && run.state === 'running' ? 'waiting' : run.state} />
       <div className="flex justify-end">
         <Actions label={`Actions on ${run.name}`} target={{ run, counts }} small />
       </div>

@@ -5,12 +5,13 @@ import { ClusterTrouble } from '../clusters/ClusterTrouble';
 import { useRuns } from '../data/runs';
 import { findRun } from '../steps/members';
 import { Banner } from '../ui/Banner';
-import { Awaiting } from './Awaiting';
+import { Awaiting, GoOnButton } from './Awaiting';
 import { onlyAwaits } from './describe';
 import { needsFolder } from './stall';
 
 function Remedy({ run }: { run: RunView }) {
   if (needsFolder(run)) return <WriteAnewButton run={run} />;
+  if (onlyAwaits(run)) return <GoOnButton run={run} />;
   return run.stall?.remedy === 'unfinished' && <SubmitWaitingButton run={run} />;
 }
 

@@ -15,7 +15,7 @@ function pathOf({ points }: Arrow): string {
     const before = points[i - 1];
     if (!before) return `M${x} ${y}`;
     if (before.x === x || before.y === y) return `L${x} ${y}`;
-    const end = x - headLength;
+    const end = x - Math.sign(x - before.x) * headLength;
     const middle = (before.x + end) / 2;
     return `C${middle} ${before.y} ${middle} ${y} ${end} ${y}H${x}`;
   });

@@ -1,4 +1,4 @@
-/** Where the cards of steps and the arrows between them go: in columns if those fit, and else one below the other. */
+/** Where the cards of steps and the arrows between them go: in columns, or on a phone one below the other. */
 import { sum } from '@/server/model/lists';
 
 export interface GraphNode {
@@ -37,12 +37,18 @@ export interface GraphLayout {
 const cardHeight = 66;
 const mergeHeight = 46;
 const minCardWidth = 148;
+/** Beside an open panel. */
+const squeezedCardWidth = 116;
 const maxCardWidth = 300;
 /** Of a card's width. */
 const mergeShare = 0.7;
-const columnGap = 32;
+const columnGap = 28;
+const lineGap = 20;
+const minColumnsPerLine = 4;
+const railPitch = 7;
+const railInset = 14;
 const rowGap = 8;
-const maxCardsPerColumn = 4;
+const maxCardsPerColumn = 6;
 
 /** Waiting for a merge is waiting for its step too, which needs no second arrow. */
 function withoutImplied(nodes: readonly GraphNode[]): GraphNode[] {
@@ -92,50 +98,88 @@ function stackColumn(slots: Slot[]): void {
   for (const slot of slots) slot.y -= drift;
 }
 
+/** How far to the side the outermost of so many rails lies. */
+const railsWidth = (rails: number) => (rails > 0 ? railInset + (rails - 1) * railPitch + 1 : 0);
+
+/**
+ * Columns that do not fit go on in a further line, which runs back and is upside down. Arrows then turn the corner
+ * without crossing.
+ */
+function placeColumns(columns: Slot[][], perLine: number, width: number) {
+  const lines = Array.from({ length: Math.ceil(columns.length / perLine) }, (_, i) =>
+    columns.slice(i * perLine, (i + 1) * perLine),
+  );
+  const rails = lines.slice(0, -1).map((line) => line.at(-1)?.length ?? 0);
+  const marginAt = (side: number) => railsWidth(Math.max(0, ...rails.filter((_, line) => line % 2 === side)));
+  const margins = marginAt(0) + marginAt(1);
+  const isNarrow = (column: Slot[]) => lines.length === 1 && column.every(({ node }) => node?.isMerge ?? true);
+  const shares = columns.slice(0, perLine).map((column) => (isNarrow(column) ? mergeShare : 1));
+  const fitting = Math.floor((width - margins - (perLine - 1) * columnGap) / sum(shares));
+  const cardWidth = Math.max(squeezedCardWidth, Math.min(maxCardWidth, fitting));
+  const leftOf = (place: number) => marginAt(1) + sum(shares.slice(0, place)) * cardWidth + place * columnGap;
+
+  const boxes = new Map<Slot, Box>();
+  let lineTop = 0;
+  for (const [i, line] of lines.entries()) {
+    const isBack = i % 2 === 1;
+    const topOf = ({ y, height }: Slot) => (isBack ? -y : y) - height / 2;
+    const slots = line.flat();
+    const shift = lineTop - Math.min(...slots.map(topOf));
+    for (const slot of slots) {
+      const place = isBack ? perLine - 1 - (slot.column % perLine) : slot.column % perLine;
+      const { height } = slot;
+      boxes.set(slot, {
+        left: leftOf(place),
+        top: topOf(slot) + shift,
+        width: (shares[place] ?? 1) * cardWidth,
+        height,
+      });
+    }
+    lineTop = Math.max(...slots.map((slot) => topOf(slot) + slot.height)) + shift + lineGap;
+  }
+  return { boxes, width: leftOf(perLine) - columnGap + marginAt(0), height: lineTop - lineGap };
+}
+
 function inColumns(nodes: readonly GraphNode[], width: number, room: number): GraphLayout | null {
   const slots = slotsOf(nodes);
   const count = Math.max(...slots.map(({ column }) => column)) + 1;
   const columns = Array.from({ length: count }, (_, i) => slots.filter(({ column }) => column === i));
-  const shares = columns.map((column) => (column.some(({ node }) => node && !node.isMerge) ? 1 : mergeShare));
-  const cardWidthIn = (all: number) => Math.floor((all - (count - 1) * columnGap) / sum(shares));
+  const most = Math.floor((room + columnGap) / (minCardWidth + columnGap));
   const isTall = columns.some((column) => column.filter(({ node }) => node).length > maxCardsPerColumn);
-  if (isTall || cardWidthIn(room) < minCardWidth) return null;
+  if (isTall || most < Math.min(count, minColumnsPerLine)) return null;
 
   columns.forEach(stackColumn);
-  const cardWidth = Math.max(minCardWidth, Math.min(maxCardWidth, cardWidthIn(width)));
-  const leftOf = (column: number) => sum(shares.slice(0, column)) * cardWidth + column * columnGap;
-  const top = Math.min(...slots.map(({ y, height }) => y - height / 2));
-  const boxOf = ({ column, y, height }: Slot): Box => ({
-    left: leftOf(column),
-    top: y - height / 2 - top,
-    width: (shares[column] ?? 1) * cardWidth,
-    height,
-  });
-  const entryOf = (slot: Slot) => ({ x: leftOf(slot.column), y: slot.y - top });
-  const exitOf = (slot: Slot) => ({ x: leftOf(slot.column + 1) - columnGap, y: slot.y - top });
-  const wayOut = (slot: Slot): Omit<Arrow, 'to'> => {
-    const [before] = slot.earlier;
-    if (slot.node || !before) return { from: slot.node?.name ?? '', points: [exitOf(slot)] };
-    const { from, points } = wayOut(before);
-    return { from, points: [...points, entryOf(slot), exitOf(slot)] };
+  const perLine = Math.ceil(count / Math.ceil(count / most));
+  const { boxes, ...size } = placeColumns(columns, perLine, width);
+  const boxOf = (slot: Slot) => boxes.get(slot) as Box;
+  const directionOf = ({ column }: Slot) => (Math.floor(column / perLine) % 2 === 0 ? 1 : -1);
+  const sideOf = (slot: Slot, side: -1 | 1): Point => {
+    const { left, top, width, height } = boxOf(slot);
+    return { x: side === directionOf(slot) ? left + width : left, y: top + height / 2 };
+  };
+  /** From the card where the arrow begins, through `earlier`, to where it enters `slot`. */
+  const wayInto = (slot: Slot, earlier: Slot): Omit<Arrow, 'to'> => {
+    const [before] = earlier.node ? [] : earlier.earlier;
+    const { from, points } = before ? wayInto(earlier, before) : { from: earlier.node?.name ?? '', points: [] };
+    const exit = sideOf(earlier, 1);
+    const entry = sideOf(slot, -1);
+    const inner = columns[earlier.column]?.filter((other) => boxOf(other).top > boxOf(earlier).top) ?? [];
+    const rail = exit.x + directionOf(earlier) * (railsWidth(inner.length + 1) - 1);
+    const turn = slot.column % perLine === 0 ? [exit, entry].map(({ y }) => ({ x: rail, y })) : [];
+    return { from, points: [...points, exit, ...turn, entry] };
   };
   const cards = slots.flatMap((slot) => (slot.node ? { slot, name: slot.node.name } : []));
   return {
     isStacked: false,
-    width: leftOf(count) - columnGap,
-    height: Math.max(...slots.map(({ y, height }) => y + height / 2)) - top,
+    ...size,
     boxes: new Map(cards.map(({ slot, name }) => [name, boxOf(slot)])),
-    arrows: cards.flatMap(({ slot, name }) =>
-      slot.earlier.map(wayOut).map(({ from, points }) => ({ from, to: name, points: [...points, entryOf(slot)] })),
-    ),
+    arrows: cards.flatMap(({ slot, name }) => slot.earlier.map((earlier) => ({ ...wayInto(slot, earlier), to: name }))),
   };
 }
 
-const stackedHeight = 42;
+const stackedHeight = 40;
 const stackedMergeHeight = 30;
-const stackedGap = 13;
-const railPitch = 7;
-const railInset = 14;
+const stackedGap = 12;
 
 /** An arrow to the next card goes straight down. The others run on rails to the left, one for each card that they leave. */
 function stacked(nodes: readonly GraphNode[], width: number): GraphLayout {
@@ -149,7 +193,7 @@ function stacked(nodes: readonly GraphNode[], width: number): GraphLayout {
     lastRows[rail] = lastRow;
     return rail;
   });
-  const left = lastRows.length > 0 ? railInset + (lastRows.length - 1) * railPitch + 1 : 0;
+  const left = railsWidth(lastRows.length);
   const heights = nodes.map(({ isMerge }) => (isMerge ? stackedMergeHeight : stackedHeight));
   const topOf = (row: number) => sum(heights.slice(0, row)) + row * stackedGap;
   const within = (row: number, share: number) => topOf(row) + Math.round(share * (heights[row] ?? 0));

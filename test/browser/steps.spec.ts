@@ -227,11 +227,11 @@ test('New run draws the steps, and a run that waits for another says so', async 
   await page.getByLabel('Start from').selectOption('Steps that wait for each other');
   await expect(group(page, 'Steps').getByRole('button')).toHaveText([
     /measure12 chunks/,
-    /average3 chunks/,
+    /wettest3 chunks/,
     /report1 chunk/,
   ]);
   await expect(page.getByRole('list', { name: 'Links' })).toContainText(
-    'average waits for 4 chunks of measure with the same station',
+    'wettest waits for 4 chunks of measure with the same station',
   );
   await expect(button(page, 'Start 16 chunks')).toBeEnabled();
 });

@@ -25,6 +25,13 @@ describe('the graph of steps', () => {
     expect(layOutGraph(diamond, 340, 1000).isStacked).toBe(false);
   });
 
+  it('folds a long chain into lines, which keeps the tabs in view', () => {
+    const chain = graph(
+      Object.fromEntries(Array.from({ length: 12 }, (_, i) => [`s${i}`, i > 0 ? [`s${i - 1}`] : []])),
+    );
+    expect(layOutGraph(chain, 1000).height).toBeLessThan(250);
+  });
+
   it('leads through a merge, with no second arrow from its step', () => {
     const { arrows } = layOutGraph(graph({ a: [], 'a.merge': ['a'], b: ['a', 'a.merge'] }), 1000);
     expect(arrows.map(({ from, to }) => `${from} ${to}`)).toEqual(['a a.merge', 'a.merge b']);
