@@ -4,9 +4,7 @@ import type { RunView } from '@/server/model/api/views';
 import { countStates, sumCounts } from '@/server/model/attempt/states';
 import { plural } from '@/server/model/units';
 import { call } from '../data/api';
-import { isLinked } from '../steps/members';
 import { Button, type ButtonProps } from '../ui/Button';
-import { formatCount } from '../ui/format';
 import { withToast } from '../ui/Toasts';
 import { ChangeDialog } from './ChangeDialog';
 import { withOutdated } from './report';
@@ -59,16 +57,18 @@ function AskingButton({ run, action, count, only, explanation, ...button }: AskP
 
 type Props = { target: Target } & ButtonProps;
 
-/** For chosen chunks, or all of a step. All of a run is killed, not skipped. */
+/** For chosen chunks, or all of a step that is not done. All of a run is killed, not skipped. */
 export function SkipButton({ target: { run, counts, only }, ...button }: Props) {
   const count = countStates(counts) - counts.skipped;
-  if (!(only ?? run.step) || !run.can.includes('skip') || count === 0) return null;
+  const isOffered = only !== undefined || (run.step !== undefined && counts.done < count);
+  if (!isOffered || !run.can.includes('skip') || count === 0) return null;
   const started = sumCounts(counts, ['running', 'suspended', 'finishing']);
   const sentences = [
-    started > 0 && `${formatCount(started)} already started, and that work is lost.`,
-    counts.done > 0 && `${formatCount(counts.done)} already finished, and that result no longer counts.`,
-    `The run can end without skipped chunks: a merge has gaps there${isLinked(run) ? ', and later steps go on' : ''}.`,
-    'They can be brought back.',
+    started > 0 && `The work on ${plural(started, 'started chunk')} is lost.`,
+    counts.done > 0 && `The outputs of ${plural(counts.done, 'done chunk')} are no longer used.`,
+    'The run can end without skipped chunks, and a merge has gaps there.',
+    run.step && 'Later steps go on without them, and skip each chunk that has no other input from this step.',
+    'A skipped chunk can be brought back.',
   ];
   return (
     <AskingButton

@@ -12,11 +12,11 @@ export const actionWords: Record<Verb, { label: string; doing: string; skipped: 
   again: { label: 'Run again', doing: 'Resuming', skipped: 'did not need it' },
 };
 
-/** `This outdates 3 chunks, which will run again: 2 of climatology, 1 of plot.` */
+/** `This outdates 3 chunks, which then run again: 2 of climatology, 1 of plot.` */
 export function describeOutdated(outdated: NonNullable<ActionResult['outdated']>): string {
   const total = sum(outdated.map(({ count }) => count));
   const steps = outdated.map(({ run, count }) => `${formatCount(count)} of ${run.slice(run.lastIndexOf('/') + 1)}`);
-  return `This outdates ${plural(total, 'chunk')}, which will run again: ${steps.join(', ')}.`;
+  return `This outdates ${plural(total, 'chunk')}, which then ${total === 1 ? 'runs' : 'run'} again: ${steps.join(', ')}.`;
 }
 
 export const withOutdated = (text: string, { outdated }: ActionResult) =>

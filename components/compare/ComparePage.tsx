@@ -9,6 +9,7 @@ import { useRuns } from '../data/runs';
 import { setParameters } from '../ui/address';
 import { Page } from '../ui/Page';
 import { Loading, Placeholder, Unloaded } from '../ui/Placeholder';
+import { hasFigures, RunPicker } from './RunPicker';
 import { SideBySide } from './SideBySide';
 
 const Against = dynamic(() => import('./Against').then((module) => module.Against), {
@@ -17,10 +18,9 @@ const Against = dynamic(() => import('./Against').then((module) => module.Agains
 
 export function ComparePage() {
   const query = useRuns();
-  const runs = (query.data ?? [])
-    .flatMap((run): RunView[] => [run, ...(run.steps ?? [])])
-    .filter(({ counts }) => counts.done > 0);
-  const [newest] = runs;
+  const wholes = (query.data ?? []).filter(hasFigures);
+  const runs = wholes.flatMap((run): RunView[] => [run, ...(run.steps ?? []).filter(hasFigures)]);
+  const [newest] = wholes;
   const ids =
     useSearchParams().get('runs')?.split(',') ?? (newest ? (newest.steps ?? [newest]) : []).map(({ id }) => id);
   const chosen = runs.filter(({ id }) => ids.includes(id));
@@ -46,21 +46,7 @@ export function ComparePage() {
           <Placeholder title="Nothing to compare yet">A run appears here when its first chunk is done.</Placeholder>
         </div>
       )}
-      {runs.length > 0 && (
-        <div
-          role="group"
-          aria-label="Runs to compare"
-          className="card flex max-h-36 flex-wrap gap-x-5 overflow-y-auto px-4 py-2"
-        >
-          {runs.map(({ id, name }) => (
-            <label key={id} className="flex h-7 max-w-full cursor-pointer items-center gap-1.5">
-              <input type="checkbox" checked={ids.includes(id)} onChange={() => toggle(id)} />
-              <span className="truncate">{name}</span>
-              <span className="caption">{id}</span>
-            </label>
-          ))}
-        </div>
-      )}
+      {runs.length > 0 && <RunPicker runs={wholes} chosen={ids} onToggle={toggle} />}
       {pending && <Unloaded what="the profiles" query={pending} />}
       {!pending && loaded.length > 0 && (
         <>

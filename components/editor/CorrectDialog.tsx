@@ -53,9 +53,18 @@ function Correction({ target, onClose, typed, folder }: Props & { typed: string;
         stay, and further values on an axis add chunks.
       </p>
       <Editor text={text} error={preview.error} warnings={warnings} onChange={setText} />
-      {changes && <Listing text={changes.join('\n') || unchanged} />}
-      <Outdated outdated={outdated} />
-      <Footer>
+      <Footer
+        notes={
+          <>
+            {changes && (
+              <div role="region" aria-label="Changes" tabIndex={0} className="max-h-[20dvh] overflow-y-auto">
+                <Listing text={changes.join('\n') || unchanged} />
+              </div>
+            )}
+            <Outdated outdated={outdated} />
+          </>
+        }
+      >
         <Button onClick={onClose}>Cancel</Button>
         <Button
           look="primary"

@@ -21,7 +21,7 @@ export const openChunk = (chunk: number | null) => changeAddress({ chunk });
 /** Shows a step in the tabs, without the open chunk of the last. It is a step for the Back button too. */
 export function showStep(step: string | null, change: Partial<Address> = {}): void {
   const isAnother = new URLSearchParams(location.search).get('step') !== step;
-  setParameters({ chunk: null, ...change, step }, isAnother);
+  setParameters({ step, ...change, chunk: change.chunk ?? null }, isAnother);
 }
 
 /** Puts the address in its usual form: the whole run's path, and the step. */

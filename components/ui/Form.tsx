@@ -22,10 +22,18 @@ export function Mistake({ error }: { error: Error | null }) {
   );
 }
 
+interface FooterProps {
+  error?: Error | null;
+  /** What the user must see before confirming. */
+  notes?: ReactNode;
+  children: ReactNode;
+}
+
 /** A dialog's buttons, and its error, which stay in view while the rest scrolls. */
-export function Footer({ error = null, children }: { error?: Error | null; children: ReactNode }) {
+export function Footer({ error = null, notes, children }: FooterProps) {
   return (
     <div className="sticky -bottom-5 -mx-5 -mb-3 flex flex-col gap-2 bg-card px-5 pt-2 pb-3">
+      {notes}
       <Mistake error={error} />
       <div className="flex justify-end gap-2">{children}</div>
     </div>

@@ -1,4 +1,5 @@
 # A diamond of steps, with a merge on the cluster. One chunk fails at its first try, and holds up only what needs it.
+# examples.ts puts the development home in the place of the merge's folder.
 name: steps
 axes:
   lon: { count: 8 }
@@ -22,7 +23,7 @@ steps:
       sleep 3
       printf 'years\n%s\n' "$(inputs anomaly tos | wc -l)" >"$CHUNK_OUT/clim.csv"
     outputs:
-      clim: { file: clim.csv, mergeTo: /DEV_HOME/clim.csv } # examples.ts puts the development home here
+      clim: { file: clim.csv, mergeTo: /DEV_HOME/clim.csv }
   trend:
     after: anomaly
     each: [year]

@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, type Page } from '@playwright/test';
 import { type Dashboard, open, waitFor } from '../support/dashboard';
@@ -164,7 +165,7 @@ test('one step is killed alone, and a skipped branch takes along what has no oth
   await page.setViewportSize({ width: 390, height: 800 });
   await button(page, '1 skipped').click();
   await button(page, 'Bring back').click();
-  await expect(page.getByRole('dialog')).toContainText('This outdates 1 chunk, which will run again: 1 of sort.');
+  await expect(page.getByRole('dialog')).toContainText('This outdates 1 chunk, which then runs again: 1 of sort.');
   await expectAccessible(page);
   expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
 });
@@ -212,14 +213,20 @@ test('a run that grows in the middle of its first axis keeps each chunk with its
   await expect(page.getByRole('row').filter({ has: button(page, 'Open chunk 8') })).toContainText('820qskipped');
 });
 
-test('New run draws the steps, and a run that waits for another says so', async ({ page, app }) => {
+test('a run waits for another, and its failed merge is resumed; New run draws the steps', async ({ page, app }) => {
   const first = await app.submit({ name: 'first', command: waitFor('go') });
-  const output = { v: { file: 'v.csv', mergeTo: join(app.folder, 'v.csv') } };
+  const notAFolder = app.write('results', '');
+  const output = { v: { file: 'v.csv', mergeTo: join(notAFolder, 'v.csv') } };
   const id = await app.submit({ name: 'second', command: writes('v'), outputs: output }, '--after', first);
   await page.goto(await app.address(`/runs/${id}`));
   await expect(page.getByRole('note')).toContainText('It starts when first is done.');
   open(await app.run(first), 'go');
-  await card(page, 'merge').click();
+  await expect(page).toHaveTitle('100% · merge failed · second');
+  await button(page.getByRole('region', { name: 'Failures' }), 'Show').click();
+  await expect(card(page, 'merge')).toHaveAttribute('aria-pressed', 'true');
+  rmSync(notAFolder);
+  // The run's counts leave its merge out.
+  await button(group(page, 'Run actions'), 'Resume').click();
   await expect(card(page, 'merge')).toContainText('done');
   await expect(page.getByRole('note')).toBeHidden();
 
