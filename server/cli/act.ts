@@ -27,9 +27,9 @@ export function describeOutdated({ outdated = [] }: ActionResult): string | null
 }
 
 export function describeDryRun(action: 'resume' | 'skip', result: ActionResult): string {
-  const { reached, added, changes = [] } = result;
+  const { reached, added, note, changes = [] } = result;
   const effect = `It would ${action} ${plural(reached, 'chunk')}${added ? `, and add ${added.toLocaleString('en')}` : ''}.`;
-  return [...changes, effect, describeOutdated(result), 'Nothing was changed.'].filter(Boolean).join('\n');
+  return [...changes, effect, note, describeOutdated(result), 'Nothing was changed.'].filter(Boolean).join('\n');
 }
 
 function whyNotReached(action: Command, skipped: number, isPlain: boolean): string {

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import type { Axis } from '../model/run/axes';
-import type { CollectionView, CollectRequest, KeptView, ResultView } from '../model/run/collection';
+import type { CollectionView, CollectRequest, KeptView, Presence, ResultView } from '../model/run/collection';
 import { chunksToRerun, describeGap, resultStates } from '../model/run/gaps';
 import { flagsChoosing } from '../model/run/names';
 import { firstFew, quote } from '../model/text';
@@ -11,6 +11,8 @@ import { addressOf, exitCodes, type JsonFlag, progressLine, report } from './out
 import { progressPrinter } from './progress';
 
 type Kept = CollectionView['kept'][number] & Partial<Pick<KeptView, 'files'>>;
+
+type Merged = CollectionView['mergedTo'][number] & { file?: Presence };
 
 const barWidth = 30;
 
@@ -32,9 +34,10 @@ function describe(
   axes: readonly Axis[],
   view: CollectionView,
   kept: readonly Kept[],
+  merged: readonly Merged[],
   out?: string,
 ): string {
-  const { results, gaps, failure, removed } = view;
+  const { results, gaps, failure, removed, outputs, mergedTo } = view;
   const again = `chunkwatch collect ${id}${out ? ` --out ${quote(out)}` : ''}`;
   const chunks = chunksToRerun(gaps);
   const offers = [
@@ -43,7 +46,10 @@ function describe(
       `To run them again: chunkwatch resume ${id} --redo ${flagsChoosing(axes, chunks)}`,
     gaps.some(({ remedy }) => remedy === 'change') &&
       `After a change to the output in the run file: chunkwatch resume ${id} --update && ${again}`,
-    failure && gaps.some(({ remedy }) => remedy !== 'change') && `To merge what there is: ${again} --partial`,
+    failure &&
+      (outputs.length > 0 || mergedTo.length === 0) &&
+      gaps.some(({ remedy }) => remedy !== 'change') &&
+      `To merge what there is: ${again} --partial`,
   ];
   const keptLines = kept.flatMap(({ name, path, files }) => [
     `${name} stays on the cluster, as ${path}`,
@@ -54,8 +60,10 @@ function describe(
   ]);
   return [
     ...results.flatMap(describeResult),
-    ...view.mergedTo.flatMap(({ path, state, note }) => [
-      state === 'done' ? `${path} (on the cluster)` : `${path} is not merged: its job is ${state}.`,
+    ...merged.flatMap(({ path, state, note, file }) => [
+      state === 'done'
+        ? `${path} (on the cluster${file === 'there' ? '' : `, ${resultStates[file ?? 'there']}`})`
+        : `${path} is not merged: its job is ${state}.`,
       note && `  ${state === 'done' ? 'Warning: ' : ''}${note}`,
     ]),
     ...keptLines,
@@ -65,7 +73,7 @@ function describe(
       30,
     ),
     ...offers,
-    removed && "The chunks' own files have been deleted.",
+    removed && outputs.length > 0 && "The chunks' own files have been deleted.",
   ]
     .filter(Boolean)
     .join('\n');
@@ -88,6 +96,18 @@ async function withFiles(client: Client, id: string, { kept, outputs }: Collecti
     listed.push({ ...output, files });
   }
   return outputs.length === 0 ? listed : kept;
+}
+
+/** Asks the cluster whether each file is still the one that was merged. */
+async function withPresence(client: Client, { mergedTo }: CollectionView): Promise<Merged[]> {
+  const checked: Merged[] = [];
+  for (const one of mergedTo) {
+    const params = { id: one.run, name: one.name };
+    const [found] =
+      one.state === 'done' ? (await client.call('GET /runs/{id}/outputs/{name}/kept', { params })).files : [];
+    checked.push({ ...one, file: found && (found.bytes === null ? 'gone' : found.isChanged ? 'changed' : 'there') });
+  }
+  return checked;
 }
 
 async function cancelCollecting(id: string, flags: JsonFlag): Promise<void> {
@@ -126,16 +146,24 @@ export async function collect(name: string, { json, out, cancel, ...flags }: Col
   progress.clear();
   const kept: Kept[] = [];
   const texts: string[] = [];
+  const mergedTo = await withPresence(link.client, view);
   for (const part of run.steps ?? [run]) {
     const step = run.steps && part.step?.name;
     const own = step ? await link.client.call('GET /runs/{id}/collection', { params: { id: part.id } }) : view;
     const files = await withFiles(link.client, part.id, own);
     const axes = !json && own.gaps.length > 0 ? await axesOf(link.client, part.id) : [];
-    const text = describe(addressOf(part), axes, own, files, out);
+    const text = describe(
+      addressOf(part),
+      axes,
+      own,
+      files,
+      mergedTo.filter((one) => one.step === step),
+      out,
+    );
     kept.push(...files.map((one) => (step ? { ...one, step } : one)));
     if (text !== '') texts.push(step ? `${step}:\n${text.replace(/^/gm, '  ')}` : text);
   }
-  report({ json }, { ...view, kept }, () => texts.join('\n'));
-  const isUnmerged = !flags.partial && view.mergedTo.some(({ state }) => state !== 'done');
+  report({ json }, { ...view, kept, mergedTo }, () => texts.join('\n'));
+  const isUnmerged = mergedTo.some(({ state, file }) => state !== 'skipped' && file !== 'there');
   if (view.failure !== null || view.state === 'idle' || isUnmerged) process.exitCode = exitCodes.failed;
 }

@@ -17,7 +17,7 @@ function describeLink({
 }: NonNullable<PlanView['steps']>[number]['after'][number]): string {
   const how =
     shared.length > 0
-      ? `${plural(inputs, 'chunk')} with the same ${shared.join(' and ')}`
+      ? `${plural(inputs, 'chunk')} with the same ${shared.join(' and ')}${awaitsMerge ? ', and its merge' : ''}`
       : `all ${awaitsMerge ? 'and its merge' : 'of it'}`;
   return `${step} (${how})`;
 }

@@ -1,4 +1,5 @@
 /** The keys of a run file, and which of them hold for each of its steps. */
+import { mergeNameOf } from '../model/steps/names';
 import { inStepOrder } from '../model/steps/order';
 import { nearest } from '../model/text';
 import { smallest } from './run-work';
@@ -40,7 +41,7 @@ export interface Part {
   keys: Keys;
   /** Those of the top, and its own. */
   uploads: Field[];
-  /** The steps that it waits for, each with the place that says so. */
+  /** The steps and merges that it waits for, each with the place that says so. */
   after: Map<string, Field>;
 }
 
@@ -78,12 +79,20 @@ function readSteps(steps: Field, top: Keys): Part[] {
     if (names.some((other) => other !== name && other.toLowerCase() === name.toLowerCase()))
       field.fail('another step has this name, but for its case. Rename one of them.');
     const own = field.keys(stepKeys, example);
-    const after = (own.after?.list() ?? []).map((item): [string, Field] => {
+    const after = (own.after?.list() ?? []).flatMap((item): [string, Field][] => {
       const typed = item.text('after: [align, index]');
       if (/[\s,]/.test(typed))
         item.fail(`several steps need brackets. Example: after: [${typed.split(/[\s,]+/).join(', ')}]`);
-      return names.includes(typed) ? [typed, item] : item.fail(unknownStep(typed, names));
+      const step =
+        names.find((one) => typed === one || typed === mergeNameOf(one)) ?? item.fail(unknownStep(typed, names));
+      return [
+        [step, item],
+        [typed, item],
+      ];
     });
+    const ownAxes = own.axes?.entries(example).map(([axis]) => axis) ?? [];
+    const unused = ownAxes.find((axis) => own.each?.list().every((item) => item.text('each: [lon]') !== axis));
+    if (unused) own.each?.fail(`it leaves out this step's own axis "${unused}". Add that here, or remove it.`);
     const uploads = [top.upload, own.upload].flatMap((upload) => upload?.list() ?? []);
     return { name, field, keys: withDefaults(own, top), uploads, after: new Map(after) };
   });

@@ -62,5 +62,5 @@ export function waitingForMerges(spec: RunSpec, all: readonly RunSpec[]): RunSpe
     const earlier = named(name);
     return earlier && named(mergeNameOf(name)) && sharedAxes(earlier, spec).length === 0 ? mergeNameOf(name) : [];
   });
-  return { ...spec, step: { ...spec.step, after: [...spec.step.after, ...merges] } };
+  return { ...spec, step: { ...spec.step, after: [...new Set([...spec.step.after, ...merges])] } };
 }

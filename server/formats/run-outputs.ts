@@ -1,7 +1,7 @@
 /** The `outputs` of a run file. */
 import { type Axis, filledIn, membersOf, totalChunks } from '../model/run/axes';
 import { nameOfChunk } from '../model/run/names';
-import { chunkFileName, isJoinable } from '../model/run/outputs';
+import { chunkFileName, formatOf } from '../model/run/outputs';
 import type { Output } from '../model/run/run';
 import { readTemplate } from './resources';
 import { readComment } from './run-axes';
@@ -49,8 +49,11 @@ function readAs(field: Field, axes: Axis[], file: string): string {
 
 function readMergeTo(field: Field, file: string): string {
   const example = 'mergeTo: /project/clim.rds';
-  if (!isJoinable(file))
+  const format = formatOf(file)?.replace('.json', '.csv');
+  if (!format)
     field.fail('only .rds, .npy, .nc, .csv, .tsv, .parquet and .json files merge into one. For others, use "keep".');
+  if ((formatOf(field.text(example)) ?? format) !== format)
+    field.fail(`such chunks merge into a ${format} file, and nothing converts it. End the path with ${format}.`);
   return field.matching(
     /^~?\/[^\p{Cc}${}]*[^/{}]$/u,
     "is not one file's whole path on the cluster, with no $variable or {axis}",

@@ -1,5 +1,5 @@
 // Runs that grow and skip, as their results' own readers see them.
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { dashboard, states } from '../support/fixtures';
 import { python, r } from '../support/readers';
@@ -100,4 +100,26 @@ test("a list takes further lines, and a script's array further tasks", async () 
     await app.json('wait', id);
   }
   expect(text(`${app.folder}/ledger`).trim().split('\n').sort()).toEqual(['0', '1', '2', '3', 'a', 'b', 'new']);
+
+  // Such a script shares out its work by the number of tasks.
+  app.write('job.sh', '#!/bin/bash\n#SBATCH --array=0-7\n./part $SLURM_ARRAY_TASK_ID $SLURM_ARRAY_TASK_COUNT\n');
+  expect((await app.cli('resume', runs[1].id, '--update')).stderr).toContain('reads $SLURM_ARRAY_TASK_COUNT');
+});
+
+test('a result loses the file of old values, but not the last copy of a skipped chunk', async () => {
+  const app = dashboard();
+  app.write('t.csv', 'sample,dose\nA,1\nB,1\n');
+  const outputs = { x: { file: 'x.txt', as: '{sample}{dose}.txt' } };
+  const id = await app.submit({ name: 'x', table: 't.csv', command: 'echo $CHUNK_DOSE >$CHUNK_OUT/x.txt', outputs });
+  const collected = async (...flags) => readdirSync((await app.json('collect', id, ...flags)).results[0].path);
+  await collected();
+  app.write('t.csv', 'sample,dose\nA,9\nB,1\n');
+  await app.json('resume', id, '--update', '--redo', '--where', 'sample=A');
+  expect(await collected('--remove')).toEqual(['A9.txt', 'B1.txt']);
+
+  await app.json('skip', id, '--only', 2);
+  await app.json('resume', id, '--redo');
+  expect([await collected(), readdirSync(`${app.home}/outputs/${id}/x`)]).toEqual([['A9.txt'], ['A9.txt', 'B1.txt']]);
+  await app.json('skip', id, '--only', 1);
+  expect(await app.json('collect', id)).toMatchObject({ results: [], gaps: [{ chunks: '1-2', why: 'is skipped' }] });
 });

@@ -1,5 +1,5 @@
 // Merging in a job, which has only the one file that was uploaded for it.
-import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { dashboard } from '../support/fixtures';
 import { pydataPath } from '../support/machine.js';
@@ -82,9 +82,21 @@ test('it has the checks of collect, and loses no file that is in its way', async
   await app.json('skip', id, '--only', 3);
   expect((await app.cli('collect', id)).stdout).toContain('has gaps at the skipped chunk n=3');
   expect([text(target), existsSync(`${target}.earlier2`)]).toEqual(['n,v\n1,1\n2,2\n3,\n', false]);
-  rmSync(target);
-  expect((await app.cli('remove', id, '--files')).stderr).toContain('all.csv has been moved or deleted');
-  expect(existsSync(folder)).toBe(true);
+  const clean = async () => (await app.cli('clean', '--older-than', '0.001s', '--yes')).stderr;
+  for (const [spoil, since] of [
+    [truncateSync, 'changed or overwritten since'],
+    [rmSync, 'moved or deleted since'],
+  ]) {
+    spoil(target);
+    expect(await app.cli('collect', id)).toMatchObject({ code: 1, stdout: expect.stringContaining(since) });
+    expect(await clean()).toContain('all.csv has been moved, changed or deleted');
+  }
+  await app.json('skip', run);
+  expect([await clean(), existsSync(folder)]).toEqual([expect.stringContaining('have not been merged'), true]);
+  await app.json('resume', run);
+  await app.rested(id);
+  await clean();
+  expect([text(target), existsSync(folder)]).toEqual(['n,v\n1,1\n2,2\n3,\n', false]);
 });
 
 test('without a Node that will do, it says so before anything is sent', async () => {

@@ -1,5 +1,5 @@
 // Steps with real shells and files, through the commands. test/simulation has their logic.
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, truncateSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { dashboard, states } from '../support/fixtures';
 import { until } from '../support/until';
@@ -90,10 +90,41 @@ test('a chunk is not done without its inputs, even where the shell hides that', 
     'inputs a y: there is no such step and output. This chunk has: a x',
   );
 
-  rmSync((await app.api('/runs/x%2Fa/chunks/1')).files[0].remote);
-  await app.json('resume', 'x/fine', '--redo');
-  expect(states(await app.rested(id)).at(-1)).toBe('failed:exit');
-  expect((await app.cli('logs', 'x/fine')).stdout).toContain('the input x of a is not there');
+  const [{ remote }] = (await app.api('/runs/x%2Fa/chunks/1')).files;
+  for (const [spoil, what] of [
+    [truncateSync, 'has 0 bytes, where its job wrote 2'],
+    [rmSync, 'is not there'],
+  ]) {
+    spoil(remote);
+    await app.json('resume', 'x/fine', '--redo');
+    expect(states(await app.rested(id)).at(-1)).toBe('failed:exit');
+    expect((await app.cli('logs', 'x/fine')).stdout).toContain(`the input x of a ${what}`);
+  }
+});
+
+test('a checkpoint lasts across tries, but not across other inputs or values', async () => {
+  const app = dashboard();
+  const ran = ledgerOf(app);
+  app.write('t.csv', 'sample,dose\nA,1\n');
+  const command =
+    'echo $CHUNK_DOSE.$CHUNK_ATTEMPT >>"$CHUNK_WORK/seen"; echo $STEP $(cat "$CHUNK_WORK/seen") >>~/ledger';
+  const steps = { a: { env: { STEP: 'a' } }, b: { after: 'a', env: { STEP: 'b' } } };
+  const id = await app.submit({ name: 'x', table: 't.csv', command, steps });
+  const after = async (...words) => {
+    await app.rested(id);
+    ran();
+    const { reached } = await app.json('resume', ...words, '--redo');
+    await app.rested(id);
+    return [reached, ...ran()];
+  };
+  expect(await after('x/b')).toEqual([1, 'b 1.1 1.2']);
+  expect(await after('x/a')).toEqual([1, 'a 1.1 1.2', 'b 1.3']);
+  app.write('t.csv', 'sample,dose\nA,9\n');
+  expect(await after('x/a', '--update')).toEqual([1, 'a 9.3', 'b 9.4']);
+
+  app.write('t.csv', 'sample,dose\nA,5\n');
+  app.write('run.yaml', JSON.stringify({ name: 'x', table: 't.csv', command, steps: { ...steps, c: { after: 'b' } } }));
+  expect((await app.cli('resume', 'x', '--update')).stderr).toContain('a new step would get other values');
 });
 
 const samples = (values, more = {}) => ({

@@ -64,11 +64,13 @@ resources: {account: me, queue: gpu, gpus: 1, memory: 64G}
 steps:
   a: {outputs: {x: {file: x.nc, mergeTo: ~/x.nc}}, mergeResources: {time: 2h}}
   b: {after: a}
+  d: {after: a.merge, command: cat ~/x.nc}
   c: {after: a, each: [], command: inputs a.merge x}`);
   expect(specs.map(({ step }) => [step.name, ...step.after].join(' '))).toEqual([
     'a',
     'a.merge a',
     'b a',
+    'd a a.merge',
     'c a a.merge',
   ]);
   expect(specs[1].resources).toMatchObject({
@@ -88,6 +90,14 @@ test.each([
     'command: b\neach: [lon, yeer]',
     'run.yaml:9: steps.mean.each: there is no axis or column "yeer". Did you mean "year"?',
   ],
+  ['after: anomaly.merge\ncommand: b', 'run.yaml:8: steps.mean.after: that step has no output with "mergeTo"'],
+  ['after: anomaly\ncommand: inputs anomaly | b', 'name an output too. Example: inputs anomaly tos'],
+  [
+    'command: b\naxes: {seed: [1, 2]}\neach: lon',
+    'run.yaml:10: steps.mean.each: it leaves out this step\'s own axis "seed"',
+  ],
+  ['after: anomaly\ncommand: b\naxes: {Year: [1994]}\neach: Year', 'CHUNK_YEAR is already set'],
+  ['command: b\noutputs: {x: {file: x.npy, mergeTo: /x.csv}}', 'such chunks merge into a .npy file'],
   ['after: anomaly', 'run.yaml:7: steps.mean: "command" is missing'],
   ['command: b\ncluster: north', 'run.yaml:9: steps.mean.cluster: unknown key "cluster"'],
   [
@@ -118,6 +128,20 @@ test.each([
   ['command: b\noutputs: {x: {file: x.csv, mergeTo: /x}, y: {file: y.csv, mergeTo: /x}}', 'both be written to /x'],
 ])('%j is refused', (step, message) => {
   expect(() => read(withStep(step))).toThrow(message);
+});
+
+test.each([
+  ['{a: {axes: {S: [x]}}, b: {after: a, axes: {s: [x]}}}', '"s" here and "S" in a are not the same axis'],
+  [
+    '{a: {outputs: {x: {file: x, keep: "/{n}"}}}, b: {each: [], outputs: {x: {file: x, keep: /2}}}}',
+    'both be written to /2',
+  ],
+  [
+    '{a: {outputs: {x: {file: x.nc, mergeTo: /x.nc}}}, b: {after: a, command: cat "/x.nc"}}',
+    'Example: after: [a, a.merge]',
+  ],
+])('the steps %s are refused', (steps, message) => {
+  expect(() => read(`name: x\ncommand: c\naxes: {n: {count: 2}}\nsteps: ${steps}`)).toThrow(message);
 });
 
 test('a circle of several steps is named in full', () => {

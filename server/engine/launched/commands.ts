@@ -1,7 +1,7 @@
 /** What the user does to a run, to one of its steps or to all. Whatever it reaches is stored in one transaction. */
 import type { ActionResult, ResumeRequest, RunFileSource } from '../../model/api/views';
 import type { UserAction } from '../../model/attempt/intents';
-import { toCell } from '../../model/attempt/states';
+import { type Action, toCell } from '../../model/attempt/states';
 import { badInput } from '../../model/errors';
 import { sum } from '../../model/lists';
 import type { RunSpec } from '../../model/run/run';
@@ -9,8 +9,10 @@ import { type ChunkChoice, chooseChunks, resolveOnly } from '../../model/run/whe
 import { chooseInSteps } from '../../model/steps/choice';
 import { stepNameOf } from '../../model/steps/names';
 import { isSkipped } from '../../model/steps/readiness';
+import { plural } from '../../model/units';
 import type { Clusters } from '../clusters/registry';
 import { checkInputsAreThere } from '../outputs/needed';
+import { chosenChunks } from '../runs/actions';
 import type { Named, Runs } from '../runs/registry';
 import type { TrackedRun } from '../runs/tracked-run';
 import { chosenSteps, chosenWithMerges, isChoice } from '../steps/choice';
@@ -51,32 +53,77 @@ function redoneBy({ whole, steps, isWhole }: Named, request: Request): Redone | 
   return request.redo ? redone : undefined;
 }
 
+/** What an action did to one step. */
+interface Effect {
+  tracked: TrackedRun;
+  chunks: number[];
+  /** How many chunks it was aimed at, and how many of those it changed. */
+  chosen: number;
+  count: number;
+}
+
+/** Earlier steps go first, so that a chunk whose inputs are skipped comes back with them. */
+function skipAll(named: Named, request: Request): Effect[] {
+  if (!isChoice(request) && sum(named.steps.map(({ cells }) => cells.length)) > 1)
+    throw badInput('Say which chunks to skip, as in --only 1-4,7 or --where sample=C01.');
+  const steps = [...chosenSteps(named, request)].map(([tracked, only]) => ({
+    tracked,
+    only,
+    count: chosenChunks(tracked, only).filter((chunk) => !isSkipped(tracked.cellOf(chunk))).length,
+  }));
+  return steps.map(({ tracked, only, count }) => {
+    const { reached, skipped } = storeSkip(tracked, only);
+    return { tracked, chunks: reached, chosen: reached.length + skipped, count };
+  });
+}
+
+/** Later steps go first, so that each is reached as the user saw it, before the earlier ones outdate it. */
+function actOnAll(named: Named, action: Action, request: Request, plan: CorrectionPlan | undefined): Effect[] {
+  return [...chosenWithMerges(named, request)].reverse().map(([tracked, chosen]) => {
+    const corrected = plan?.steps.find((step) => step.tracked === tracked);
+    // To name a step of one chunk is to name that chunk.
+    const isNamed = !named.isWhole && named.steps[0] === tracked && tracked.cells.length === 1;
+    const only = isNamed ? '1' : chosen;
+    const { reached, skipped } = storeAction(
+      tracked,
+      action,
+      { ...request, only },
+      chosen ? undefined : corrected?.gone,
+    );
+    // The correction has already outdated the chunks that it gave other values.
+    const changed = new Set(request.redo ? corrected?.changed : []);
+    const redone = changed.size > 0 ? chosenChunks(tracked, only).filter((chunk) => changed.has(chunk)) : [];
+    const chunks = redone.length > 0 ? [...new Set([...reached, ...redone])] : reached;
+    return { tracked, chunks, chosen: reached.length + skipped, count: chunks.length };
+  });
+}
+
 export class Commands {
   constructor(
     private readonly runs: Runs,
     private readonly clusters: Clusters,
   ) {}
 
-  async act(named: Named, wish: UserAction, request: Request): Promise<ActionResult> {
+  async act(named: Named, action: UserAction, request: Request): Promise<ActionResult> {
     const { whole } = named;
     const { commits } = this.runs;
-    if (!(whole.first.driver instanceof LaunchedDriver) && wish !== 'skip' && !request.dryRun) {
+    if (!(whole.first.driver instanceof LaunchedDriver) && action !== 'skip' && !request.dryRun) {
       const { where, ...rest } = request;
       const only = resolveOnly(whole.first.run.spec.axes, { only: rest.only, where });
-      return whole.first.driver.act(wish, { ...rest, only });
+      return whole.first.driver.act(action, { ...rest, only });
     }
     launched(whole.first);
     refuseIfCleaned(whole.first);
     const correction = request.update && (await readCorrection(whole, this.clusters, request.update));
     const planIt = correction && (() => planCorrection(whole, correction, redoneBy(named, request)));
     // Bad input is refused before anything is changed, and even while the cluster cannot be reached.
-    const rehearsal = (planIt ?? request.dryRun) && this.rehearse(named, wish, request, planIt?.());
+    const rehearsal = (planIt ?? request.dryRun) && this.rehearse(named, action, request, planIt?.());
     if (request.dryRun && rehearsal) return rehearsal;
 
     const plan = planIt && (await this.update(whole, planIt));
-    for (const tracked of chosenWithMerges(named, request).keys()) await launched(tracked).prepareFor(wish);
-    const { result, reached } = commits.together(() => this.store(named, wish, request, plan));
-    for (const [tracked, chunks] of reached) launched(tracked).carryOut(wish, chunks);
+    for (const tracked of chosenWithMerges(named, request).keys()) await launched(tracked).prepareFor(action);
+    const { result, reached } = commits.together(() => this.store(named, action, request, plan));
+    for (const [tracked, chunks] of reached) launched(tracked).carryOut(action, chunks);
     return { ...result, ...(rehearsal && rehearsal.outdated && { outdated: rehearsal.outdated }) };
   }
 
@@ -102,48 +149,38 @@ export class Commands {
     });
   }
 
-  private rehearse(named: Named, wish: UserAction, request: Request, plan: CorrectionPlan | undefined): ActionResult {
+  private rehearse(named: Named, action: UserAction, request: Request, plan: CorrectionPlan | undefined): ActionResult {
     return this.runs.commits.rehearse(() => {
       const countOutdated = watchForOutdated(named.whole);
       if (plan) storeCorrection(this.runs, named.whole, plan);
-      return this.store(named, wish, request, plan, countOutdated).result;
+      return this.store(named, action, request, plan, countOutdated).result;
     });
   }
 
   private store(
     named: Named,
-    wish: UserAction,
+    action: UserAction,
     request: Request,
     plan: CorrectionPlan | undefined,
     countOutdated = named.whole.members.length > 1 ? watchForOutdated(named.whole) : undefined,
   ) {
     const { whole } = named;
-    const isChosen = isChoice(request);
-    if (wish === 'skip' && !isChosen && sum(named.steps.map(({ cells }) => cells.length)) > 1)
-      throw badInput('Say which chunks to skip, as in --only 1-4,7 or --where sample=C01.');
-    if (wish === 'resume' && whole.awaited?.state === null) whole.stopAwaiting();
-    const reached = new Map<TrackedRun, number[]>();
-    const counts = { ofSteps: 0, ofMerges: 0, skipped: 0 };
-    // Later steps first, so that each is reached as the user saw it, before the earlier ones outdate it. A skip goes
-    // the other way, so that a chunk whose inputs it skips comes back with them.
-    const chosen = [...chosenWithMerges(named, request)];
-    const wasSkipped = new Map(chosen.map(([tracked]) => [tracked, tracked.counts.skipped]));
-    for (const [tracked, only] of wish === 'skip' ? chosen : chosen.toReversed()) {
-      const spared = isChosen ? undefined : plan?.steps.find((step) => step.tracked === tracked)?.gone;
-      const own = wish === 'skip' ? storeSkip(tracked, only) : storeAction(tracked, wish, { ...request, only }, spared);
-      reached.set(tracked, own.reached);
-      const count = wish === 'skip' ? tracked.counts.skipped - (wasSkipped.get(tracked) ?? 0) : own.reached.length;
-      if (tracked.run.spec.step?.isMerge && !named.steps.includes(tracked)) counts.ofMerges += count;
-      else {
-        counts.ofSteps += count;
-        counts.skipped += Math.max(0, own.skipped + own.reached.length - count);
-      }
-    }
-    if (wish === 'resume' || wish === 'skip') checkInputsAreThere(whole);
+    if (action === 'resume' && whole.awaited?.state === null) whole.stopAwaiting();
+    const skippedBefore = whole.counts.skipped;
+    const effects = action === 'skip' ? skipAll(named, request) : actOnAll(named, action, request, plan);
+    if (action === 'resume' || action === 'skip') checkInputsAreThere(whole);
+    const reached = new Map(effects.map(({ tracked, chunks }) => [tracked, chunks]));
     const outdated = countOutdated?.(reached) ?? [];
+    // A merge is counted only where there is nothing else to tell of.
+    const ofSteps = effects.filter(({ tracked }) => !tracked.run.spec.step?.isMerge || named.steps.includes(tracked));
+    const counted = sum(ofSteps.map(({ count }) => count));
+    const withoutInputs = action === 'skip' ? whole.counts.skipped - skippedBefore - counted : 0;
     const result: ActionResult = {
-      reached: counts.ofSteps || counts.ofMerges,
-      skipped: counts.skipped,
+      reached: counted || sum(effects.map(({ count }) => count)),
+      skipped: sum(ofSteps.map(({ chosen, count }) => Math.max(0, chosen - count))),
+      ...(withoutInputs > 0 && {
+        note: `That also skips ${plural(withoutInputs, 'later chunk')} with no other input.`,
+      }),
       ...(plan && { changes: plan.lines }),
       ...(plan && plan.warnings.length > 0 && { warnings: plan.warnings }),
       ...(plan && plan.added > 0 && { added: plan.added }),

@@ -9,7 +9,7 @@ import { toRanges } from '../../model/ranges';
 import { type Axis, positionsOf, totalChunks } from '../../model/run/axes';
 import { changesBetween } from '../../model/run/changes';
 import { type Comparison, compareAxes, grownAxes, type Row, rowKey, valueMembers } from '../../model/run/growth';
-import { checkNames, describeComparison } from '../../model/run/growth-text';
+import { checkGrowth, describeComparison } from '../../model/run/growth-text';
 import type { RunSpec } from '../../model/run/run';
 import { stepNameOf } from '../../model/steps/names';
 import { plural } from '../../model/units';
@@ -53,6 +53,8 @@ export interface StepCorrection {
   changesJobs: boolean;
   /** The chunks of the values that are no longer in the file. */
   gone: Set<number>;
+  /** The chunks that get other values. */
+  changed: number[];
 }
 
 /** By the step's name: the chunks that the user asks to run again with this correction. `specs` have all new values. */
@@ -158,6 +160,14 @@ export function planCorrection(whole: Whole, { given, specs }: Correction, redon
   const version = whole.first.run.version + 1;
   const compared = specs.map((read) => comparedWith(whole.member(stepNameOf(read)), read));
   const isTaken = takenRows(compared, redone);
+  const keepsOld = (one: Comparison) => one.rows.some((row) => row.hasChanged && !isTaken(one, row));
+  if (
+    compared.some(({ tracked, read }) => !tracked && !read.step?.isMerge) &&
+    compared.some((one) => one.comparisons.some(keepsOld))
+  )
+    throw badInput(
+      'A row has changed whose chunks have run, so a new step would get other values than they had. Undo that change, or add --redo and --where for that row.',
+    );
   const [ofAxes, notes] = [new Set<string>(), new Set<string>()];
   const ofSteps: string[] = [];
   let added = 0;
@@ -167,11 +177,11 @@ export function planCorrection(whole: Whole, { given, specs }: Correction, redon
       const changes = [`New, with ${plural(totalChunks(read.axes), 'chunk')}.`];
       ofSteps.push(...changes.map((line) => inStep(read, line)));
       added += read.step?.isMerge ? 0 : totalChunks(read.axes);
-      return { tracked, spec: read, changes, changesJobs: true, gone: new Set() };
+      return { tracked, spec: read, changes, changesJobs: true, gone: new Set(), changed: [] };
     }
     const before = tracked.run.spec;
     const spec = { ...read, axes: grownAxes(comparisons, isTaken) };
-    checkNames(spec, comparisons);
+    checkGrowth(spec, comparisons);
     if (keepsLimit(before, read, [earlier, given])) spec.maxRunning = before.maxRunning;
     const onRows = (isWanted: (row: Row) => boolean) => [...chunksOnRows(before.axes, comparisons, isWanted)];
     const changed = onRows((row) => row.hasChanged).flatMap((one) =>
@@ -194,7 +204,7 @@ export function planCorrection(whole: Whole, { given, specs }: Correction, redon
     ofSteps.push(...[...counted, ...own].map((line) => inStep(read, line)));
     added += growth;
     const gone = new Set(onRows(({ inFile }) => inFile === null).map(({ chunk }) => chunk));
-    return { tracked, spec, changes: [...values, ...counted, ...own], changesJobs: own.length > 0, gone };
+    return { tracked, spec, changes: [...values, ...counted, ...own], changesJobs: own.length > 0, gone, changed };
   });
   return {
     steps,

@@ -125,19 +125,19 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
   }
 
   /** Throws if that cannot be stored. */
-  async prepareFor(wish: UserAction): Promise<void> {
+  async prepareFor(action: UserAction): Promise<void> {
     const { tracked } = this;
     // A resume often follows a correction of the configuration. A kill must work even when that is broken.
-    if (wish === 'resume') await this.clusters.reload();
+    if (action === 'resume') await this.clusters.reload();
     refuseIfCleaned(tracked);
-    if (wish !== 'resume') return;
+    if (action !== 'resume') return;
     await this.refresh();
     if (tracked.run.stall) throw badInput(describeStall(tracked.run.stall, wholeIdOf(tracked.run)));
   }
 
   /** For what has just been stored. */
-  carryOut(wish: UserAction, chunks: readonly number[]): void {
-    this.writer.noteWish(wish, chunks);
+  carryOut(action: UserAction, chunks: readonly number[]): void {
+    this.writer.noteWish(action, chunks);
     // The answer goes out first: in a large run, the loops take some milliseconds to get going.
     this.clock.after(0, () => this.attend());
   }

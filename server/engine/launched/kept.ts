@@ -45,15 +45,14 @@ export async function keptAtRisk(
   const only = leftovers.filter((leftover, i) => isLast(leftover) || sizes[i] === null);
 
   const [within] = await folder.findWithin(removedPath(run.folder, what), targets);
-  // Until then the chunks were a second copy of it.
-  const merged = what === 'everything' && run.spec.step?.isMerge && tracked.counts.done > 0 ? keptOutputs(run) : [];
-  const paths = merged.map(({ template }) => template);
-  const lost = paths[paths.length > 0 ? (await folder.sizesOf(paths)).indexOf(null) : -1];
+  const isMerged = what === 'everything' && run.spec.step?.isMerge && tracked.counts.done > 0;
+  const presences = isMerged ? await folder.presenceOfMerged(run) : [];
+  const lost = keptOutputs(run)[presences.findIndex((presence) => presence !== 'there')]?.template;
   const chunks = formatRanges(only.map(({ chunk }) => chunk));
   return [
     chunks &&
       `The "keep" files of ${describeChunks(run.spec.axes, chunks)} have not reached their paths, such as ${only[0]?.target}, and lie only under ${removedPath(run.folder, 'outputs')}.`,
-    lost && `${lost} has been moved or deleted, so the chunks may be the only copy.`,
+    lost && `${lost} has been moved, changed or deleted, so the chunks may be the only copy.`,
     within &&
       `A "keep" path leads to ${within}, which would be deleted. Move the file, or put a copy in place of the link to it.`,
   ].flatMap((loss) => loss || []);

@@ -76,8 +76,8 @@ export class Writer {
     this.loop.wake();
   }
 
-  noteWish(wish: UserAction, chunks: readonly number[]): void {
-    for (const chunk of this.wishes ? chunks : []) this.wishes?.set(chunk, wish);
+  noteWish(action: UserAction, chunks: readonly number[]): void {
+    for (const chunk of this.wishes ? chunks : []) this.wishes?.set(chunk, action);
   }
 
   /** Runs a task between two submissions, once the folder has been asked. */

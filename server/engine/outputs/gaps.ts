@@ -1,9 +1,13 @@
 /** Why chunks are missing from a result, as it is now, and what can help. */
 import { causeNames, causeOfCell, reachedBy, stateOfCell, toCell } from '../../model/attempt/states';
 import { groupBy } from '../../model/lists';
-import { formatRanges, parseChunkList } from '../../model/ranges';
+import { formatRanges, numbersIn, parseChunkList, toRanges } from '../../model/ranges';
 import type { Gap } from '../../model/run/collection';
+import { isSkipped } from '../../model/steps/readiness';
 import type { TrackedRun } from '../runs/tracked-run';
+
+export const skippedChunks = ({ cells, counts }: TrackedRun) =>
+  toRanges(counts.skipped > 0 ? Array.from(cells).flatMap((cell, i) => (isSkipped(cell) ? i + 1 : [])) : []);
 
 /** By the chunks' states. */
 export function explain(tracked: TrackedRun, chunks: Iterable<number>): Gap[] {
@@ -22,14 +26,18 @@ export function explain(tracked: TrackedRun, chunks: Iterable<number>): Gap[] {
 
 /** The chunks that the last merge or a result lacks. One that has been done since is a gap only in a result. */
 export function presentGaps(tracked: TrackedRun): Gap[] {
-  const { gaps, message, results, request } = tracked.run.collection;
+  const { gaps, message, results, request, mergedAt } = tracked.run.collection;
   const chunksOf = (lists: string[]) => (lists.length > 0 ? parseChunkList(lists.join(), tracked.cells.length) : []);
   const faulty = new Set(chunksOf(gaps.flatMap(({ chunks, output }) => (output === null ? [] : chunks))));
   const unfinished = chunksOf(gaps.flatMap(({ chunks, output }) => (output === null ? chunks : []))).filter(
     (chunk) => message === null || tracked.cellOf(chunk) !== toCell('done'),
   );
   const lacking = request ? [] : chunksOf(results.flatMap(({ lacks }) => lacks ?? []));
-  const byState = explain(tracked, new Set([...unfinished, ...lacking.filter((chunk) => !faulty.has(chunk))]));
+  const skipped = !request && (mergedAt !== null || message !== null) ? numbersIn(skippedChunks(tracked)) : [];
+  const byState = explain(
+    tracked,
+    new Set([...unfinished, ...skipped, ...lacking.filter((chunk) => !faulty.has(chunk))]),
+  );
   const canRedo = tracked.driver.traits.can.includes('redo');
   const found = gaps.flatMap(({ remedy = 'rerun', ...gap }) =>
     gap.output === null ? [] : { ...gap, remedy: remedy === 'rerun' && !canRedo ? null : remedy },

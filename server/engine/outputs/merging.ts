@@ -10,7 +10,7 @@ import { isSkipped } from '../../model/steps/readiness';
 import type { Home } from '../../system/paths';
 import type { Environment } from '../environment';
 import type { TrackedRun } from '../runs/tracked-run';
-import { explain } from './gaps';
+import { explain, skippedChunks } from './gaps';
 import { localPath } from './paths';
 import type { Safeguard } from './safeguard';
 
@@ -18,9 +18,6 @@ type Here = Pick<Environment, 'home' | 'clock' | 'disk'> & { safeguard: Safeguar
 type Results = ReturnType<TrackedRun['store']['attempts']['results']>;
 
 export const fetchedOutputs = ({ run }: TrackedRun) => run.spec.outputs.filter(isFetched);
-
-export const skippedChunks = ({ cells, counts }: TrackedRun) =>
-  toRanges(counts.skipped > 0 ? Array.from(cells).flatMap((cell, i) => (isSkipped(cell) ? i + 1 : [])) : []);
 
 /** The chunks of which no copy is left to fetch, since they were removed after a merge. */
 export const deletedChunks = ({ run, driver }: TrackedRun) =>
@@ -134,6 +131,7 @@ export async function mergeAll(tracked: TrackedRun, here: Here, merging: Merging
     (chunk) => tracked.cellOf(chunk) !== toCell('done') && !isSkipped(tracked.cellOf(chunk)),
   );
   const gaps = [...explain(tracked, unfinished), ...jobs.flatMap((job) => withoutFile(tracked, job, results))];
+  const isAllSkipped = tracked.counts.skipped === tracked.cells.length;
   const drafts: Draft[] = [];
   const further: Draft[] = [];
   try {
@@ -146,7 +144,7 @@ export async function mergeAll(tracked: TrackedRun, here: Here, merging: Merging
     }
     if (!merging.isStillWanted()) return null;
     const isKeptOnly = tracked.run.spec.outputs.length > 0 && (gaps.length === 0 || request.partial === true);
-    const isComplete = drafts.length === jobs.length && (jobs.length > 0 || isKeptOnly);
+    const isComplete = isAllSkipped || (drafts.length === jobs.length && (jobs.length > 0 || isKeptOnly));
     // Each output's own result keeps its place in the list.
     drafts.push(...further.splice(0));
     const replace = request.replace === true;

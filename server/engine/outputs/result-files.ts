@@ -1,13 +1,11 @@
 /** Whether the files of a result are still what a run wrote. It changes none of them. */
 import { basename, dirname, join } from 'node:path';
-import type { Result, ResultView } from '../../model/run/collection';
+import type { Presence, Result } from '../../model/run/collection';
 import type { Written, WrittenStore } from '../../store/written';
 import type { Disk } from './disk';
 
 // A page asks often, so of a large folder it is told about the first files.
 const filesInAGlance = 2000;
-
-export type Presence = Exclude<ResultView['state'], 'outdated'>;
 
 export class ResultFiles {
   constructor(

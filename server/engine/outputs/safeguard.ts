@@ -2,7 +2,7 @@
  * The one place where a result, a chunk's output or a `keep` file is replaced or deleted. It keeps the eighth promise:
  * no last copy goes unless the user was told, and asked for exactly that. Lint allows those calls nowhere else.
  */
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import type { Draft, DraftFile } from '../../collect/job';
 import { badInput } from '../../model/errors';
 import { countIn, formatRanges, numbersIn, type Range, without } from '../../model/ranges';
@@ -19,7 +19,7 @@ import type { Environment } from '../environment';
 import type { Runs } from '../runs/registry';
 import type { TrackedRun } from '../runs/tracked-run';
 import { unfinishedAfter } from './needed';
-import { chunksFolder } from './paths';
+import { chunksFolder, localPath } from './paths';
 import type { ResultFiles } from './result-files';
 
 /** A draft, and where it may go. */
@@ -95,7 +95,10 @@ export class Safeguard {
   /** For `collect --remove` of one step and `clean` of a whole, which delete only what a result holds. */
   async deleteChunks(members: Members, what: Removed): Promise<void> {
     for (const tracked of members) {
-      const losses = await this.besideChunks(tracked, what, true);
+      const losses = [
+        ...(await this.besideChunks(tracked, what, true)),
+        ...(what === 'everything' ? this.unmerged(tracked) : []),
+      ];
       if (losses.length > 0) throw this.refusal(tracked, losses);
     }
     await this.mutex.run(async () => {
@@ -114,6 +117,15 @@ export class Safeguard {
       }
     });
     await this.erase(members, what);
+  }
+
+  /** The chunks of a `mergeTo` that has not succeeded. */
+  private unmerged(tracked: TrackedRun): Loss[] {
+    const { run, counts } = tracked;
+    const mergesThere = run.spec.outputs.some(({ keep, mergeTo }) => keep === null && mergeTo !== undefined);
+    if (!mergesThere || counts.done === 0 || this.runs.wholeOf(tracked).mergeOf(tracked)?.counts.done === 1) return [];
+    const text = `The outputs of its ${plural(counts.done, 'done chunk')} have not been merged on the cluster, so this is their only copy.`;
+    return [{ text, needsDiscard: false }];
   }
 
   /** The doctor's job is in a registry of its own, and nothing comes after it. */
@@ -171,13 +183,7 @@ export class Safeguard {
   private async ofChunks(tracked: TrackedRun): Promise<Loss[]> {
     const { run, counts, driver } = tracked;
     const { results, removed, mergedAt } = run.collection;
-    const losses: Loss[] = [];
-    const mergesThere = run.spec.outputs.some(({ keep, mergeTo }) => keep === null && mergeTo !== undefined);
-    if (mergesThere && counts.done > 0 && this.runs.wholeOf(tracked).mergeOf(tracked)?.counts.done !== 1)
-      losses.push({
-        text: `The outputs of its ${plural(counts.done, 'done chunk')} have not been merged on the cluster, so this is their only copy.`,
-        needsDiscard: false,
-      });
+    const losses = this.unmerged(tracked);
     if (removed || !run.spec.outputs.some(isFetched) || counts.done === 0 || driver.traits.keepsOriginals)
       return losses;
     for (const result of results) {
@@ -200,13 +206,17 @@ export class Safeguard {
 
   /**
    * A result that holds chunks which the draft lacks stays, and the draft takes the next name that is free for it. To
-   * skip a chunk is to ask for a result without it.
+   * skip a chunk is to ask for a result without it, but not to lose its last copy.
    */
   private async plan(tracked: TrackedRun, draft: Draft, replace: boolean): Promise<Move> {
     const { run } = tracked;
-    const isMissed = (chunk: number) => !held.has(chunk) && !isSkipped(tracked.cellOf(chunk));
+    const output = run.spec.outputs.find(({ name }) => name === draft.output);
+    const hasCopy = (chunk: number) =>
+      !output || this.here.disk.sizeOf(localPath(this.here.home, run, output, chunk)) !== undefined;
+    const isMissed = (chunk: number) => !held.has(chunk) && !(isSkipped(tracked.cellOf(chunk)) && hasCopy(chunk));
     const { stem, extension } = draft;
     const held = new Set(numbersIn(heldBy(draft)));
+    const names = new Set(draft.files.map(({ name }) => name));
     let spared: string | null = null;
     for (let count = 0; ; count++) {
       const path = join(
@@ -215,8 +225,11 @@ export class Safeguard {
       );
       const fuller: Written[] = [];
       for (const file of this.files.of(run.id, { path })) {
-        const holdsMore = file.result === draft.name && [...numbersIn(file.chunks)].some((chunk) => !held.has(chunk));
-        if (holdsMore && (await this.files.isIntact(file))) fuller.push(file);
+        const holdsMore = [...numbersIn(file.chunks)].some((chunk) => !held.has(chunk));
+        // A chunk's file has another name once the values in that name have changed.
+        const isRenamed = draft.isFolder && !names.has(basename(file.path));
+        if (file.result === draft.name && (holdsMore || isRenamed) && (await this.files.isIntact(file)))
+          fuller.push(file);
       }
       if (!replace && fuller.some(({ chunks }) => [...numbersIn(chunks)].some(isMissed))) {
         spared ??= path;

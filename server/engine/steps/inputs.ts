@@ -6,6 +6,7 @@ import { crc32 } from 'node:zlib';
 import { type Attempt, isLaunched, isLive, isResult, type LaunchedAttempt } from '../../model/attempt/attempt';
 import { stateOfCell, toCell } from '../../model/attempt/states';
 import { numbersIn } from '../../model/ranges';
+import { changedInVersion } from '../../model/run/run';
 import { stepNameOf } from '../../model/steps/names';
 import { isSkipped, restAfter } from '../../model/steps/readiness';
 import type { InputGroup } from '../../sources/native/run-folder';
@@ -62,10 +63,7 @@ export class PresentInputs {
 /** Without a try, it was marked done, at the latest in the version before this one. */
 function hasOtherValues(tracked: TrackedRun, chunk: number, attempt: LaunchedAttempt | undefined): boolean {
   const { spec, version: present } = tracked.run;
-  const own = attempt ? tracked.arrayOf(attempt).version : present - 1;
-  return (spec.changed ?? []).some(
-    ({ version, chunks }) => own < version && chunks.some(([from, to]) => from <= chunk && chunk <= to),
-  );
+  return (attempt ? tracked.arrayOf(attempt).version : present - 1) < changedInVersion(spec, chunk);
 }
 
 /** The try that its state rests on. Null if its state rests on none. */

@@ -51,6 +51,7 @@ export function whyItWaits(whole: Whole, tracked: TrackedRun, chunk: number): st
   const cell = tracked.cellOf(chunk);
   if (cell === cellAtRest('skipped')) return null;
   const empty = cell === cellAtRest('without-inputs') && feeds.find((feed) => feed.emptiness()(chunk));
+  if (empty && [...empty.inputsOf(chunk)].length === 0) return `No chunk of ${titleOf(empty.earlier)} has its values.`;
   if (empty) return `All its inputs from ${titleOf(empty.earlier)} are skipped, and it comes back with them.`;
   const awaited = feeds.flatMap((feed) => {
     const { earlier } = feed;

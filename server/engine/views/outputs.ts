@@ -72,8 +72,15 @@ export async function keptView(
   const done = Array.from(cells, (_, i) => i + 1).filter((chunk) => tracked.cellOf(chunk) === toCell('done'));
   const files = done.slice(offset, offset + limit).map((chunk) => ({ chunk, path: output.pathOf(chunk) }));
   const { connection, remote } = clusters.find(run.cluster);
-  const sizes = await connection.onBehalf(() => remote.runFolder(run.folder).sizesOf(files.map(({ path }) => path)));
-  return { total: done.length, files: files.map((file, i) => ({ ...file, bytes: sizes[i] ?? null })) };
+  const folder = remote.runFolder(run.folder);
+  const sizes = await connection.onBehalf(() => folder.sizesOf(files.map(({ path }) => path)));
+  const isMerged = run.spec.step?.isMerge && files.length > 0 && !run.collection.cleaned;
+  const presences = isMerged ? await folder.presenceOfMerged(run) : [];
+  const isChanged = presences[run.spec.outputs.findIndex((one) => one.name === name)] === 'changed';
+  return {
+    total: done.length,
+    files: files.map((file, i) => ({ ...file, bytes: sizes[i] ?? null, ...(isChanged && { isChanged }) })),
+  };
 }
 
 /** To be read before some done chunks are run again. */

@@ -34,15 +34,24 @@ function valueChanges(prefix: string, before: object, after: object): string[] {
 export const changedUploads = (before: RunSpec, after: RunSpec) =>
   after.upload.filter(({ to, digest }) => !before.upload.some((one) => one.to === to && one.digest === digest));
 
+/** Their order counts too, since it numbers them in a job. */
+const keysOfOutputs = ({ outputs }: RunSpec) => ({
+  names: outputs.map(({ name }) => name).join(', ') || null,
+  ...Object.fromEntries(
+    outputs.flatMap(({ name, ...keys }) =>
+      Object.entries(keys).flatMap(([key, value]) => (value === null ? [] : [[`${name}.${key}`, value] as const])),
+    ),
+  ),
+});
+
 export function changesBetween(before: Run['spec'], after: Run['spec']): string[] {
-  const rest = ({ name, step, directory, maxRunning, grouping, fetch, outputs, metrics }: RunSpec) => ({
+  const rest = ({ name, step, directory, maxRunning, grouping, fetch, metrics }: RunSpec) => ({
     name,
     after: step?.after,
     directory,
     maxRunning,
     grouping,
     fetch,
-    outputs,
     metrics,
   });
   return [
@@ -55,6 +64,7 @@ export function changesBetween(before: Run['spec'], after: Run['spec']): string[
     ...valueChanges('script.', before.script ?? {}, after.script ?? {}),
     ...valueChanges('env.', Object.fromEntries(before.env), Object.fromEntries(after.env)),
     ...valueChanges('retry.', before.retry, after.retry),
+    ...valueChanges('outputs.', keysOfOutputs(before), keysOfOutputs(after)),
     ...valueChanges('', rest(before), rest(after)),
   ];
 }

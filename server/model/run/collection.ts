@@ -64,7 +64,14 @@ export const collectionView = z.object({
 
 export const keptView = z.object({
   total: z.number().describe('The chunks that are done'),
-  files: z.array(z.object({ chunk: z.number(), path: z.string(), bytes: number.describe('Null if it is not there') })),
+  files: z.array(
+    z.object({
+      chunk: z.number(),
+      path: z.string(),
+      bytes: number.describe('Null if it is not there'),
+      isChanged: z.literal(true).optional().describe('Of a merge: it is no longer the file that the merge wrote'),
+    }),
+  ),
 });
 
 export const lossView = z.object({
@@ -87,6 +94,7 @@ export const previewView = z.union([
 export type CollectRequest = z.infer<typeof collectRequest>;
 export type Gap = z.infer<typeof gap>;
 export type ResultView = z.infer<typeof result>;
+export type Presence = Exclude<ResultView['state'], 'outdated'>;
 export type KeptView = z.infer<typeof keptView>;
 export type Loss = z.infer<typeof lossView>;
 export type CollectionView = z.infer<typeof collectionView>;

@@ -50,8 +50,16 @@ export function describeComparison(comparison: Comparison, isTaken: (row: Row) =
   };
 }
 
-/** Throws if growth would give a chunk's file or row number to another. */
-export function checkNames(spec: RunSpec, comparisons: readonly Comparison[]): void {
+/** How schedulers tell a task the extent of its array, as in SLURM_ARRAY_TASK_COUNT, SGE_TASK_LAST and LSB_JOBINDEX_END. */
+const extentOfArray = /\b[A-Z_]+_(?:TASK|JOBINDEX)_(?:COUNT|MIN|MAX|FIRST|LAST|END)\b/;
+
+/** Throws if growth would change what an earlier chunk stands for, or give its file to another. */
+export function checkGrowth(spec: RunSpec, comparisons: readonly Comparison[]): void {
+  const [extent] = extentOfArray.exec(`${spec.setup}\n${spec.command}`) ?? [];
+  if (extent && comparisons.some(({ rows }) => rows.some(({ inRun, inFile }) => inRun === null || inFile === null)))
+    throw badInput(
+      `${spec.name} reads $${extent}, so with other tasks the earlier ones would no longer stand for the same work. Undo that, or start a new run.`,
+    );
   const templates = spec.outputs.flatMap(({ keep, as }) => keep ?? as ?? []);
   const moves = ({ inRun, inFile }: Row, position: number) =>
     (inRun ?? position) !== position || (inFile ?? position) !== position;

@@ -8,8 +8,10 @@ import type { Output } from './run';
 export const extensionOf = (file: string) =>
   /(?:\.[A-Za-z]\w*(?=\.(?:gz|bz2|xz|zst)$))?\.[^./]+$/.exec(file)?.[0] ?? '';
 
-/** Such files can be merged into one. */
-export const isJoinable = (file: string) => /^\.(?:rds|npy|[ct]sv|nc4?|cdf|parquet|pq|json)$/i.test(extensionOf(file));
+const formats = [['.rds'], ['.npy'], ['.csv'], ['.tsv'], ['.nc', '.nc4', '.cdf'], ['.parquet', '.pq'], ['.json']];
+
+/** The usual extension of its format, if such files can be merged into one. */
+export const formatOf = (file: string) => formats.find((all) => all.includes(extensionOf(file).toLowerCase()))?.[0];
 
 const maxNameBytes = 255;
 

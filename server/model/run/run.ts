@@ -135,6 +135,10 @@ export interface RunSpec {
   warnings?: string[];
 }
 
+/** The last version that changed a chunk's values or work, or else 0. */
+export const changedInVersion = ({ changed }: RunSpec, chunk: number) =>
+  changed?.findLast(({ chunks }) => chunks.some(([from, to]) => from <= chunk && chunk <= to))?.version ?? 0;
+
 /** The `command` of a run whose chunks are the lines of a list. */
 export const listCommand = 'eval "$CHUNK_LINE"';
 

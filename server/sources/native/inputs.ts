@@ -23,7 +23,8 @@ function linesOf({ run, chunks }: InputGroup, id: number, columns: readonly stri
     chunks.map((attempt) => {
       const at = new Map(Object.entries(coordinatesOf(run.spec.axes, attempt.chunk)));
       const values = columns.map((name) => asCell(at.get(name) ?? ''));
-      return `${[id, stepNameOf(run.spec), output.name, onOneLine(pathOf(run, attempt, output)), ...values].join('\t')}\n`;
+      const { bytes = '-' } = attempt.outputs.find(({ name }) => name === output.name) ?? {};
+      return `${[id, bytes, stepNameOf(run.spec), output.name, onOneLine(pathOf(run, attempt, output)), ...values].join('\t')}\n`;
     }),
   );
   return lines.join('');

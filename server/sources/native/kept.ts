@@ -3,6 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { mustInFolder } from '../../hosts/absence';
 import type { Host } from '../../hosts/host';
 import { filledIn } from '../../model/run/axes';
+import type { Presence } from '../../model/run/collection';
 import type { Run } from '../../model/run/run';
 import { quote, quotePath } from '../../model/text';
 import { packageFile } from '../../system/paths';
@@ -73,6 +74,18 @@ export async function findWithin(host: Host, folder: string, paths: readonly str
     done`;
   const input = Buffer.from(paths.map((path) => `${path}\0`).join(''));
   return (await host.must(script, { input, timeoutMs: slowMs })).stdout.toString().split('\n').filter(Boolean);
+}
+
+/** For each output of a merge: whether its path still has the file that the merge put there. */
+export async function presenceOfMerged(host: Host, run: Run): Promise<Presence[]> {
+  const script = [
+    await keepScript(),
+    'presence() { if is_own "$1" "$2"; then echo there; elif [ -e "$1" ]; then echo changed; else echo gone; fi 2>/dev/null; }',
+    ...keptOutputs(run).map(({ template }, i) => `presence ${quotePath(template)} kept/0/1.${i}`),
+  ];
+  const { stdout } = await mustInFolder(host, `${enter(run.folder)}\nbash`, { input: Buffer.from(script.join('\n')) });
+  const words = stdout.toString().split('\n');
+  return keptOutputs(run).map((_, i) => (words[i] === 'there' || words[i] === 'gone' ? words[i] : 'changed'));
 }
 
 /** The size of each file; null where there is none. */

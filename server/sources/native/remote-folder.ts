@@ -1,7 +1,7 @@
 import type { Host } from '../../hosts/host';
 import { readEnds } from '../../hosts/read-files';
 import { quote } from '../../model/text';
-import { findLeftovers, findWithin, moveKept, sizesOf } from './kept';
+import { findLeftovers, findWithin, moveKept, presenceOfMerged, sizesOf } from './kept';
 import { logOf } from './layout';
 import { readArrays, readHolds, readRuns, readTraces } from './read';
 import type { RunFolder } from './run-folder';
@@ -35,6 +35,7 @@ export function remoteFolder(host: Host, folder: string): RunFolder {
     findLeftovers: (run) => findLeftovers(host, run),
     moveKept: (run, attempts) => moveKept(host, run, attempts),
     findWithin: (within, paths) => findWithin(host, within, paths),
+    presenceOfMerged: (run) => presenceOfMerged(host, run),
     sizesOf: (paths) => sizesOf(host, paths),
     checkKeeper: (run, lastArray) => checkKeeper(host, run, lastArray),
     erase: (run, lastArray, what) => erase(host, run, lastArray, what),

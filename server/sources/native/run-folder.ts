@@ -1,7 +1,7 @@
 /** What the engine needs of the folder of a run that chunkwatch launches. docs/run-folder.md describes the files. */
 import type { LaunchedAttempt, Report } from '../../model/attempt/attempt';
 import type { Range } from '../../model/ranges';
-import type { Removed } from '../../model/run/collection';
+import type { Presence, Removed } from '../../model/run/collection';
 import type { JobArray, Run, Upload } from '../../model/run/run';
 
 /** Names one attempt's files. */
@@ -115,6 +115,8 @@ export interface RunFolder {
   moveKept(run: Run, attempts: readonly Omit<AttemptKey, 'task'>[]): Promise<void>;
   /** Of the files at these paths, those that really lie within a folder. */
   findWithin(folder: string, paths: readonly string[]): Promise<string[]>;
+  /** In the folder of a merge, for each of its outputs. */
+  presenceOfMerged(run: Run): Promise<Presence[]>;
   /** Of files anywhere on the cluster; null where there is none. */
   sizesOf(paths: readonly string[]): Promise<(number | null)[]>;
   /** Throws if another chunkwatch has adopted the run, or has staged an array after this one. */

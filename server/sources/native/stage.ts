@@ -7,7 +7,7 @@ import type { LaunchedAttempt } from '../../model/attempt/attempt';
 import { batches } from '../../model/lists';
 import { filledIn, hasGrown, variablesOf } from '../../model/run/axes';
 import type { Removed } from '../../model/run/collection';
-import type { Run, Upload } from '../../model/run/run';
+import { changedInVersion, type Run, type Upload } from '../../model/run/run';
 import { ownFolder, wholeFolderOf } from '../../model/steps/folders';
 import { quote } from '../../model/text';
 import { inputFiles } from './inputs';
@@ -78,6 +78,10 @@ function taskLine(run: Run, attempt: LaunchedAttempt, ofInputs: readonly Variabl
     keep === null ? [] : [[keepVariable(i), filledIn(keep, run.spec.axes, attempt.chunk)]],
   );
   const variables = [...chunkVariables(run, attempt), ...kept, ...ofInputs];
+  // A checkpoint from other inputs or values must not be taken up, so they are part of the work folder's name.
+  const changedIn = changedInVersion(run.spec, attempt.chunk);
+  const basis = [attempt.inputs ?? [], changedIn > 0 ? `v${changedIn}` : []].flat();
+  if (basis.length > 0) variables.push(['CHUNKWATCH_BASIS', `.${basis.join('.')}`]);
   // Only the first few words of a line are read back.
   if (attempt.inputs !== null) variables.splice(2, 0, ['CHUNKWATCH_DIGEST', String(attempt.inputs)]);
   return `${attempt.task} ${variables.map(assign).join(' ')}\n`;

@@ -225,7 +225,7 @@ run_chunk() {
   attempt=$bucket/$CHUNK_INDEX.$array
   log=$own/logs/$attempt.log
   export CHUNKWATCH_STATUS=$own/status/$attempt CHUNK_OUT=$own/out/$attempt
-  export CHUNK_WORK=$own/work/$bucket/$CHUNK_INDEX CHUNK_METRICS=$own/logs/$attempt.metrics
+  export CHUNK_WORK=$own/work/$bucket/$CHUNK_INDEX$CHUNKWATCH_BASIS CHUNK_METRICS=$own/logs/$attempt.metrics
   [ ! -e "$scripts/bin/inputs" ] || export CHUNK_INPUTS=$own/logs/$attempt.inputs
 
   claim || return 0
@@ -269,6 +269,7 @@ trap 'trapped=yes; warn' USR1
 export -f phase chunkwatch_phase chunkwatch_clock
 
 while [ ! "$signal$warned" ] && read -r _ variables <&8; do
+  CHUNKWATCH_BASIS=
   eval "export $variables"
   export CHUNKWATCH_VARIABLES=$variables
   worst=${worst:-0}
