@@ -54,6 +54,11 @@ export class Ledger {
     this.world.log('begins', folder.path, about);
     this.require(!last || last.endedAt, 'No chunk runs twice at once', about);
     execution.inputs = this.lineage.begin(execution);
+    // A chunk that was added after the loss rests on it too.
+    for (const input of execution.inputs) {
+      const { executions, open } = this.of(input.folder, input.chunk);
+      if (executions.at(-1)?.isLost || open.outdate === Infinity) record.open.outdate = Infinity;
+    }
     const isOutdated = last && !this.lineage.haveSameInputs(last, execution);
     const mayRunAgain = last?.how !== 'success' || last.isLost || isOutdated || this.mayBeRedone(record, last.stagedAt);
     this.require(mayRunAgain, 'A chunk that succeeded is not run again unasked', about);

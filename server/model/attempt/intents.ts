@@ -19,6 +19,13 @@ export const killing: Stop = {
   cancel: 'due',
 };
 
+export const discarding: Stop = {
+  ...killing,
+  outcome: judge({
+    result: { kind: 'stopped', detail: 'It was ended, since its chunk was skipped, or its inputs or values changed.' },
+  }),
+};
+
 export const withdrawal = (state: 'held' | 'waiting'): Stop => ({
   outcome: outcome(state),
   ifUnstarted: true,
@@ -48,7 +55,10 @@ export function restart(attempt: LiveAttempt): LiveAttempt {
 /** Ends a live attempt whose result would not count. Its chunk is `next` at once, whatever becomes of the job. */
 export function discard(attempt: LiveAttempt, next: Rest): LiveAttempt {
   const { stop } = (hasEnded(attempt.state) || attempt.redone ? attempt : restart(attempt)).watch;
-  return watching({ ...attempt, redone: true }, { stop, next, release: false });
+  return watching(
+    { ...attempt, redone: true },
+    { stop: stop === killing && !attempt.watch.stop ? discarding : stop, next, release: false },
+  );
 }
 
 /** What a live attempt's chunk is to be if that attempt is discarded, going by what the user has asked of it. */

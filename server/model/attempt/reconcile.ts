@@ -1,5 +1,5 @@
 /** The next state of one attempt: a pure function of what was stored, what was just seen, and the time. */
-import { killing, withdrawal } from './intents';
+import { discarding, killing, withdrawal } from './intents';
 import {
   hasEnded,
   type LaunchedAttempt,
@@ -274,7 +274,7 @@ export function reconcile(attempt: LiveAttempt, seen: Observation, circumstances
   const { state } = decision.outcome;
   // A chunk that seemed over may turn out to be going on. A kill then applies to its job, and a resume lapses.
   const goesOn = !hasEnded(state) && !decision.stop;
-  const stop = goesOn && (watch.next === 'killed' || attempt.redone) ? killing : decision.stop;
+  const stop = goesOn && attempt.redone ? discarding : goesOn && watch.next === 'killed' ? killing : decision.stop;
   const next = (goesOn || state === 'done') && !attempt.redone ? null : watch.next;
   return {
     ...attempt,
