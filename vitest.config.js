@@ -11,11 +11,18 @@ const withPrograms = (testTimeout, hookTimeout = 120_000) => ({
   setupFiles: ['test/support/own-home.ts'],
 });
 
-/** Vitest starts with the largest files. These are small and take minutes, and would leave the machine idle at the end. */
+/** Vitest starts with the largest files. These take longest, in this order, and would leave the machine idle at the end. */
+const slowest = [
+  /large-sweep|lab\/(faults|logins)/,
+  /last-copy|differential|merge-netcdf|safeguard|slurm-contract|lab\/(adopt|run-again)/,
+  /sweep\/|(stand-in|sge)-contract|lab\/(links|jobs|submissions|ssh)/,
+  /integration\/(collect|adoption|preview)|lab\/(resume-adopted|retries|hangs)/,
+];
+
 class SlowestFirst extends BaseSequencer {
   async sort(files) {
-    const isSlow = ({ moduleId }) => /sweep\/|last-copy|differential|(stand-in|slurm|sge)-contract/.test(moduleId);
-    return (await super.sort(files)).sort((a, b) => isSlow(b) - isSlow(a));
+    const rankOf = ({ moduleId }) => [...slowest, /./].findIndex((pattern) => pattern.test(moduleId));
+    return (await super.sort(files)).sort((a, b) => rankOf(a) - rankOf(b));
   }
 }
 

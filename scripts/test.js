@@ -1,4 +1,5 @@
 // Runs every suite that this machine can, and names the rest. With CI=true, leaving one out is a failure.
+// With --after-quick, it takes `npm run test:quick` to have passed.
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { chromiumPath, labIsUp, pydataPath } from '../test/support/machine.js';
@@ -14,7 +15,7 @@ const vitest = ['vitest', 'run'];
 const playwright = ['playwright', 'test'];
 // The projects of a step run side by side. Each is given with what it lacks here, if anything.
 const steps = [
-  [vitest, { unit: false, simulation: false }],
+  [vitest, process.argv.includes('--after-quick') ? {} : { unit: false, simulation: false }],
   // Before the others on the lab, since every server that starts reads the lab's accounting, which the soak test and the large sweep fill.
   [vitest, { lab: needsLab }],
   [playwright, { lab: needsChromium || needsLab, browser: needsChromium }],
