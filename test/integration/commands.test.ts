@@ -51,6 +51,7 @@ command: |
     done: 4,
     failed: 0,
     killed: 0,
+    skipped: 0,
   });
   expect(run).not.toHaveProperty('chunks');
   expect([1, 2, 3, 4].map((i) => readFileSync(join(run.collection.folder, `bounds/${i}.txt`), 'utf8')).join('')).toBe(
