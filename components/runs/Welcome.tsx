@@ -28,8 +28,8 @@ export function Welcome() {
         to run it there, and to see the jobs that you have there.
       </p>
       <p className="mt-5">
-        The example draws a fractal in a few steps, each of which waits for the last. It runs on this machine for about
-        a minute.
+        The example draws a fractal in three steps, on this machine, in about a minute. A few of its chunks fail on
+        purpose, and are retried.
       </p>
       <Button busy={example.isPending} onClick={() => example.mutate()}>
         Try the example
