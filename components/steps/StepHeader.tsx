@@ -23,7 +23,7 @@ export function StepHeader({ whole, run }: { whole: RunView; run: RunView }) {
         <p className="caption">{facts.filter(Boolean).join(' · ')}</p>
       </div>
       <div className="flex items-center gap-2">
-        <span className="caption whitespace-nowrap">This {merged ? 'merge' : 'step'}</span>
+        <span className="caption hidden whitespace-nowrap @md:inline">This {merged ? 'merge' : 'step'}</span>
         <Actions label="Step actions" target={{ run, counts }} small hasMenu steady={run.state === 'running'} />
       </div>
     </div>
