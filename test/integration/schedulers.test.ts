@@ -100,8 +100,7 @@ test('a cluster in Zurich whose clock is 5 minutes slow, seen from Tokyo', async
   for (const time of [submittedAt, endedAt, job.submittedAt, job.startedAt])
     expect(Date.parse(time) >= began - 1000 && Date.parse(time) <= Date.now()).toBe(true);
   expect(phases.b).toBeGreaterThanOrEqual(1);
-  expect((await app.json('doctor', 'lab')).at(-1)).toMatchObject({
-    check: 'clock',
+  expect((await app.json('doctor', 'lab')).find(({ check }) => check === 'clock')).toMatchObject({
     result: 'warning',
     message: expect.stringContaining('5 min behind'),
   });

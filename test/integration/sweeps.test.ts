@@ -175,7 +175,7 @@ test('20 alike failures hold the rest; a correction goes on without redoing anyt
   open(held, 'go');
   await app.rested(id);
 
-  app.write('run.yaml', stringify({ ...runFile, axes: { n: { count: 41 } } }));
+  app.write('run.yaml', stringify({ ...runFile, axes: { m: { count: 40 } } }));
   expect(await app.cli('resume', id, '--update')).toMatchObject({ code: 2, stderr: expect.stringContaining('axes') });
   app.write('work.sh', 'echo fine');
   app.write('run.yaml', stringify({ ...runFile, env: { A: 'b' } }));

@@ -146,7 +146,7 @@ export class Ledger {
   /** Called when a result is said to be whole. */
   checkResult(tracked, folder) {
     if (this.world.isBehind(tracked)) return;
-    const merged = this.world.disk.get(tracked.run.collection.results[0].path);
+    const merged = this.world.disk.get(tracked.run.collection.results[0]?.path) ?? Array(tracked.cells.length);
     const truth = Array.from(tracked.cells, (cell, i) =>
       stateOfCell(cell) === 'skipped' ? undefined : this.of(folder, i + 1).executions.at(-1)?.serial,
     );

@@ -104,6 +104,9 @@ test('a failure holds up only what needs it, a retry is waited for, and the whol
   const started = watchStarts(world);
   await world.answer(act(world, id, 'resume'));
   expect([(await world.rested(id)).state, started()]).toEqual(['done', ['anomaly w 1994', 'mean w', 'plot']]);
+  const { id: anomaly } = stepOf(world, 'anomaly').run;
+  await collector(world, anomaly).request({});
+  await world.until(() => !collector(world, anomaly).isUnderWay);
   const told = world.engine.publisher.announcementsOfLast(Infinity).map(({ run, text }) => `${run === id} ${text}`);
   expect(told).toEqual([
     'true climate: a chunk has failed',

@@ -85,7 +85,10 @@ class Story {
       () => act(world, id, 'resume', { only, unfinished: true }),
       () => act(world, id, 'resume', { only, memory: '3G' }),
       () => act(world, id, 'resume', { only, update: { text: corrected() } }),
-      () => (this.hasMarked = true) && markDone(world, id, one),
+      () => {
+        this.hasMarked = true;
+        return markDone(world, id, one);
+      },
       () => collector(world, id).request({}),
       () => collector(world, id).request(dice.pick([{}, { partial: true, wait: false }])),
       async () => collector(world, id).cancel(),
@@ -136,7 +139,10 @@ class Story {
       'the machine sleeps': () => to(this.isAwake, () => world.process.sleep(dice.between(2 * second, 2 * minute))),
       'the clock is set back': () => (world.clockBehindMs += dice.pick([minute, 60 * minute])),
       'a folder cannot be read': () => forAWhile('unreadable', dice.between(second, 2 * minute)),
-      'a folder is moved for a moment': () => forAWhile('moved', dice.between(second, world.config.fileLatencyMs / 2)),
+      // If no reading found it between two moves, nothing could tell them from one long absence.
+      'a folder is moved for a moment': () =>
+        world.engine.runs.all().every(({ driver }) => driver.folderAbsence.misses === 0) &&
+        forAWhile('moved', dice.between(second, world.config.fileLatencyMs / 2)),
       'a job is cancelled from outside': () =>
         to(
           dice.pick(tasks),
@@ -285,10 +291,9 @@ class Story {
       const replace = world.tracked(id).run.collection.message?.includes('add --replace');
       await collector(world, id).request({ replace });
       await world.until(() => !collector(world, id).isUnderWay && world.tracked(id).state !== 'running');
-      const { gaps, mergedAt, request: open } = world.tracked(id).run.collection;
-      if (mergedAt !== null && !open) return world.ledger.checkResult(world.tracked(id), world.folderOf(id));
-      const { counts, cells } = world.tracked(id);
-      if (counts.skipped === cells.length) return;
+      const { gaps, mergedAt, message, request: open } = world.tracked(id).run.collection;
+      if (mergedAt !== null && !open && !message)
+        return world.ledger.checkResult(world.tracked(id), world.folderOf(id));
       request = gaps.length > 0 ? { redo: true, only: gaps.map(({ chunks }) => chunks).join() } : {};
     }
     world.violate(`No chunk is dropped: ${JSON.stringify(world.tracked(id).run.collection)}`);

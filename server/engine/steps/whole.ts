@@ -27,7 +27,7 @@ const linkedPartOf = ({ axes, step, changed }: RunSpec) => [axes, step?.after, c
 
 export class Whole {
   /** As it was at the end of the last transaction. */
-  private seen = { state: 'running' as RunState, hasFailed: false };
+  private seen = { state: 'running' as RunState, hasFailed: false, ending: '' };
   private ancestors = new Map<TrackedRun, Set<TrackedRun>>();
 
   constructor(
@@ -131,7 +131,7 @@ export class Whole {
       gates.set(tracked, gate);
       tracked.links = gate;
     }
-    this.seen = { state: this.state, hasFailed: this.hasFailed };
+    this.seen = { state: this.state, hasFailed: this.hasFailed, ending: this.state === 'running' ? '' : this.ending };
   };
 
   /** For work that adds steps or changes what they are. What no longer fits is outdated in the same transaction. */
@@ -170,6 +170,11 @@ export class Whole {
     });
   }
 
+  /** Tells one end from another. A whole also runs while a `collect` fetches, and then ends as it had. */
+  private get ending(): string {
+    return JSON.stringify(this.members.map(({ counts, arrays }) => [counts, arrays.size]));
+  }
+
   private get hasFailed(): boolean {
     return this.members.some(({ run }) => run.hasFailed);
   }
@@ -188,10 +193,11 @@ export class Whole {
     if (awaits && this.registry.runsOf(awaits.id)?.every(({ isFinished }) => isFinished)) return this.stopAwaiting();
     if (!first.links) return;
     const { state, hasFailed } = this;
-    this.seen = { state, hasFailed };
+    const hasEnded = state !== 'running' && seen.state === 'running' && this.ending !== seen.ending;
+    this.seen = { state, hasFailed, ending: hasEnded ? this.ending : seen.ending };
     const events: RunEvent[] = [];
     if (hasFailed && !seen.hasFailed && state === 'running') events.push({ type: 'first-failure' });
-    if (state !== 'running' && seen.state === 'running') events.push({ type: 'ended', state, counts: this.counts });
+    if (hasEnded) events.push({ type: 'ended', state, counts: this.counts });
     if (events.length > 0) first.commit({ events });
     else if (state !== seen.state)
       this.registry.commits.together(({ afterwards }) => afterwards.push(() => first.announce()));

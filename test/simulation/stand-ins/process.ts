@@ -7,7 +7,7 @@ import { homeAt } from '../../../server/system/paths';
 
 const home = homeAt('/simulated/home');
 const isMergeable = ({ partial, files, skipped }) =>
-  partial || files.filter(Boolean).length + countIn(skipped) === files.length;
+  files.some(Boolean) && (partial || files.filter(Boolean).length + countIn(skipped) === files.length);
 const mapValues = (object, change) =>
   Object.fromEntries(Object.entries(object).map(([name, value]) => [name, change(value, name)]));
 
