@@ -33,7 +33,7 @@ export function ChangeDialog({ run, action, request, question, verb, onConfirm, 
   return (
     <Dialog title={question} onClose={onClose}>
       {children}
-      <Outdated outdated={rehearsal.data?.outdated} />
+      <Outdated outdated={rehearsal.data?.outdated} note={rehearsal.data?.note} />
       <Footer error={rehearsal.error}>
         <Button onClick={onClose}>Cancel</Button>
         <Button look="primary" busy={rehearsal.isLoading} disabled={rehearsal.isError} onClick={confirm}>

@@ -1,8 +1,9 @@
 import type { ActionResult } from '@/server/model/api/views';
+import { describeOutdated } from '@/server/model/steps/outdated';
 import { Banner } from '../ui/Banner';
-import { describeOutdated } from './report';
 
 /** What a dry run says of the later chunks. */
-export function Outdated({ outdated }: Pick<ActionResult, 'outdated'>) {
-  return outdated && <Banner>{describeOutdated(outdated)}</Banner>;
+export function Outdated({ outdated, note }: Pick<ActionResult, 'outdated' | 'note'>) {
+  const text = [note, describeOutdated({ outdated })].filter(Boolean).join(' ');
+  return text && <Banner>{text}</Banner>;
 }

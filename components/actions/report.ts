@@ -1,6 +1,6 @@
 import type { ActionResult } from '@/server/model/api/views';
 import type { Verb } from '@/server/model/attempt/states';
-import { sum } from '@/server/model/lists';
+import { describeOutdated } from '@/server/model/steps/outdated';
 import { plural } from '@/server/model/units';
 import { formatCount } from '../ui/format';
 
@@ -12,15 +12,7 @@ export const actionWords: Record<Verb, { label: string; doing: string; skipped: 
   again: { label: 'Run again', doing: 'Resuming', skipped: 'did not need it' },
 };
 
-/** `This outdates 3 chunks, which then run again: 2 of climatology, 1 of plot.` */
-export function describeOutdated(outdated: NonNullable<ActionResult['outdated']>): string {
-  const total = sum(outdated.map(({ count }) => count));
-  const steps = outdated.map(({ run, count }) => `${formatCount(count)} of ${run.slice(run.lastIndexOf('/') + 1)}`);
-  return `This outdates ${plural(total, 'chunk')}, which then ${total === 1 ? 'runs' : 'run'} again: ${steps.join(', ')}.`;
-}
-
-export const withOutdated = (text: string, { outdated }: ActionResult) =>
-  outdated ? `${text} ${describeOutdated(outdated)}` : text;
+export const withOutdated = (text: string, result: ActionResult) => `${text} ${describeOutdated(result) ?? ''}`.trim();
 
 export function reportCorrection(result: ActionResult): string {
   const { added, reached } = result;

@@ -1,4 +1,4 @@
-import { useClusters } from '../data/runs';
+import { useClusters, useRuns } from '../data/runs';
 import { TextField } from '../ui/Form';
 import type { Draft } from './draft';
 
@@ -11,9 +11,10 @@ interface Props {
   onChange: (change: Partial<Draft>) => void;
 }
 
-/** Where a run goes, and how much of it starts. */
+/** Where a run goes, how much of it starts, and when. */
 export function SendFields({ draft, unchosen, fixed, onChange }: Props) {
   const clusters = useClusters().data ?? [];
+  const unfinished = (useRuns().data ?? []).filter(({ id, state }) => state !== 'done' || id === draft.after);
   return (
     <>
       <label className="flex flex-col gap-1">
@@ -37,6 +38,19 @@ export function SendFields({ draft, unchosen, fixed, onChange }: Props) {
         value={draft.trial}
         onChange={({ target }) => onChange({ trial: target.value })}
       />
+      {unfinished.length > 0 && (
+        <label className="flex flex-col gap-1">
+          <span className="font-medium">Start</span>
+          <select className="field" value={draft.after} onChange={({ target }) => onChange({ after: target.value })}>
+            <option value="">At once</option>
+            {unfinished.map(({ id, name }) => (
+              <option key={id} value={id}>
+                After {name} ({id})
+              </option>
+            ))}
+          </select>
+        </label>
+      )}
     </>
   );
 }

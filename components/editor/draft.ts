@@ -33,6 +33,8 @@ export const firstDraft = {
   file: { text: Object.values(starters)[0] ?? '', folder: '~' },
   cluster: '',
   trial: '',
+  /** The id of a run that must be done first. */
+  after: '',
 };
 
 export type Draft = typeof firstDraft;
@@ -71,7 +73,7 @@ export function bodyOf(way: Way, draft: Draft): LaunchBody | null {
   const cluster = given(draft.cluster);
   const work = way === 'file' ? { ...draft.file, cluster } : ownWorkBody(way, draft[way], cluster);
   const trial = draft.trial.includes('=') ? { where: wordsIn(draft.trial) } : { only: given(draft.trial) };
-  return work && { ...work, ...trial };
+  return work && { ...work, ...trial, after: given(draft.after) };
 }
 
 /** What the form of each way in gets. */

@@ -1,7 +1,7 @@
 /** kill, hold, release, skip, done and throttle. */
 import { badInput } from '../model/errors';
 import { reachedByVerb, type Verb } from '../model/attempt/states';
-import { sum } from '../model/lists';
+import { describeOutdated } from '../model/steps/outdated';
 import { plural } from '../model/units';
 import type { ActionResult } from '../model/api/views';
 import { connect } from './client';
@@ -17,14 +17,6 @@ const words: Record<Command, { some: string; none: string }> = {
   skip: { some: 'Skipping', none: 'skipped' },
   done: { some: 'Marked as done:', none: 'marked as done' },
 };
-
-export function describeOutdated({ outdated = [] }: ActionResult): string | null {
-  const count = sum(outdated.map((step) => step.count));
-  const steps = outdated.map((step) => `${step.count.toLocaleString('en')} of ${step.run}`).join(', ');
-  return count > 0
-    ? `This outdates ${plural(count, 'chunk')}, which then ${count === 1 ? 'runs' : 'run'} again: ${steps}.`
-    : null;
-}
 
 export function describeDryRun(action: 'resume' | 'skip', result: ActionResult): string {
   const { reached, added, note, changes = [] } = result;

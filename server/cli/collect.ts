@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { Axis } from '../model/run/axes';
 import type { CollectionView, CollectRequest, KeptView, Presence, ResultView } from '../model/run/collection';
-import { chunksToRerun, describeGap, resultStates } from '../model/run/gaps';
+import { chunksToRerun, describeGap, presenceOf, resultStates } from '../model/run/gaps';
 import { flagsChoosing } from '../model/run/names';
 import { firstFew, quote } from '../model/text';
 import { formatSize } from '../model/units';
@@ -105,7 +105,7 @@ async function withPresence(client: Client, { mergedTo }: CollectionView): Promi
     const params = { id: one.run, name: one.name };
     const [found] =
       one.state === 'done' ? (await client.call('GET /runs/{id}/outputs/{name}/kept', { params })).files : [];
-    checked.push({ ...one, file: found && (found.bytes === null ? 'gone' : found.isChanged ? 'changed' : 'there') });
+    checked.push({ ...one, file: found && presenceOf(found) });
   }
   return checked;
 }

@@ -1,4 +1,5 @@
 import { expect } from '@playwright/test';
+import { open, waitFor } from '../support/dashboard';
 import { button, expectAccessible, panel, tab, test } from '../support/page';
 
 const command = (sample) =>
@@ -32,12 +33,18 @@ test('a list is picked by keyboard, taken into the editor, and its chunks are sh
   await expect(panel(page).getByRole('region', { name: 'The whole line' })).toHaveText(command('C02'));
 });
 
-test('a pasted script runs, and its tasks keep their numbers', async ({ page, app }) => {
+test('a pasted script runs after another run, and its tasks keep their numbers', async ({ page, app }) => {
+  const first = await app.submit({ name: 'first', command: waitFor('go') });
   await page.goto(await app.address('/runs/new'));
   await button(page, 'Paste it instead').click();
   await page
     .getByRole('textbox', { name: 'Script' })
     .fill('#!/bin/bash\n#SBATCH --array=0-20:10\n[ "$SLURM_ARRAY_TASK_ID" = 10 ]');
+  const planned = page.waitForResponse((response) => response.request().postData()?.includes(first) ?? false);
+  await page.getByRole('combobox', { name: 'Start', exact: true }).selectOption(first);
+  await planned;
   await button(page, 'Start 3 chunks').click();
+  await expect(page.getByText(/It starts when/)).toContainText('first');
+  open(await app.run(first), 'go');
   await expect(page.getByRole('region', { name: 'Failures' })).toContainText(/2 exited with 1.*task=0, task=20/);
 });

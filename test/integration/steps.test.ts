@@ -168,7 +168,7 @@ test('every command takes the whole, and one step', async () => {
   expect((await app.cli('remove', 'seq/sum')).stderr).toContain('goes only with the whole run');
 
   const redo = ['resume', 'seq/align', '--redo', '--where', 's=b'];
-  expect(await say(...redo, '--dry-run')).toContain('This outdates 1 chunk, which then runs again: 1 of seq/sum.');
+  expect(await say(...redo, '--dry-run')).toContain('This outdates 1 chunk, which then runs again: 1 of sum.');
   expect((await app.cli(...redo)).stderr).toContain('This outdates 1 chunk');
   await app.json('skip', 'seq', '--where', 's=c');
   expect(await app.json('wait', 'seq')).toMatchObject({ counts: { done: 3, skipped: 1 } });

@@ -71,10 +71,11 @@ export async function keptView(
   if (!output) throw new UserError('not-found', `This run keeps no output "${name}" on its cluster.`);
   const done = Array.from(cells, (_, i) => i + 1).filter((chunk) => tracked.cellOf(chunk) === toCell('done'));
   const files = done.slice(offset, offset + limit).map((chunk) => ({ chunk, path: output.pathOf(chunk) }));
+  if (files.length === 0) return { total: done.length, files: [] };
   const { connection, remote } = clusters.find(run.cluster);
   const folder = remote.runFolder(run.folder);
   const sizes = await connection.onBehalf(() => folder.sizesOf(files.map(({ path }) => path)));
-  const isMerged = run.spec.step?.isMerge && files.length > 0 && !run.collection.cleaned;
+  const isMerged = run.spec.step?.isMerge && !run.collection.cleaned;
   const presences = isMerged ? await folder.presenceOfMerged(run) : [];
   const isChanged = presences[run.spec.outputs.findIndex((one) => one.name === name)] === 'changed';
   return {

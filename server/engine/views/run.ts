@@ -87,7 +87,7 @@ export function runView(tracked: TrackedRun, home: Home): RunView {
       fetched: tally.fetched,
       merged: run.collection.mergedAt !== null,
       bytes: tally.fetchedBytes,
-      folder: spec.outputs.length > 0 ? chunksFolder(home, run) : null,
+      folder: spec.outputs.some(({ mergeTo }) => mergeTo === undefined) ? chunksFolder(home, run) : null,
     },
     ...(spec.step && { step: { name: spec.step.name, whole: spec.step.whole, after: spec.step.after } }),
     ...(run.awaits && { awaits: run.awaits }),

@@ -31,11 +31,22 @@ export function timeLeft(tracked: TrackedRun): RunView['timeLeft'] {
   return value;
 }
 
+/** Null before any chunk is done, and while one has run for over twice as long, since they then say nothing of it. */
+function usualSeconds({ run: { tally }, live, driver }: TrackedRun): number | null {
+  const mean = tally.timed > 0 ? tally.seconds / tally.timed : null;
+  const overdueSince = driver.now() - 2000 * (mean ?? 0);
+  return live
+    .withReports()
+    .some(({ state, startedAt }) => state === 'running' && (startedAt ?? Infinity) < overdueSince)
+    ? null
+    : mean;
+}
+
 /** For the steps of a whole, each with the wait for those before it. */
 export function timesLeft({ members, awaited }: Whole) {
   const known = new Map<TrackedRun, ReturnType<typeof stepTimeLeft>>();
   for (const tracked of members) {
-    const { counts, run, links } = tracked;
+    const { counts, links } = tracked;
     const left = counts.waiting + counts.queued + counts.running;
     if (!links || left === 0 || tracked.state !== 'running') continue;
     const feeds = gateOf(tracked)?.feeds ?? [];
@@ -43,7 +54,7 @@ export function timesLeft({ members, awaited }: Whole) {
       const time = known.get(step);
       return time ? { ...time, overlaps: link.keys > 1 } : [];
     });
-    const mean = run.tally.timed > 0 ? run.tally.seconds / run.tally.timed : null;
+    const mean = usualSeconds(tracked);
     known.set(
       tracked,
       stepTimeLeft({ own: awaited ? null : timeLeft(tracked), mean: awaited ? null : mean, left }, earlier),

@@ -132,7 +132,7 @@ const plainRun = z.object({
     fetched: z.number(),
     merged: z.boolean(),
     bytes: z.number(),
-    folder: text.describe('On this machine; null when the run declares no outputs'),
+    folder: text.describe('On this machine; null when the run declares no outputs, or only those with `mergeTo`'),
   }),
   chunks: z.array(chunkView).optional(),
   step: z

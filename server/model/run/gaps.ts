@@ -1,6 +1,6 @@
 import { formatRanges } from '../ranges';
 import type { Axis } from './axes';
-import type { Gap, ResultView } from './collection';
+import type { Gap, KeptView, Presence, ResultView } from './collection';
 import { describeChunks } from './names';
 
 export function gapsOf(
@@ -33,3 +33,7 @@ export const needsRedo = (gaps: readonly Gap[]) =>
 /** The chunks that another try may mend, as `--only` takes them. Empty if there are none. */
 export const chunksToRerun = (gaps: readonly Gap[]) =>
   [...new Set(gaps.flatMap(({ chunks, remedy }) => (remedy === 'rerun' ? chunks : [])))].join();
+
+/** Of a file that a job has merged on the cluster. */
+export const presenceOf = ({ bytes, isChanged }: KeptView['files'][number]): Presence =>
+  bytes === null ? 'gone' : isChanged ? 'changed' : 'there';
