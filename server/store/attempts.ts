@@ -1,4 +1,5 @@
 import type { Attempt, JobInfo, LaunchedAttempt, Watch } from '../model/attempt/attempt';
+import { batches } from '../model/lists';
 import type { Database } from '../system/sqlite';
 
 const plainColumns = [
@@ -74,6 +75,8 @@ export type AttemptFigures = Pick<LaunchedAttempt, (typeof figureColumns)[number
   askedBytes: number | null;
 };
 
+export type Placed = Pick<LaunchedAttempt, 'chunk' | 'array' | 'outputs'>;
+
 export type StoredStint = Pick<Attempt, 'chunk' | 'number' | 'endedAt'> & { startedAt: number };
 
 const isLatest =
@@ -141,6 +144,20 @@ export class AttemptStore {
         outputs: JSON.parse(outputs) as Attempt['outputs'],
         fetched: fetched === 1,
       }));
+  }
+
+  /**
+   * Where the outputs of these chunks' last attempts lie, unless those were redone. A later chunk may have 100,000
+   * inputs, and one JSON text comes out of SQLite many times faster than as many rows.
+   */
+  *placed(chunks: readonly number[]): Generator<Placed> {
+    const sql = `select json_group_array(json_object('chunk', chunk, 'array', array, 'outputs', json(outputs))) as list
+                 from attempts a where run = ? and chunk in (select value from json_each(?))
+                 and found is null and not redone and ${isLatest}`;
+    for (const some of batches(chunks, 1000)) {
+      const [{ list = '[]' } = {}] = this.database.all<{ list: string }>(sql, this.run, JSON.stringify(some));
+      yield* JSON.parse(list) as Placed[];
+    }
   }
 
   /** The last attempts that failed. */

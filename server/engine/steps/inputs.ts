@@ -3,28 +3,36 @@
  * digests are for when that was not seen: after a correction, an adoption or a restored database.
  */
 import { crc32 } from 'node:zlib';
-import { type Attempt, isLaunched, isLive, isResult, type LaunchedAttempt } from '../../model/attempt/attempt';
+import { isLaunched, isLive, isResult, type LaunchedAttempt } from '../../model/attempt/attempt';
 import { stateOfCell, toCell } from '../../model/attempt/states';
 import { numbersIn } from '../../model/ranges';
 import { changedInVersion } from '../../model/run/run';
 import { stepNameOf } from '../../model/steps/names';
 import { isSkipped, restAfter } from '../../model/steps/readiness';
 import type { InputGroup } from '../../sources/native/run-folder';
+import type { Placed } from '../../store/attempts';
 import type { TrackedRun } from '../runs/tracked-run';
 import type { Feed } from './feed';
 import { type Gate, gateOf } from './gate';
 import { outdate } from './resting';
 
-/** The array is -1 for a chunk that has no try to go by. */
-function inputOf(earlier: TrackedRun, chunk: number): InputGroup['chunks'][number] {
-  const isDone = earlier.cellOf(chunk) === toCell('done');
-  const last: Attempt | undefined = isDone ? earlier.lastOf(chunk) : earlier.live.get(chunk);
-  if (last && isLaunched(last) && !last.redone) return { chunk, array: last.array, outputs: last.outputs };
-  return { chunk, array: isDone ? 0 : -1, outputs: [] };
+/** The try that each goes by. Without one, the array is 0 if the chunk is done, and otherwise -1. */
+function triesOf(earlier: TrackedRun, chunks: readonly number[]): InputGroup['chunks'] {
+  const isDone = (chunk: number) => earlier.cellOf(chunk) === toCell('done');
+  const stored = new Map<number, Placed>();
+  for (const one of earlier.store.attempts.placed(chunks.filter(isDone))) stored.set(one.chunk, one);
+  return chunks.map((chunk) => {
+    const live = earlier.live.get(chunk);
+    if (live && isLaunched(live) && !live.redone) return { chunk, array: live.array, outputs: live.outputs };
+    return stored.get(chunk) ?? { chunk, array: isDone(chunk) ? 0 : -1, outputs: [] };
+  });
 }
 
 function groupOf({ earlier }: Feed, inputs: Iterable<number>): InputGroup & { digest: number } {
-  const chunks = [...inputs].flatMap((chunk) => (isSkipped(earlier.cellOf(chunk)) ? [] : inputOf(earlier, chunk)));
+  const chunks = triesOf(
+    earlier,
+    [...inputs].filter((chunk) => !isSkipped(earlier.cellOf(chunk))),
+  );
   const digest = crc32(
     `${stepNameOf(earlier.run.spec)} ${chunks.map(({ chunk, array }) => `${chunk}.${array}`).join()}`,
   );
