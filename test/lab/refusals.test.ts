@@ -162,6 +162,7 @@ test('after a refusal, nothing that the server or an open page does by itself lo
   // No job is needed, and one would only have to be waited for.
   site.fault('sbatch', 'echo "sbatch: error: Batch job submission failed: Invalid account" >&2; exit 1');
   const id = await app.submit({ name: 'hello', cluster: 'lab', command: 'true', outputs });
+  await until(async () => (await app.api(`/runs/${id}/done`, { only: '1' })).reached === 1);
   const threePolls = () => {
     const times = new Set();
     return until(async () => times.add((await app.api('/clusters/local/poll', {})).polledAt).size > 3);
