@@ -103,6 +103,15 @@ test("a table's row is known by the columns that name it", () => {
   });
 });
 
+test("a table's columns may change places", () => {
+  const [before, read] = [[table('s lr', 'a 1', 'a 1')], [table('lr s', '1 a', '1 a', '2 b')]];
+  const axes = grown(before, read);
+  expect(axes[0].members).toEqual(table('s lr', 'a 1', 'a 1', 'b 2').members);
+  // A step that is added then is still one to one, also where rows repeat.
+  const { earlier, later } = linkOf({ axes }, { axes: read });
+  expect([1, 2, 3].map((chunk) => [...earlier.chunksAt(later.keyOf(chunk))])).toEqual([[1], [2], [3]]);
+});
+
 test.each([
   ['another axis', [valued('x', ['a'])], [valued('x', ['a']), valued('y', ['b'])]],
   ['another order', [valued('x', ['a']), valued('y', ['b'])], [valued('y', ['b']), valued('x', ['a'])]],

@@ -70,7 +70,15 @@ const outlineOf = (axes: readonly Axis[]) =>
     )
     .join(' × ') || 'none';
 
-export function compareAxes(before: readonly Axis[], read: readonly Axis[]): Comparison[] {
+/** A table's columns go by their names, so this puts them in the order of another table that has the same. */
+export function inOrderOf(other: Axis | undefined, axis: Axis): Axis {
+  if (!other || axis.kind !== 'joined' || !isTable(other) || !isTable(axis)) return axis;
+  const columns = valueMembers(other).flatMap(({ name }) => valueMembers(axis).find((one) => one.name === name) ?? []);
+  return columns.length === valueMembers(axis).length ? { ...axis, members: [axis.members[0], ...columns] } : axis;
+}
+
+export function compareAxes(before: readonly Axis[], inFile: readonly Axis[]): Comparison[] {
+  const read = inFile.map((axis, i) => inOrderOf(before[i], axis));
   if (outlineOf(before) !== outlineOf(read))
     throw badInput(
       `The axes have changed from ${outlineOf(before)} to ${outlineOf(read)}, so the chunks are no longer the same. A run takes further values, rows and files. Undo that, or start a new run.`,

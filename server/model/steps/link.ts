@@ -3,7 +3,7 @@
  * that agree have the same key, so a link needs no list of pairs.
  */
 import { type Axis, axisLength, membersOf, numberingOf, type PlainAxis, positionsOf } from '../run/axes';
-import { isTable, rowKey, valueMembers } from '../run/growth';
+import { inOrderOf, isTable, rowKey, valueMembers } from '../run/growth';
 import { listCommand, type RunSpec } from '../run/run';
 
 export type Linked = Pick<RunSpec, 'axes' | 'command'>;
@@ -23,7 +23,7 @@ const sharable = ({ axes, command }: Linked) => axes.filter(({ name }) => comman
 const namesOf = (members: readonly PlainAxis[]) => members.map(({ name }) => name);
 
 function isSameAxis(a: Axis, b: Axis): boolean {
-  const [own, other] = [a, b].map(membersOf) as [PlainAxis[], PlainAxis[]];
+  const [own, other] = [a, inOrderOf(a, b)].map(membersOf) as [PlainAxis[], PlainAxis[]];
   if (axisLength(a) !== axisLength(b) || namesOf(own).join('\0') !== namesOf(other).join('\0')) return false;
   for (let i = 0; i < axisLength(a); i++) if (rowKey(own, i) !== rowKey(other, i)) return false;
   return true;
