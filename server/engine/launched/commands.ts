@@ -83,7 +83,7 @@ function actOnAll(named: Named, action: Action, request: Request, plan: Correcti
     const corrected = plan?.steps.find((step) => step.tracked === tracked);
     // To name a step of one chunk is to name that chunk.
     const isNamed = !named.isWhole && named.steps[0] === tracked && tracked.cells.length === 1;
-    const only = isNamed ? '1' : chosen;
+    const only = chosen ?? (isNamed ? '1' : undefined);
     const { reached, skipped } = storeAction(
       tracked,
       action,
