@@ -67,7 +67,9 @@ for (const transport of ['ssh2', 'openssh']) {
     await page.keyboard.press('Enter');
     await expect(card).toContainText(/connected.*Slurm.*of 32/);
     await button(card, 'Check').click();
-    await expect(card.getByRole('list', { name: 'Findings' }).getByRole('listitem')).toHaveCount(5);
+    const findings = card.getByRole('list', { name: 'Findings' }).getByRole('listitem');
+    await expect(findings).toHaveCount(6);
+    await expect(findings.filter({ hasText: 'mergeTo' })).toHaveCount(1);
     await expectAccessible(page);
   });
 }
