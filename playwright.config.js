@@ -1,5 +1,5 @@
 import { defineConfig } from '@playwright/test';
-import { chromiumPath } from './test/support/machine.js';
+import { headlessPath } from './test/support/machine.js';
 
 export default defineConfig({
   testDir: 'test',
@@ -18,6 +18,6 @@ export default defineConfig({
     actionTimeout: 60_000,
     screenshot: 'only-on-failure',
     // LAG brings out races between a test and its page: see docs/testing.md.
-    launchOptions: { executablePath: chromiumPath() ?? undefined, slowMo: process.env.LAG === 'test' ? 1000 : 0 },
+    launchOptions: { executablePath: headlessPath() ?? undefined, slowMo: process.env.LAG === 'test' ? 1000 : 0 },
   },
 });

@@ -2,9 +2,9 @@
 // With --after-quick, it takes `npm run test:quick` to have passed.
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { chromiumPath, labIsUp, pydataPath } from '../test/support/machine.js';
+import { headlessPath, labIsUp, pydataPath } from '../test/support/machine.js';
 
-const [hasChromium, hasLab] = [chromiumPath() !== null, labIsUp()];
+const [hasChromium, hasLab] = [headlessPath() !== null, labIsUp()];
 const installs = process.env.CI === 'true' || process.env.TEST_INSTALLS === 'true';
 const needsChromium = !hasChromium && 'install Chromium or Chrome, or set CHROMIUM to its path';
 const needsLab = !hasLab && 'run "test/lab/lab.sh up" as root, on a disposable Debian machine';

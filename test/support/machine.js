@@ -3,12 +3,16 @@ import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 
-export function chromiumPath() {
-  const names = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
+/** `preferred` are the names of further programs, which come first. */
+export function chromiumPath(...preferred) {
+  const names = [...preferred, 'chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
   const onPath = process.env.PATH.split(delimiter).flatMap((folder) => names.map((name) => join(folder, name)));
   const onMac = '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome';
   return process.env.CHROMIUM ?? [...onPath, onMac].find(existsSync) ?? null;
 }
+
+/** Chromium without its windows takes a quarter less time. The benchmarks need the whole one, for its tabs. */
+export const headlessPath = () => chromiumPath('chromium-headless-shell');
 
 export const pydataPath = join(process.env.PYDATA_DIR ?? '/var/tmp/chunkwatch-python', 'bin/python');
 
