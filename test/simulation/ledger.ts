@@ -123,7 +123,12 @@ export class Ledger {
     const last = record.executions.at(-1);
     const about = { chunk, state: attempt?.state, cause: attempt?.cause, evidence: attempt?.evidence, truth: own?.how };
     const isMarked = this.wasAsked(record, 'done', own?.stagedAt ?? 0);
-    if (stateOfCell(tracked.cellOf(chunk)) === 'done' && !isMarked) {
+    const isDone = stateOfCell(tracked.cellOf(chunk)) === 'done';
+    // To mark a chunk done takes back a kill or hold, so that it runs when its inputs change.
+    const { setAside } = record;
+    if (isDone && setAside && setAside.action !== 'skip' && this.wasAsked(record, 'done', setAside.at))
+      record.setAside = null;
+    if (isDone && !isMarked) {
       this.require(own?.how === 'success', 'Done means that it succeeded', about);
       this.require(own === last || this.world.isBehind(tracked), "Done is of the chunk's last try", about);
     }
