@@ -1,4 +1,4 @@
-import { addCounts, sumCounts } from '@/server/model/attempt/states';
+import { addCounts, startedStates, sumCounts } from '@/server/model/attempt/states';
 import { plural } from '@/server/model/units';
 import { Button, type ButtonProps } from '../ui/Button';
 import { Confirm } from '../ui/Dialog';
@@ -8,7 +8,7 @@ import { mergeCounts, type Target, useAction } from './useAction';
 export function KillButton({ target, ...button }: { target: Target } & ButtonProps) {
   const { count, send, isPending } = useAction('kill', target);
   const chunks = plural(count, 'chunk');
-  const started = sumCounts(addCounts([target.counts, mergeCounts(target)]), ['running', 'suspended', 'finishing']);
+  const started = sumCounts(addCounts([target.counts, mergeCounts(target)]), startedStates);
   return (
     <Confirm
       trigger={

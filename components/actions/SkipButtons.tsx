@@ -1,7 +1,7 @@
 /** Leaving chunks out, and bringing them back. */
 import { useState } from 'react';
 import type { RunView } from '@/server/model/api/views';
-import { countStates, sumCounts } from '@/server/model/attempt/states';
+import { countStates, startedStates, sumCounts } from '@/server/model/attempt/states';
 import { plural } from '@/server/model/units';
 import { call } from '../data/api';
 import { Button, type ButtonProps } from '../ui/Button';
@@ -62,7 +62,7 @@ export function SkipButton({ target: { run, counts, only }, ...button }: Props) 
   const count = countStates(counts) - counts.skipped;
   const isOffered = only !== undefined || (run.step !== undefined && counts.done < count);
   if (!isOffered || !run.can.includes('skip') || count === 0) return null;
-  const started = sumCounts(counts, ['running', 'suspended', 'finishing']);
+  const started = sumCounts(counts, startedStates);
   const sentences = [
     started > 0 && `The work on ${plural(started, 'started chunk')} is lost.`,
     counts.done > 0 && `The outputs of ${plural(counts.done, 'done chunk')} are no longer used.`,

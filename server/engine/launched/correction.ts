@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { isBatchScript } from '../../formats/equal-run-file';
 import { loadRunFile, type RunFile, workPathsOf } from '../../formats/run-file';
 import type { RunFileSource } from '../../model/api/views';
-import { stateOfCell } from '../../model/attempt/states';
+import { startedStates, stateOfCell } from '../../model/attempt/states';
 import { badInput } from '../../model/errors';
 import { toRanges } from '../../model/ranges';
 import { type Axis, positionsOf, totalChunks } from '../../model/run/axes';
@@ -100,7 +100,7 @@ function takenRows(
       (one) => one.hasChanged,
     )) {
       const state = stateOfCell(tracked.cellOf(chunk));
-      if (['done', 'running', 'suspended', 'finishing'].includes(state)) used.add(keyOf(comparison, row));
+      if (state === 'done' || startedStates.includes(state)) used.add(keyOf(comparison, row));
       if (chosen?.get(stepNameOf(read))?.has(chunk)) asked.add(keyOf(comparison, row));
     }
   }

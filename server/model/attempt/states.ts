@@ -61,6 +61,9 @@ export const abilities = [
 ] as const;
 export type Ability = (typeof abilities)[number];
 
+/** Its job has begun, so to end it loses work. */
+export const startedStates: readonly ChunkState[] = ['running', 'suspended', 'finishing'];
+
 /** The states in which an action reaches a chunk; it skips the others. */
 export const reachedBy: Record<Action, readonly ChunkState[]> = {
   kill: ['waiting', 'queued', 'held', 'running', 'suspended', 'finishing'],
