@@ -1,7 +1,7 @@
 /** The `outputs` of a run file. */
-import { type Axis, filledIn, membersOf, totalChunks } from '../model/run/axes';
+import { type Axis, filledIn, membersOf } from '../model/run/axes';
 import { nameOfChunk } from '../model/run/names';
-import { chunkFileName, formatOf } from '../model/run/outputs';
+import { chunkFileName, firstClash, formatOf } from '../model/run/outputs';
 import type { Output } from '../model/run/run';
 import { readTemplate } from './resources';
 import { readComment } from './run-axes';
@@ -9,15 +9,8 @@ import { type Field, singleLine } from './yaml-field';
 
 /** Throws if two chunks would get one name. */
 function checkDistinct(field: Field, axes: Axis[], verb: string, nameOf: (chunk: number) => string, example: string) {
-  const owners = new Map<string, number>();
-  for (let chunk = 1; chunk <= totalChunks(axes); chunk++) {
-    const name = nameOf(chunk);
-    if (owners.has(name))
-      field.fail(
-        `chunks ${nameOfChunk(axes, owners.get(name) ?? 1)} and ${nameOfChunk(axes, chunk)} would both be ${verb} ${name}. Example: ${example}`,
-      );
-    owners.set(name, chunk);
-  }
+  const clash = firstClash(axes, nameOf);
+  if (clash) field.fail(`${clash.chunks} would both be ${verb} ${clash.name}. Example: ${example}`);
 }
 
 function readKeep(field: Field, axes: Axis[]): string {

@@ -1,11 +1,8 @@
 /** What a corrected run file does to the axes, a line each. */
-import { badInput } from '../errors';
 import { firstFew, shortened } from '../text';
-import { type Axis, axisLabel, filledIn, totalChunks } from './axes';
-import { type Comparison, isTable, type Row, valueMembers } from './growth';
-import { nameOfChunk } from './names';
+import { type Axis, axisLabel } from './axes';
+import { type Comparison, type Row, valueMembers } from './growth';
 import { namingMembers } from './naming';
-import type { RunSpec } from './run';
 
 const mostListed = 20;
 
@@ -48,37 +45,4 @@ export function describeComparison(comparison: Comparison, isTaken: (row: Row) =
         `Changed in the file: ${listed(left)}. Their chunks have run, so they keep the old values. To run them with the new: chunkwatch resume ${runId} --update --redo --where NAME=VALUE`,
     ]),
   };
-}
-
-/** How schedulers tell a task the extent of its array, as in SLURM_ARRAY_TASK_COUNT, SGE_TASK_LAST and LSB_JOBINDEX_END. */
-const extentOfArray = /\b[A-Z_]+_(?:TASK|JOBINDEX)_(?:COUNT|MIN|MAX|FIRST|LAST|END)\b/;
-
-/** Throws if growth would change what an earlier chunk stands for, or give its file to another. */
-export function checkGrowth(spec: RunSpec, comparisons: readonly Comparison[]): void {
-  const [extent] = extentOfArray.exec(`${spec.setup}\n${spec.command}`) ?? [];
-  if (extent && comparisons.some(({ rows }) => rows.some(({ inRun, inFile }) => inRun === null || inFile === null)))
-    throw badInput(
-      `${spec.name} reads $${extent}, so with other tasks the earlier ones would no longer stand for the same work. Undo that, or start a new run.`,
-    );
-  const templates = spec.outputs.flatMap(({ keep, as }) => keep ?? as ?? []);
-  const moves = ({ inRun, inFile }: Row, position: number) =>
-    (inRun ?? position) !== position || (inFile ?? position) !== position;
-  const usesRow = [...templates, spec.setup, spec.command].some((text) => /\{row\}|\bCHUNK_ROW\b/.test(text));
-  if (usesRow && comparisons.some(({ before, rows }) => isTable(before) && rows.some(moves)))
-    throw badInput(
-      `${spec.name} uses the number of each row, and some rows would get another. Leave the table's rows where they were, and add new ones at its end.`,
-    );
-  if (!comparisons.some(({ rows }) => rows.some(({ inFile, hasChanged }) => inFile === null || hasChanged))) return;
-  for (const template of templates) {
-    const owners = new Map<string, number>();
-    for (let chunk = 1; chunk <= totalChunks(spec.axes); chunk++) {
-      const path = filledIn(template, spec.axes, chunk);
-      const owner = owners.get(path);
-      if (owner)
-        throw badInput(
-          `With the values that the run has already, chunks ${nameOfChunk(spec.axes, owner)} and ${nameOfChunk(spec.axes, chunk)} would both write ${path}. Undo that, or start a new run.`,
-        );
-      owners.set(path, chunk);
-    }
-  }
 }

@@ -1,6 +1,6 @@
 /** The names of an output's files. */
 import { badInput } from '../errors';
-import { type Axis, filledIn } from './axes';
+import { type Axis, filledIn, totalChunks } from './axes';
 import { nameOfChunk } from './names';
 import type { Output } from './run';
 
@@ -12,6 +12,18 @@ const formats = [['.rds'], ['.npy'], ['.csv'], ['.tsv'], ['.nc', '.nc4', '.cdf']
 
 /** The usual extension of its format, if such files can be merged into one. */
 export const formatOf = (file: string) => formats.find((all) => all.includes(extensionOf(file).toLowerCase()))?.[0];
+
+/** The first two chunks, in words, that would give a file the same name. */
+export function firstClash(axes: readonly Axis[], nameOf: (chunk: number) => string) {
+  const owners = new Map<string, number>();
+  for (let chunk = 1; chunk <= totalChunks(axes); chunk++) {
+    const name = nameOf(chunk);
+    const owner = owners.get(name);
+    if (owner) return { name, chunks: `chunks ${nameOfChunk(axes, owner)} and ${nameOfChunk(axes, chunk)}` };
+    owners.set(name, chunk);
+  }
+  return null;
+}
 
 const maxNameBytes = 255;
 
