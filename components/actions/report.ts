@@ -27,7 +27,7 @@ export function reportCorrection(result: ActionResult): string {
 export function reportAction(verb: Verb, result: ActionResult, noun = 'chunk'): string {
   const { reached, skipped, note } = result;
   const words = actionWords[verb];
-  const rest = skipped > 0 && !note ? `, and skipped ${formatCount(skipped)} that ${words.skipped}` : '';
+  const rest = skipped > 0 && !note ? `, and passed over ${formatCount(skipped)} that ${words.skipped}` : '';
   const text = `${words.label} reached ${reached > 0 ? plural(reached, noun) : `no ${noun}`}${rest}.${note ? ` ${note}` : ''}`;
   if (reached === 0) throw new Error(text);
   return withOutdated(text, result);

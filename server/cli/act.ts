@@ -27,7 +27,7 @@ export function describeDryRun(action: 'resume' | 'skip', result: ActionResult):
 function whyNotReached(action: Command, skipped: number, isPlain: boolean): string {
   if (action === 'skip') return `${plural(skipped, 'other')} had been skipped already.`;
   const states = action === 'done' ? '' : reachedByVerb[action].join(', ').replace(/, (\w+)$/, ' or $1');
-  return `Skipped ${skipped}${isPlain ? `: ${action} applies to chunks that are ${states}` : ''}.`;
+  return `Passed over ${skipped}${isPlain ? `: ${action} applies to chunks that are ${states}` : ''}.`;
 }
 
 /** `isPlain`: no flag has changed which states it applies to. */

@@ -27,7 +27,7 @@ test('holds, kills and resumes a selection', async ({ page, app }) => {
   for (const chunk of [1, 3, 4]) await page.getByLabel(`Select chunk ${chunk}`).check();
 
   await button(actions, 'Hold').click();
-  await expect(page.getByRole('status')).toContainText('Hold reached 2 chunks, and skipped 1');
+  await expect(page.getByRole('status')).toContainText('Hold reached 2 chunks, and passed over 1');
   await expectStates(app, id, 'running queued held held queued queued');
 
   await kill(page, actions, '3 chunks');

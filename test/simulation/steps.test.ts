@@ -67,6 +67,11 @@ test('a chunk goes out when its own inputs are confirmed, while the earlier step
   await world.until(() => stepOf(world, 'mean').counts.done === 1);
   expect(states(world.run(id))).toEqual(['done', 'done', 'done', 'running', 'done', 'waiting', 'waiting']);
   expect(whyOf(world, 'mean', 2)).toBe('It waits for chunk lon=w year=1995 of anomaly: 1 running.');
+  expect(events(world).map(({ step, text }) => `${step}: ${text}`)).toEqual([
+    'plot: Planned 1 chunk on sim.',
+    'mean: Planned 2 chunks on sim.',
+    'anomaly: Started 4 chunks on sim.',
+  ]);
   expect(await world.rested(id)).toMatchObject({ state: 'done', total: 7, counts: { done: 7 } });
 
   const { timeline } = await courseOf(world.engine.runs.select(id));

@@ -108,7 +108,8 @@ export class Launcher {
         for (let chunk = 1; chunk <= total; chunk++) cells.set(chunk, toCell('held'));
         for (const chunk of chunks) cells.delete(chunk);
       }
-      return { cells, events: [{ type: 'started', cluster: run.cluster, chunks: chunks.length, held: cells.size }] };
+      const started = { type: 'started', cluster: run.cluster, chunks: chunks.length, held: cells.size } as const;
+      return { cells, events: [run.awaits || run.spec.step?.after.length ? { ...started, waits: true } : started] };
     });
   }
 

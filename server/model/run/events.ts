@@ -26,7 +26,7 @@ export const chunksOf = (chunks: readonly number[]): Chunks => ({ count: chunks.
 export type Actor = 'you' | 'chunkwatch';
 
 export type RunEvent =
-  | { type: 'started'; cluster: string; chunks: number; held: number }
+  | { type: 'started'; cluster: string; chunks: number; held: number; waits?: true }
   | { type: 'adopted' }
   | { type: 'action'; action: Action; part?: ResumePart; chunks: Chunks; request: Request }
   | { type: 'marked-done'; chunks: Chunks }
@@ -82,7 +82,7 @@ export function describeEvent(event: RunEvent, axes: readonly Axis[]): string {
   switch (event.type) {
     case 'started': {
       const trial = event.held > 0 ? `, as a trial that holds the other ${event.held.toLocaleString('en')}` : '';
-      return `Started ${plural(event.chunks, 'chunk')} on ${event.cluster}${trial}.`;
+      return `${event.waits ? 'Planned' : 'Started'} ${plural(event.chunks, 'chunk')} on ${event.cluster}${trial}.`;
     }
     case 'adopted':
       return 'Adopted the run.';
