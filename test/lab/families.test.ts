@@ -96,6 +96,18 @@ echo "fitting $1 $2"
   expect((await app.cli('logs', id, 'region=north', 'year=1995', '--attempt', 1)).stderr).toContain('Other jobs write');
 });
 
+test.concurrent('jobs that failed alike are one group while accounting has only some', async (context) => {
+  const { site, run, write, rows, tag } = await setUp('slurm', context.onTestFinished);
+  site.fault('sacct', `real "$@" | sed '/^[0-9]*_2[|.]/d'`);
+  write('fit.sh', '#!/bin/bash\necho "Error: singular matrix" >&2; exit 3\n');
+  run(`sbatch --mem 50M --array 1-3 -J ${tag} fit.sh`);
+  const [row] = await until(
+    () => rows(tag, 3),
+    ([{ failures }]) => failures.some(({ job }) => job.exitCode === 3),
+  );
+  context.expect(failuresOf(row)).toEqual([[3, 'Error: singular matrix']]);
+});
+
 test.concurrent('Snakemake', async ({ expect, onTestFinished }) => {
   const { app, site, run, write, rows, groups, tag } = await setUp('slurm', onTestFinished);
   write(

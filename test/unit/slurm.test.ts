@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { jobLabel } from '../../server/model/cluster/job';
+import { updated } from '../../server/model/cluster/known-job';
 import { slurm } from '../../server/schedulers/slurm';
 import { parseAccounting, parseQueue, parseSubmit } from '../../server/schedulers/slurm/answers';
 import { readNotice } from '../../server/schedulers/slurm/endings';
@@ -83,6 +84,21 @@ test.each([
   ['acct-walltime', '5 time'],
   ['daemon-down-acct-still-works', ''],
 ])('sacct: %s', (name, expected) => expect(brief(accounting(name))).toBe(expected));
+
+test('the queue tells how a job ended as accounting does, and keeps an exit code above 127', () => {
+  const records = accounting('acct-endings');
+  const listed = records.map(({ id }) => queue('list-endings').find((job) => job.id === id));
+  expect(listed.map(({ name, ending }) => `${name} ${ending.verdict} ${ending.exitCode}`)).toEqual([
+    'exit3 exited 3',
+    'exit137 exited 137',
+    'killed signal null',
+    'nolog start null',
+    'ok exited 0',
+  ]);
+  expect(records[1].ending.exitCode).toBe(9);
+  for (const [i, job] of listed.entries())
+    expect(updated(updated(undefined, job), records[i]).ending).toEqual(job.ending);
+});
 
 test("accounting's figures", () => {
   expect(accounting('acct-success')[0]).toMatchObject({

@@ -1,7 +1,7 @@
 /** A job that chunkwatch did not start, in the words that it uses for chunks. */
 import { type Outcome, onlyLog, outcome, type Traces } from '../attempt/attempt';
 import { cannotStart, type Evidence, errorLineOf, inErrorState, judge } from '../attempt/judge';
-import { isGone, type Job } from './job';
+import { type Ending, isGone, type Job } from './job';
 
 /** A job as it is remembered. */
 export interface KnownJob extends Job {
@@ -59,6 +59,10 @@ export const wantsAnotherTry = (job: KnownJob) => ['failed', 'killed'].includes(
 
 export const isSettled = (job: KnownJob) => job.ending !== null || isGone(job.absences);
 
+/** Slurm's accounting takes 128 off an exit code that is that large, while its queue has the true one. */
+const addsNothing = ({ verdict, exitCode }: Ending, known: Ending) =>
+  verdict === known.verdict && (exitCode === null || exitCode + 128 === known.exitCode);
+
 /** Adds what has been seen to what was known. A new start forgets the old one's figures. */
 export function updated(known: KnownJob | undefined, told: Job): KnownJob {
   // The origin is kept apart, once for all tasks.
@@ -68,7 +72,7 @@ export function updated(known: KnownJob | undefined, told: Job): KnownJob {
   // PBS overwrites the results of finished elements when the rest of their array is deleted.
   if (known.ending && seen.state === 'ended' && !seen.ending) return known;
   const earlier = seen.state === 'ended' ? known : null;
-  const sameEnding = earlier?.ending?.verdict === seen.ending?.verdict && seen.ending?.exitCode === null;
+  const sameEnding = earlier?.ending && seen.ending && addsNothing(seen.ending, earlier.ending);
   // Slurm's queue shows FAILED or COMPLETED over a step that accounting knows to have run out of memory.
   const knowsBetter = earlier?.ending?.verdict === 'memory' && seen.peakBytes === null;
   return {

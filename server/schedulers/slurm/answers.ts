@@ -13,7 +13,8 @@ import { stateOf } from './states';
 
 // Names and paths can hold the separator, and even a newline. So they come last, with the job's raw id between them.
 const queueFields = `JobArrayID JobID ArrayJobID ArrayTaskID State SubmitTime StartTime TimeUsed TimeLimit NumCPUs tres-alloc
-  Partition NodeList Reason Name JobID BatchFlag RestartCnt Dependency JobID WorkDir JobID StdOut JobID StdErr JobID Command`;
+  Partition NodeList Reason Name JobID BatchFlag RestartCnt Dependency exit_code
+  JobID WorkDir JobID StdOut JobID StdErr JobID Command`;
 export const queueFormat = `${queueFields.split(/\s+/).join(':|,')}:`;
 export const accountingFormat =
   'JobID,JobIDRaw,State,ExitCode,Submit,Start,End,ElapsedRaw,TimelimitRaw,AllocCPUS,ReqMem,MaxRSS,TotalCPU,NodeList,JobName';
@@ -58,8 +59,8 @@ function jobsOfRow(row: string[], site: Site): Job[] {
   const [, rawId = '', arrayId = '', tasks = '', word = '', submit, start, elapsed = ''] = row;
   const [resources = '', queue, node, reason = ''] = row.slice(10);
   const [name = '', figures = '', folder, output, error, command] = textsOf(row);
-  const [isBatch, restarts, dependency] = figures.split('|');
-  const ending = endingOf(word, /^RaisedSignal(:\d+)/.exec(reason)?.[1]);
+  const [isBatch, restarts, dependency, exit] = figures.split('|');
+  const ending = endingOf(word, exit);
   const { state, reason: explained } = ending
     ? ({ state: 'ended', reason: null } as const)
     : stateOf(word, reason, dependency);

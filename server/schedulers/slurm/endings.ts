@@ -30,17 +30,24 @@ const notices: [RegExp, string | null][] = [
 // Slurm puts the number of its own error where a signal's would be.
 const couldNotLaunch = 53;
 
+/** sacct writes "code:signal", and squeue the one number that `wait` gave. */
+function codeAndSignalOf(exit: string): number[] {
+  if (!/^\d+$/.test(exit)) return exit.split(':').map(Number);
+  const signal = Number(exit) & 0x7f;
+  return signal > 0 ? [0, signal] : [(Number(exit) >> 8) & 0xff, 0];
+}
+
 /** Null for a state that is not known to be an end. */
-export function endingOf(state: string, codeAndSignal = ''): Ending | null {
+export function endingOf(state: string, exit = ''): Ending | null {
   const [verdict, detail] = endedStates[state] ?? [];
   if (!verdict || !detail) return null;
   if (verdict !== 'exited') return ended(verdict, detail);
-  const [code = 0, signal = 0] = codeAndSignal.split(':').map(Number);
+  const [code = 0, signal = 0] = codeAndSignalOf(exit);
   if (signal === couldNotLaunch)
     return ended('start', "Slurm could not start the job: it cannot open the job's output file.");
-  if (signal > 64) return unknownEnding(`${state} ${codeAndSignal}`);
+  if (signal > 64) return unknownEnding(`${state} ${code}:${signal}`);
   if (signal > 0) return ended('signal', `Slurm reports that ${signalName(signal)} ended the job.`);
-  return { verdict, exitCode: state === 'COMPLETED' ? 0 : code || null, detail };
+  return { verdict, exitCode: state === 'COMPLETED' ? 0 : code > 0 ? code : null, detail };
 }
 
 export const unknownEnding = (words: string) => ended('unknown', `Slurm reports: ${words}.`);
