@@ -100,6 +100,14 @@ test('the queue tells how a job ended as accounting does, and keeps an exit code
     expect(updated(updated(undefined, job), records[i]).ending).toEqual(job.ending);
 });
 
+test('a job that exited with 128, and was requeued and succeeded between two polls, has succeeded', () => {
+  const listed = (stdout) => parseQueue(stdout).find(({ name }) => name === 'exit3');
+  const { stdout } = capture('slurm', 'list-endings');
+  const failed = updated(undefined, listed(stdout.replace('|768|', `|${128 << 8}|`)));
+  const succeeded = listed(stdout.replace('|768|', '|0|').replaceAll('FAILED', 'COMPLETED'));
+  expect([failed, updated(failed, succeeded)].map(({ ending }) => ending.exitCode)).toEqual([128, 0]);
+});
+
 test("accounting's figures", () => {
   expect(accounting('acct-success')[0]).toMatchObject({
     ...{ startedAt: 1798194985000, endedAt: 1798194987000, node: 'node01' },

@@ -61,7 +61,7 @@ export const isSettled = (job: KnownJob) => job.ending !== null || isGone(job.ab
 
 /** Slurm's accounting takes 128 off an exit code that is that large, while its queue has the true one. */
 const addsNothing = ({ verdict, exitCode }: Ending, known: Ending) =>
-  verdict === known.verdict && (exitCode === null || exitCode + 128 === known.exitCode);
+  verdict === known.verdict && (exitCode === null || (exitCode > 0 && exitCode + 128 === known.exitCode));
 
 /** Adds what has been seen to what was known. A new start forgets the old one's figures. */
 export function updated(known: KnownJob | undefined, told: Job): KnownJob {
