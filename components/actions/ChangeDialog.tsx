@@ -1,6 +1,7 @@
 import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
-import type { ResumeRequest, RunView } from '@/server/model/api/views';
+import type { ResumeRequest } from '@/server/model/api/requests';
+import type { RunView } from '@/server/model/api/views';
 import { call } from '../data/api';
 import { isLinked } from '../steps/members';
 import { Button } from '../ui/Button';

@@ -1,7 +1,8 @@
 import { keepPreviousData, useMutation, useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
 import type { AgainPlan } from '@/server/model/api/again-views';
-import type { ActionResult, AgainRequest } from '@/server/model/api/views';
+import type { AgainRequest } from '@/server/model/api/requests';
+import type { ActionResult } from '@/server/model/api/views';
 import { sum } from '@/server/model/lists';
 import { plural } from '@/server/model/units';
 import { createStore, useStore } from '../data/store';

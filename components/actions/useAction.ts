@@ -1,7 +1,8 @@
 import { useMutation } from '@tanstack/react-query';
 import { addCounts, type Counts, reachedByVerb, sumCounts, type Verb } from '@/server/model/attempt/states';
 import { plural } from '@/server/model/units';
-import type { ResumeRequest, RunView } from '@/server/model/api/views';
+import type { ResumeRequest } from '@/server/model/api/requests';
+import type { RunView } from '@/server/model/api/views';
 import { call } from '../data/api';
 import { keys, refresh } from '../data/client';
 import { isStalled, needsFolder } from '../runs/stall';

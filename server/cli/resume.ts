@@ -1,7 +1,8 @@
 import { readFileSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { AgainChoice, AgainStep } from '../model/api/again-views';
-import type { ActionResult, ResumeRequest } from '../model/api/views';
+import type { ResumeRequest } from '../model/api/requests';
+import type { ActionResult } from '../model/api/views';
 import { asScript, maxScriptBytes } from '../model/cluster/origin';
 import { titleOfStep } from '../model/cluster/rerun';
 import { badInput } from '../model/errors';

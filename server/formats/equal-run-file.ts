@@ -1,6 +1,6 @@
 /** A batch script or a list of commands is started through the run file that does the same. */
 import { Document, visit } from 'yaml';
-import type { OwnWorkOptions } from '../model/api/views';
+import type { OwnWorkOptions } from '../model/api/requests';
 import type { ScriptArray } from '../model/run/script';
 
 export const isYaml = (file: string) => /\.ya?ml$/i.test(file);

@@ -1,6 +1,7 @@
 /** A run that something else launched. It is kept as its source sees it, and actions are passed on to that source. */
 import type { AgainPlan } from '../../model/api/again-views';
-import type { ActionResult, ChunkView, ResumeRequest } from '../../model/api/views';
+import type { ResumeRequest } from '../../model/api/requests';
+import type { ActionResult, ChunkView } from '../../model/api/views';
 import { type AdoptedAttempt, hasEnded } from '../../model/attempt/attempt';
 import { whyBlocked } from '../../model/attempt/judge';
 import { type Ability, type Action, actions, stateOfCell, toCell } from '../../model/attempt/states';

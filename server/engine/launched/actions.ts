@@ -1,5 +1,6 @@
 /** What the user does to a launched run. Each is stored, and so acknowledged, before anything is sent to the cluster. */
-import type { ActionResult, ResumeRequest } from '../../model/api/views';
+import type { ResumeRequest } from '../../model/api/requests';
+import type { ActionResult } from '../../model/api/views';
 import { isLaunched, type LaunchedAttempt, type Report } from '../../model/attempt/attempt';
 import { applyAction, restart, restingState } from '../../model/attempt/intents';
 import { judge } from '../../model/attempt/judge';

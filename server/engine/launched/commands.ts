@@ -1,5 +1,6 @@
 /** What the user does to a run, to one of its steps or to all. Whatever it reaches is stored in one transaction. */
-import type { ActionResult, ResumeRequest, RunFileSource } from '../../model/api/views';
+import type { ResumeRequest, RunFileSource } from '../../model/api/requests';
+import type { ActionResult } from '../../model/api/views';
 import type { UserAction } from '../../model/attempt/intents';
 import { type Action, toCell } from '../../model/attempt/states';
 import { badInput } from '../../model/errors';

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isBatchScript } from '../../formats/equal-run-file';
 import { loadRunFile, type RunFile, workPathsOf } from '../../formats/run-file';
-import type { RunFileSource } from '../../model/api/views';
+import type { RunFileSource } from '../../model/api/requests';
 import { startedStates, stateOfCell } from '../../model/attempt/states';
 import { badInput } from '../../model/errors';
 import { toRanges } from '../../model/ranges';

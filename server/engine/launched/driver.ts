@@ -1,5 +1,6 @@
 /** A run that chunkwatch submits itself. It has two loops of its own: one looks at its files, and one writes and submits. */
-import type { ActionResult, ChunkView, ResumeRequest } from '../../model/api/views';
+import type { ResumeRequest } from '../../model/api/requests';
+import type { ActionResult, ChunkView } from '../../model/api/views';
 import { isLive, type LaunchedAttempt } from '../../model/attempt/attempt';
 import { pendingAction, type UserAction } from '../../model/attempt/intents';
 import { isBlocked, whyBlocked } from '../../model/attempt/judge';

@@ -5,7 +5,7 @@ import { equalRunFile, isBatchScript, isYaml } from '../../formats/equal-run-fil
 import { clusterNamed, loadRunFile, type RunFile } from '../../formats/run-file';
 import { whereaboutsOf } from '../../formats/run-work';
 import { readText } from '../../formats/yaml-field';
-import { type OwnWorkOptions, ownWorkOptions, type RunFileSource } from '../../model/api/views';
+import { type OwnWorkOptions, ownWorkOptions, type RunFileSource } from '../../model/api/requests';
 import type { ClusterConfig } from '../../model/cluster/config';
 import { badInput, messageOf } from '../../model/errors';
 import { dialectsOf } from '../../schedulers';

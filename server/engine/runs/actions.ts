@@ -1,5 +1,5 @@
 /** Which chunks an action is aimed at, for every kind of run. */
-import type { AgainRequest, ResumeRequest } from '../../model/api/views';
+import type { AgainRequest, ResumeRequest } from '../../model/api/requests';
 import type { Attempt } from '../../model/attempt/attempt';
 import {
   type Action,

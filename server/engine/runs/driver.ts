@@ -1,6 +1,7 @@
 /** What differs between a run that chunkwatch launches and one that it has adopted. Nothing else asks which a run is. */
 import type { AgainPlan } from '../../model/api/again-views';
-import type { ActionResult, ChunkView, ResumeRequest } from '../../model/api/views';
+import type { ResumeRequest } from '../../model/api/requests';
+import type { ActionResult, ChunkView } from '../../model/api/views';
 import type { Attempt, JobInfo } from '../../model/attempt/attempt';
 import type { Ability, Action } from '../../model/attempt/states';
 import type { JobRef } from '../../model/cluster/job';

@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import type { Verb } from '../../attempt/states';
 import { againPlan } from '../again-views';
+import * as requests from '../requests';
 import * as views from '../views';
 import { where } from '../where';
 import { type Route, type RouteTable, runParams } from './route';
@@ -16,17 +17,17 @@ function actionRoute<Body extends z.ZodType>(action: Verb, body: Body) {
   } satisfies Route;
 }
 
-const actionRequest = views.actionRequest.extend({ where });
+const actionRequest = requests.actionRequest.extend({ where });
 
 export const actionRoutes = {
   'POST /runs/{id}/kill': actionRoute('kill', actionRequest),
   'POST /runs/{id}/hold': actionRoute('hold', actionRequest),
-  'POST /runs/{id}/resume': actionRoute('resume', views.resumeRequest.extend({ where })),
+  'POST /runs/{id}/resume': actionRoute('resume', requests.resumeRequest.extend({ where })),
   'POST /runs/{id}/release': actionRoute('release', actionRequest),
   'POST /runs/{id}/again': {
     summary: 'The commands by which a resume would run jobs again that were submitted by hand. It sends none',
     params: runParams,
-    body: views.againRequest.omit({ agreed: true, part: true }).extend(actionRequest.shape),
+    body: requests.againRequest.omit({ agreed: true, part: true }).extend(actionRequest.shape),
     bodyIsOptional: true,
     result: againPlan,
   },
@@ -39,7 +40,7 @@ export const actionRoutes = {
   'POST /runs/{id}/skip': {
     summary: 'Ends chunks, and leaves them out until a resume names them. It needs `only` or `where`',
     params: runParams,
-    body: actionRequest.extend({ dryRun: views.resumeRequest.shape.dryRun }),
+    body: actionRequest.extend({ dryRun: requests.resumeRequest.shape.dryRun }),
     result: views.actionResult,
   },
   'POST /runs/{id}/throttle': {
@@ -51,13 +52,13 @@ export const actionRoutes = {
   'POST /runs/{id}/changes': {
     summary: 'What a corrected run file would change',
     params: runParams,
-    body: views.runFileSource,
+    body: requests.runFileSource,
     result: z.array(z.string()),
   },
   'POST /runs/{id}/warnings': {
     summary: 'What a corrected run file may not mean',
     params: runParams,
-    body: views.runFileSource,
+    body: requests.runFileSource,
     result: z.array(z.string()),
   },
 } satisfies RouteTable;

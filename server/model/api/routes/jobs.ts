@@ -3,7 +3,8 @@ import type { Verb } from '../../attempt/states';
 import { againPlan } from '../again-views';
 import { jobChoice, jobDetail, jobRow, jobView } from '../cluster-views';
 import { jobsMeant } from '../job-page';
-import { actionResult, againRequest } from '../views';
+import { againRequest } from '../requests';
+import { actionResult } from '../views';
 import { jobPageRoutes } from './job-page';
 import type { Route, RouteTable } from './route';
 

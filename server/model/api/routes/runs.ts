@@ -1,16 +1,17 @@
 /** Starting runs, and reading them. */
 import { z } from 'zod';
+import * as requests from '../requests';
 import * as views from '../views';
 import { where, whereInQuery } from '../where';
 import { type RouteTable, runParams } from './route';
 
-const launchRequest = views.runFileSource.extend({
+const launchRequest = requests.runFileSource.extend({
   script: z
     .string()
     .optional()
     .describe("In place of `file`: a batch script, as CLUSTER:PATH or on the server's machine"),
   lines: z.string().optional().describe('In place of `file`: a list of commands, named in the same way'),
-  ...views.ownWorkOptions.shape,
+  ...requests.ownWorkOptions.shape,
   cluster: z.string().optional(),
   after: z.string().optional().describe('A run or a step that must be done first'),
   only: z.string().optional().describe('A trial, as in 1-3: the other chunks start held'),
