@@ -1,11 +1,11 @@
 import { existsSync, renameSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { isMap, isScalar, parseDocument } from 'yaml';
-import type { ClusterConfig, SshTarget } from '../model/cluster/config';
+import type { ClusterConfig, RelayConfig, SshTarget } from '../model/cluster/config';
 import { badInput } from '../model/errors';
 import { directiveWord } from '../model/run/resources';
-import { noResources } from '../model/run/run';
-import { parseDuration, parseSize } from '../model/units';
+import { noResources, type Resources } from '../model/run/run';
+import { mebibyte, parseDuration, parseSize } from '../model/units';
 import { expandHome, type Home } from '../system/paths';
 import { readResources } from './resources';
 import { type Field, FieldError, parseYaml, readText } from './yaml-field';
@@ -32,6 +32,7 @@ const clusterKeys = [
   'watch',
   'ecflow',
   'node',
+  'relay',
 ] as const;
 type Keys = Partial<Record<(typeof clusterKeys)[number], Field>>;
 
@@ -59,6 +60,16 @@ function readSsh(keys: Keys, home: Home): SshTarget | null {
   };
 }
 
+/** Its jobs go where the cluster's do, and ask for little. */
+function readRelay(field: Field | undefined, { queue, account, extra }: Resources): RelayConfig | null {
+  if (!field || (!field.isMap && field.oneOf(['true', 'false']) === 'false')) return null;
+  const keys = field.isMap ? field.keys(['every', 'resources'], 'relay: {every: 30m}') : {};
+  const readEvery = (text: string) => (text.toLowerCase() === 'never' ? null : 1000 * parseDuration(text));
+  const everyMs = keys.every ? keys.every.parsed(readEvery, 'every: 30m') : 1_800_000;
+  const small = { ...noResources, queue, account, extra, memoryBytes: 1024 * mebibyte, timeSeconds: 900 };
+  return { everyMs, resources: readResources(keys.resources, small).resources };
+}
+
 function readCluster(name: string, keys: Keys, home: Home, schedulers: readonly string[]): ClusterConfig {
   const ssh = readSsh(keys, home);
   const scheduler = keys.scheduler?.oneOf(['auto', ...schedulers]) ?? (name === 'local' && !ssh ? 'local' : 'auto');
@@ -68,6 +79,7 @@ function readCluster(name: string, keys: Keys, home: Home, schedulers: readonly 
     keys.slots?.fail('this is for the "local" scheduler only. To limit a run, set maxRunning in its run file.');
   const milliseconds = (field: Field | undefined, seconds: number) =>
     1000 * (field?.parsed(parseDuration, `${seconds}s`) ?? seconds);
+  const { resources } = readResources(keys.resources, noResources);
   return {
     name,
     ssh,
@@ -81,7 +93,7 @@ function readCluster(name: string, keys: Keys, home: Home, schedulers: readonly 
     fileLatencyMs: milliseconds(keys.fileLatency, isLocal ? 2 : 120),
     // Every queued job costs a row in each listing, so even a site with no limit gets a finite number.
     maxQueued: keys.maxQueued?.count('maxQueued: 500') ?? (isLocal ? 2000 : Infinity),
-    resources: readResources(keys.resources, noResources).resources,
+    resources,
     maxMemoryBytes: keys.maxMemory?.parsed(parseSize, 'maxMemory: 256G') ?? null,
     maxTimeSeconds: keys.maxTime?.parsed(parseDuration, 'maxTime: 2d') ?? null,
     template: readPath(keys.template, home, 'template: ~/lsf.liquid'),
@@ -94,6 +106,7 @@ function readCluster(name: string, keys: Keys, home: Home, schedulers: readonly 
     node:
       keys.node?.matching(/^[^\p{Cc}$]+$/u, 'must be a plain path, with no $variable', 'node: ~/node/bin/node') ?? null,
     slots: keys.slots?.count('slots: 4', 4096) ?? null,
+    relay: readRelay(keys.relay, resources),
   };
 }
 

@@ -11,6 +11,7 @@ import type { Resources } from '../model/run/run';
 import type { Home } from '../system/paths';
 import type { AgainRules } from './again/rules';
 import type { Figure } from './figures';
+import type { RelayCommands } from './relay-commands';
 
 /** Runs bash in the user's login environment on the cluster. */
 export type Exec = (script: string) => Promise<TextAnswer>;
@@ -150,6 +151,7 @@ export interface Scheduler {
   /** What `requeue` runs for this job. Null where a requeue cannot give it that request. */
   requeueCommand?(job: Job, request: Request): string | null;
   readonly again?: Again;
+  readonly relay?: RelayCommands;
   /** What a listing does not say about one job. Nothing, once the scheduler has forgotten it. */
   inspect(job: JobRef): Promise<JobDetails>;
   /** Left out where the listing tells all that there is to know of a submission. */

@@ -1,5 +1,6 @@
 /** What the API and the socket give out. Times are ISO 8601 in UTC, durations are seconds, and unknown is null. */
 import { z } from 'zod';
+import { awayView } from './away-views';
 import { abilities, causes, chunkStates, runStates } from '../attempt/states';
 import { remedies } from '../run/stall';
 import { againStep } from './again-views';
@@ -151,6 +152,7 @@ const stepView = plainRun.extend({
 });
 
 export const runView = stepView.extend({
+  away: awayView.optional().describe('Of a whole run that chunkwatch launched, while it is running'),
   steps: z.array(stepView).optional().describe('Of a run of steps, each after those that it waits for'),
 });
 

@@ -12,6 +12,13 @@ export interface SshTarget {
   configFile: string | null;
 }
 
+export interface RelayConfig {
+  /** Between two timers. Null has none, and a relay then runs only when jobs have ended. */
+  everyMs: number | null;
+  /** Of the relay's own jobs. */
+  resources: Resources;
+}
+
 /** One cluster of config.yaml, with its defaults filled in. */
 export interface ClusterConfig extends Ceilings {
   name: string;
@@ -41,4 +48,6 @@ export interface ClusterConfig extends Ceilings {
   ecflow: string | null;
   /** The path of Node there, for `mergeTo`. Null looks for it on the PATH. */
   node: string | null;
+  /** Null while it is off. */
+  relay: RelayConfig | null;
 }

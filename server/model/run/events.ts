@@ -44,6 +44,7 @@ export type RunEvent =
   | { type: 'backing-off'; message: string }
   | { type: 'refused'; message: string }
   | { type: 'caught-up'; chunks: Chunks }
+  | { type: 'relayed'; chunks: Chunks }
   | { type: 'first-failure' }
   | { type: 'ended'; state: RunState; counts: Counts }
   /** Stored as prose, before schema 3. */
@@ -120,6 +121,8 @@ export function describeEvent(event: RunEvent, axes: readonly Axis[]): string {
       return `The scheduler refused the jobs. ${event.message}`;
     case 'caught-up':
       return `The run's folder had later tries of ${named(event.chunks)} than the database, which now has them too.`;
+    case 'relayed':
+      return `The relay submitted ${named(event.chunks)}.`;
     case 'first-failure':
       return 'A chunk has failed.';
     case 'ended':
