@@ -11,18 +11,33 @@ export interface Batch {
 // Bounds the folder of an array, and the work that one doubtful submission undoes.
 export const largestArray = 1000;
 
-/** Letters, digits and dashes, starting with a letter: valid everywhere. The end makes it unique. */
-export function arrayName(runName: string, runId: string, number: number): string {
+/** Letters, digits and dashes, starting with a letter: valid everywhere. */
+function stemOf(runName: string): string {
   const words = runName
     .normalize('NFD')
     .replace(/\p{M}/gu, '')
     .replace(/[^A-Za-z0-9]+/g, '-');
   const stem = words.slice(0, 24).replace(/^-|-$/g, '');
-  return `${/^[A-Za-z]/.test(stem) ? stem : `run${stem}`}-${runId}-${number}`;
+  return /^[A-Za-z]/.test(stem) ? stem : `run${stem}`;
 }
+
+/** The end makes it unique. */
+export const arrayName = (runName: string, runId: string, number: number) => `${stemOf(runName)}-${runId}-${number}`;
 
 /** The id of the run that a job's name would belong to, if chunkwatch made that name. */
 export const runIdIn = (jobName: string) => /-([a-z][a-z2-9]{5})-\d+$/.exec(jobName)?.[1];
+
+/** A relay waits for the run's arrays, and a timer for its time. */
+export type RelayRole = 'relay' | 'timer';
+
+/** It ends in no number, so that it is never taken for an array of chunks. */
+export const relayJobName = (runName: string, wholeId: string, role: RelayRole) =>
+  `${stemOf(runName)}-${wholeId}-${role}`;
+
+/** The id of the whole whose relay a job would be, if chunkwatch made that name. */
+export const relayedIdIn = (jobName: string) => /-([a-z][a-z2-9]{5})-(?:relay|timer)$/.exec(jobName)?.[1];
+
+export const isRelayJobOf = (jobName: string, wholeId: string) => relayedIdIn(jobName) === wholeId;
 
 /** The chunks, as jobs that ask for the same, in arrays of at most `size` jobs. It stops after `maxJobs`. */
 export function intoBatches(
