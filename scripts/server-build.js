@@ -7,6 +7,7 @@ export const serverBuild = {
   entryPoints: {
     cli: 'server/cli/main.ts',
     'local-runner': 'server/schedulers/local/runner-main.ts',
+    'local-command': 'server/schedulers/local/command-main.ts',
     'merge-thread': 'server/collect/thread-main.ts',
     askpass: 'server/hosts/ssh/askpass-main.ts',
     wrapper: 'server/sources/native/wrapper.sh',

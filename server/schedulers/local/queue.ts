@@ -29,6 +29,8 @@ const migrations = [
    ) without rowid;
    create index tasks_by_state on tasks (state, id, task);
    create index tasks_by_end on tasks (endedAt) where endedAt is not null;`,
+  `alter table arrays add column notBefore integer;
+   alter table arrays add column awaited text;`,
 ];
 
 export interface ArrayRow {
@@ -42,11 +44,15 @@ export interface ArrayRow {
   timeSeconds: number | null;
   throttle: number | null;
   submittedAt: number;
+  /** Of a deferred job: its earliest start, and as JSON the ids of the arrays that must have ended. */
+  notBefore: number | null;
+  awaited: string | null;
 }
 
 export interface TaskRow extends ArrayRow {
   task: number;
-  state: 'queued' | 'held' | 'running' | 'suspended' | 'ended';
+  /** An older runner may still be at work, and would start a deferred job at once if that were `queued`. */
+  state: 'queued' | 'deferred' | 'held' | 'running' | 'suspended' | 'ended';
   /** An order for a started task, which the runner has yet to carry out. */
   wanted: 'cancel' | 'suspend' | 'continue' | null;
   pid: number | null;
@@ -59,7 +65,8 @@ export interface TaskRow extends ArrayRow {
 
 export const allTasks = 'select * from tasks join arrays using (id)';
 
-export const heartbeatFile = (folder: string) => join(folder, 'runner.alive');
+/** An older runner touches `runner.alive`, and so does not pass for one that starts deferred jobs. */
+export const heartbeatFile = (folder: string) => join(folder, 'runner.beat');
 
 export function openQueue(folder: string): Database {
   mkdirSync(folder, { recursive: true });

@@ -10,12 +10,19 @@ const tickMs = 200;
 const idleMs = 5000;
 
 const folder = process.argv[2] ?? '';
-if (tryLock(join(folder, 'runner.lock'))) {
+const beat = () => writeFileSync(heartbeatFile(folder), '');
+if (tryLock(join(folder, 'next-runner.lock'))) {
+  // An older runner would leave deferred jobs behind when it ends, so this one waits to take over.
+  for (; !tryLock(join(folder, 'runner.lock')); await pause(tickMs)) beat();
   const runner = new Runner(openQueue(folder));
-  for (let busyAt = Date.now(); Date.now() - busyAt < idleMs; await pause(tickMs)) {
-    writeFileSync(heartbeatFile(folder), '');
+  do {
+    for (let busyAt = Date.now(); Date.now() - busyAt < idleMs; await pause(tickMs)) {
+      beat();
+      runner.tick();
+      if (!runner.isIdle) busyAt = Date.now();
+    }
+    rmSync(heartbeatFile(folder), { force: true });
+    // Whoever submitted just now has seen the heartbeat, and may not ask again.
     runner.tick();
-    if (!runner.isIdle) busyAt = Date.now();
-  }
-  rmSync(heartbeatFile(folder), { force: true });
+  } while (!runner.isIdle);
 }

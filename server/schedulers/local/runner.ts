@@ -19,6 +19,9 @@ interface Started {
   stopping: { ending: Ending; killAt: number } | null;
 }
 
+const due = `${allTasks} where state = 'deferred' and notBefore <= ? and not exists
+  (select 1 from json_each(awaited) join tasks as other on other.id = value where other.state != 'ended')`;
+
 const graceMs = 3000;
 const keptForMs = 30 * 86_400_000;
 const ended = (verdict: Verdict, detail: string, exitCode: number | null = null): Ending => ({
@@ -41,7 +44,9 @@ export class Runner {
   }
 
   get isIdle(): boolean {
-    return this.started.size === 0;
+    return (
+      this.started.size === 0 && this.queue.all(`select 1 from tasks where state = 'deferred' limit 1`).length === 0
+    );
   }
 
   tick(): void {
@@ -76,6 +81,7 @@ export class Runner {
         );
       }
     }
+    for (const row of this.queue.all<TaskRow>(due, Date.now())) this.start(row);
     this.fillSlots();
   }
 
@@ -102,8 +108,8 @@ export class Runner {
 
   private start(row: TaskRow): void {
     const startedAt = Date.now();
-    const claim = `update tasks set state = 'running', startedAt = ? where id = ? and task = ? and state = 'queued'`;
-    if (this.queue.run(claim, startedAt, row.id, row.task).changes === 0) return;
+    const claim = `update tasks set state = 'running', startedAt = ? where id = ? and task = ? and state = ?`;
+    if (this.queue.run(claim, startedAt, row.id, row.task, row.state).changes === 0) return;
     const cannotStart = (error: unknown) => ended('start', `The job could not be started: ${messageOf(error)}`);
     try {
       const output = openSync(join(row.folder, `${row.task}.out`), 'a');

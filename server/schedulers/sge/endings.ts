@@ -13,7 +13,7 @@ export type Fields = Record<string, string | undefined>;
 /** `status`: the job ran, and its exit status tells. `limit`: some hard limit. `again`: it is requeued, and goes on. */
 type Meaning = Verdict | 'status' | 'limit' | 'again';
 
-const failures: [Meaning, number[]][] = [
+export const failures: [Meaning, number[]][] = [
   // 12 to 16 are failures of what the site runs after the job.
   ['status', [0, 12, 13, 14, 15, 16, 17, 30, 100]],
   ['start', [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 26, 27, 28, 29, 31, 32, 33, 34, 35, 36, 38]],
@@ -53,7 +53,7 @@ function limitEnding(fields: Fields): Ending {
   return ended('signal', "Grid Engine ended the job at one of the site's default limits, of time or of memory.");
 }
 
-const [sigkill, sigusr1, sigxcpu] = [128 + 9, 128 + 10, 128 + 24];
+export const [sigkill, sigusr1, sigxcpu] = [128 + 9, 128 + 10, 128 + 24];
 
 function statusEnding(fields: Fields, status: number, isSignal: boolean): Ending {
   if (status === sigusr1) return ended('time', 'Grid Engine sent SIGUSR1, as it does at the soft time limit (s_rt).');

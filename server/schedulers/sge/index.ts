@@ -11,14 +11,16 @@ import {
   outputOf,
   thoseThatSucceed,
 } from '../commands';
-import type { Exec, Scheduler, SchedulerKind } from '../scheduler';
-import { accountingScript } from './accounting';
+import { type Exec, type Scheduler, type SchedulerKind, trialIsLeft } from '../scheduler';
+import { accountingScript, noRecords } from './accounting';
 import { againRules, requeueCommand } from './again';
 import { jobListsIn, parseAccounting, parseDetails, parseJobLists, parseSlots, parseSubmit } from './answers';
 import { parseInspection } from './details';
-import { figures, headerOptions, input, isParallel, resourceOptions } from './directives';
+import { figures, headerOptions, isParallel, resourceOptions } from './directives';
 import { qmasterSilent } from './refusals';
+import { relay } from './relay';
 import { sgeScripts } from './script';
+import { qstat, qsub, throttleCommand } from './shell';
 
 const orders: Record<Order, string> = {
   cancel: 'qdel',
@@ -42,8 +44,8 @@ async function open(exec: Exec, cluster: ClusterConfig): Promise<Scheduler> {
     gpus: named('gpu|gpus|ngpus') ?? 'gpu',
   };
   // The exit codes mislead: an unknown job gives 1 or 3, and a refusal may give 0.
-  const run = async (command: string, words: string) => {
-    const answer = await exec(`${command} ${words}`);
+  const run = async (command: string, script: string) => {
+    const answer = await exec(script);
     const said = answer.stdout + answer.stderr;
     const answered = !qmasterSilent.test(said) && (answer.code === 0 || /does not exist|\bjob\b|task/i.test(said));
     if (!answered) throw new HostError(complaint(command, answer));
@@ -51,7 +53,8 @@ async function open(exec: Exec, cluster: ClusterConfig): Promise<Scheduler> {
   return {
     version: /^\w+ (\d\S*)/.exec(settings)?.[1] ?? null,
     singleIsPlain: false,
-    submitTrial: 'qsub -w v job.sh',
+    submitTrial: `id=$(${qsub('-h -N trial')}) && { id=\${id##*$'\\n'}; qdel "\${id%%.*}" || exit ${trialIsLeft}; }`,
+    relay,
     peakCountsCache: false,
     figures,
     // `range_list_move_first_n_ids` of 8.1.9 takes every range after the one in which it should stop.
@@ -67,13 +70,13 @@ async function open(exec: Exec, cluster: ClusterConfig): Promise<Scheduler> {
       return (await exec(`for file in ${files}; do cat "$file" && echo; done`)).stdout;
     },
     async list() {
-      const output = await outputOf(exec, 'qstat', 'TZ=UTC qstat -xml -u "$(id -un)" -r');
+      const output = await outputOf(exec, 'qstat', `TZ=UTC ${qstat} -r`);
       return inPieces(jobListsIn(output), /<job_list/, parseJobLists);
     },
     async finished(window) {
       const answer = await exec(accountingScript(window));
       if (answer.code === 127) return null;
-      const none = /no jobs running since startup|not found/.test(answer.stdout + answer.stderr);
+      const none = noRecords.test(answer.stdout + answer.stderr);
       if (answer.code !== 0 && !none) throw new HostError(complaint('qacct', answer));
       return lastOfEach(await inPieces(answer.stdout, /^={20,}$/, parseAccounting));
     },
@@ -86,17 +89,12 @@ async function open(exec: Exec, cluster: ClusterConfig): Promise<Scheduler> {
       node: '"$HOSTNAME"',
       output: '%.out',
     }),
-    async submit(folder) {
-      // These flags overrule what ~/.sge_request may have.
-      const qsub = 'qsub -terse -sync n -now n -b n job.sh';
-      return parseSubmit(
-        await exec(`${leaveEnclosingJob} cd ${quote(folder)} && echo ${quote(input)} >input && ${qsub}`),
-      );
-    },
+    submit: async (folder) => parseSubmit(await exec(`${leaveEnclosingJob} cd ${quote(folder)} && ${qsub()}`)),
     async control(order, jobs) {
-      for (const ids of jobArguments(jobs, (id, [from, to]) => `${id}.${from}-${to}:1`)) await run(orders[order], ids);
+      for (const ids of jobArguments(jobs, (id, [from, to]) => `${id}.${from}-${to}:1`))
+        await run(orders[order], `${orders[order]} ${ids}`);
     },
-    setThrottle: (jobId, throttle) => run('qalter', `-tc ${throttle} ${quote(jobId)}`),
+    setThrottle: (jobId, throttle) => run('qalter', throttleCommand(quote(jobId), throttle)),
     requeue: (jobs, request) => thoseThatSucceed(exec, jobs, (job) => requeueCommand(job, request)),
     requeueCommand,
     again: { rules: againRules, send: async (script) => parseSubmit(await exec(`${leaveEnclosingJob}\n${script}`)) },

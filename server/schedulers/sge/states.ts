@@ -2,7 +2,7 @@
 import type { JobState } from '../../model/cluster/job';
 
 // In this order: `hr` runs, and `hs` is suspended. A job that is being deleted, or is exiting, is alive until it is gone.
-const stateLetters: [RegExp, JobState][] = [
+export const stateLetters: [RegExp, JobState][] = [
   [/[^dEsSTrtxhqwRN]/, 'unknown'],
   [/d/, 'running'],
   [/E/, 'error'],

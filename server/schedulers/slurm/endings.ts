@@ -4,8 +4,9 @@
  */
 import { signalName } from '../../model/attempt/judge';
 import { type Ending, ended, type Verdict } from '../../model/cluster/job';
+import { firstNotice, type Notices } from '../relay-shell';
 
-const endedStates: Record<string, [Verdict, string] | undefined> = {
+export const endedStates: Record<string, [Verdict, string] | undefined> = {
   COMPLETED: ['exited', 'Slurm reports that the job completed.'],
   FAILED: ['exited', 'Slurm reports that the job failed.'],
   OUT_OF_MEMORY: ['memory', 'Slurm ended the job at its memory limit.'],
@@ -18,13 +19,17 @@ const endedStates: Record<string, [Verdict, string] | undefined> = {
   PREEMPTED: ['node', 'Slurm pre-empted the job.'],
 };
 
-/** What follows "DUE TO", and the state that it stands for. A job that is requeued has not ended. */
-const notices: [RegExp, string | null][] = [
-  [/^TIME LIMIT/, 'TIMEOUT'],
-  [/^PREEMPTION/, 'PREEMPTED'],
-  [/^NODE FAILURE/, 'NODE_FAIL'],
-  [/^SIGNAL/, 'CANCELLED'],
-  [/^JOB REQUEUE/, null],
+const cancelled = '[*] JOB [0-9]+ ON [^ ]+ CANCELLED AT [^ ]+';
+const dueTo = (why: string) => `${cancelled} DUE (TO|to) ${why}`;
+
+/** Each with the state that it stands for. A job that is requeued has not ended. */
+export const notices: Notices<string | null> = [
+  ['oom[-_]kill event|[Ee]xceeded (job |step )?(virtual )?memory limit', 'OUT_OF_MEMORY'],
+  [dueTo('JOB REQUEUE'), null],
+  [`${cancelled} ([*]|DUE (TO|to) SIGNAL)`, 'CANCELLED'],
+  [dueTo('TIME LIMIT'), 'TIMEOUT'],
+  [dueTo('PREEMPTION'), 'PREEMPTED'],
+  [dueTo('NODE FAILURE'), 'NODE_FAIL'],
 ];
 
 // Slurm puts the number of its own error where a signal's would be.
@@ -53,12 +58,8 @@ export function endingOf(state: string, exit = ''): Ending | null {
 export const unknownEnding = (words: string) => ended('unknown', `Slurm reports: ${words}.`);
 
 export function readNotice(output: string): Ending | null {
-  if (/oom[-_]kill event|exceeded (?:job |step )?(?:virtual )?memory limit/i.test(output))
-    return endingOf('OUT_OF_MEMORY');
-  const [notice, why] = /\*\*\* JOB \d+ ON \S+ CANCELLED AT \S+ (?:DUE (?:TO|to) ([^*]+?) \*\*\*)?/.exec(output) ?? [];
-  if (!notice) return null;
-  if (!why) return endingOf('CANCELLED');
-  const [known, state] = notices.find(([pattern]) => pattern.test(why)) ?? [];
-  if (!known) return unknownEnding(`cancelled due to ${why}`);
-  return state ? endingOf(state) : null;
+  const known = firstNotice(notices, output);
+  if (known) return known.meaning === null ? null : endingOf(known.meaning);
+  const why = new RegExp(dueTo('([^*]+?) [*]')).exec(output)?.[2];
+  return why ? unknownEnding(`cancelled due to ${why}`) : null;
 }

@@ -14,7 +14,7 @@ import {
   thoseThatSucceed,
   unreadable,
 } from '../commands';
-import type { Exec, Scheduler, SchedulerKind } from '../scheduler';
+import { type Exec, type Scheduler, type SchedulerKind, trialIsLeft } from '../scheduler';
 import { againRules, requeueCommand } from './again';
 import {
   accountingFormat,
@@ -27,15 +27,16 @@ import {
   parseSubmit,
   queueFormat,
 } from './answers';
-import { figures, headerOptions, otherCluster, outputName, overridingVariables, resourceOptions } from './directives';
+import { figures, headerOptions, otherCluster, resourceOptions } from './directives';
 import { readNotice } from './endings';
 import { slurmScripts } from './script';
 import type { Site } from './logs';
 import { infer } from './origin';
+import { relay } from './relay';
 import { scriptInspection } from './scripts';
+import * as shell from './shell';
 
-// The user's own defaults would filter or reshape the answers.
-const plainly = `unset \${!SQUEUE_@} \${!SACCT_@} \${!SCANCEL_@}; export TZ=UTC SLURM_TIME_FORMAT=%s SLURM_BITSTR_LEN=0;`;
+const { alreadySo, followSbatch, plainly } = shell;
 
 const orders: Record<Order, string> = {
   cancel: 'scancel',
@@ -46,17 +47,8 @@ const orders: Record<Order, string> = {
   continue: 'scancel -f -s CONT',
 };
 
-const alreadySo = /Invalid job id|already (?:completing|completed|finished)|has already finished|no longer pending/i;
-
 const nameOf = ({ id, task }: JobRef) => quote(task === null ? id : `${id}_${task}`);
 const directive = (option: string) => `#SBATCH ${option}`;
-
-// Only sbatch reads SBATCH_CLUSTERS, and the other commands must look where it sends jobs.
-const followSbatch = `clusters=\${SLURM_CLUSTERS:-\${SBATCH_CLUSTERS:-}}; unset SBATCH_CLUSTERS SLURM_CLUSTERS
-case $clusters in
-  all | *,*) echo "Jobs would go to any of the clusters $clusters. Name one in config.yaml: setup: export SLURM_CLUSTERS=\${clusters%%,*}" >&2; exit 1 ;;
-  ?*) export SLURM_CLUSTERS=$clusters ;;
-esac`;
 
 /** A user's script is written for `srun` as the site has it, and gets none of this. */
 const forSrun = [
@@ -69,10 +61,6 @@ const forSrun = [
 // The login profile is read after this, and may set some of them again.
 const keepVariables = 'export CHUNKWATCH_JOB_VARIABLES="$(declare -p ${!SLURM_@} ${!SRUN_@})"';
 
-// At a full queue, sbatch tries again for two minutes. It is ended before the call's own time is up, so that its words get here.
-const sbatch = (output: string) => `timeout 40 sbatch --parsable --output="\${PWD//%/%%}/${output}" job.sh ||
-{ code=$?; [ $code != 124 ] || { echo 'It timed out.' >&2; code=1; }; exit $code; }`;
-
 // A log's path may hold the user's name, and that of the node's host.
 const userAndHosts = `echo "user $(id -un)"; unset \${!SINFO_@}; timeout 10 sinfo -a -h -N -o '%N %n' | awk '$1 != $2 { print "host", $0 }'`;
 
@@ -80,8 +68,7 @@ async function open(anywhere: Exec, cluster: ClusterConfig): Promise<Scheduler> 
   const exec: Exec = (script) => anywhere(`${followSbatch}\n${script}`);
   const settings = await outputOf(exec, 'scontrol', `scontrol show config && { ${userAndHosts}; true; }`);
   const setting = (pattern: RegExp) => pattern.exec(settings)?.[1];
-  const squeue = (flags: string) =>
-    outputOf(exec, 'squeue', `${plainly} squeue -u "$(id -un)" -a -h ${flags} -O '${queueFormat}'`);
+  const squeue = (flags: string) => outputOf(exec, 'squeue', `${plainly} ${shell.squeue} ${flags} -O '${queueFormat}'`);
   const site: Site = {
     user: setting(/^user (.+)/m) ?? '',
     release: Number.parseFloat(setting(/^SLURM_VERSION\s*=\s*(\S+)/m) ?? ''),
@@ -89,10 +76,9 @@ async function open(anywhere: Exec, cluster: ClusterConfig): Promise<Scheduler> 
   };
   const jobsIn = (listing: string) => inPieces(listing, jobStart, (piece) => parseQueue(piece, site));
   async function sacct(choice: string) {
-    // Unlike the other commands, sacct does not read SLURM_CLUSTERS.
-    const flags = `\${SLURM_CLUSTERS:+-M "$SLURM_CLUSTERS"} ${choice} -P -D --noconvert`;
-    const answer = await exec(`${plainly} sacct -u "$(id -un)" ${flags} -o ${accountingFormat},${originFormat(site)}`);
-    if (answer.code === 127 || /accounting storage is disabled/i.test(answer.stderr)) return null;
+    const flags = `${choice} -P -D --noconvert -o ${accountingFormat},${originFormat(site)}`;
+    const answer = await exec(`${plainly} ${shell.sacct} ${flags}`);
+    if (answer.code === 127 || shell.noAccounting.test(answer.stderr)) return null;
     if (answer.code !== 0) throw new HostError(complaint('sacct', answer));
     if (!/^JobID\|/m.test(answer.stdout)) throw unreadable('sacct', answer.stdout);
     return lastOfEach(await inPieces(answer.stdout, jobStart, (piece) => parseAccounting(piece, site)));
@@ -102,7 +88,10 @@ async function open(anywhere: Exec, cluster: ClusterConfig): Promise<Scheduler> 
   return {
     version: setting(/^SLURM_VERSION\s*=\s*(\S+)/m) ?? null,
     singleIsPlain: false,
-    submitTrial: 'sbatch --test-only job.sh',
+    submitTrial: `${followSbatch}
+      unset SBATCH_WAIT "\${!SCANCEL_@}"
+      id=$(sbatch --parsable --hold -J trial job.sh) && { id=\${id##*$'\\n'}; scancel "\${id%%;*}" || exit ${trialIsLeft}; }`,
+    relay,
     peakCountsCache: !/jobacct_gather\/linux/.test(settings),
     arrayLimit: Math.min(highestTask, Number(setting(/\bmax_array_tasks=(\d+)/)) || Infinity),
     // `srun -o %a` and `scontrol requeue ARRAY_TASK` go by the real number.
@@ -134,12 +123,7 @@ async function open(anywhere: Exec, cluster: ClusterConfig): Promise<Scheduler> 
       // Slurm takes the whole path of the output for a pattern, in which a backslash cannot be escaped.
       if (folder.includes('\\'))
         return { kind: 'refused', message: 'Slurm cannot write below a backslash. Choose another workdir.' };
-      const overrides = overridingVariables(request).join(' ');
-      return parseSubmit(
-        await exec(
-          `cd ${quote(folder)} || exit; ${leaveEnclosingJob} unset ${overrides}; ${sbatch(outputName(request))}`,
-        ),
-      );
+      return parseSubmit(await exec(`cd ${quote(folder)} || exit; ${leaveEnclosingJob} ${shell.sbatch(request)}`));
     },
     async control(order, jobs) {
       // While an array has pending tasks, scancel delivers a signal at once and then tries again for over a minute.
@@ -152,9 +136,7 @@ async function open(anywhere: Exec, cluster: ClusterConfig): Promise<Scheduler> 
         await run(orders[order], `${orders[order]} ${ids}`);
       }
     },
-    // It takes effect even when it exits 1 over the tasks that have ended.
-    setThrottle: (jobId, throttle) =>
-      run('scontrol', `scontrol update JobId=${quote(jobId)} ArrayTaskThrottle=${throttle}`),
+    setThrottle: (jobId, throttle) => run('scontrol', shell.throttleCommand(quote(jobId), throttle)),
     requeue: (jobs, request) => thoseThatSucceed(exec, jobs, (job) => requeueCommand(job, request)),
     requeueCommand,
     again: {

@@ -4,7 +4,7 @@
  */
 import { isPending, type JobState, waitsFor } from '../../model/cluster/job';
 
-const liveStates: Record<string, JobState | undefined> = {
+export const liveStates: Record<string, JobState | undefined> = {
   PENDING: 'queued',
   CONFIGURING: 'queued',
   EXPEDITING: 'queued',
