@@ -15,6 +15,7 @@ import { homeAt } from '../../server/system/paths';
 import { waitFor } from './dashboard';
 import { closing, states } from './fixtures';
 import { allocate, countStart, linesOf } from './lab';
+import { relayContract } from './relay-contract';
 import { until } from './until';
 
 const configOf = (app, name) => readConfig(homeAt(app.home), schedulerNames).find((one) => one.name === name);
@@ -89,6 +90,8 @@ const ownMemoryFlags = {
 };
 
 export function schedulerContract(start) {
+  relayContract(async () => adapterOf(await start()));
+
   test('lists, throttles, holds, releases, suspends and cancels the tasks of an array', async () => {
     const array = await submitArray(await start(), 4, 'sleep 600', 1);
     await array.becomes({ 1: 'running', 2: 'queued', 3: 'queued', 4: 'queued' });
