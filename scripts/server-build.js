@@ -1,6 +1,9 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 
 const { dependencies, optionalDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+
+const relayFolder = 'server/sources/native/relay';
+const relayPrograms = readdirSync(relayFolder).filter((name) => /\.(?:sh|awk)$/.test(name));
 
 /** How esbuild makes dist/, for `npm run build` and `npm run dev`. */
 export const serverBuild = {
@@ -16,9 +19,10 @@ export const serverBuild = {
     keep: 'server/sources/native/keep.sh',
     'read-inputs': 'server/sources/native/read-inputs.sh',
     inputs: 'server/sources/native/inputs.sh',
+    ...Object.fromEntries(relayPrograms.map((name) => [`relay/${name.split('.')[0]}`, `${relayFolder}/${name}`])),
   },
   outdir: 'dist',
-  loader: { '.sh': 'copy' },
+  loader: { '.sh': 'copy', '.awk': 'copy' },
   bundle: true,
   // Commands that only talk to the server then start without loading it.
   splitting: true,

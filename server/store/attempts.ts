@@ -160,6 +160,15 @@ export class AttemptStore {
     }
   }
 
+  /** The chunks that have a settled attempt which is no result. */
+  chunksWithVoidTries(): number[] {
+    return this.listOf('distinct chunk', `watch is null and (state != 'done' or redone)`);
+  }
+
+  arraysOfResults(): [chunk: number, array: number][] {
+    return this.listOf('json_array(chunk, array)', `state = 'done' and not redone`);
+  }
+
   /** The last attempts that failed. */
   failures(): Attempt[] {
     return this.select('indexed by failed_attempts', `state = 'failed' and ${isLatest}`);
@@ -197,6 +206,11 @@ export class AttemptStore {
   span(first: number, last: number): { from: number | null; to: number | null } {
     const sql = `select min(submittedAt) as "from", max(endedAt) as "to" from attempts where run = ? and chunk between ? and ?`;
     return this.database.all<{ from: number; to: number }>(sql, this.run, first, last)[0] ?? { from: null, to: null };
+  }
+
+  private listOf<Entry>(entry: string, condition: string): Entry[] {
+    const sql = `select json_group_array(${entry}) as list from attempts where run = ? and ${condition}`;
+    return JSON.parse(this.database.all<{ list: string }>(sql, this.run)[0]?.list ?? '[]') as Entry[];
   }
 
   private select(index: string, condition: string, ...values: number[]): Attempt[] {

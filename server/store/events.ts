@@ -19,7 +19,7 @@ export class EventStore {
   ) {}
 
   add(run: string, event: RunEvent): StoredEvent {
-    const at = this.clock.now();
+    const at = event.at ?? this.clock.now();
     const sql = `insert into events values (?, ?, ?, '', ?)`;
     const { lastInsertRowid } = this.database.run(sql, run, at, actorOf(event), JSON.stringify(event));
     return { id: Number(lastInsertRowid), run, at, event };

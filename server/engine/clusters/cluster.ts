@@ -145,12 +145,19 @@ export class Cluster {
 
   /** `maxQueued` is shared equally among the runs that want more, so that none has to wait for another's end. */
   roomFor(member: Member): Room {
-    const { maxQueued } = this.config;
-    if (maxQueued === Infinity) return { free: Infinity, limit: Infinity };
+    if (this.config.maxQueued === Infinity) return { free: Infinity, limit: Infinity };
+    const maxQueued = this.roomForRelay.inAll;
     const uses = [...this.parts.members].flatMap(({ queueUse }) => queueUse ?? []);
     const limit = Math.ceil(maxQueued / Math.max(1, uses.filter(({ wantsMore }) => wantsMore).length));
     const free = Math.min(maxQueued - sum(uses.map(({ jobs }) => jobs)), limit - (member.queueUse?.jobs ?? 0));
     return { free, limit };
+  }
+
+  /** Under `maxQueued`, beside the relays' own jobs: for the chunks of one run that has a relay, and of all runs. */
+  get roomForRelay() {
+    const reserved = [...this.parts.members].flatMap(({ reservedJobs }) => reservedJobs || []);
+    const inAll = Math.max(1, this.config.maxQueued - sum(reserved));
+    return { inAll, share: Math.ceil(inAll / Math.max(1, reserved.length)) };
   }
 
   /** Resolves once there is a listing no older than this. By default, that is as recent as the site's pace allows. */

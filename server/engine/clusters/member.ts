@@ -16,5 +16,7 @@ export interface Member {
   giveOrders?(scheduler: Scheduler, names: ReadonlyMap<string, string>): Promise<boolean>;
   /** For a run that takes a share of `maxQueued`. */
   readonly queueUse?: { jobs: number; wantsMore: boolean };
+  /** For a relay: the places under `maxQueued` that its own jobs need. */
+  readonly reservedJobs?: number;
   noteRoom?(): void;
 }

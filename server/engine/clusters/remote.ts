@@ -8,6 +8,8 @@ import { groupBy } from '../../model/lists';
 import { quotePath } from '../../model/text';
 import { type Opened, openScheduler } from '../../schedulers';
 import type { Exec } from '../../schedulers/scheduler';
+import { remoteRelay } from '../../sources/native/relay';
+import type { RelayFolder } from '../../sources/native/relay/relay-folder';
 import { remoteFolder } from '../../sources/native/remote-folder';
 import type { RunFolder } from '../../sources/native/run-folder';
 import type { Home } from '../../system/paths';
@@ -20,6 +22,8 @@ export interface Remote {
   /** Makes the folder that holds the runs, and gives its absolute path. */
   workFolder(): Promise<string>;
   runFolder(path: string): RunFolder;
+  /** By the folder of a whole. */
+  relayFolder(path: string): RelayFolder;
   /** Gives what is wrong with each file that did not arrive. */
   fetch(files: readonly Transfer[]): Promise<Map<Transfer, Problem>>;
 }
@@ -39,6 +43,7 @@ export function reach(config: ClusterConfig, home: Home, onChange: () => void): 
       return stdout.toString().replace(/\/?\n$/, '');
     },
     runFolder: (path) => remoteFolder(host, path),
+    relayFolder: (path) => remoteRelay(host, path),
     async fetch(files) {
       const problems = new Map<Transfer, Problem>();
       for (const [isHere, group] of groupBy(files, ({ place }) => place?.isHere === true)) {

@@ -1,7 +1,7 @@
 /** From a batch of jobs to the array that is sent: its tasks' numbers, and its job script. */
-import { countIn, numbersIn } from '../../model/ranges';
+import { countIn, numbersIn, type Range } from '../../model/ranges';
 import { arrayName, type Batch } from '../../model/run/batches';
-import type { Run } from '../../model/run/run';
+import type { JobArray, Resources, Run, RunSpec } from '../../model/run/run';
 import { ownNumbers } from '../../model/run/task-numbers';
 import { asPlain } from '../../schedulers/as-plain';
 import { jobScript } from '../../schedulers/job-script';
@@ -11,39 +11,60 @@ import { arrayFolder } from '../../sources/native/layout';
 interface Wanted {
   run: Run;
   number: number;
-  batch: Batch;
   throttle: number | null;
   /** The cluster's. */
   template: string | null;
 }
 
-/** It may take only the first of the batch's jobs. */
-export function planArray(scheduler: Scheduler, { run, number, batch, throttle, template }: Wanted) {
+interface Shape {
+  resources: Resources;
+  size: number;
+  numbers: Range[] | undefined;
+}
+
+export const numberingFor = (scheduler: Scheduler, { script }: RunSpec, resources: Resources) =>
+  script?.isArray === false ? null : (scheduler.numbering?.({ resources, isScript: script !== undefined }) ?? null);
+
+export function renderArray(scheduler: Scheduler, wanted: Wanted & Shape) {
+  const { run, number, throttle, template, resources, size, numbers } = wanted;
   const { spec } = run;
-  const { resources } = batch;
-  const isNoArray = spec.script?.isArray === false;
-  const isScript = spec.script !== undefined;
-  const numbering = isNoArray ? null : scheduler.numbering?.({ resources, isScript });
-  const numbers = numbering ? ownNumbers(spec, batch.tasks, numbering) : undefined;
-  const size = numbers ? countIn(numbers) : batch.tasks.length;
-  const jobs = [...numbersIn(numbers ?? [[1, size]])].map((task, i) => ({ task, chunks: batch.tasks[i] ?? [] }));
   const shape = {
     name: arrayName(spec.name, run.id, number),
     size,
     ...(numbers && { numbers }),
-    plain: isNoArray || (scheduler.singleIsPlain && size === 1),
+    plain: spec.script?.isArray === false || (scheduler.singleIsPlain && size === 1),
     resources,
   };
   const script = jobScript(
     scheduler,
-    { ...shape, isScript, throttle: scheduler.setThrottle ? throttle : null },
+    { ...shape, isScript: spec.script !== undefined, throttle: scheduler.setThrottle ? throttle : null },
     arrayFolder(run.folder, number),
     // A script's directives are already written for the site, and a template might leave them out.
     spec.script?.passesOn ? null : template,
   );
-  return {
-    shape,
-    jobs,
-    script: { ...script, asPlain: asPlain(scheduler, spec, resources, numbering?.launchers ?? []) },
+  const array: JobArray = {
+    ...shape,
+    number,
+    output: script.output,
+    throttle,
+    ceiling: throttle,
+    version: run.version,
+    grouped: false,
+    state: 'sent',
+    jobId: null,
+    doubt: null,
   };
+  const launchers = numberingFor(scheduler, spec, resources)?.launchers ?? [];
+  return { array, script: { ...script, asPlain: asPlain(scheduler, spec, resources, launchers) } };
+}
+
+/** It may take only the first of the batch's jobs. */
+export function planArray(scheduler: Scheduler, { batch, ...wanted }: Wanted & { batch: Batch }) {
+  const { resources, tasks } = batch;
+  const numbering = numberingFor(scheduler, wanted.run.spec, resources);
+  const numbers = numbering ? ownNumbers(wanted.run.spec, tasks, numbering) : undefined;
+  const size = numbers ? countIn(numbers) : tasks.length;
+  const jobs = [...numbersIn(numbers ?? [[1, size]])].map((task, i) => ({ task, chunks: tasks[i] ?? [] }));
+  const { array, script } = renderArray(scheduler, { ...wanted, resources, size, numbers });
+  return { array: { ...array, grouped: jobs.some(({ chunks }) => chunks.length > 1) }, jobs, script };
 }

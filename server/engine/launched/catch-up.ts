@@ -25,6 +25,7 @@ import { type AttemptFiles, readAttemptFiles, wasTakenBack } from '../../sources
 import type { StagedArray } from '../../sources/native/run-folder';
 import { type AttemptChange, type Change, changing } from '../runs/change';
 import type { TrackedRun } from '../runs/tracked-run';
+import { effectsOfRelay, type Relayed } from './relayed';
 import { type Site, traceReading } from './site';
 
 interface Seen extends AttemptFiles {
@@ -65,16 +66,17 @@ async function readArray(site: Place, run: Run, staged: StagedArray): Promise<{ 
   let files = await read();
   const unclaimed = attempts.filter(({ chunk }) => !files.get(chunk)?.report);
   // It may never have been submitted. Once its claims are revoked, that no longer matters.
-  if (unclaimed.length > 0 && jobs.length === 0) {
+  const isInDoubt = jobs.length === 0 && staged.array.jobId === null;
+  if (unclaimed.length > 0 && isInDoubt) {
     await site.folder.revoke(unclaimed);
     files = await read();
   }
   const claimedBy = [...files.values()].find(({ report }) => report?.jobId)?.report?.jobId;
-  const jobId = jobs.find(isInQueue)?.id ?? claimedBy ?? jobs[0]?.id ?? null;
+  const jobId = jobs.find(isInQueue)?.id ?? claimedBy ?? jobs[0]?.id ?? staged.array.jobId;
   const array: JobArray = { ...staged.array, jobId, state: jobId === null ? 'dropped' : 'accepted', doubt: null };
   const missed = attempts.map((attempt) => {
     const { report, traces } = files.get(attempt.chunk) ?? {};
-    if (!report && jobs.length === 0) throw new Error(`The claim of chunk ${attempt.chunk} cannot be revoked.`);
+    if (!report && isInDoubt) throw new Error(`The claim of chunk ${attempt.chunk} cannot be revoked.`);
     return { attempt, array, report, traces, job: jobOf(site, array, attempt.task) };
   });
   return { array, missed };
@@ -101,6 +103,8 @@ export async function readHistory(site: Place, run: Run, staged: readonly Staged
   }
   if (!known) return history;
   const replaced = known.live.filter(({ chunk }) => history.missed.has(chunk));
+  // One that was stored and never sent, because the relay took its turn first, has no file yet.
+  await site.folder.revoke(replaced.filter(({ watch }) => !watch.report));
   for (const attempts of groupBy(replaced, ({ array }) => array).values()) {
     const array = known.arrayOf(attempts[0] as LiveAttempt);
     const files = await readAttemptFiles(site.folder, array, attempts, readingOf(site, run));
@@ -128,6 +132,13 @@ function unsettled(attempt: LiveAttempt, wish: UserAction | undefined): LiveAtte
   return watching(wish === 'resume' ? queued : applyAction(queued, wish), { next: restingState[wish] });
 }
 
+/** The relay submits no chunk that it knows to be set aside, so the user did that while it could not be told. */
+function standingWish(tracked: TrackedRun, chunk: number): UserAction | undefined {
+  const watch = tracked.live.get(chunk)?.watch;
+  const cell = watch && !watch.next ? watch.stop && toCell(watch.stop.outcome.state) : tracked.cellOf(chunk);
+  return (['kill', 'hold', 'skip'] as const).find((action) => cell === toCell(restingState[action]));
+}
+
 /** `wishOf` gives what the user has asked of a chunk since its last attempt was submitted. */
 export function takeIn(
   tracked: TrackedRun,
@@ -136,7 +147,12 @@ export function takeIn(
 ): Change {
   const attempts: AttemptChange[] = [];
   const addedAttempts: Attempt[] = [];
+  const relayed: Relayed[] = [];
+  const cells = new Map<number, number>();
   for (const [chunk, tries] of history.missed) {
+    const wish = wishOf(chunk) ?? (tries.at(-1)?.array.isRelayed && standingWish(tracked, chunk));
+    if (wish === 'skip') cells.set(chunk, toCell('skipped'));
+    let failure: Relayed['failure'];
     let last = tracked.lastOf(chunk);
     const seen = history.replaced.get(chunk);
     if (last && isLive(last) && seen) {
@@ -144,15 +160,17 @@ export function takeIn(
       const ended = wasWithdrawn ? { ...last, ...outcome('waiting'), watch: null } : settled(last, seen, tracked.run);
       attempts.push(changing(last, () => ended));
       last = ended;
+      failure = { attempt: ended, array: seen.array };
     }
     const first = last ? last.number + (isWithdrawn(last) ? 0 : 1) : 1;
     for (const [i, one] of tries.entries()) {
       const attempt = { ...one.attempt, number: first + i };
       const isOver = i < tries.length - 1 || one.report?.marked;
-      addedAttempts.push(isOver ? settled(attempt, one, tracked.run) : unsettled(attempt, wishOf(chunk)));
+      const added = isOver ? settled(attempt, one, tracked.run) : unsettled(attempt, wish);
+      addedAttempts.push(added);
+      if (one.array.isRelayed) relayed.push({ attempt: added, array: one.array, failure });
+      failure = { attempt: added, array: one.array };
     }
   }
-  const skipped = [...history.missed.keys()].filter((chunk) => wishOf(chunk) === 'skip');
-  const cells = new Map(skipped.map((chunk) => [chunk, toCell('skipped')]));
-  return { addedArrays: history.arrays, attempts, addedAttempts, cells };
+  return { addedArrays: history.arrays, attempts, addedAttempts, cells, ...effectsOfRelay(tracked, relayed) };
 }

@@ -42,6 +42,7 @@ import type { Site } from './site';
 import { lastArrayOf, Submitter } from './submitter';
 import { jobsInQueue, Throttles } from './throttles';
 import { takeSpecs } from './take-specs';
+import { noTurns, type Turns } from './turns';
 import { Watcher } from './watcher';
 import { type Siblings, Writer } from './writer';
 
@@ -64,6 +65,7 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
     private readonly runs: Runs,
     private readonly clusters: Clusters,
     private readonly clock: Clock,
+    private readonly turnsOf: (tracked: TrackedRun) => Turns = () => noTurns,
   ) {
     this.told = new LastTold(clock);
     this.absences = new Absences(tracked, this.told, clock);
@@ -96,7 +98,12 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
     return live.size > 0 || readyCount > 0 || (counts.waiting > 0 && links?.awaitedState === 'running');
   }
 
+  get turns(): Turns {
+    return this.turnsOf(this.tracked);
+  }
+
   start(): void {
+    this.turns.wake();
     this.watcher.looks.start();
     this.writer.start();
     this.clusters.join(this.tracked.run.cluster, this);
@@ -110,12 +117,19 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
 
   /** Only chunkwatch changes its outputs, so what has been fetched can be merged even with the cluster out of reach. */
   async refresh(): Promise<void> {
-    if (this.writer.isSure || !this.cluster) return;
-    await waitAtMost(
-      this.clock,
-      waitForFolderMs,
-      this.inFolder(async () => {}),
-    );
+    if ((this.writer.isSure && this.turns.isCurrent) || !this.cluster) return;
+    const asked = this.turns.hear().then(() => this.inFolder(async () => {}));
+    await waitAtMost(this.clock, waitForFolderMs, asked);
+  }
+
+  /** Takes in the arrays that the relay has added. */
+  catchUp(): Promise<void> {
+    return this.writer.askAgain(this.site());
+  }
+
+  goOn(): void {
+    this.watcher.looks.wake();
+    this.writer.wake(true);
   }
 
   async act(action: Action, request: ResumeRequest): Promise<ActionResult> {
@@ -150,6 +164,7 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
   }
 
   async markDone(only: string): Promise<ActionResult> {
+    await this.turns.hear();
     const result = await this.inFolder(({ folder }) => markDone(this.tracked, folder, only));
     this.attend();
     return result;
@@ -230,7 +245,7 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
     if (run.stall) return describeStall(run.stall, wholeIdOf(run));
     if (run.spec.step?.after.length && !troubles.submit)
       return 'Its inputs are done, and it goes out with the next array.';
-    return troubles.submit ?? 'chunkwatch submits it when there is room, so keep chunkwatch running.';
+    return troubles.submit ?? 'It is submitted when there is room.';
   }
 
   summarise(): null {
@@ -300,6 +315,7 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
 
   async giveOrders(scheduler: Scheduler, names: ReadonlyMap<string, string>): Promise<boolean> {
     try {
+      if (this.tracked.live.withIntents().length > 0) await this.turns.tryTurn();
       const hasActed = await carryOutOrders(this.tracked, scheduler, names, this.told);
       this.tracked.setTrouble('orders', null);
       return hasActed;
@@ -322,6 +338,7 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
         clock,
         told,
         absences,
+        turns: this.turns,
         config: cluster.config,
         folder: cluster.remote.runFolder(tracked.run.folder),
       };
@@ -330,8 +347,7 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
 
   private attend(): void {
     this.cluster?.attend();
-    this.watcher.looks.wake();
-    this.writer.wake(true);
+    this.goOn();
   }
 
   private async askEarlier(): Promise<void> {
@@ -351,6 +367,7 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
   private async whileIdle<Result>(withoutFolder: Result, task: (site: Site) => Promise<Result>): Promise<Result> {
     const { cluster, folder } = this.site();
     if (!(await cluster.connection.onBehalf(() => folder.exists()))) return withoutFolder;
+    await this.turns.hear();
     return this.inFolder((site) => (this.isBusy() ? Promise.reject(stillActive(this.tracked.run)) : task(site)));
   }
 }

@@ -27,34 +27,49 @@ function retryOf(tracked: TrackedRun, attempt: LaunchedAttempt, ceilings: Ceilin
   return retryFor(tracked.run.spec.retry, ceilings, { history, asked, typed: tracked.typedResourcesOf(attempt.chunk) });
 }
 
+export interface Retried {
+  chunk: number;
+  request: Request;
+  cause: Cause;
+}
+
+export function retryEvents(retried: readonly Retried[]): RunEvent[] {
+  const alike = groupBy(retried, ({ request, cause }) => JSON.stringify([request, cause]));
+  return [...alike.values()].flatMap(([first, ...others]): RunEvent[] => {
+    if (!first) return [];
+    const chunks = chunksOf([first, ...others].map(({ chunk }) => chunk));
+    return [{ type: 'retry', chunks, cause: first.cause, request: first.request }];
+  });
+}
+
+/** Notes in `lessons` that a chunk has moved from its own request to these rungs. */
+export function teach(tracked: TrackedRun, lessons: Lessons, chunk: number, from: Request, to: Request): void {
+  for (const resource of tracked.run.spec.retry.learn ? limits : []) {
+    const rung = to[resource];
+    if (rung === null) continue;
+    const key = lessonKey(resource, tracked.typedResourcesOf(chunk));
+    lessons[key] = taught(lessons[key] ?? { needs: {}, floor: null }, from[resource], rung);
+  }
+}
+
 /** The retries that these attempts call for, and what they teach. */
 function retries(tracked: TrackedRun, attempts: readonly Attempt[], ceilings: Ceilings): Effects {
   const lessons = { ...tracked.run.lessons };
-  const retried: { chunk: number; request: Request; cause: Cause }[] = [];
+  const retried: Retried[] = [];
   for (const attempt of attempts.filter(isLaunched)) {
     const { chunk, cause, number } = attempt;
     // What the user has asked for meanwhile comes first.
     if (isLive(attempt) || tracked.live.get(chunk)?.watch.next) continue;
     const request = retryOf(tracked, attempt, ceilings);
     const isFirstSuccess = attempt.state === 'done' && number === 1 && tracked.live.has(chunk);
-    for (const resource of tracked.run.spec.retry.learn ? limits : []) {
-      const rung = request?.[resource] ?? (isFirstSuccess ? 0 : null);
-      if (rung === null) continue;
-      const key = lessonKey(resource, tracked.typedResourcesOf(chunk));
-      const lesson = lessons[key] ?? { needs: {}, floor: null };
-      lessons[key] = taught(lesson, tracked.requests.get(chunk)?.[resource] ?? null, rung);
-    }
+    const rungs = isFirstSuccess ? { memoryBytes: 0, timeSeconds: 0 } : (request ?? noRequest);
+    teach(tracked, lessons, chunk, tracked.requests.get(chunk) ?? noRequest, rungs);
     if (request && cause) retried.push({ chunk, request, cause });
   }
-  const alike = groupBy(retried, ({ request, cause }) => JSON.stringify([request, cause]));
   return {
     cells: new Map(retried.map(({ chunk }) => [chunk, toCell('waiting')])),
     requests: new Map(retried.map(({ chunk, request }) => [chunk, tracked.requestWith(chunk, request)])),
-    events: [...alike.values()].flatMap(([first, ...others]): RunEvent[] => {
-      if (!first) return [];
-      const chunks = chunksOf([first, ...others].map(({ chunk }) => chunk));
-      return [{ type: 'retry', chunks, cause: first.cause, request: first.request }];
-    }),
+    events: retryEvents(retried),
     run: { lessons },
   };
 }

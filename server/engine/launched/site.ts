@@ -6,6 +6,7 @@ import type { Clock } from '../../system/clock';
 import type { Cluster } from '../clusters/cluster';
 import type { Absences } from './absences';
 import type { LastTold } from './last-told';
+import type { Turns } from './turns';
 
 /** Where a launched run goes on: its cluster as that is now configured, and its folder there. */
 export interface Site {
@@ -15,6 +16,7 @@ export interface Site {
   clock: Clock;
   told: LastTold;
   absences: Absences;
+  turns: Turns;
 }
 
 export const traceReading = (scheduler: Scheduler | null, memoryPatterns: readonly string[]): TraceReading => ({

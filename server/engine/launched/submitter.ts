@@ -36,7 +36,7 @@ export class Submitter {
     const isInDoubt = [...tracked.arrays.values()].some(({ state }) => state === 'sent');
     const mustWait = isInDoubt || site.clock.steady() < this.backOff.until || (this.hasInputs && !this.hasTurn);
     const batches = mustWait ? [] : this.plan(site, scheduler);
-    const throttle = await this.throttles.share(scheduler, batches);
+    const throttle = await this.throttles.share(scheduler, site.turns, batches);
     const [batch] = batches;
     if (!batch || throttle === 0) return false;
     // Where arrays have no throttle, one holds only what may run at once.
@@ -66,23 +66,13 @@ export class Submitter {
 
   private async submit(site: Site, scheduler: Scheduler, batch: Batch, throttle: number | null, revision: number) {
     const { tracked } = this;
+    // The relay then leaves the next number alone.
+    await site.turns.takeTurn();
     const { run } = tracked;
     const number = lastArrayOf(tracked) + 1;
     const folder = arrayFolder(run.folder, number);
     const { template } = site.config;
-    const { shape, jobs, script } = planArray(scheduler, { run, number, batch, throttle, template });
-    const array: JobArray = {
-      ...shape,
-      number,
-      output: script.output,
-      throttle,
-      ceiling: throttle,
-      version: run.version,
-      grouped: jobs.some(({ chunks }) => chunks.length > 1),
-      state: 'sent',
-      jobId: null,
-      doubt: null,
-    };
+    const { array, jobs, script } = planArray(scheduler, { run, number, batch, throttle, template });
     const placed = jobs.flatMap(({ task, chunks }) =>
       chunks.map((chunk) => ({ chunk, task, last: tracked.lastOf(chunk) })),
     );
@@ -111,12 +101,14 @@ export class Submitter {
     const addedAttempts = attempts.map((attempt) => ({ ...attempt, submittedAt }));
     if (!tracked.commit({ revision, addedArrays: [array], addedAttempts })) return;
     this.hasTurn = false;
-    const { objection: message } = script;
-    const send = () =>
-      message ? Promise.resolve({ kind: 'refused', message } as const) : scheduler.submit(folder, array);
-    const reply = await site.told
-      .submitting<SubmitReply>(number, send)
-      .catch((error: unknown): SubmitReply => ({ kind: 'unclear', message: messageOf(error) }));
+    const reply = await site.told.submitting<SubmitReply>(number, async () => {
+      await site.turns.takeTurn().catch((error: unknown) => {
+        drop(tracked, array);
+        throw error;
+      });
+      if (script.objection) return { kind: 'refused', message: script.objection };
+      return scheduler.submit(folder, array).catch((error: unknown) => ({ kind: 'unclear', message: messageOf(error) }));
+    });
     site.cluster.pace.acted();
     this.noteReply(site, array, reply);
   }

@@ -27,15 +27,12 @@ async function readFolder(cluster: Cluster, run: Run) {
     const isMarked = last?.report?.marked && wishes.get(chunk) !== 'skip';
     if (last && (last.array.number > (holds?.arrays ?? 0) || isMarked)) wishes.delete(chunk);
   }
-  const change = (tracked: TrackedRun): Change => ({
-    ...takeIn(tracked, history, (chunk) => wishes.get(chunk)),
-    cells: new Map(
-      [...wishes]
-        .filter(([chunk]) => chunk <= tracked.cells.length)
-        .map(([chunk, wish]) => [chunk, toCell(restingState[wish])]),
-    ),
-    events: [{ type: 'adopted' }],
-  });
+  const change = (tracked: TrackedRun): Change => {
+    const taken = takeIn(tracked, history, (chunk) => wishes.get(chunk));
+    const resting = [...wishes].filter(([chunk]) => chunk <= tracked.cells.length);
+    const cells = new Map(resting.map(([chunk, wish]) => [chunk, toCell(restingState[wish])]));
+    return { ...taken, cells, events: [...(taken.events ?? []), { type: 'adopted' }] };
+  };
   return { hasBegun: history.arrays.length > 0, change };
 }
 

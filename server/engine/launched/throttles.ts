@@ -7,6 +7,7 @@ import type { Scheduler } from '../../schedulers/scheduler';
 import type { Clock } from '../../system/clock';
 import type { Listing } from '../clusters/listing';
 import type { TrackedRun } from '../runs/tracked-run';
+import type { Turns } from './turns';
 
 /** How many jobs of each array carry one of these attempts. */
 function jobsByArray(tracked: TrackedRun, counts: (attempt: LiveAttempt) => boolean): Map<number, number> {
@@ -55,7 +56,7 @@ export class Throttles {
   }
 
   /** Sets the live arrays' throttles, and gives the first batch's: null for no limit, 0 if it must wait. */
-  async share(scheduler: Scheduler, batches: readonly Batch[]): Promise<number | null> {
+  async share(scheduler: Scheduler, turns: Turns, batches: readonly Batch[]): Promise<number | null> {
     const { tracked } = this;
     const { maxRunning } = tracked.run.spec;
     if (maxRunning === null) return this.lift(scheduler).then(() => null);
@@ -73,6 +74,7 @@ export class Throttles {
       this.lastSet.set(array.number, { at: Infinity, isListed: false });
       // Stored first, so that a crash in between errs on the side of too few.
       tracked.commit({ arrays: [{ of: array, set: { ceiling: Math.max(ceiling, throttle) } }] });
+      await turns.takeTurn();
       await scheduler.setThrottle(array.jobId, throttle);
       tracked.commit({ arrays: [{ of: array, set: { throttle } }] });
       this.lastSet.set(array.number, { at: this.clock.steady(), isListed: false });

@@ -110,7 +110,7 @@ async function publishCorrection(runs: Runs, whole: Whole, { remote }: Cluster, 
 }
 
 /** No step submits anything meanwhile. `planIt` is called once their folders have been asked. */
-export function update(runs: Runs, whole: Whole, planIt: () => CorrectionPlan): Promise<CorrectionPlan> {
+export async function update(runs: Runs, whole: Whole, planIt: () => CorrectionPlan): Promise<CorrectionPlan> {
   // The last step is stopped first: one that asks its folder waits for those before it.
   const within = ([tracked = whole.first, ...earlier]: TrackedRun[]): Promise<CorrectionPlan> =>
     launched(tracked).inFolder(async ({ cluster }) => {
@@ -119,5 +119,6 @@ export function update(runs: Runs, whole: Whole, planIt: () => CorrectionPlan): 
       await publishCorrection(runs, whole, cluster, plan);
       return plan;
     });
+  await launched(whole.first).turns.hear();
   return within(whole.members.toReversed());
 }

@@ -54,7 +54,10 @@ export class Watcher {
     const { tracked, clock } = this;
     const site = this.site();
     const began = clock.steady();
-    if (site && tracked.live.size > 0) {
+    // What the relay has done comes first, or its retries would be decided a second time.
+    if (site?.turns.isBeingHeard) site.turns.wake();
+    else if (site && tracked.live.size > 0) {
+      if (tracked.live.withIntents().length > 0) await site.turns.tryTurn();
       const isGoing = () => tracked.live.some(({ state }) => !hasEnded(state));
       const wasGoing = isGoing();
       const { waiting } = tracked.counts;

@@ -11,6 +11,7 @@ import { readHistory, takeIn } from './catch-up';
 import { recordHolds, unrecordedHolds } from './holds';
 import type { Site } from './site';
 import { lastArrayOf, type Submitter } from './submitter';
+import { RelayIsAhead } from './turns';
 
 // Further arrays wait until the run has had the listing. Otherwise short jobs could be submitted faster than their
 // ends are confirmed, and would pile up in memory.
@@ -88,6 +89,14 @@ export class Writer {
     });
   }
 
+  /** For when the relay has taken a turn. */
+  askAgain(site: Site): Promise<void> {
+    return this.writing.run(() => {
+      this.wishes ??= new Map();
+      return this.unlessGone(() => this.askFolder(site), undefined);
+    });
+  }
+
   private async step(): Promise<number> {
     const { tracked } = this;
     const site = this.site();
@@ -99,12 +108,17 @@ export class Writer {
     if (tracked.run.stall) return untilWoken;
     await recordHolds(tracked, site.folder);
     if (!maySubmit || !isActive) return untilWoken;
+    if (!site.turns.isCurrent) {
+      site.turns.wake();
+      return untilWoken;
+    }
     this.mustSubmit = false;
     if (!(await this.submitter.step(site, scheduler))) return untilWoken;
     this.sentDuringPoll = site.cluster.isPolling ? this.sentDuringPoll + 1 : 0;
     if (this.sentDuringPoll === arraysDuringPoll) this.sentDuringPoll = 0;
     else this.mustSubmit = true;
     this.onSubmitted();
+    site.turns.noteSubmission();
     return 0;
   }
 
@@ -120,7 +134,8 @@ export class Writer {
 
   /** It is tried again after the next poll. */
   private noteFailure(error: unknown): number {
-    this.mustSubmit = error instanceof FolderIsAhead;
+    this.mustSubmit = error instanceof FolderIsAhead || error instanceof RelayIsAhead;
+    if (error instanceof RelayIsAhead) return untilWoken;
     if (error instanceof FolderIsAhead) {
       this.wishes ??= new Map();
       return 0;
@@ -139,15 +154,19 @@ export class Writer {
     const { tracked } = this;
     // Otherwise its tries would seem to rest on inputs that are not known yet.
     await this.siblings.askEarlier();
-    const { version, arrays } = await site.folder.readArrays(lastArrayOf(tracked));
+    const { version, hasRelay, arrays } = await site.folder.readArrays(lastArrayOf(tracked));
+    if (hasRelay) site.turns.noteFolder();
     if (version > tracked.run.version) await this.siblings.takeSpecs(site);
     if (arrays.length > 0) {
+      // A relay's array may be newer than the last listing.
+      if (hasRelay) await site.cluster.polled(0);
       await site.cluster.lookBack(Math.min(...arrays.map(({ stagedAt }) => stagedAt)) - 60_000);
       const history = await readHistory(site, tracked.run, arrays, tracked);
-      const chunks = chunksOf([...history.missed.keys()]);
+      const missed = [...history.missed].filter(([, tries]) => tries.some(({ array }) => !array.isRelayed));
+      const caughtUp = { type: 'caught-up', chunks: chunksOf(missed.map(([chunk]) => chunk)) } as const;
       const change = takeIn(tracked, history, (chunk) => this.wishes?.get(chunk));
       this.siblings.together(() => {
-        if (!tracked.commit({ ...change, events: chunks.count > 0 ? [{ type: 'caught-up', chunks }] : [] }))
+        if (!tracked.commit({ ...change, events: [...(missed.length > 0 ? [caughtUp] : []), ...(change.events ?? [])] }))
           throw new Error("The run's folder has tries that do not fit those in the database.");
         review([tracked]);
       });

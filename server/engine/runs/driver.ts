@@ -1,5 +1,6 @@
 /** What differs between a run that chunkwatch launches and one that it has adopted. Nothing else asks which a run is. */
 import type { AgainPlan } from '../../model/api/again-views';
+import type { AwayView } from '../../model/api/away-views';
 import type { ResumeRequest } from '../../model/api/requests';
 import type { ActionResult, ChunkView } from '../../model/api/views';
 import type { Attempt, JobInfo } from '../../model/attempt/attempt';
@@ -49,6 +50,8 @@ export const stillActive = (run: Run) =>
 export interface Driver<Own extends Attempt = Attempt> {
   readonly traits: Traits;
   readonly folderAbsence: FolderAbsence;
+  /** Of a run that can have a relay. */
+  readonly turns?: { readonly away: AwayView; dismiss(): Promise<void> };
   /** The scheduler has, or is to get, some of its jobs. */
   readonly isActive: boolean;
   /** Begins to observe the run, and to carry out what is stored for it. */

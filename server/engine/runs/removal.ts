@@ -27,6 +27,9 @@ export class Removal {
     if (discard && !withFiles) throw badInput('--discard goes with --files.');
     const members = membersOf(named);
     this.checkIdle(members, withFiles);
+    await members[0].driver.turns?.dismiss();
+    // The relay may have had more to tell.
+    this.checkIdle(members, withFiles);
     if (withFiles) {
       // So that no merge begins while its chunks go.
       for (const tracked of members) this.outputs.of(tracked).cancel();

@@ -92,7 +92,9 @@ function joined(whole: Whole, steps: [StepView, ...StepView[]], timeLeft: RunVie
 export function viewOf({ whole, steps: [first, ...others], isWhole }: Named, home: Home): RunView {
   const times = timesLeft(whole);
   const one = (tracked: TrackedRun) => stepView(whole, tracked, home, times);
-  return isWhole ? joined(whole, [one(first), ...others.map(one)], times.ofAll()) : one(first);
+  const view = isWhole ? joined(whole, [one(first), ...others.map(one)], times.ofAll()) : one(first);
+  const away = view.state === 'running' && !view.step && first.driver.turns?.away;
+  return away ? { ...view, away } : view;
 }
 
 export const wholeView = (whole: Whole, home: Home) => viewOf(allOf(whole), home);

@@ -204,6 +204,16 @@ function byExitCode(evidence: Evidence): Outcome | null {
 const wasKilledOutright = ({ report, ending }: Evidence) =>
   (report?.exitCode ?? ending?.exitCode) === 128 + 9 || ending?.detail.includes(signalName(9)) === true;
 
+/** A figure in `extra` may be no limit, or only a part of it. */
+const memoryLimitOf = ({ inExtra, memoryHardBytes, memoryBytes }: Resources) =>
+  inExtra?.memoryBytes?.isAlone ? null : (memoryHardBytes ?? memoryBytes);
+
+/** From how many bytes on a failure counts as out of memory, if from any. */
+export function fullMemory(resources: Resources, memoryPercent: number | undefined): number | null {
+  const limit = memoryLimitOf(resources);
+  return limit && memoryPercent ? Math.ceil((memoryPercent * limit) / 100) : null;
+}
+
 /** A plain failure may be the program's answer to a limit that it had reached. */
 function byLimits(verdict: Outcome, evidence: Evidence): Outcome {
   const { report, traces, resources = noResources, usedBytes, memoryPercent } = evidence;
@@ -212,10 +222,9 @@ function byLimits(verdict: Outcome, evidence: Evidence): Outcome {
     return failure('time', `It stopped when it was warned, after ${formatDuration(resources.timeSoftSeconds ?? 0)}.`);
   const hint = traces?.notice?.verdict === 'memory' ? traces.notice.detail : null;
   if (hint && wasKilledOutright(evidence)) return outOfMemory(`${verdict.evidence} ${hint}`, evidence);
-  // A figure in `extra` may be no limit, or only a part of it.
-  const limit = !resources.inExtra?.memoryBytes?.isAlone && (resources.memoryHardBytes ?? resources.memoryBytes);
+  const limit = memoryLimitOf(resources);
   const used = Math.max(usedBytes ?? 0, report?.peakBytes ?? 0);
-  if (!limit || !memoryPercent || 100 * used < memoryPercent * limit) return verdict;
+  if (!limit || used < (fullMemory(resources, memoryPercent) ?? Infinity)) return verdict;
   return failure('memory', `${verdict.evidence} It had used ${formatSize(used)} of its ${formatSize(limit)}.`);
 }
 

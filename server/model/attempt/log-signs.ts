@@ -20,12 +20,25 @@ const fatalMemory = [
 // Python prints the same for an error that it has handled, so this is fatal only as the log's last line.
 const pythonMemory = /^(?:[\w.]+\.)?_?(?:Array)?MemoryError\b.*/m;
 
-// A GPU's memory is not the kind that a larger request buys.
-const possibleMemory =
-  /^(?!.*\b(?:CUDA|GPU|HIP)\b).*(?:cannot allocate (?:vector|memory|\d+ bytes)|memory exhausted|out of memory|OutOfMemoryError|std::bad_alloc|failed to map segment from shared object|Array buffer allocation failed|memory allocation (?:of \d+ bytes )?failed|insufficient (?:virtual )?memory|could not reserve enough space|exceeds maximum array size preference).*/im;
+// These three are extended regular expressions in lower case, which the relay's awk reads too.
+const failedAllocation =
+  'cannot allocate (vector|memory|[0-9]+ bytes)|memory exhausted|out of memory|outofmemoryerror|std::bad_alloc|failed to map segment from shared object|array buffer allocation failed|memory allocation (of [0-9]+ bytes )?failed|insufficient (virtual )?memory|could not reserve enough space|exceeds maximum array size preference';
+const errorWords = "error|exception|fatal|cannot|can't|denied|not found|no such|fail|fault|abort";
+const furtherMemoryWords = 'memoryerror|vector memory';
 
-export const soundsLikeError = /error|exception|fatal|cannot|can't|denied|not found|no such|fail|fault|abort/i;
-const boilerplate = /^(?:Execution halted|Node\.js v\d|Calls: |at |File "|Traceback )/;
+// A GPU's memory is not the kind that a larger request buys.
+const possibleMemory = new RegExp(String.raw`^(?!.*\b(?:CUDA|GPU|HIP)\b).*(?:${failedAllocation}).*`, 'im');
+
+export const soundsLikeError = new RegExp(errorWords, 'i');
+const boilerplate = /^(Execution halted|Node[.]js v[0-9]|Calls: |at |File "|Traceback )/;
+
+/** For the relay. Any line that could tell of memory here has one of the `memory words`. */
+export const plainSigns = {
+  'memory line': failedAllocation,
+  'memory words': `${failedAllocation}|${furtherMemoryWords}`,
+  'error words': errorWords,
+  boilerplate: boilerplate.source,
+};
 
 export function stripEscapes(text: string): string {
   return text.replace(new RegExp(`${String.fromCharCode(27)}\\[[0-9;?]*[ -/]*[@-~]`, 'g'), '');

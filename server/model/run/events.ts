@@ -25,7 +25,10 @@ export const chunksOf = (chunks: readonly number[]): Chunks => ({ count: chunks.
 
 export type Actor = 'you' | 'chunkwatch';
 
-export type RunEvent =
+/** `at` is for what happened before chunkwatch learnt of it. */
+export type RunEvent = Happening & { at?: number };
+
+type Happening =
   | { type: 'started'; cluster: string; chunks: number; held: number; waits?: true }
   | { type: 'adopted' }
   | { type: 'action'; action: Action; part?: ResumePart; chunks: Chunks; request: Request }

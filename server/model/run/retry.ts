@@ -32,6 +32,20 @@ export function rungAbove(ladder: readonly number[], floor: number, ceiling: num
 export const timeOutsIn = (history: readonly Attempt[]) =>
   history.slice(history.findLastIndex(({ state }) => state === 'done') + 1).filter(({ cause }) => cause === 'time');
 
+/** The ladder is of requests, and the use was up against the hard limit. */
+export const usePerRequest = ({ memoryBytes, memoryHardBytes }: Resources) =>
+  memoryBytes && memoryHardBytes ? memoryHardBytes / memoryBytes : 1;
+
+/** How many further failures of each sort a chunk with this history may have, and still be tried again with no more. */
+export function triesLeft(policy: RetryPolicy, history: readonly Attempt[]) {
+  const counted = (counter: 'node' | 'exit') => history.filter((one) => counterOf(one) === counter).length;
+  return {
+    node: policy.node - counted('node'),
+    exit: policy.exit - counted('exit'),
+    continue: (policy.continue ?? 0) - timeOutsIn(history).length,
+  };
+}
+
 export interface Failed {
   /** The chunk's attempts, oldest first. The last is the failure. */
   history: readonly Attempt[];
@@ -47,19 +61,18 @@ export function retryFor(policy: RetryPolicy, ceilings: Ceilings, { history, ask
   if (last.cause === 'memory') {
     const base = typed.memoryBytes ?? typed.memoryHardBytes ?? assumedMemory;
     const request = asked.memoryBytes ?? asked.memoryHardBytes;
-    // The ladder is of requests, and the use was up against the hard limit.
-    const used = (last.peakBytes ?? 0) / (request && asked.memoryHardBytes ? asked.memoryHardBytes / request : 1);
+    const used = (last.peakBytes ?? 0) / usePerRequest(asked);
     const ladder = policy.memory ?? [2, 4, 8, 16].map((factor) => factor * base);
     const memoryBytes = rungAbove(ladder, Math.max(request ?? 0, used), ceilings.maxMemoryBytes);
     return memoryBytes === null ? null : { ...noRequest, memoryBytes };
   }
   if (last.cause === 'time') {
-    if (timeOutsIn(history).length <= (policy.continue ?? 0)) return noRequest;
+    if (triesLeft(policy, history).continue >= 0) return noRequest;
     const timeSeconds = rungAbove(policy.time, asked.timeSeconds ?? secondsRun(last) ?? 0, ceilings.maxTimeSeconds);
     return timeSeconds === null ? null : { ...noRequest, timeSeconds };
   }
   const counter = counterOf(last);
-  return counter && history.filter((one) => counterOf(one) === counter).length <= policy[counter] ? noRequest : null;
+  return counter && triesLeft(policy, history)[counter] >= 0 ? noRequest : null;
 }
 
 /** For a resume by hand: twice the resource that ran out. Where the site's default applied, the use stands in for it. */

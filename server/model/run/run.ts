@@ -221,6 +221,8 @@ export interface Run {
   hasFailed: boolean;
   /** A digest of the held and killed chunks, as they were last written to the run's folder. */
   recordedHolds: string | null;
+  /** Of a whole's first run: a relay may be carrying it on, or one has stopped and may have sent messages. */
+  relay: 'going' | 'stopped' | null;
 }
 
 /** What changes as a run goes. */
@@ -241,6 +243,7 @@ export const noProgress: Progress = {
   intents: [],
   hasFailed: false,
   recordedHolds: null,
+  relay: null,
 };
 
 /** One submission: an array of `size` tasks, whose chunks all ask for the same. */
@@ -253,6 +256,8 @@ export interface JobArray {
   jobId: string | null;
   /** Only the submit command's reply says that the scheduler has it: no listing has shown it yet. */
   isHearsay?: boolean;
+  /** The relay submitted it. */
+  isRelayed?: true;
   /** The scheduler knows it as a plain job, with no task number. */
   plain: boolean;
   /** The name of the file that the scheduler writes for a task, with % for its number. */

@@ -37,18 +37,24 @@ export function plainArrayOf(spec: Numbered): PlainJob['array'] {
     : { task: '"$CHUNK_INDEX"', first: 1, last: count, step: 1, count };
 }
 
+/** Gives the task number that each chunk sees. Null where several see the same. */
+export function ownNumberOf(spec: Numbered): ((chunk: number) => number) | null {
+  const axis = taskAxisOf(spec);
+  if (!axis) return (chunk) => chunk;
+  return axisLength(axis) < totalChunks(spec.axes) ? null : (chunk) => Number(coordinatesOf(spec.axes, chunk).task);
+}
+
 /**
  * The real numbers for as many of these jobs, from the first on, as one array can have under the numbers that they
  * see. Undefined where the jobs are to be numbered from 1.
  */
 export function ownNumbers(spec: Numbered, jobs: readonly number[][], allowed: Numbering): Range[] | undefined {
-  const axis = taskAxisOf(spec);
-  const repeats = axis && axisLength(axis) < totalChunks(spec.axes);
-  if (repeats || jobs.some((chunks) => chunks.length > 1)) return undefined;
+  const numberOf = ownNumberOf(spec);
+  if (!numberOf || jobs.some((chunks) => chunks.length > 1)) return undefined;
   const numbers: number[] = [];
   let ranges = 0;
   for (const [chunk = 1] of jobs) {
-    const number = axis ? Number(coordinatesOf(spec.axes, chunk).task) : chunk;
+    const number = numberOf(chunk);
     const last = numbers.at(-1) ?? -Infinity;
     if (number > last + 1) ranges++;
     if (number <= last || number < allowed.least || number > allowed.most || ranges > allowed.ranges) break;

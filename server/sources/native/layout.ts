@@ -8,6 +8,8 @@ export const scriptsFolder = (version: number) => `scripts/${version}`;
 
 export const ownPath = (folder: string) => `${folder}/${ownFolder}`;
 
+export const relayFolderOf = (folder: string) => `${ownPath(wholeFolderOf(folder))}/relay`;
+
 export const enter = (folder: string) => enterFolder(wholeFolderOf(folder), ownPath(folder));
 
 /** Keeps every folder to a few thousand entries. */

@@ -8,7 +8,8 @@ import { badInput } from '../../model/errors';
 import { batches } from '../../model/lists';
 import { maxChunks, totalChunks } from '../../model/run/axes';
 import type { JobArray, RunSpec } from '../../model/run/run';
-import { attemptName, enter, ownPath } from './layout';
+import { quote } from '../../model/text';
+import { attemptName, enter, ownPath, relayFolderOf } from './layout';
 import { readEpoch } from './report';
 import type { Holds, PlacedAttempt, RawTraces, StagedArray, StoredRun } from './run-folder';
 
@@ -72,9 +73,10 @@ export async function readHolds(host: Host, folder: string): Promise<Holds | nul
   return text === '' ? null : parsed(storedHolds, text, `${ownPath(folder)}/holds.json`);
 }
 
-// job.sh is written last, so an array that lacks it was never submitted. Four fields each, ended by NUL.
-const listArrays = (after: number) => `
+// job.sh is written last, so an array that lacks it was never submitted. Five fields each, ended by NUL.
+const listArrays = (folder: string, after: number) => `
 [ ! -e run.json ] || head -c 200 run.json; printf '\\0'
+[ ! -e ${quote(relayFolderOf(folder))} ] || printf relay; printf '\\0'
 [ ! -e arrays ] || [ -r arrays/. ] || { echo "$PWD/arrays cannot be read." >&2; exit 1; }
 for script in arrays/*/job.sh; do
   folder=\${script%/*} number=\${folder#*/}
@@ -83,18 +85,19 @@ for script in arrays/*/job.sh; do
   printf '%s\\0%s\\0' "$number" "$(date -r "$script" +%s)"
   [ ! -e "$folder/array.json" ] || cat "$folder/array.json" || exit; printf '\\0'
   [ ! -e "$folder/tasks" ] || LC_ALL=C cut -d ' ' -f 1-4 "$folder/tasks" || exit; printf '\\0'
+  [ ! -e "$folder/job-id" ] || cat "$folder/job-id"; printf '\\0'
 done`;
 
 export async function readArrays(host: Host, folder: string, after: number) {
-  const { stdout } = await mustInFolder(host, enter(folder) + listArrays(after));
-  const [head = '', ...fields] = stdout.toString().split('\0').slice(0, -1);
-  const arrays = [...batches(fields, 4)].map(([number, seconds, described = '', tasks = '']): StagedArray => {
+  const { stdout } = await mustInFolder(host, enter(folder) + listArrays(folder, after));
+  const [head = '', relay, ...fields] = stdout.toString().split('\0').slice(0, -1);
+  const arrays = [...batches(fields, 5)].map(([number, seconds, described = '', tasks = '', id]): StagedArray => {
     const array = parsed(storedArray, described, `${ownPath(folder)}/arrays/${number}/array.json`);
     const lines = [
       ...tasks.matchAll(/^(\d+) CHUNK_INDEX='?(\d+)'? CHUNK_ATTEMPT='?(\d+)'?(?: CHUNKWATCH_DIGEST='?(\d+))?/gm),
     ];
     return {
-      array: { ...array, number: Number(number) },
+      array: { ...array, number: Number(number), jobId: id?.trim() || null },
       stagedAt: 1000 * Number(seconds),
       attempts: lines.map(([, task, chunk, nth, digest]) => ({
         task: Number(task),
@@ -106,6 +109,7 @@ export async function readArrays(host: Host, folder: string, after: number) {
   });
   return {
     version: Number(/"version":(\d+)/.exec(head)?.[1] ?? 0),
+    hasRelay: relay !== '',
     arrays: arrays.sort((a, b) => a.array.number - b.array.number),
   };
 }

@@ -56,7 +56,7 @@ export interface Staging {
   mayReplace: boolean;
 }
 
-/** An array as it was staged. Only the scheduler, or a claim, shows whether it was submitted. */
+/** An array as it was staged. It has a `jobId` only where a relay has seen it in the queue. */
 export interface StagedArray {
   array: JobArray;
   stagedAt: number;
@@ -91,8 +91,8 @@ export interface RunFolder {
   isWhole(run: Run): Promise<boolean>;
   /** In the whole's folder: the run, or its steps and merges, as they were last published. */
   readRuns(): Promise<[StoredRun, ...StoredRun[]]>;
-  /** The latest version of the scripts, and the arrays with numbers above `after`, in order. */
-  readArrays(after: number): Promise<{ version: number; arrays: StagedArray[] }>;
+  /** The latest version of the scripts, and the arrays with numbers above `after`, in order. `hasRelay` is of the whole. */
+  readArrays(after: number): Promise<{ version: number; hasRelay: boolean; arrays: StagedArray[] }>;
   /** From now on, only this chunkwatch may stage. */
   takeOver(run: Run): Promise<void>;
   /** Writes an array's `job.sh` into its folder. */

@@ -6,7 +6,7 @@ import { quote, quotePath } from '../../model/text';
 import { packageFile } from '../../system/paths';
 import { keepScript } from './kept';
 
-const packaged = (name: string) => readFile(packageFile('dist', name), 'utf8');
+export const packaged = (name: string) => readFile(packageFile('dist', name), 'utf8');
 
 export const keepVariable = (output: number) => `CHUNKWATCH_KEEP_${output}`;
 

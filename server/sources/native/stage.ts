@@ -10,7 +10,7 @@ import type { Removed } from '../../model/run/collection';
 import { changedInVersion, type Run, type Upload } from '../../model/run/run';
 import { ownFolder, wholeFolderOf } from '../../model/steps/folders';
 import { quote } from '../../model/text';
-import { inputFiles } from './inputs';
+import { filesFrom, inputFiles } from './inputs';
 import { moveKept } from './kept';
 import { arrayFolder, attemptName, bucketOf, enter, ownPath, scriptsFolder } from './layout';
 import { originOf } from './origin';
@@ -72,7 +72,7 @@ export async function isWhole(host: Host, run: Run): Promise<boolean> {
 }
 
 /** One line per chunk, so a newline in a value is spelt out. */
-function taskLine(run: Run, attempt: LaunchedAttempt, ofInputs: readonly Variable[]): string {
+export function taskLine(run: Run, attempt: LaunchedAttempt, ofInputs: readonly Variable[]): string {
   const assign = ([name, value]: [string, string]) => `${name}=${quote(value).replaceAll('\n', () => `'$'\\n''`)}`;
   const kept = run.spec.outputs.flatMap(({ keep }, i): [string, string][] =>
     keep === null ? [] : [[keepVariable(i), filledIn(keep, run.spec.axes, attempt.chunk)]],
@@ -118,7 +118,7 @@ const keeperOf = (run: Run) => quote(originOf(run).keeper ?? '');
 const keeperFile = (run: Run) => quote(`${ownPath(wholeFolderOf(run.folder))}/keeper`);
 
 /** Only the chunkwatch that adopted a run last may submit for it, or delete its files. */
-const isKeeper = (run: Run) =>
+export const isKeeper = (run: Run) =>
   `[ ! -e ${keeperFile(run)} ] || [ "$(cat ${keeperFile(run)})" = ${keeperOf(run)} ] || { echo 'Another chunkwatch has adopted this run. Remove it here without its files, or remove it and adopt it again.' >&2; exit 1; }`;
 
 export async function takeOver(host: Host, run: Run): Promise<void> {
@@ -159,7 +159,7 @@ export async function stage(host: Host, run: Run, staging: Staging): Promise<voi
   if (stdout.length > 0) throw new FolderIsAhead(`The run's folder has an array ${array.number} already.`);
   const inputs = staging.inputs && inputFiles(run, staging.inputs);
   await upload(host, arrayFolder(run.folder, array.number), [
-    ...(inputs?.files ?? []),
+    ...(inputs ? filesFrom(inputs.pieces) : []),
     { to: 'tasks', text: attempts.map((one) => taskLine(run, one, inputs?.variablesOf(one.chunk) ?? [])).join('') },
     { to: 'array.json', text: `${JSON.stringify(array)}\n` },
     { to: 'job.sh', text: jobText(run, array.number, script) },

@@ -1,0 +1,319 @@
+/** chunkwatch's side of one run's relay: it keeps the lease, takes in the relay's turns, and takes its own. */
+import type { AwayView } from '../../model/api/away-views';
+import { isAlive, type Job } from '../../model/cluster/job';
+import { FolderGone, messageOf } from '../../model/errors';
+import { sum } from '../../model/lists';
+import type { NotifySettings } from '../../model/notify/settings';
+import { type Baton, type BatonStep, mostRelayedChunks, relayPlaces } from '../../model/relay/baton';
+import { Kinds } from '../../model/relay/kinds';
+import { relayJobName } from '../../model/run/batches';
+import type { Scheduler } from '../../schedulers/scheduler';
+import type { Handover, LatestTurn } from '../../sources/native/relay/relay-folder';
+import type { Clock } from '../../system/clock';
+import { Loop, Mutex, untilWoken, waitAtMost } from '../../system/timing';
+import type { Cluster } from '../clusters/cluster';
+import type { Listing } from '../clusters/listing';
+import type { Member } from '../clusters/member';
+import type { Clusters } from '../clusters/registry';
+import { launched } from '../launched/driver';
+import { RelayIsAhead, type Turns } from '../launched/turns';
+import type { Whole } from '../steps/whole';
+import { whatWaits } from './away';
+import { batonStep } from './baton';
+import { formsOf, leaseOf, planKeyOf, planOf, type Setting } from './plan';
+
+// A kill, or the server's end, waits no longer than this for a folder that hangs.
+const waitForTurnMs = 3000;
+
+/** What a relay must know to send the messages that chunkwatch would. */
+export interface Messages {
+  settingsFor(whole: Whole): NotifySettings;
+  endingsOf(whole: Whole): number;
+}
+
+/** The same for two that tell the relay the same. */
+const gistOf = (handover: Handover | null) =>
+  JSON.stringify(handover, (key, value: unknown) => (key === 'run' ? undefined : value)) +
+  (handover?.baton.steps.map(({ run }) => run.spec.maxRunning).join() ?? '');
+
+export class Relay implements Turns, Member {
+  readonly isActive = false;
+  private readonly loop: Loop;
+  private readonly hearing = new Mutex();
+  private readonly turning = new Mutex();
+  /** The latest turn, with what chunkwatch has since written. Null until the database has all that the relay did. */
+  private known: { turn: number; gist?: string; planKey?: string } | null = null;
+  private heardAt = -Infinity;
+  private cannotHear = false;
+  private hasSeenFolder = false;
+  /** How many listings in a row have lacked one of its jobs. */
+  private absences = 1;
+  private mustTend = false;
+  private tendedAt = -Infinity;
+  private listed: Job[] = [];
+  private problems: { here: string | null; onNode: string | null } = { here: null, onNode: null };
+
+  constructor(
+    private readonly whole: Whole,
+    private readonly clusters: Clusters,
+    private readonly messages: Messages,
+    private readonly clock: Clock,
+  ) {
+    this.loop = new Loop(
+      clock,
+      () => this.step(),
+      (error) => this.noteFailure(error),
+    ).start();
+    clusters.join(whole.first.run.cluster, this);
+  }
+
+  get isCurrent(): boolean {
+    const { cluster } = this;
+    if (!this.isInUse) return true;
+    return this.known !== null && !!cluster && this.clock.steady() - this.heardAt < leaseOf(cluster.config);
+  }
+
+  get isBeingHeard(): boolean {
+    return !this.isCurrent && !this.cannotHear;
+  }
+
+  get away(): AwayView {
+    const tooLarge = `The relay carries at most ${mostRelayedChunks.toLocaleString('en')} chunks.`;
+    const { here, onNode } = this.problems;
+    const problem = this.cluster?.config.relay && !this.fits ? tooLarge : this.isWanted ? (onNode ?? here) : null;
+    const goesOn = this.isWanted && !problem;
+    return { goesOn, waits: whatWaits(this.whole, goesOn), problem };
+  }
+
+  wake(): void {
+    this.loop.wake();
+  }
+
+  noteSubmission(): void {
+    this.mustTend ||= this.absences > 0;
+    this.wake();
+  }
+
+  noteFolder(): void {
+    if (!this.hasSeenFolder) this.mark('going');
+    this.hasSeenFolder = true;
+    this.wake();
+  }
+
+  async hear(): Promise<void> {
+    if (this.isCurrent) return;
+    await this.listen().catch((error: unknown) => {
+      if (!(error instanceof FolderGone)) throw error;
+    });
+  }
+
+  takeTurn(): Promise<void> {
+    return this.isInUse ? this.turning.run(() => this.publish()) : Promise.resolve();
+  }
+
+  async tryTurn(): Promise<void> {
+    if (this.isInUse) await waitAtMost(this.clock, waitForTurnMs, this.takeTurn());
+  }
+
+  /** Leaves the relay all that it needs, and ends the lease, so that it need not wait for that. */
+  async stop(): Promise<void> {
+    const stopped = this.close();
+    const leave = async () => {
+      await stopped;
+      this.mustTend ||= this.absences > 0;
+      await this.step();
+      if (this.isInUse) await this.folder.look(this.whole.first.run, 0);
+    };
+    if (this.isInUse && this.cluster?.host.connection === 'connected') await waitAtMost(this.clock, waitForTurnMs, leave());
+  }
+
+  close(): Promise<void> {
+    this.clusters.leave(this.whole.first.run.cluster, this);
+    return this.loop.stop();
+  }
+
+  /** For a run that is about to be removed. A relay that this does not reach finds nothing to do, and ends. */
+  async dismiss(): Promise<void> {
+    if (!this.isInUse) return;
+    const scheduler = this.cluster?.answering;
+    const leave = this.step().catch(() => scheduler && this.giveOrders(scheduler));
+    await waitAtMost(this.clock, 10 * waitForTurnMs, leave);
+  }
+
+  // What follows is for its cluster.
+
+  get reservedJobs(): number {
+    return this.isWanted ? relayPlaces : 0;
+  }
+
+  noteListing({ index, askedAt }: Listing): Promise<void> {
+    const { name, id } = this.whole;
+    const jobsOf = (role: 'relay' | 'timer') => index.named(relayJobName(name, id, role)).filter(isAlive);
+    const [relays, timers] = [jobsOf('relay'), jobsOf('timer')];
+    this.listed = [...relays, ...timers];
+    if (askedAt > this.tendedAt && this.isWanted) {
+      const lacksOne = relays.length === 0 || (timers.length === 0 && this.cluster?.config.relay?.everyMs !== null);
+      this.absences = lacksOne ? this.absences + 1 : 0;
+      // Not at once: with the next array there will be something for it to wait for.
+      this.mustTend ||= this.absences > 2;
+    }
+    if (this.mustTend || !this.isCurrent) this.wake();
+    return Promise.resolve();
+  }
+
+  noteProblem(): void {}
+
+  /** For jobs that have outlived their use, as where the run's folder is gone. One that has started ends by itself. */
+  async giveOrders(scheduler: Scheduler): Promise<boolean> {
+    const unwanted = this.isWanted ? [] : this.listed.splice(0).filter(({ state }) => state !== 'running');
+    if (unwanted.length > 0) await scheduler.control('cancel', unwanted).catch(() => {});
+    return unwanted.length > 0;
+  }
+
+  private get cluster(): Cluster | undefined {
+    return this.clusters.get(this.whole.first.run.cluster);
+  }
+
+  private get folder() {
+    return this.clusters.find(this.whole.first.run.cluster).remote.relayFolder(this.whole.folder);
+  }
+
+  private get fits(): boolean {
+    return sum(this.whole.members.map(({ cells }) => cells.length)) <= mostRelayedChunks;
+  }
+
+  private get isWanted(): boolean {
+    const { members, first } = this.whole;
+    const isActive = members.some(({ driver, run }) => driver.isActive && !run.stall);
+    return Boolean(this.cluster?.config.relay) && isActive && !first.run.awaits && this.fits;
+  }
+
+  private get isInUse(): boolean {
+    return this.isWanted || this.whole.members.some(({ run }) => run.relay === 'going');
+  }
+
+  private mark(relay: 'going' | 'stopped'): void {
+    for (const tracked of this.whole.members) if (tracked.run.relay !== relay) tracked.commit({ run: { relay } });
+  }
+
+  private async step(): Promise<number> {
+    if (!this.isInUse) return untilWoken;
+    await this.listen();
+    await this.takeTurn();
+    const isOver = this.known?.gist === gistOf(null);
+    if (this.mustTend || isOver) {
+      this.mustTend = false;
+      await this.folder.tend();
+      [this.absences, this.tendedAt, this.listed] = [isOver ? 1 : 0, this.clock.steady(), []];
+    }
+    if (isOver && this.known?.gist === gistOf(null)) this.mark('stopped');
+    if (this.absences === 0) this.setProblem('here', null);
+    return this.renewMs;
+  }
+
+  private get renewMs(): number {
+    return this.cluster ? leaseOf(this.cluster.config) / 3 : 60_000;
+  }
+
+  private noteFailure(error: unknown): number {
+    if (error instanceof RelayIsAhead) return 0;
+    if (this.cluster?.answering) this.setProblem('here', `The relay cannot be set up: ${messageOf(error)}`);
+    return this.renewMs;
+  }
+
+  private setProblem(where: keyof Relay['problems'], problem: string | null): void {
+    if (this.problems[where] === problem) return;
+    this.problems[where] = problem;
+    this.whole.first.announce();
+  }
+
+  /** Renews the lease, and takes in the turns that others have taken. */
+  private listen(): Promise<void> {
+    return this.hearing.run(async () => {
+      const wasCurrent = this.isCurrent;
+      const askedAt = this.clock.steady();
+      try {
+        const latest = await this.turning.run(() => this.look());
+        if (!this.known) await this.catchUp(latest);
+        [this.heardAt, this.cannotHear] = [askedAt, false];
+      } catch (error) {
+        this.cannotHear = this.cluster?.host.connection === 'connected';
+        throw error;
+      } finally {
+        if (!wasCurrent || !this.isCurrent) for (const tracked of this.whole.members) launched(tracked).goOn();
+      }
+    });
+  }
+
+  private async look(): Promise<LatestTurn> {
+    const { config } = this.clusters.find(this.whole.first.run.cluster);
+    const latest = await this.folder.look(this.whole.first.run, leaseOf(config));
+    this.hasSeenFolder = true;
+    if (latest.number !== this.known?.turn) this.known = null;
+    this.setProblem('onNode', latest.trouble && `The relay could not submit from its node: ${latest.trouble}`);
+    return latest;
+  }
+
+  private async catchUp({ number, ceilings }: LatestTurn): Promise<void> {
+    for (const tracked of number > 0 ? [...this.whole.members] : []) {
+      await launched(tracked).catchUp();
+      const raised = ceilings.flatMap(({ folder, array: own, ceiling }) => {
+        const array = folder === tracked.run.folder ? tracked.arrays.get(own) : undefined;
+        return array && ceiling > (array.ceiling ?? Infinity) ? { of: array, set: { ceiling, throttle: ceiling } } : [];
+      });
+      tracked.commit({ arrays: raised });
+    }
+    this.known = { turn: number };
+    for (const tracked of this.whole.members) launched(tracked).goOn();
+  }
+
+  private async setting(): Promise<Setting | null> {
+    const { config, connection } = this.clusters.find(this.whole.first.run.cluster);
+    if (!this.isWanted || !config.relay) return null;
+    const scheduler = await connection.scheduler();
+    const { webhook, mail } = this.messages.settingsFor(this.whole);
+    return { config, relay: config.relay, scheduler, commands: scheduler.relay, notify: { webhook, mail } };
+  }
+
+  private handover(setting: Setting): Handover {
+    const { whole } = this;
+    const kinds = new Kinds(setting.config);
+    const steps = whole.members.map((tracked, i) => batonStep(tracked, i, kinds));
+    const baton: Baton = {
+      steps,
+      kinds: kinds.all,
+      room: this.clusters.find(setting.config.name).roomForRelay,
+      endings: this.messages.endingsOf(whole),
+      hasFailed: whole.members.some(({ run }) => run.hasFailed),
+    };
+    return {
+      baton,
+      planKey: planKeyOf(whole, setting),
+      formsOf: (kind) => formsOf((steps[kind.step] as BatonStep).run, kind, setting),
+    };
+  }
+
+  private async publish(): Promise<void> {
+    const setting = await this.setting();
+    const { known, whole, folder } = this;
+    if (!known) throw this.fallBehind();
+    const handover = setting && this.handover(setting);
+    const gist = gistOf(handover);
+    if (gist === known.gist) return;
+    // Until the turn is known to be taken, the folder may have either.
+    known.gist = undefined;
+    if (setting && handover?.planKey !== known.planKey) {
+      const plan = planOf(whole, setting);
+      this.mark('going');
+      await folder.writePlan(plan);
+    }
+    if (!(await folder.takeTurn(whole.first.run, known.turn + 1, handover))) throw this.fallBehind();
+    this.known = { turn: known.turn + 1, gist, planKey: handover?.planKey };
+  }
+
+  private fallBehind(): RelayIsAhead {
+    this.known = null;
+    this.wake();
+    return new RelayIsAhead('The relay has taken a turn that chunkwatch has yet to read.');
+  }
+}
