@@ -1,4 +1,5 @@
 /** Puts the engine's parts together. Only the API has this; each part is given just the others that it needs. */
+import { noSettings } from '../model/notify/settings';
 import { isForeign } from '../sources';
 import { native } from '../sources/native';
 import { Store } from '../store/store';
@@ -12,6 +13,7 @@ import { Commands } from './launched/commands';
 import { LaunchedDriver } from './launched/driver';
 import { Launcher } from './launched/launch';
 import { Outputs } from './outputs/registry';
+import { Relays } from './relay/registry';
 import { Runs } from './runs/registry';
 import { Removal } from './runs/removal';
 import { Publisher } from './views/publisher';
@@ -24,10 +26,11 @@ export function createEngine(environment: Environment) {
 
   const runs: Runs = new Runs(store, clock, (tracked) =>
     tracked.run.source === native.name && !isForeign(tracked.run)
-      ? new LaunchedDriver(tracked, runs, clusters, clock)
+      ? new LaunchedDriver(tracked, runs, clusters, clock, (own) => relays.of(own))
       : new AdoptedDriver(tracked, clusters, clock),
   );
   const clusters: Clusters = new Clusters(environment, store, (jobName) => runs.launcherOf(jobName));
+  const relays: Relays = new Relays(runs, clusters, { settingsFor: () => noSettings, endingsOf: () => 0 }, clock);
   const outputs = new Outputs(runs, clusters, store.written, environment);
   const publisher = new Publisher(runs, clusters, store.events, environment);
   const jobChecks = new JobChecks(clusters, store, outputs.safeguard, { home, clock });
@@ -55,6 +58,7 @@ export function createEngine(environment: Environment) {
     },
 
     async close(): Promise<void> {
+      await relays.stop();
       // Together, since closing a cluster is what ends the calls that the others wait for.
       await Promise.all([outputs.stop(), runs.stop(), jobChecks.stop(), folderWatch.stop(), clusters.stop()]);
       publisher.close();

@@ -26,7 +26,8 @@ export function effectsOfRelay(tracked: TrackedRun, relayed: readonly Relayed[])
       const request = { ...noRequest };
       const before = requests.get(chunk) ?? tracked.requestWith(chunk, noRequest);
       for (const resource of limits)
-        if (array.resources[resource] !== failure.array.resources[resource]) request[resource] = array.resources[resource];
+        if (array.resources[resource] !== failure.array.resources[resource])
+          request[resource] = array.resources[resource];
       teach(tracked, lessons, chunk, before, request);
       requests.set(chunk, {
         memoryBytes: request.memoryBytes ?? before.memoryBytes,

@@ -107,7 +107,9 @@ export class Submitter {
         throw error;
       });
       if (script.objection) return { kind: 'refused', message: script.objection };
-      return scheduler.submit(folder, array).catch((error: unknown) => ({ kind: 'unclear', message: messageOf(error) }));
+      return scheduler
+        .submit(folder, array)
+        .catch((error: unknown) => ({ kind: 'unclear', message: messageOf(error) }));
     });
     site.cluster.pace.acted();
     this.noteReply(site, array, reply);

@@ -166,7 +166,9 @@ export class Writer {
       const caughtUp = { type: 'caught-up', chunks: chunksOf(missed.map(([chunk]) => chunk)) } as const;
       const change = takeIn(tracked, history, (chunk) => this.wishes?.get(chunk));
       this.siblings.together(() => {
-        if (!tracked.commit({ ...change, events: [...(missed.length > 0 ? [caughtUp] : []), ...(change.events ?? [])] }))
+        if (
+          !tracked.commit({ ...change, events: [...(missed.length > 0 ? [caughtUp] : []), ...(change.events ?? [])] })
+        )
           throw new Error("The run's folder has tries that do not fit those in the database.");
         review([tracked]);
       });

@@ -34,7 +34,11 @@ function rowsOf(tracked: TrackedRun, step: number, kinds: Kinds): (chunk: number
     const earlier: Attempt[] = tried.has(chunk) ? store.attempts.ofChunk(chunk).slice(0, live && live.number - 1) : [];
     const last = live ?? earlier.findLast(isLaunched);
     const next = tracked.resourcesOf(chunk);
-    const asking = { typed: tracked.typedResourcesOf(chunk), asked: live ? tracked.arrayOf(live).resources : next, next };
+    const asking = {
+      typed: tracked.typedResourcesOf(chunk),
+      asked: live ? tracked.arrayOf(live).resources : next,
+      next,
+    };
     const left = triesLeft(run.spec.retry, earlier);
     const kind = kinds.numberOf(step, run.spec.retry, asking);
     return { array: last?.array ?? 0, tries: last?.number ?? 0, kind, nodes: left.node, continues: left.continue };

@@ -42,7 +42,11 @@ export function planKeyOf({ members }: Whole, { config, notify }: Setting): stri
 function inputsOf(tracked: TrackedRun): Map<number, InputGroup[]> {
   const feeds = (gateOf(tracked)?.feeds ?? []).map((feed) => ({ feed, known: new Map<number, InputGroup>() }));
   const groupOf = ({ earlier }: Feed, inputs: Iterable<number>): InputGroup => {
-    const outputs = earlier.run.spec.outputs.map(({ name }) => ({ name, bytes: marks.bytes, checksum: marks.checksum }));
+    const outputs = earlier.run.spec.outputs.map(({ name }) => ({
+      name,
+      bytes: marks.bytes,
+      checksum: marks.checksum,
+    }));
     const kept = [...inputs].filter((chunk) => !isSkipped(earlier.cellOf(chunk)));
     return { run: earlier.run, chunks: kept.map((chunk) => ({ chunk, array: marks.array, outputs })) };
   };
@@ -65,7 +69,10 @@ export function planOf(whole: Whole, setting: Setting): Plan {
     const name = relayJobName(whole.name, whole.id, role === 'relay' ? role : 'timer');
     const plain = role !== 'relay' || !commands.dependentIsArray;
     const array = { name, size: 1, plain, throttle: null, resources };
-    return { array, lines: jobScript(scheduler, array, `${relayFolderOf(whole.folder)}/jobs/${role}`, config.template).lines };
+    return {
+      array,
+      lines: jobScript(scheduler, array, `${relayFolderOf(whole.folder)}/jobs/${role}`, config.template).lines,
+    };
   };
   return {
     key: planKeyOf(whole, setting),
@@ -86,7 +93,9 @@ export function formsOf(run: Run, { resources }: Kind, { config, scheduler, comm
     const throttle = run.spec.maxRunning === null ? null : marks.throttle;
     const wanted = { run, number: marks.array, resources, size, throttle, template: config.template };
     const { array, script } = renderArray(scheduler, { ...wanted, numbers: [[1, size]] });
-    const submit = script.objection ? 'echo "chunkwatch does not submit this script." >&2; false' : commands.submit(array);
+    const submit = script.objection
+      ? 'echo "chunkwatch does not submit this script." >&2; false'
+      : commands.submit(array);
     return { array: { ...array, isRelayed: true }, script, submit };
   };
   const one = formOf(1);

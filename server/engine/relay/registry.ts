@@ -36,7 +36,7 @@ export class Relays {
   readonly claim = async (wholeId: string, key: string, channel: string) => {
     const whole = this.runs.wholes().find(({ id }) => id === wholeId);
     const cluster = whole?.members.some(({ run }) => run.relay) && this.clusters.get(whole.first.run.cluster);
-    if (!cluster) return 'mine';
+    if (!whole || !cluster) return 'mine';
     return cluster.remote
       .relayFolder(whole.folder)
       .claim(key, channel)

@@ -124,7 +124,8 @@ export class Relay implements Turns, Member {
       await this.step();
       if (this.isInUse) await this.folder.look(this.whole.first.run, 0);
     };
-    if (this.isInUse && this.cluster?.host.connection === 'connected') await waitAtMost(this.clock, waitForTurnMs, leave());
+    if (this.isInUse && this.cluster?.host.connection === 'connected')
+      await waitAtMost(this.clock, waitForTurnMs, leave());
   }
 
   close(): Promise<void> {
@@ -271,6 +272,7 @@ export class Relay implements Turns, Member {
     const { config, connection } = this.clusters.find(this.whole.first.run.cluster);
     if (!this.isWanted || !config.relay) return null;
     const scheduler = await connection.scheduler();
+    if (!scheduler.relay) return null;
     const { webhook, mail } = this.messages.settingsFor(this.whole);
     return { config, relay: config.relay, scheduler, commands: scheduler.relay, notify: { webhook, mail } };
   }

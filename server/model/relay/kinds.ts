@@ -53,7 +53,11 @@ export class Kinds {
     this.numbers.set(key, number);
 
     const after = (cause: 'memory' | 'time', peakBytes = 0) =>
-      retryFor({ ...policy, continue: 0 }, this.ceilings, { history: [{ ...blankAttempt(), cause, peakBytes }], asked, typed });
+      retryFor({ ...policy, continue: 0 }, this.ceilings, {
+        history: [{ ...blankAttempt(), cause, peakBytes }],
+        asked,
+        typed,
+      });
     const raisedBy = ({ memoryBytes, timeSeconds }: Request) => {
       const request = { memoryBytes: memoryBytes ?? next.memoryBytes, timeSeconds: timeSeconds ?? next.timeSeconds };
       const resources = withRequest(typed, request);

@@ -60,7 +60,11 @@ export function remoteRelay(host: Host, whole: string): RelayFolder {
     look: async (run, leaseMs) => readTurn(await inFolder(isKeeper(run), look(leaseMs)), folder),
     async writePlan(plan) {
       const { webhook } = plan.notify;
-      await inFolder('', `rm -f webhook${webhook ? ' && umask 077 && cat >webhook' : ''}`, webhook ? webhookConfig(webhook) : '');
+      await inFolder(
+        '',
+        `rm -f webhook${webhook ? ' && umask 077 && cat >webhook' : ''}`,
+        webhook ? webhookConfig(webhook) : '',
+      );
       await upload(host, folder, await planFiles(plan));
     },
     takeTurn: async (run, number, handover) =>

@@ -22,7 +22,16 @@ import { taskLine } from '../stage';
 import type { Plan } from './relay-folder';
 import { endless, line, settings } from './turn-text';
 
-const programs = ['relay.sh', 'install.sh', 'tell.sh', 'baton.awk', 'verdict.awk', 'decide.awk', 'stage.awk', 'summary.awk'];
+const programs = [
+  'relay.sh',
+  'install.sh',
+  'tell.sh',
+  'baton.awk',
+  'verdict.awk',
+  'decide.awk',
+  'stage.awk',
+  'summary.awk',
+];
 
 // A relay waits for late files within its own job, whose time is limited.
 const mostPatienceMs = 300_000;
@@ -110,7 +119,13 @@ function stepFiles(plan: Plan, { run, inputs: groups }: Plan['steps'][number]): 
     const chunk = i + 1;
     const task = taskLine(run, { ...attempt, chunk }, hasInputs ? variablesOf(chunk) : []).slice(2, -1);
     const own = run.spec.grouping ? null : (ownNumber?.(chunk) ?? null);
-    return line(chunk, groupOf(run.spec.grouping, chunk, total), own, groups.get(chunk)?.map(idOf).join(' ') ?? '', task);
+    return line(
+      chunk,
+      groupOf(run.spec.grouping, chunk, total),
+      own,
+      groups.get(chunk)?.map(idOf).join(' ') ?? '',
+      task,
+    );
   });
   const needs = [...new Set([...groups.values()].flat())].flatMap((group) => {
     const step = stepOf(group);
@@ -135,12 +150,15 @@ export async function planFiles(plan: Plan): Promise<UploadEntry[]> {
     files[`jobs/${role}/array.json`] = JSON.stringify(array);
   }
   for (const [i, step] of plan.steps.entries())
-    for (const [name, text] of Object.entries(stepFiles(plan, step))) files[`plans/${plan.key}/${i + 1}.${name}`] = text;
+    for (const [name, text] of Object.entries(stepFiles(plan, step)))
+      files[`plans/${plan.key}/${i + 1}.${name}`] = text;
   return Object.entries(files).map(([to, text]) => ({ to, text }));
 }
 
 /** As `curl --config` reads it. */
 export function webhookConfig(address: string): string {
-  const headers = Object.entries(webhookHeaders).map(([name, value]) => `header = ${JSON.stringify(`${name}: ${value}`)}`);
+  const headers = Object.entries(webhookHeaders).map(
+    ([name, value]) => `header = ${JSON.stringify(`${name}: ${value}`)}`,
+  );
   return [`url = ${JSON.stringify(new URL(address).href)}`, ...headers, ''].join('\n');
 }
