@@ -74,10 +74,12 @@ function JobAction({ action, ...props }: Props & { action: Exclude<Verb, 'resume
   );
 }
 
-export function JobActions({ label, ...props }: Props & { label: string }) {
+const orders = ['hold', 'release', 'kill'] as const;
+
+export function JobActions({ label, isRelay, ...props }: Props & { label: string; isRelay?: boolean }) {
   return (
     <div role="group" aria-label={label} className={`flex flex-wrap justify-end ${props.small ? 'gap-1' : 'gap-2'}`}>
-      {(['hold', 'release', 'kill', 'again'] as const).map((action) => (
+      {(isRelay ? orders : ([...orders, 'again'] as const)).map((action) => (
         <JobAction key={action} action={action} {...props} />
       ))}
     </div>

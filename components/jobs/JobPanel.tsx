@@ -14,6 +14,7 @@ import { useNow } from '../ui/useNow';
 import { openJob } from './address';
 import { errorText } from './columns';
 import { JobActions } from './JobActions';
+import { isRelayJob } from './relay';
 
 const close = () => openJob(null);
 
@@ -21,6 +22,7 @@ function JobBody({ row }: { row: ListRow }) {
   const { job } = row;
   const { cluster, id, name } = job;
   const reason = useReason(job);
+  const isRelay = isRelayJob(job);
   const now = useNow(60_000);
   const moment = (time: string | null) => time && formatMoment(time, now);
   const size = (bytes: number | null) => (bytes ? formatSize(bytes) : null);
@@ -32,7 +34,11 @@ function JobBody({ row }: { row: ListRow }) {
         {job.errorLine && <p className={`text-xs/5 wrap-anywhere ${errorText}`}>{job.errorLine}</p>}
       </div>
       <div className="flex has-[div:empty]:hidden">
-        <JobActions label="Job actions" target={{ ...row, names: [name], jobs: { keys: [row.key] } }} />
+        <JobActions
+          label="Job actions"
+          target={{ ...row, names: [name], jobs: { keys: [row.key] } }}
+          isRelay={isRelay}
+        />
       </div>
       <Facts
         className="grid-cols-3"
@@ -48,7 +54,16 @@ function JobBody({ row }: { row: ListRow }) {
           'Exit code': job.exitCode,
         }}
       />
-      {job.run ? (
+      {isRelay && (
+        <p className="text-muted">
+          The relay uses this job to carry{' '}
+          <Link href={`/runs/${job.run}`} prefetch={false} className="text-ink underline">
+            its run
+          </Link>{' '}
+          on. It runs no chunk, and killing it kills none.
+        </p>
+      )}
+      {job.run && !isRelay ? (
         <Placeholder title="A run started this job">
           <p>Each chunk has a log of its own.</p>
           <Link href={`/runs/${job.run}`} prefetch={false} className="text-ink underline">

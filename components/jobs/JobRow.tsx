@@ -12,6 +12,7 @@ import { openJob } from './address';
 import { columns, errorText, figureCell, clusterCell } from './columns';
 import { JobActions } from './JobActions';
 import { OpenAsGrid } from './OpenAsGrid';
+import { isRelayJob } from './relay';
 import type { Selection } from './selection';
 
 /** What all rows of the table share. */
@@ -91,7 +92,7 @@ function Memory({ row: { peakBytes, memoryBytes } }: { row: ListRow }) {
 
 function Buttons({ row, filter }: { row: ListRow; filter: JobFilter }) {
   const { key, kind, title, job } = row;
-  if (kind === 'run') {
+  if (kind === 'run' || kind === 'relay') {
     return (
       <Link href={`/runs/${job.run}`} prefetch={false} className="text-xs/6 font-medium underline">
         Open the run
@@ -102,7 +103,7 @@ function Buttons({ row, filter }: { row: ListRow; filter: JobFilter }) {
   return (
     <>
       {kind !== 'job' && <OpenAsGrid row={row} />}
-      <JobActions small label={`Actions on ${title}`} target={target} />
+      <JobActions small label={`Actions on ${title}`} target={target} isRelay={isRelayJob(job)} />
     </>
   );
 }

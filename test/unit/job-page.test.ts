@@ -29,7 +29,7 @@ function open() {
     connection: { openScheduler: null },
   }));
   const clusters = { all: () => all };
-  const runs = new Map([['abc234', { run: { spec: { name: 'climate' } } }]]);
+  const runs = { nameOf: (id) => (id === 'abc234' ? 'climate' : undefined) };
   const page = (query = {}) => jobPage(clusters, runs, { offset: 0, limit: 50, ...query });
   return {
     north: all[0].board.store,
@@ -65,6 +65,24 @@ test('an array, a family and a run are one row each; live rows come first, and t
     { kind: 'run', job: { run: 'abc234' }, failures: [] },
     { kind: 'family', submittedAt: new Date(2000).toISOString(), memoryBytes: 5 },
   ]);
+});
+
+test("a relay's jobs are one row beside its run's, and a name that only looks like theirs is the user's", async () => {
+  const { north, page, lines, reached } = open();
+  north.save([
+    job(1, 'climate-abc234-1', { task: 1, state: 'running' }),
+    ...range(2, 5).map((id) => job(id, 'climate-abc234-timer', exited(0))),
+    job(6, 'climate-abc234-relay'),
+    job(7, 'mail-server-relay', exited(0)),
+  ]);
+  expect(await lines()).toEqual([
+    'Relay of climate: 4 done, 1 queued',
+    'climate: 1 running',
+    'mail-server-relay: 1 done',
+  ]);
+  const [relay] = (await page()).rows;
+  expect(relay).toMatchObject({ kind: 'relay', job: { run: 'abc234' } });
+  expect(await reached({ keys: [relay.key], state: 'queued' })).toEqual(['north 6']);
 });
 
 test('what is saved while the list loads, or later, changes its rows', async () => {

@@ -8,6 +8,7 @@ import { fieldsOf } from '../../model/cluster/family-pattern';
 import type { Job, JobKey } from '../../model/cluster/job';
 import { type KnownJob, outcomeOfJob } from '../../model/cluster/known-job';
 import { groupBy } from '../../model/lists';
+import { relayedIdIn } from '../../model/run/batches';
 import type { JobFeed } from '../../store/job-feed';
 
 /** As much of a job as filters and totals need. */
@@ -26,7 +27,7 @@ export interface Submission extends Pick<Job, 'id' | 'name' | 'submittedAt'> {
 }
 
 export interface Row {
-  kind: 'job' | 'array' | 'family' | 'run';
+  kind: 'job' | 'array' | 'family' | 'run' | 'relay';
   /** The name of the job or array, the family's pattern, or the run's id. */
   title: string;
   submissions: Submission[];
@@ -52,6 +53,8 @@ export class JobList {
   private readonly submissions = new Map<string, Submission>();
   /** The rows of the plain jobs, until another comes. */
   private plainRows: Row[] | null = null;
+  /** How many jobs were known as relays' when those rows were made. A run may be adopted or removed since. */
+  private relayCount = 0;
   private loading: Promise<void> | null = null;
 
   constructor(
@@ -67,13 +70,22 @@ export class JobList {
       throw error;
     });
     await this.loading;
-    const all = [...this.submissions.values()];
+    const byRelay = groupBy(this.submissions.values(), ({ name }) =>
+      relayedIdIn(name) ? this.launcherOf(name) : null,
+    );
+    const all = byRelay.get(null) ?? [];
+    const relayCount = this.submissions.size - all.length;
+    if (relayCount !== this.relayCount) this.plainRows = null;
+    this.relayCount = relayCount;
+    const relayRows = [...byRelay].flatMap(([run, submissions]): Row[] =>
+      run ? [{ kind: 'relay', title: run, submissions }] : [],
+    );
     this.plainRows ??= this.fold(all.filter(isPlain));
     const arrays = all.filter((one) => !isPlain(one));
     const arrayRows = [...groupBy(arrays, ({ name }) => this.launcherOf(name))].flatMap(([run, submissions]): Row[] =>
       run ? [{ kind: 'run', title: run, submissions }] : submissions.map((array) => rowOf('array', array)),
     );
-    return this.plainRows.concat(arrayRows);
+    return this.plainRows.concat(arrayRows, relayRows);
   }
 
   private fold(plain: readonly Submission[]): Row[] {

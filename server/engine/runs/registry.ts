@@ -2,7 +2,7 @@ import { randomInt } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { UserError } from '../../model/errors';
 import { groupBy } from '../../model/lists';
-import { runIdIn } from '../../model/run/batches';
+import { relayedIdIn, runIdIn } from '../../model/run/batches';
 import { noProgress, type Run } from '../../model/run/run';
 import { sayWhichStep } from '../../model/steps/choice';
 import { stepNameOf, wholeIdOf } from '../../model/steps/names';
@@ -74,6 +74,11 @@ export class Runs extends EventEmitter<{
     return this.byId.get(id);
   }
 
+  /** Of a run, a step or a whole. */
+  nameOf(id: string): string | undefined {
+    return this.get(id)?.run.spec.name ?? this.wholesById.get(id)?.name;
+  }
+
   wholeOf({ run }: TrackedRun): Whole {
     return this.wholesById.get(wholeIdOf(run)) ?? this.fail(run.id);
   }
@@ -109,8 +114,13 @@ export class Runs extends EventEmitter<{
     return this.wholes().filter(({ startedAfter }) => startedAfter !== undefined && ids.includes(startedAfter));
   }
 
-  /** The id of the run that submitted a job. The user's own names may look just like ours, so it must be a known one. */
+  /**
+   * The id of the run that submitted a job, or of the whole whose relay it is. The user's own names may look just like
+   * ours, so it must be a known one.
+   */
   launcherOf(jobName: string): string | null {
+    const relayed = relayedIdIn(jobName);
+    if (relayed) return this.wholesById.has(relayed) ? relayed : null;
     const tracked = this.get(runIdIn(jobName) ?? '');
     return tracked && tracked.arrays.size > 0 ? tracked.run.id : null;
   }

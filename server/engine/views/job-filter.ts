@@ -28,7 +28,7 @@ function listOf(cluster: Cluster): JobList {
 }
 
 export function rowKey({ cluster, row: { kind, title, submissions } }: Pick<Match, 'cluster' | 'row'>): string {
-  const id = kind === 'family' || kind === 'run' ? kind : (submissions[0]?.id ?? '');
+  const id = kind === 'job' || kind === 'array' ? (submissions[0]?.id ?? '') : kind;
   return jobKey({ cluster: cluster.config.name, id, name: title });
 }
 

@@ -38,7 +38,10 @@ function liveThenNewest(matches: readonly Match[]): Match[] {
     .map(({ match }) => match);
 }
 
-const titleOf = (runs: Runs, { row }: Match) => (row.kind === 'run' && runs.get(row.title)?.run.spec.name) || row.title;
+function titleOf(runs: Runs, { row: { kind, title } }: Match): string {
+  if (kind === 'relay') return `Relay of ${runs.nameOf(title) ?? title}`;
+  return (kind === 'run' && runs.nameOf(title)) || title;
+}
 
 export async function jobPage(clusters: Clusters, runs: Runs, query: JobFilter & Paging): Promise<JobPage> {
   const { cluster, search, state } = query;

@@ -29,7 +29,9 @@ export const jobFailure = jobTally.extend({ key: z.string(), job: jobView.descri
 
 export const listRow = jobTally.extend({
   key: z.string(),
-  kind: z.enum(['job', 'array', 'family', 'run']).describe('A task of an array is a job'),
+  kind: z
+    .enum(['job', 'array', 'family', 'run', 'relay'])
+    .describe("A task of an array is a job. A relay's row has its own jobs for one run"),
   title: z.string().describe("Its name, or a family's pattern"),
   id: text.describe('Of a job or an array'),
   total: z.number().describe('Its jobs. All other figures are of those that match'),

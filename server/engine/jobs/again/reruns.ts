@@ -4,6 +4,7 @@ import { isDefaultName } from '../../../model/cluster/families';
 import { type Job, jobLabel } from '../../../model/cluster/job';
 import { isInQueue, type KnownJob, wantsAnotherTry } from '../../../model/cluster/known-job';
 import { groupBy } from '../../../model/lists';
+import { isRelayJobOf } from '../../../model/run/batches';
 import { firstFew, sentence } from '../../../model/text';
 import { plural } from '../../../model/units';
 import type { Again, Scheduler } from '../../../schedulers/scheduler';
@@ -19,7 +20,10 @@ const inDoubt =
 
 /** Why a job that has failed is not run again. */
 export function whyNotAgain(scheduler: Scheduler, site: Pick<Site, 'launcherOf'>, job: KnownJob): string | null {
-  if (site.launcherOf(job.name)) return 'chunkwatch started this job. Resume it from its run.';
+  const run = site.launcherOf(job.name);
+  if (run && isRelayJobOf(job.name, run))
+    return "This job belongs to a run's relay, which submits the next one itself.";
+  if (run) return 'chunkwatch started this job. Resume it from its run.';
   if (job.nextId) return `It has been submitted again, as job ${job.nextId}.`;
   return scheduler.again || scheduler.requeue ? null : 'This scheduler cannot run an ended job again.';
 }
