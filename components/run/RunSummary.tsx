@@ -1,8 +1,9 @@
 import { type ReactNode, useMemo } from 'react';
-import { type ChunkState, causeNames, type RunState, runStateOf } from '@/server/model/attempt/states';
+import { type ChunkState, causeNames, runStateOf } from '@/server/model/attempt/states';
 import { formatDuration, formatSize, plural } from '@/server/model/units';
 import type { RunView } from '@/server/model/api/views';
 import { BringBackButton } from '../actions/SkipButtons';
+import { runStateWords } from '../runs/describe';
 import { isStalled } from '../runs/stall';
 import { StateBar } from '../states/StateBar';
 import { StateFilter } from '../states/StateFilter';
@@ -10,15 +11,9 @@ import { mergesOf, stepName } from '../steps/members';
 import { Button } from '../ui/Button';
 import { formatCount, formatRoughly } from '../ui/format';
 import { changeAddress, clearFilter, showStep } from './address';
+import { Away } from './Away';
 import { chunksPassing, type Filter } from './filter';
 import { type RunScope, targetOf } from './scope';
-
-const endings: Record<Exclude<RunState, 'running'>, string> = {
-  held: 'On hold',
-  failed: 'Failed',
-  killed: 'Stopped',
-  done: 'Finished',
-};
 
 interface StatProps {
   name: string;
@@ -44,8 +39,8 @@ function TimeLeft({ run }: { run: RunView }) {
   const { state, counts, timeLeft } = run;
   if (run.awaits && counts.waiting > 0) return <Stat name="Status" value="Waiting" note={`for ${run.awaits.name}`} />;
   if (isStalled(run))
-    return <Stat name="Status" value={endings.held} note={`${formatCount(counts.waiting)} not submitted`} />;
-  if (state !== 'running') return <Stat name="Status" value={endings[state]} />;
+    return <Stat name="Status" value={runStateWords.held} note={`${formatCount(counts.waiting)} not submitted`} />;
+  if (state !== 'running') return <Stat name="Status" value={runStateWords[state]} />;
   // Every chunk has ended, but a confirmation or a transfer has not.
   if (runStateOf(counts, false, false) !== 'running') {
     const isMerging = mergesOf(run).some((merge) => merge.state === 'running');
@@ -139,6 +134,7 @@ export function RunSummary({ run, filter, scope }: Props) {
           />
         )}
       </dl>
+      <Away run={run} />
     </section>
   );
 }

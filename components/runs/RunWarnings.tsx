@@ -37,6 +37,11 @@ export function RunWarnings({ run }: { run: RunView }) {
         </Banner>
       )}
       {awaited && <Awaiting awaited={awaited} />}
+      {run.away?.problem && (
+        <Banner>
+          <b className="font-semibold">The relay has a problem.</b> {run.away.problem}
+        </Banner>
+      )}
       {run.setupFailure && <Banner>{run.setupFailure}</Banner>}
     </>
   );

@@ -58,3 +58,11 @@ function urgency(run: RunView): number {
 export function troubleFirst(runs: RunView[]): RunView[] {
   return runs.toSorted((a, b) => urgency(a) - urgency(b));
 }
+
+export const runStateWords: Record<RunView['state'], string> = {
+  running: 'Running',
+  held: 'On hold',
+  failed: 'Failed',
+  killed: 'Stopped',
+  done: 'Finished',
+};

@@ -9,6 +9,7 @@ import { namingMembers } from '../model/run/naming';
 import { printable } from '../model/text';
 import { formatDuration, formatSize, typedDuration, typedSize } from '../model/units';
 import type { ChunkView, FailureGroup, RunView } from '../model/api/views';
+import { awayLines } from './away';
 import { axesOf } from './axes';
 import { type Client, connect } from './client';
 import { addressOf, countsLine, type JsonFlag, orDash, progressLine, report, table } from './output';
@@ -55,6 +56,7 @@ export async function describeRun(client: Client, run: RunView): Promise<string>
     run.stale && `These states may be old. ${run.stale}`,
     run.notice,
     run.setupFailure,
+    ...awayLines(run),
     run.collection.fetched > 0 && `Outputs: ${run.collection.folder}`,
     ...failures,
   ];
