@@ -14,6 +14,7 @@ import { CardPart } from './CardPart';
 import { ConnectionDot, connections } from './ConnectionDot';
 import { Findings } from './Findings';
 import { LoginButton } from './LoginButton';
+import { Relay } from './Relay';
 import { TestJob } from './TestJob';
 import { isClusterTrouble, useMistake } from './useMistake';
 
@@ -95,6 +96,7 @@ export function ClusterCard({ cluster, onEdit }: { cluster: ClusterView; onEdit:
         </CardPart>
       )}
       {!isBuiltIn && <TestJob name={name} isAnswering={isAnswering} reporting={reporting} />}
+      <Relay cluster={cluster} reporting={reporting} />
     </section>
   );
 }

@@ -1,7 +1,8 @@
 import { existsSync, renameSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { isMap, isScalar, parseDocument } from 'yaml';
+import { type Document, isAlias, isMap, isScalar, parseDocument } from 'yaml';
 import type { ClusterConfig, RelayConfig, SshTarget } from '../model/cluster/config';
+import { defaultEverySeconds } from '../model/cluster/relay';
 import { badInput } from '../model/errors';
 import { directiveWord } from '../model/run/resources';
 import { noResources, type Resources } from '../model/run/run';
@@ -60,14 +61,16 @@ function readSsh(keys: Keys, home: Home): SshTarget | null {
   };
 }
 
+export const readEvery = (text: string) => (text.toLowerCase() === 'never' ? null : 1000 * parseDuration(text));
+
 /** Its jobs go where the cluster's do, and ask for little. */
 function readRelay(field: Field | undefined, { queue, account, extra }: Resources): RelayConfig | null {
   if (!field || (!field.isMap && field.oneOf(['true', 'false']) === 'false')) return null;
-  const keys = field.isMap ? field.keys(['every', 'resources'], 'relay: {every: 30m}') : {};
-  const readEvery = (text: string) => (text.toLowerCase() === 'never' ? null : 1000 * parseDuration(text));
-  const everyMs = keys.every ? keys.every.parsed(readEvery, 'every: 30m') : 1_800_000;
+  const keys = field.isMap ? field.keys(['enabled', 'every', 'resources'], 'relay: {every: 30m}') : {};
+  const everyMs = keys.every ? keys.every.parsed(readEvery, 'every: 30m') : 1000 * defaultEverySeconds;
   const small = { ...noResources, queue, account, extra, memoryBytes: 1024 * mebibyte, timeSeconds: 900 };
-  return { everyMs, resources: readResources(keys.resources, small).resources };
+  const { resources } = readResources(keys.resources, small);
+  return keys.enabled?.oneOf(['true', 'false']) === 'false' ? null : { everyMs, resources };
 }
 
 function readCluster(name: string, keys: Keys, home: Home, schedulers: readonly string[]): ClusterConfig {
@@ -126,7 +129,7 @@ export function readConfig(home: Home, schedulers: readonly string[], text = tex
     : [...clusters, readCluster('local', {}, home, schedulers)];
 }
 
-const documentOf = (home: Home) => parseDocument(textOf(home), { schema: 'failsafe' });
+export const documentOf = (home: Home) => parseDocument(textOf(home), { schema: 'failsafe' });
 
 /** A cluster's keys that hold one value, as they were typed. */
 export function typedSettings(home: Home, name: string): Record<string, string> {
@@ -135,24 +138,43 @@ export function typedSettings(home: Home, name: string): Record<string, string> 
   return Object.fromEntries(pairs.flatMap(({ key, value }) => (isScalar(value) ? [[String(key), String(value)]] : [])));
 }
 
-/** Keeps the file's comments, and leaves it as it was if the result would be refused. Null removes the cluster. */
+/** Puts a copy in the place of an alias, so that an edit neither loses what it stands for nor changes that. */
+export function spellOut(document: Document, path: readonly string[]): void {
+  const node = document.getIn(path, true);
+  if (isAlias(node)) document.setIn(path, document.createNode(node.toJS(document)));
+}
+
+/** Null removes the cluster. */
 export function saveCluster(
   home: Home,
   schedulers: readonly string[],
   name: string,
   settings: Record<string, string> | null,
 ): void {
+  editCluster(home, schedulers, name, (document) => {
+    for (const [key, value] of Object.entries(settings ?? {})) {
+      if (value.trim() === '') document.deleteIn(['clusters', name, key]);
+      else document.setIn(['clusters', name, key], value.trim());
+    }
+    if (!settings) document.deleteIn(['clusters', name]);
+  });
+}
+
+/** Keeps the file's comments, and leaves it as it was if the result would be refused. */
+export function editCluster(
+  home: Home,
+  schedulers: readonly string[],
+  name: string,
+  edit: (document: Document) => void,
+): void {
   readConfig(home, schedulers);
   const document = documentOf(home);
   if (!isMap(document.contents)) document.contents = null;
   for (const path of [['clusters'], ['clusters', name]]) {
+    spellOut(document, path);
     if (!isMap(document.getIn(path))) document.setIn(path, document.createNode({}));
   }
-  for (const [key, value] of Object.entries(settings ?? {})) {
-    if (value.trim() === '') document.deleteIn(['clusters', name, key]);
-    else document.setIn(['clusters', name, key], value.trim());
-  }
-  if (!settings) document.deleteIn(['clusters', name]);
+  edit(document);
   const text = document.toString();
   try {
     readConfig(home, schedulers, text);

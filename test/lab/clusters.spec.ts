@@ -68,8 +68,8 @@ for (const transport of ['ssh2', 'openssh']) {
     await expect(card).toContainText(/connected.*Slurm.*of 32/);
     await button(card, 'Check').click();
     const findings = card.getByRole('list', { name: 'Findings' }).getByRole('listitem');
-    await expect(findings).toHaveCount(6);
-    await expect(findings.filter({ hasText: 'mergeTo' })).toHaveCount(1);
+    await expect(findings).toHaveCount(7);
+    await expect(findings.filter({ hasText: '"mergeTo"' })).toHaveCount(1);
     await expectAccessible(page);
   });
 }

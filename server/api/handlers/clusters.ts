@@ -1,6 +1,7 @@
 import { examine } from '../../engine/clusters/doctor';
 import type { Engine } from '../../engine/engine';
 import { saveCluster, typedSettings } from '../../formats/config-file';
+import { saveRelay, typedEverySeconds } from '../../formats/relay-setting';
 import { listFolder } from '../../hosts/list-folder';
 import type { clusterRoutes } from '../../model/api/routes/clusters';
 import { badInput } from '../../model/errors';
@@ -29,6 +30,16 @@ export function clusterHandlers(engine: Engine): Handlers<typeof clusterRoutes> 
     'POST /clusters/{name}/settings': async ({ params, body }) => {
       saveCluster(engine.home, schedulerNames, params.name, body);
       return (await named(params.name)).view;
+    },
+    'GET /clusters/{name}/relay': async ({ params: { name } }) => ({
+      enabled: (await named(name)).config.relay !== null,
+      everySeconds: typedEverySeconds(engine.home, name),
+    }),
+    'POST /clusters/{name}/relay': async ({ params: { name }, body }) => {
+      // A mistyped name must not become a new cluster.
+      await named(name);
+      saveRelay(engine.home, schedulerNames, name, body);
+      return (await named(name)).view;
     },
     'POST /clusters/{name}/remove': async ({ params }) => {
       const { name } = params;

@@ -3,7 +3,7 @@ import type { Host } from '../../hosts/host';
 import { jobFiles } from '../../hosts/job-files';
 import { readEnds } from '../../hosts/read-files';
 import type { ClusterView } from '../../model/api/cluster-views';
-import type { ClusterConfig } from '../../model/cluster/config';
+import type { ClusterConfig, RelayConfig } from '../../model/cluster/config';
 import { messageOf } from '../../model/errors';
 import { sum } from '../../model/lists';
 import type { Scheduler } from '../../schedulers/scheduler';
@@ -123,6 +123,12 @@ export class Cluster {
     this.pace.attend();
     this.polls.wake();
     this.orders.wake();
+  }
+
+  /** The one setting that changes while the cluster runs. The poll that follows has each run looked at. */
+  setRelay(relay: RelayConfig | null): void {
+    this.config.relay = relay;
+    this.attend();
   }
 
   /** Polls come sooner for a little while. */

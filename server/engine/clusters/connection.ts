@@ -125,6 +125,8 @@ export class Connection {
       pollSeconds: pollMs === null ? null : pollMs / 1000,
       callsPerHour: this.calls.filter((at) => at > this.clock.steady() - hourMs).length,
       slots: lastSlots && { free: lastSlots.free, total: lastSlots.total },
+      isPrivate: opened?.scheduler.isPrivate ?? false,
+      relay: config.relay && { everySeconds: config.relay.everyMs === null ? null : config.relay.everyMs / 1000 },
     };
   }
 }

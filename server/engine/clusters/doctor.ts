@@ -1,5 +1,6 @@
 /** Checks what a cluster must offer, and says how to mend each thing that it lacks. */
 import type { Finding } from '../../model/api/cluster-views';
+import { defaultEverySeconds, describeRelayCost, relayedWork, timerRate } from '../../model/cluster/relay';
 import { messageOf, UserError } from '../../model/errors';
 import { quotePath } from '../../model/text';
 import { formatDuration, formatSize } from '../../model/units';
@@ -68,7 +69,16 @@ async function node(cluster: Cluster): Promise<Result> {
   return ok(`Not needed, unless a run merges there. ${found.problem}`);
 }
 
-const checks = { login, scheduler, accounting, 'work folder': workFolder, clock, node } satisfies Record<
+function relay({ view }: Cluster): Result {
+  if (view.relay) return ok(`It is on. ${describeRelayCost(view.relay.everySeconds)}`);
+  const cost = `By default it costs each running run ${timerRate(defaultEverySeconds)}.`;
+  const test = view.isPrivate ? '' : ', once a test job has shown that a node may submit';
+  return ok(
+    `It is off, so ${relayedWork} wait while chunkwatch is stopped. The Clusters page offers it${test}. ${cost}`,
+  );
+}
+
+const checks = { login, scheduler, accounting, 'work folder': workFolder, clock, node, relay } satisfies Record<
   Finding['check'],
   unknown
 >;
@@ -80,7 +90,7 @@ export async function examine(cluster: Cluster): Promise<Finding[]> {
   for (const check of Object.keys(checks) as Finding['check'][]) {
     if (hasFailed('login') || (check === 'accounting' && hasFailed('scheduler'))) continue;
     const result = await cluster.connection
-      .onBehalf(() => checks[check](cluster))
+      .onBehalf(async () => checks[check](cluster))
       .catch((error: unknown): Result => {
         if (error instanceof UserError && error.code === 'needs-login') throw error;
         const hint = check === 'login' ? ' Check the address, the port and your VPN; plain ssh must work first.' : '';

@@ -68,12 +68,14 @@ export class Clusters extends EventEmitter<{ changed: []; jobs: [] }> {
     this.membersOf(name).delete(member);
   }
 
-  /** Restarts the clusters whose settings have changed. */
+  /** Restarts the clusters whose settings have changed, unless only `relay` has: a restart would cost the login. */
   reload(): Promise<ClusterConfig[]> {
     return this.reloads.run(async () => {
       const configs = this.environment.readConfig();
       for (const [name, cluster] of this.byName) {
-        if (configs.some((config) => isDeepStrictEqual(config, cluster.config))) continue;
+        const same = configs.find((config) => isDeepStrictEqual(config, { ...cluster.config, relay: config.relay }));
+        if (same && !isDeepStrictEqual(same.relay, cluster.config.relay)) cluster.setRelay(same.relay);
+        if (same) continue;
         await cluster.stop();
         this.byName.delete(name);
         for (const member of this.membersOf(name)) member.noteProblem(unlisted(name));

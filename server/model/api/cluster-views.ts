@@ -11,6 +11,15 @@ export const promptView = z.object({
   text: z.string(),
 });
 
+const everySeconds = number.describe('Between two timer jobs; null has none');
+
+export const relaySetting = z.strictObject({
+  enabled: z.boolean(),
+  every: z.string().trim().min(1).max(60).optional().describe('As in 30m, or never. Without it, that stays as it is'),
+});
+
+export const relayView = z.object({ enabled: z.boolean(), everySeconds });
+
 export const clusterView = z.object({
   name: z.string(),
   ssh: text,
@@ -24,10 +33,12 @@ export const clusterView = z.object({
   pollSeconds: number.describe('How long the last poll took'),
   callsPerHour: z.number().describe('Calls to the scheduler in the last hour'),
   slots: z.object({ free: z.number(), total: z.number() }).nullable(),
+  isPrivate: z.boolean().describe("Its scheduler is chunkwatch's own, on this machine"),
+  relay: z.object({ everySeconds }).nullable().describe('Null while it is off'),
 });
 
 export const finding = z.object({
-  check: z.enum(['login', 'scheduler', 'accounting', 'work folder', 'clock', 'node']),
+  check: z.enum(['login', 'scheduler', 'accounting', 'work folder', 'clock', 'node', 'relay']),
   result: z.enum(['ok', 'warning', 'failed']),
   message: z.string(),
 });
@@ -102,6 +113,7 @@ export const jobChoice = z.object({
 
 export type PromptView = z.infer<typeof promptView>;
 export type ClusterView = z.infer<typeof clusterView>;
+export type RelaySetting = z.infer<typeof relaySetting>;
 export type Finding = z.infer<typeof finding>;
 export type JobFinding = z.infer<typeof jobFinding>;
 export type JobCheckView = z.infer<typeof jobCheckView>;

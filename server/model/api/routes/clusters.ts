@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { clusterSettings, clusterView, finding, jobCheckView } from '../cluster-views';
+import { clusterSettings, clusterView, finding, jobCheckView, relaySetting, relayView } from '../cluster-views';
 import { folderRequest, folderView } from '../folder-views';
 import { nothing, type RouteTable } from './route';
 
@@ -36,6 +36,17 @@ export const clusterRoutes = {
     summary: 'Adds or changes a cluster in config.yaml',
     params,
     body: clusterSettings,
+    result: clusterView,
+  },
+  'GET /clusters/{name}/relay': {
+    summary: "A cluster's `relay` in config.yaml. While it is off, `everySeconds` is what it would have",
+    params,
+    result: relayView,
+  },
+  'POST /clusters/{name}/relay': {
+    summary: "Turns a cluster's relay on or off, or changes its timer, in config.yaml",
+    params,
+    body: relaySetting,
     result: clusterView,
   },
   'POST /clusters/{name}/remove': {
