@@ -1,5 +1,6 @@
 import type { ClusterView, JobCheckView } from '@/server/model/api/cluster-views';
 import type { RunView } from '@/server/model/api/views';
+import { followPresence } from './absence';
 import { keys, queryClient, refresh } from './client';
 import { takeIn } from './inbox';
 import { dropRun, storeRun } from './runs';
@@ -52,8 +53,10 @@ export function connect(token: string): () => void {
       throttle(() => refresh(keys.jobs), 1000),
     )
     .connect();
+  const stopFollowing = followPresence();
 
   return () => {
+    stopFollowing();
     socket()
       .off('connect', onConnect)
       .off('disconnect')

@@ -11,6 +11,7 @@ import { Placeholder, Unloaded } from '../ui/Placeholder';
 import { SearchField } from '../ui/SearchField';
 import { AdoptDialog } from './AdoptDialog';
 import { troubleFirst } from './describe';
+import { Meanwhile } from './Meanwhile';
 import { RunRow } from './RunRow';
 import { Welcome } from './Welcome';
 
@@ -49,6 +50,7 @@ export function RunsPage() {
         </>
       }
     >
+      <Meanwhile runs={runs} />
       <div className="card @container">
         {!query.data && <Unloaded what="the runs" query={query} />}
         {query.data?.length === 0 && <Welcome />}

@@ -41,6 +41,7 @@ export function createEngine(environment: Environment) {
     home,
     token: store.token(),
     runs,
+    events: store.events,
     clusters,
     outputs,
     publisher,

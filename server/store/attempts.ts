@@ -79,6 +79,8 @@ export type Placed = Pick<LaunchedAttempt, 'chunk' | 'array' | 'outputs'>;
 
 export type StoredStint = Pick<Attempt, 'chunk' | 'number' | 'endedAt'> & { startedAt: number };
 
+export type Ends = Record<'done' | 'failed' | 'later', number>;
+
 const isLatest =
   'not exists (select 1 from attempts later where (later.run, later.chunk) = (a.run, a.chunk) and later.number > a.number)';
 
@@ -201,6 +203,16 @@ export class AttemptStore {
         limit,
       ),
     ];
+  }
+
+  /** How many tries that ended in that time stand as a success or a failure, and how many tries ended later. */
+  endsBetween(since: number, until: number): Ends {
+    const sql = `select total(stands and state = 'done') as done,
+                   total(stands and state = 'failed') as failed, total(not within) as later
+                 from (select state, endedAt <= ? as within, endedAt <= ? and not redone and ${isLatest} as stands
+                   from attempts a indexed by begun_attempts
+                   where run = ? and startedAt is not null and state in ('done', 'failed', 'killed') and endedAt > ?)`;
+    return this.database.all<Ends>(sql, until, until, this.run, since)[0] ?? { done: 0, failed: 0, later: 0 };
   }
 
   span(first: number, last: number): { from: number | null; to: number | null } {

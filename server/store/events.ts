@@ -35,6 +35,15 @@ export class EventStore {
     return this.select('at >= ? order by rowid', this.clock.now() - ms);
   }
 
+  /** Oldest first. Ids tell of what was stored late, and times of what got the id of a removed run's event. */
+  since(id: number, at: number): StoredEvent[] {
+    return this.select('rowid > ? or at > ? order by rowid', id, at);
+  }
+
+  lastId(): number {
+    return this.database.all<{ id: number | null }>('select max(rowid) as id from events')[0]?.id ?? 0;
+  }
+
   private select(condition: string, ...values: (string | number)[]): StoredEvent[] {
     return this.database
       .all<Row>(`select rowid as id, * from events where ${condition}`, ...values)

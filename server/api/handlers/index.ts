@@ -9,6 +9,7 @@ import { clusterHandlers } from './clusters';
 import { collectHandlers } from './collect';
 import type { Handlers } from './handler';
 import { jobHandlers } from './jobs';
+import { newsHandlers } from './news';
 import { runHandlers } from './runs';
 import { serverHandlers } from './server';
 
@@ -22,6 +23,7 @@ export function allHandlers(engine: Engine, access: Access, stop: () => void): H
     ...collectHandlers(engine, access),
     ...clusterHandlers(engine),
     ...jobHandlers(engine),
+    ...newsHandlers(engine),
     ...serverHandlers(access, stop),
   };
 }

@@ -6,6 +6,7 @@ import { chunkRoutes } from './chunks';
 import { clusterRoutes } from './clusters';
 import { collectRoutes } from './collect';
 import { jobRoutes } from './jobs';
+import { newsRoutes } from './news';
 import { runRoutes } from './runs';
 import { serverRoutes } from './server';
 
@@ -18,6 +19,7 @@ export const routes = {
   ...collectRoutes,
   ...clusterRoutes,
   ...jobRoutes,
+  ...newsRoutes,
   ...serverRoutes,
 };
 
