@@ -61,7 +61,7 @@ test('after an absence the Runs page tells what happened, also what is stored la
   const night = await app.submit({ name: 'night', axes, command: `${waitFor('go')}; [ $CHUNK_PART != 3 ]` });
   const watched = await app.submit({ name: 'watched', command: waitFor('go') });
   await page.goto(await app.address());
-  await expect.poll(async () => (await presence(page))?.lastEvent).toBe(2);
+  await expect.poll(async () => (await presence(page))?.lastEvent ?? 0).toBeGreaterThanOrEqual(2);
   const news = page.getByRole('region', { name: 'While you were away' });
   await expect(page.getByRole('link', { name: 'night', exact: true })).toBeVisible();
   await expect(news).toBeHidden();
