@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, type Page } from '@playwright/test';
 import { Database } from '../../server/system/sqlite';
 import { open, waitFor } from '../support/dashboard';
-import { button, expectAccessible, group, test } from '../support/page';
+import { button, expectAccessible, group, test, visit } from '../support/page';
 
 test('the relay is offered with its cost, turned on, changed and turned off', async ({ page, app }) => {
   await page.goto(await app.address('/clusters'));
@@ -24,6 +24,23 @@ test('the relay is offered with its cost, turned on, changed and turned off', as
 
   await expect(app.api('/clusters/locla/relay', { enabled: true })).rejects.toThrow('locla');
   expect(readFileSync(join(app.home, 'config.yaml'), 'utf8')).not.toContain('locla');
+});
+
+test('a run says what would wait, and leads to the relay that mends it', async ({ page, app }) => {
+  const id = await visit(page, app, { name: 'long', command: waitFor('go') });
+  const progress = page.getByRole('region', { name: 'Progress' });
+  await expect(progress).toContainText(/With chunkwatch stopped, .*retries would wait/);
+  await progress.getByRole('link', { name: 'Set up the relay' }).click();
+  await button(group(page, 'Relay'), 'Turn on').click();
+  await expect(group(page, 'Relay')).toContainText('On.');
+  await page.goBack();
+  await expect(progress).toContainText('the relay carries this run on.');
+  expect((await app.cli('status', id)).stdout).toContain('the relay carries this run on.');
+  await page.getByRole('link', { name: 'Jobs', exact: true }).click();
+  await expect(page.getByRole('row', { name: /Relay of long/ }).getByRole('link')).toHaveAttribute(
+    'href',
+    `/runs/${id}`,
+  );
 });
 
 test('on a cluster, the offer follows what the test job found', async ({ page, app }) => {

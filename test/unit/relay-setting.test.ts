@@ -86,6 +86,7 @@ test.each([
   [true, ['fetching outputs'], 'carries this run on; only fetching outputs would wait.', false],
   [false, [], 'this run ends by itself', false],
   [false, ['fetching outputs'], 'but fetching outputs would wait.', false],
+  [false, ['its start after prep'], 'but its start after prep would wait.', false],
   [false, ['later steps', 'mergeTo'], 'but later steps and mergeTo would wait.', true],
 ])('a run with goesOn %s, of which %j waits, says so', (goesOn, waits, said, isOffered) => {
   const away = { goesOn, waits, problem: null };

@@ -3,9 +3,9 @@ import type { AwayView } from '../api/away-views';
 
 const inWords = new Intl.ListFormat('en-GB');
 
-/** Only a relay would change what waits. Fetching needs this machine, whatever the cluster does. */
+/** A relay would change what waits. It neither fetches nor starts a run after another. */
 export const wantsRelay = ({ goesOn, waits, problem }: AwayView) =>
-  !goesOn && problem === null && waits.some((phrase) => !phrase.startsWith('fetching'));
+  !goesOn && problem === null && waits.some((phrase) => !/^(?:fetching|its start)/.test(phrase));
 
 export function describeAway({ goesOn, waits }: AwayView, cluster: string): string {
   // Jobs on this machine stop with it.
