@@ -8,3 +8,10 @@ export function awayLines({ away, cluster }: RunView): string[] {
   const problem = away.problem ? [`The relay has a problem. ${away.problem}`] : [];
   return [describeAway(away, cluster) + hint, ...problem];
 }
+
+/** A run that has only just been started has submitted nothing yet, so a count of such chunks would mislead. */
+export function awayLinesAtStart(run: RunView): string[] {
+  if (!run.away || run.awaits) return awayLines(run);
+  const waits = run.away.waits.map((phrase) => (phrase.includes('submitted') ? 'any chunks beyond maxQueued' : phrase));
+  return ['Its first jobs are being submitted.', ...awayLines({ ...run, away: { ...run.away, waits } })];
+}

@@ -4,7 +4,7 @@ import { badInput } from '../model/errors';
 import { plural } from '../model/units';
 import type { OwnWorkOptions } from '../model/api/requests';
 import type { PlanView } from '../model/api/views';
-import { awayLines } from './away';
+import { awayLinesAtStart } from './away';
 import { connect } from './client';
 import { type JsonFlag, report, table, tell, warn } from './output';
 import { wait } from './wait';
@@ -116,7 +116,7 @@ export async function submit(
   const held = run.counts.held > 0 ? `, of which ${run.counts.held} are held until "chunkwatch resume ${run.id}"` : '';
   const from = run.submitFolder ? `\n${asIfFrom(run.submitFolder)}` : '';
   const opening = `Started ${run.name} as run ${run.id}: ${plural(run.total, 'chunk')}${run.steps ? ` in ${plural(run.steps.length, 'step')}` : ''} on ${run.cluster}${held}.${from}${run.awaits ? `\n${run.notice}` : ''}`;
-  const started = [opening, ...awayLines(run)].join('\n');
+  const started = [opening, ...awayLinesAtStart(run)].join('\n');
   if (!waits)
     return report(
       flags,

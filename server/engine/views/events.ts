@@ -11,7 +11,10 @@ const mostEvents = 1000;
 /** These are stored with the first step. */
 const isOfWhole = ({ type }: RunEvent) => type === 'ended' || type === 'awaited';
 
-/** Newest first. A first failure is only for notifications: the page shows the failures themselves. */
+/**
+ * Newest first, by time, since the relay's are stored late and step by step. A first failure is only for notifications:
+ * the page shows the failures themselves.
+ */
 export function eventViews({ whole, steps, isWhole }: Named): EventView[] {
   const isOne = !isWhole && steps[0].run.spec.step !== undefined;
   return whole
@@ -20,7 +23,7 @@ export function eventViews({ whole, steps, isWhole }: Named): EventView[] {
       store.events.ofRun(run.id, mostEvents).map((stored) => ({ ...stored, spec: run.spec })),
     )
     .filter(({ event }) => event.type !== 'first-failure' && !(isOne && isOfWhole(event)))
-    .sort((a, b) => b.id - a.id)
+    .sort((a, b) => b.at - a.at || b.id - a.id)
     .slice(0, mostEvents)
     .map(({ at, event, spec }) => ({
       at: new Date(at).toISOString(),
