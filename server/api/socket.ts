@@ -70,6 +70,7 @@ export function attachSocket(server: HttpServer, engine: Engine, access: Access)
   engine.publisher.on('announcement', (announcement) => io.emit('announcement', announcement));
   engine.publisher.on('jobs', () => io.emit('jobs'));
   engine.publisher.on('grid', (change) => io.to(`run ${change.run}`).emit('grid', change));
+  engine.messages.on('changed', () => io.emit('notify'));
   engine.jobChecks.on('changed', (check) => io.emit('jobCheck', check));
   return io;
 }

@@ -12,6 +12,7 @@ import { connect } from './connect';
 import { doctor } from './doctor';
 import { jobs } from './jobs';
 import { logs } from './logs';
+import { notify } from './notify';
 import { exitCodes, tell } from './output';
 import { profile } from './profile';
 import { clean, remove } from './remove';
@@ -88,6 +89,11 @@ reporting('doctor', "check a cluster's login, scheduler, accounting, work folder
   .argument('<cluster>')
   .option('--job', 'send one tiny job instead, and report what only a node can show')
   .action(doctor);
+reporting('notify', 'show where messages go, and what became of the latest')
+  .option('--test', 'send a test message on each channel')
+  .option('--run <run>', "with --test: by that run's settings")
+  .option('--cluster <name>', 'with --test: that the mail goes through')
+  .action(notify);
 reporting('jobs', 'list your jobs, whoever submitted them').option('--cluster <name>', 'default all').action(jobs);
 reporting('adopt', 'watch a run that exists already')
   .argument('[path]', 'its folder on the cluster, a folder of runs, or a saved startR_exec')

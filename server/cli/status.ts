@@ -1,5 +1,5 @@
 import { badInput } from '../model/errors';
-import { causeNames } from '../model/attempt/states';
+import { headingOf, mendingCommand } from '../model/analysis/mending';
 import { groupBy } from '../model/lists';
 import { rangesIn } from '../model/ranges';
 import { type Axis, positionsOf } from '../model/run/axes';
@@ -7,7 +7,7 @@ import { briefLabel } from '../model/run/brief';
 import { flagsChoosing, namesOfChunks } from '../model/run/names';
 import { namingMembers } from '../model/run/naming';
 import { printable } from '../model/text';
-import { formatDuration, formatSize, typedDuration, typedSize } from '../model/units';
+import { formatDuration, formatSize } from '../model/units';
 import type { ChunkView, FailureGroup, RunView } from '../model/api/views';
 import { awayLines } from './away';
 import { axesOf } from './axes';
@@ -17,21 +17,14 @@ import { addressOf, countsLine, type JsonFlag, orDash, progressLine, report, tab
 const maxCellLength = 60;
 
 function describeFailures(run: RunView, axes: readonly Axis[], group: FailureGroup): string {
-  const { nextMemoryBytes: memory, nextTimeSeconds: time, chunks } = group;
-  const more = memory ? ` --memory ${typedSize(memory)}` : time ? ` --time ${typedDuration(time)}` : '';
-  const only =
-    group.count === run.counts.failed + run.counts.killed + run.counts.held ? '' : ` ${flagsChoosing(axes, chunks)}`;
-  const names = run.total > 1 && namesOfChunks(axes, rangesIn(chunks));
   const lines = [
-    names,
+    `${headingOf(group)}:`,
+    run.total > 1 && namesOfChunks(axes, rangesIn(group.chunks)),
     group.evidence,
     group.errorLine,
-    only.length < 200 && `chunkwatch resume ${addressOf(run)}${only}${more}`,
+    mendingCommand(addressOf(run), run.counts, group, flagsChoosing(axes, group.chunks)),
   ];
-  return [
-    `${group.count} failed, ${causeNames[group.cause]}${group.shared && group.count > 1 ? ` (${group.shared})` : ''}:`,
-    ...lines.filter(Boolean),
-  ].join('\n  ');
+  return lines.filter(Boolean).join('\n  ');
 }
 
 async function failuresOf(client: Client, run: RunView, label: string): Promise<string[]> {

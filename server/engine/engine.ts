@@ -12,6 +12,7 @@ import type { Environment } from './environment';
 import { Commands } from './launched/commands';
 import { LaunchedDriver } from './launched/driver';
 import { Launcher } from './launched/launch';
+import { Messages } from './messages/messages';
 import { Outputs } from './outputs/registry';
 import { Relays } from './relay/registry';
 import { Runs } from './runs/registry';
@@ -33,6 +34,7 @@ export function createEngine(environment: Environment) {
   const relays: Relays = new Relays(runs, clusters, { settingsFor: () => noSettings, endingsOf: () => 0 }, clock);
   const outputs = new Outputs(runs, clusters, store.written, environment);
   const publisher = new Publisher(runs, clusters, store.events, environment);
+  const messages = new Messages(runs, clusters, store.messages, environment, () => Promise.resolve('mine'));
   const jobChecks = new JobChecks(clusters, store, outputs.safeguard, { home, clock });
   const adoptions = new Adoptions(runs, clusters, (folder) => jobChecks.ownsFolder(folder));
   const folderWatch = watchFolders(adoptions, clusters, store, clock);
@@ -47,6 +49,7 @@ export function createEngine(environment: Environment) {
     publisher,
     adoptions,
     jobChecks,
+    messages,
     launcher: new Launcher(runs, clusters, clock),
     commands: new Commands(runs, clusters),
     removal: new Removal(runs, outputs, clock),
@@ -54,12 +57,14 @@ export function createEngine(environment: Environment) {
     start(): void {
       clusters.apply(configs);
       runs.load((run) => !isJobCheck(run));
+      messages.start();
       jobChecks.load();
       folderWatch.start();
     },
 
     async close(): Promise<void> {
       await relays.stop();
+      await messages.outbox.stop();
       // Together, since closing a cluster is what ends the calls that the others wait for.
       await Promise.all([outputs.stop(), runs.stop(), jobChecks.stop(), folderWatch.stop(), clusters.stop()]);
       publisher.close();

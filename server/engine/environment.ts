@@ -7,6 +7,7 @@ import { type Clock, systemClock } from '../system/clock';
 import type { Home } from '../system/paths';
 import type { Database } from '../system/sqlite';
 import { type Remote, reach } from './clusters/remote';
+import { type Receivers, realReceivers } from './messages/receivers';
 import { type Disk, localDisk } from './outputs/disk';
 
 export interface Environment {
@@ -17,6 +18,8 @@ export interface Environment {
   /** `onChange` is called when the connection comes or goes. */
   reach: (config: ClusterConfig, onChange: () => void) => Remote;
   disk: Disk;
+  /** Without them, no message is sent. */
+  receivers?: Receivers;
 }
 
 export const realEnvironment = (home: Home): Environment => ({
@@ -26,4 +29,5 @@ export const realEnvironment = (home: Home): Environment => ({
   readConfig: () => readConfig(home, schedulerNames),
   reach: (config, onChange) => reach(config, home, onChange),
   disk: localDisk,
+  receivers: realReceivers(home),
 });

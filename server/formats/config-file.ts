@@ -8,6 +8,7 @@ import { directiveWord } from '../model/run/resources';
 import { noResources, type Resources } from '../model/run/run';
 import { mebibyte, parseDuration, parseSize } from '../model/units';
 import { expandHome, type Home } from '../system/paths';
+import { readNotify } from './notify';
 import { readResources } from './resources';
 import { type Field, FieldError, parseYaml, readText } from './yaml-field';
 
@@ -115,9 +116,13 @@ function readCluster(name: string, keys: Keys, home: Home, schedulers: readonly 
 
 const textOf = (home: Home) => (existsSync(home.config) ? readText(home.config) : '');
 
+export const topKeysOf = (home: Home, text = textOf(home)) =>
+  parseYaml(text, home.config).keys(['clusters', 'notify'], example);
+
 /** The cluster "local" exists without being listed. */
 export function readConfig(home: Home, schedulers: readonly string[], text = textOf(home)): ClusterConfig[] {
-  const listed = parseYaml(text, home.config).keys(['clusters'], example).clusters;
+  const { clusters: listed, notify } = topKeysOf(home, text);
+  readNotify(notify, home.root);
   const clusters = (listed?.entries(example) ?? []).map(([name, field]) => {
     if (!/^[\p{L}\p{N}_][\p{L}\p{N}_.-]{0,62}$/u.test(name)) {
       field.fail("a cluster's name has letters, digits, - and _ only. Example: north");
@@ -130,6 +135,11 @@ export function readConfig(home: Home, schedulers: readonly string[], text = tex
 }
 
 export const documentOf = (home: Home) => parseDocument(textOf(home), { schema: 'failsafe' });
+
+export function writeConfig(home: Home, text: string): void {
+  writeFileSync(`${home.config}.part`, text, { mode: 0o600 });
+  renameSync(`${home.config}.part`, home.config);
+}
 
 /** A cluster's keys that hold one value, as they were typed. */
 export function typedSettings(home: Home, name: string): Record<string, string> {
@@ -184,6 +194,5 @@ export function editCluster(
     // The line is of a text that is never written, so only the key is named.
     throw badInput(`${error.path.slice(own.length + 1) || 'name'}: ${error.problem}`);
   }
-  writeFileSync(`${home.config}.part`, text, { mode: 0o600 });
-  renameSync(`${home.config}.part`, home.config);
+  writeConfig(home, text);
 }

@@ -5,6 +5,7 @@ import type { RunSpec } from '../model/run/run';
 import { nearest, printable, shortened } from '../model/text';
 import { readResources, readRetry } from './resources';
 import { readMetrics } from './log-metrics';
+import { exposureWarnings, readNotify } from './notify';
 import { type Brought, patternsIn, readAxes } from './run-axes';
 import { partsOf } from './run-keys';
 import { checkSteps } from './run-links';
@@ -113,6 +114,12 @@ function readPart(runFile: RunFile, { fileName, parts }: Outline, part: Outline[
     keys.name?.matching(/^[^\p{Cc}]{1,200}$/u, 'is not one line of up to 200 characters', 'name: tos-anomaly') ??
     shortened(printable(script?.script.directives.name ?? stemOf(work?.name ?? '')), 200);
   const maxRunning = keys.maxRunning?.count('maxRunning: 64', 1_000_000) ?? array?.throttle ?? null;
+  // It is of the whole, and the first step holds it.
+  const notify = keys.notify && part === parts[0] ? readNotify(keys.notify, folder) : undefined;
+  if (keys.notify && notify?.webhook && runFile.file !== null) {
+    const all = parts.flatMap(({ uploads }) => placeUploads(uploads, folder));
+    warnings.push(...exposureWarnings(keys.notify, runFile.file, all));
+  }
   const isInput = parts.some(({ after }) => after.has(part.name));
   const common = {
     name: part.name === '' ? name : `${name}/${part.name}`,
@@ -135,6 +142,7 @@ function readPart(runFile: RunFile, { fileName, parts }: Outline, part: Outline[
     metrics: readMetrics(keys.metrics),
     env: readEnv(keys.env),
     outputs: readOutputs(keys.outputs, axes),
+    ...(notify && { notify }),
   };
   return (cluster: ClusterConfig): RunSpec => {
     const spec: RunSpec = {

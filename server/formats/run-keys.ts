@@ -28,7 +28,7 @@ const commonKeys = [
   'metrics',
   'mergeResources',
 ] as const;
-const topKeys = ['name', 'cluster', ...commonKeys, 'steps'] as const;
+const topKeys = ['name', 'cluster', ...commonKeys, 'steps', 'notify'] as const;
 const stepKeys = ['after', 'each', ...commonKeys] as const;
 
 export type Keys = Partial<Record<(typeof topKeys | typeof stepKeys)[number], Field>>;

@@ -2,6 +2,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, type Node, parseDocument } from 'yaml';
 import { badInput, messageOf, UserError } from '../model/errors';
+import { withoutAddresses } from '../model/notify/settings';
 import { nearest } from '../model/text';
 import { formatSize, mebibyte } from '../model/units';
 
@@ -57,7 +58,18 @@ export class Field {
   }
 
   fail(problem: string, index?: number): never {
-    throw new FieldError(this.say(problem, index), this.path, problem);
+    // A webhook's address may have landed anywhere, even in a key.
+    throw new FieldError(
+      withoutAddresses(this.say(problem, index)),
+      withoutAddresses(this.path),
+      withoutAddresses(problem),
+    );
+  }
+
+  /** Where its value is written, in the text with plain line ends. */
+  get span(): [from: number, to: number] {
+    const [from = this.offset, to = from] = this.node?.range ?? [];
+    return [from, to];
   }
 
   get isEmpty(): boolean {
@@ -205,7 +217,7 @@ export function parseYaml(typed: string, file: string): Field {
       ) ??
       syntaxHints[error.code] ??
       generalHint;
-    throw badInput(`${file}:${line}: ${error.message.split(';')[0]}. ${hint}`);
+    throw badInput(`${file}:${line}: ${withoutAddresses(error.message).split(';')[0]}. ${hint}`);
   }
   return new Field({ file, document, lines }, document.contents, '', document.contents?.range[0] ?? 0);
 }

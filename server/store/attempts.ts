@@ -176,6 +176,11 @@ export class AttemptStore {
     return this.select('indexed by failed_attempts', `state = 'failed' and ${isLatest}`);
   }
 
+  count(): number {
+    const sql = 'select count(*) as count from attempts where run = ?';
+    return this.database.all<{ count: number }>(sql, this.run)[0]?.count ?? 0;
+  }
+
   /** Of the last attempt of each of these chunks. */
   figures(first: number, last: number): AttemptFigures[] {
     const sql = `select ${figureColumns.join()}, phases, metrics, found ->> 'memoryBytes' as askedBytes from attempts a

@@ -1,5 +1,5 @@
 /** Opens a home's database. One that is damaged is named, and left exactly as it is. */
-import { existsSync, renameSync, rmSync, statSync } from 'node:fs';
+import { chmodSync, existsSync, renameSync, rmSync, statSync } from 'node:fs';
 import { messageOf, UserError } from '../model/errors';
 import { Database } from '../system/sqlite';
 import { migrations } from './migrations';
@@ -36,6 +36,8 @@ export function openDatabase(path: string): Database {
   if (!existsSync(path)) create(path);
   // Before SQLite sees it, which would take it for a new one and delete its journal.
   if (statSync(path).size === 0) throw damaged(path, 'is empty');
+  // It holds secrets, and a copy keeps its mode. So do SQLite's journals.
+  chmodSync(path, 0o600);
   try {
     const database = new Database(path);
     const [check] = database.all<{ quick_check: string }>('pragma quick_check(1)');

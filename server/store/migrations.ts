@@ -157,4 +157,11 @@ export const migrations: readonly string[] = [
 
   `-- In a later step, a digest of the attempts whose outputs this one was given.
    alter table attempts add column inputs integer;`,
+
+  `-- The outbox: each message, on each channel, as JSON.
+   create table messages (id integer primary key, state text not null, data text not null);
+
+   -- How each whole last came to rest, and the clusters whose need of a login has been told.
+   create table endings (whole text primary key, data text not null) without rowid;
+   create table outages (cluster text primary key) without rowid;`,
 ];

@@ -4,6 +4,7 @@ import type { Clock } from '../system/clock';
 import type { Database } from '../system/sqlite';
 import { EventStore } from './events';
 import { JobStore } from './jobs';
+import { MessageStore } from './messages';
 import { migrations } from './migrations';
 import { RunStore } from './run-store';
 import { WrittenStore } from './written';
@@ -14,6 +15,7 @@ type RunRow = Pick<Run, 'id' | 'source' | 'cluster' | 'createdAt' | 'folder'> &
 export class Store {
   readonly events: EventStore;
   readonly written: WrittenStore;
+  readonly messages: MessageStore;
 
   constructor(
     private readonly database: Database,
@@ -22,6 +24,7 @@ export class Store {
     database.migrate(migrations);
     this.events = new EventStore(database, clock);
     this.written = new WrittenStore(database);
+    this.messages = new MessageStore(database);
   }
 
   transaction<Result>(work: () => Result): Result {

@@ -42,7 +42,9 @@ export class World {
   fateOf = () => ({ how: 'success', ms: 30 * second });
   queueMs = () => this.dice.between(1, 5 * second);
 
-  constructor({ seed = 1, site = 'slurm', ...config } = {}) {
+  /** `receivers` gives those of messages, for each life of the server. */
+  constructor({ seed = 1, site = 'slurm', receivers = undefined, ...config } = {}) {
+    this.receivers = receivers;
     this.dice = dice(seed);
     this.site = { ...sites[site] };
     this.config = { ...defaults, ...config };

@@ -1,18 +1,25 @@
 import type { Engine } from '../../engine/engine';
 import { launched } from '../../engine/launched/driver';
+import type { Named } from '../../engine/runs/registry';
 import { viewOf } from '../../engine/views/whole';
+import type { RunFileSource } from '../../model/api/requests';
 import type { actionRoutes } from '../../model/api/routes/actions';
 import { badInput } from '../../model/errors';
 import { resolveOnly } from '../../model/run/where';
 import { type Handlers, runToActOn } from './handler';
 
 export function actionHandlers(engine: Engine): Handlers<typeof actionRoutes> {
-  const { runs, commands } = engine;
+  const { runs, commands, messages } = engine;
+  const preview = (run: Named, source: RunFileSource) => commands.preview(run, messages.withAddress(source));
   const named = ({ id }: { id: string }) => runToActOn(engine, id);
   return {
     'POST /runs/{id}/kill': ({ params, body }) => commands.act(named(params), 'kill', body),
     'POST /runs/{id}/hold': ({ params, body }) => commands.act(named(params), 'hold', body),
-    'POST /runs/{id}/resume': ({ params, body }) => commands.act(named(params), 'resume', body),
+    'POST /runs/{id}/resume': ({ params, body }) =>
+      commands.act(named(params), 'resume', {
+        ...body,
+        ...(body.update && { update: messages.withAddress(body.update) }),
+      }),
     'POST /runs/{id}/release': ({ params, body }) =>
       commands.act(named(params), 'resume', { ...body, part: 'release' }),
     'POST /runs/{id}/skip': ({ params, body }) => commands.act(named(params), 'skip', body),
@@ -30,10 +37,10 @@ export function actionHandlers(engine: Engine): Handlers<typeof actionRoutes> {
       runs.commits.together(() => run.steps.forEach((tracked) => launched(tracked).setMaxRunning(body.maxRunning)));
       return viewOf(run, engine.home);
     },
-    'POST /runs/{id}/changes': async ({ params, body }) => (await commands.preview(runs.select(params.id), body)).lines,
+    'POST /runs/{id}/changes': async ({ params, body }) => (await preview(runs.select(params.id), body)).lines,
     'POST /runs/{id}/warnings': async ({ params, body }) => {
       const run = runs.select(params.id);
-      return run.whole.first.driver.traits.can.includes('correct') ? (await commands.preview(run, body)).warnings : [];
+      return run.whole.first.driver.traits.can.includes('correct') ? (await preview(run, body)).warnings : [];
     },
   };
 }

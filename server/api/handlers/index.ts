@@ -10,6 +10,7 @@ import { collectHandlers } from './collect';
 import type { Handlers } from './handler';
 import { jobHandlers } from './jobs';
 import { newsHandlers } from './news';
+import { notifyHandlers } from './notify';
 import { runHandlers } from './runs';
 import { serverHandlers } from './server';
 
@@ -24,6 +25,7 @@ export function allHandlers(engine: Engine, access: Access, stop: () => void): H
     ...clusterHandlers(engine),
     ...jobHandlers(engine),
     ...newsHandlers(engine),
+    ...notifyHandlers(engine),
     ...serverHandlers(access, stop),
   };
 }

@@ -6,17 +6,18 @@ import { chunkView } from '../../engine/views/chunks';
 import { eventViews } from '../../engine/views/events';
 import { timing } from '../../engine/views/timing';
 import { failuresOf, ofEachStep, viewOf, wholeView } from '../../engine/views/whole';
+import { withHiddenWebhook } from '../../formats/notify-text';
 import type { runRoutes } from '../../model/api/routes/runs';
 import { chooseChunks } from '../../model/run/where';
 import { packageFile } from '../../system/paths';
 import type { Handlers } from './handler';
 
 export function runHandlers(engine: Engine): Handlers<typeof runRoutes> {
-  const { home, runs } = engine;
+  const { home, runs, messages } = engine;
   return {
     'GET /runs': () => runs.wholes().map((whole) => wholeView(whole, home)),
-    'POST /runs': async ({ body }) => wholeView(await engine.launcher.launch(body), home),
-    'POST /plan': ({ body }) => engine.launcher.plan(body),
+    'POST /runs': async ({ body }) => wholeView(await engine.launcher.launch(messages.withAddress(body)), home),
+    'POST /plan': ({ body }) => engine.launcher.plan(messages.withAddress(body)),
     'POST /demo': async () => {
       const file = packageFile('examples', 'fractal', 'run.yaml');
       return wholeView(await engine.launcher.launch({ file, cluster: 'local' }), home);
@@ -35,7 +36,11 @@ export function runHandlers(engine: Engine): Handlers<typeof runRoutes> {
     'GET /runs/{id}/failures': ({ params }) => failuresOf(runs.select(params.id)),
     'GET /runs/{id}/profile': ({ params }) => profileOf(runs.select(params.id)),
     'GET /runs/{id}/timing': ({ params }) => timing(runs.find(params.id)),
-    'GET /runs/{id}/file': ({ params }) => launched(runs.select(params.id).steps[0]).runFile,
+    'GET /runs/{id}/file': ({ params }) => {
+      const { whole, steps } = runs.select(params.id);
+      const { runFile } = launched(steps[0]);
+      return { ...runFile, text: withHiddenWebhook(runFile.text, whole.id) };
+    },
     'GET /runs/{id}/events': ({ params }) => eventViews(runs.select(params.id)),
   };
 }

@@ -3,6 +3,7 @@ import { EventEmitter } from 'node:events';
 import { UserError } from '../../model/errors';
 import { groupBy } from '../../model/lists';
 import { relayedIdIn, runIdIn } from '../../model/run/batches';
+import type { RunEvent } from '../../model/run/events';
 import { noProgress, type Run } from '../../model/run/run';
 import { sayWhichStep } from '../../model/steps/choice';
 import { stepNameOf, wholeIdOf } from '../../model/steps/names';
@@ -34,6 +35,8 @@ export const allOf = (whole: Whole): Named => ({ whole, steps: whole.steps, isWh
 /** All runs of one home. Each step and each merge is a run, and belongs to a whole. */
 export class Runs extends EventEmitter<{
   added: [TrackedRun];
+  /** Within the transaction, of a commit that has events or touches chunks. */
+  committing: [TrackedRun, readonly RunEvent[]];
   changed: Parameters<OnChange>;
   removed: [TrackedRun];
 }> {
@@ -217,7 +220,11 @@ export class Runs extends EventEmitter<{
     return new TrackedRun(run, this.store.of(run.id), {
       commits: this.commits,
       makeDriver: this.makeDriver,
-      onCommit: () => this.awaiting.forEach((whole) => whole.noteCommit()),
+      onCommit: (tracked, { cells, events }) => {
+        for (const whole of this.awaiting) whole.noteCommit();
+        const isListed = this.wholesById.get(wholeIdOf(run))?.members.includes(tracked);
+        if (isListed && cells.size + events.length > 0) this.emit('committing', tracked, events);
+      },
       onChange: (tracked, chunks, events) => {
         if (this.get(run.id) === tracked) this.emit('changed', tracked, chunks, events);
       },

@@ -43,7 +43,7 @@ export interface Ties {
   commits: Commits;
   makeDriver(tracked: TrackedRun): Driver;
   /** Within the transaction. */
-  onCommit(): void;
+  onCommit(tracked: TrackedRun, change: Pick<Resolved, 'cells' | 'events'>): void;
   onChange: OnChange;
 }
 
@@ -188,7 +188,7 @@ export class TrackedRun implements Present {
       const applied = this.apply(resolved, counts, undo);
       afterwards.push(() => this.ties.onChange(this, applied.chunks, stored));
       this.links?.follow(applied);
-      this.ties.onCommit();
+      this.ties.onCommit(this, resolved);
     });
     return attempts.map(({ after }) => after);
   }

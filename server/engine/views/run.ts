@@ -99,10 +99,9 @@ const maxGroups = 12;
 const largest = (values: (number | null)[]) =>
   values.reduce((most, value) => Math.max(most ?? 0, value ?? 0) || null, null);
 
-/** By cause and by error line; the largest group first. */
-export const failureGroups = rateLimited(async (tracked: TrackedRun): Promise<FailureGroup[]> => {
+/** By cause and by error line; the largest group first. Without `nodesInUse`, no group is said to share a node. */
+export function groupFailures(tracked: TrackedRun, nodesInUse = 0): FailureGroup[] {
   if (tracked.counts.failed === 0) return [];
-  const nodesInUse = (await figuresOf(tracked)).nodes.size;
   const { axes } = tracked.run.spec;
   const attempts = new Map(tracked.store.attempts.failures().map((attempt) => [attempt.chunk, attempt]));
   const failed: number[] = [];
@@ -139,4 +138,8 @@ export const failureGroups = rateLimited(async (tracked: TrackedRun): Promise<Fa
       nextTimeSeconds: largest(next.map(({ timeSeconds }) => timeSeconds)),
     };
   });
-});
+}
+
+export const failureGroups = rateLimited(async (tracked: TrackedRun) =>
+  tracked.counts.failed === 0 ? [] : groupFailures(tracked, (await figuresOf(tracked)).nodes.size),
+);

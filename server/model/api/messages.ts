@@ -30,6 +30,8 @@ export interface ServerMessages {
   jobCheck: (check: JobCheckView) => void;
   /** The jobs of some cluster have changed. */
   jobs: () => void;
+  /** A message has been added or tried, or their settings have changed. */
+  notify: () => void;
   grid: (change: GridChange) => void;
   /** First the log's end, then what is added. A part that does not continue the one before replaces it. */
   log: (target: LogTarget, part: LogView | { problem: string }) => void;

@@ -1,4 +1,5 @@
 /** What differs between two versions of a run file, a line each. */
+import { channels } from '../notify/settings';
 import type { Run, RunSpec } from './run';
 import { firstFew } from '../text';
 import { formatDuration, formatSize } from '../units';
@@ -44,6 +45,14 @@ const keysOfOutputs = ({ outputs }: RunSpec) => ({
   ),
 });
 
+/** With no values: a webhook's address is a secret, and a command may hold one. */
+const notifyChanges = ({ notify: before = {} }: RunSpec, { notify: after = {} }: RunSpec) =>
+  channels
+    .filter((key) => JSON.stringify(before[key]) !== JSON.stringify(after[key]))
+    .map(
+      (key) => `notify.${key}: ${before[key] === undefined ? 'new' : after[key] === undefined ? 'removed' : 'changed'}`,
+    );
+
 export function changesBetween(before: Run['spec'], after: Run['spec']): string[] {
   const rest = ({ name, step, directory, maxRunning, grouping, fetch, metrics }: RunSpec) => ({
     name,
@@ -66,5 +75,6 @@ export function changesBetween(before: Run['spec'], after: Run['spec']): string[
     ...valueChanges('retry.', before.retry, after.retry),
     ...valueChanges('outputs.', keysOfOutputs(before), keysOfOutputs(after)),
     ...valueChanges('', rest(before), rest(after)),
+    ...notifyChanges(before, after),
   ];
 }

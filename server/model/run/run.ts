@@ -1,4 +1,5 @@
 import type { Action } from '../attempt/states';
+import type { NotifySettings } from '../notify/settings';
 import type { Range } from '../ranges';
 import { wholeFolderOf } from '../steps/folders';
 import type { Axis } from './axes';
@@ -131,6 +132,8 @@ export interface RunSpec {
   metrics: LogMetrics | null;
   env: [name: string, value: string][];
   outputs: Output[];
+  /** Of the whole; its first step has it. It holds a secret, and never leaves the database. */
+  notify?: Partial<NotifySettings>;
   /** What may not be meant as the run file says it. */
   warnings?: string[];
 }

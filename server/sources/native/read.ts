@@ -12,6 +12,7 @@ import { quote } from '../../model/text';
 import { attemptName, enter, ownPath, relayFolderOf } from './layout';
 import { readEpoch } from './report';
 import type { Holds, PlacedAttempt, RawTraces, StagedArray, StoredRun } from './run-folder';
+import { withoutMessages } from './unshared';
 
 /** Checks the keys that become paths or sizes here, and keeps the rest as chunkwatch wrote it. */
 const trustedIf = <Value>(shape: z.ZodRawShape) => z.custom<Value>((value) => z.object(shape).safeParse(value).success);
@@ -65,7 +66,8 @@ async function textOf(host: Host, folder: string, name: string): Promise<string>
 }
 
 export async function readRuns(host: Host, folder: string): Promise<[StoredRun, ...StoredRun[]]> {
-  return parsed(storedRuns, await textOf(host, folder, 'run.json'), `${ownPath(folder)}/run.json`);
+  const [first, ...others] = parsed(storedRuns, await textOf(host, folder, 'run.json'), `${ownPath(folder)}/run.json`);
+  return [withoutMessages(first), ...others.map(withoutMessages)];
 }
 
 export async function readHolds(host: Host, folder: string): Promise<Holds | null> {

@@ -16,6 +16,7 @@ import { arrayFolder, attemptName, bucketOf, enter, ownPath, scriptsFolder } fro
 import { originOf } from './origin';
 import { type AttemptKey, FolderIsAhead, type Holds, type Staging } from './run-folder';
 import { keepVariable, neededScripts, scriptsOf } from './scripts';
+import { withoutMessages } from './unshared';
 
 type Variable = [name: string, value: string];
 
@@ -55,7 +56,7 @@ export async function publish(host: Host, folder: string, runs: readonly Run[], 
       entries.push({ to: `${within}/${scriptsFolder(version)}/${name}`, text, isProgram: name.startsWith('bin/') });
     if (spec.step) entries.push(asFile(`${within}/run.json`, { format: 2, id, version }));
   }
-  await upload(host, folder, [...entries, asFile(`${ownFolder}/run.json`, wholeRecordOf(runs))]);
+  await upload(host, folder, [...entries, asFile(`${ownFolder}/run.json`, wholeRecordOf(runs.map(withoutMessages)))]);
 }
 
 const hasScripts = ({ version, spec }: Run) =>

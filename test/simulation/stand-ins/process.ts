@@ -31,6 +31,7 @@ export class SimulatedProcess {
       readConfig: () => [world.config],
       reach: () => this.remote(),
       disk: this.disk(),
+      receivers: world.receivers?.(this),
     });
   }
 

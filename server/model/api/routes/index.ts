@@ -7,6 +7,7 @@ import { clusterRoutes } from './clusters';
 import { collectRoutes } from './collect';
 import { jobRoutes } from './jobs';
 import { newsRoutes } from './news';
+import { notifyRoutes } from './notify';
 import { runRoutes } from './runs';
 import { serverRoutes } from './server';
 
@@ -20,6 +21,7 @@ export const routes = {
   ...clusterRoutes,
   ...jobRoutes,
   ...newsRoutes,
+  ...notifyRoutes,
   ...serverRoutes,
 };
 

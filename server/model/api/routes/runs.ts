@@ -64,7 +64,7 @@ export const runRoutes = {
     result: views.timingView,
   },
   'GET /runs/{id}/file': {
-    summary: 'Its run file, as last given',
+    summary: "Its run file, as last given. A word stands for its webhook's address, and may be sent back",
     params: runParams,
     result: z.object({ file: views.text, folder: z.string(), text: z.string() }),
   },
