@@ -13,6 +13,7 @@ export const keys = {
   runs: ['runs'],
   clusters: ['clusters'],
   jobs: ['jobs'],
+  notify: ['notify'],
   jobCheck: (cluster: string) => ['jobCheck', cluster],
   grid: (run: string) => ['grid', run],
   /** Everything else about a run that changes with its chunks. */

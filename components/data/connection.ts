@@ -48,6 +48,7 @@ export function connect(token: string): () => void {
     .on('removed', onRemoved)
     .on('clusters', onClusters)
     .on('jobCheck', onJobCheck)
+    .on('notify', () => void refresh(keys.notify))
     .on(
       'jobs',
       throttle(() => refresh(keys.jobs), 1000),
@@ -65,6 +66,7 @@ export function connect(token: string): () => void {
       .off('removed')
       .off('clusters')
       .off('jobCheck')
+      .off('notify')
       .off('jobs');
     socket().disconnect();
     connection.set('opening');

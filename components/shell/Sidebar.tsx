@@ -2,6 +2,7 @@ import Link from 'next/link';
 import { usePathname } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { useRuns } from '../data/runs';
+import { FailingMark } from '../messages/FailingMark';
 import { runPath } from '../runs/describe';
 import { StateBar } from '../states/StateBar';
 import { ClusterList } from './ClusterList';
@@ -54,12 +55,18 @@ export function Sidebar() {
       <div className="px-2">
         <Logo />
       </div>
-      <nav aria-label="Main" className="flex flex-1 gap-0.5 md:flex-col">
+      <nav aria-label="Main" className="flex flex-1 flex-wrap gap-0.5 md:flex-col md:flex-nowrap">
         {pages.map(({ href, name }) => (
           <NavLink key={href} href={href}>
             {name}
           </NavLink>
         ))}
+        <NavLink href="/messages">
+          <span className="flex items-center gap-1.5">
+            Messages
+            <FailingMark />
+          </span>
+        </NavLink>
         <ActiveRuns />
       </nav>
       <Notifications />

@@ -32,6 +32,8 @@ export class World {
   folders = new Map();
   disk = new Map();
   clockBehindMs = 0;
+  /** Of the cluster's host, when the server starts. */
+  connection = 'connected';
   violation = null;
   /** The runs of which a restored database knows less than their folders. */
   restored = new Set();

@@ -25,7 +25,7 @@ export class Dashboard {
   folder = mkdtempSync(join(tmpdir(), 'chunkwatch-test-'));
   home = join(this.folder, 'home');
   // Jobs must not load the tester's own profile, as own-home.ts explains.
-  // Node reads extra certificates at every start, which triples its time, and chunkwatch uses no TLS.
+  // Node reads extra certificates at every start, which triples its time, and no test uses TLS.
   env = { ...process.env, HOME: this.folder, CHUNKWATCH_HOME: this.home, NODE_EXTRA_CA_CERTS: undefined };
   command = [process.execPath, builtCli];
 

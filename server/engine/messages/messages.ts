@@ -5,7 +5,7 @@ import { sendMail } from '../../hosts/mail';
 import { badInput, messageOf } from '../../model/errors';
 import { groupBy } from '../../model/lists';
 import type { Delivery } from '../../model/notify/delivery';
-import { type Message, messageKey, subjectOf } from '../../model/notify/message';
+import { messageKey, subjectOf } from '../../model/notify/message';
 import { type Channel, channels, type NotifySettings, noSettings } from '../../model/notify/settings';
 import { newsOfLogin, testMessage } from '../../model/notify/text';
 import type { RunEvent } from '../../model/run/events';
@@ -21,6 +21,8 @@ import { endingsSoFar, newsOf } from './news';
 import { type Claim, Outbox } from './outbox';
 
 const ownSettingsOf = ({ members }: Whole) => members.find(({ run }) => run.spec.notify)?.run.spec.notify ?? {};
+
+const untried = { state: 'pending', tries: 0, problem: null } as const;
 
 export class Messages extends EventEmitter<{ changed: [] }> {
   readonly outbox: Outbox;
@@ -97,8 +99,9 @@ export class Messages extends EventEmitter<{ changed: [] }> {
     const { problem } = this.readSettings();
     if (problem) throw badInput(problem);
     const own = whole ? ownSettingsOf(whole) : {};
+    const test = { ...untried, id: 0, at: this.here.clock.now(), whole: null, key: null, message: testMessage };
     const tests = this.channelsIn(this.over(own)).map((channel) =>
-      this.outbox.tryOnce({ ...this.blank(testMessage), id: 0, channel, cluster, own }),
+      this.outbox.tryOnce({ ...test, channel, cluster, own }),
     );
     if (tests.length > 0) return Promise.all(tests);
     throw badInput(
@@ -118,27 +121,9 @@ export class Messages extends EventEmitter<{ changed: [] }> {
     return this.runs.wholes().find((whole) => whole.id === id);
   }
 
-  private blank(message: Message) {
-    return {
-      at: this.here.clock.now(),
-      whole: null,
-      key: null,
-      message,
-      state: 'pending',
-      tries: 0,
-      problem: null,
-    } as const;
-  }
-
-  /** Within a transaction. */
-  private add(
-    whole: Whole,
-    message: Message,
-    key: string | null,
-    channel: Channel,
-    cluster = whole.first.run.cluster,
-  ): void {
-    this.store.add({ ...this.blank(message), whole: whole.id, key, channel, cluster, own: ownSettingsOf(whole) });
+  /** Within a transaction. `parts.at` is the same on all channels, which shows that they have one message. */
+  private add(whole: Whole, parts: Pick<Delivery, 'at' | 'message' | 'key' | 'channel' | 'cluster'>): void {
+    this.store.add({ ...untried, ...parts, whole: whole.id, own: ownSettingsOf(whole) });
     this.runs.commits.together(({ afterwards }) =>
       afterwards.push(() => {
         this.outbox.wake();
@@ -163,13 +148,16 @@ export class Messages extends EventEmitter<{ changed: [] }> {
   }
 
   private tell(whole: Whole, events: ReadonlySet<RunEvent['type']>): void {
+    const { cluster } = whole.first.run;
     const before = this.store.endingsOf(whole.id);
-    const { news, endings } = newsOf(whole, events, before, this.clusters.get(whole.first.run.cluster)) ?? {};
+    const { news, endings } = newsOf(whole, events, before, this.clusters.get(cluster)) ?? {};
     if (endings) this.store.saveEndings(whole.id, endings);
     const chosen = news ? this.channelsIn(this.settingsFor(whole)) : [];
     if (!news || chosen.length === 0) return;
     const message = messageAbout(whole, news, this.here.home);
-    for (const channel of chosen) this.add(whole, message, messageKey(news, before?.count ?? 0), channel);
+    const key = messageKey(news, before?.count ?? 0);
+    const at = this.here.clock.now();
+    for (const channel of chosen) this.add(whole, { at, message, key, channel, cluster });
   }
 
   private noteConnections(): void {
@@ -197,6 +185,7 @@ export class Messages extends EventEmitter<{ changed: [] }> {
     const settings = active.map((whole) => ({ whole, ...this.settingsFor(whole) }));
     // A cluster that needs a login cannot mail that, but another may.
     const other = this.clusters.all().find(({ config, host }) => config.ssh && host.connection === 'connected');
+    const at = this.here.clock.now();
     this.runs.commits.together(() => {
       this.store.noteOutage(cluster, true);
       for (const channel of channels.filter((one) => one !== 'mail' || other)) {
@@ -210,7 +199,8 @@ export class Messages extends EventEmitter<{ changed: [] }> {
             runInMessage(first.whole),
             ...others.map(({ whole }) => runInMessage(whole)),
           ]);
-          this.add(first.whole, message, null, channel, channel === 'mail' ? other?.config.name : cluster);
+          const through = channel === 'mail' && other ? other.config.name : cluster;
+          this.add(first.whole, { at, message, key: null, channel, cluster: through });
         }
       }
     });

@@ -132,7 +132,7 @@ export class SimulatedProcess {
   remote() {
     const { world } = this;
     const findNode = () => this.call('findNode', () => ({ code: 0, stdout: '/bin/node\nv24.0.0\n' }));
-    const host = { connection: 'connected', problem: null, transport: null, allowRetry() {}, close() {} };
+    const host = { connection: world.connection, problem: null, transport: null, allowRetry() {}, close() {} };
     return {
       host: { ...host, now: () => world.time.now, run: findNode },
       here: host,
