@@ -21,7 +21,8 @@ test('a webhook is set up and tested, and shows on every page while it is down',
   await expectAccessible(page);
 
   hook.answer = 200;
-  await button(page, 'Try now').dispatchEvent('click');
+  // Its next try may come first, and take the button away.
+  await button(page, 'Try now').evaluateAll(([one]) => one?.click());
   await expect(mark).toBeHidden();
   expect(hook.got.map(({ body }) => body.event)).toEqual(['test', 'done']);
 });

@@ -2,6 +2,7 @@
 import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
+import { ownFolder } from '../../server/model/steps/folders';
 import { closing, dashboard } from '../support/fixtures';
 import { webhookReceiver } from '../support/receiver';
 import { until } from '../support/until';
@@ -83,7 +84,7 @@ test.concurrent("a run file's webhook stays in the database, and a folder's comm
   expect(JSON.stringify([answers, resumed, preview, written])).not.toContain('s3cret');
   expect(['', '/chunkwatch.db'].map((name) => statSync(app.home + name).mode & 0o077)).toEqual([0, 0]);
 
-  const record = `${folder}/.chunkwatch/run.json`;
+  const record = `${folder}/${ownFolder}/run.json`;
   const stored = JSON.parse(textOf(record));
   stored.spec.notify = { command: { line: 'touch ran', folder: app.folder } };
   stored.origin.text = 'name: own\ncommand: exit 3\nnotify: {command: touch ran}\n';

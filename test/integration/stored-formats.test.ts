@@ -5,9 +5,11 @@ import { jobWith } from '../../server/model/cluster/job';
 import { Store } from '../../server/store/store';
 import { systemClock } from '../../server/system/clock';
 import { Database } from '../../server/system/sqlite';
-import { dashboard, states } from '../support/fixtures';
+import { closing, dashboard, states } from '../support/fixtures';
 import { runProgram } from '../support/programs';
 import { fixture } from '../support/readers';
+import { webhookReceiver } from '../support/receiver';
+import { until } from '../support/until';
 
 function withStored(name) {
   const app = dashboard();
@@ -179,4 +181,14 @@ test.each(['database of schema 6 opens', 'run folder of format 2 is adopted'])('
   expect([state, steps[1].merge.state, facts]).toEqual(['done', 'done', ofSteps]);
   const { inputs } = await app.api('/runs/stored%2Fc/chunks/1');
   expect(inputs[0].first.map(({ index }) => index)).toEqual([1, 3, 2]);
+});
+
+test('a database of schema 7 opens whole, and its message that waits is sent', async () => {
+  const app = withStored('schema-7');
+  const hook = closing(await webhookReceiver());
+  app.write('home/config.yaml', `notify: {webhook: ${hook.url}}`);
+  const { messages } = await app.json('notify');
+  expect(messages.find(({ channel }) => channel === 'command')).toMatchObject({ event: 'failed', state: 'sent' });
+  await until(() => hook.got.length > 0);
+  expect(hook.got.map(({ body }) => [body.event, body.run.name])).toEqual([['failed', 'stored']]);
 });

@@ -88,7 +88,18 @@ test('a run that fails again in the same way is told of again, and so is one tha
   await world.answer(act(world, id, 'resume'));
   await world.rested(id);
   await world.answer(act(world, id, 'skip', { only: '2' }));
-  expect((await heard()).filter((event) => event !== 'first-failure')).toEqual(['failed', 'failed', 'done']);
+  expect(await heard()).toEqual(['failed', 'failed', 'done']);
+});
+
+test('a chunk that is retried is no first failure, and nor is one after which nothing goes on', async () => {
+  const { world, heard } = worldWith();
+  const hows = { '1.1': 'memory', '2.1': 'exit' };
+  world.fateOf = ({ chunk, number }) => ({
+    how: hows[`${chunk}.${number}`] ?? 'success',
+    ms: chunk === 1 ? second : 9 * minute,
+  });
+  await world.rested(await world.submit(count(2, { resources: { memory: '100M' } })));
+  expect(await heard()).toEqual(['failed']);
 });
 
 test("steps are told of as one, and the run file's keys win one by one", async () => {
@@ -128,7 +139,7 @@ test.each(['turned on later', 'upgraded'])('what had ended is no news to message
 
 test.each([
   ['has ended', 'failed', []],
-  ['still goes', 'running', ['failed']],
+  ['still goes', 'running', ['first-failure', 'failed']],
 ])('a folder that is adopted and %s', async (_, state, expected) => {
   const { world, desk, heard } = worldWith({});
   world.fateOf = failing([1]);
@@ -142,7 +153,7 @@ test.each([
   await world.answer(cluster.polled());
   await world.answer(takeOver(world.engine.runs, cluster, world.folderOf(id).path));
   await world.rested(id);
-  expect((await heard()).filter((event) => event !== 'first-failure')).toEqual(expected);
+  expect(await heard()).toEqual(expected);
 });
 
 test.each([

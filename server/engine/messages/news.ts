@@ -1,5 +1,6 @@
 /** Decides, within the transaction that changed a whole, whether that is worth a message. */
 import { isDeepStrictEqual } from 'node:util';
+import { sumCounts } from '../../model/attempt/states';
 import { isInQueue } from '../../model/cluster/known-job';
 import type { Endings } from '../../model/notify/delivery';
 import type { RunNews } from '../../model/notify/message';
@@ -11,11 +12,23 @@ import type { Whole } from '../steps/whole';
 const workOf = ({ members }: Whole) =>
   members.map(({ store, arrays }) => `${store.attempts.count()}/${arrays.size}`).join();
 
+/** A failure that is not confirmed yet may still be retried. */
+const hasFailedForGood = ({ members }: Whole) =>
+  members.some(
+    ({ counts, live }) => counts.failed > 0 && counts.failed > live.filter(({ state }) => state === 'failed').length,
+  );
+
 /** For a whole that is new here, or that an earlier version stored. However it stands now is no news. */
 export function endingsSoFar(whole: Whole, isQuiet = false): Endings {
   const { state } = whole;
   const isAtRest = state !== 'running';
-  return { count: Number(isAtRest), state, work: workOf(whole), isQuiet: isQuiet && !isAtRest };
+  return {
+    count: Number(isAtRest),
+    state,
+    work: workOf(whole),
+    hasFailed: hasFailedForGood(whole),
+    isQuiet: isQuiet && !isAtRest,
+  };
 }
 
 /** The last tries of a folder that was taken over count as queued until they are looked at, so the queue is asked. */
@@ -44,16 +57,19 @@ export function newsOf(
   const before = isNew ? endingsSoFar(whole, events.has('adopted')) : stored;
   const isQuiet = before.isQuiet && !events.has('action');
   const { state } = whole;
+  const hasFailed = before.hasFailed || hasFailedForGood(whole);
   let news: RunNews | null = null;
-  let endings = before;
+  let endings: Endings;
   if (state === 'running') {
-    if (events.has('first-failure') && !isNew) news = 'first-failure';
-    endings = { ...before, isQuiet: isQuiet && !isSeenToMove(whole, before, cluster) };
+    // With nothing else to run, its end is about to be told.
+    const goesOn = sumCounts(whole.counts, ['waiting', 'queued', 'running']) > 0;
+    if (hasFailed && !before.hasFailed && goesOn) news = 'first-failure';
+    endings = { ...before, hasFailed, isQuiet: isQuiet && !isSeenToMove(whole, before, cluster) };
   } else {
     // A `collect` makes a run go for a moment, and end with nothing tried. A skip may end it otherwise with no event.
     const work = workOf(whole);
     if (state !== before.state || (events.has('ended') && work !== before.work)) news = state;
-    endings = { count: before.count + Number(news !== null), state, work, isQuiet: false };
+    endings = { count: before.count + Number(news !== null), state, work, hasFailed, isQuiet: false };
   }
   return news || !isDeepStrictEqual(endings, stored) ? { news: isQuiet ? null : news, endings } : null;
 }

@@ -30,6 +30,8 @@ export interface Endings {
   state: RunState;
   /** Differs once anything has been tried again. */
   work: string;
+  /** Its first failure has been told, or was no news. */
+  hasFailed: boolean;
   /** It was adopted, and has not been seen to move since. How it ends is then old news. */
   isQuiet: boolean;
 }
