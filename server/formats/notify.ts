@@ -16,7 +16,7 @@ function readWebhook(field: Field): string {
   if (runInPlaceholder(text))
     field.fail(`the address that this stands for is not known here. Type it. Example: ${own}`);
   if (/^https?:\/\/[^\s\p{C}]+$/iu.test(text) && URL.canParse(text)) return text;
-  return field.fail(`this is not one address that begins with https:// or http://. Example: ${own}`);
+  return field.fail(`this is not one whole web address. Example: ${own}`);
 }
 
 function readMail(field: Field): string {
