@@ -32,6 +32,7 @@ export class Outbox {
   private readonly lanes = new Map<string, Promise<void>>();
   private readonly underWay = new Set<AbortController>();
   private readonly loop: Loop;
+  private isLooping = false;
   private state: 'open' | 'closing' | 'closed' = 'open';
 
   constructor(
@@ -51,10 +52,13 @@ export class Outbox {
   }
 
   start(): void {
-    this.loop.start();
+    if (this.store.pending().length > 0) this.wake();
   }
 
+  /** The loop begins with the first message. */
   wake(): void {
+    if (!this.isLooping) this.loop.start();
+    this.isLooping = true;
     this.loop.wake();
   }
 
