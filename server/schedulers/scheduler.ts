@@ -127,8 +127,8 @@ export interface Scheduler {
   /** An array's throttle holds only while its queued tasks are one unbroken range. */
   readonly gapLiftsThrottle?: boolean;
   /**
-   * Bash that succeeds if `job.sh` of the current folder would be taken from this host, and leaves no job behind. Where
-   * it must submit one and then cannot delete it, it exits with `trialIsLeft`.
+   * Bash that submits `job.sh` of the current folder so that it does not start, and deletes it. A dry run would not
+   * prove that this host may submit. It exits with `trialIsLeft` if it cannot delete the job.
    */
   readonly submitTrial?: string;
   /** All of the user's live jobs, and any ended ones that the scheduler still shows. */

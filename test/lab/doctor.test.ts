@@ -27,6 +27,8 @@ async function findings(app) {
   return { code, job: check.job, found: Object.fromEntries(check.findings.map((one) => [one.check, one])) };
 }
 
+const liveIds = { slurm: 'squeue --me -h -o %F', sge: `qstat | awk '{ print $1 }'` };
+
 const isQueued = (site, job) => site.liveJobs('doctor').includes(job);
 
 describe.concurrent.each(['slurm', 'sge'])("the doctor's job on %s", (scheduler) => {
@@ -45,7 +47,9 @@ describe.concurrent.each(['slurm', 'sge'])("the doctor's job on %s", (scheduler)
     expect(found['file latency'].setting).toBe('fileLatency: 1m');
     expect(code).toBe(0);
     expect(site.calls(submitCommand[scheduler])).toHaveLength(2);
-    expect(onLab(`grep -oE '^[0-9]+' ${site.folder}/bin/taken`).trim()).toBe(job.replace('[1]', ''));
+    const [own, trial] = site.lines(site, 'bin/taken').map((line) => /^\d+/.exec(line)[0]);
+    expect([own, trial]).toEqual([job.replace('[1]', ''), expect.any(String)]);
+    expect(onLab(liveIds[scheduler]).split('\n')).not.toContain(trial);
     expect(readdirSync(`${site.folder}/runs`)).toEqual([]);
     expect(await app.api('/runs')).toEqual([]);
   });

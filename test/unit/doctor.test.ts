@@ -92,12 +92,14 @@ describe("the doctor's job finds", () => {
     ['memory accounting', { record: null, config: configWith('resources: {memory: 1G}') }, /no setting does more/],
     ['memory accounting', { record: null }, /^warning: .* → resources: \{memory: 2G\}$/],
     ['memory accounting', { peakCountsCache: true }, /^ok: .*page cache/],
+    ['submitting', { report: reportOf({ 'submit-exit': 0 }) }, /^ok: .*"relay: true"/],
+    ['submitting', { report: reportOf({ 'submit-exit': 0 }), config: configWith('relay: true') }, /^ok: .*relay needs/],
     ['submitting', { report: reportOf({ 'submit-exit': trialIsLeft }) }, /^warning: A job may submit, but/],
     ['submitting', { report: reportOf({ 'submit-exit': 127 }) }, /^warning: .* → setup: /],
     [
       'submitting',
       { report: reportOf({ 'submit-exit': 1 }), log: 'Welcome!\nThe scheduler answered:\nno submit host\n' },
-      /^warning: A job may not submit: "no submit host"/,
+      /^warning: A job may not submit: "no submit host".*retries, later steps.*will wait for chunkwatch/,
     ],
   ])('%s, case %#', (check, seen, finding) => expect(found(seen)[check]).toMatch(finding));
 

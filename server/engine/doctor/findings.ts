@@ -157,17 +157,22 @@ function memoryAccounting(seen: Seen): Result {
   );
 }
 
-function submitting({ log }: Seen, exitCode: number): Result {
-  if (exitCode === 0) return ok('A job may submit further jobs.');
+function submitting({ log, config }: Seen, exitCode: number): Result {
+  if (exitCode === 0) {
+    return config.relay
+      ? ok('A job may submit further jobs, as the relay needs.')
+      : ok('A job may submit further jobs, so the relay can be turned on, with "relay: true".');
+  }
   const answer = submitAnswerIn(log) || `exit ${exitCode}`;
   if (exitCode === trialIsLeft)
     return warning(
       `A job may submit, but could not delete its held job "trial": "${answer}". Kill that on the Jobs page.`,
     );
-  const harmless = 'That matters only to a command that submits jobs itself.';
+  const waits =
+    'So the relay cannot work: retries, later steps, "mergeTo" and chunks beyond "maxQueued" will wait for chunkwatch.';
   return exitCode === 127
-    ? warning(`A job does not find the submit command: "${answer}". ${harmless}`, 'setup: module load NAME')
-    : warning(`A job may not submit: "${answer}". ${harmless} Another queue may allow it.`, 'resources: {queue: NAME}');
+    ? warning(`A job does not find the submit command: "${answer}". ${waits}`, 'setup: module load NAME')
+    : warning(`A job may not submit: "${answer}". ${waits} Another queue may allow it.`, 'resources: {queue: NAME}');
 }
 
 /** What depends on something that failed is left out. */

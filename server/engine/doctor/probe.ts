@@ -2,6 +2,7 @@
 import type { Report } from '../../model/attempt/attempt';
 import type { ClusterConfig } from '../../model/cluster/config';
 import { oneLine, quote } from '../../model/text';
+import { leaveEnclosingJob } from '../../schedulers/commands';
 import { arrayFolder } from '../../sources/native/layout';
 
 const phaseName = 'probe';
@@ -30,9 +31,10 @@ least=
 done </proc/self/cgroup
 tell cgroup-limit "$least"`;
 
-/** A node that cannot reach its scheduler may wait for minutes, so the trial gets 30 s. */
+/** It submits as a relay would. A node that cannot reach its scheduler may wait for minutes, so the trial gets 30 s. */
 const trySubmitting = (setup: string, trial: string) => `
-(eval ${quote(setup)} >/dev/null 2>&1; cd ${quote(arrayFolder('.', 1))} && ${trial}) >answer 2>&1 &
+(${leaveEnclosingJob} eval ${quote(setup)} >/dev/null 2>&1; cd ${quote(arrayFolder('.', 1))} || exit
+${trial}) >answer 2>&1 &
 trial=$!
 for ((i = 0; i < 150; i++)); do kill -0 $trial 2>/dev/null || break; sleep 0.2; done
 kill $trial 2>/dev/null && echo 'nothing, for 30 s' >answer
