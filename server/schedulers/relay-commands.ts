@@ -35,8 +35,8 @@ export interface RelayCommands {
   dependentIsArray?: boolean;
   /**
    * Has a mail sent to $1. A scheduler does so for `job.sh` of the current folder, under the name $2, which has only
-   * letters, digits, `.`, `_` and `-`, begins with a letter, and has at most 200 of them. Where there is none to do it,
-   * $3 is the text.
+   * letters, digits, `.`, `_` and `-`, begins with a letter, and has at most 200 of them. Grid Engine's subject has only
+   * the first 100. Where there is no scheduler to do it, $3 is the text.
    */
   mail(request: ArrayRequest): string;
   /** Cancels the job with the id $1. */

@@ -11,8 +11,11 @@ export const verySlowly = 'timeout 120';
 /** Defines `clock SECONDS FORMAT`, which writes an epoch time in the zone of `TZ`, with GNU's `date` or BSD's. */
 export const clock = 'clock() { date -d "@$1" "+$2" 2>/dev/null || date -r "$1" "+$2"; }';
 
-/** A word for the epoch time $1 seconds from now. */
-export const inSeconds = '$(($(date +%s) + $1))';
+/** The `qsub -a` of Grid Engine and PBS, for $1 seconds from now. In UTC, no time comes twice when summer ends. */
+export const beginFlag = {
+  before: `${clock}\nexport TZ=UTC`,
+  flag: '-a "$(clock $(($(date +%s) + $1)) %Y%m%d%H%M.%S)"',
+};
 
 /** For `endings`: takes $1 off, and sets `since` somewhat before it, as the hosts' clocks may differ. */
 export const takeSince = 'since=$(($1 - 600)); shift';
@@ -48,9 +51,13 @@ ${program}`,
     `-v asked=" $* "${flags && ' '}${flags}`,
   );
 
-/** As `runOrder`: a failure counts only if it complains of something that is not `harmless`. */
-export const order = (command: string, harmless: RegExp) => `said=$(${patiently} ${command} 2>&1) && exit
-[ "$said" ] && ! printf '%s\\n' "$said" | grep . | grep -viE ${quote(extended(harmless))} >&2`;
+/** Follows a command that failed, with its complaints in `$said`. It holds if they are all `harmless`. */
+export const isHarmless = (harmless: RegExp) =>
+  `[ $? != 124 ] && [ "$said" ] && ! printf '%s\\n' "$said" | grep . | grep -viE ${quote(extended(harmless))} >&2`;
+
+/** As `runOrder`. */
+export const order = (command: string, harmless: RegExp) =>
+  `said=$(${patiently} ${command} 2>&1) && exit\n${isHarmless(harmless)}`;
 
 /** Extended regular expressions for one line, each with what it stands for. */
 export type Notices<Meaning> = readonly (readonly [pattern: string, meaning: Meaning])[];

@@ -31,14 +31,14 @@ test.each(['lsf-10', 'volclava'])(
     await until(() => site.liveJobs().length === 0);
     site.open(site, 'cleaned');
     const array = submit(`bsub -H -J 'fit[2,5-9:4]%2' -R 'rusage[mem=300]' -o 'logs/%J.%I.out' -e logs <job.sh`);
-    const waiting = submit(`bsub -J after -w 'ended(${array})' true`);
+    const waiting = submit(`bsub -J 'after[1]' -w 'ended(${array})' true`);
     const watched = watchCluster(site.cluster());
     const { board } = watched;
 
     expect(textsOf(await board.logsOf(await watched.job(unseen, null, hasEnded)))).toEqual(['out 0\nerr 0\n']);
     const asked = await watched.job(array, 9, (job) => job.memoryBytes);
     expect(asked.memoryBytes).toBe(300 * 2 ** 20);
-    expect(await watched.reasonOf(await watched.job(waiting))).toBe(`It waits for job ${array}.`);
+    expect(await watched.reasonOf(await watched.job(waiting, 1))).toBe(`It waits for job ${array}.`);
     expect(await board.submissionOf(asked)).toMatchObject({
       folder: site.folder,
       script: null,
@@ -62,7 +62,8 @@ test.each([
   const unseen = submit('qsub -j oe job.sh');
   await until(() => site.liveJobs().length === 0);
   const array = submit(`qsub -h ${flags} -e logs -l mem=300mb -v MY_TOKEN=hush job.sh`);
-  const waiting = submit(`qsub -o /dev/null -j oe -W 'depend=afterany:${array}' job.sh`);
+  const kind = flavour === 'torque' ? 'afteranyarray' : 'afterany';
+  const waiting = submit(`qsub -o /dev/null -j oe -W 'depend=${kind}:${array}' job.sh`);
   const watched = watchCluster(site.cluster());
   const { board } = watched;
 

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { noResources } from '../../server/model/run/run';
 import { quote } from '../../server/model/text';
 import { local } from '../../server/schedulers/local';
+import { Client } from '../../server/schedulers/local/client';
 
 export class Refusal extends Error {
   constructor(
@@ -15,7 +16,8 @@ export class Refusal extends Error {
 }
 
 export async function openCluster(folder) {
-  const runner = await local.open(null, { slots: 16 }, { localQueue: join(folder, 'queue') });
+  const [slots, localQueue] = [16, join(folder, 'queue')];
+  const runner = await local.open(null, { slots }, { localQueue });
   const read = new Map();
   function notes(name) {
     if (!read.has(name)) read.set(name, JSON.parse(readFileSync(join(folder, name, 'job.json'), 'utf8')));
@@ -32,7 +34,15 @@ export async function openCluster(folder) {
       .map((job) => {
         const about = notes(job.name);
         const waits = about.awaited.some((id) => live.has(id));
-        return { ...job, ...about, waits, isArray: about.indexes !== null, index: about.indexes?.[job.task - 1] };
+        const isEarly = job.state === 'queued' && about.notBefore > Date.now();
+        return {
+          ...job,
+          ...about,
+          waits,
+          isEarly,
+          isArray: about.indexes !== null,
+          index: about.indexes?.[job.task - 1],
+        };
       });
   }
 
@@ -40,17 +50,10 @@ export async function openCluster(folder) {
     runner,
     jobs,
 
-    /** Nothing runs between two commands, so each one lets go of the jobs that have waited long enough. */
-    async catchUp() {
-      for (const job of await jobs()) {
-        const isFree = job.awaited.length > 0 && !job.waits && job.state === 'queued';
-        if (isFree) await runner.setThrottle(job.id, job.throttle);
-      }
-    },
-
     /**
      * `variables`, `start`, `output` and `errors` are bash, in which $id and $index are set. `about` comes back with each
-     * listing. A job waits until those in `awaited` have ended, in whatever way.
+     * listing. A job waits until those in `awaited` have ended, in whatever way, and until the time `begin`. For a test
+     * that cannot wait for LSF's whole minutes, STAND_IN_SPEED makes that time come so many times sooner.
      */
     async submit({
       script,
@@ -59,6 +62,7 @@ export async function openCluster(folder) {
       throttle = null,
       isHeld = false,
       awaited = [],
+      begin = null,
       memoryBytes = null,
       timeSeconds = null,
       environment,
@@ -73,9 +77,11 @@ export async function openCluster(folder) {
       mkdirSync(spool);
       writeFileSync(join(spool, 'script'), script, { mode: 0o755 });
       const cwd = process.cwd();
+      const notBefore =
+        begin === null ? 0 : Math.round(Date.now() + (begin - Date.now()) / (process.env.STAND_IN_SPEED ?? 1));
       writeFileSync(
         join(spool, 'job.json'),
-        JSON.stringify({ ...about, cwd, indexes, throttle, awaited, timeSeconds }),
+        JSON.stringify({ ...about, cwd, indexes, throttle, awaited, notBefore, timeSeconds }),
       );
       const passedOn = Object.entries(environment).filter(([key]) => /^[A-Za-z_]\w*$/.test(key));
       const lines = [
@@ -89,11 +95,13 @@ export async function openCluster(folder) {
       writeFileSync(join(spool, 'job.sh'), lines.join('\n'));
       const resources = { ...noResources, memoryBytes, timeSeconds };
       const size = indexes?.length ?? 1;
-      const mustWait = isHeld || awaited.length > 0;
-      const { jobId } = await runner.submit(spool, { name, size, throttle: mustWait ? 0 : throttle, resources });
-      if (isHeld) await runner.control('hold', [{ id: jobId, task: null }]);
-      if (isHeld && awaited.length === 0) await runner.setThrottle(jobId, throttle);
-      return jobId;
+      const deferral = notBefore || awaited.length > 0 ? { notBefore, awaited: awaited.map(Number) } : undefined;
+      const client = new Client(localQueue, slots);
+      return client.queue.transaction(() => {
+        const id = String(client.submit(spool, { name, size, throttle, resources }, deferral));
+        if (isHeld) client.control('hold', [{ id, task: null }]);
+        return id;
+      });
     },
   };
 }

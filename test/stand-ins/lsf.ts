@@ -24,8 +24,10 @@ const stat = (job) => liveStates[job.state] ?? (exitCode(job) === 0 ? 'DONE' : '
 const nameOf = (job) => (job.isArray ? `${job.jobName}[${job.index}]` : job.jobName);
 const idOf = (job) => (job.isArray ? `${job.id}[${job.index}]` : job.id);
 
-const pendingReason = ({ waits }) =>
-  waits ? 'Job dependency condition not satisfied' : 'The job array has reached its running element limit';
+function pendingReason({ waits, isEarly }) {
+  if (isEarly) return 'The job has a specified start time';
+  return waits ? 'Job dependency condition not satisfied' : 'The job array has reached its running element limit';
+}
 
 function wideTime(time) {
   const date = new Date(time);
@@ -142,6 +144,27 @@ function arrayIn(name) {
   return { jobName, indexes, throttle: Number(throttle) || null, step: /:(\d+)/.exec(list)?.[1] ?? 1 };
 }
 
+/** `[year:]month:day:hour:minute`. Without the year, which only IBM's LSF takes, it is the next such time. */
+function beginOf(typed, isIbm) {
+  if (typed === undefined) return null;
+  const [minute, hour, day, month, year] = typed.split(':').map(Number).reverse();
+  if (!month || (year && !isIbm)) throw new Refusal(255, `${typed}: Bad time specification. Job not submitted.`);
+  const inYear = (chosen) => new Date(chosen, month - 1, day, hour, minute).getTime();
+  const now = new Date();
+  return inYear(year ?? now.getFullYear() + Number(inYear(now.getFullYear()) < now));
+}
+
+/** The ids in `-w`. In volclava, only an array waits for an array. */
+async function awaitedBy(cluster, condition, heedsArrays) {
+  const ids = condition?.match(/\d+/g) ?? [];
+  const known = ids.length > 0 ? (await cluster.jobs()).filter(isRemembered) : [];
+  return ids.filter((id) => {
+    const job = known.find((one) => one.id === id);
+    if (!job) throw new Refusal(255, `${id}: No matching job found. Job not submitted.`);
+    return heedsArrays || !job.isArray;
+  });
+}
+
 export function lsfCommands(cluster, flavour) {
   const isIbm = flavour !== 'volclava';
   const chosen = async (words) => {
@@ -198,7 +221,8 @@ export function lsfCommands(cluster, flavour) {
         indexes,
         throttle,
         isHeld: options['-H'],
-        awaited: options['-w']?.match(/\d+/g) ?? [],
+        awaited: await awaitedBy(cluster, options['-w'], isIbm || Boolean(indexes)),
+        begin: beginOf(options['-b'], isIbm),
         memoryBytes: Number.parseInt(options['-M'], 10) * 2 ** (/G/.test(options['-M']) ? 30 : 20) || null,
         timeSeconds: options['-W']?.split(':').reduce((minutes, part) => minutes * 60 + Number(part), 0) * 60 || null,
         environment: process.env,
@@ -207,7 +231,14 @@ export function lsfCommands(cluster, flavour) {
         // Without -o, the output is mailed.
         output: redirection(options, 'o', start, { isArray: Boolean(indexes), isIbm }) ?? '>/dev/null',
         errors: redirection(options, 'e', start, { isArray: Boolean(indexes), isIbm }) ?? '>&1',
-        about: { jobName, command, start, options, needs },
+        about: {
+          jobName,
+          command,
+          start,
+          options,
+          needs,
+          mailTo: options['-N'] || options['-B'] ? options['-u'] : null,
+        },
       });
       if (process.env.BSUB_QUIET) return '';
       return `Your project has 77 hours left.\nJob <${id}> is submitted to default queue <normal>.`;

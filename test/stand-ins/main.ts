@@ -9,7 +9,6 @@ const cluster = await openCluster(folder);
 const commands = (['pbs', 'torque'].includes(flavour) ? pbsCommands : lsfCommands)(cluster, flavour);
 
 async function run(name, words) {
-  await cluster.catchUp();
   try {
     const output = await commands[name](words);
     return { code: 0, output: output ? `${output}\n` : '', errors: '' };

@@ -20,6 +20,23 @@ function environmentOf(pairs) {
   return { ...(pairs.some(([flag]) => flag === '-V') && process.env), ...Object.fromEntries(given) };
 }
 
+/** `CCYYMMDDhhmm[.SS]` */
+function beginOf(typed) {
+  if (typed === undefined) return null;
+  const [, year, month, ...rest] = /^(\d{4})(\d\d)(\d\d)(\d\d)(\d\d)(?:\.(\d\d))?$/.exec(typed) ?? [];
+  if (!year) throw new Refusal(2, 'qsub: illegal -a value');
+  return new Date(year, month - 1, ...rest.map((part) => part ?? 0)).getTime();
+}
+
+/** The ids in `depend`. Torque has kinds of its own for arrays, such as `afteranyarray`, and PBS has not. */
+const awaitedBy = (depend, isTorque) =>
+  (depend?.split(',') ?? []).flatMap((one) => {
+    const [kind, ...ids] = one.split(':');
+    if (ids.some((id) => kind.endsWith('array') !== (isTorque && id.includes('[]'))))
+      throw new Refusal(2, 'qsub: illegal -W value');
+    return ids.map((id) => String(Number.parseInt(id, 10)));
+  });
+
 export function pbsCommands(cluster, flavour) {
   const isTorque = flavour === 'torque';
   const labelOf = (job, task = job.index) => `${job.id}${job.isArray ? `[${task}]` : ''}.${server}`;
@@ -53,7 +70,10 @@ export function pbsCommands(cluster, flavour) {
     const fields = {
       Job_Name: isTorque && job.isArray ? `${job.jobName}-${job.index}` : job.jobName,
       'resources_used.mem': startedAt && `${Math.ceil((job.peakBytes ?? 0) / 1024)}kb`,
-      job_state: awaitsSlot || isWaiting ? 'H' : (liveStates[job.state] ?? (isTorque ? 'C' : isLive ? 'X' : 'F')),
+      job_state:
+        awaitsSlot || isWaiting
+          ? 'H'
+          : ((job.isEarly ? 'W' : liveStates[job.state]) ?? (isTorque ? 'C' : isLive ? 'X' : 'F')),
       Hold_Types: job.state === 'held' ? 'u' : isWaiting ? 's' : awaitsSlot ? '' : 'n',
       depend: isWaiting ? job.attributes.depend : null,
       queue: 'workq',
@@ -172,7 +192,8 @@ export function pbsCommands(cluster, flavour) {
       const clock = /walltime=(\d+):(\d+):(\d+)/.exec(limits)?.slice(1);
       const [, memory, unit] = /\bmem=(\d+)([mg])b?/i.exec(limits) ?? [];
       const jobName = options['-N'] ?? (path && !isCommand ? basename(path) : 'STDIN');
-      const about = { jobName, options, typed: args, limits, attributes, environment: environmentOf(pairs) };
+      const mailTo = /[be]/.test(options['-m'] ?? '') ? options['-M'] : null;
+      const about = { jobName, mailTo, options, typed: args, limits, attributes, environment: environmentOf(pairs) };
       const join = options['-j'];
       const id = await cluster.submit({
         script,
@@ -181,7 +202,8 @@ export function pbsCommands(cluster, flavour) {
         indexes,
         throttle: throttle ?? (Number(attributes.max_run_subjobs) || null),
         isHeld: options['-h'],
-        awaited: attributes.depend?.match(/(?<=:)\d+/g) ?? [],
+        awaited: awaitedBy(attributes.depend, isTorque),
+        begin: beginOf(options['-a']),
         memoryBytes: memory * 2 ** (/g/i.test(unit) ? 30 : 20) || null,
         timeSeconds: clock?.reduce((seconds, part) => seconds * 60 + Number(part), 0) ?? null,
         environment: about.environment,

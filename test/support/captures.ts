@@ -17,6 +17,17 @@ export function captureNames(scheduler, pattern) {
   return names.filter((name) => pattern.test(name));
 }
 
+/** Some of PBS's jobs were recorded as JSON only. The text form has the same fields. */
+export function pbsAsText(name) {
+  const lines = (fields, prefix = '') =>
+    Object.entries(fields).flatMap(([key, value]) =>
+      typeof value === 'object' ? lines(value, `${key}.`) : `    ${prefix}${key} = ${value}\n`,
+    );
+  return Object.entries(JSON.parse(capture('pbs', name).stdout).Jobs)
+    .map(([id, fields]) => `Job Id: ${id}\n${lines(fields).join('')}`)
+    .join('\n');
+}
+
 /** The scheduler's adapter, on a cluster where every command after its opening gives this answer. */
 export async function answering(kind, answer, opening = { code: 0, stdout: '', stderr: '' }) {
   let next = opening;

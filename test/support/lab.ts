@@ -76,6 +76,12 @@ export class Site {
     return rows.filter((row) => row.includes(`-${runId}-`)).map((row) => row.split(' ')[0]);
   }
 
+  /** What either scheduler has had mailed, for any test: a job's name, once it has ended. */
+  mails() {
+    const mails = linesOf(join(lab.folder, 'log/mail')).map((line) => /(?:Name=|\()([\w.-]+).* (\S+)$/.exec(line));
+    return mails.flatMap((mail) => (mail ? { to: mail[2], name: mail[1] } : []));
+  }
+
   /** Lets chunks pass `waitFor(name)`. */
   open(run, name) {
     onLab(`touch ${quote(`${run.folder}/${name}`)}`);

@@ -4,7 +4,8 @@ import { expandTasks, leaveEnclosingJob } from '../../server/schedulers/commands
 export function relayFunctions(relay, request) {
   const bodies = Object.entries(relay).map(([name, body]) => [name, typeof body === 'function' ? body(request) : body]);
   const functions = bodies.flatMap(([name, body]) => (typeof body === 'string' ? `relay_${name}() (\n${body}\n)` : []));
-  return ['#!/bin/bash', leaveEnclosingJob, ...functions, ''].join('\n');
+  // ShellCheck takes two functions that each set a variable in their own subshell for one that loses it.
+  return ['#!/bin/bash', '# shellcheck disable=SC2030,SC2031', leaveEnclosingJob, ...functions, ''].join('\n');
 }
 
 /** What `list` printed, as `ID NAME TASK STATE` for each task. */

@@ -1,4 +1,4 @@
-/** What a relay needs of every scheduler. `adapter` gives the cluster's settings, its connection and its scheduler. */
+/** What a relay needs of every scheduler. `adapterOf` gives the cluster's settings, its connection and its scheduler. */
 import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { upload } from '../../server/hosts/upload';
@@ -11,9 +11,10 @@ import { linesOf } from './lab';
 import { lastVerdicts, relayFunctions, tasksListed } from './relay-commands';
 import { until } from './until';
 
-export function relayContract(adapter) {
-  test("a relay's jobs wait for others and for their time, and submit from a node", async () => {
-    const { config, cluster, scheduler } = await adapter();
+export function relayContract(start, adapterOf) {
+  test("a relay's jobs wait for others and for their time, submit from a node, and are mailed about", async () => {
+    const started = await start();
+    const { config, cluster, scheduler } = await adapterOf(started);
     const { relay } = scheduler;
     const top = `${config.workdir}/relay`;
     const prefix = `relay${Date.now()}`;
@@ -42,14 +43,22 @@ export function relayContract(adapter) {
     const chunk = 'touch began$task; until [ -e go ]; do sleep 0.1; done; echo chunk >>events; exit $((task - 1))';
     await stage('chunks', { size: 2, throttle: 1 }, chunk);
     await stage('timer', own, 'echo timer >>events');
+    await stage('mail', own, 'true');
     await stage('last', own, 'echo last >>events');
-    await stage('after', own, `echo after >>events; ${config.setup}\n${within('last', 'submitLater 1')}`);
+    await stage(
+      'after',
+      own,
+      `echo after >>events; ${config.setup}\nexport STAND_IN_SPEED=100\n${within('last', 'submitLater 1')}`,
+    );
     closing({
       async close() {
         for (const line of await listed()) await call('chunks', `cancel ${quote(line.split(' ')[0])}`);
       },
     });
 
+    // This machine has no scheduler to do it.
+    const mail = started.site && { to: 'me@example.invalid', name: `m${Date.now()}.3_failed-`.padEnd(200, 'x') };
+    if (mail) await must('mail', `mail ${mail.to} ${mail.name} text`);
     await must('chunks', 'submit');
     await must('timer', 'submitLater 3600');
     await until(() => existsSync(`${top}/began1`));
@@ -69,11 +78,16 @@ export function relayContract(adapter) {
     await upload(cluster.host, top, [{ to: 'go', text: '' }]);
     expect(await until(events, (seen) => seen.includes('last'))).toEqual(['chunk', 'chunk', 'after', 'last']);
 
+    if (mail)
+      await until(() =>
+        started.site.mails().some(({ to, name }) => to === mail.to && name.startsWith(mail.name.slice(0, 100))),
+      );
+
     const endings = () => call('chunks', `endings ${since} ${prefix}-chunks ${prefix}-none`);
     const { code, stdout } = await until(endings, (answer) => Object.keys(lastVerdicts(answer.stdout)).length >= 2);
     expect([0, keepsNoEndings]).toContain(code);
     expect(lastVerdicts(stdout)).toEqual({ [`${prefix}-chunks 1`]: 'exited', [`${prefix}-chunks 2`]: 'exited' });
     await must('timer', `cancel ${timer}`);
-    expect((await listed()).filter((line) => !line.endsWith('-last 1 started'))).toEqual([]);
+    await until(listed, (lines) => lines.length === 0);
   });
 }

@@ -90,7 +90,7 @@ const ownMemoryFlags = {
 };
 
 export function schedulerContract(start) {
-  relayContract(async () => adapterOf(await start()));
+  relayContract(start, adapterOf);
 
   test('lists, throttles, holds, releases, suspends and cancels the tasks of an array', async () => {
     const array = await submitArray(await start(), 4, 'sleep 600', 1);

@@ -80,16 +80,27 @@ export class StandInSite {
     return this.lines(this, 'calls').filter((line) => line.startsWith(`${command} `));
   }
 
+  /** The tasks in the queue, each with what its submission noted. */
+  tasks(condition) {
+    const queue = openQueue(join(this.folder, 'queue'));
+    const rows = queue.all(`${allTasks} where ${condition}`);
+    queue.close();
+    return rows.map((row) => ({ ...row, ...JSON.parse(readFileSync(join(row.folder, 'job.json'), 'utf8')) }));
+  }
+
+  /** What the scheduler would have mailed: a job's name, once it has ended. */
+  mails() {
+    return this.tasks(`state = 'ended'`).flatMap(({ mailTo, jobName }) =>
+      mailTo ? { to: mailTo, name: jobName } : [],
+    );
+  }
+
   /** A site serves one test, so these are all of its live jobs. */
   liveJobs() {
-    const queue = openQueue(join(this.folder, 'queue'));
-    const rows = queue.all(`${allTasks} where state != 'ended'`);
-    queue.close();
     const suffix = this.scheduler === 'lsf' ? '' : '[].pbs01.a-long-name.cluster.example.org';
-    return rows.map(({ id, task, folder }) => {
-      const { indexes } = JSON.parse(readFileSync(join(folder, 'job.json'), 'utf8'));
-      return jobLabel({ id: `${id}${suffix}`, task: indexes?.[task - 1] ?? task });
-    });
+    return this.tasks(`state != 'ended'`).map(({ id, task, indexes }) =>
+      jobLabel({ id: `${id}${suffix}`, task: indexes?.[task - 1] ?? task }),
+    );
   }
 
   open(run, name) {

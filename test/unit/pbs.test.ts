@@ -7,7 +7,7 @@ import { pbs } from '../../server/schedulers/pbs';
 import { parseSlots, parseSubmit, readNotice } from '../../server/schedulers/pbs/answers';
 import { openPbs, torqueDialect } from '../../server/schedulers/pbs/dialects';
 import { parseQueue } from '../../server/schedulers/pbs/listing';
-import { answering, capture, captureNames } from '../support/captures';
+import { answering, capture, captureNames, pbsAsText } from '../support/captures';
 
 const answer = (name) => capture('pbs', name);
 const says = (stdout) => ({ stdout, stderr: '', code: 0 });
@@ -19,17 +19,7 @@ const brief = (jobs) =>
     )
     .join(', ');
 
-/** Some jobs were recorded as JSON only. The text form has the same fields. */
-function asText(name) {
-  const lines = (fields, prefix = '') =>
-    Object.entries(fields).flatMap(([key, value]) =>
-      typeof value === 'object' ? lines(value, `${key}.`) : `    ${prefix}${key} = ${value}\n`,
-    );
-  return Object.entries(JSON.parse(answer(name).stdout).Jobs)
-    .map(([id, fields]) => `Job Id: ${id}\n${lines(fields).join('')}`)
-    .join('\n');
-}
-const queue = (name) => parseQueue(name.endsWith('json') ? asText(name) : answer(name).stdout, openPbs);
+const queue = (name) => parseQueue(name.endsWith('json') ? pbsAsText(name) : answer(name).stdout, openPbs);
 
 test.each(
   Object.entries({

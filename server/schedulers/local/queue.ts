@@ -3,7 +3,7 @@ import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { Database } from '../../system/sqlite';
 
-const migrations = [
+export const migrations = [
   `create table arrays (
      id integer primary key autoincrement,
      name text not null,

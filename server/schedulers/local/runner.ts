@@ -20,7 +20,7 @@ interface Started {
 }
 
 const due = `${allTasks} where state = 'deferred' and notBefore <= ? and not exists
-  (select 1 from json_each(awaited) join tasks as other on other.id = value where other.state != 'ended')`;
+  (select 1 from json_each(awaited) join tasks as other on other.id = value where other.state != 'ended') order by id, task`;
 
 const graceMs = 3000;
 const keptForMs = 30 * 86_400_000;
@@ -81,22 +81,28 @@ export class Runner {
         );
       }
     }
-    for (const row of this.queue.all<TaskRow>(due, Date.now())) this.start(row);
+    for (const row of this.queue.all<TaskRow>(due, Date.now())) if (this.hasRoomIn(row)) this.start(row);
     this.fillSlots();
+  }
+
+  private load(array: ArrayRow): number {
+    return [...this.started].filter(({ row }) => row.id === array.id).length;
+  }
+
+  private hasRoomIn(array: ArrayRow): boolean {
+    return this.load(array) < (array.throttle ?? Infinity);
   }
 
   /** The array with the fewest running goes next, so a resumed chunk need not wait for the rest of its run. */
   private fillSlots(): void {
     for (;;) {
-      const running = [...this.started].map(({ row }) => row);
-      const used = running.reduce((sum, { cores }) => sum + cores, 0);
-      const load = (array: ArrayRow) => running.filter(({ id }) => id === array.id).length;
+      const used = [...this.started].reduce((sum, { row }) => sum + row.cores, 0);
       const [next] = this.queue
         .all<ArrayRow>(
           `select * from arrays where exists (select 1 from tasks where state = 'queued' and id = arrays.id)`,
         )
-        .filter((array) => load(array) < (array.throttle ?? Infinity))
-        .sort((a, b) => load(a) - load(b));
+        .filter((array) => this.hasRoomIn(array))
+        .sort((a, b) => this.load(a) - this.load(b));
       if (!next || used + next.cores > next.slots) return;
       const [row] = this.queue.all<TaskRow>(
         `${allTasks} where state = 'queued' and id = ? order by task limit 1`,

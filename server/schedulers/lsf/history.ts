@@ -13,10 +13,12 @@ interface JobEvent {
   text: string;
 }
 
-const dispatch = /^Dispatched/i;
-const end = /^(?:Done successfully|Exited)/;
-const verdictLine = /^(?:Exited|Completed <exit>)/;
-const backInQueue = /^(?:Pending:|Job has been requeued|Exited; job will be requeued)/i;
+export const dispatch = /^Dispatched/i;
+export const end = /^(?:Done successfully|Exited)/;
+export const verdictLine = /^(?:Exited|Completed <exit>)/;
+export const requeueRequest = /^Signal <REQUEUE/i;
+export const killRequest = /^Signal <KILL> requested/i;
+export const backInQueue = /^(?:Pending:|Job has been requeued|Exited; job will be requeued)/i;
 
 const find = (events: readonly JobEvent[], pattern: RegExp) => events.find(({ text }) => pattern.test(text));
 
@@ -32,7 +34,7 @@ function sinceLastQueued(events: readonly JobEvent[]): JobEvent[] {
   let isLeaving = false;
   for (const event of events) {
     const { text } = event;
-    if (/^Signal <REQUEUE/i.test(text)) {
+    if (requeueRequest.test(text)) {
       // For a job that had ended, volclava records nothing but this request.
       isLeaving = !find(since, end);
       since = [];
@@ -52,7 +54,7 @@ function endingOf(events: readonly JobEvent[], mayBeMemory: boolean): Ending | n
   if (last.startsWith('Done')) return exitEnding(0);
   const [named] = events.flatMap(({ text }) => (verdictLine.test(text) && namedEnding(text)) || []);
   if (named) return named;
-  if (find(events, /^Signal <KILL> requested/i)) return killed;
+  if (find(events, killRequest)) return killed;
   const [, code, signal] = /^Exited (?:with exit code (\d+)|by (?:LSF )?signal (\d+))/.exec(last) ?? [];
   const status = signal ? 128 + Number(signal) : Number(code);
   if (Number.isNaN(status)) {

@@ -26,15 +26,10 @@ import { parseHistory } from './history';
 import { type Form, forms, isNotUnderstood, parseListing } from './listing';
 import { blockStart } from './long-form';
 import { rawIdOf, type Site } from './origin';
+import { relayOf } from './relay';
 import { recallScript } from './report';
 import { lsfScripts } from './script';
-
-// Without this, a command waits for ever: for a daemon that is down, or for room below the limit on pending jobs.
-const tryOnce = 'export LSB_NTRIES=1;';
-const plainly = `unset LSB_BJOBS_FORMAT LSB_DEFAULTPROJECT LSB_BHIST_HOURS; export TZ=UTC; ${tryOnce}`;
-// A job inherits bsub's environment, so its zone and project stay. These would hide its id, submit nothing, or pass
-// for the job's own.
-const forSubmitting = `unset BSUB_QUIET BSUB_CHK_RESREQ LSB_REMOTEJID LSB_REMOTEINDEX; ${tryOnce}`;
+import { alreadySo, bhist, bjobs, bsub, forSubmitting, noHistory, plainly, throttleCommand } from './shell';
 
 const orders: Record<Order, string> = {
   cancel: 'bkill',
@@ -43,8 +38,6 @@ const orders: Record<Order, string> = {
   suspend: 'bstop',
   continue: 'bresume',
 };
-
-const alreadySo = /already finished|No matching job|is not found|Operation is in progress|still trying|Please wait/i;
 
 const directive = (option: string) => `#BSUB ${option}`;
 
@@ -75,7 +68,7 @@ async function open(exec: Exec, cluster: ClusterConfig): Promise<Scheduler> {
 
   async function list(options?: ListOptions): Promise<Job[]> {
     const [form = 'wide'] = untried;
-    const answer = await exec(`${plainly} bjobs -u "$(id -un)" -a ${forms[form].flags}`);
+    const answer = await exec(`${plainly} ${bjobs} ${forms[form].flags}`);
     if (form === 'wide' || !isNotUnderstood(answer)) return withRawIds(parseListing(form, answer));
     if (untried[0] === form) untried.shift();
     options?.onFurtherCall?.();
@@ -100,8 +93,9 @@ async function open(exec: Exec, cluster: ClusterConfig): Promise<Scheduler> {
     version,
     singleIsPlain: false,
     // bsub has no dry run, so the job is held and killed. To bkill, the id 0 would mean all of the user's jobs.
-    submitTrial: `said=$(bsub -H -J trial <job.sh) && {
+    submitTrial: `${forSubmitting} said=$(${bsub('-H -J trial')}) && [[ $said != *'Job not submitted'* ]] && {
       [[ $said =~ Job\\ .([1-9][0-9]*) ]] && bkill "\${BASH_REMATCH[1]}" || exit ${trialIsLeft}; }`,
+    relay: relayOf(isDescendant),
     listsEndings: true,
     listsEndedForMs: cleanPeriods.length > 0 ? 1000 * Math.min(...cleanPeriods) : 0,
     peakCountsCache: true,
@@ -112,9 +106,9 @@ async function open(exec: Exec, cluster: ClusterConfig): Promise<Scheduler> {
     list,
     async finished({ endedAfter }) {
       const since = new Date(endedAfter).toISOString().slice(0, 16).replace(/[-T]/g, '/');
-      const answer = await exec(`${plainly} bhist -u "$(id -un)" -d -l -n 0 -C ${since},`);
+      const answer = await exec(`${plainly} ${bhist(since)}`);
       if (answer.code === 127) return null;
-      const none = /No matching job found/.test(answer.stdout + answer.stderr);
+      const none = noHistory.test(answer.stdout + answer.stderr);
       if (answer.code !== 0 && !none) throw new HostError(complaint('bhist', answer));
       return withRawIds(await inPieces(answer.stdout, blockStart, (piece) => parseHistory(piece, answer.time, site)));
     },
@@ -128,9 +122,8 @@ async function open(exec: Exec, cluster: ClusterConfig): Promise<Scheduler> {
       node: '"$HOSTNAME"',
       output: '%.out',
     }),
-    // Directives are read only from a script on stdin.
     submit: async (folder) =>
-      parseSubmit(await exec(`${leaveEnclosingJob} ${forSubmitting} cd ${quote(folder)} && bsub <job.sh`)),
+      parseSubmit(await exec(`${leaveEnclosingJob} ${forSubmitting} cd ${quote(folder)} && ${bsub()}`)),
     async control(order, jobs) {
       // To LSF, the id 0 means all of the user's jobs.
       const named = jobs.filter(({ id }) => Number(id) > 0);
@@ -139,7 +132,7 @@ async function open(exec: Exec, cluster: ClusterConfig): Promise<Scheduler> {
       }
     },
     setThrottle: (jobId, throttle) =>
-      runOrder(exec, 'bmod', `${plainly} bmod -J %${throttle} ${quote(jobId)}`, alreadySo),
+      runOrder(exec, 'bmod', `${plainly} ${throttleCommand(quote(jobId), throttle)}`, alreadySo),
     requeue: (jobs, request) =>
       thoseThatSucceed(
         (script) => exec(`${plainly}\n${script}`),

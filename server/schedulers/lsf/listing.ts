@@ -110,6 +110,8 @@ export function isNotUnderstood({ code, stdout, stderr }: TextAnswer): boolean {
   );
 }
 
+export const noJobs = /^No (?:unfinished )?job found/m;
+
 /** The exit code does not say whether it worked: an empty queue gives 0, 254 or 255, and so may an outage. */
 export function parseListing(form: Form, answer: TextAnswer): Job[] {
   let rows: Row[] | null = null;
@@ -119,7 +121,7 @@ export function parseListing(form: Form, answer: TextAnswer): Job[] {
     // Reported below, with the answer.
   }
   if (answer.code === 0 && rows?.length) return rows.map((row) => toJob(row, answer.time));
-  const saysNone = /^No (?:unfinished )?job found/m.test(`${answer.stderr}\n${answer.stdout}`);
+  const saysNone = noJobs.test(`${answer.stderr}\n${answer.stdout}`);
   if (saysNone || (rows?.length === 0 && (answer.code === 0 || answer.stderr.trim() === ''))) return [];
   throw answer.code === 0 ? unreadable('bjobs', answer.stdout) : new HostError(complaint('bjobs', answer));
 }

@@ -3,8 +3,9 @@ import type { TextAnswer } from '../../hosts/host';
 import { type Ending, ended } from '../../model/cluster/job';
 import { sum } from '../../model/lists';
 import { complaint, kindOf, readBytes, unreadable } from '../commands';
+import { firstNotice } from '../relay-shell';
 import type { JobDetails, Slots, SubmitReply } from '../scheduler';
-import { limits } from './endings';
+import { notices } from './endings';
 import { blocksOf, fieldsOf } from './fields';
 import { refusals } from './refusals';
 
@@ -48,10 +49,8 @@ export function parseSubmit(answer: TextAnswer): SubmitReply {
 
 /** Older servers report a kill at a limit as they do a `qdel`; only the job's output tells. */
 export function readNotice(output: string): Ending | null {
-  const wrote = (words: string) => `The scheduler wrote: ${words.trim()}.`;
-  const [kill, resource = ''] = /PBS: job killed: (\w+).*/.exec(output) ?? [];
-  if (kill) return ended(limits[resource] ?? 'unknown', wrote(kill));
-  // The cgroups hook writes this whenever the job touched its limit, as one does that only fills the page cache.
-  const [touch] = /Cgroup mem(?:sw)? limit exceeded/.exec(output) ?? [];
-  return touch ? { ...ended('memory', wrote(touch)), isHint: true } : null;
+  const notice = firstNotice(notices, output);
+  if (!notice) return null;
+  const detail = `The scheduler wrote: ${notice.words.trim()}.`;
+  return notice.meaning === 'hint' ? { ...ended('memory', detail), isHint: true } : ended(notice.meaning, detail);
 }

@@ -21,7 +21,7 @@ export interface Dialect {
   arrayOptions(request: ArrayRequest): string[];
   output: string;
   resourceOptions(resources: Resources): string[];
-  throttleOptions(throttle: number): string;
+  throttleOptions(throttle: number | string): string;
 }
 
 const allOptions = ({ timeSeconds, queue, account }: Resources, { ours, extra }: Requests) =>

@@ -1,5 +1,6 @@
 /** What negative exit statuses mean; the two dialects give the same numbers to different things. Any other is unknown. */
 import type { Verdict } from '../../model/cluster/job';
+import type { Notices } from '../relay-shell';
 
 export type Statuses = Record<number, [verdict: Verdict, meaning: string] | undefined>;
 
@@ -62,3 +63,20 @@ export const limits: Record<string, Verdict | undefined> = {
   cput: 'time',
   pcput: 'time',
 };
+
+/** SIGTERM, as after `qdel`. */
+export const deletedStatus = 256 + 15;
+
+const killedFor = (verdict: Verdict) =>
+  `PBS: job killed: (${Object.keys(limits)
+    .filter((name) => limits[name] === verdict)
+    .join('|')})( .*|$)`;
+
+/** What PBS writes into a job's output. */
+export const notices: Notices<Verdict | 'hint'> = [
+  [killedFor('memory'), 'memory'],
+  [killedFor('time'), 'time'],
+  ['PBS: job killed: .+', 'unknown'],
+  // The cgroups hook writes this whenever the job touched its limit, as one does that only fills the page cache.
+  ['Cgroup mem(sw)? limit exceeded', 'hint'],
+];

@@ -10,7 +10,9 @@ import { foreignQueue } from './destination';
 import { type Dialect, openPbs, torqueDialect } from './dialects';
 import { figures } from './figures';
 import { parseQueue, pieceStart } from './listing';
+import { relayOf } from './relay';
 import { pbsScripts, torqueScripts } from './script';
+import { endedSince, forSubmitting, isGone, plainly, qselect, throttleCommand } from './shell';
 
 const orders: Record<Order, string> = {
   cancel: 'qdel',
@@ -20,12 +22,7 @@ const orders: Record<Order, string> = {
   continue: 'qsig -s resume',
 };
 
-// A job may end between `qselect` and `qstat`.
-const isGone = /Unknown Job Id|Job has finished|invalid for state|nonexistent job id/i;
 const noHistory = /not configured to maintain job history/;
-
-// With these, Torque leaves out the jobs in routing queues, and those that have ended.
-const plainly = 'unset PBS_QSTAT_EXECONLY PBS_QSTAT_NO_COMPLETE; export TZ=UTC;';
 
 /** As many as fit a command line of Linux. */
 const idsPerCall = 25_000;
@@ -44,13 +41,13 @@ async function open(exec: Exec, dialect: Dialect): Promise<Scheduler> {
 
   /** `qstat -u` would turn the answer into a table that cuts names and ids, so the ids are asked for first. */
   async function select(filter: string): Promise<string[] | null> {
-    const selection = await exec(`${plainly} qselect -u "$(id -un)" ${filter}`);
+    const selection = await exec(`${plainly} ${qselect} ${filter}`);
     if (noHistory.test(selection.stderr)) return null;
     if (selection.code !== 0) throw new HostError(complaint('qselect', selection));
     return (selection.stdout.match(/^\d\S*$/gm) ?? []).map((id) => id.replace(/\[\d+\]/, '[]'));
   }
 
-  const selectEnded = (after: number) => select(`-H -tm.ge.${compactTime(after)}`);
+  const selectEnded = (after: number) => select(endedSince(compactTime(after)));
 
   async function describe(ids: readonly string[], flags: string, onCall?: () => void): Promise<Job[]> {
     const jobs: Job[][] = [];
@@ -76,17 +73,15 @@ async function open(exec: Exec, dialect: Dialect): Promise<Scheduler> {
   let mostEnded = Infinity;
   let backlog: string[] = [];
 
-  async function send(script: string) {
-    // These would hide the directives, wait out an outage, or pass for the task of a plain job under `-V`.
-    const unset = `unset PBS_DPREFIX PBS_CLIENTRETRY ${dialect.taskVariable};`;
-    return parseSubmit(await exec(`${leaveEnclosingJob} ${unset} ${script}`));
-  }
+  const send = async (script: string) =>
+    parseSubmit(await exec(`${leaveEnclosingJob} ${forSubmitting(dialect)} ${script}`));
 
   return {
     version,
     singleIsPlain: isOpenPbs,
     // qsub has no dry run, so the job is held and deleted.
-    submitTrial: `id=$(qsub -h -N trial job.sh) && { qdel "$id" || exit ${trialIsLeft}; }`,
+    submitTrial: `${forSubmitting(dialect)} id=$(qsub -h -N trial job.sh) && { qdel "$id" || exit ${trialIsLeft}; }`,
+    relay: relayOf({ dialect, hasHistory: history !== '', hasThrottle }),
     listsEndings: true,
     peakCountsCache: true,
     figures,
@@ -141,8 +136,7 @@ async function open(exec: Exec, dialect: Dialect): Promise<Scheduler> {
       return isOpenPbs && order === 'hold' && task !== null ? 'PBS holds a whole array, and not a part of one.' : null;
     },
     setThrottle: hasThrottle
-      ? (jobId, throttle) =>
-          runOrder(exec, 'qalter', `qalter ${dialect.throttleOptions(throttle)} ${quote(jobId)}`, isGone)
+      ? (jobId, throttle) => runOrder(exec, 'qalter', throttleCommand(dialect, quote(jobId), throttle), isGone)
       : null,
     inspect: async (job) => parseDetails((await exec(`qstat ${history} -f ${quote(job.id)}`)).stdout),
     slots: async () => parseSlots(await outputOf(exec, 'pbsnodes', 'pbsnodes -a')),

@@ -5,7 +5,7 @@ import type { Origin } from '../../model/cluster/origin';
 import { sentence } from '../../model/text';
 import { readBytes, readClock, readUtc, unreadable } from '../commands';
 import type { Dialect } from './dialects';
-import { limits } from './endings';
+import { deletedStatus, limits } from './endings';
 import { blocksOf, type Fields } from './fields';
 import { originOf } from './origin';
 import { gaveUp, movedState, neverRuns, states, substates } from './states';
@@ -75,7 +75,7 @@ function endingOf(fields: Fields, isEcho: boolean, { label, statuses }: Dialect)
   const limit = limits[/exceeded resource (\w+)/.exec(comment ?? '')?.[1] ?? ''] ?? verdict;
   if (limit === 'memory' || limit === 'time') return ended(limit, `that the job passed its ${limit} limit`);
   // A job that was requeued, and then deleted, still has the status of its earlier start.
-  if (status === 256 + 15 || substate === substates.deleted) return ended('cancelled', 'that the job was deleted');
+  if (status === deletedStatus || substate === substates.deleted) return ended('cancelled', 'that the job was deleted');
   if (verdict) return ended(verdict, `status ${status}: ${meaning}`);
   if (status < 0) return ended('unknown', withComment(`status ${status}`));
   if (status > 256) return ended('signal', `that ${signalName(status - 256)} ended the job`);

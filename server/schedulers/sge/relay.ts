@@ -2,9 +2,9 @@ import { isPending } from '../../model/cluster/job';
 import { keepsNoEndings, type RelayCommands } from '../relay-commands';
 import {
   awkTable,
+  beginFlag,
   clock,
   extended,
-  inSeconds,
   order,
   patiently,
   readAnswer,
@@ -44,7 +44,11 @@ function limit(name,  text) {
   text = substr(text, RSTART, RLENGTH); sub(/[^=]*=/, "", text)
   return text
 }
-function bytes(text) { return text * 1024 ^ (match(text, /[KMGTkmgt]/) ? index("KMGT", toupper(substr(text, RSTART, 1))) : 0) }
+function bytes(text,  amount, powers) {
+  amount = text + 0
+  if (match(text, /[KMGTkmgt]/)) for (powers = index("KMGT", toupper(substr(text, RSTART, 1))); powers--;) amount *= 1024
+  return amount
+}
 function hasUsed(name, used,  parts, n, i, seconds) {
   if (limit(name) !~ /^[0-9]+(:[0-9]+)?(:[0-9]+)?$/) return -1
   for (n = split(limit(name), parts, ":"); i++ < n;) seconds = seconds * 60 + parts[i]
@@ -91,8 +95,7 @@ export const relay: RelayCommands = {
   endings,
   notices: [],
   submit: () => qsub('', patiently),
-  // In UTC, no time comes twice when summer ends.
-  submitLater: () => `${clock}\nexport TZ=UTC\n${qsub(`-a "$(clock ${inSeconds} %Y%m%d%H%M.%S)"`, patiently)}`,
+  submitLater: () => `${beginFlag.before}\n${qsub(beginFlag.flag, patiently)}`,
   // A job that Grid Engine has forgotten counts as ended.
   submitAfter: () => `ids=$(IFS=,; echo "$*")\n${qsub('${ids:+-hold_jid "$ids"}', patiently)}`,
   mail: () => qsub('-N "$2" -M "$1" -m e', patiently),

@@ -10,7 +10,6 @@ import {
   relayNotices,
   relayVerdict,
   takeSince,
-  verySlowly,
 } from '../relay-shell';
 import { endedStates, endingOf, notices } from './endings';
 import { alreadySo, followSbatch, noAccounting, plainly, sacct, sbatch, squeue, throttleCommand } from './shell';
@@ -49,10 +48,12 @@ NF == 4 && $1 ~ /^[0-9]/ {
   ended[job] = $2 in verdicts ? $4 : ""
 }`;
 
+// A search by time leaves out the tasks that were cancelled before they could start, unless it names their state.
 const endings = `${asking}
 ${clock}
 ${takeSince}; names=$(IFS=,; echo "$*")
-answer=$(${verySlowly} ${sacct} --name="$names" -S "$(clock "$since" %Y-%m-%dT%H:%M:%S)" -n -P -D -o JobID,State,ExitCode,JobName 2>&1)
+records() { ${patiently} ${sacct} --name="$names" -S "$(clock "$since" %Y-%m-%dT%H:%M:%S)" "$@" -n -P -D -o JobID,State,ExitCode,JobName 2>&1; }
+answer=$(records -X -E now -s CANCELLED && records)
 code=$?
 if [ $code != 0 ]; then
   [ $code = 127 ] || printf %s "$answer" | grep -qi '${noAccounting.source}' || { echo "$answer" >&2; exit 1; }

@@ -19,8 +19,9 @@ export const sacct = 'sacct -u "$(id -un)" ${SLURM_CLUSTERS:+-M "$SLURM_CLUSTERS
 
 export const noAccounting = /accounting storage is disabled/i;
 
+// Beside the tasks that have ended, `scontrol update` names the others with "No error".
 export const alreadySo =
-  /Invalid job id|already (?:completing|completed|finished)|has already finished|no longer pending/i;
+  /Invalid job id|already (?:completing|completed|finished)|has already finished|no longer pending|: No error/i;
 
 /** It takes effect even when it exits 1 over the tasks that have ended. */
 export const throttleCommand = (job: string, throttle: string | number) =>
