@@ -1,5 +1,5 @@
 /** How a relay talks to its scheduler from a node. It must work with bash 3.2, any POSIX awk and BSD's tools. */
-import type { ArrayRequest } from './scheduler';
+import type { ArrayRequest } from './array-request';
 
 /** What `endingOf` and `readNotice` would say, as far as a relay needs it. `other` is any further verdict, or a doubt. */
 export type RelayVerdict = 'memory' | 'time' | 'node' | 'cancelled' | 'exited' | 'other';

@@ -4,30 +4,19 @@ import type { Request } from '../model/run/resources';
 import type { ClusterConfig } from '../model/cluster/config';
 import type { Ending, Job, JobRef, Order } from '../model/cluster/job';
 import type { Origin } from '../model/cluster/origin';
-import type { Range } from '../model/ranges';
 import type { Numbering } from '../model/run/task-numbers';
 import type { ScriptDialect } from '../model/run/directives';
 import type { Resources } from '../model/run/run';
 import type { Home } from '../system/paths';
 import type { AgainRules } from './again/rules';
+import type { ArrayRequest } from './array-request';
 import type { Figure } from './figures';
 import type { RelayCommands } from './relay-commands';
 
 /** Runs bash in the user's login environment on the cluster. */
 export type Exec = (script: string) => Promise<TextAnswer>;
 
-export interface ArrayRequest {
-  name: string;
-  size: number;
-  /** Of its tasks, where they are not 1 to `size`. */
-  numbers?: Range[];
-  /** It is one job, with no task number. */
-  plain?: boolean;
-  /** It runs a batch script of the user's. */
-  isScript?: boolean;
-  throttle: number | null;
-  resources: Resources;
-}
+export type { ArrayRequest };
 
 export interface ScriptParts {
   /** Directives for the name, the array, and each task's own output, in the folder of the submission. */
