@@ -29,7 +29,7 @@ export class Ledger {
     return this.records.get(key);
   }
 
-  /** Whether the user has asked for this at any time since an array was staged. */
+  /** Whether the user has asked for this at any time since an array's maker last knew the user's wishes. */
   wasAsked(record, request, since) {
     return record.open[request] > 0 || record.asked[request] >= since;
   }
@@ -47,7 +47,7 @@ export class Ledger {
   }
 
   begin(execution) {
-    const { folder, chunk, array, stagedAt } = execution;
+    const { folder, chunk, array, knownAt } = execution;
     const record = this.of(folder, chunk);
     const last = record.executions.at(-1);
     const about = { chunk, array, earlier: last?.array };
@@ -60,13 +60,13 @@ export class Ledger {
       if (executions.at(-1)?.isLost || open.outdate === Infinity) record.open.outdate = Infinity;
     }
     const isOutdated = last && !this.lineage.haveSameInputs(last, execution);
-    const mayRunAgain = last?.how !== 'success' || last.isLost || isOutdated || this.mayBeRedone(record, last.stagedAt);
+    const mayRunAgain = last?.how !== 'success' || last.isLost || isOutdated || this.mayBeRedone(record, last.knownAt);
     this.require(mayRunAgain, 'A chunk that succeeded is not run again unasked', about);
     // A kill leaves a success alone, and with it the retry that the loss of its output calls for.
     if (last?.isLost) record.setAside = null;
     // So it does a try that has ended, and with it the rerun that a change of its inputs calls for.
-    if (last && last.how !== 'cancelled' && this.wasAsked(record, 'outdate', last.stagedAt)) record.setAside = null;
-    this.require(!(record.setAside?.at < stagedAt), 'A kill or hold that was acknowledged stands', about);
+    if (last && last.how !== 'cancelled' && this.wasAsked(record, 'outdate', last.knownAt)) record.setAside = null;
+    this.require(!(record.setAside?.at < knownAt), 'A kill or hold that was acknowledged stands', about);
     Object.assign(execution, { serial: ++this.serial, startedAt: this.world.time.now, endedAt: null });
     record.executions.push(execution);
     const running = new Set(this.runningIn(folder).map(({ task }) => task)).size;
@@ -107,9 +107,9 @@ export class Ledger {
     const { folder, number, submittedAt } = submission;
     if (order !== 'cancel' || !folder?.arrays.has(number) || !this.runningIn(folder).some((one) => one.task === task))
       return;
-    const { attempts, stagedAt = submittedAt } = folder.arrays.get(number);
+    const { attempts, stagedAt = submittedAt, knownAt = stagedAt } = folder.arrays.get(number);
     const records = attempts.filter((one) => one.task === task.number).map(({ chunk }) => this.of(folder, chunk));
-    const isWanted = records.some((one) => this.wasAsked(one, 'kill', stagedAt) || this.mayBeRedone(one, stagedAt));
+    const isWanted = records.some((one) => this.wasAsked(one, 'kill', knownAt) || this.mayBeRedone(one, knownAt));
     this.require(isWanted, 'No running chunk is killed unasked', { array: number, task: task.number });
   }
 
@@ -122,7 +122,7 @@ export class Ledger {
     const own = record.executions.findLast(({ array }) => array === attempt?.array);
     const last = record.executions.at(-1);
     const about = { chunk, state: attempt?.state, cause: attempt?.cause, evidence: attempt?.evidence, truth: own?.how };
-    const isMarked = this.wasAsked(record, 'done', own?.stagedAt ?? 0);
+    const isMarked = this.wasAsked(record, 'done', own?.knownAt ?? 0);
     const isDone = stateOfCell(tracked.cellOf(chunk)) === 'done';
     // To mark a chunk done takes back a kill or hold, so that it runs when its inputs change.
     const { setAside } = record;

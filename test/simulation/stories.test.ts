@@ -6,7 +6,7 @@ test('the promises hold through 10,000 faults', async () => {
   const { total, counts } = await playStories(10_000, 1, (error) => Promise.reject(error));
   expect(total).toBeGreaterThanOrEqual(10_000);
   // So that no kind of fault can stop happening unnoticed.
-  expect(Object.keys(counts)).toHaveLength(29);
+  expect(Object.keys(counts)).toHaveLength(32);
 });
 
 test('a seed tells the same story each time', async () => {

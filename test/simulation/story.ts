@@ -6,7 +6,7 @@ import { flatRun, grow, runOfSteps } from './run-files';
 import { sites } from './stand-ins/scheduler';
 import { minute, second } from './stand-ins/time';
 import { act, collector, markDone } from './user';
-import { World } from './world';
+import { relayEvery, World } from './world';
 
 const stormMs = 25 * minute;
 const fates = ['exit', 'exit', 'memory', 'memory', 'time', 'node', 'requeue', 'vanish'];
@@ -207,9 +207,17 @@ class Story {
       const id = dice.pick(ids);
       if (!this.hasPurged && dice.chance(0.01)) this.backup = world.backUp();
       // With both its folder and the end of its database lost, nothing could tell what a run has done.
-      if (dice.chance(0.002) && world.restored.size === 0) {
+      if (dice.chance(0.002) && world.restored.size === 0 && !world.engine.runs.all().some((one) => world.isBehind(one))) {
         faults.note('a folder is purged');
         this.purge(id);
+      } else if (world.config.relay && this.isAwake && dice.chance(0.12)) {
+        faults.note('the laptop is shut');
+        // Perhaps just after a click, which the relay may never hear of.
+        if (dice.chance(0.3)) this.click(id);
+        await world.pass(dice.pick([1, 50, 200]));
+        const ms = dice.between(minute, 8 * minute);
+        if (dice.chance(0.5)) world.crash(ms);
+        else if (this.isAwake) world.process.sleep(ms);
       } else if (dice.chance(0.25)) {
         const accidents = this.accidents(id);
         const name = dice.pick(Object.keys(accidents));
@@ -276,7 +284,7 @@ class Story {
     }
     for (const id of ids) await this.finish(id);
     for (const id of ids) await world.until(() => world.run(id).state === 'done');
-    await world.until(() => world.scheduler.liveTasks.every(({ submission }) => !submission.folder));
+    await world.until(() => world.scheduler.liveTasks.every(({ submission }) => !submission.folder && !submission.relay));
     if (this.own) await this.checkOwnArray();
   }
 
@@ -315,13 +323,15 @@ class Story {
 /** Gives the faults that it injected, by kind. `trace` is filled with an account of the story. */
 export async function playStory(seed, trace = null) {
   const names = Object.keys(sites);
+  const hasRelay = seed % 2 === 0;
   const world = new World({
     seed,
     site: names[seed % names.length],
     pollMs: 20 * second,
     filePollMs: 10 * second,
     fileLatencyMs: 40 * second,
-    maxQueued: seed % 3 === 0 ? 4 : Infinity,
+    maxQueued: seed % 3 === 0 ? 4 + 3 * Number(hasRelay) : Infinity,
+    relay: hasRelay ? relayEvery(seed % 8 === 0 ? null : 2 * minute) : null,
   });
   world.trace = trace;
   if (seed % 5 === 0) world.site.arrayLimit = 3;

@@ -15,6 +15,9 @@ import { dice, minute, SimulatedTime, second } from './stand-ins/time';
 
 const [defaults] = readConfig(homeAt('/simulated/home'), ['slurm'], 'clusters: {sim: {scheduler: slurm}}');
 
+/** For a cluster's `relay`. */
+export const relayEvery = (everyMs) => ({ everyMs, resources: defaults.resources });
+
 // One database serves every world in turn, since preparing its statements takes longer than a story.
 const database = new Database(':memory:');
 database.migrate(migrations);
@@ -35,6 +38,8 @@ export class World {
   /** Of the cluster's host, when the server starts. */
   connection = 'connected';
   violation = null;
+  /** How many arrays relays have planned. */
+  drafts = 0;
   /** The runs of which a restored database knows less than their folders. */
   restored = new Set();
   /** Set it to an array to keep an account of the story. */
@@ -108,10 +113,11 @@ export class World {
     this.restored = new Set(backup.runs?.map(({ id, spec }) => JSON.parse(spec).step?.whole ?? id));
   }
 
-  /** Until a restored run has asked its folder, what it shows is old. */
+  /** Until a run has asked its folder, what it shows is old, if it was restored or its relay has gone on. */
   isBehind({ run, arrays }) {
-    if (!this.restored.has(run.spec.step?.whole ?? run.id)) return false;
-    return [...(this.folders.get(run.folder)?.arrays.keys() ?? [])].some((number) => !arrays.has(number));
+    const isRestored = this.restored.has(run.spec.step?.whole ?? run.id);
+    const staged = [...(this.folders.get(run.folder)?.arrays ?? [])];
+    return staged.some(([number, { draft }]) => !arrays.has(number) && (isRestored || draft));
   }
 
   localPath({ run }, chunk) {

@@ -1,5 +1,8 @@
 /** Takes a corrected run file for every chunk that has not started, and adds its new chunks and steps. */
 import { type LiveAttempt, watching } from '../../model/attempt/attempt';
+import { isInQueue } from '../../model/cluster/known-job';
+import { badInput } from '../../model/errors';
+import { runIdIn } from '../../model/run/batches';
 import { changedUploads } from '../../model/run/changes';
 import type { Run, RunSpec } from '../../model/run/run';
 import { stepNameOf } from '../../model/steps/names';
@@ -74,13 +77,23 @@ export function storeCorrection(
   });
 }
 
+/** With its folder, the record of what a relay has submitted is lost, and those chunks would run twice at once. */
+async function refuseUnknownJobs({ run, arrays }: TrackedRun, cluster: Cluster): Promise<void> {
+  await cluster.polled();
+  const known = new Set([...arrays.values()].map(({ name }) => name));
+  const job = cluster.board.matching(`*-${run.id}-*`, 0).find((one) => isInQueue(one) && runIdIn(one.name) === run.id && !known.has(one.name));
+  if (job) throw badInput(`The relay's job ${job.id} is still in the queue. Kill it on the Jobs page, or let it end.`);
+}
+
 /** It also writes anew a folder that has lost its scripts or uploads. */
-async function publishCorrection(runs: Runs, whole: Whole, { remote }: Cluster, plan: CorrectionPlan): Promise<void> {
+async function publishCorrection(runs: Runs, whole: Whole, cluster: Cluster, plan: CorrectionPlan): Promise<void> {
+  const { remote } = cluster;
   const folderOf = ({ run }: TrackedRun) => remote.runFolder(run.folder);
   const rewritten = new Set<TrackedRun>();
   const restored = "The run's scripts and uploads were missing from its folder, and are back.";
   for (const step of plan.steps) {
     if (!step.tracked || (await folderOf(step.tracked).isWhole(step.tracked.run))) continue;
+    if (step.tracked.run.relay) await refuseUnknownJobs(step.tracked, cluster);
     rewritten.add(step.tracked);
     step.changes.push(restored);
     step.changesJobs = true;

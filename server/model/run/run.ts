@@ -224,7 +224,7 @@ export interface Run {
   hasFailed: boolean;
   /** A digest of the held and killed chunks, as they were last written to the run's folder. */
   recordedHolds: string | null;
-  /** Of a whole's first run: a relay may be carrying it on, or one has stopped and may have sent messages. */
+  /** A relay may be carrying it on, or one has stopped and may have sent messages. */
   relay: 'going' | 'stopped' | null;
 }
 

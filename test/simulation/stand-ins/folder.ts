@@ -4,6 +4,7 @@ import { numbersIn } from '../../../server/model/ranges';
 import { wholeFolderOf } from '../../../server/model/steps/folders';
 import { parseReport } from '../../../server/sources/native/report';
 import { FolderIsAhead } from '../../../server/sources/native/run-folder';
+import { SimulatedRelayFolder } from './relay-folder';
 
 const nameOf = ({ chunk, array }) => `${chunk}.${array}`;
 const copy = (value) => JSON.parse(JSON.stringify(value));
@@ -38,6 +39,7 @@ export class SimulatedFolder {
     this.storedRuns = null;
     this.keeper = null;
     this.holds = null;
+    this.relay = new SimulatedRelayFolder(this.world, this);
     this.versions = new Set();
     this.arrays = new Map();
     /** By array: what its chunks are told of their values and inputs. */
@@ -120,7 +122,7 @@ export class SimulatedFolder {
     readArrays: (after) => {
       this.enter();
       const arrays = [...this.arrays.values()].filter(({ array }) => array.number > after);
-      return { version: this.stored.version, arrays: copy(arrays) };
+      return { version: this.stored.version, hasRelay: this.whole.relay.turns.length > 0, arrays: copy(arrays) };
     },
     takeOver: (run) => {
       this.enter();
@@ -130,6 +132,7 @@ export class SimulatedFolder {
       this.enterAsKeeper(run);
       if (!this.versions.has(run.version)) throw new FolderGone(`The run's scripts are gone from ${this.path}`);
       if (this.arrays.has(array.number) && !mayReplace) throw new FolderIsAhead(`It has an array ${array.number}.`);
+      this.world.ledger.require(!this.arrays.get(array.number)?.draft, 'No two arrays have one number', array.name);
       for (const attempt of replaced) this.appendHere(attempt, ['revoked']);
       const tasks = attempts.map(({ chunk, number, task, inputs }) => ({ chunk, number, task, inputs }));
       this.arrays.set(array.number, { array: copy(array), attempts: tasks, stagedAt: this.world.time.now });

@@ -48,7 +48,8 @@ export function runWrapper(world, task, finish) {
       version,
       step: folder.published.spec.step?.name,
     });
-    const execution = ledger.begin({ ...attempt, folder, task, number: turn.number, stagedAt: staged.stagedAt });
+    const { stagedAt, knownAt = stagedAt } = staged;
+    const execution = ledger.begin({ ...attempt, folder, task, number: turn.number, stagedAt, knownAt });
     current = { attempt, execution, log: { text: '', aliveAt: () => execution.endedAt ?? time.now } };
     folder.logs.set(`${turn.chunk}.${array}`, current.log);
     report(`start ${stamp()} node1`, `phase ${stamp()} run`);

@@ -125,6 +125,7 @@ export class SimulatedProcess {
       requeue: site.canRequeue ? calls.requeue : undefined,
       requeueCommand: site.canRequeue ? () => 'requeue' : undefined,
       scriptParts: () => ({ header: [], resources: [], prelude: [], jobId: '', task: '', node: '', output: '%.out' }),
+      relay: { submit: () => '', setThrottle: site.hasNoThrottle ? null : '' },
       readNotice: (output) => (output ? JSON.parse(output) : null),
     };
   }
@@ -141,6 +142,14 @@ export class SimulatedProcess {
       runFolder: (path) => {
         const folder = world.folderAt(path);
         return { ...this.overTheLink(folder.calls, folder), keepOnly() {} };
+      },
+      relayFolder: (path) => {
+        const whole = world.folderAt(path);
+        const calls = this.overTheLink(
+          mapValues(whole.relay.calls, (_, name) => (...args) => whole.relay.calls[name](...args)),
+          whole,
+        );
+        return { ...calls, takeTurn: (...args) => calls.takeTurn(...args, world.time.now) };
       },
       fetch: async (files) => {
         const folder = world.folders.get(files[0]?.folder);

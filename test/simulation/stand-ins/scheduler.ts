@@ -36,9 +36,9 @@ export class SimulatedScheduler {
     return this.tasks.filter(({ state }) => state !== 'ended');
   }
 
-  /** With no `folder`, it is a job of the user's own. */
-  add({ name, size, throttle = null, folder = null, number = null, isPlain = false }) {
-    const submission = { id: String(++this.lastId), name, throttle, folder, number, isPlain };
+  /** With no `folder`, it is a job of the user's own, or a `relay`, which says when it is due and what it runs. */
+  add({ name, size, throttle = null, folder = null, number = null, isPlain = false, relay = null }) {
+    const submission = { id: String(++this.lastId), name, throttle, folder, number, isPlain, relay };
     submission.submittedAt = this.world.time.now;
     submission.tasks = Array.from({ length: size }, (_, i) => ({ submission, number: i + 1, omissions: 0 }));
     this.submissions.push(submission);
@@ -48,10 +48,12 @@ export class SimulatedScheduler {
 
   enqueue(task) {
     Object.assign(task, { state: 'queued', startedAt: null, endedAt: null, ending: null, isDue: false });
-    this.world.time.after(this.world.queueMs(), () => {
+    const comeUp = () => {
+      if (task.state !== 'ended' && task.submission.relay?.isDue() === false) return this.world.time.after(15 * second, comeUp);
       task.isDue = true;
       this.dispatch(task.submission);
-    });
+    };
+    this.world.time.after(this.world.queueMs(), comeUp);
   }
 
   dispatch(submission) {
@@ -69,7 +71,7 @@ export class SimulatedScheduler {
       task.hasRun = true;
       task.state = 'running';
       task.startedAt = this.world.time.now;
-      const run = submission.folder ? runWrapper : runOwnJob;
+      const run = submission.relay?.run ?? (submission.folder ? runWrapper : runOwnJob);
       task.cancel = run(this.world, task, (ending) => this.finish(task, ending));
     }
   }
