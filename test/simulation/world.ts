@@ -34,6 +34,7 @@ export class World {
   database = database;
   folders = new Map();
   disk = new Map();
+  workFolder = '/simulated/work';
   clockBehindMs = 0;
   /** Of the cluster's host, when the server starts. */
   connection = 'connected';

@@ -1,7 +1,7 @@
 /** Renders beforehand all that a relay submits: its own jobs, and the arrays of each kind with their inputs. */
 import { createHash } from 'node:crypto';
 import type { ClusterConfig, RelayConfig } from '../../model/cluster/config';
-import { type Kind, marks } from '../../model/relay/baton';
+import { type Baton, type Kind, marks } from '../../model/relay/baton';
 import { largestArray, relayJobName } from '../../model/run/batches';
 import type { Run } from '../../model/run/run';
 import { isSkipped } from '../../model/steps/readiness';
@@ -17,13 +17,15 @@ import type { Feed } from '../steps/feed';
 import { gateOf } from '../steps/gate';
 import type { Whole } from '../steps/whole';
 
-/** A cluster on which the relay is on. */
+/** What a relay is told besides the run itself. */
 export interface Setting {
   config: ClusterConfig;
   relay: RelayConfig;
   scheduler: Scheduler;
   commands: RelayCommands;
   notify: Plan['notify'];
+  room: Baton['room'];
+  endings: Baton['endings'];
 }
 
 /** A relay waits this long for a sign of chunkwatch, which gives three in that time. */

@@ -4,11 +4,10 @@ import { isAlive, type Job } from '../../model/cluster/job';
 import { FolderGone, messageOf } from '../../model/errors';
 import { sum } from '../../model/lists';
 import type { NotifySettings } from '../../model/notify/settings';
-import { type Baton, type BatonStep, mostRelayedChunks, relayPlaces } from '../../model/relay/baton';
-import { Kinds } from '../../model/relay/kinds';
+import { mostRelayedChunks, relayPlaces } from '../../model/relay/baton';
 import { relayJobName } from '../../model/run/batches';
 import type { Scheduler } from '../../schedulers/scheduler';
-import type { Handover, LatestTurn } from '../../sources/native/relay/relay-folder';
+import type { LatestTurn } from '../../sources/native/relay/relay-folder';
 import type { Clock } from '../../system/clock';
 import { Loop, Mutex, untilWoken, waitAtMost } from '../../system/timing';
 import type { Cluster } from '../clusters/cluster';
@@ -19,8 +18,8 @@ import { launched } from '../launched/driver';
 import { RelayIsAhead, type Turns } from '../launched/turns';
 import type { Whole } from '../steps/whole';
 import { whatWaits } from './away';
-import { batonStep } from './baton';
-import { formsOf, leaseOf, planKeyOf, planOf, type Setting } from './plan';
+import { gistOf, handoverOf } from './handover';
+import { leaseOf, planOf, type Setting } from './plan';
 
 // A kill, or the server's end, waits no longer than this for a folder that hangs.
 const waitForTurnMs = 3000;
@@ -30,11 +29,6 @@ export interface Messages {
   settingsFor(whole: Whole): NotifySettings;
   endingsOf(whole: Whole): number;
 }
-
-/** The same for two that tell the relay the same. */
-const gistOf = (handover: Handover | null) =>
-  JSON.stringify(handover, (key, value: unknown) => (key === 'run' ? undefined : value)) +
-  (handover?.baton.steps.map(({ run }) => run.spec.maxRunning).join() ?? '');
 
 export class Relay implements Turns, Member {
   readonly isActive = false;
@@ -269,37 +263,20 @@ export class Relay implements Turns, Member {
   }
 
   private async setting(): Promise<Setting | null> {
-    const { config, connection } = this.clusters.find(this.whole.first.run.cluster);
+    const cluster = this.clusters.find(this.whole.first.run.cluster);
+    const { config, connection } = cluster;
     if (!this.isWanted || !config.relay) return null;
     const scheduler = await connection.scheduler();
     if (!scheduler.relay) return null;
     const { webhook, mail } = this.messages.settingsFor(this.whole);
-    return { config, relay: config.relay, scheduler, commands: scheduler.relay, notify: { webhook, mail } };
-  }
-
-  private handover(setting: Setting): Handover {
-    const { whole } = this;
-    const kinds = new Kinds(setting.config);
-    const steps = whole.members.map((tracked, i) => batonStep(tracked, i, kinds));
-    const baton: Baton = {
-      steps,
-      kinds: kinds.all,
-      room: this.clusters.find(setting.config.name).roomForRelay,
-      endings: this.messages.endingsOf(whole),
-      hasFailed: whole.members.some(({ run }) => run.hasFailed),
-    };
-    return {
-      baton,
-      planKey: planKeyOf(whole, setting),
-      formsOf: (kind) => formsOf((steps[kind.step] as BatonStep).run, kind, setting),
-    };
+    return { config, relay: config.relay, scheduler, commands: scheduler.relay, notify: { webhook, mail }, room: cluster.roomForRelay, endings: this.messages.endingsOf(this.whole) };
   }
 
   private async publish(): Promise<void> {
     const setting = await this.setting();
     const { known, whole, folder } = this;
     if (!known) throw this.fallBehind();
-    const handover = setting && this.handover(setting);
+    const handover = setting && handoverOf(whole, setting);
     const gist = gistOf(handover);
     if (gist === known.gist) return;
     // Until the turn is known to be taken, the folder may have either.

@@ -138,7 +138,7 @@ export class SimulatedProcess {
       host: { ...host, now: () => world.time.now, run: findNode },
       here: host,
       openScheduler: () => this.call('open', () => ({ scheduler: this.scheduler(), label: 'Simulated' })),
-      workFolder: () => this.call('workFolder', () => '/simulated/work'),
+      workFolder: () => this.call('workFolder', () => world.workFolder),
       runFolder: (path) => {
         const folder = world.folderAt(path);
         return { ...this.overTheLink(folder.calls, folder), keepOnly() {} };

@@ -55,6 +55,7 @@ class Decision {
     const report = folder.calls.readReports([attempt], []).get(chunk);
     if (report?.marked) return 'unsure';
     if (report?.revoked) return 'withdrawn';
+    if (!staged) return 'live';
     const number = this.taskOf(step, row.array, chunk);
     const task = this.tasksOf(array).find((one) => one.number === number);
     const isAlone = array.grouped && endedByItself(report);

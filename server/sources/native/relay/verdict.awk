@@ -17,10 +17,10 @@ function read_report(file,    line, word, first, entries) {
   report["first"] = first; report["entries"] = entries + 0
 }
 
-# Sets `log_line` to the last lines of a log, and gives their count.
+# Sets `log_line` to the last lines of a log, without a terminal's codes, and gives their count.
 function read_log(s, c, a,    command, count) {
-  command = "tail -c 4096 " quoted(attempt_path("logs", s, c, a) ".log") " 2>/dev/null | tr -d '\\000'"
-  while ((command | getline log_line[count + 1]) > 0) count++
+  command = "tail -c 4096 " quoted(attempt_path("logs", s, c, a) ".log") " 2>/dev/null | tr -d '\\000' | tr '\\r' '\\n'"
+  while ((command | getline log_line[count + 1]) > 0) gsub("\033\\[[0-9;?]*[ -/]*[@-~]", "", log_line[++count])
   close(command)
   return count + 0
 }
@@ -30,19 +30,21 @@ function has_own_pattern(s, line,    i) {
 }
 
 # "memory" if one of the log's last lines tells of a failed allocation, "none" if none can, and otherwise "unsure".
-function log_sign(s, c, a,    i, line, counted, is_found, is_hinted, is_odd) {
+function log_sign(s, c, a,    i, line, counted, is_found, is_hinted, is_traced, is_snakemake) {
   for (i = read_log(s, c, a); i > 0; i--) {
     line = log_line[i]
-    # Traces of the shell, a terminal's codes and Snakemake's report are taken out before the judge reads a log.
-    if (line ~ /^\+|[\r\033]|^Exiting because/) is_odd = 1
     if (tolower(line) ~ rule["memory words"] || has_own_pattern(s, line)) is_hinted = 1
-    if (line ~ /[\r\033]/ && (tolower(line) ~ /memory|alloc/ || list_size["patterns " s])) is_hinted = 1
     sub(/^[ \t]+/, "", line); sub(/[ \t]+$/, "", line)
-    if (line == "" || line ~ rule["boilerplate"] || ++counted > 15) continue
-    if (tolower(line) ~ rule["memory line"] && tolower(line) !~ /cuda|gpu|hip/) is_found = 1
-    if (log_line[i] ~ /^([A-Za-z0-9_.]+\.)?_?(Array)?MemoryError(:|$)/ || has_own_pattern(s, line)) is_found = 1
+    if (line == "") continue
+    # The judge leaves out what the shell has traced, and reads Snakemake's report in a way of its own.
+    if (line ~ /^Exiting because/) is_snakemake = 1
+    if (line !~ rule["boilerplate"] && ++counted <= 15 && line !~ /^[+]/ && !is_traced) {
+      if (tolower(line) ~ rule["memory line"] && tolower(line) !~ /cuda|gpu|hip/) is_found = 1
+      if (log_line[i] ~ /^([A-Za-z0-9_.]+[.])?_?(Array)?MemoryError(:|$)/ || has_own_pattern(s, line)) is_found = 1
+    }
+    is_traced = line ~ /^[+]/
   }
-  return is_found && !is_odd ? "memory" : is_found || is_hinted ? "unsure" : "none"
+  return is_found && !is_snakemake ? "memory" : is_hinted ? "unsure" : "none"
 }
 
 function notice_in(file,    line, i, best) {
@@ -64,16 +66,16 @@ function verdict(s, c, said,    is_clean, sign) {
   if (said ~ /cancelled/) return "cancelled"
   # Without the scheduler's word, this is also what a kill looks like.
   if (said !~ /[a-z]/ && (!("end" in report) || "signal" in report)) return "silent"
-  if (!("end" in report) || (said ~ /other/ && (is_clean || "paused" in report || !("warned" in report)))) return "unsure"
+  if (!("end" in report) || said ~ /other/) return "unsure"
   if ("paused" in report) return "time"
   if (is_clean) {
     if ("mentions-memory" in report && log_sign(s, c, Array) != "none") return "unsure"
     return "missing" in report || "unkept" in report ? "output" : "succeeded" in report ? "done" : "unsure"
   }
   sign = log_sign(s, c, Array)
-  if (sign != "none") return said ~ /other/ ? "unsure" : sign
+  if (sign != "none") return sign
   if (report["end"] == 0 && !("signal" in report)) return "unsure"
-  if ("warned" in report) return said ~ /other/ && !has_ended_by_itself() ? "unsure" : "time"
+  if ("warned" in report) return "time"
   if (kind[Kind, "full"] != "" && report["peak"] * 1024 >= kind[Kind, "full"] + 0) return "memory"
   return "signal" in report || (report["end"] > 128 && report["end"] <= 192) ? "signal" : "exit"
 }

@@ -3,11 +3,15 @@ import { type Attempt, isLaunched, type LiveAttempt } from '../../model/attempt/
 import { wantedAfter } from '../../model/attempt/intents';
 import { causeOfCell, stateOfCell } from '../../model/attempt/states';
 import { type BatonStep, onlyChunkwatch, type Row, type Stretch } from '../../model/relay/baton';
-import type { Kinds } from '../../model/relay/kinds';
+import { Kinds } from '../../model/relay/kinds';
 import { triesLeft } from '../../model/run/retry';
+import type { Run } from '../../model/run/run';
+import type { Handover } from '../../sources/native/relay/relay-folder';
 import { lastArrayOf } from '../launched/submitter';
 import type { TrackedRun } from '../runs/tracked-run';
 import { gateOf } from '../steps/gate';
+import type { Whole } from '../steps/whole';
+import { formsOf, planKeyOf, type Setting } from './plan';
 
 const resting = (state: Row['state'], array = 0): Row => ({
   state,
@@ -62,7 +66,7 @@ function rowsOf(tracked: TrackedRun, step: number, kinds: Kinds): (chunk: number
   };
 }
 
-export function batonStep(tracked: TrackedRun, step: number, kinds: Kinds): BatonStep {
+function batonStep(tracked: TrackedRun, step: number, kinds: Kinds): BatonStep {
   const { run, cells, live } = tracked;
   const rowOf = rowsOf(tracked, step, kinds);
   const stretches: Stretch[] = [];
@@ -81,3 +85,18 @@ export function batonStep(tracked: TrackedRun, step: number, kinds: Kinds): Bato
     stretches,
   };
 }
+
+export function handoverOf(whole: Whole, setting: Setting): Handover {
+  const { config, room, endings } = setting;
+  const kinds = new Kinds(config);
+  const steps = whole.members.map((tracked, i) => batonStep(tracked, i, kinds));
+  return {
+    baton: { steps, kinds: kinds.all, room, endings, hasFailed: whole.members.some(({ run }) => run.hasFailed) },
+    planKey: planKeyOf(whole, setting),
+    formsOf: (kind) => formsOf((steps[kind.step] as BatonStep).run, kind, setting),
+  };
+}
+
+/** The same for two that tell the relay the same. Of a run, only its limit changes without a new plan. */
+export const gistOf = (handover: Handover | null) =>
+  JSON.stringify(handover, (key, value: unknown) => (key === 'run' ? (value as Run).spec.maxRunning : value));
