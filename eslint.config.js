@@ -9,6 +9,7 @@ const layers = [
   ['cli'],
   ['api'],
   ['engine'],
+  ['relay'],
   ['sources', 'schedulers', 'collect', 'store'],
   ['hosts', 'formats'],
   ['system'],

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 
 const { dependencies, optionalDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 
-const relayFolder = 'server/sources/native/relay';
+const relayFolder = 'server/relay/job';
 const relayPrograms = readdirSync(relayFolder).filter((name) => /\.(?:sh|awk)$/.test(name));
 
 /** How esbuild makes dist/, for `npm run build` and `npm run dev`. */

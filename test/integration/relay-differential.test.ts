@@ -8,11 +8,14 @@ import { retryFor } from '../../server/model/run/retry';
 import { tracesFrom } from '../../server/sources/native/history';
 import { parseReport } from '../../server/sources/native/report';
 import { dice } from '../simulation/stand-ins/time';
-import { began, failure, RelayBench, success } from '../stand-ins/relay-bench';
+import { began, failure, RelayOnPaper, success } from '../stand-ins/relay-on-paper';
 import { capture } from '../support/captures';
 import { closing } from '../support/fixtures';
 
-const recordedOn = (scheduler) => capture(scheduler, 'log-oom-and-walltime').stdout.split(/^==> .* <==\n/m).slice(1);
+const recordedOn = (scheduler) =>
+  capture(scheduler, 'log-oom-and-walltime')
+    .stdout.split(/^==> .* <==\n/m)
+    .slice(1);
 const [slurmOom, slurmMaskedOom, slurmTimeOut] = recordedOn('slurm');
 const [rFailed, , , , rCannotStart] = recordedOn('sge');
 
@@ -30,7 +33,9 @@ const plain = {
     failure(rCannotStart),
     failure(`${python}MemoryError\n`),
     failure(`${python}numpy.core._exceptions._ArrayMemoryError: Unable to allocate 74.5 GiB for an array\n`),
-    failure(`Exception in thread "main" java.lang.OutOfMemoryError: Java heap space\n${'\tat A.b(A.java:1)\n'.repeat(30)}`),
+    failure(
+      `Exception in thread "main" java.lang.OutOfMemoryError: Java heap space\n${'\tat A.b(A.java:1)\n'.repeat(30)}`,
+    ),
     failure(`\r 10%\r 50%\r 90%\n\u001b[32mloaded\u001b[0m\n${rFailed}`),
     failure(`+ Rscript model.R\n${rFailed}`),
   ],
@@ -40,15 +45,32 @@ const plain = {
     { status: [...began, 'warned', 'paused', 'end 1700000009 0'], ending: 'exited' },
     { status: [...began, 'warned', 'end 1700000009 138'], ending: 'exited' },
   ],
-  node: [{ status: began, ending: 'node' }, { status: terminated, notice: stopped('DUE TO PREEMPTION '), ending: 'node' }],
+  node: [
+    { status: began, ending: 'node' },
+    { status: terminated, notice: stopped('DUE TO PREEMPTION '), ending: 'node' },
+  ],
   exit: [failure('Error: no column 7\n'), failure('')],
 };
 
 const logLines = [
   ...[...recordedOn('sge'), ...recordedOn('slurm'), python, 'MemoryError', ' MemoryError', 'x MemoryErrorish'],
   ...['Out of memory!', 'CUDA out of memory', 'chip: out of memory', '+ echo out of memory', 'echo out of memory'],
-  ...['\u001b[31mout of \u001b[0mmemory', 'out of memory\rfine', 'a\rb', 'step\n'.repeat(14), 'step\r'.repeat(16), '', '+ ls'],
-  ...['at out of memory', 'Error: vector memory limit of 1 Gb reached', 'Execution halted', 'ran dry', 'x'.repeat(4000)],
+  ...[
+    '\u001b[31mout of \u001b[0mmemory',
+    'out of memory\rfine',
+    'a\rb',
+    'step\n'.repeat(14),
+    'step\r'.repeat(16),
+    '',
+    '+ ls',
+  ],
+  ...[
+    'at out of memory',
+    'Error: vector memory limit of 1 Gb reached',
+    'Execution halted',
+    'ran dry',
+    'x'.repeat(4000),
+  ],
   ...["terminate called after throwing an instance of 'std::bad_alloc'", 'used some memory', 'Error: no column 7'],
   'Error in rule a:\n  out of memory\nExiting because a job execution failed. Look above for error message',
 ];
@@ -69,7 +91,11 @@ function generated({ pick, chance, between }) {
     ...(isClean && /[Mm]emory|alloc/.test(log.slice(-4096)) ? ['mentions-memory'] : []),
     ...(code === null ? [] : [`end 1700000009 ${code}`, ...(isClean ? ['succeeded'] : [])]),
   ];
-  const notices = [slurmOom, slurmTimeOut, ...['NODE FAILURE ', 'JOB REQUEUE ', 'SUNSPOTS '].map((why) => stopped(`DUE TO ${why}`))];
+  const notices = [
+    slurmOom,
+    slurmTimeOut,
+    ...['NODE FAILURE ', 'JOB REQUEUE ', 'SUNSPOTS '].map((why) => stopped(`DUE TO ${why}`)),
+  ];
   const ending = pick(['exited', 'exited', 'exited', 'exited', 'memory', 'time', 'node', 'signal', 'unknown', 'start']);
   return { status, log, notice: chance(0.15) ? pick(notices) : '', ending };
 }
@@ -87,47 +113,57 @@ const policies = [
 test.concurrent.for(policies)('with $awk and $retry', async ({ resources, retry, ...site }, { onTestFinished }) => {
   const known = Object.entries(plain).flatMap(([cause, all]) => all.map((left) => ({ cause, left })));
   const runFile = { axes: { n: { count: 500 } }, resources, retry: { ...retry, holdAfter: 0 } };
-  const bench = await closing(new RelayBench(), onTestFinished).start(runFile, site);
-  const { spec } = bench.runs[0];
-  const reading = { memoryPatterns: spec.retry.memoryPatterns, readNotice: bench.scheduler.readNotice };
+  const paper = await closing(new RelayOnPaper(), onTestFinished).start(runFile, site);
+  const { spec } = paper.runs[0];
+  const reading = { memoryPatterns: spec.retry.memoryPatterns, readNotice: paper.scheduler.readNotice };
   const random = dice(site.awk.length + (retry.continue ?? 0));
   const histories = new Map();
   const requests = new Map();
   const retried = new Set();
 
-  expect(await bench.wake()).toBe('');
+  expect(await paper.wake()).toBe('');
   for (let round = 0, seen = 0; round < 4; round++) {
-    const arrays = (await bench.arrays()).filter(({ array }) => array.number > seen);
+    const arrays = (await paper.arrays()).filter(({ array }) => array.number > seen);
     seen = arrays.at(-1).array.number;
     const cases = arrays.flatMap(({ array, attempts }) =>
       attempts.map((attempt) => {
         const { cause, left = generated(random) } = (round === 0 && known[attempt.chunk - 1]) || {};
         const isToldApart = ['exited', 'memory', 'time', 'node'].includes(left.ending);
-        bench.leave(array, attempt, { ...left, ending: isToldApart ? left.ending : 'other' });
+        paper.leave(array, attempt, { ...left, ending: isToldApart ? left.ending : 'other' });
         return { array, attempt, left, cause };
       }),
     );
-    bench.endJobs();
-    expect(await bench.wake()).toBe('');
-    const { rows } = bench;
-    const later = (await bench.arrays()).filter(({ array }) => array.number > seen);
+    paper.endJobs();
+    expect(await paper.wake()).toBe('');
+    const { rows } = paper;
+    const later = (await paper.arrays()).filter(({ array }) => array.number > seen);
 
     for (const { array, attempt, left, cause } of cases) {
       const { chunk } = attempt;
       const report = parseReport(left.status);
-      const logTail = Buffer.from(left.log ?? '').subarray(-4096).toString();
+      const logTail = Buffer.from(left.log ?? '')
+        .subarray(-4096)
+        .toString();
       const traces = tracesFrom({ logTail, schedulerOutput: left.notice ?? '', aliveAt: null }, true, reading);
-      const ending = { verdict: left.ending, exitCode: left.ending === 'exited' ? report.exitCode : null, detail: 'So.' };
+      const ending = {
+        verdict: left.ending,
+        exitCode: left.ending === 'exited' ? report.exitCode : null,
+        detail: 'So.',
+      };
       const evidence = evidenceIn({ ...blankWatch(), report, traces, ending }, array, spec.retry.memoryPercent);
       const verdict = judge({ ...evidence, silence: { neverRan: false } });
       const history = [...(histories.get(chunk) ?? []), { ...blankAttempt(), ...measuredBy(report), ...verdict }];
       histories.set(chunk, history);
-      const change = retryFor(spec.retry, bench.config, { history, asked: array.resources, typed: spec.resources });
+      const change = retryFor(spec.retry, paper.config, { history, asked: array.resources, typed: spec.resources });
 
       const row = rows[chunk - 1];
       const next = later.find(({ attempts }) => attempts.some((one) => one.chunk === chunk));
       const about = JSON.stringify({ left, verdict, change, row });
-      if (cause) expect([verdict.cause ?? verdict.state, row.cause], about).toEqual([cause, expect.not.stringMatching('unsure')]);
+      if (cause)
+        expect([verdict.cause ?? verdict.state, row.cause], about).toEqual([
+          cause,
+          expect.not.stringMatching('unsure'),
+        ]);
       if (cause === 'done') expect(row.state, about).toBe('done');
       if (row.state === 'done') expect(verdict.state, about).toBe('done');
       if (row.state === 'failed') expect([verdict.cause, change], about).toEqual([row.cause, null]);
@@ -135,7 +171,10 @@ test.concurrent.for(policies)('with $awk and $retry', async ({ resources, retry,
       if (!next) continue;
       expect(change, about).not.toBeNull();
       const own = requests.get(chunk) ?? noRequest;
-      const request = { memoryBytes: change.memoryBytes ?? own.memoryBytes, timeSeconds: change.timeSeconds ?? own.timeSeconds };
+      const request = {
+        memoryBytes: change.memoryBytes ?? own.memoryBytes,
+        timeSeconds: change.timeSeconds ?? own.timeSeconds,
+      };
       requests.set(chunk, request);
       expect(next.array.resources, about).toEqual(withRequest(spec.resources, request));
       expect(next.attempts.find((one) => one.chunk === chunk).number, about).toBe(history.length + 1);

@@ -207,7 +207,11 @@ class Story {
       const id = dice.pick(ids);
       if (!this.hasPurged && dice.chance(0.01)) this.backup = world.backUp();
       // With both its folder and the end of its database lost, nothing could tell what a run has done.
-      if (dice.chance(0.002) && world.restored.size === 0 && !world.engine.runs.all().some((one) => world.isBehind(one))) {
+      if (
+        dice.chance(0.002) &&
+        world.restored.size === 0 &&
+        !world.engine.runs.all().some((one) => world.isBehind(one))
+      ) {
         faults.note('a folder is purged');
         this.purge(id);
       } else if (world.config.relay && this.isAwake && dice.chance(0.12)) {
@@ -284,7 +288,9 @@ class Story {
     }
     for (const id of ids) await this.finish(id);
     for (const id of ids) await world.until(() => world.run(id).state === 'done');
-    await world.until(() => world.scheduler.liveTasks.every(({ submission }) => !submission.folder && !submission.relay));
+    await world.until(() =>
+      world.scheduler.liveTasks.every(({ submission }) => !submission.folder && !submission.relay),
+    );
     if (this.own) await this.checkOwnArray();
   }
 

@@ -1,7 +1,8 @@
 // Each fault begins, and gives the function that ends it.
 import { execFile } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as pause } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { once } from '../support/gated';
 import { lab } from '../support/machine.js';
@@ -22,22 +23,62 @@ const lies = {
   'submits twice': 'real "$@" >/dev/null; real "$@"',
 };
 
+/** The processes of these runs' relay jobs. */
+function relaysOf(folders) {
+  const commands = folders.map((folder) => `${folder}/_chunkwatch/relay/relay.sh\0job`);
+  const isRelay = (pid) => {
+    try {
+      return commands.some((command) => readFileSync(`/proc/${pid}/cmdline`, 'utf8').includes(command));
+    } catch {
+      return false;
+    }
+  };
+  return readdirSync('/proc').filter((name) => /^\d+$/.test(name) && isRelay(name));
+}
+
+export const killed = { relays: 0 };
+
 /** By what each one occupies: two faults never have the same thing at once. `pick` chooses among a list. */
-export function faultsOf({ app, relay, sshd, sites, folders, pick }) {
+export function faultsOf({ app, link, sshd, sites, folders, pick }) {
   const scheduler = () => pick(Object.keys(sites));
+  // On a full disk it cannot start.
+  const startServer = async () => {
+    while ((await app.cli('url')).code !== 0);
+  };
   return {
     'kill -9 the server': {
       occupies: 'server',
       async begin() {
         await app.killServer();
-        // On a full disk it cannot start.
-        return async () => {
-          while ((await app.cli('url')).code !== 0);
-        };
+        return startServer;
       },
     },
-    'cut the link': { occupies: 'link', begin: () => (relay.cut(), () => relay.cut()) },
-    'freeze the link': { occupies: 'link', begin: () => pick([relay.freeze(), () => relay.cut()]) },
+    'leave the run to the relay': {
+      occupies: 'server',
+      lastsLonger: 2.5,
+      async begin() {
+        await pick([() => app.killServer(), () => app.cli('stop')])();
+        return startServer;
+      },
+    },
+    // By now the server may be back, and the relay only standing by. That is a point to be killed at, too.
+    'kill -9 a relay': {
+      occupies: 'relay',
+      begin() {
+        let isOver = false;
+        const hunt = async () => {
+          while (!isOver && relaysOf(folders()).length === 0) await pause(50);
+          await pause(pick([0, 30, 100, 200, 400, 700, 1500, 3000]));
+          const found = relaysOf(folders());
+          for (const pid of found) await run('kill', '-9', pid).catch(() => {});
+          killed.relays += Number(found.length > 0);
+        };
+        const hunted = hunt();
+        return () => ((isOver = true), hunted);
+      },
+    },
+    'cut the link': { occupies: 'link', begin: () => (link.cut(), () => link.cut()) },
+    'freeze the link': { occupies: 'link', begin: () => pick([link.freeze(), () => link.cut()]) },
     'stop the scheduler': {
       occupies: 'scheduler',
       async begin() {
@@ -58,7 +99,7 @@ export function faultsOf({ app, relay, sshd, sites, folders, pick }) {
     'delay the status files': {
       occupies: 'files',
       async begin() {
-        const status = `${pick(folders())}/_chunkwatch/status`;
+        const status = `${pick(folders())}/_chunkwatch/steps/${pick(['square', 'table'])}/_chunkwatch/status`;
         const stale = mkdtempSync(`${status}-stale-`);
         const onLoginNode = (...command) => run('nsenter', '-m', '-t', sshd.pid, ...command);
         // A file may vanish while it is copied, and a run that has only just begun has none.

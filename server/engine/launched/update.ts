@@ -81,7 +81,9 @@ export function storeCorrection(
 async function refuseUnknownJobs({ run, arrays }: TrackedRun, cluster: Cluster): Promise<void> {
   await cluster.polled();
   const known = new Set([...arrays.values()].map(({ name }) => name));
-  const job = cluster.board.matching(`*-${run.id}-*`, 0).find((one) => isInQueue(one) && runIdIn(one.name) === run.id && !known.has(one.name));
+  const job = cluster.board
+    .matching(`*-${run.id}-*`, 0)
+    .find((one) => isInQueue(one) && runIdIn(one.name) === run.id && !known.has(one.name));
   if (job) throw badInput(`The relay's job ${job.id} is still in the queue. Kill it on the Jobs page, or let it end.`);
 }
 

@@ -6,7 +6,7 @@ import { type BatonStep, onlyChunkwatch, type Row, type Stretch } from '../../mo
 import { Kinds } from '../../model/relay/kinds';
 import { triesLeft } from '../../model/run/retry';
 import type { Run } from '../../model/run/run';
-import type { Handover } from '../../sources/native/relay/relay-folder';
+import type { Handover } from '../../relay/relay-folder';
 import { lastArrayOf } from '../launched/submitter';
 import type { TrackedRun } from '../runs/tracked-run';
 import { gateOf } from '../steps/gate';

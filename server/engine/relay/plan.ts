@@ -9,7 +9,7 @@ import { jobScript } from '../../schedulers/job-script';
 import type { RelayCommands } from '../../schedulers/relay-commands';
 import type { Scheduler } from '../../schedulers/scheduler';
 import { relayFolderOf } from '../../sources/native/layout';
-import type { Form, Forms, OwnJob, Plan } from '../../sources/native/relay/relay-folder';
+import type { Form, Forms, OwnJob, Plan } from '../../relay/relay-folder';
 import type { InputGroup } from '../../sources/native/run-folder';
 import { numberingFor, renderArray } from '../launched/array-plan';
 import type { TrackedRun } from '../runs/tracked-run';

@@ -6,8 +6,7 @@ import { sum } from '../../model/lists';
 import type { NotifySettings } from '../../model/notify/settings';
 import { mostRelayedChunks, relayPlaces } from '../../model/relay/baton';
 import { relayJobName } from '../../model/run/batches';
-import type { Scheduler } from '../../schedulers/scheduler';
-import type { LatestTurn } from '../../sources/native/relay/relay-folder';
+import type { LatestTurn } from '../../relay/relay-folder';
 import type { Clock } from '../../system/clock';
 import { Loop, Mutex, untilWoken, waitAtMost } from '../../system/timing';
 import type { Cluster } from '../clusters/cluster';
@@ -130,8 +129,8 @@ export class Relay implements Turns, Member {
   /** For a run that is about to be removed. A relay that this does not reach finds nothing to do, and ends. */
   async dismiss(): Promise<void> {
     if (!this.isInUse) return;
-    const scheduler = this.cluster?.answering;
-    const leave = this.step().catch(() => scheduler && this.giveOrders(scheduler));
+    // Where the folder is gone, only the last listing knows its jobs.
+    const leave = this.step().catch(() => this.cluster?.answering?.control('cancel', this.listed));
     await waitAtMost(this.clock, 10 * waitForTurnMs, leave);
   }
 
@@ -157,13 +156,6 @@ export class Relay implements Turns, Member {
   }
 
   noteProblem(): void {}
-
-  /** For jobs that have outlived their use, as where the run's folder is gone. One that has started ends by itself. */
-  async giveOrders(scheduler: Scheduler): Promise<boolean> {
-    const unwanted = this.isWanted ? [] : this.listed.splice(0).filter(({ state }) => state !== 'running');
-    if (unwanted.length > 0) await scheduler.control('cancel', unwanted).catch(() => {});
-    return unwanted.length > 0;
-  }
 
   private get cluster(): Cluster | undefined {
     return this.clusters.get(this.whole.first.run.cluster);
@@ -212,7 +204,9 @@ export class Relay implements Turns, Member {
 
   private noteFailure(error: unknown): number {
     if (error instanceof RelayIsAhead) return 0;
-    if (this.cluster?.answering) this.setProblem('here', `The relay cannot be set up: ${messageOf(error)}`);
+    // Out of reach, a relay that has been set up is just what is wanted.
+    if (this.cluster?.answering || this.whole.first.run.relay !== 'going')
+      this.setProblem('here', `The relay cannot be set up: ${messageOf(error)}`);
     return this.renewMs;
   }
 
@@ -269,7 +263,15 @@ export class Relay implements Turns, Member {
     const scheduler = await connection.scheduler();
     if (!scheduler.relay) return null;
     const { webhook, mail } = this.messages.settingsFor(this.whole);
-    return { config, relay: config.relay, scheduler, commands: scheduler.relay, notify: { webhook, mail }, room: cluster.roomForRelay, endings: this.messages.endingsOf(this.whole) };
+    return {
+      config,
+      relay: config.relay,
+      scheduler,
+      commands: scheduler.relay,
+      notify: { webhook, mail },
+      room: cluster.roomForRelay,
+      endings: this.messages.endingsOf(this.whole),
+    };
   }
 
   private async publish(): Promise<void> {

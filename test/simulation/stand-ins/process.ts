@@ -146,7 +146,12 @@ export class SimulatedProcess {
       relayFolder: (path) => {
         const whole = world.folderAt(path);
         const calls = this.overTheLink(
-          mapValues(whole.relay.calls, (_, name) => (...args) => whole.relay.calls[name](...args)),
+          mapValues(
+            whole.relay.calls,
+            (_, name) =>
+              (...args) =>
+                whole.relay.calls[name](...args),
+          ),
           whole,
         );
         return { ...calls, takeTurn: (...args) => calls.takeTurn(...args, world.time.now) };

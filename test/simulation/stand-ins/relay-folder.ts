@@ -42,7 +42,9 @@ export class SimulatedRelayFolder {
       if (there) continue;
       folder.arrays.set(staged.array.number, structuredClone(staged));
       folder.given.set(staged.array.number, {
-...given, earlierAxes: given.earlierAxes.map(([path, axes]) => [this.world.folderAt(path), axes]) });
+        ...given,
+        earlierAxes: given.earlierAxes.map(([path, axes]) => [this.world.folderAt(path), axes]),
+      });
     }
   }
 

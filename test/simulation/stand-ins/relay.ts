@@ -37,7 +37,10 @@ class Decision {
   }
 
   taskOf(step, array, chunk) {
-    return this.world.folderAt(step.path).arrays.get(array)?.attempts.find((one) => one.chunk === chunk)?.task;
+    return this.world
+      .folderAt(step.path)
+      .arrays.get(array)
+      ?.attempts.find((one) => one.chunk === chunk)?.task;
   }
 
   jobsOf(step, array) {
@@ -63,7 +66,9 @@ class Decision {
     const hasBegun = ({ chunk: other }) => folder.status.get(`${other}.${row.array}`)?.[0].text.startsWith('claim');
     const takeBack = () => {
       folder.calls.revoke([attempt]);
-      return parseReport(folder.status.get(`${chunk}.${row.array}`).map(({ text }) => text)).revoked ? 'withdrawn' : 'live';
+      return parseReport(folder.status.get(`${chunk}.${row.array}`).map(({ text }) => text)).revoked
+        ? 'withdrawn'
+        : 'live';
     };
     const isListed = this.tasksOf(array).some(({ state }) => state !== 'ended');
     if (array.state !== 'accepted' && !staged.array.jobId && !isListed && !staged.attempts.some(hasBegun))

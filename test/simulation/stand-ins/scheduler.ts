@@ -49,7 +49,8 @@ export class SimulatedScheduler {
   enqueue(task) {
     Object.assign(task, { state: 'queued', startedAt: null, endedAt: null, ending: null, isDue: false });
     const comeUp = () => {
-      if (task.state !== 'ended' && task.submission.relay?.isDue() === false) return this.world.time.after(15 * second, comeUp);
+      if (task.state !== 'ended' && task.submission.relay?.isDue() === false)
+        return this.world.time.after(15 * second, comeUp);
       task.isDue = true;
       this.dispatch(task.submission);
     };

@@ -1,11 +1,11 @@
 /** What the engine needs of a whole's `relay` folder. docs/relay.md gives the protocol. */
-import type { Baton, Kind } from '../../../model/relay/baton';
-import type { RelayConfig } from '../../../model/cluster/config';
-import type { NotifySettings } from '../../../model/notify/settings';
-import type { JobArray, Run } from '../../../model/run/run';
-import type { Numbering } from '../../../model/run/task-numbers';
-import type { RelayCommands } from '../../../schedulers/relay-commands';
-import type { InputGroup, Staging } from '../run-folder';
+import type { Baton, Kind } from '../model/relay/baton';
+import type { RelayConfig } from '../model/cluster/config';
+import type { NotifySettings } from '../model/notify/settings';
+import type { JobArray, Run } from '../model/run/run';
+import type { Numbering } from '../model/run/task-numbers';
+import type { RelayCommands } from '../schedulers/relay-commands';
+import type { InputGroup, Staging } from '../sources/native/run-folder';
 
 /** An array whose number, size and throttle are `marks`, for the relay to fill in. */
 export interface Form {

@@ -1,4 +1,4 @@
-# Reads a turn and the plan's rules, and writes the next turn. text.ts says what their lines hold.
+# Reads a turn and the plan's rules, and writes the next turn. turn-text.ts says what their lines hold.
 
 # What follows the first n fields, tabs and all.
 function rest(n,    text) {

@@ -11,15 +11,15 @@
  *   draft FROM TO               an array that the turn's maker has written, and its place
  */
 import { relative } from 'node:path/posix';
-import { runStates } from '../../../model/attempt/states';
-import { messageKey } from '../../../model/notify/message';
-import { type BatonStep, type Kind, marks } from '../../../model/relay/baton';
-import { arrayName } from '../../../model/run/batches';
-import type { Run } from '../../../model/run/run';
-import { stepNameOf } from '../../../model/steps/names';
-import { typedDuration, typedSize } from '../../../model/units';
-import { arrayFolder, ownPath, relayFolderOf } from '../layout';
-import { jobText } from '../stage';
+import { runStates } from '../model/attempt/states';
+import { messageKey } from '../model/notify/message';
+import { type BatonStep, type Kind, marks } from '../model/relay/baton';
+import { arrayName } from '../model/run/batches';
+import type { Run } from '../model/run/run';
+import { stepNameOf } from '../model/steps/names';
+import { typedDuration, typedSize } from '../model/units';
+import { arrayFolder, ownPath, relayFolderOf } from '../sources/native/layout';
+import { jobText } from '../sources/native/stage';
 import type { Form, Forms, Handover } from './relay-folder';
 
 type Field = string | number | boolean | null;

@@ -1,6 +1,15 @@
 // The real relay in a real folder, with a stand-in for Slurm whose queue and records are files that the test writes.
 import { execFile } from 'node:child_process';
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
@@ -11,7 +20,7 @@ import { linkToThisMachine } from '../../server/hosts/this-machine';
 import { slurm } from '../../server/schedulers/slurm';
 import { attemptName } from '../../server/sources/native/layout';
 import { readArrays } from '../../server/sources/native/read';
-import { remoteRelay } from '../../server/sources/native/relay';
+import { remoteRelay } from '../../server/relay';
 import { publish } from '../../server/sources/native/stage';
 import { relayEvery, World } from '../simulation/world';
 import { answering } from '../support/captures';
@@ -19,7 +28,8 @@ import { linesOf } from '../support/lab';
 
 function commandsIn(folder, notices) {
   const log = (words) => `echo "${words}" >>${folder}/calls`;
-  const submit = (how) => () => `[ ! -e ${folder}/refusal ] || { cat ${folder}/refusal >&2; exit 1; }
+  const submit = (how) => () =>
+    `[ ! -e ${folder}/refusal ] || { cat ${folder}/refusal >&2; exit 1; }
     name=$(sed -n 's/^#SBATCH --job-name=//p' job.sh) tasks=$(sed -n 's/^#SBATCH --array=\\([^%]*\\).*/\\1/p' job.sh)
     ${log(`${how} $name $*`)}; echo "$(($(wc -l <${folder}/calls))) $name \${tasks:-1} waiting" >>${folder}/queue`;
   return {
@@ -32,7 +42,7 @@ function commandsIn(folder, notices) {
   };
 }
 
-export class RelayBench {
+export class RelayOnPaper {
   top = mkdtempSync(join(tmpdir(), 'chunkwatch-relay-'));
   host = new Host(async () => linkToThisMachine(), '');
 
@@ -92,7 +102,9 @@ export class RelayBench {
   /** Each chunk of the first step, as the last turn that lists them has it. */
   get rows() {
     const turns = readdirSync(`${this.folder}/turns`).sort((a, b) => b - a);
-    const lines = turns.map((turn) => linesOf(`${this.folder}/turns/${turn}`)).find(([first]) => first?.startsWith('going'));
+    const lines = turns
+      .map((turn) => linesOf(`${this.folder}/turns/${turn}`))
+      .find(([first]) => first?.startsWith('going'));
     return lines.flatMap((line) => {
       const [word, step, from, to, state, array, , , , , cause] = line.split('\t');
       return word === 'chunks' && step === '1' ? Array(to - from + 1).fill({ state, array: Number(array), cause }) : [];
@@ -116,7 +128,12 @@ export class RelayBench {
 
   /** Takes the jobs whose names match out of the queue. */
   endJobs(pattern = /-(?:\d+|relay) /) {
-    this.write('queue', this.lines('queue').flatMap((line) => (pattern.test(line) ? [] : `${line}\n`)).join(''));
+    this.write(
+      'queue',
+      this.lines('queue')
+        .flatMap((line) => (pattern.test(line) ? [] : `${line}\n`))
+        .join(''),
+    );
   }
 
   has(name) {
@@ -130,5 +147,8 @@ export class RelayBench {
 }
 
 export const began = ['claim 7', 'start 1700000000.5 node1', 'loaded', 'phase 1700000001 run'];
-export const success = (...lines) => ({ status: [...began, ...lines, 'end 1700000009 0', 'succeeded'], ending: 'exited' });
+export const success = (...lines) => ({
+  status: [...began, ...lines, 'end 1700000009 0', 'succeeded'],
+  ending: 'exited',
+});
 export const failure = (log) => ({ status: [...began, 'end 1700000009 1'], ending: 'exited', log });

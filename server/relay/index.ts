@@ -1,13 +1,13 @@
 /** A whole's `relay` folder on a host, reached through its shell. */
 import { join } from 'node:path/posix';
-import { mustInFolder } from '../../../hosts/absence';
-import { type Host } from '../../../hosts/host';
-import { HostError } from '../../../hosts/link';
-import { upload } from '../../../hosts/upload';
-import { oneLine, quote } from '../../../model/text';
-import { leaveEnclosingJob } from '../../../schedulers/commands';
-import { enter, relayFolderOf } from '../layout';
-import { isKeeper } from '../stage';
+import { mustInFolder } from '../hosts/absence';
+import { type Host } from '../hosts/host';
+import { HostError } from '../hosts/link';
+import { upload } from '../hosts/upload';
+import { oneLine, quote } from '../model/text';
+import { leaveEnclosingJob } from '../schedulers/commands';
+import { enter, relayFolderOf } from '../sources/native/layout';
+import { isKeeper } from '../sources/native/stage';
 import { planFiles, webhookConfig } from './plan-files';
 import type { LatestTurn, RelayFolder } from './relay-folder';
 import { turnText } from './turn-text';

@@ -73,7 +73,8 @@ function outcome(s, c, task,    name, file, recorded, said, found) {
   # A shared job passes over such a chunk even if it is requeued.
   if (grouped[s, Array] && has_ended_by_itself()) return verdict(s, c, "exited")
   if (task == "" || (name, task) in is_listed) return "live"
-  if (!sent[s, Array] && !has_begun(s, Array, "all")) return take_back(s, c)
+  # Its maker may be about to submit it.
+  if (!sent[s, Array] && !has_begun(s, Array, "all")) return is_overdue(s, c) ? take_back(s, c) : "live"
 
   file = output_file[s, Array]; sub(/%/, task, file)
   recorded = ending[name, task]
