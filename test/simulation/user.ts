@@ -27,6 +27,8 @@ function asking(world, id, action, request, call) {
   for (const { folder, chunk } of ['resume', 'skip'].includes(action) ? changed : [])
     for (const record of ledger.lineage.after(folder, [chunk]))
       asked.push([record, 'outdate'], ...(action === 'skip' ? [[record, 'skip']] : []));
+  // It may add chunks, which it then resumes too. The first chunk's record stands for those.
+  if (request.update) for (const { folder } of changed) asked.push([ledger.of(folder, 1), 'update']);
   let isOpen = true;
   const close = () => {
     if (!isOpen) return;
@@ -63,8 +65,9 @@ export function act(world, id, action, request = {}) {
         skip: state !== 'skipped' && !named.isWhole,
       })[action] && !(record.open.outdate > 0 && world.ledger.wasAsked(record, 'skip', 0));
     for (const [i, one] of meant.entries()) {
-      const { record, tracked } = one;
-      if (!process.isDead && !record.open.resume && stands(before[i], one) && !world.isBehind(tracked))
+      const { record, tracked, folder } = one;
+      const mayBeResumed = record.open.resume || world.ledger.of(folder, 1).open.update;
+      if (!process.isDead && !mayBeResumed && stands(before[i], one) && !world.isBehind(tracked))
         record.setAside = { action, at: world.time.now };
       // Of a kill that is under way and a hold after it, either may name the state. No job follows either way.
       else if (action === 'hold' && record.setAside?.action === 'kill') record.setAside.action = action;

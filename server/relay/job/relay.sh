@@ -80,6 +80,7 @@ is_chunkwatch_about() {
   ends=$(cat lease 2>/dev/null)
   while (($(date +%s) < ${ends:-0} && SECONDS - began < lease)); do
     sleep 1
+    read_turn || return 0
     case $(cat lease) in "$ends" | '') ;; 0) return 1 ;; *) return 0 ;; esac
   done
   return 1

@@ -226,7 +226,7 @@ export function runRelay(world, relay, finish) {
     await pause();
     if (relay.latest?.isGoing) relay.queueTimer();
     const { leaseEnds } = relay;
-    while (time.now < leaseEnds && relay.leaseEnds === leaseEnds) await pause(20 * second);
+    while (relay.latest?.isGoing && time.now < leaseEnds && relay.leaseEnds === leaseEnds) await pause(20 * second);
     if (relay.latest?.isGoing && time.now >= relay.leaseEnds) await takeOver(world, relay, pause);
     await pause();
     relay.tend(20 * second);
