@@ -1,5 +1,4 @@
 /** Puts the engine's parts together. Only the API has this; each part is given just the others that it needs. */
-import { noSettings } from '../model/notify/settings';
 import { isForeign } from '../sources';
 import { native } from '../sources/native';
 import { Store } from '../store/store';
@@ -31,10 +30,10 @@ export function createEngine(environment: Environment) {
       : new AdoptedDriver(tracked, clusters, clock),
   );
   const clusters: Clusters = new Clusters(environment, store, (jobName) => runs.launcherOf(jobName));
-  const relays: Relays = new Relays(runs, clusters, { settingsFor: () => noSettings, endingsOf: () => 0 }, clock);
   const outputs = new Outputs(runs, clusters, store.written, environment);
   const publisher = new Publisher(runs, clusters, store.events, environment);
-  const messages = new Messages(runs, clusters, store.messages, environment, () => Promise.resolve('mine'));
+  const messages = new Messages(runs, clusters, store.messages, environment, (...message) => relays.claim(...message));
+  const relays: Relays = new Relays(runs, clusters, messages, clock);
   const jobChecks = new JobChecks(clusters, store, outputs.safeguard, { home, clock });
   const adoptions = new Adoptions(runs, clusters, (folder) => jobChecks.ownsFolder(folder));
   const folderWatch = watchFolders(adoptions, clusters, store, clock);

@@ -5,6 +5,7 @@ import { plainSigns } from '../model/attempt/log-signs';
 import { byProgress, causeNames } from '../model/attempt/states';
 import { webhookHeaders } from '../model/notify/message';
 import { safeText } from '../model/notify/safe-text';
+import { headings } from '../model/notify/text';
 import { marks } from '../model/relay/baton';
 import { totalChunks } from '../model/run/axes';
 import { groupOf, type Run } from '../model/run/run';
@@ -91,6 +92,7 @@ function rules(plan: Plan): string {
       endless,
       ...plainSigns,
       ...prefixed('mark', marks),
+      ...prefixed('heading', headings),
       ...prefixed('cause', { ...causeNames, unsure: 'for a cause that chunkwatch has yet to judge' }),
     }),
     ...byProgress.map((state) => line('list', 'states', state)),

@@ -204,14 +204,14 @@ describe('messages', () => {
       },
     ]);
     expect(posts[0].text.split('\n')).toEqual([
-      'é "q" \\ $(x) @\u200Ball is failed: 1 done, 4 failed.',
+      'é "q" \\ $(x) @\u200Ball has failed: 1 done, 4 failed.',
       '3 failed, exited with an error: `Error: "a\\b"  !channel   x `',
-      `\`chunkwatch resume ${id} --only 2-3,5\``,
+      `To run them again: \`chunkwatch resume ${id} --only 2-3,5\``,
     ]);
     expect(paper.lines('calls').at(-1)).toMatch(
-      /^mail me@example.org e-q-x-all-\w+_is_failed\._1_done\._4_failed\._3_exited[\w.-]+$/,
+      /^mail me@example.org e-q-x-all-\w+_has_failed\._1_done\._4_failed\._3_exited[\w.-]+$/,
     );
-    expect([await paper.relay.claim('failed.0', 'webhook'), paper.has('webhook')]).toEqual(['sent', false]);
+    expect([await paper.relay.claim('failed.0', 'webhook'), await paper.relay.claim('first-failure.0', 'mail'), paper.has('webhook')]).toEqual(['sent', 'sent', false]);
   });
 
   test('are left to chunkwatch if the receiver is down, or if chunkwatch has come first', async () => {

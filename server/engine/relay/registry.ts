@@ -1,9 +1,10 @@
 import type { Clock } from '../../system/clock';
 import type { Clusters } from '../clusters/registry';
+import type { Messages } from '../messages/messages';
 import type { Runs } from '../runs/registry';
 import type { TrackedRun } from '../runs/tracked-run';
 import { wholeIdOf } from '../../model/steps/names';
-import { type Messages, Relay } from './relay';
+import { Relay } from './relay';
 
 /** One for each whole that chunkwatch launches. Most have nothing to do. */
 export class Relays {
@@ -33,7 +34,7 @@ export class Relays {
   }
 
   /** Settles who sends a message. Where the folder cannot be asked, it is better sent twice than never. */
-  readonly claim = async (wholeId: string, key: string, channel: string) => {
+  async claim(wholeId: string, key: string, channel: string) {
     const whole = this.runs.wholes().find(({ id }) => id === wholeId);
     const cluster = whole?.members.some(({ run }) => run.relay) && this.clusters.get(whole.first.run.cluster);
     if (!whole || !cluster) return 'mine';
@@ -41,7 +42,7 @@ export class Relays {
       .relayFolder(whole.folder)
       .claim(key, channel)
       .catch(() => 'mine' as const);
-  };
+  }
 
   async stop(): Promise<void> {
     await Promise.all([...this.byId.values()].map((relay) => relay.stop()));

@@ -3,7 +3,6 @@ import type { AwayView } from '../../model/api/away-views';
 import { isAlive, type Job } from '../../model/cluster/job';
 import { FolderGone, messageOf } from '../../model/errors';
 import { sum } from '../../model/lists';
-import type { NotifySettings } from '../../model/notify/settings';
 import { mostRelayedChunks, relayPlaces } from '../../model/relay/baton';
 import { relayJobName } from '../../model/run/batches';
 import type { LatestTurn } from '../../relay/relay-folder';
@@ -15,6 +14,7 @@ import type { Member } from '../clusters/member';
 import type { Clusters } from '../clusters/registry';
 import { launched } from '../launched/driver';
 import { RelayIsAhead, type Turns } from '../launched/turns';
+import type { Messages } from '../messages/messages';
 import type { Whole } from '../steps/whole';
 import { whatWaits } from './away';
 import { gistOf, handoverOf } from './handover';
@@ -22,12 +22,6 @@ import { leaseOf, planOf, type Setting } from './plan';
 
 // A kill, or the server's end, waits no longer than this for a folder that hangs.
 const waitForTurnMs = 3000;
-
-/** What a relay must know to send the messages that chunkwatch would. */
-export interface Messages {
-  settingsFor(whole: Whole): NotifySettings;
-  endingsOf(whole: Whole): number;
-}
 
 export class Relay implements Turns, Member {
   readonly isActive = false;

@@ -24,7 +24,7 @@ export interface Failures {
 // ntfy takes 4,096 bytes.
 const said = (text: string, most = 200) => safeText(shortened(text, most));
 
-const ended: Record<RunNews, string> = {
+export const headings: Record<RunNews, string> = {
   done: 'is done',
   failed: 'has failed',
   killed: 'was killed',
@@ -68,7 +68,7 @@ export function newsOfRun(
   const isStopped = canResume && event !== 'first-failure' && counts.held + counts.suspended + counts.killed > 0;
   const otherCount = sum(others.map(({ group }) => group.count));
   const lines = [
-    `${said(run.name)} ${ended[event]}: ${describeCounts(counts)}.`,
+    `${said(run.name)} ${headings[event]}: ${describeCounts(counts)}.`,
     ...(notice && event !== 'done' ? [said(notice, 300)] : []),
     ...(largest ? failureLines(largest, canResume) : []),
     ...(otherCount > 0 ? [`For ${plural(otherCount, 'other failure')}: \`chunkwatch status ${run.id}\``] : []),

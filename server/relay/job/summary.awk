@@ -47,10 +47,13 @@ function describe_failures(    part, line, only) {
   only = most_failures < in_all["failed"] + in_all["left"] + in_all["killed"] + in_all["held"] && length(chosen[largest]) < 200 ? " --only " chosen[largest] : ""
   brief_failures = " " most_failures " " rule["cause " Cause]
   mend = "chunkwatch resume " step[part[1], "address"] only kind[Kind, "mends " Cause]
-  return "\n" most_failures " failed" (step[part[1], "name"] == "" ? "" : " in " step[part[1], "name"]) ", " rule["cause " Cause] (line == "" ? "" : ": " line) "\n`" mend "`"
+  return "\n" most_failures " failed" (step[part[1], "name"] == "" ? "" : " in " step[part[1], "name"]) ", " rule["cause " Cause] (line == "" ? "" : ": " line) "\nTo run " (most_failures > 1 ? "them" : "it") " again: `" mend "`"
 }
 
-function write_message(file, event, state, heading, remark,    i, name, counts, json, text) {
+function write_message(file, event, remark,    state, heading, keys, i, name, counts, json, text) {
+  state = event == "first-failure" ? "running" : event; heading = " " rule["heading " event]
+  # An end that names a failure also stands for the message of the first.
+  keys = rule["key " event] (most_failures && state != "running" ? " " rule["key first-failure"] : "")
   for (i = 1; i <= list_size["states"]; i++) {
     name = list["states", i]
     json = json (i > 1 ? "," : "") "\"" name "\":" shown[name] + 0
@@ -60,18 +63,18 @@ function write_message(file, event, state, heading, remark,    i, name, counts, 
   name = rule["job stem"] heading ". " counts (most_failures ? "." brief_failures ". " mend : "")
   gsub(/[,:]/, ".", name); gsub(/[^A-Za-z0-9._-]/, "_", name)
   json = "{\"event\":\"" event "\",\"text\":" json_string(text) ",\"run\":{" rule["run"] ",\"state\":\"" state "\",\"total\":" shown_total ",\"counts\":{" json "}}}"
-  write_file(work "/" file, rule["key " event] "\n" substr(name, 1, 200) "\n" json "\n" text "\n")
+  write_file(work "/" file, keys "\n" substr(name, 1, 200) "\n" json "\n" text "\n")
 }
 
 function summarise(    state, remark) {
   count_chunks()
   if (any_live || any_listed || any_ready) {
-    if (most_failures && !rule["has failed"]) write_message("first-failure", "first-failure", "running", " has a first failure", "")
-    write_message("idle", "held", "held", " is held", " Nothing has moved for a week, so the relay has stopped.")
+    if (most_failures && !rule["has failed"]) write_message("first-failure", "first-failure", "")
+    write_message("idle", "held", " Nothing has moved for a week, so the relay has stopped.")
     return
   }
   state = note["cancelled"] ? "killed" : awaiting || in_all["held"] ? "held" : in_all["failed"] ? "failed" : in_all["killed"] ? "killed" : in_all["waiting"] ? "held" : "done"
   remark = note["cancelled"] ? " A job was cancelled, so the relay submitted no more." : ""
   if (awaiting) remark = remark " " awaiting (awaiting > 1 ? " chunks wait" : " chunk waits") " for chunkwatch: `chunkwatch status " rule["id"] "`"
-  write_message("end", state, state, " is " state, remark)
+  write_message("end", state, remark)
 }

@@ -1,8 +1,11 @@
 # shellcheck shell=bash disable=SC2154
-# The relay's messages. summary.awk writes each as four lines: its key, a job's name, its JSON, and then its text.
+# The relay's messages. summary.awk writes each as four lines: its keys, a job's name, its JSON, and then its text.
 
 # The address is in a file that only the user can read, and on no command line.
-send_webhook() { sed -n 3p "$1" | curl --silent --fail --globoff --max-time 20 --config webhook --data-binary @- >/dev/null 2>&1; }
+send_webhook() {
+  [[ $(sed -n 3p "$1" | curl --silent --globoff --max-time 20 --config webhook --data-binary @- \
+    --output /dev/null --write-out '%{http_code}' 2>/dev/null) == 2?? ]]
+}
 
 send_mail() {
   local name text
@@ -12,12 +15,15 @@ send_mail() {
 
 # Whoever makes a message's file sends it, be that a relay or chunkwatch. What fails here is left to chunkwatch.
 tell() {
-  local channel mark message=$work/$1
+  local channel key covered message=$work/$1
   [ -e "$message" ] || return 0
   mkdir -p told
+  read -r key covered <"$message"
   for channel in $channels; do
-    mark=told/$(head -n 1 "$message").$channel
-    (set -C && echo sending >"$mark") 2>/dev/null || continue
-    if "send_$channel" "$message"; then echo sent >"$mark"; else rm -f "$mark"; fi
+    (set -C && echo sending >"told/$key.$channel") 2>/dev/null || continue
+    "send_$channel" "$message" || { rm -f "told/$key.$channel"; continue; }
+    echo sent >"told/$key.$channel"
+    [ ! "$covered" ] || (set -C && echo sent >"told/$covered.$channel") 2>/dev/null
   done
+  return 0
 }
