@@ -62,6 +62,7 @@ function siteScript(plan: Plan): string {
     list: commands.list,
     endings: commands.endings,
     submit_timer: commands.submitLater(jobs.timer.array),
+    submit_now: commands.submit(jobs.relay.array),
     submit_later: commands.submitLater(jobs.relay.array),
     submit_after: commands.submitAfter(jobs.relay.array),
     mail_job: commands.mail(jobs.mail.array),

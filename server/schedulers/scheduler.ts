@@ -140,7 +140,7 @@ export interface Scheduler {
   /** What `requeue` runs for this job. Null where a requeue cannot give it that request. */
   requeueCommand?(job: Job, request: Request): string | null;
   readonly again?: Again;
-  readonly relay?: RelayCommands;
+  readonly relay: RelayCommands;
   /** What a listing does not say about one job. Nothing, once the scheduler has forgotten it. */
   inspect(job: JobRef): Promise<JobDetails>;
   /** Left out where the listing tells all that there is to know of a submission. */

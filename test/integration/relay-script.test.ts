@@ -1,11 +1,10 @@
 // What the relay does with a turn. Its verdicts are in relay-differential.test.ts.
 import { readFileSync, statSync, utimesSync } from 'node:fs';
-import { createServer } from 'node:http';
-import { text } from 'node:stream/consumers';
 import { describe, expect, test } from 'vitest';
 import { began, failure, RelayOnPaper, success } from '../stand-ins/relay-on-paper';
 import { closing } from '../support/fixtures';
 import { runProgram } from '../support/programs';
+import { webhookReceiver } from '../support/receiver';
 
 const count = (n, rest = {}) => ({ axes: { n: { count: n } }, resources: { memory: '100M' }, ...rest });
 const outOfMemory = failure('Out of memory!\n');
@@ -174,19 +173,13 @@ test.each([
 });
 
 describe('messages', () => {
-  async function receiver(status = 200) {
-    const posts = [];
-    const server = createServer(async (request, response) => {
-      posts.push({ ...JSON.parse(await text(request)), type: request.headers['content-type'] });
-      response.writeHead(status).end();
-    });
-    await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
-    closing({ close: () => void server.close() });
-    return { posts, webhook: `http://127.0.0.1:${server.address().port}/hook/s3cret?a[]="b"` };
+  async function receiver() {
+    const hook = closing(await webhookReceiver());
+    return { hook, webhook: `${hook.url}/hook/s3cret?a[]="b"` };
   }
 
   test('say what ended how, the largest group of failures and its command, once', async () => {
-    const { posts, webhook } = await receiver();
+    const { hook, webhook } = await receiver();
     const name = 'é "q" \\ $(x) @all';
     const paper = await started(count(5, { name, retry: { memory: [] } }), {
       notify: { webhook, mail: 'me@example.org' },
@@ -196,31 +189,36 @@ describe('messages', () => {
     const wrong = failure('Error: "a\\b" <!channel> `x`\nExecution halted\n');
     await end(paper, (chunk) => [success(), wrong, wrong, outOfMemory, wrong][chunk - 1]);
     const { id } = paper.whole;
-    expect(posts).toMatchObject([
+    expect(hook.got.map(({ body, headers }) => ({ ...body, type: headers['content-type'] }))).toMatchObject([
       {
         event: 'failed',
         type: 'application/json',
         run: { id, name, state: 'failed', total: 5, counts: { done: 1, failed: 4, held: 0 } },
       },
     ]);
-    expect(posts[0].text.split('\n')).toEqual([
+    expect(hook.got[0].body.text.split('\n')).toEqual([
       'é "q" \\ $(x) @\u200Ball has failed: 1 done, 4 failed.',
       '3 failed, exited with an error: `Error: "a\\b"  !channel   x `',
       `To run them again: \`chunkwatch resume ${id} --only 2-3,5\``,
     ]);
     expect(paper.lines('calls').at(-1)).toMatch(
-      /^mail me@example.org e-q-x-all-\w+_has_failed\._1_done\._4_failed\._3_exited[\w.-]+$/,
+      /^mail me@example.org e-q-x-all-\w+_has_failed\._3_exited_with_an_error\._chunkwatch_resume_[\w.-]+$/,
     );
-    expect([await paper.relay.claim('failed.0', 'webhook'), await paper.relay.claim('first-failure.0', 'mail'), paper.has('webhook')]).toEqual(['sent', 'sent', false]);
+    expect([
+      await paper.relay.claim('failed.0', 'webhook'),
+      await paper.relay.claim('first-failure.0', 'mail'),
+      paper.has('webhook'),
+    ]).toEqual(['sent', 'sent', false]);
   });
 
   test('are left to chunkwatch if the receiver is down, or if chunkwatch has come first', async () => {
-    const { posts, webhook } = await receiver(503);
+    const { hook, webhook } = await receiver();
+    hook.answer = 302;
     const paper = await started(count(1), { notify: { webhook, mail: 'me@example.org' } });
     expect(await paper.relay.claim('done.0', 'mail')).toBe('mine');
     await end(paper, () => success());
-    expect([posts.length, paper.lines('calls').join(), states(paper)]).toEqual([
-      1,
+    expect([hook.got.length, paper.lines('calls').join(), states(paper)]).toEqual([
+      0,
       expect.not.stringContaining('mail'),
       ['done'],
     ]);

@@ -7,6 +7,6 @@ test.concurrent.for(['slurm', 'sge'])(
   async (scheduler, { onTestFinished }) => {
     const settings = { maxQueued: 7, node: process.execPath, relay: { resources: { memory: '300M' } } };
     const { app, site } = labDashboard(scheduler, settings, onTestFinished);
-    await spendWeekend({ app, cluster: 'lab', target: `${site.folder}/merged.csv`, jobsOf: (id) => site.liveJobs(id) });
+    await spendWeekend({ app, cluster: 'lab', site }, onTestFinished);
   },
 );

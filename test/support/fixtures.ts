@@ -19,9 +19,9 @@ export function labDashboard(scheduler, settings = {}, whenOver?) {
 }
 
 /** The same, with a stand-in on this machine. */
-export function standInDashboard(flavour, settings = {}) {
-  const site = closing(new StandInSite(flavour));
-  return { site, app: dashboard({ lab: site.cluster(settings) }), cluster: 'lab' };
+export function standInDashboard(flavour, settings = {}, whenOver?) {
+  const site = closing(new StandInSite(flavour), whenOver);
+  return { site, app: dashboard({ lab: site.cluster(settings) }, whenOver), cluster: 'lab' };
 }
 
 export const states = (run) => run.chunks.map(({ state, cause }) => (cause ? `${state}:${cause}` : state));

@@ -2,13 +2,16 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { expect } from 'vitest';
 import { waitFor } from './dashboard';
+import { closing } from './fixtures';
 import { linesOf } from './lab';
+import { webhookReceiver } from './receiver';
 import { until } from './until';
 
 const note = (step) => `echo "${step} $CHUNK_INDEX.$CHUNK_ATTEMPT" >>"$CHUNK_RUN_DIR/starts"`;
 
-const runFile = (cluster, target) => ({
+const runFile = (cluster, target, notify) => ({
   name: 'weekend',
+  notify,
   cluster,
   axes: { n: [1, 2, 3, 4] },
   resources: { memory: '200M', time: '5m' },
@@ -41,16 +44,20 @@ const runFile = (cluster, target) => ({
 });
 
 /** True once a relay has taken the last turn. */
-export function hasRelayStopped(folder) {
+function hasRelayStopped(folder) {
   const turns = `${folder}/_chunkwatch/relay/turns`;
   let last = 0;
   for (let turn = 1; turn < 1000; turn++) if (existsSync(`${turns}/${turn}`)) last = turn;
   return last > 0 && !readFileSync(`${turns}/${last}`, 'utf8').startsWith('going');
 }
 
-/** `jobsOf` gives the names of a run's jobs in the queue. */
-export async function spendWeekend({ app, cluster, target, jobsOf }) {
-  const id = await app.submit(runFile(cluster, target));
+/** `site` gives a run's jobs in the queue, and what its scheduler has mailed if it does so. */
+export async function spendWeekend({ app, cluster, site }, whenOver) {
+  const hook = closing(await webhookReceiver(), whenOver);
+  const target = `${site.folder}/merged.csv`;
+  const id = await app.submit(
+    runFile(cluster, target, { webhook: hook.url, mail: site.mails && 'me@localhost.localdomain' }),
+  );
   const { folder, away } = await app.until(id, ({ counts }) => counts.running + counts.queued > 0);
   expect(away).toEqual({ goesOn: true, waits: [], problem: null });
   await app.cli('stop');
@@ -62,9 +69,13 @@ export async function spendWeekend({ app, cluster, target, jobsOf }) {
   starts.push(...[1, 2, 3, 4].map((chunk) => `table ${chunk}.1`));
   expect(linesOf(`${folder}/starts`).sort()).toEqual(starts);
   await until(
-    () => jobsOf(id),
+    () => site.liveJobs(id),
     (jobs) => jobs.length === 0,
   );
+
+  const mailed = () => site.mails().filter(({ name }) => name.includes(id));
+  if (site.mails)
+    expect(await until(mailed, ({ length }) => length > 0)).toMatchObject([{ name: `weekend-${id}_is_done._9_done` }]);
 
   const returnedAt = new Date().toISOString();
   await app.cli('url');
@@ -81,5 +92,13 @@ export async function spendWeekend({ app, cluster, target, jobsOf }) {
   expect(events.map(({ type }) => type)).toEqual(expect.not.arrayContaining(['outdated']));
   expect(events.filter(({ type, step }) => type === 'relayed' && step === 'table.merge')).toHaveLength(1);
   expect(linesOf(`${folder}/starts`).sort()).toEqual(starts);
-  return { id, folder };
+  const { messages } = await until(
+    () => app.api('/notify'),
+    ({ messages }) =>
+      messages.some(({ state }) => state !== 'pending') && messages.every(({ state }) => state !== 'pending'),
+  );
+  expect([...new Set(messages.map(({ state }) => state))]).toEqual(['relayed']);
+  expect(hook.got).toMatchObject([
+    { body: { event: 'done', text: 'weekend is done: 9 done.', run: { id, total: 9 } } },
+  ]);
 }

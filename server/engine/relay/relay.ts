@@ -255,7 +255,6 @@ export class Relay implements Turns, Member {
     const { config, connection } = cluster;
     if (!this.isWanted || !config.relay) return null;
     const scheduler = await connection.scheduler();
-    if (!scheduler.relay) return null;
     const { webhook, mail } = this.messages.settingsFor(this.whole);
     return {
       config,

@@ -57,8 +57,10 @@ queue_successor() {
   echo "$turn ${ids[*]}" >>awaited
   if (($(wc -l <awaited) > 3)); then
     [ "$every" ] || try_in jobs/relay submit_later 1800
+  elif ((${#ids[@]} + $1 == 0)); then
+    try_in jobs/relay submit_now
   elif ((${#ids[@]} == 0)) || ! (cd jobs/relay && submit_after "${ids[@]}") >/dev/null 2>&1; then
-    try_in jobs/relay submit_later "$1"
+    try_in jobs/relay submit_later "$(($1 + 1))"
   fi
 }
 
@@ -152,7 +154,7 @@ job() {
   pause=$((lease + poll))
   if read_turn && queue=$(list); then queue_timer; fi
   if read_turn && ! is_chunkwatch_about && mkdir -p drafts && work=$(mktemp -d drafts/XXXXXX); then
-    pause=1
+    pause=0
     take_over || pause=$((lease + poll))
     # Those of a relay that was killed may hold arrays, until the next has moved them.
     read_turn

@@ -60,7 +60,7 @@ function write_message(file, event, remark,    state, heading, keys, i, name, co
     if (shown[name]) counts = counts (counts == "" ? "" : ", ") shown[name] " " name
   }
   text = rule["name"] heading ": " counts "." remark describe_failures()
-  name = rule["job stem"] heading ". " counts (most_failures ? "." brief_failures ". " mend : "")
+  name = rule["job stem"] heading "." (most_failures ? brief_failures ". " mend : " " counts)
   gsub(/[,:]/, ".", name); gsub(/[^A-Za-z0-9._-]/, "_", name)
   json = "{\"event\":\"" event "\",\"text\":" json_string(text) ",\"run\":{" rule["run"] ",\"state\":\"" state "\",\"total\":" shown_total ",\"counts\":{" json "}}}"
   write_file(work "/" file, keys "\n" substr(name, 1, 200) "\n" json "\n" text "\n")

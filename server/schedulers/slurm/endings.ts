@@ -20,7 +20,7 @@ export const endedStates: Record<string, [Verdict, string] | undefined> = {
 };
 
 const cancelled = '[*] JOB [0-9]+ ON [^ ]+ CANCELLED AT [^ ]+';
-const dueTo = (why: string) => `${cancelled} DUE (TO|to) ${why}`;
+export const dueTo = (why: string) => `${cancelled} DUE (TO|to) ${why}`;
 
 /** Each with the state that it stands for. A job that is requeued has not ended. */
 export const notices: Notices<string | null> = [

@@ -11,7 +11,7 @@ import {
   relayVerdict,
   takeSince,
 } from '../relay-shell';
-import { endedStates, endingOf, notices } from './endings';
+import { dueTo, endedStates, endingOf, notices } from './endings';
 import { alreadySo, followSbatch, noAccounting, plainly, sacct, sbatch, squeue, throttleCommand } from './shell';
 import { liveStates } from './states';
 
@@ -65,7 +65,7 @@ ${readEndings(verdicts, "-F '|'")} && exit $code`;
 export const relay: RelayCommands = {
   list,
   endings,
-  notices: relayNotices(notices, (state) => state && endingOf(state)?.verdict),
+  notices: [...relayNotices(notices, (state) => state && endingOf(state)?.verdict), [dueTo(''), 'other']],
   submit: (request) => `${followSbatch}\n${sbatch(request)}`,
   submitLater: (request) => `${followSbatch}\n${sbatch(request, '--begin="now+$1"')}`,
   // A job that Slurm has forgotten counts as ended.
