@@ -7,7 +7,7 @@ import { startedStates, stateOfCell } from '../../model/attempt/states';
 import { badInput } from '../../model/errors';
 import { toRanges } from '../../model/ranges';
 import { type Axis, positionsOf, totalChunks } from '../../model/run/axes';
-import { changesBetween } from '../../model/run/changes';
+import { changesBetween, notifyChanges } from '../../model/run/changes';
 import { type Comparison, compareAxes, grownAxes, type Row, rowKey, valueMembers } from '../../model/run/growth';
 import { checkGrowth } from '../../model/run/growth-check';
 import { describeComparison } from '../../model/run/growth-text';
@@ -197,7 +197,8 @@ export function planCorrection(whole: Whole, { given, specs }: Correction, redon
 
     const texts = comparisons.map((one) => describeComparison(one, (row) => isTaken(one, row), whole.id));
     const growth = totalChunks(spec.axes) - tracked.cells.length;
-    const own = changesBetween(before, spec);
+    const ofJobs = changesBetween(before, spec);
+    const own = [...ofJobs, ...notifyChanges(before, spec)];
     const counted = growth > 0 ? [`${plural(growth, 'new chunk')}.`] : [];
     const values = texts.flatMap(({ changes }) => changes);
     for (const line of values) ofAxes.add(line);
@@ -205,7 +206,7 @@ export function planCorrection(whole: Whole, { given, specs }: Correction, redon
     ofSteps.push(...[...counted, ...own].map((line) => inStep(read, line)));
     added += growth;
     const gone = new Set(onRows(({ inFile }) => inFile === null).map(({ chunk }) => chunk));
-    return { tracked, spec, changes: [...values, ...counted, ...own], changesJobs: own.length > 0, gone, changed };
+    return { tracked, spec, changes: [...values, ...counted, ...own], changesJobs: ofJobs.length > 0, gone, changed };
   });
   return {
     steps,

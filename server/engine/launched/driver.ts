@@ -28,10 +28,10 @@ import { type Driver, stillActive, type Traits } from '../runs/driver';
 import type { FolderAbsence } from '../runs/folder-absence';
 import type { Runs } from '../runs/registry';
 import type { TrackedRun } from '../runs/tracked-run';
-import { whyItWaits } from '../steps/reasons';
 import { Absences } from './absences';
 import { markDone, setMaxRunning, storeAction } from './actions';
 import { confirmArrays } from './confirm';
+import { explain } from './explain';
 import { closeGaps } from './gaps';
 import { keptAtRisk } from './kept';
 import { LastTold } from './last-told';
@@ -232,20 +232,8 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
     return Object.fromEntries(chunkVariables(this.tracked.run, last ?? { chunk, number: 1 }));
   }
 
-  explain({ index: chunk, state, cause }: ChunkView, last: LaunchedAttempt | undefined): string | null {
-    const { run, troubles } = this.tracked;
-    if (cause === 'submit') return run.refusal;
-    if (state === 'done') return 'It was marked done by hand.';
-    if (state === 'held') return run.guard.message ?? 'It was held from chunkwatch, and has no job in the queue.';
-    if (state === 'killed') return 'It was killed from chunkwatch before it had a job.';
-    if (state !== 'waiting' && state !== 'skipped') return null;
-    const reason = whyItWaits(this.runs.wholeOf(this.tracked), this.tracked, chunk);
-    if (reason || state === 'skipped') return reason ?? 'It was skipped. A resume that names it brings it back.';
-    if (last?.watch) return 'It is submitted again as soon as its last job is surely gone.';
-    if (run.stall) return describeStall(run.stall, wholeIdOf(run));
-    if (run.spec.step?.after.length && !troubles.submit)
-      return 'Its inputs are done, and it goes out with the next array.';
-    return troubles.submit ?? 'It is submitted when there is room.';
+  explain(chunk: ChunkView, last: LaunchedAttempt | undefined): string | null {
+    return explain(this.runs.wholeOf(this.tracked), this.tracked, chunk, last);
   }
 
   summarise(): null {

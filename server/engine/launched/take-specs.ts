@@ -15,7 +15,10 @@ export async function takeSpecs(runs: Runs, whole: Whole, { remote }: Cluster): 
       const origin = { ...originOf(rest), keeper: originOf(known).keeper };
       const member = whole.member(stepNameOf(spec));
       const folder = stepFolder(whole.folder, stepNameOf(spec));
-      if (member) member.commit({ run: { version, spec, origin, sameSince: null } });
+      // The folder holds nothing of `notify`.
+      const notify = member?.run.spec.notify;
+      if (member)
+        member.commit({ run: { version, spec: { ...spec, ...(notify && { notify }) }, origin, sameSince: null } });
       else {
         const added = runs.newRun({ source: known.source, cluster: known.cluster, folder, origin, spec });
         runs.addTo(whole, { ...added, id, createdAt, version, awaits: known.awaits }, () => ({}));

@@ -46,7 +46,7 @@ const keysOfOutputs = ({ outputs }: RunSpec) => ({
 });
 
 /** With no values: a webhook's address is a secret, and a command may hold one. */
-const notifyChanges = ({ notify: before = {} }: RunSpec, { notify: after = {} }: RunSpec) =>
+export const notifyChanges = ({ notify: before = {} }: RunSpec, { notify: after = {} }: RunSpec) =>
   channels
     .filter((key) => JSON.stringify(before[key]) !== JSON.stringify(after[key]))
     .map(
@@ -75,6 +75,5 @@ export function changesBetween(before: Run['spec'], after: Run['spec']): string[
     ...valueChanges('retry.', before.retry, after.retry),
     ...valueChanges('outputs.', keysOfOutputs(before), keysOfOutputs(after)),
     ...valueChanges('', rest(before), rest(after)),
-    ...notifyChanges(before, after),
   ];
 }

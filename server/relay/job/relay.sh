@@ -177,7 +177,8 @@ main() {
   set +eu
   [ "$CHUNKWATCH_RELAY" != login ] || { . "$here/setup.sh"; } >/dev/null
   set +eu
-  export CHUNKWATCH_RELAY=ready
+  # SHLVL would grow from each relay to the next, until bash complains of it in a chunk's log.
+  export CHUNKWATCH_RELAY=ready SHLVL=1
   cd "$here" && . ./site.sh && . ./tell.sh || return
   if [ "$1" = job ]; then job; else tend "$((lease + poll))"; fi
 }

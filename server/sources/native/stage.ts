@@ -12,7 +12,7 @@ import { ownFolder, wholeFolderOf } from '../../model/steps/folders';
 import { quote } from '../../model/text';
 import { filesFrom, inputFiles } from './inputs';
 import { moveKept } from './kept';
-import { arrayFolder, attemptName, bucketOf, enter, ownPath, scriptsFolder } from './layout';
+import { arrayFolder, attemptName, bucketOf, enter, ownPath, relayFolderOf, scriptsFolder } from './layout';
 import { originOf } from './origin';
 import { type AttemptKey, FolderIsAhead, type Holds, type Staging } from './run-folder';
 import { keepVariable, neededScripts, scriptsOf } from './scripts';
@@ -123,7 +123,8 @@ export const isKeeper = (run: Run) =>
   `[ ! -e ${keeperFile(run)} ] || [ "$(cat ${keeperFile(run)})" = ${keeperOf(run)} ] || { echo 'Another chunkwatch has adopted this run. Remove it here without its files, or remove it and adopt it again.' >&2; exit 1; }`;
 
 export async function takeOver(host: Host, run: Run): Promise<void> {
-  await host.must(`echo ${keeperOf(run)} >${keeperFile(run)}`);
+  // The new keeper numbers its messages anew, so the marks of earlier ones would pass for theirs.
+  await host.must(`echo ${keeperOf(run)} >${keeperFile(run)} && rm -rf ${quote(`${relayFolderOf(run.folder)}/told`)}`);
 }
 
 export async function revoke(host: Host, folder: string, attempts: readonly AttemptKey[]): Promise<void> {
