@@ -94,7 +94,7 @@ function rules(plan: Plan): string {
       ...plainSigns,
       ...prefixed('mark', marks),
       ...prefixed('heading', headings),
-      ...prefixed('cause', { ...causeNames, unsure: 'for a cause that chunkwatch has yet to judge' }),
+      ...prefixed('cause', causeNames),
     }),
     ...byProgress.map((state) => line('list', 'states', state)),
     ...plan.commands.notices.flatMap(([pattern, verdict]) => [

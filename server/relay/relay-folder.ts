@@ -48,6 +48,8 @@ export interface Plan {
 export interface Handover {
   planKey: string;
   baton: Baton;
+  /** Its chunks and their retries ask for more different things than a turn holds. */
+  lacksKinds: boolean;
   formsOf(kind: Kind): Forms;
 }
 

@@ -54,6 +54,10 @@ function stepLines({ run, nextArray, holdAfter, arrays, stretches }: BatonStep, 
       const folder = within(arrayFolder(run.folder, number));
       return line('array', s, number, folder, name, ceiling ?? size, state === 'accepted', grouped, output);
     }),
+    // chunkwatch had lowered these for an array that the relay may not need.
+    ...arrays.flatMap(({ number, throttle, ceiling }) =>
+      (throttle ?? 0) < (ceiling ?? 0) ? line('note', `raised ${s} ${number}`, 1) : [],
+    ),
     ...stretches.map(({ from, to, state, array, tries, kind, nodes, continues, cause }) =>
       line('chunks', s, from, to, state, array, tries, kind, nodes, continues, cause),
     ),

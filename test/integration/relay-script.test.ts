@@ -1,5 +1,5 @@
 // What the relay does with a turn. Its verdicts are in relay-differential.test.ts.
-import { readFileSync, statSync, utimesSync } from 'node:fs';
+import { readFileSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { began, failure, RelayOnPaper, success } from '../stand-ins/relay-on-paper';
 import { closing } from '../support/fixtures';
@@ -91,6 +91,42 @@ test('the guard holds the rest when the first chunks have all failed', async () 
   expect([await chunksOf(paper), paper.isGoing]).toEqual([['1,2'], false]);
 });
 
+test("the guard takes back the chunks that are queued, unless the failures' causes differ", async () => {
+  for (const [second, expected] of [
+    [failure('Error\n'), 'waiting'],
+    [{ status: [...began, 'end 1 139'], ending: 'exited' }, 'live'],
+  ]) {
+    const paper = await started(count(3, { retry: { holdAfter: 2 } }));
+    const [{ array, attempts }] = await paper.arrays();
+    for (const [i, left] of [failure('Error\n'), second].entries()) paper.leave(array, attempts[i], left);
+    paper.write('queue', `1 ${array.name} 3 waiting\n`);
+    await paper.wake();
+    expect([states(paper), await chunksOf(paper)]).toEqual([['failed', 'failed', expected], ['1,2,3']]);
+  }
+});
+
+test('it outlasts accounting that fails, and a listing that does', async () => {
+  const paper = await started(count(1, { retry: { continue: 1 } }));
+  const [{ array, attempts }] = await paper.arrays();
+  paper.leave(array, attempts[0], { status: began });
+  paper.endJobs();
+  rmSync(`${paper.top}/endings`);
+  await paper.wake();
+  rmSync(`${paper.top}/queue`);
+  await paper.wake();
+  expect(paper.lines('calls').at(-1)).toMatch(/^later \S+-relay 1800$/);
+  paper.leave(array, attempts[0], { ending: 'time' });
+  await paper.wake();
+  expect(await chunksOf(paper)).toEqual(['1', '1']);
+});
+
+test('with more different requests than a turn holds, every chunk still has its first try', async () => {
+  const sizes = Array.from({ length: 120 }, (_, i) => `${101 + 2 * i}M`);
+  const paper = await started({ axes: { size: sizes }, resources: { memory: '{size}' } });
+  await paper.wake();
+  expect(new Set(states(paper))).toEqual(new Set(['live']));
+});
+
 test('the chunks that a shared job did not get to go out again, with no try used', async () => {
   const paper = await started(count(3, { groupBy: 3, retry: { continue: 1 }, resources: { time: '1m' } }));
   await end(paper, (chunk) => ({ ...[success(), { status: began }, {}][chunk - 1], ending: 'time' }));
@@ -105,13 +141,13 @@ test('the chunks that a shared job did not get to go out again, with no try used
 });
 
 test('an array that the scheduler did not take is revoked, and a smaller one follows', async () => {
-  const paper = await closing(new RelayOnPaper()).start(count(4));
+  const paper = await closing(new RelayOnPaper()).start(count(8, { groupBy: 2 }));
   paper.write('refusal', 'sbatch: error: Access/permission denied\n');
   await paper.wake();
   expect((await paper.relay.look(paper.runs[0], 0)).trouble).toBe('sbatch: error: Access/permission denied');
-  runProgram('rm', [`${paper.top}/refusal`]);
+  rmSync(`${paper.top}/refusal`);
   await paper.wake();
-  expect(await chunksOf(paper)).toEqual(['1,2,3,4', '1,2']);
+  expect(await chunksOf(paper)).toEqual(['1,2,3,4,5,6,7,8', '1,2,3,4']);
   expect(readFileSync(`${paper.whole.folder}/_chunkwatch/status/0/4.2`, 'utf8')).toMatch(/^revoked/);
   expect((await paper.relay.look(paper.runs[0], 0)).trouble).toBeNull();
 });
@@ -172,6 +208,14 @@ test.each([
   expect([paper.isGoing, waiting(paper)]).toEqual([isGoing, isGoing ? ['2', 'relay', 'timer'] : ['2']]);
 });
 
+test('it stops after a week also if it cannot read its plan', async () => {
+  const paper = await started(count(1));
+  rmSync(`${paper.folder}/plans`, { recursive: true });
+  utimesSync(paper.turn, 0, 0);
+  await paper.wake();
+  expect(waiting(paper)).toEqual(['2']);
+});
+
 describe('messages', () => {
   async function receiver() {
     const hook = closing(await webhookReceiver());
@@ -209,6 +253,16 @@ describe('messages', () => {
       await paper.relay.claim('first-failure.0', 'mail'),
       paper.has('webhook'),
     ]).toEqual(['sent', 'sent', false]);
+  });
+
+  test("tell that chunks wait for chunkwatch, without using up one of chunkwatch's own", async () => {
+    const { hook, webhook } = await receiver();
+    const paper = await started(count(2, { retry: { exit: 1 } }), { notify: { webhook } });
+    await end(paper, (chunk) => (chunk === 1 ? success() : failure('Error\n')));
+    expect(hook.got.map(({ body }) => body.text)).toEqual([
+      `run is held: 1 done, 1 waiting. 1 chunk waits for chunkwatch: \`chunkwatch status ${paper.whole.id}\``,
+    ]);
+    for (const key of ['held.0', 'first-failure.0']) expect(await paper.relay.claim(key, 'webhook')).toBe('mine');
   });
 
   test('are left to chunkwatch if the receiver is down, or if chunkwatch has come first', async () => {

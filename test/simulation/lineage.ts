@@ -122,7 +122,10 @@ export class Lineage {
     // An adopted try is live until it has been looked at.
     if (state !== 'done' && !earlier.live.has(chunk)) return false;
     if (!execution) return true;
-    const later = this.ledger.of(folder, chunk).executions.filter(({ array }) => array > read?.array);
+    // One whose folder was purged under it has left nothing.
+    const later = this.ledger
+      .of(folder, chunk)
+      .executions.filter(({ array, how }) => array > read?.array && how !== 'purged');
     return read !== undefined && later.length === 0;
   }
 }

@@ -91,7 +91,8 @@ export function handoverOf(whole: Whole, setting: Setting): Handover {
   const kinds = new Kinds(config);
   const steps = whole.members.map((tracked, i) => batonStep(tracked, i, kinds));
   return {
-    baton: { steps, kinds: kinds.all, room, endings, hasFailed: whole.members.some(({ run }) => run.hasFailed) },
+    baton: { steps, kinds: kinds.all(), room, endings, hasFailed: whole.members.some(({ run }) => run.hasFailed) },
+    lacksKinds: kinds.isFull,
     planKey: planKeyOf(whole, setting),
     formsOf: (kind) => formsOf((steps[kind.step] as BatonStep).run, kind, setting),
   };

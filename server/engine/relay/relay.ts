@@ -4,6 +4,7 @@ import { isAlive, type Job } from '../../model/cluster/job';
 import { FolderGone, messageOf } from '../../model/errors';
 import { sum } from '../../model/lists';
 import { mostRelayedChunks, relayPlaces } from '../../model/relay/baton';
+import { mostKinds } from '../../model/relay/kinds';
 import { relayJobName } from '../../model/run/batches';
 import type { LatestTurn } from '../../relay/relay-folder';
 import type { Clock } from '../../system/clock';
@@ -36,9 +37,10 @@ export class Relay implements Turns, Member {
   /** How many listings in a row have lacked one of its jobs. */
   private absences = 1;
   private mustTend = false;
+  private lacksKinds = false;
   private tendedAt = -Infinity;
   private listed: Job[] = [];
-  private problems: { here: string | null; onNode: string | null } = { here: null, onNode: null };
+  private problems: Record<'here' | 'inQueue' | 'onNode', string | null> = { here: null, inQueue: null, onNode: null };
 
   constructor(
     private readonly whole: Whole,
@@ -66,10 +68,12 @@ export class Relay implements Turns, Member {
 
   get away(): AwayView {
     const tooLarge = `The relay carries at most ${mostRelayedChunks.toLocaleString('en')} chunks.`;
-    const { here, onNode } = this.problems;
-    const problem = this.cluster?.config.relay && !this.fits ? tooLarge : this.isWanted ? (onNode ?? here) : null;
+    const { here, inQueue, onNode } = this.problems;
+    const problem =
+      this.cluster?.config.relay && !this.fits ? tooLarge : this.isWanted ? (onNode ?? inQueue ?? here) : null;
     const goesOn = this.isWanted && !problem;
-    return { goesOn, waits: whatWaits(this.whole, goesOn), problem };
+    const further = goesOn && this.lacksKinds ? [`tries beyond ${mostKinds} different requests`] : [];
+    return { goesOn, waits: [...further, ...whatWaits(this.whole, goesOn)], problem };
   }
 
   wake(): void {
@@ -104,7 +108,7 @@ export class Relay implements Turns, Member {
 
   /** Leaves the relay all that it needs, and ends the lease, so that it need not wait for that. */
   async stop(): Promise<void> {
-    const stopped = this.close();
+    const stopped = this.loop.stop();
     const leave = async () => {
       await stopped;
       this.mustTend ||= this.absences > 0;
@@ -139,6 +143,11 @@ export class Relay implements Turns, Member {
     const jobsOf = (role: 'relay' | 'timer') => index.named(relayJobName(name, id, role)).filter(isAlive);
     const [relays, timers] = [jobsOf('relay'), jobsOf('timer')];
     this.listed = [...relays, ...timers];
+    const stuck = this.listed.find(({ state }) => state === 'error' || state === 'blocked');
+    const why =
+      stuck &&
+      `The relay's job ${stuck.id} cannot start. ${stuck.reason ?? ''} Kill it on the Jobs page, and another follows.`;
+    this.setProblem('inQueue', why ?? null);
     if (askedAt > this.tendedAt && this.isWanted) {
       const lacksOne = relays.length === 0 || (timers.length === 0 && this.cluster?.config.relay?.everyMs !== null);
       this.absences = lacksOne ? this.absences + 1 : 0;
@@ -242,7 +251,9 @@ export class Relay implements Turns, Member {
       await launched(tracked).catchUp();
       const raised = ceilings.flatMap(({ folder, array: own, ceiling }) => {
         const array = folder === tracked.run.folder ? tracked.arrays.get(own) : undefined;
-        return array && ceiling > (array.ceiling ?? Infinity) ? { of: array, set: { ceiling, throttle: ceiling } } : [];
+        return array && ceiling > (array.throttle ?? Infinity)
+          ? { of: array, set: { ceiling, throttle: ceiling } }
+          : [];
       });
       tracked.commit({ arrays: raised });
     }
@@ -272,6 +283,7 @@ export class Relay implements Turns, Member {
     const { known, whole, folder } = this;
     if (!known) throw this.fallBehind();
     const handover = setting && handoverOf(whole, setting);
+    this.lacksKinds = handover?.lacksKinds ?? false;
     const gist = gistOf(handover);
     if (gist === known.gist) return;
     // Until the turn is known to be taken, the folder may have either.

@@ -17,61 +17,69 @@ export interface Asking {
   next: Resources;
 }
 
+interface Known extends Asking {
+  step: number;
+  policy: RetryPolicy;
+}
+
 export class Kinds {
-  readonly all: Kind[] = [];
+  /** Some request has got no kind. */
+  isFull = false;
+  private readonly known: Known[] = [];
   private readonly numbers = new Map<string, number>();
-  private last: (Asking & { step: number; number: number }) | null = null;
+  private last: (Known & { number: number }) | null = null;
 
   constructor(private readonly ceilings: Ceilings) {}
 
   /** Most chunks ask for just what the one before does. */
-  numberOf(step: number, policy: RetryPolicy, asking: Asking): number {
-    const { last } = this;
-    if (last?.step === step && last.typed === asking.typed && last.asked === asking.asked && last.next === asking.next)
-      return last.number;
-    const key = JSON.stringify([step, asking.typed, asking.asked, asking.next]);
-    const number = this.numbers.get(key) ?? this.add(key, step, policy, asking);
-    this.last = { ...asking, step, number };
-    return number;
+  numberOf(step: number, policy: RetryPolicy, { typed, asked, next }: Asking): number {
+    const { last, known, numbers } = this;
+    if (last?.step === step && last.typed === typed && last.asked === asked && last.next === next) return last.number;
+    const key = JSON.stringify([step, typed, asked, next]);
+    const own = { step, policy, typed, asked, next };
+    if (!numbers.has(key) && known.length < mostKinds) numbers.set(key, known.push(own));
+    this.isFull ||= !numbers.has(key);
+    this.last = { ...own, number: numbers.get(key) ?? onlyChunkwatch };
+    return this.last.number;
   }
 
-  private add(key: string, step: number, policy: RetryPolicy, { typed, asked, next }: Asking): number {
-    if (this.all.length === mostKinds) return onlyChunkwatch;
-    const kind: Kind = {
+  /** With all that may follow them. Those come last, so that no chunk's next try lacks a kind for their sake. */
+  all(): Kind[] {
+    const kinds: Kind[] = [];
+    for (const one of this.known) kinds.push(this.laidOut(one));
+    return kinds;
+  }
+
+  private laidOut({ step, policy, typed, asked, next }: Known): Kind {
+    const after = (cause: 'memory' | 'time', peakBytes = 0) => {
+      const history = [{ ...blankAttempt(), cause, peakBytes }];
+      return retryFor({ ...policy, continue: 0 }, this.ceilings, { history, asked, typed });
+    };
+    const raisedBy = ({ memoryBytes, timeSeconds }: Request) => {
+      const request = { memoryBytes: memoryBytes ?? next.memoryBytes, timeSeconds: timeSeconds ?? next.timeSeconds };
+      const resources = withRequest(typed, request);
+      return this.numberOf(step, policy, { typed, asked: resources, next: resources });
+    };
+    const same = raisedBy(noRequest);
+    const longer = after('time');
+    const memory: Kind['memory'] = [];
+    for (let larger = after('memory'); larger?.memoryBytes; ) {
+      const belowBytes = Math.ceil(larger.memoryBytes * usePerRequest(asked));
+      memory.push([belowBytes, raisedBy(larger)]);
+      larger = after('memory', belowBytes + 1);
+    }
+    return {
       step,
       resources: asked,
-      same: noRetry,
-      time: onlyChunkwatch,
-      memory: [],
+      same,
+      // Under the site's default limit, the rung goes by how long the attempt ran.
+      time: !longer ? noRetry : asked.timeSeconds === null ? onlyChunkwatch : raisedBy(longer),
+      memory,
       fullBytes: fullMemory(asked, policy.memoryPercent),
       mended: {
         memoryBytes: doubled(asked, 'memory', undefined).memoryBytes,
         timeSeconds: doubled(asked, 'time', undefined).timeSeconds,
       },
     };
-    const number = this.all.push(kind);
-    this.numbers.set(key, number);
-
-    const after = (cause: 'memory' | 'time', peakBytes = 0) =>
-      retryFor({ ...policy, continue: 0 }, this.ceilings, {
-        history: [{ ...blankAttempt(), cause, peakBytes }],
-        asked,
-        typed,
-      });
-    const raisedBy = ({ memoryBytes, timeSeconds }: Request) => {
-      const request = { memoryBytes: memoryBytes ?? next.memoryBytes, timeSeconds: timeSeconds ?? next.timeSeconds };
-      const resources = withRequest(typed, request);
-      return this.numberOf(step, policy, { typed, asked: resources, next: resources });
-    };
-    kind.same = raisedBy(noRequest);
-    // Under the site's default limit, the rung goes by how long the attempt ran.
-    const longer = after('time');
-    if (!longer || asked.timeSeconds !== null) kind.time = longer ? raisedBy(longer) : noRetry;
-    for (let larger = after('memory'); larger?.memoryBytes; ) {
-      const belowBytes = Math.ceil(larger.memoryBytes * usePerRequest(asked));
-      kind.memory.push([belowBytes, raisedBy(larger)]);
-      larger = after('memory', belowBytes + 1);
-    }
-    return number;
   }
 }

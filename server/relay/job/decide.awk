@@ -105,20 +105,22 @@ function follow(s, c,    task, found, then) {
   load(s, c)
   read_tasks(s, Array)
   task = task_of[s, Array, c]
-  found = outcome(s, c, task)
+  # Each log costs a few processes, so the rest of a mass failure is left to the next relay.
+  found = logs_read < 2000 ? outcome(s, c, task) : "live"
   if ((s, Array) in is_newly_sent) note["misses " Kind] = ""
   if (found == "live" || found == "silent") {
     if (!counted_task[s, Array, task]++) unfinished[s, Array]++
     if (found == "silent") is_silent[s, c] = any_silent = 1
-    else any_live = 1
-    if (report["first"] == "claim") is_started[s, c] = 1
+    # Accounting may answer next time.
+    if (found == "live" || (accounting && accounting != rule["no endings"])) any_live = 1
+    if (logs_read >= 2000 || report["first"] == "claim") is_started[s, c] = 1
     return
   }
   if (found == "done") State = "done"
   else if (found == "cancelled") { State = "killed"; note["cancelled"] = 1 }
   else if (found == "withdrawn") {
     State = "waiting"; Tries--; Kind = kind[Kind, "same"]
-    if (!sent[s, Array]) missed[Kind]++
+    if (!sent[s, Array] && !missed_task[s, Array, task]++ && ++missed_tasks[s, Array] > missed[Kind] + 0) missed[Kind] = missed_tasks[s, Array]
   } else if ((then = next_kind(s, found) + 0) > 0) { State = "waiting"; Kind = then }
   else { State = then < 0 ? "left" : "failed"; Cause = found }
   if (State == "waiting" && Kind + 0 <= 0) { State = "left"; Cause = "unsure" }
@@ -133,13 +135,24 @@ function note_misses(    k) {
   }
 }
 
-function check_guard(s,    c, failures) {
-  if (step[s, "hold after"] + 0 == 0 || note["guard " s]) return
+# Whether the step's first chunks have all failed of one cause. chunkwatch also compares their error lines.
+function trips_guard(s,    c, failures, cause) {
   for (c = 1; c <= total[s]; c++) {
-    if (is_in("done", s, c)) return
-    failures += is_in("failed", s, c) || is_in("left", s, c)
+    if (is_in("done", s, c)) return 0
+    if (!is_in("failed", s, c) && !is_in("left", s, c)) continue
+    load(s, c)
+    if (Array == 0) continue
+    if (failures++ && Cause != cause) return 0
+    cause = Cause
   }
-  if (failures >= step[s, "hold after"] + 0) has_changed = note["guard " s] = 1
+  return failures >= step[s, "hold after"] + 0
+}
+
+# The jobs that are queued find their claims gone, and end at once.
+function guard(s,    c) {
+  if (step[s, "hold after"] + 0 == 0 || note["guard " s] || !trips_guard(s)) return
+  has_changed = note["guard " s] = 1
+  for (c = 1; c <= total[s]; c++) if (is_in("live", s, c) && !((s, c) in is_started) && !((s, c) in is_silent)) { load(s, c); take_back(s, c) }
 }
 
 # Counts the step's jobs, and gives how many more may run. Free places go first to the arrays that are in the queue.
@@ -171,10 +184,11 @@ BEGIN {
   first_look = now + 0
   for (key in doubted_at) first_look = least(first_look, doubted_at[key])
   for (S = 1; S <= steps; S++) for (C = 1; C <= total[S]; C++) if (is_in("live", S, C)) follow(S, C)
-  if (must_look_again) exit 3
+  for (S = 1; S <= steps; S++) guard(S)
+  if (must_look_again && !is_last_look) exit 3
 
   note_misses()
-  for (S = 1; S <= steps; S++) { check_guard(S); places[S] = share_places(S) }
+  for (S = 1; S <= steps; S++) places[S] = share_places(S)
   room = least(rule["share"] - own_queued, rule["most queued"] - own_queued - others_queued)
   for (S = 1; S <= steps; S++) plan_arrays(S, places[S])
   if (has_changed) write_baton(work "/baton")

@@ -4,6 +4,9 @@
 #   relay.sh tend   only sees to it that the relay's own jobs are in the queue, or gone from it
 # It must work with bash 3.2, any POSIX awk and BSD's tools.
 
+# site.sh sets these, and has the scheduler's commands.
+stem='' keeper='' since='' every='' poll='' lease='' patience=''
+
 # Sets `turn` to the latest, and succeeds if that leaves something to do.
 read_turn() {
   turn=$(printf '%s\n' turns/* | LC_ALL=C awk -F / '$2 + 0 > most { most = $2 + 0 } END { print most + 0 }')
@@ -20,6 +23,16 @@ take_turn() {
 }
 
 is_latest() { [ ! -e "turns/$((turn + 1))" ]; }
+
+# The scheduler may be restarting.
+read_queue() {
+  local wait
+  for wait in ${waits:-} 0; do
+    queue=$(list) && return
+    sleep "$wait"
+  done
+  return 1
+}
 
 # The ids of the listed jobs of this name, or only of those in this state.
 ids_of() { LC_ALL=C awk -v name="$1" -v state="${2:-}" '$2 == name && (!state || $4 == state) && !seen[$1]++ { print $1 }' <<<"$queue"; }
@@ -54,8 +67,7 @@ queue_successor() {
   [ ! "$(ids_of "$stem-relay" waiting)" ] || return 0
   # One that keeps waking to the same state of things, as where dependencies do not work, leaves the run to the timer.
   [ "$(head -n 1 awaited 2>/dev/null)" = "$turn ${ids[*]}" ] || : >awaited
-  echo "$turn ${ids[*]}" >>awaited
-  if (($(wc -l <awaited) > 3)); then
+  if ! echo "$turn ${ids[*]}" >>awaited || (($(wc -l <awaited) > 3)); then
     [ "$every" ] || try_in jobs/relay submit_later 1800
   elif ((${#ids[@]} + $1 == 0)); then
     try_in jobs/relay submit_now
@@ -65,15 +77,17 @@ queue_successor() {
 }
 
 tend() {
-  local kept=0
-  ! read_turn || kept=1
-  queue=$(list) || return
+  local kept=0 code=0
+  ! read_turn || [ "${is_idle:-}" ] || kept=1
+  read_queue || return 2
   keep_only timer $kept
   keep_only relay $kept
   ((kept)) || return 0
-  queue_timer && queue_successor "$1" || return
+  queue_timer || code=1
+  queue_successor "$1" || code=1
   # The run may have ended meanwhile.
   read_turn || tend "$1"
+  return $code
 }
 
 # While chunkwatch is about, it keeps putting off the end of its lease.
@@ -99,11 +113,11 @@ decide() {
   local names path began=$SECONDS pause=1 plan
   plan=$(lines_of going | cut -f 2)
   names=$(lines_of array | cut -f 5)
-  while ((SECONDS - began < 2 * patience + 60)); do
-    list >"$work/queue" || return
+  while read_queue && echo "$queue" >"$work/queue"; do
     # shellcheck disable=SC2086
     if [ "$names" ]; then endings "$since" $names; fi >"$work/endings"
-    LC_ALL=C awk -v accounting=$? -v now=$((SECONDS - began)) -v baton="turns/$turn" -v plan="plans/$plan" -v work="$work" \
+    LC_ALL=C awk -v accounting=$? -v now=$((SECONDS - began)) -v is_last_look=$((SECONDS - began > 2 * patience + 30)) \
+      -v baton="turns/$turn" -v plan="plans/$plan" -v work="$work" \
       -f baton.awk -f verdict.awk -f stage.awk -f summary.awk -f decide.awk
     case $? in 0) return ;; 3) ;; *) return 1 ;; esac
     while read -r path; do (set -C && echo revoked >"$path") 2>/dev/null; done <"$work/unclaimed"
@@ -126,13 +140,12 @@ carry_out() {
 
 raise_throttles() {
   local name throttle
-  queue=$(cat "$work/queue")
   while read -r name throttle; do
     ! is_latest || set_throttle "$(ids_of "$name" | head -n 1)" "$throttle" >/dev/null 2>&1
   done <"$work/throttles"
 }
 
-is_week_idle() { [ ! -e "$work/running" ] && [ ! "$(find "turns/$turn" lease -mtime -7 2>/dev/null)" ]; }
+is_week_idle() { [ ! -e "${work:-}/running" ] && [ ! "$(find "turns/$turn" lease -mtime -7 2>/dev/null)" ]; }
 
 take_over() {
   read_turn && bash install.sh "turns/$turn" || return
@@ -151,24 +164,30 @@ take_over() {
 job() {
   trouble=trouble
   rm -f $trouble
-  pause=$((lease + poll))
-  if read_turn && queue=$(list); then queue_timer; fi
-  if read_turn && ! is_chunkwatch_about && mkdir -p drafts && work=$(mktemp -d drafts/XXXXXX); then
+  pause=$((lease + poll)) waits="$((patience / 8)) $((patience / 4))"
+  if read_turn && read_queue; then queue_timer; fi
+  if read_turn && ! is_chunkwatch_about; then
     pause=0
-    take_over || pause=$((lease + poll))
-    # Those of a relay that was killed may hold arrays, until the next has moved them.
+    { mkdir -p drafts && work=$(mktemp -d drafts/XXXXXX) && take_over; } || pause=$((lease + poll))
     read_turn
-    bash install.sh "turns/$turn" && rm -rf "$work" && find drafts -mindepth 1 -maxdepth 1 -mtime +0 -exec rm -rf {} +
+    # Also where it cannot so much as take its last turn.
+    ! is_week_idle || is_idle=yes
+    # Those of a relay that was killed may hold arrays, until the next has moved them.
+    bash install.sh "turns/$turn" && rm -rf "${work:-}" && find drafts -mindepth 1 -maxdepth 1 -mtime +0 -exec rm -rf {} +
   fi
   tend "$pause"
+  # With no listing, it cannot tell whether it has a successor.
+  (($? != 2)) || ! read_turn || [ "${is_idle:-}" ] || try_in jobs/relay submit_later 1800
 }
 
+# shellcheck disable=SC1091
 main() {
   local here=${0%/*}
   # Where a job inherits its submitter's environment, that is what chunks must get too. Elsewhere it needs a login's.
   if [ ! "${CHUNKWATCH_RELAY:-}" ]; then
+    # A profile may hand over to another shell.
     # shellcheck disable=SC2317
-    exec() { shopt -q login_shell && ((BASH_SUBSHELL == 0)) || builtin exec "$@"; }
+    exec() { if ! shopt -q login_shell || ((BASH_SUBSHELL > 0)); then builtin exec "$@"; fi; }
     export -f exec
     CHUNKWATCH_RELAY=login bash -l "$0" "$1" </dev/null
     return
@@ -177,8 +196,10 @@ main() {
   set +eu
   [ "$CHUNKWATCH_RELAY" != login ] || { . "$here/setup.sh"; } >/dev/null
   set +eu
+  # A site's wrapper around the submit command may have changed it.
+  [ "$1" != job ] || PATH=${CHUNKWATCH_RELAY_PATH:-$PATH}
   # SHLVL would grow from each relay to the next, until bash complains of it in a chunk's log.
-  export CHUNKWATCH_RELAY=ready SHLVL=1
+  export CHUNKWATCH_RELAY=ready CHUNKWATCH_RELAY_PATH=$PATH SHLVL=1
   cd "$here" && . ./site.sh && . ./tell.sh || return
   if [ "$1" = job ]; then job; else tend "$((lease + poll))"; fi
 }

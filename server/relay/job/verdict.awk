@@ -21,7 +21,7 @@ function read_report(file,    line, word, first, entries) {
 function read_log(s, c, a,    command, count) {
   command = "tail -c 4096 " quoted(attempt_path("logs", s, c, a) ".log") " 2>/dev/null | tr -d '\\000' | tr '\\r' '\\n'"
   while ((command | getline log_line[count + 1]) > 0) gsub("\033\\[[0-9;?]*[ -/]*[@-~]", "", log_line[++count])
-  close(command)
+  close(command); logs_read++
   return count + 0
 }
 

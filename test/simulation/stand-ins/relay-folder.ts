@@ -8,7 +8,11 @@ function turnOf({ baton, planKey, formsOf }, knownAt) {
   const steps = baton.steps.map(({ run, stretches, arrays, ...step }) => ({
     ...step,
     ...{ path: run.folder, version: run.version, maxRunning: run.spec.maxRunning, rows: stretches.flatMap(rowsOf) },
-    arrays: arrays.map((array) => ({ ...array, ceiling: array.ceiling ?? array.size })),
+    arrays: arrays.map((array) => ({
+      ...array,
+      ceiling: array.ceiling ?? array.size,
+      isRaised: array.throttle < array.ceiling,
+    })),
   }));
   const kinds = baton.kinds.map((kind) => ({ ...kind, forms: formsOf(kind) }));
   return structuredClone({ isGoing: true, planKey, knownAt, steps, kinds, room: baton.room, drafts: [] });
