@@ -20,6 +20,6 @@ test.concurrent('where a node may not submit, the run says so, and what would wa
   expect((await app.until(id, ({ away }) => away.problem)).away).toEqual({
     goesOn: false,
     waits: ['retries', 'later steps'],
-    problem: 'The relay could not submit from its node: Access/permission denied',
+    problem: 'It could not submit from its node: Access/permission denied',
   });
 });

@@ -37,6 +37,15 @@ test.each([true, false])('learn: %s', async (learn) => {
   expect(events(world, id).join().includes('Most chunks have needed 200 MB')).toBe(learn);
 });
 
+test('a kill reaches a failure that is about to be retried', async () => {
+  const world = new World({ site: 'sge' });
+  world.fateOf = () => ({ how: 'memory', ms: 20 * second });
+  const id = await world.submit(count(1));
+  await world.until(() => world.run(id).counts.failed === 1);
+  expect(await world.answer(act(world, id, 'kill'))).toMatchObject({ reached: 1 });
+  expect([states(await world.rested(id)), world.starts(id)]).toEqual([['killed'], ['1.1']]);
+});
+
 test('holdAfter: 0 never holds', async () => {
   const world = new World();
   world.fateOf = () => ({ how: 'exit', ms: second });

@@ -16,12 +16,13 @@ import type { TrackedRun } from '../runs/tracked-run';
 import { gateOf } from '../steps/gate';
 import { PresentInputs } from '../steps/inputs';
 import { putToRest } from '../steps/resting';
-import { withdrawOutdated } from './retries';
+import { awaitsRetry, withdrawOutdated } from './retries';
 import { unfinishedByArray } from './throttles';
 
 /** Gives the chunks that it reached. */
 export function storeAction(tracked: TrackedRun, action: Action, request: ResumeRequest, spared?: ReadonlySet<number>) {
-  const { reached: aimed, skipped: others, typed } = aim(tracked, action, request);
+  const stopsRetry = (chunk: number) => action === 'kill' && awaitsRetry(tracked, chunk);
+  const { reached: aimed, skipped: others, typed } = aim(tracked, action, request, stopsRetry);
   const reached = spared ? aimed.filter((chunk) => !spared.has(chunk)) : aimed;
   const skipped = others + aimed.length - reached.length;
   const attempts: AttemptChange[] = [];
@@ -40,7 +41,7 @@ export function storeAction(tracked: TrackedRun, action: Action, request: Resume
     if (asksOtherwise) requests.set(chunk, tracked.requestWith(chunk, change));
     const live = tracked.live.get(chunk);
     if (!live || state === 'done') cells.set(chunk, toCell(restingState[action]));
-    else if (reachedBy[action].includes(state))
+    else if (reachedBy[action].includes(state) || stopsRetry(chunk))
       attempts.push(changing(live, (present) => applyAction(present, action, asksOtherwise)));
     else if (state !== 'waiting' || !live.watch.next) attempts.push(changing(live, restart));
   }

@@ -27,6 +27,12 @@ function retryOf(tracked: TrackedRun, attempt: LaunchedAttempt, ceilings: Ceilin
   return retryFor(tracked.run.spec.retry, ceilings, { history, asked, typed: tracked.typedResourcesOf(attempt.chunk) });
 }
 
+/** The chunk has failed, and may be tried again as soon as the scheduler confirms that. */
+export function awaitsRetry(tracked: TrackedRun, chunk: number): boolean {
+  const live = tracked.live.get(chunk);
+  return !!live && !live.watch.next && !!retryOf(tracked, live, { maxMemoryBytes: null, maxTimeSeconds: null });
+}
+
 export interface Retried {
   chunk: number;
   request: Request;

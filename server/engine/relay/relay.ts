@@ -67,7 +67,7 @@ export class Relay implements Turns, Member {
   }
 
   get away(): AwayView {
-    const tooLarge = `The relay carries at most ${mostRelayedChunks.toLocaleString('en')} chunks.`;
+    const tooLarge = `It carries at most ${mostRelayedChunks.toLocaleString('en')} chunks.`;
     const { here, inQueue, onNode } = this.problems;
     const problem =
       this.cluster?.config.relay && !this.fits ? tooLarge : this.isWanted ? (onNode ?? inQueue ?? here) : null;
@@ -145,8 +145,7 @@ export class Relay implements Turns, Member {
     this.listed = [...relays, ...timers];
     const stuck = this.listed.find(({ state }) => state === 'error' || state === 'blocked');
     const why =
-      stuck &&
-      `The relay's job ${stuck.id} cannot start. ${stuck.reason ?? ''} Kill it on the Jobs page, and another follows.`;
+      stuck && `Its job ${stuck.id} cannot start. ${stuck.reason ?? ''} Kill it on the Jobs page, and another follows.`;
     this.setProblem('inQueue', why ?? null);
     if (askedAt > this.tendedAt && this.isWanted) {
       const lacksOne = relays.length === 0 || (timers.length === 0 && this.cluster?.config.relay?.everyMs !== null);
@@ -209,7 +208,7 @@ export class Relay implements Turns, Member {
     if (error instanceof RelayIsAhead) return 0;
     // Out of reach, a relay that has been set up is just what is wanted.
     if (this.cluster?.answering || this.whole.first.run.relay !== 'going')
-      this.setProblem('here', `The relay cannot be set up: ${messageOf(error)}`);
+      this.setProblem('here', `It cannot be set up: ${messageOf(error)}`);
     return this.renewMs;
   }
 
@@ -242,7 +241,7 @@ export class Relay implements Turns, Member {
     const latest = await this.folder.look(this.whole.first.run, leaseOf(config));
     this.hasSeenFolder = true;
     if (latest.number !== this.known?.turn) this.known = null;
-    this.setProblem('onNode', latest.trouble && `The relay could not submit from its node: ${latest.trouble}`);
+    this.setProblem('onNode', latest.trouble && `It could not submit from its node: ${latest.trouble}`);
     return latest;
   }
 

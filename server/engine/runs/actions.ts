@@ -47,7 +47,12 @@ export function wishOf(request: AgainRequest): Wish {
 }
 
 /** The chunks that an action reaches, and the request that was typed for them. A skipped one must be named. */
-export function aim(tracked: TrackedRun, action: Action, request: ResumeRequest) {
+export function aim(
+  tracked: TrackedRun,
+  action: Action,
+  request: ResumeRequest,
+  alsoReaches?: (chunk: number) => boolean,
+) {
   const { only, part, cause, unfinished, redo } = request;
   const typed = typedRequest(request);
   if ((request.script ?? request.args) && !tracked.driver.traits.can.includes('run-again'))
@@ -62,7 +67,8 @@ export function aim(tracked: TrackedRun, action: Action, request: ResumeRequest)
     const cell = tracked.cellOf(chunk);
     const isBroughtBack = action === 'resume' && !part && only !== undefined && cell === cellAtRest('skipped');
     return (
-      (isBroughtBack || states.includes(stateOfCell(cell))) && (cause === undefined || causeOfCell(cell) === cause)
+      (isBroughtBack || states.includes(stateOfCell(cell)) || alsoReaches?.(chunk)) &&
+      (cause === undefined || causeOfCell(cell) === cause)
     );
   });
   return { reached, skipped: chosen.length - reached.length, typed };
