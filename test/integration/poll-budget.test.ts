@@ -37,8 +37,9 @@ test.each(crowdedSchedulers)('%s: three calls at most, of which one is to accoun
   const polls = (await until(pollsSoFar, ({ length }) => length > 2)).map((calls) => calls.trim().split('\n'));
   expect(watched.database.all('select count(*) as jobs from jobs')).toEqual([{ jobs: size }]);
   expect(problems).toEqual([]);
-  for (const calls of polls) {
-    expect(calls.length, calls.join()).toBeLessThanOrEqual(3);
+  for (const [i, calls] of polls.entries()) {
+    // On a busy machine, a poll's last call may begin after the next listing has.
+    expect(polls.slice(0, i + 1).flat().length, polls.join(' | ')).toBeLessThanOrEqual(3 * (i + 1));
     expect(calls.filter((call) => /^(?:sacct|qacct|bhist|qselect .*-H)/.test(call)).length).toBeLessThanOrEqual(1);
   }
 });

@@ -12,16 +12,20 @@ export const run = (command, ...args) => promisify(execFile)(command, args.map(S
 const labScript = join(import.meta.dirname, '../lab/lab.sh');
 const controllers = { slurm: 'slurmctld', sge: 'sge_qmaster' };
 const submitCommands = { slurm: 'sbatch', sge: 'qsub' };
-const timeOut = 'echo "error: Socket timed out on send/recv operation" >&2; exit 1';
+// In its own words, since Grid Engine takes any others for a refusal.
+const timeOuts = {
+  slurm: 'echo "sbatch: error: Socket timed out on send/recv operation" >&2; exit 1',
+  sge: 'echo "error: failed receiving gdi request response for mid=1 (got syncron message receive timeout error)." >&2; exit 1',
+};
 
-const lies = {
+const liesWith = (timeOut) => ({
   'submits, and says that it failed': `real "$@" >/dev/null; ${timeOut}`,
   'submits nothing, and times out': timeOut,
   'submits nothing, and names a job': 'echo 99999999',
   'submits, and names another job': 'real "$@" >/dev/null; echo 99999999',
   'submits, and says nothing of use': 'real "$@" >/dev/null; echo "Have a nice day"',
   'submits twice': 'real "$@" >/dev/null; real "$@"',
-};
+});
 
 /** The processes of these runs' relay jobs. */
 function relaysOf(folders) {
@@ -112,7 +116,7 @@ export function faultsOf({ app, link, sshd, sites, folders, pick }) {
       occupies: 'submit',
       begin() {
         const name = scheduler();
-        sites[name].fault(submitCommands[name], once(pick(Object.values(lies))));
+        sites[name].fault(submitCommands[name], once(pick(Object.values(liesWith(timeOuts[name])))));
         return () => {};
       },
     },
