@@ -1,11 +1,9 @@
 /** chunkwatch's side of one run's relay: it keeps the lease, takes in the relay's turns, and takes its own. */
 import type { AwayView } from '../../model/api/away-views';
-import { isAlive, type Job } from '../../model/cluster/job';
 import { FolderGone, messageOf } from '../../model/errors';
 import { sum } from '../../model/lists';
 import { mostRelayedChunks, relayPlaces } from '../../model/relay/baton';
 import { mostKinds } from '../../model/relay/kinds';
-import { relayJobName } from '../../model/run/batches';
 import type { LatestTurn } from '../../relay/relay-folder';
 import type { Clock } from '../../system/clock';
 import { Loop, Mutex, untilWoken, waitAtMost } from '../../system/timing';
@@ -19,6 +17,7 @@ import type { Messages } from '../messages/messages';
 import type { Whole } from '../steps/whole';
 import { whatWaits } from './away';
 import { gistOf, handoverOf } from './handover';
+import { OwnJobs } from './own-jobs';
 import { leaseOf, planOf, type Setting } from './plan';
 
 // A kill, or the server's end, waits no longer than this for a folder that hangs.
@@ -27,19 +26,16 @@ const waitForTurnMs = 3000;
 export class Relay implements Turns, Member {
   readonly isActive = false;
   private readonly loop: Loop;
+  private readonly jobs: OwnJobs;
   private readonly hearing = new Mutex();
   private readonly turning = new Mutex();
   /** The latest turn, with what chunkwatch has since written. Null until the database has all that the relay did. */
   private known: { turn: number; gist?: string; planKey?: string } | null = null;
   private heardAt = -Infinity;
+  /** The last try failed although the cluster is connected, so nothing should wait for the next. */
   private cannotHear = false;
   private hasSeenFolder = false;
-  /** How many listings in a row have lacked one of its jobs. */
-  private absences = 1;
-  private mustTend = false;
   private lacksKinds = false;
-  private tendedAt = -Infinity;
-  private listed: Job[] = [];
   private problems: Record<'here' | 'inQueue' | 'onNode', string | null> = { here: null, inQueue: null, onNode: null };
 
   constructor(
@@ -48,6 +44,7 @@ export class Relay implements Turns, Member {
     private readonly messages: Messages,
     private readonly clock: Clock,
   ) {
+    this.jobs = new OwnJobs(whole);
     this.loop = new Loop(
       clock,
       () => this.step(),
@@ -81,7 +78,7 @@ export class Relay implements Turns, Member {
   }
 
   noteSubmission(): void {
-    this.mustTend ||= this.absences > 0;
+    this.jobs.hurry();
     this.wake();
   }
 
@@ -111,7 +108,7 @@ export class Relay implements Turns, Member {
     const stopped = this.loop.stop();
     const leave = async () => {
       await stopped;
-      this.mustTend ||= this.absences > 0;
+      this.jobs.hurry();
       await this.step();
       if (this.isInUse) await this.folder.look(this.whole.first.run, 0);
     };
@@ -128,7 +125,7 @@ export class Relay implements Turns, Member {
   async dismiss(): Promise<void> {
     if (!this.isInUse) return;
     // Where the folder is gone, only the last listing knows its jobs.
-    const leave = this.step().catch(() => this.cluster?.answering?.control('cancel', this.listed));
+    const leave = this.step().catch(() => this.cluster?.answering?.control('cancel', this.jobs.listed));
     await waitAtMost(this.clock, 10 * waitForTurnMs, leave);
   }
 
@@ -138,22 +135,10 @@ export class Relay implements Turns, Member {
     return this.isWanted ? relayPlaces : 0;
   }
 
-  noteListing({ index, askedAt }: Listing): Promise<void> {
-    const { name, id } = this.whole;
-    const jobsOf = (role: 'relay' | 'timer') => index.named(relayJobName(name, id, role)).filter(isAlive);
-    const [relays, timers] = [jobsOf('relay'), jobsOf('timer')];
-    this.listed = [...relays, ...timers];
-    const stuck = this.listed.find(({ state }) => state === 'error' || state === 'blocked');
-    const why =
-      stuck && `Its job ${stuck.id} cannot start. ${stuck.reason ?? ''} Kill it on the Jobs page, and another follows.`;
-    this.setProblem('inQueue', why ?? null);
-    if (askedAt > this.tendedAt && this.isWanted) {
-      const lacksOne = relays.length === 0 || (timers.length === 0 && this.cluster?.config.relay?.everyMs !== null);
-      this.absences = lacksOne ? this.absences + 1 : 0;
-      // Not at once: with the next array there will be something for it to wait for.
-      this.mustTend ||= this.absences > 2;
-    }
-    if (this.mustTend || !this.isCurrent) this.wake();
+  noteListing(listing: Listing): Promise<void> {
+    this.jobs.note(listing, this.isWanted ? { hasTimer: this.cluster?.config.relay?.everyMs !== null } : null);
+    this.setProblem('inQueue', this.jobs.problem);
+    if (this.jobs.areDue || !this.isCurrent) this.wake();
     return Promise.resolve();
   }
 
@@ -190,13 +175,13 @@ export class Relay implements Turns, Member {
     await this.listen();
     await this.takeTurn();
     const isOver = this.known?.gist === gistOf(null);
-    if (this.mustTend || isOver) {
-      this.mustTend = false;
+    if (this.jobs.areDue || isOver) {
+      this.jobs.areDue = false;
       await this.folder.tend();
-      [this.absences, this.tendedAt, this.listed] = [isOver ? 1 : 0, this.clock.steady(), []];
+      this.jobs.noteTended(this.clock.steady(), !isOver);
     }
     if (isOver && this.known?.gist === gistOf(null)) this.mark('stopped');
-    if (this.absences === 0) this.setProblem('here', null);
+    if (this.jobs.areThere) this.setProblem('here', null);
     return this.renewMs;
   }
 
