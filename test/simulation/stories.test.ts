@@ -9,6 +9,11 @@ test('the promises hold through 10,000 faults', async () => {
   expect(Object.keys(counts)).toHaveLength(32);
 });
 
+// A later step that read the relay's arrays before the earlier one did; a running job omitted as its throttle is lowered.
+test.each([6564, 7073])('so they do in the rare story %i', async (seed) => {
+  expect(await playStory(seed)).toHaveProperty('a call fails');
+});
+
 test('a seed tells the same story each time', async () => {
   const told = async () => {
     const trace = [];

@@ -74,7 +74,7 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
     const site = () => (this.cluster ? this.site() : null);
     const siblings: Siblings = {
       takeSpecs: ({ cluster }) => takeSpecs(runs, runs.wholeOf(tracked), cluster),
-      askEarlier: () => this.askEarlier(),
+      askEarlier: (anew) => this.askEarlier(anew),
       together: (work) => runs.commits.together(work),
     };
     this.writer = new Writer(tracked, this.submitter, siblings, clock, site, () => this.watcher.looks.wake());
@@ -338,9 +338,10 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
     this.goOn();
   }
 
-  private async askEarlier(): Promise<void> {
+  private async askEarlier(anew = false): Promise<void> {
     for (const earlier of this.runs.wholeOf(this.tracked).earlierOf(this.tracked).map(launched)) {
-      if (!earlier.writer.hasAsked) await earlier.writer.exclusively(earlier.site(), async () => {});
+      if (anew) await earlier.catchUp();
+      else if (!earlier.writer.hasAsked) await earlier.writer.exclusively(earlier.site(), async () => {});
       if (!earlier.writer.hasAsked) throw new FolderGone(earlier.tracked.run.stall?.reason.replace(/\.$/, '') ?? '');
     }
   }

@@ -1,5 +1,6 @@
 /** Keeps a run within `maxRunning`, through the scheduler's own throttle on each of its arrays. */
 import { hasEnded, type LiveAttempt } from '../../model/attempt/attempt';
+import { startedStates } from '../../model/attempt/states';
 import { sum } from '../../model/lists';
 import type { Batch } from '../../model/run/batches';
 import { shareThrottle } from '../../model/run/throttle';
@@ -49,7 +50,11 @@ export class Throttles {
       const started = listing.index
         .named(array.name)
         .filter(({ state }) => ['running', 'suspended', 'unknown'].includes(state));
-      const ceiling = Math.max(array.throttle, started.length);
+      // A listing may omit a job that runs.
+      const isOmitted = (attempt: LiveAttempt) =>
+        attempt.array === array.number && startedStates.includes(attempt.state) && !listing.find(array, attempt.task);
+      const omitted = jobsByArray(this.tracked, isOmitted).get(array.number) ?? 0;
+      const ceiling = Math.max(array.throttle, started.length + omitted);
       return ceiling < array.ceiling ? { of: array, set: { ceiling } } : [];
     });
     this.tracked.commit({ arrays });

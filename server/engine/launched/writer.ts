@@ -26,8 +26,8 @@ export function noteGone(tracked: TrackedRun, error: FolderGone): void {
 export interface Siblings {
   /** Takes in the folder's later version of the run file, for all of them. */
   takeSpecs(site: Site): Promise<void>;
-  /** Resolves once those that it waits for have asked their folders. */
-  askEarlier(): Promise<void>;
+  /** Resolves once those that it waits for have asked their folders; with `anew`, since this call. */
+  askEarlier(anew?: boolean): Promise<void>;
   together(work: () => void): void;
 }
 
@@ -158,8 +158,8 @@ export class Writer {
     if (hasRelay) site.turns.noteFolder();
     if (version > tracked.run.version) await this.siblings.takeSpecs(site);
     if (arrays.length > 0) {
-      // A relay's array may be newer than the last listing.
-      if (hasRelay) await site.cluster.polled(0);
+      // A relay's array may be newer than the last listing, and than what the earlier steps have read.
+      if (hasRelay) await site.cluster.polled(0).then(() => this.siblings.askEarlier(true));
       await site.cluster.lookBack(Math.min(...arrays.map(({ stagedAt }) => stagedAt)) - 60_000);
       const history = await readHistory(site, tracked.run, arrays, tracked);
       const missed = [...history.missed].filter(([, tries]) => tries.some(({ array }) => !array.isRelayed));
