@@ -275,7 +275,11 @@ export class Relay implements Turns, Member {
     if (setting && handover?.planKey !== known.planKey) {
       const plan = planOf(whole, setting);
       this.mark('going');
+      known.planKey = undefined;
       await folder.writePlan(plan);
+      known.planKey = plan.key;
+      // A large plan takes a while, and the turn must have what the user has asked meanwhile.
+      return this.publish();
     }
     if (!(await folder.takeTurn(whole.first.run, known.turn + 1, handover))) throw this.fallBehind();
     this.known = { turn: known.turn + 1, gist, planKey: handover?.planKey };
