@@ -21,7 +21,7 @@ test.concurrent('with the server stopped, retries, further steps, a merge and th
   onTestFinished,
 }) => spendWeekend(onThisMachine({ maxQueued: 6 }, onTestFinished), onTestFinished));
 
-test.concurrent.for(process.env.ALL_STAND_INS ? ['lsf-10', 'volclava', 'pbs', 'torque'] : ['lsf-10', 'pbs'])(
+test.concurrent.for(process.env.ALL_STAND_INS ? ['lsf-10', 'volclava', 'pbs', 'torque'] : ['lsf-10'])(
   'so they do on the stand-in for %s',
   (flavour, { onTestFinished }) =>
     spendWeekend(standInDashboard(flavour, { relay: true, node: process.execPath }, onTestFinished), onTestFinished),

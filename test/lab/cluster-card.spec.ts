@@ -94,7 +94,7 @@ test('a test job is offered, waits with its reason, is cancelled, and reports', 
   app.configure({ north: site.cluster() });
   await button(part, 'Send another').click();
   await expect(part).toContainText(/has ended on node01.*Checked at \d\d:\d\d/);
-  await expect(part.getByRole('img', { name: 'ok' })).toHaveCount(6);
+  await expect(part.getByRole('img', { name: 'ok' })).toHaveCount(7);
   await expect(part.getByRole('listitem').last()).toContainText(
     /A job may not submit: "<b>Not from a node<\/b>".*In config.yaml: resources/,
   );
