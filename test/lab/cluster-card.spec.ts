@@ -81,7 +81,7 @@ test('the form chooses a scheduler, and its errors name its fields', { tag: '@re
 
 test('a test job is offered, waits with its reason, is cancelled, and reports', async ({ page, app, closing }) => {
   const site = closing(new Site('slurm'));
-  site.fault('sbatch', '[ -z "$SLURM_JOB_ID" ] || { echo "<b>Not from a node</b>" >&2; exit 1; }; real "$@"');
+  site.fault('sbatch', '[ "$ENVIRONMENT" != BATCH ] || { echo "<b>Not from a node</b>" >&2; exit 1; }; real "$@"');
   app.configure({ north: site.cluster({ resources: { extra: ['--begin=now+1hour'] } }) });
   await page.goto(await app.address('/clusters'));
   const part = page.getByRole('region', { name: 'north' }).getByRole('group', { name: 'Test job' });
@@ -94,7 +94,7 @@ test('a test job is offered, waits with its reason, is cancelled, and reports', 
   app.configure({ north: site.cluster() });
   await button(part, 'Send another').click();
   await expect(part).toContainText(/has ended on node01.*Checked at \d\d:\d\d/);
-  await expect(part.getByRole('img', { name: 'ok' })).toHaveCount(7);
+  await expect(part.getByRole('img', { name: 'ok' })).toHaveCount(6);
   await expect(part.getByRole('listitem').last()).toContainText(
     /A job may not submit: "<b>Not from a node<\/b>".*In config.yaml: resources/,
   );
