@@ -34,10 +34,10 @@ const programs = [
   'summary.awk',
 ];
 
-// A relay waits for late files within its own job, whose time is limited.
-const mostPatienceMs = 300_000;
-
 const seconds = (ms: number) => Math.ceil(ms / 1000);
+
+/** A relay waits for late files within its own job, whose time is limited. */
+const patienceOf = ({ fileLatencyMs }: Plan) => seconds(Math.min(fileLatencyMs, 300_000));
 
 const firstRunOf = ({ steps }: Plan) => steps[0]?.run as Run;
 
@@ -54,7 +54,7 @@ function siteScript(plan: Plan): string {
     every: plan.everyMs === null ? '' : seconds(plan.everyMs),
     poll: seconds(plan.pollMs),
     lease: seconds(plan.leaseMs),
-    patience: seconds(Math.min(plan.fileLatencyMs, mostPatienceMs)),
+    patience: patienceOf(plan),
     channels: [notify.webhook && 'webhook', notify.mail && 'mail'].filter(Boolean).join(' '),
     mail_address: notify.mail ?? '',
   };
@@ -87,7 +87,7 @@ function rules(plan: Plan): string {
       run: JSON.stringify({ id, name }).slice(1, -1),
       'job stem': stemOf(plan),
       'array names': `-[a-z]${'[a-z2-9]'.repeat(5)}-[0-9]+$`,
-      patience: seconds(Math.min(plan.fileLatencyMs, mostPatienceMs)),
+      patience: patienceOf(plan),
       throttles: plan.commands.setThrottle !== null,
       'no endings': keepsNoEndings,
       endless,
