@@ -60,7 +60,7 @@ export function parseE3smIo(log: string): Block[] {
 
 const tidy = (value: number) => Number(value.toFixed(4));
 
-/** A chunk's figures are the maxima over ranks, summed over its files. Each file's own follow as `FILE/NAME`. */
+/** A chunk's figures are the maxima over ranks, summed over its files. Each file's own follow, named as `detailOf` reads them. */
 export function e3smFigures(blocks: readonly Block[]) {
   const total = (of: (block: Block) => number | null | undefined) => {
     const known = blocks.flatMap((block) => of(block) ?? []);

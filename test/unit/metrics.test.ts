@@ -4,6 +4,7 @@ import { styledText } from '../../components/chunk/logText';
 import { e3smFigures, parseE3smIo } from '../../server/formats/e3sm-io';
 import { withLogMetrics } from '../../server/formats/log-metrics';
 import { forecast } from '../../server/model/analysis/forecast';
+import { detailOf } from '../../server/model/analysis/metrics';
 import { fixture } from '../support/readers';
 
 const sample = (name) => readFileSync(fixture('e3sm-io', name), 'utf8');
@@ -33,6 +34,15 @@ test('the older layouts give maxima only, and a chunk sums them over its files',
     phases: { flush: 2.5 },
     metrics: { 'endToEnd (s)': 5, 'bandwidth (MiB/s)': 10, '1 a.nc/flush max': 2, '2 b.nc/flush max': 0.5 },
   });
+});
+
+test("each file's own figures are details, and no other name with a slash is", () => {
+  for (const name of readdirSync(fixture('e3sm-io')).filter((name) => name.endsWith('.txt'))) {
+    for (const metric of Object.keys(e3smFigures(parseE3smIo(sample(name))).metrics))
+      expect(detailOf(metric) !== null, metric).toBe(/^\d/.test(metric));
+  }
+  expect(detailOf('2 h0 (copy).nc/flush max')).toEqual(['2 h0 (copy).nc', 'flush max']);
+  expect(['val/loss', 'MiB/s', 'rate (MiB/s)', 'io/requests', '1 epoch/loss'].filter(detailOf)).toEqual([]);
 });
 
 test("a user's patterns sum phases, take the last value, and cannot hang", () => {
