@@ -1,11 +1,11 @@
 import { useEffect, useEffectEvent } from 'react';
 import { stateOfCell } from '@/server/model/attempt/states';
 import { membersOf, stepName } from '../steps/members';
-import { changeAddress, openChunk, showStep, tabs } from './address';
+import { changeAddress, openChunk, showStep } from './address';
 import type { RunScope } from './scope';
+import { tabsOf } from './tabs';
 
 const help = [
-  ['1–6', 'tabs'],
   ['f', 'next failure'],
   ['r', 'resume'],
   ['h', 'hold'],
@@ -16,13 +16,16 @@ const help = [
 
 /** An action's key presses its button: the open chunk's, or else the run's. */
 export function Keys({ scope: { whole, run, grid, opened } }: { scope: RunScope }) {
+  const tabs = tabsOf({ whole, run });
   const onKey = useEffectEvent(({ key, target, ctrlKey, metaKey, altKey }: KeyboardEvent) => {
     const isTyping =
       target instanceof Element &&
       target.closest('input:not([type=checkbox]), textarea, select, [role$=dialog], [role=menu]');
-    if (isTyping || ctrlKey || metaKey || altKey || !/^[1-6frhlk]$/.test(key)) return;
-    const tab = tabs[Number(key) - 1];
-    if (tab) return changeAddress({ tab });
+    if (isTyping || ctrlKey || metaKey || altKey || !/^[1-9frhlk]$/.test(key)) return;
+    if (Number(key)) {
+      const tab = tabs[Number(key) - 1];
+      return tab && changeAddress({ tab });
+    }
     if (key !== 'f')
       return document
         .querySelector<HTMLElement>(`[aria-label="${opened ? 'Chunk' : 'Run'} actions"] [aria-keyshortcuts=${key}]`)
@@ -43,7 +46,7 @@ export function Keys({ scope: { whole, run, grid, opened } }: { scope: RunScope 
   }, []);
   return (
     <p className="caption hidden flex-wrap gap-x-4 px-1 md:flex">
-      {help.map(([key, what]) => (
+      {[[`1–${tabs.length}`, 'tabs'], ...help].map(([key, what]) => (
         <span key={key}>
           <kbd className="rounded border bg-card px-1 font-sans">{key}</kbd> {what}
         </span>

@@ -3,11 +3,12 @@ import { TimeSplit } from '../charts/TimeSplit';
 import { OutputsTab } from '../outputs/OutputsTab';
 import { Loading } from '../ui/Placeholder';
 import { Tabs } from '../ui/Tabs';
-import { changeAddress, type Tab } from './address';
+import { changeAddress } from './address';
 import { EventsTab } from './EventsTab';
 import { GridTab } from './grid/GridTab';
 import type { RunScope } from './scope';
 import { TableTab } from './table/TableTab';
+import { type Tab, tabsOf } from './tabs';
 import { TreeTab } from './tree/TreeTab';
 
 // Recharts is the largest library here, and the first screen does not need it.
@@ -19,10 +20,13 @@ export function RunTabs({ scope, tab }: { scope: RunScope; tab: Tab }) {
   const { whole, run, grid, filter } = scope;
   // A new filter starts a list from its top.
   const listKey = `${filter.state} ${filter.cause}`;
+  const shown = tabsOf(scope);
   return (
     <Tabs
       label="Views of the run"
-      current={tab}
+      names={shown}
+      // The address keeps a tab that is absent, since another step may have it.
+      current={shown.includes(tab) ? tab : 'grid'}
       onChange={(name) => changeAddress({ tab: name })}
       panels={{
         grid: (

@@ -3,9 +3,7 @@ import { useMemo } from 'react';
 import { causes, chunkStates } from '@/server/model/attempt/states';
 import { setParameters } from '../ui/address';
 import type { Filter } from './filter';
-
-export const tabs = ['grid', 'tree', 'table', 'timing', 'outputs', 'events'] as const;
-export type Tab = (typeof tabs)[number];
+import { allTabs, type Tab } from './tabs';
 
 interface Address extends Filter {
   tab: Tab;
@@ -41,7 +39,7 @@ export function useAddress(total: number) {
   const cause = state === 'failed' ? oneOf('cause', causes) : null;
   const chunk = Number(parameters.get('chunk'));
   return {
-    tab: oneOf('tab', tabs) ?? 'grid',
+    tab: oneOf('tab', allTabs) ?? 'grid',
     filter: useMemo((): Filter => ({ state, cause }), [state, cause]),
     chunk: Number.isInteger(chunk) && chunk >= 1 && chunk <= total ? chunk : null,
   };

@@ -5,6 +5,8 @@ import { capitalise } from './format';
 interface Props<Name extends string> {
   label: string;
   panels: Record<Name, ReactNode>;
+  /** Those that are shown, in order. By default, all. */
+  names?: readonly Name[];
   /** In place of the names, which must have no spaces. */
   titles?: Record<Name, string>;
   current: Name;
@@ -12,8 +14,8 @@ interface Props<Name extends string> {
   className?: string;
 }
 
-export function Tabs<Name extends string>({ label, panels, titles, current, onChange, className = '' }: Props<Name>) {
-  const names = Object.keys(panels) as Name[];
+export function Tabs<Name extends string>(props: Props<Name>) {
+  const { label, panels, names = Object.keys(panels) as Name[], titles, current, onChange, className = '' } = props;
   return (
     <Radix.Root
       value={current}

@@ -1,0 +1,22 @@
+/** Which tabs a run has. */
+import type { RunScope } from './scope';
+
+type Runs = Pick<RunScope, 'whole' | 'run'>;
+
+const always = () => true;
+
+/** In their order, each with whether it has anything to show. */
+const appears = {
+  grid: always,
+  tree: always,
+  table: always,
+  timing: always,
+  outputs: always,
+  events: always,
+} satisfies Record<string, (runs: Runs) => boolean>;
+
+export type Tab = keyof typeof appears;
+
+export const allTabs = Object.keys(appears) as Tab[];
+
+export const tabsOf = (runs: Runs) => allTabs.filter((tab) => (appears[tab] as (runs: Runs) => boolean)(runs));
