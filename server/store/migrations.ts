@@ -164,4 +164,19 @@ export const migrations: readonly string[] = [
    -- How each whole last came to rest, and the clusters whose need of a login has been told.
    create table endings (whole text primary key, data text not null) without rowid;
    create table outages (cluster text primary key) without rowid;`,
+
+  `alter table attempts add column cpuSeconds real;
+
+   -- What each try that began has used, as JSON. It is open until the scheduler has had its last word on the job.
+   create table usage (
+     run text not null references runs on delete cascade,
+     chunk integer not null,
+     number integer not null,
+     job text,
+     isOpen integer not null,
+     data text not null,
+     primary key (run, chunk, number)
+   ) without rowid;
+   create index usage_by_job on usage (run, job);
+   create index open_usage on usage (run, job) where isOpen;`,
 ];
