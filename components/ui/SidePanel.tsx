@@ -2,12 +2,12 @@ import { X } from 'lucide-react';
 import { type ReactNode, useEffect, useRef } from 'react';
 import { IconButton } from './Button';
 
-/** Escape closes the panel. It takes the focus and gives it back, unless the grid's arrow keys are in use. */
+/** Escape closes the panel. It takes the focus and gives it back, unless a grid's arrow keys are in use. */
 function usePanelKeyboard(close: () => void) {
   const panel = useRef<HTMLElement>(null);
   useEffect(() => {
     const opener = document.activeElement;
-    if (!(opener instanceof HTMLCanvasElement)) panel.current?.focus({ preventScroll: true });
+    if (!opener?.closest('[role=application]')) panel.current?.focus({ preventScroll: true });
     const onKeyDown = (event: KeyboardEvent) => event.key === 'Escape' && !event.defaultPrevented && close();
     addEventListener('keydown', onKeyDown);
     return () => {

@@ -71,10 +71,18 @@ export function labelWidth({ axis, length }: VaryingAxis): number {
   return Math.max(...samples.map((position) => tickLabel(axis, position, maxLabelLength).length)) * characterWidth;
 }
 
-function layoutAt(pitch: number, arrangement: Arrangement, width: number): Layout {
+export const roomForLabels = (along: VaryingAxis) => Math.ceil(labelWidth(along)) + 8;
+
+/** Without `fixed`, the cells are square, or wider where there is room. */
+export function layoutAt(
+  pitch: number,
+  arrangement: Arrangement,
+  width: number,
+  fixed?: Pick<Layout, 'columnPitch' | 'left'>,
+): Layout {
   const { across, down, further } = arrangement;
-  const left = Math.ceil(labelWidth(down ?? across)) + 8;
-  const room = Math.max(1, Math.floor((width - left) / pitch));
+  const left = fixed?.left ?? roomForLabels(down ?? across);
+  const room = Math.max(1, Math.floor((width - left) / (fixed?.columnPitch ?? pitch)));
   const roundRoom = room > 10 ? room - (room % 10) : room;
   const columns = across.length <= room ? across.length : roundRoom;
   const lengths = Math.ceil(across.length / columns);
@@ -86,7 +94,8 @@ function layoutAt(pitch: number, arrangement: Arrangement, width: number): Layou
     0,
   );
   // A lone block may widen its cells to use the card.
-  const columnPitch = down && blocks === 1 ? Math.min(2 * pitch, Math.floor((width - left) / columns)) : pitch;
+  const widened = down && blocks === 1 ? Math.min(2 * pitch, Math.floor((width - left) / columns)) : pitch;
+  const columnPitch = fixed?.columnPitch ?? widened;
   const blockWidth = left + Math.max(columns * columnPitch, Math.ceil(titleWidth)) + blockGap;
   const blockHeight = top + rows * pitch + blockGap;
   const blocksPerLine = wraps > 1 ? 1 : Math.max(1, Math.floor((width + blockGap) / blockWidth));

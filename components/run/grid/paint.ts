@@ -54,7 +54,7 @@ function labelStep(needed: number, pitch: number): number {
   return [1, 2, 5, 10, 20, 50].find((step) => step * pitch >= needed) ?? 100;
 }
 
-function labelOf(along: VaryingAxis, chunk: number): string {
+export function labelOf(along: VaryingAxis, chunk: number): string {
   return tickLabel(along.axis, positionAlong(along, chunk), maxLabelLength);
 }
 

@@ -4,7 +4,7 @@ import { passes } from '../filter';
 import { type RunScope, toggled } from '../scope';
 import { chunksWithin, type Layout, type Point, stepFrom } from './layout';
 
-const directions: Record<string, Point> = {
+export const directions: Record<string, Point> = {
   ArrowLeft: { x: -1, y: 0 },
   ArrowRight: { x: 1, y: 0 },
   ArrowUp: { x: 0, y: -1 },
