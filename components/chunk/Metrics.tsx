@@ -1,8 +1,9 @@
+import type { AttemptView } from '@/server/model/api/views';
 import { groupBy } from '@/server/model/lists';
 import { detailOf, formatMetric } from '@/server/model/analysis/metrics';
 
 /** The chunk's own, and then each file's, folded. */
-export function Metrics({ metrics }: { metrics: Record<string, number> }) {
+export function Metrics({ metrics }: Pick<AttemptView, 'metrics'>) {
   const groups = groupBy(Object.entries(metrics), ([name]) => detailOf(name)?.[0]);
   return [...groups].map(([file, entries]) => {
     const list = (

@@ -15,6 +15,8 @@ export interface Figures extends Record<(typeof plain)[number], Float64Array> {
   /** In the order in which the names were first seen. */
   phases: Map<string, Float64Array>;
   metrics: Map<string, Float64Array>;
+  /** For each metric that some chunk has given as NaN: 1 where that is so. */
+  nans: Map<string, Uint8Array>;
   nodes: Map<string, string>;
   /** For each stretch, of all its attempts: the first submission and the last end. */
   spans: { from: number | null; to: number | null }[];
@@ -32,6 +34,7 @@ const noFigures = (length: number): Figures => ({
   node: Array<string | null>(length).fill(null),
   phases: new Map(),
   metrics: new Map(),
+  nans: new Map(),
   nodes: new Map(),
   spans: [],
 });
@@ -48,7 +51,12 @@ function enter(figures: Figures, row: AttemptFigures): void {
     for (const [name, value] of Object.entries(row[kind])) {
       const fits = columns.size < maxNames && (kind === 'phases' || !detailOf(name));
       const values = columns.get(name) ?? (fits ? columns.set(name, column(figures.state.length)).get(name) : null);
-      if (values) values[at] = value;
+      if (!values) continue;
+      values[at] = Number(value);
+      if (value !== 'NaN') continue;
+      const marks = figures.nans.get(name) ?? new Uint8Array(values.length);
+      marks[at] = 1;
+      figures.nans.set(name, marks);
     }
   }
 }
@@ -90,7 +98,7 @@ export class FigureCache {
       ...figures.metrics.values(),
     ])
       values.fill(Number.NaN, from, to);
-    figures.state.fill(0, from, to);
+    for (const marks of [figures.state, ...figures.nans.values()]) marks.fill(0, from, to);
     figures.node.fill(null, from, to);
     for (const row of this.attempts.figures(from + 1, to)) enter(figures, row);
     figures.spans[i] = this.attempts.span(from + 1, to);

@@ -93,7 +93,10 @@ export function columnsOf(axes: Axis[], further: string[], phases: string[], met
         title: metric,
         width: Math.max(96, 8 * metric.length + 24),
         isFigure: true,
-        render: (chunk) => <Figure value={latest(chunk)?.metrics[metric]} format={formatMetric} />,
+        render: (chunk) => {
+          const value = latest(chunk)?.metrics[metric];
+          return <Figure value={value === undefined ? null : Number(value)} format={formatMetric} />;
+        },
       }),
     ),
   ];

@@ -73,7 +73,8 @@ export function probeFile({ setup, resources }: ClusterConfig, submitTrial: stri
 export const commandBegan = (report: Report) => report.lastPhase === phaseName;
 
 /** Null for what is unlimited, or was not tried. */
-export function toldBy({ metrics }: Report) {
+export function toldBy(report: Report) {
+  const metrics = Object.fromEntries(Object.entries(report.metrics).map(([name, value]) => [name, Number(value)]));
   const addressBytes = 1024 * Math.min(metrics['address-limit-kb'] ?? Infinity, metrics['data-limit-kb'] ?? Infinity);
   const cgroupBytes = metrics['cgroup-limit'] ?? Infinity;
   // The first version of cgroups writes "no limit" as a number near 2^63.

@@ -1,7 +1,8 @@
 /** Each chunk's figures: for the grid's colours, comparisons and the table. */
 import { coordinatesOf, membersOf } from '../../model/run/axes';
-import type { AgainstView } from '../../model/api/chart-views';
+import type { AgainstView, FigureView } from '../../model/api/chart-views';
 import { badInput } from '../../model/errors';
+import { formatRanges } from '../../model/ranges';
 import { causeOfCell, stateOfCell, toCell } from '../../model/attempt/states';
 import { chooseChunks } from '../../model/run/where';
 import { stepNameOf } from '../../model/steps/names';
@@ -26,13 +27,13 @@ export function successful(figures: Figures): Uint32Array {
   return positions(figures, (at) => figures.state[at] === done);
 }
 
-/** Leaves out those that are not known. */
+/** Leaves out those that are not known, or not finite. */
 export function valuesAt(values: Float64Array, places: ArrayLike<number>): Float64Array {
   const picked = new Float64Array(places.length);
   let count = 0;
   for (let i = 0; i < places.length; i++) {
     const value = values[places[i] as number] as number;
-    if (!Number.isNaN(value)) picked[count++] = value;
+    if (Number.isFinite(value)) picked[count++] = value;
   }
   return picked.subarray(0, count);
 }
@@ -57,9 +58,17 @@ export function columnOf(figures: Figures, figure: string): Float64Array {
   throw badInput(`"${figure}" is no figure. Example: duration, memory, attempts, phase:load or metric:loss`);
 }
 
-export async function figureOfChunks(tracked: TrackedRun, figure: string): Promise<{ values: string }> {
-  const values = new Float32Array(columnOf(await figuresOf(tracked), figure));
-  return { values: Buffer.from(values.buffer).toString('base64') };
+export async function figureOfChunks(tracked: TrackedRun, figure: string): Promise<FigureView> {
+  const figures = await figuresOf(tracked);
+  const values = new Float32Array(columnOf(figures, figure));
+  const marks = figures.nans.get(/^metric:(.*)/s.exec(figure)?.[1] ?? '');
+  const nan = marks
+    ? Array.from(
+        positions(figures, (at) => marks[at] === 1),
+        (at) => at + 1,
+      )
+    : [];
+  return { values: Buffer.from(values.buffer).toString('base64'), nan: formatRanges(nan) };
 }
 
 const maxPoints = 5000;
@@ -71,7 +80,7 @@ export async function against(tracked: TrackedRun, figure: string, axis: string,
   for (const at of successful(figures)) {
     const place = coordinatesOf(tracked.run.spec.axes, at + 1);
     const value = known(values[at]);
-    if (value === null || !Object.hasOwn(place, axis)) continue;
+    if (value === null || !Number.isFinite(value) || !Object.hasOwn(place, axis)) continue;
     const x = place[axis] ?? '';
     const series = (seriesAxis && place[seriesAxis]) ?? '';
     const key = JSON.stringify([x, series]);

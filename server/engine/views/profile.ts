@@ -56,7 +56,11 @@ export const profile = rateLimited(async (tracked: TrackedRun): Promise<ProfileV
   const done = successful(figures);
   const durations = durationsOf(figures);
   const summaries = (columns: Figures['phases']) =>
-    Object.fromEntries(namedAt(columns, done).map(([name, values]) => [name, summarise(valuesAt(values, done))]));
+    Object.fromEntries(
+      namedAt(columns, done)
+        .map(([name, values]) => [name, summarise(valuesAt(values, done))] as const)
+        .filter(([, { count }]) => count > 0),
+    );
   const phases = summaries(figures.phases);
   return {
     phases,

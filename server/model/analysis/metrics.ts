@@ -5,5 +5,18 @@
 export const detailOf = (metric: string) =>
   /^(\d+ [^/]*)\/(\w+ (?:min|max)|MiB|MiB per s|requests|flushes)$/.exec(metric)?.slice(1) ?? null;
 
-export const formatMetric = (value: number) =>
-  Math.abs(value) < 1000 ? String(Number(value.toPrecision(4))) : Math.round(value).toLocaleString('en');
+/** JSON has no way to write these as numbers. `Number()` reads them, as do Python's `float` and R's `as.numeric`. */
+export const nonFinite = ['NaN', 'Infinity', '-Infinity'] as const;
+
+export type MetricValue = number | (typeof nonFinite)[number];
+export type Metrics = Record<string, MetricValue>;
+
+export const toMetricValue = (value: number) => (Number.isFinite(value) ? value : String(value)) as MetricValue;
+
+export function formatMetric(metric: MetricValue): string {
+  const value = Number(metric);
+  if (Math.abs(value) < 1000) return String(Number(value.toPrecision(4)));
+  return Number.isFinite(value) && Math.abs(value) >= 1e12
+    ? value.toExponential(2)
+    : Math.round(value).toLocaleString('en');
+}

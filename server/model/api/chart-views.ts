@@ -32,6 +32,7 @@ export const figureQuery = z.object({
 
 export const figureView = z.object({
   values: z.string().describe('Base64 of a little-endian float32 for each chunk; NaN where it has none'),
+  nan: z.string().describe('The chunks whose metric is itself NaN, as ranges'),
 });
 
 export const againstView = z.array(
@@ -46,3 +47,4 @@ export const againstView = z.array(
 
 export type CourseView = z.infer<typeof courseView>;
 export type AgainstView = z.infer<typeof againstView>;
+export type FigureView = z.infer<typeof figureView>;

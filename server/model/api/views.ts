@@ -1,5 +1,6 @@
 /** What the API and the socket give out. Times are ISO 8601 in UTC, durations are seconds, and unknown is null. */
 import { z } from 'zod';
+import { nonFinite } from '../analysis/metrics';
 import { awayView } from './away-views';
 import { abilities, causes, chunkStates, runStates } from '../attempt/states';
 import { remedies } from '../run/stall';
@@ -9,6 +10,7 @@ export const state = z.enum(chunkStates);
 export const cause = z.enum(causes).nullable();
 export const text = z.string().nullable();
 export const number = z.number().nullable();
+export const metricValue = z.union([z.number(), z.enum(nonFinite)]);
 const figures = z.record(z.string(), z.number());
 
 const growth = z
@@ -53,7 +55,7 @@ export const attemptView = z.object({
   timeSeconds: number.describe('The time asked for'),
   peakBytes: number,
   phases: figures,
-  metrics: figures,
+  metrics: z.record(z.string(), metricValue).describe('The latest value of each'),
 });
 
 export const chunkView = z.object({

@@ -1,3 +1,4 @@
+import type { Metrics } from '../analysis/metrics';
 import type { Ending, JobRef, JobState } from '../cluster/job';
 import type { LogSigns } from './log-signs';
 import type { JobArray } from '../run/run';
@@ -55,8 +56,8 @@ export interface Report {
   peakBytes: number | null;
   /** Seconds in each finished phase. */
   phases: Record<string, number>;
-  /** What the chunk wrote to $CHUNK_METRICS. */
-  metrics: Record<string, number>;
+  /** The last value of each name in its $CHUNK_METRICS, once it has ended. */
+  metrics: Metrics;
   lastPhase: string | null;
   outputs: OutputFile[];
   missingOutputs: string[];
@@ -147,7 +148,7 @@ interface AnyAttempt extends Outcome {
   exitCode: number | null;
   peakBytes: number | null;
   phases: Record<string, number>;
-  metrics: Record<string, number>;
+  metrics: Metrics;
   outputs: OutputFile[];
   fetched: boolean;
   /** A success of it does not count: its chunk was run again or skipped, or its inputs or values have changed. */

@@ -1,5 +1,6 @@
 /** Reads a run's folder, which holds all that the run is. */
 import { z } from 'zod';
+import { readEpoch } from '../../formats/metric-lines';
 import { mustInFolder } from '../../hosts/absence';
 import type { Host } from '../../hosts/host';
 import { endOf } from '../../hosts/read-files';
@@ -10,7 +11,6 @@ import { maxChunks, totalChunks } from '../../model/run/axes';
 import type { JobArray, RunSpec } from '../../model/run/run';
 import { quote } from '../../model/text';
 import { attemptName, enter, ownPath, relayFolderOf } from './layout';
-import { readEpoch } from './report';
 import type { Holds, PlacedAttempt, RawTraces, StagedArray, StoredRun } from './run-folder';
 import { withoutMessages } from './unshared';
 

@@ -1,14 +1,10 @@
+import { readEpoch, readMetricLine } from '../../formats/metric-lines';
+import { type MetricValue, toMetricValue } from '../../model/analysis/metrics';
 import type { Report } from '../../model/attempt/attempt';
 import { sum } from '../../model/lists';
 import { round } from '../../model/analysis/statistics';
 
 const maxPhases = 50;
-const toldLine = /^(phase|metric)\s+(\S{1,60})\s+([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,2})?)(?:\s+(\S{1,20}))?\s*$/;
-
-/** Some locales write a comma, and BSD's `date` leaves an N where the fraction would be. */
-export function readEpoch(text: string): number | null {
-  return Math.round(1000 * Number.parseFloat(text.replace(',', '.'))) || null;
-}
 
 const blank = (): Report => ({
   revoked: false,
@@ -45,7 +41,7 @@ export class ReportParser {
   private readonly phases = new Map<string, number>();
   /** What the program itself wrote to $CHUNK_METRICS. */
   private readonly ownPhases = new Map<string, number>();
-  private readonly metrics = new Map<string, number>();
+  private readonly metrics = new Map<string, MetricValue>();
 
   add(lines: readonly string[]): this {
     for (const line of lines) this.addLine(line);
@@ -110,6 +106,7 @@ export class ReportParser {
     this.hasBegun = false;
     this.phases.clear();
     this.ownPhases.clear();
+    this.metrics.clear();
     this.phaseStart = startedAt ?? 0;
   }
 
@@ -130,10 +127,11 @@ export class ReportParser {
   }
 
   private addOwnFigure(line: string): void {
-    const [, kind, name = '', amount, unit] = toldLine.exec(line) ?? [];
-    if (kind === 'metric') this.metrics.set(unit ? `${name} (${unit})` : name, Number(amount));
-    else if (kind && name !== 'queue' && Number(amount) >= 0)
-      this.ownPhases.set(name, (this.ownPhases.get(name) ?? 0) + Number(amount));
+    const told = readMetricLine(line);
+    if (!told) return;
+    const { kind, name, value } = told;
+    if (kind === 'metric') this.metrics.set(name, toMetricValue(value));
+    else if (name !== 'queue') this.ownPhases.set(name, (this.ownPhases.get(name) ?? 0) + value);
   }
 }
 
