@@ -4,7 +4,7 @@ import { formatRanges } from '@/server/model/ranges';
 import { plural } from '@/server/model/units';
 import { call } from '../data/api';
 import { decodeGrid } from '../data/grid';
-import { chunksPassing } from '../run/filter';
+import { chunksInState } from '../run/filter';
 import { Button } from '../ui/Button';
 import { Confirm } from '../ui/Dialog';
 import { formatCount } from '../ui/format';
@@ -13,7 +13,7 @@ import { withToast } from '../ui/Toasts';
 async function submitWaiting(id: string): Promise<string> {
   const params = { id };
   const { cells } = decodeGrid(await call('GET /runs/{id}/grid', { params }));
-  const waiting = chunksPassing({ state: 'waiting', cause: null }, cells);
+  const waiting = chunksInState('waiting', cells);
   if (waiting.length === 0) return 'Nothing waits any more.';
   // Without `only`, the chunks that failed would run again too.
   const body = { only: formatRanges(waiting), unfinished: true };

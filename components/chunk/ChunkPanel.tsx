@@ -2,10 +2,11 @@ import { ArrowDown, ArrowUp } from 'lucide-react';
 import { useState } from 'react';
 import { openChunk } from '../run/address';
 import { chunkName } from '@/server/model/run/coordinates';
-import { neighbour } from '../run/filter';
+import { useNeighbours } from '../run/order';
 import type { RunScope } from '../run/scope';
 import { IconButton } from '../ui/Button';
 import { SidePanel } from '../ui/SidePanel';
+import { toastError } from '../ui/Toasts';
 import { ChunkBody, type ChunkTab } from './ChunkBody';
 import { LongValues } from './LongValues';
 
@@ -14,12 +15,12 @@ const maxTitleValue = 56;
 const close = () => openChunk(null);
 
 export function ChunkPanel({ scope, chunk }: { scope: RunScope; chunk: number }) {
-  const { run, grid, filter } = scope;
+  const { run, grid } = scope;
   const [tab, setTab] = useState<ChunkTab>('log');
   const isLone = run.step !== undefined && grid.axes.length === 0;
   const name = [run.step?.name, !isLone && chunkName(grid.axes, chunk, maxTitleValue)].filter(Boolean).join(' · ');
-  const previous = neighbour(filter, grid.cells, chunk, -1);
-  const next = neighbour(filter, grid.cells, chunk, 1);
+  const { previous, next } = useNeighbours(scope, chunk);
+  const go = (way: typeof next) => void way?.().then((other) => other && openChunk(other), toastError);
   return (
     <SidePanel
       label="Chunk"
@@ -27,8 +28,8 @@ export function ChunkPanel({ scope, chunk }: { scope: RunScope; chunk: number })
       onClose={close}
       tools={
         <>
-          <IconButton icon={ArrowUp} label="Previous chunk" disabled={!previous} onClick={() => openChunk(previous)} />
-          <IconButton icon={ArrowDown} label="Next chunk" disabled={!next} onClick={() => openChunk(next)} />
+          <IconButton icon={ArrowUp} label="Previous chunk" disabled={!previous} onClick={() => go(previous)} />
+          <IconButton icon={ArrowDown} label="Next chunk" disabled={!next} onClick={() => go(next)} />
         </>
       }
     >

@@ -1,4 +1,4 @@
-import { skipToken, useQueries, useQuery } from '@tanstack/react-query';
+import { queryOptions, skipToken, useQueries, useQuery } from '@tanstack/react-query';
 import { useEffect } from 'react';
 import type { GridChange } from '@/server/model/api/messages';
 import type { Cause, ChunkState } from '@/server/model/attempt/states';
@@ -6,10 +6,11 @@ import { call } from './api';
 import { keys, refresh } from './client';
 import { socket } from './socket';
 
-export function useFailures(run: string) {
+export function useFailures(run: string, enabled = true) {
   return useQuery({
     queryKey: [...keys.details(run), 'failures'],
     queryFn: () => call('GET /runs/{id}/failures', { params: { id: run } }),
+    enabled,
   });
 }
 
@@ -84,7 +85,19 @@ export function useScript(run: string, chunk: number, attempt: number, state: Ch
   });
 }
 
-export type ChunkQuery = { states: ChunkState | null; cause: Cause | null; sort: string; order: 'asc' | 'desc' };
+export type ChunkQuery = {
+  states: ChunkState | null;
+  cause: Cause | null;
+  group: string | null;
+  sort: string;
+  order: 'asc' | 'desc';
+};
+
+export const neighboursQuery = (run: string, chunk: number, query: ChunkQuery) =>
+  queryOptions({
+    queryKey: [...keys.details(run), 'neighbours', chunk, query],
+    queryFn: () => call('GET /runs/{id}/chunks/{index}/neighbours', { params: { id: run, index: chunk }, query }),
+  });
 
 const pageSize = 200;
 

@@ -16,7 +16,7 @@ import { Unloaded } from '../ui/Placeholder';
 import { showStep } from './address';
 import { commonPlace } from '@/server/model/run/coordinates';
 import { namesOfChunks } from '@/server/model/run/names';
-import { chunksPassing } from './filter';
+import { chunksInState } from './filter';
 import type { RunScope } from './scope';
 
 /** Not by size, which would move a button from under the pointer as chunks fail. */
@@ -29,6 +29,7 @@ interface RowProps {
   scope: StepScope;
   state: 'failed' | 'killed';
   cause: Cause | null;
+  group: string | null;
   chunks: number[];
   what: string;
   shared: string | null;
@@ -36,7 +37,7 @@ interface RowProps {
   children?: ReactNode;
 }
 
-function Row({ scope: { run, grid }, state, cause, chunks, what, shared, fix, children }: RowProps) {
+function Row({ scope: { run, grid }, state, cause, group, chunks, what, shared, fix, children }: RowProps) {
   const { axes } = grid;
   // Chunks that lie together are named by their place, which `shared` has.
   const names = useMemo(
@@ -62,7 +63,7 @@ function Row({ scope: { run, grid }, state, cause, chunks, what, shared, fix, ch
         )}
         {children}
       </div>
-      <Button onClick={() => showStep(stepName(run), { state, cause, chunk: chunks[0] ?? null })}>Show</Button>
+      <Button onClick={() => showStep(stepName(run), { state, cause, group, chunk: chunks[0] ?? null })}>Show</Button>
       {isBug && <Button onClick={() => setCorrecting(true)}>Correct…</Button>}
       {isCorrecting && <CorrectDialog target={target} onClose={() => setCorrecting(false)} />}
       <ResumeButton target={target}>{fix}</ResumeButton>
@@ -79,6 +80,7 @@ function FailedRow({ scope, group }: { scope: StepScope; group: FailureGroup }) 
       scope={scope}
       state="failed"
       cause={cause}
+      group={group.key}
       chunks={chunks}
       what={what}
       shared={group.shared}
@@ -95,7 +97,7 @@ function FailedRow({ scope, group }: { scope: StepScope; group: FailureGroup }) 
 
 function KilledRow({ scope }: { scope: StepScope }) {
   const { cells } = scope.grid;
-  const chunks = useMemo(() => chunksPassing({ state: 'killed', cause: null }, cells), [cells]);
+  const chunks = useMemo(() => chunksInState('killed', cells), [cells]);
   if (chunks.length === 0) return null;
   const what = chunks.length === 1 ? 'was killed' : 'were killed';
   return (
@@ -103,6 +105,7 @@ function KilledRow({ scope }: { scope: StepScope }) {
       scope={scope}
       state="killed"
       cause={null}
+      group={null}
       chunks={chunks}
       what={what}
       shared={commonPlace(scope.grid.axes, chunks)}
@@ -129,7 +132,7 @@ function RowsOfStep({ run, shown }: { run: RunView; shown: RunScope }) {
   return (
     <>
       {groups.map((group) => (
-        <FailedRow key={Number.parseInt(group.chunks, 10)} scope={{ run, grid }} group={group} />
+        <FailedRow key={group.key} scope={{ run, grid }} group={group} />
       ))}
       {counts.killed > 0 && <KilledRow scope={{ run, grid }} />}
     </>

@@ -2,7 +2,7 @@ import { type ReactNode, useMemo } from 'react';
 import { type ChunkState, causeNames, runStateOf } from '@/server/model/attempt/states';
 import { formatDuration, formatSize, plural } from '@/server/model/units';
 import type { RunView } from '@/server/model/api/views';
-import { BringBackButton } from '../actions/SkipButtons';
+import { Actions } from '../actions/Actions';
 import { runStateWords } from '../runs/describe';
 import { isStalled } from '../runs/stall';
 import { StateBar } from '../states/StateBar';
@@ -12,7 +12,7 @@ import { Button } from '../ui/Button';
 import { formatCount, formatRoughly } from '../ui/format';
 import { changeAddress, clearFilter, showStep } from './address';
 import { Away } from './Away';
-import { chunksPassing, type Filter } from './filter';
+import { chunksShown, type Filter, onlyState } from './filter';
 import { type RunScope, targetOf } from './scope';
 
 interface StatProps {
@@ -65,9 +65,20 @@ function TimeLeft({ run }: { run: RunView }) {
   );
 }
 
-function BringBack({ scope: { run, grid, filter } }: { scope: RunScope }) {
-  const target = useMemo(() => targetOf({ run, grid }, chunksPassing(filter, grid.cells)), [run, grid, filter]);
-  return <BringBackButton small target={target} />;
+function ShownActions({ scope: { run, grid, filter, shown } }: { scope: RunScope }) {
+  const chunks = useMemo(() => chunksShown(shown), [shown]);
+  const target = useMemo(() => targetOf({ run, grid }, chunks), [run, grid, chunks]);
+  return (
+    <>
+      {(filter.cause || run.step) && (
+        <span>
+          · {plural(chunks.length, 'chunk')}
+          {run.step && ` of ${run.step.name}`}
+        </span>
+      )}
+      <Actions label="Filter actions" small target={target} />
+    </>
+  );
 }
 
 interface Props {
@@ -81,19 +92,21 @@ function StateFilters({ run: { counts, steps }, filter, scope }: Props) {
   /** The counts are of all steps, so it may take another step to show those chunks. */
   function show(state: ChunkState | null) {
     const other = state && scope?.run.counts[state] === 0 && steps?.find((step) => step.counts[state] > 0);
-    if (other) showStep(stepName(other), { state, cause: null });
-    else changeAddress({ state, cause: null });
+    if (other) showStep(stepName(other), onlyState(state));
+    else changeAddress(onlyState(state));
   }
   return (
     <StateFilter counts={counts} current={filter.state} onChange={show}>
       {filter.state && (
-        <span className="caption ml-auto flex items-center gap-1 pl-2">
-          Showing only “{filter.cause ? causeNames[filter.cause] : filter.state}”
-          {filter.state === 'skipped' && scope && <BringBack scope={scope} />}
+        <div className="ml-auto flex flex-wrap items-center gap-1 px-2 *:[span]:caption">
+          <span>
+            Showing only {filter.group && 'one group of '}“{filter.cause ? causeNames[filter.cause] : filter.state}”
+          </span>
+          {scope && <ShownActions scope={scope} />}
           <Button small onClick={clearFilter}>
             Show all
           </Button>
-        </span>
+        </div>
       )}
     </StateFilter>
   );

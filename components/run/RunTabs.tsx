@@ -19,7 +19,7 @@ const TimingTab = dynamic(() => import('../charts/TimingTab').then((module) => m
 export function RunTabs({ scope, tab }: { scope: RunScope; tab: Tab }) {
   const { whole, run, grid, filter } = scope;
   // A new filter starts a list from its top.
-  const listKey = `${filter.state} ${filter.cause}`;
+  const listKey = `${filter.state} ${filter.cause} ${filter.group}`;
   const shown = tabsOf(scope);
   return (
     <Tabs

@@ -2,7 +2,7 @@ import { useSearchParams } from 'next/navigation';
 import { useMemo } from 'react';
 import { causes, chunkStates } from '@/server/model/attempt/states';
 import { setParameters } from '../ui/address';
-import type { Filter } from './filter';
+import { type Filter, onlyState } from './filter';
 import { allTabs, type Tab } from './tabs';
 
 interface Address extends Filter {
@@ -28,7 +28,7 @@ export function pinAddress(path: string, step: string | null): void {
   changeAddress({ step });
 }
 
-export const clearFilter = () => changeAddress({ state: null, cause: null });
+export const clearFilter = () => changeAddress(onlyState(null));
 
 /** What the address says to show. Parts that make no sense for this run are ignored. */
 export function useAddress(total: number) {
@@ -37,10 +37,11 @@ export function useAddress(total: number) {
     known.find((value) => value === parameters.get(name)) ?? null;
   const state = oneOf('state', chunkStates);
   const cause = state === 'failed' ? oneOf('cause', causes) : null;
+  const group = cause && parameters.get('group');
   const chunk = Number(parameters.get('chunk'));
   return {
     tab: oneOf('tab', allTabs) ?? 'grid',
-    filter: useMemo((): Filter => ({ state, cause }), [state, cause]),
+    filter: useMemo((): Filter => ({ state, cause, group }), [state, cause, group]),
     chunk: Number.isInteger(chunk) && chunk >= 1 && chunk <= total ? chunk : null,
   };
 }

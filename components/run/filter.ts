@@ -1,28 +1,35 @@
 import { type Cause, type ChunkState, causeOfCell, stateOfCell } from '@/server/model/attempt/states';
+import { numbersIn, rangesIn } from '@/server/model/ranges';
 import { hole } from '@/server/model/run/sparse';
 
 export interface Filter {
   state: ChunkState | null;
   cause: Cause | null;
+  /** The key of one group of failures. */
+  group: string | null;
 }
 
-export function passes({ state, cause }: Filter, cell: number): boolean {
-  return (
-    cell !== hole && (state === null || stateOfCell(cell) === state) && (cause === null || causeOfCell(cell) === cause)
+export const onlyState = (state: ChunkState | null): Filter => ({ state, cause: null, group: null });
+
+/** The cells, with a hole for each chunk that the filter hides. `among` is the ranges of its group, if it has one. */
+export function filtered({ state, cause }: Filter, cells: Uint8Array, among?: string): Uint8Array {
+  if (state === null) return cells;
+  const kept = Uint8Array.from({ length: 256 }, (_, cell) =>
+    stateOfCell(cell) === state && (cause === null || causeOfCell(cell) === cause) ? cell : hole,
   );
+  const passing = cells.map((cell) => kept[cell] as number);
+  if (among === undefined) return passing;
+  const shown = new Uint8Array(cells.length).fill(hole);
+  for (const chunk of numbersIn(rangesIn(among))) shown[chunk - 1] = passing[chunk - 1] ?? hole;
+  return shown;
 }
 
-export function chunksPassing(filter: Filter, cells: Uint8Array): number[] {
+export const isShown = (shown: Uint8Array, chunk: number) => (shown[chunk - 1] ?? hole) !== hole;
+
+export function chunksShown(shown: Uint8Array): number[] {
   const chunks: number[] = [];
-  const wanted = Uint8Array.from({ length: 256 }, (_, cell) => Number(passes(filter, cell)));
-  for (let i = 0; i < cells.length; i++) if (wanted[cells[i] as number]) chunks.push(i + 1);
+  for (let i = 0; i < shown.length; i++) if (shown[i] !== hole) chunks.push(i + 1);
   return chunks;
 }
 
-/** The nearest chunk before (-1) or after (1) this one that passes. */
-export function neighbour(filter: Filter, cells: Uint8Array, chunk: number, step: -1 | 1): number | null {
-  for (let next = chunk + step; next >= 1 && next <= cells.length; next += step) {
-    if (passes(filter, cells[next - 1] ?? 0)) return next;
-  }
-  return null;
-}
+export const chunksInState = (state: ChunkState, cells: Uint8Array) => chunksShown(filtered(onlyState(state), cells));

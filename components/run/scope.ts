@@ -12,6 +12,8 @@ export interface RunScope {
   run: RunView;
   grid: Grid;
   filter: Filter;
+  /** The grid's cells, with a hole for each chunk that the filter hides. Every view, key and button goes by these. */
+  shown: Uint8Array;
   /** The chunk whose panel is open. */
   opened: number | null;
   selection: ReadonlySet<number>;

@@ -103,7 +103,7 @@ test('keeps the tab, the filter and the open chunk in the address', async ({ pag
   await expect(page).toHaveURL(`${app.server.url}/runs/${id}`);
   await tab(page, 'Table').click();
   await button(page.getByRole('region', { name: 'Failures' }), 'Show').click();
-  await expect(page).toHaveURL(/\?tab=table&state=failed&cause=exit&chunk=5$/);
+  await expect(page).toHaveURL(/\?tab=table&state=failed&cause=exit&group=\w+&chunk=5$/);
 
   await page.reload();
   await expect(button(page, '1 failed')).toHaveAttribute('aria-pressed', 'true');

@@ -29,7 +29,7 @@ export function GridCanvas({
   width: number;
   shading?: Shading;
 }) {
-  const { run, grid, filter, selection, opened } = scope;
+  const { run, grid, shown, selection, opened } = scope;
   const scroller = useRef<HTMLDivElement>(null);
   const canvas = useRef<HTMLCanvasElement>(null);
   const [top, setTop] = useState(0);
@@ -37,7 +37,7 @@ export function GridCanvas({
   const height = Math.min(layout.height, maxViewHeight);
 
   useEffect(() => {
-    const scene = { layout, cells: grid.cells, filter, selection, shading, view: { top, width, height } };
+    const scene = { layout, cells: grid.cells, shown, selection, shading, view: { top, width, height } };
     const draw = () => canvas.current && paint(canvas.current, scene);
     const frame = requestAnimationFrame(draw);
     const theme = matchMedia('(prefers-color-scheme: dark)');
@@ -48,7 +48,7 @@ export function GridCanvas({
       theme.removeEventListener('change', draw);
       document.fonts.removeEventListener('loadingdone', draw);
     };
-  }, [layout, grid.cells, filter, selection, shading, top, width, height]);
+  }, [layout, grid.cells, shown, selection, shading, top, width, height]);
 
   const reveal = useEffectEvent((chunk: number) => {
     const { y } = cornerOf(layout, chunk);

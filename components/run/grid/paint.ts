@@ -2,7 +2,7 @@ import { type ChunkState, chunkStates, stateOfCell } from '@/server/model/attemp
 import { colourVariable, glyphBox, glyphStroke, glyphs, isHollow } from '../../states/looks';
 import { nameAlong, positionAlong, tickLabel, type VaryingAxis } from '@/server/model/run/coordinates';
 import { rampColour } from '../../ui/ramp';
-import { type Filter, passes } from '../filter';
+import { isShown } from '../filter';
 import {
   blocksBetween,
   cellsBetween,
@@ -31,7 +31,7 @@ export interface Scene {
   shading?: Shading;
   layout: Layout;
   cells: Uint8Array;
-  filter: Filter;
+  shown: Uint8Array;
   selection: ReadonlySet<number>;
   /** The part of the layout that the canvas shows. */
   view: { top: number; width: number; height: number };
@@ -111,7 +111,7 @@ function paintTile(context: Context, state: ChunkState, x: number, y: number, wi
 }
 
 function paintRow(context: Context, scene: Scene, colours: Map<ChunkState, string>, block: number, row: number) {
-  const { layout, cells, filter, selection, shading } = scene;
+  const { layout, cells, shown, selection, shading } = scene;
   const { pitch, columnPitch, across } = layout;
   const origin = originOf(layout, block);
   const y = origin.y + row * pitch;
@@ -119,8 +119,9 @@ function paintRow(context: Context, scene: Scene, colours: Map<ChunkState, strin
   const gap = gapAt(pitch);
   const placeIn = (column: number) => first + column * across.stride;
   const chunkIn = (column: number) => layout.spread?.chunkAt(placeIn(column)) ?? placeIn(column);
-  const isAllChosen = selection.size === 0;
-  const isChosen = (column: number) => isAllChosen || selection.has(chunkIn(column));
+  const isAllChosen = selection.size === 0 && shown === cells;
+  const isChosen = (column: number) =>
+    isAllChosen || (isShown(shown, chunkIn(column)) && (selection.size === 0 || selection.has(chunkIn(column))));
 
   for (let column = 0, end = 1; column < count; column = end++) {
     const cell = cells[chunkIn(column) - 1];
@@ -135,7 +136,7 @@ function paintRow(context: Context, scene: Scene, colours: Map<ChunkState, strin
     const width = (end - column) * columnPitch - gap;
     const height = pitch - gap;
     const strength = !shading && pitch < minPitchForGlyphs && state === 'done' ? tinyDoneAlpha : 1;
-    context.globalAlpha = strength * (passes(filter, cell) && isChosen(column) ? 1 : fadedAlpha);
+    context.globalAlpha = strength * (isChosen(column) ? 1 : fadedAlpha);
     context.fillStyle =
       (shading && !isHollow(state)
         ? (shadeOf(shading, chunkIn(column)) ?? colours.get('waiting'))

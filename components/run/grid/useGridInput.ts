@@ -1,6 +1,6 @@
 import { type KeyboardEvent, type MouseEvent, type PointerEvent, useState } from 'react';
 import { openChunk } from '../address';
-import { passes } from '../filter';
+import { isShown } from '../filter';
 import { type RunScope, toggled } from '../scope';
 import { chunksWithin, type Layout, type Point, stepFrom } from './layout';
 
@@ -16,7 +16,7 @@ const adds = (event: MouseEvent) => event.shiftKey || event.ctrlKey || event.met
 
 /** A click opens a chunk, a drag selects, and the arrow keys move the open chunk. */
 export function useGridInput(scope: RunScope, layout: Layout, scrollTop: number) {
-  const { grid, filter, opened, selection, select } = scope;
+  const { shown, opened, selection, select } = scope;
   const [pressedAt, setPressedAt] = useState<Point | null>(null);
   const [pointer, setPointer] = useState<Point | null>(null);
 
@@ -37,9 +37,7 @@ export function useGridInput(scope: RunScope, layout: Layout, scrollTop: number)
     setPressedAt(null);
     const point = pointOf(event);
     if (isDrag(pressedAt, point)) {
-      const inside = chunksWithin(layout, pressedAt, point).filter((chunk) =>
-        passes(filter, grid.cells[chunk - 1] ?? 0),
-      );
+      const inside = chunksWithin(layout, pressedAt, point).filter((chunk) => isShown(shown, chunk));
       return select(adds(event) ? [...selection, ...inside] : inside);
     }
     const [chunk] = chunksWithin(layout, point);

@@ -1,18 +1,18 @@
-import { useSearchParams } from 'next/navigation';
 import { useMemo } from 'react';
 import type { ChunkView } from '@/server/model/api/views';
 import { call } from '../../data/api';
 import { setParameters } from '../../ui/address';
 import { SaveCsv } from '../../ui/SaveCsv';
-import { useChunkRows, useProfile } from '../../data/details';
+import { useChunkRows } from '../../data/details';
 import { Unloaded } from '../../ui/Placeholder';
 import { rowHeight, useVisibleRows } from '../../ui/useVisibleRows';
 import { openChunk } from '../address';
-import { chunksPassing } from '../filter';
+import { chunksShown } from '../filter';
 import { NoneMatch } from '../NoneMatch';
 import { type RunScope, toggled } from '../scope';
-import { type Column, columnsOf } from './columns';
+import type { Column } from './columns';
 import { SortHeader, type Sorting } from './SortHeader';
+import { useTable } from './useTable';
 
 const numberColumn = { key: 'index', title: 'Chunk', width: 80 };
 
@@ -46,19 +46,12 @@ function Cells({ scope, chunk, columns }: { scope: RunScope; chunk: ChunkView; c
 }
 
 export function TableTab({ scope }: { scope: RunScope }) {
-  const { run, grid, filter, opened, selection, select } = scope;
-  const { phases = {}, metrics = {} } = useProfile(run.id).data ?? {};
-  const columns = columnsOf(grid.axes, run.columns, Object.keys(phases), Object.keys(metrics));
-  const parameters = useSearchParams();
-  const sorting: Sorting = {
-    sort: columns.find(({ key }) => key === parameters.get('sort'))?.key ?? 'index',
-    order: parameters.get('order') === 'desc' ? 'desc' : 'asc',
-  };
+  const { run, shown, opened, selection, select } = scope;
+  const { columns, query } = useTable(scope);
   const setSorting = ({ sort, order }: Sorting) => setParameters({ sort, order });
-  const passing = useMemo(() => chunksPassing(filter, grid.cells), [filter, grid.cells]);
+  const passing = useMemo(() => chunksShown(shown), [shown]);
   const isAllSelected = useMemo(() => passing.every((chunk) => selection.has(chunk)), [passing, selection]);
   const { rows, above, below, scroller } = useVisibleRows(passing.length);
-  const query = { states: filter.state, cause: filter.cause, ...sorting };
   const { rowAt, failed } = useChunkRows(run.id, query, rows[0] ?? 0, rows.at(-1) ?? 0);
   if (passing.length === 0) return <NoneMatch />;
   if (failed) return <Unloaded what="the table" query={failed} />;
@@ -78,7 +71,7 @@ export function TableTab({ scope }: { scope: RunScope }) {
                 />
               </td>
               {[numberColumn, ...columns].map((column) => (
-                <SortHeader key={column.key} column={column} sorting={sorting} onSort={setSorting} />
+                <SortHeader key={column.key} column={column} sorting={query} onSort={setSorting} />
               ))}
             </tr>
           </thead>
@@ -111,7 +104,7 @@ export function TableTab({ scope }: { scope: RunScope }) {
       <div className="flex justify-end border-t p-1">
         <SaveCsv
           name={run.name}
-          table={async () => (await call('GET /runs/{id}/csv', { params: { id: run.id } })).text}
+          table={async () => (await call('GET /runs/{id}/csv', { params: { id: run.id }, query })).text}
         />
       </div>
     </div>

@@ -10,7 +10,7 @@ import {
   stateOfCell,
   describeCounts,
 } from '@/server/model/attempt/states';
-import { spreadOf } from '@/server/model/run/sparse';
+import { hole, spreadOf } from '@/server/model/run/sparse';
 import { Actions } from '../../actions/Actions';
 import type { Target } from '../../actions/useAction';
 import { StateBar } from '../../states/StateBar';
@@ -18,7 +18,7 @@ import { StateIcon } from '../../states/StateIcon';
 import { describeState } from '../../states/StateLabel';
 import { titleOf } from '../../steps/members';
 import { openChunk } from '../address';
-import { chunksPassing, passes } from '../filter';
+import { chunksShown } from '../filter';
 import { type RunScope, targetOf, chunksAmong } from '../scope';
 import type { TreeNode } from './rows';
 
@@ -52,33 +52,34 @@ function Summary({ name, counts, target, isOpen, onToggle }: Fold & { name: stri
 interface BranchProps extends Fold {
   scope: RunScope;
   node: TreeNode;
-  /** One for each place of the grid. */
+  /** Those that are shown, one for each place of the grid. */
   cells: Uint8Array;
   name: string;
 }
 
 /** Under a filter, a branch counts and acts on only the chunks that it shows. */
-export function Branch({ scope: { run, grid, filter }, node: { first, size }, cells: all, ...row }: BranchProps) {
+export function Branch({ scope: { run, grid }, node: { first, size }, cells: all, ...row }: BranchProps) {
   const among = useMemo(() => {
     const cells = all.subarray(first - 1, first - 1 + size);
     const spread = spreadOf(grid.axes);
-    const chunks = () => chunksPassing(filter, cells).map((place) => spread.chunkAt(place + first - 1));
+    const chunks = () => chunksShown(cells).map((place) => spread.chunkAt(place + first - 1));
     return chunksAmong(
       grid,
-      cells.filter((cell) => passes(filter, cell)),
+      cells.filter((cell) => cell !== hole),
       chunks,
     );
-  }, [all, grid, filter, first, size]);
+  }, [all, grid, first, size]);
   return <Summary {...row} counts={among.counts} target={{ run, ...among }} />;
 }
 
 /** Only the open step's cells are known, so under a filter the others have counts and no actions. */
-export function StepBranch({ scope: { run, grid, filter }, step, ...fold }: Fold & { scope: RunScope; step: RunView }) {
+export function StepBranch({
+  scope: { run, grid, filter, shown },
+  step,
+  ...fold
+}: Fold & { scope: RunScope; step: RunView }) {
   const isKnown = step === run && filter.state !== null;
-  const among = useMemo(
-    () => isKnown && targetOf({ run, grid }, chunksPassing(filter, grid.cells)),
-    [isKnown, run, grid, filter],
-  );
+  const among = useMemo(() => isKnown && targetOf({ run, grid }, chunksShown(shown)), [isKnown, run, grid, shown]);
   const { state } = filter;
   const target = state ? among || undefined : { run: step, counts: step.counts };
   const counts = target?.counts ?? { ...noCounts(), ...(state && { [state]: step.counts[state] }) };

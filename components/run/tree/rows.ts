@@ -1,5 +1,5 @@
 import type { VaryingAxis } from '@/server/model/run/coordinates';
-import { type Filter, passes } from '../filter';
+import { isShown } from '../filter';
 
 /** The slowest axis is outermost, so every branch is one unbroken range of chunks. */
 export interface TreeNode {
@@ -24,16 +24,11 @@ export function idAround(levels: VaryingAxis[], axis: string | undefined, place:
   return idOf(depth, place - ((place - 1) % (levels[depth]?.stride ?? 1)));
 }
 
-/** The ids of the rows on show, from the top: nodes whose parents are open, and that hold a chunk which passes. */
-export function listRows(
-  levels: VaryingAxis[],
-  cells: Uint8Array,
-  filter: Filter,
-  open: ReadonlySet<number>,
-): number[] {
+/** The ids of the rows on show, from the top: nodes whose parents are open, and that hold a chunk which is shown. */
+export function listRows(levels: VaryingAxis[], shown: Uint8Array, open: ReadonlySet<number>): number[] {
   const rows: number[] = [];
   const holdsMatch = (first: number, size: number) => {
-    for (let chunk = first; chunk < first + size; chunk++) if (passes(filter, cells[chunk - 1] ?? 0)) return true;
+    for (let chunk = first; chunk < first + size; chunk++) if (isShown(shown, chunk)) return true;
     return false;
   };
   const list = (depth: number, start: number) => {

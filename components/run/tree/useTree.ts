@@ -12,16 +12,16 @@ interface OpenBranch {
 }
 
 /** The rows of one run or step, and which of its branches are open. */
-export function useTree({ run: { id: run }, grid, filter }: RunScope) {
+export function useTree({ run: { id: run }, grid, shown }: RunScope) {
   const [branches, setBranches] = useState<OpenBranch[]>([]);
   const spread = useMemo(() => spreadOf(grid.axes), [grid.axes]);
   const levels = useMemo(() => varyingAxes(spread.axes).toReversed(), [spread]);
-  const cells = useMemo(() => cellsOnGrid(grid), [grid]);
+  const cells = useMemo(() => cellsOnGrid({ axes: grid.axes, cells: shown }), [grid.axes, shown]);
   const open = useMemo(() => {
     const own = branches.filter((branch) => branch.run === run);
     return new Map(own.map((branch) => [idAround(levels, branch.axis, spread.placeOf(branch.chunk)), branch]));
   }, [branches, run, levels, spread]);
-  const ids = useMemo(() => listRows(levels, cells, filter, new Set(open.keys())), [levels, cells, filter, open]);
+  const ids = useMemo(() => listRows(levels, cells, new Set(open.keys())), [levels, cells, open]);
 
   function toggle(id: number) {
     if (open.has(id)) return setBranches(branches.filter((branch) => branch !== open.get(id)));

@@ -1,7 +1,8 @@
 import type { Engine } from '../../engine/engine';
 import { chosenSteps } from '../../engine/steps/choice';
 import { courseOf } from '../../engine/views/across-steps';
-import { against, chunksAsCsv, figureOfChunks } from '../../engine/views/figures';
+import { chunksAsCsv } from '../../engine/views/chunk-csv';
+import { against, figureOfChunks } from '../../engine/views/figures';
 import type { chartRoutes } from '../../model/api/routes/charts';
 import type { Handlers } from './handler';
 
@@ -13,7 +14,7 @@ export function chartHandlers(engine: Engine): Handlers<typeof chartRoutes> {
       against(engine.runs.find(params.id), query.figure, query.axis, query.series),
     'GET /runs/{id}/csv': async ({ params, query }) => {
       const named = engine.runs.select(params.id);
-      return { text: await chunksAsCsv(chosenSteps(named, query), named.isWhole) };
+      return { text: await chunksAsCsv(chosenSteps(named, query), named.isWhole, query) };
     },
   };
 }

@@ -1,6 +1,7 @@
 import type { Engine } from '../../engine/engine';
 import { stepWithChunk } from '../../engine/steps/choice';
-import { chunkDetail, chunkPage } from '../../engine/views/chunks';
+import { chunkPage, neighboursOf } from '../../engine/views/chunk-list';
+import { chunkDetail } from '../../engine/views/chunks';
 import { readLog, readScript } from '../../engine/views/files';
 import type { chunkRoutes } from '../../model/api/routes/chunks';
 import { chooseOneChunk } from '../../model/run/where';
@@ -18,6 +19,8 @@ export function chunkHandlers(engine: Engine): Handlers<typeof chunkRoutes> {
     },
     'GET /runs/{id}/chunks/{index}': ({ params }) =>
       chunkDetail(engine.runs.find(params.id), params.index, engine.home),
+    'GET /runs/{id}/chunks/{index}/neighbours': ({ params, query }) =>
+      neighboursOf(engine.runs.find(params.id), params.index, query),
     'GET /runs/{id}/chunks/{index}/log': ({ params, query }) =>
       readLog(engine.clusters, engine.runs.find(params.id), params.index, query),
     'GET /runs/{id}/chunks/{index}/script': ({ params, query }) =>

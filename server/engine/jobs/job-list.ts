@@ -1,5 +1,4 @@
 /** The rows of the Jobs page for one cluster. They are kept in memory, so that a poll costs only what it changes. */
-import { createHash } from 'node:crypto';
 import { setImmediate as breathe } from 'node:timers/promises';
 import { failureSignature } from '../../model/analysis/triage';
 import type { ChunkState } from '../../model/attempt/states';
@@ -10,6 +9,7 @@ import { type KnownJob, outcomeOfJob } from '../../model/cluster/known-job';
 import { groupBy } from '../../model/lists';
 import { relayedIdIn } from '../../model/run/batches';
 import type { JobFeed } from '../../store/job-feed';
+import { shortDigest } from '../../system/digest';
 
 /** As much of a job as filters and totals need. */
 export interface ListedJob extends JobKey, Pick<Job, 'queue' | 'node' | 'submittedAt' | 'memoryBytes' | 'peakBytes'> {
@@ -39,7 +39,7 @@ function listed(job: KnownJob): ListedJob {
   const { state, errorLine = null } = outcome;
   const signature = () =>
     failureSignature({ ...outcome, errorLine, exitCode: job.ending?.exitCode ?? null }, () => fieldsOf(name));
-  const failure = state === 'failed' ? createHash('sha256').update(signature()).digest('hex').slice(0, 12) : null;
+  const failure = state === 'failed' ? shortDigest(signature()) : null;
   const ranSeconds = startedAt === null || endedAt === null ? null : Math.max(0, endedAt - startedAt) / 1000;
   const figures = { submittedAt, memoryBytes, peakBytes, ranSeconds };
   return { id, task, name, queue, node, ...figures, state, errorLine, failure, earlierIds: job.earlierIds };

@@ -1,12 +1,9 @@
 /** Each chunk's figures: for the grid's colours, comparisons and the table. */
-import { coordinatesOf, membersOf } from '../../model/run/axes';
+import { coordinatesOf } from '../../model/run/axes';
 import type { AgainstView, FigureView } from '../../model/api/chart-views';
 import { badInput } from '../../model/errors';
 import { formatRanges } from '../../model/ranges';
-import { causeOfCell, stateOfCell, toCell } from '../../model/attempt/states';
-import { chooseChunks } from '../../model/run/where';
-import { stepNameOf } from '../../model/steps/names';
-import { csvLine } from '../../model/text';
+import { toCell } from '../../model/attempt/states';
 import { column, type Figures } from '../../store/figure-cache';
 import type { TrackedRun } from '../runs/tracked-run';
 
@@ -89,63 +86,4 @@ export async function against(tracked: TrackedRun, figure: string, axis: string,
     if (points.size > maxPoints) throw badInput('That would be more than 5,000 points. Choose axes with fewer values.');
   }
   return [...points.values()].map((point) => ({ ...point, mean: point.mean / point.count }));
-}
-
-type Cell = string | number | null | undefined;
-
-async function tableOf(tracked: TrackedRun, only: string | undefined) {
-  const figures = await figuresOf(tracked);
-  const { axes } = tracked.run.spec;
-  const all = positions(figures, () => true);
-  const names = axes.flatMap(membersOf).map(({ name }) => name);
-  const columns = [
-    ['seconds', durationsOf(figures)] as const,
-    ['peakBytes', figures.peakBytes] as const,
-    ...namedAt(figures.phases, all).map(([name, values]) => [`${name} (s)`, values] as const),
-    ...namedAt(figures.metrics, all),
-  ];
-  const rows = chooseChunks(axes, { only }).map((chunk) => {
-    const at = chunk - 1;
-    const cell = tracked.cellOf(chunk);
-    const place = coordinatesOf(axes, chunk);
-    return {
-      chunk,
-      values: names.map((name): Cell => place[name]),
-      fixed: [stateOfCell(cell), causeOfCell(cell), known(figures.number[at]) ?? 0, figures.node[at]],
-      figures: columns.map(([, values]): Cell => known(values[at])),
-    };
-  });
-  return { step: stepNameOf(tracked.run.spec), rows, heads: { values: names, figures: columns.map(([name]) => name) } };
-}
-
-/** A run of steps has a column `step`, and every column that some step has. */
-export async function chunksAsCsv(
-  chosen: ReadonlyMap<TrackedRun, string | undefined>,
-  isWhole: boolean,
-): Promise<string> {
-  const tables: Awaited<ReturnType<typeof tableOf>>[] = [];
-  for (const [tracked, only] of chosen) tables.push(await tableOf(tracked, only));
-  const headOf = (part: 'values' | 'figures') => {
-    const names = tables.flatMap(({ heads }) => heads[part]);
-    return isWhole ? [...new Set(names)] : names;
-  };
-  const head = { values: headOf('values'), figures: headOf('figures') };
-  const lines = tables.flatMap(({ step, rows, heads }) =>
-    rows.map((row) => {
-      const cells = (part: 'values' | 'figures') =>
-        isWhole ? head[part].map((name) => row[part][heads[part].indexOf(name)]) : row[part];
-      return csvLine([...(isWhole ? [step] : []), row.chunk, ...cells('values'), ...row.fixed, ...cells('figures')]);
-    }),
-  );
-  const header = [
-    ...(isWhole ? ['step'] : []),
-    'chunk',
-    ...head.values,
-    'state',
-    'cause',
-    'attempts',
-    'node',
-    ...head.figures,
-  ];
-  return csvLine(header) + lines.join('');
 }

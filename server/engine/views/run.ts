@@ -11,6 +11,7 @@ import { axesAsNamed } from '../../model/run/sparse';
 import { describeStall, type Stall } from '../../model/run/stall';
 import { wholeIdOf } from '../../model/steps/names';
 import { plural } from '../../model/units';
+import { shortDigest } from '../../system/digest';
 import type { Home } from '../../system/paths';
 import { raisedRequest } from '../runs/actions';
 import { chunksFolder } from '../outputs/paths';
@@ -111,14 +112,18 @@ export function groupFailures(tracked: TrackedRun, nodesInUse = 0): FailureGroup
     const attempt = attempts.get(chunk);
     return attempt?.cause === cause ? signatureOf(attempt, axes) : cause;
   });
-  const groups = [...bySignature.values()].sort((a, b) => b.length - a.length);
+  const groups = [...bySignature].sort(([, a], [, b]) => b.length - a.length);
   // Hundreds of different messages are no summary, so the rare ones are joined by cause.
-  const rare = groupBy(groups.slice(maxGroups).flat(), (chunk) => tracked.cellOf(chunk));
-  return [...groups.slice(0, maxGroups), ...rare.values()].map((chunks, i) => {
+  const rare = groupBy(
+    groups.slice(maxGroups).flatMap(([, chunks]) => chunks),
+    (chunk) => `rare ${tracked.cellOf(chunk)}`,
+  );
+  return [...groups.slice(0, maxGroups), ...rare].map(([signature, chunks], i) => {
     const cause = causeOfCell(tracked.cellOf(chunks[0] ?? 0)) ?? 'lost';
     const example = cause === 'submit' || i >= maxGroups ? undefined : attempts.get(chunks[0] ?? 0);
     const next = chunks.map((chunk) => raisedRequest(tracked, chunk, attempts.get(chunk)));
     return {
+      key: shortDigest(signature ?? ''),
       cause,
       exitCode: cause === 'exit' ? (example?.exitCode ?? null) : null,
       count: chunks.length,

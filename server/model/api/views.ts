@@ -166,6 +166,7 @@ export const gridView = z.object({
 });
 
 export const failureGroup = z.object({
+  key: z.string().describe('Names the group, whichever chunks come and go'),
   cause: z.enum(causes),
   count: z.number(),
   chunks: z.string().describe('As ranges: 1-4,7'),

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { againstView, courseView, figureQuery, figureView } from '../chart-views';
+import { chunkList } from '../chunk-list';
 import { whereInQuery } from '../where';
 import { type RouteTable, runParams } from './route';
 
@@ -22,9 +23,9 @@ export const chartRoutes = {
     result: againstView,
   },
   'GET /runs/{id}/csv': {
-    summary: 'Every chunk with its figures, as a table',
+    summary: 'Chunks with their figures, as a table. By default, all of them',
     params: runParams,
-    query: z.object({ where: whereInQuery.optional() }),
+    query: chunkList.extend({ where: whereInQuery.optional() }),
     result: z.object({ text: z.string() }),
   },
 } satisfies RouteTable;

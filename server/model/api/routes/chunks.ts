@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { causes, chunkStates } from '../../attempt/states';
+import { chunkList, neighboursView } from '../chunk-list';
 import * as views from '../views';
 import { whereInQuery } from '../where';
 import { type RouteTable, runParams } from './route';
@@ -8,19 +8,7 @@ const whole = z.coerce.number<number>().int().min(0);
 const chunkParams = runParams.extend({ index: whole });
 const attempt = whole.optional().describe('The latest by default');
 
-const pageQuery = z.object({
-  offset: whole.default(0),
-  limit: whole.max(1000).default(200),
-  states: z
-    .string()
-    .transform((list) => list.split(','))
-    .pipe(z.array(z.enum(chunkStates)))
-    .optional()
-    .describe('As in failed,killed'),
-  cause: z.enum(causes).optional(),
-  sort: z.string().default('index').describe('index, state, attempts, node, duration, memory, axis:NAME or phase:NAME'),
-  order: z.enum(['asc', 'desc']).default('asc'),
-});
+const pageQuery = chunkList.extend({ offset: whole.default(0), limit: whole.max(1000).default(200) });
 
 export const chunkRoutes = {
   'GET /runs/{id}/chunks': {
@@ -39,6 +27,12 @@ export const chunkRoutes = {
     summary: 'One chunk',
     params: chunkParams,
     result: views.chunkDetail,
+  },
+  'GET /runs/{id}/chunks/{index}/neighbours': {
+    summary: 'The chunks before and after one, in a filtered and sorted list. After 0 comes the first',
+    params: chunkParams,
+    query: chunkList,
+    result: neighboursView,
   },
   'GET /runs/{id}/chunks/{index}/log': {
     summary: 'Up to 1 MB of a log from the byte `from`, or else the 64 kB before `to` or the end',
