@@ -38,9 +38,11 @@ function rowsOf(tracked: TrackedRun, step: number, kinds: Kinds): (chunk: number
     const earlier: Attempt[] = tried.has(chunk) ? store.attempts.ofChunk(chunk).slice(0, live && live.number - 1) : [];
     const last = live ?? earlier.findLast(isLaunched);
     const next = tracked.resourcesOf(chunk);
+    const failed = stateOfCell(tracked.cellOf(chunk)) === 'failed' ? last : undefined;
+    const current = live ?? failed;
     const asking = {
       typed: tracked.typedResourcesOf(chunk),
-      asked: live ? tracked.arrayOf(live).resources : next,
+      asked: current ? tracked.arrayOf(current).resources : next,
       next,
     };
     const left = triesLeft(run.spec.retry, earlier);

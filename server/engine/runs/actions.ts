@@ -14,7 +14,7 @@ import { badInput } from '../../model/errors';
 import { parseChunkList } from '../../model/ranges';
 import { chunksOf, type RunEvent } from '../../model/run/events';
 import { noRequest, type Request } from '../../model/run/resources';
-import { doubled } from '../../model/run/retry';
+import { raised } from '../../model/run/retry';
 import { parseDuration, parseSize } from '../../model/units';
 import type { Wish } from '../../sources/source';
 import type { TrackedRun } from './tracked-run';
@@ -28,7 +28,8 @@ export function actionEvents(action: Action, chunks: readonly number[], wish: Wi
 /** What a resume with `raise` changes. Another tool's request is not ours to double. */
 export function raisedRequest(tracked: TrackedRun, chunk: number, last: Attempt | undefined): Request {
   if (last?.kind === 'adopted') return noRequest;
-  return doubled(tracked.resourcesOf(chunk), causeOfCell(tracked.cellOf(chunk)), last);
+  const next = tracked.resourcesOf(chunk);
+  return raised(last ? tracked.arrayOf(last).resources : next, next, causeOfCell(tracked.cellOf(chunk)), last);
 }
 
 export function chosenChunks({ cells }: TrackedRun, only: string | undefined): number[] {

@@ -2,7 +2,7 @@
 import { blankAttempt } from '../attempt/attempt';
 import { fullMemory } from '../attempt/judge';
 import { noRequest, type Request, withRequest } from '../run/resources';
-import { doubled, retryFor, usePerRequest } from '../run/retry';
+import { raised, retryFor, usePerRequest } from '../run/retry';
 import type { Ceilings, RetryPolicy } from '../run/retry-policy';
 import type { Resources } from '../run/run';
 import { type Kind, noRetry, onlyChunkwatch } from './baton';
@@ -77,8 +77,8 @@ export class Kinds {
       memory,
       fullBytes: fullMemory(asked, policy.memoryPercent),
       mended: {
-        memoryBytes: doubled(asked, 'memory', undefined).memoryBytes,
-        timeSeconds: doubled(asked, 'time', undefined).timeSeconds,
+        memoryBytes: raised(asked, next, 'memory').memoryBytes,
+        timeSeconds: raised(asked, next, 'time').timeSeconds,
       },
     };
   }

@@ -28,6 +28,10 @@ export function rungAbove(ladder: readonly number[], floor: number, ceiling: num
   return allowed && allowed > floor ? allowed : null;
 }
 
+/** What the run file asks for is the first rung, since it may have been corrected since the attempt began. */
+const beginningAt = (typed: number | null, ladder: readonly number[]) =>
+  typed === null || ladder.length === 0 ? ladder : [typed, ...ladder.filter((rung) => rung > typed)];
+
 /** Of a chunk's attempts, those that ran out of time since it last succeeded: a redo begins a new count. */
 export const timeOutsIn = (history: readonly Attempt[]) =>
   history.slice(history.findLastIndex(({ state }) => state === 'done') + 1).filter(({ cause }) => cause === 'time');
@@ -62,21 +66,28 @@ export function retryFor(policy: RetryPolicy, ceilings: Ceilings, { history, ask
     const base = typed.memoryBytes ?? typed.memoryHardBytes ?? assumedMemory;
     const request = asked.memoryBytes ?? asked.memoryHardBytes;
     const used = (last.peakBytes ?? 0) / usePerRequest(asked);
-    const ladder = policy.memory ?? [2, 4, 8, 16].map((factor) => factor * base);
+    const ladder = beginningAt(typed.memoryBytes, policy.memory ?? [2, 4, 8, 16].map((factor) => factor * base));
     const memoryBytes = rungAbove(ladder, Math.max(request ?? 0, used), ceilings.maxMemoryBytes);
     return memoryBytes === null ? null : { ...noRequest, memoryBytes };
   }
   if (last.cause === 'time') {
     if (triesLeft(policy, history).continue >= 0) return noRequest;
-    const timeSeconds = rungAbove(policy.time, asked.timeSeconds ?? secondsRun(last) ?? 0, ceilings.maxTimeSeconds);
+    const ladder = beginningAt(typed.timeSeconds, policy.time);
+    const timeSeconds = rungAbove(ladder, asked.timeSeconds ?? secondsRun(last) ?? 0, ceilings.maxTimeSeconds);
     return timeSeconds === null ? null : { ...noRequest, timeSeconds };
   }
   const counter = counterOf(last);
   return counter && triesLeft(policy, history)[counter] >= 0 ? noRequest : null;
 }
 
-/** For a resume by hand: twice the resource that ran out. Where the site's default applied, the use stands in for it. */
-export function doubled(asked: Request, cause: Cause | null, last: Attempt | undefined): Request {
+/**
+ * For a resume by hand: twice the resource that ran out. Where the site's default applied, the use stands in for it.
+ * A `next` request that is no longer what the attempt `asked` for has not been tried yet, and stays as it is.
+ */
+export function raised(asked: Request, next: Request, cause: Cause | null, last?: Attempt): Request {
+  const resource = cause === 'memory' ? 'memoryBytes' : cause === 'time' ? 'timeSeconds' : null;
+  if (resource && next[resource] !== null && next[resource] !== asked[resource])
+    return { ...noRequest, [resource]: next[resource] };
   if (cause === 'memory')
     return { ...noRequest, memoryBytes: 2 * (asked.memoryBytes ?? Math.max(assumedMemory, last?.peakBytes ?? 0)) };
   const seconds = asked.timeSeconds ?? (last ? secondsRun(last) : null);
