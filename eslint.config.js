@@ -98,7 +98,7 @@ export default ts.config(
       'no-restricted-syntax': [
         'error',
         {
-          selector: 'MemberExpression[property.name=/^(erase|moveOver)$/]',
+          selector: 'MemberExpression[property.name=/^(erase|moveOver|rewrite)$/]',
           message: 'Only the safeguard replaces or deletes outputs: see docs/architecture.md.',
         },
       ],

@@ -5,7 +5,7 @@ import { describeOutdated } from '../model/steps/outdated';
 import { plural } from '../model/units';
 import type { ActionResult } from '../model/api/views';
 import { connect } from './client';
-import { exitCodes, type JsonFlag, report } from './output';
+import { exitCodes, type JsonFlag, report, warn } from './output';
 
 type Command = Exclude<Verb, 'again'> | 'skip' | 'done';
 
@@ -48,6 +48,7 @@ export type ActFlags = JsonFlag & { only?: string; where?: string[]; dryRun?: bo
 export async function act(action: Exclude<Command, 'resume'>, id: string, { json, ...body }: ActFlags): Promise<void> {
   const client = await connect();
   const result = await client.call(`POST /runs/{id}/${action}`, { params: { id }, body });
+  result.warnings?.forEach(warn);
   if (body.dryRun) return report({ json }, result, () => describeDryRun('skip', result));
   report({ json }, result, () => [describe(action, result), describeOutdated(result)].filter(Boolean).join('\n'));
   if (result.reached === 0 && (result.note || action === 'release')) process.exitCode = exitCodes.failed;

@@ -148,6 +148,7 @@ aboutChunks('resume', 'release what is held or suspended, and resubmit what fail
   .option('--unfinished', 'also kill and restart live chunks')
   .option('--redo', 'also run done chunks again, whose outputs and keep files are then replaced')
   .option('--update [file]', 'first take a corrected run file, with its uploads and further values, rows or files')
+  .option('--revert', 'with --update: take the file even if that undoes a correction made in the page')
   .option('--dry-run', 'say what would run again, and change nothing')
   .optionsGroup('For jobs that were submitted by hand:')
   .option('--yes', 'send the command that is shown, without asking')

@@ -42,9 +42,9 @@ function shown(step: AgainStep): string {
 const shownAll = (steps: readonly AgainStep[]) => steps.map(shown).join('\n\n');
 
 export async function resume(id: string, args: string[], allFlags: ResumeFlags): Promise<void> {
-  const { json, yes, update, script, unfinished, redo, dryRun, ...flags } = allFlags;
+  const { json, yes, update, script, unfinished, redo, revert, dryRun, ...flags } = allFlags;
   const choice = { ...flags, ...supplied(script), args: args.length > 0 ? args : undefined };
-  const first = { ...choice, unfinished, redo, update: correction(update) };
+  const first = { ...choice, unfinished, redo, revert, update: correction(update) };
   const client = await connect();
   const params = { id };
   const run = await client.call('GET /runs/{id}', { params });

@@ -28,11 +28,21 @@ const webhook = ['notify', 'webhook'];
 const withoutOldAddresses = (text: string) =>
   text.replace(/#.*/g, (comment) => (comment.includes('webhook') ? withoutAddresses(comment) : comment));
 
+/** Puts back, in each such comment that has not been edited, the address that it has in the original. */
+export function withOldAddressesBack(text: string, original: string): string {
+  const comments = new Map(original.match(/#.*/g)?.map((comment) => [withoutOldAddresses(comment), comment]));
+  return text.replace(/#.*/g, (comment) => comments.get(comment) ?? comment);
+}
+
 /** For the page, which may send it back. */
 export function withHiddenWebhook(text: string, run: string): string {
   const hide = (field: Field) => (field.text('').toLowerCase() === 'off' ? null : placeholderFor(run));
   return withoutOldAddresses(replaced(text, webhook, hide));
 }
+
+/** The same for a text before it was shown and after it was sent back. */
+export const asSentBack = (text: string) =>
+  withoutOldAddresses(replaced(text, webhook, (field) => JSON.stringify(field.text(''))));
 
 export function withWebhookBack(text: string, addressOf: (run: string) => string | null | undefined): string {
   return replaced(text, webhook, (field) => {

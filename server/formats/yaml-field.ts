@@ -222,6 +222,10 @@ export function parseYaml(typed: string, file: string): Field {
   return new Field({ file, document, lines }, document.contents, '', document.contents?.range[0] ?? 0);
 }
 
+/** Whatever other keys there are. A key with nothing after it counts as left out. */
+export const topKeyOf = (root: Field, key: string) =>
+  (root.isMap ? root.entries('') : []).find(([name, field]) => name === key && !field.isEmpty)?.[1];
+
 export function readText(file: string): string {
   let bytes: Buffer;
   try {

@@ -1,5 +1,6 @@
 import type { Engine } from '../../engine/engine';
 import { launched } from '../../engine/launched/driver';
+import { saveToFile } from '../../engine/launched/own-file';
 import type { Named } from '../../engine/runs/registry';
 import { viewOf } from '../../engine/views/whole';
 import type { RunFileSource } from '../../model/api/requests';
@@ -38,6 +39,11 @@ export function actionHandlers(engine: Engine): Handlers<typeof actionRoutes> {
       return viewOf(run, engine.home);
     },
     'POST /runs/{id}/changes': async ({ params, body }) => (await preview(runs.select(params.id), body)).lines,
+    'POST /runs/{id}/save': async ({ params, body }) => {
+      const { whole } = runs.select(params.id);
+      launched(whole.first);
+      return { warnings: await saveToFile(runs, engine.outputs.safeguard, whole, body.replace === true) };
+    },
     'POST /runs/{id}/warnings': async ({ params, body }) => {
       const run = runs.select(params.id);
       return run.whole.first.driver.traits.can.includes('correct') ? (await preview(run, body)).warnings : [];

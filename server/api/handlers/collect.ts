@@ -48,6 +48,8 @@ export function collectHandlers(engine: Engine, access: Access): Handlers<typeof
       const members = result.bytes === null ? outputs.files.of(run.id, result).map(({ path }) => path) : null;
       return { url: `/download/${access.newLink({ path: outputs.files.placeOf(result.path), members })}` };
     },
+    'GET /runs/{id}/obstacles': ({ params, query }) =>
+      engine.removal.obstacles(runs.select(params.id), query.files === 'true'),
     'GET /runs/{id}/losses': ({ params }) => engine.removal.losses(runs.select(params.id)),
     'POST /runs/{id}/remove': async ({ params, body }) => {
       const named = runToActOn(engine, params.id);

@@ -18,9 +18,9 @@ export function runHandlers(engine: Engine): Handlers<typeof runRoutes> {
     'GET /runs': () => runs.wholes().map((whole) => wholeView(whole, home)),
     'POST /runs': async ({ body }) => wholeView(await engine.launcher.launch(messages.withAddress(body)), home),
     'POST /plan': ({ body }) => engine.launcher.plan(messages.withAddress(body)),
-    'POST /demo': async () => {
+    'POST /demo': async ({ body: { key } }) => {
       const file = packageFile('examples', 'fractal', 'run.yaml');
-      return wholeView(await engine.launcher.launch({ file, cluster: 'local' }), home);
+      return wholeView(await engine.launcher.launch({ file, cluster: 'local', key }), home);
     },
     'GET /runs/{id}': async ({ params, query }) => {
       const named = runs.select(params.id);

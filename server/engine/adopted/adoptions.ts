@@ -16,6 +16,7 @@ import type { Runs } from '../runs/registry';
 import type { TrackedRun } from '../runs/tracked-run';
 import { contextOn } from './context';
 import { type Located, locate } from './locate';
+import { distinctName } from './names';
 
 const longestLookBackMs = 30 * 86_400_000;
 
@@ -27,7 +28,7 @@ const lookAt = ({ driver }: TrackedRun) =>
   );
 
 export class Adoptions {
-  /** By cluster and folder, so that two requests for one folder make one run. */
+  /** By cluster, and folder or pattern, so that two requests for the same make one run. */
   private readonly underWay = new Map<string, Mutex>();
 
   constructor(
@@ -61,10 +62,7 @@ export class Adoptions {
     const oldest = entries.reduce((first, entry) => Math.min(first, entry.changedAt), changedAt);
     await cluster.lookBack(Math.max(oldest - 600_000, cluster.host.now() - longestLookBackMs));
 
-    const key = `${cluster.config.name} ${definition.folder}`;
-    const mutex = this.underWay.get(key) ?? new Mutex();
-    this.underWay.set(key, mutex);
-    return mutex.run(async () => {
+    return this.inTurn(cluster, definition.folder, async () => {
       const earlier = this.on(cluster).find(({ run }) => wholeFolderOf(run.folder) === definition.folder);
       if (earlier && (await lookAt(earlier))) return earlier;
       const isOurs = kind === native && !isForeign;
@@ -91,13 +89,22 @@ export class Adoptions {
       since: isId && backSeconds === undefined ? 0 : since,
     };
     const definition = await handSubmitted.adopt(target, contextOn(cluster));
-    const alike = this.on(cluster).filter(
-      ({ run }) =>
-        run.source === handSubmitted.name && handSubmitted.originSchema.parse(run.origin).pattern === pattern,
-    );
-    await Promise.all(alike.map(lookAt));
-    const earlier = alike.find(({ run }) => areSameJobs(run.origin, definition.origin));
-    return earlier ?? this.follow(cluster, handSubmitted, definition);
+    return this.inTurn(cluster, pattern, async () => {
+      const alike = this.on(cluster).filter(
+        ({ run }) =>
+          run.source === handSubmitted.name && handSubmitted.originSchema.parse(run.origin).pattern === pattern,
+      );
+      await Promise.all(alike.map(lookAt));
+      const earlier = alike.find(({ run }) => areSameJobs(run.origin, definition.origin));
+      return earlier ?? this.follow(cluster, handSubmitted, definition);
+    });
+  }
+
+  private inTurn({ config }: Cluster, what: string, adopt: () => Promise<TrackedRun>): Promise<TrackedRun> {
+    const key = `${config.name} ${what}`;
+    const mutex = this.underWay.get(key) ?? new Mutex();
+    this.underWay.set(key, mutex);
+    return mutex.run(adopt);
   }
 
   private on({ config }: Cluster): TrackedRun[] {
@@ -115,7 +122,11 @@ export class Adoptions {
 
   private async follow(cluster: Cluster, kind: SourceKind, { spent, ...definition }: Definition<unknown>) {
     const run = this.runs.newRun({ ...definition, source: kind.name, cluster: cluster.config.name });
-    const { first } = this.runs.add([{ ...run, spent: spent ?? run.spent }], () => ({ events: [{ type: 'adopted' }] }));
+    const others = this.runs.all().map((tracked) => tracked.run);
+    const spec = { ...run.spec, name: distinctName(run, others) };
+    const { first } = this.runs.add([{ ...run, spec, spent: spent ?? run.spent }], () => ({
+      events: [{ type: 'adopted' }],
+    }));
     await lookAt(first);
     return first;
   }

@@ -6,8 +6,10 @@ import { applyAction, restart, restingState } from '../../model/attempt/intents'
 import { judge } from '../../model/attempt/judge';
 import { type Action, reachedBy, stateOfCell, toCell } from '../../model/attempt/states';
 import { FolderGone } from '../../model/errors';
+import { toRanges, without } from '../../model/ranges';
 import { chunksOf } from '../../model/run/events';
 import { noRequest, type Request, withRequest } from '../../model/run/resources';
+import type { Run } from '../../model/run/run';
 import { isSkipped } from '../../model/steps/readiness';
 import type { RunFolder } from '../../sources/native/run-folder';
 import { actionEvents, aim, chosenChunks, raisedRequest, wishOf } from '../runs/actions';
@@ -16,8 +18,15 @@ import type { TrackedRun } from '../runs/tracked-run';
 import { gateOf } from '../steps/gate';
 import { PresentInputs } from '../steps/inputs';
 import { putToRest } from '../steps/resting';
+import { missingOutputs } from './missing-outputs';
 import { awaitsRetry, withdrawOutdated } from './retries';
 import { unfinishedByArray } from './throttles';
+
+function guardAfter({ guard }: Run, action: Action, reached: readonly number[]): Pick<Run, 'guard'> | undefined {
+  if (!guard.message && !guard.held?.length) return undefined;
+  const message = action === 'resume' ? null : guard.message;
+  return { guard: { ...guard, message, held: without(guard.held ?? [], toRanges(reached)) } };
+}
 
 /** Gives the chunks that it reached. */
 export function storeAction(tracked: TrackedRun, action: Action, request: ResumeRequest, spared?: ReadonlySet<number>) {
@@ -45,8 +54,7 @@ export function storeAction(tracked: TrackedRun, action: Action, request: Resume
       attempts.push(changing(live, (present) => applyAction(present, action, asksOtherwise)));
     else if (state !== 'waiting' || !live.watch.next) attempts.push(changing(live, restart));
   }
-  const endsGuard = action === 'resume' && tracked.run.guard.message;
-  const run = endsGuard ? { guard: { isArmed: false, message: null } } : undefined;
+  const run = guardAfter(tracked.run, action, reached);
   tracked.commit({ attempts, cells, requests, run, events: actionEvents(action, reached, wishOf(request)) });
   return { reached, skipped };
 }
@@ -83,12 +91,28 @@ async function markInFolder(tracked: TrackedRun, folder: RunFolder, attempts: re
 }
 
 /** For chunks whose job is gone. Whatever outputs they left count as their result. */
-export async function markDone(tracked: TrackedRun, folder: RunFolder, only: string): Promise<ActionResult> {
+export async function markDone(
+  tracked: TrackedRun,
+  folder: RunFolder,
+  only: string,
+  dryRun = false,
+): Promise<ActionResult> {
   const chosen = chosenChunks(tracked, only);
   const isIdle = (chunk: number) =>
     !tracked.live.has(chunk) && ['failed', 'killed', 'held'].includes(stateOfCell(tracked.cellOf(chunk)));
   const idle = chosen.filter(isIdle).filter(restsOnItsInputs(tracked));
-  const lasts = idle.flatMap((chunk) => tracked.lastOf(chunk) ?? []).filter(isLaunched);
+  const warnings = await missingOutputs(tracked, folder, idle);
+  const resultFor = (reached: number): ActionResult => {
+    const inputs = tracked.links ? ' Its inputs must be done, and be those of its last try.' : '';
+    const note = `Only a chunk that failed, was killed or is held, and whose job is surely gone, can be marked done.${inputs}`;
+    const skipped = chosen.length - reached;
+    return { reached, skipped, ...(skipped > 0 && { note }), ...(warnings.length > 0 && { warnings }) };
+  };
+  if (dryRun) return resultFor(idle.length);
+  const lasts = idle
+    .filter(isIdle)
+    .flatMap((chunk) => tracked.lastOf(chunk) ?? [])
+    .filter(isLaunched);
   const reports = await markInFolder(tracked, folder, lasts);
   const marked = (last: LaunchedAttempt): LaunchedAttempt => ({
     ...last,
@@ -110,10 +134,7 @@ export async function markDone(tracked: TrackedRun, folder: RunFolder, only: str
       return { events: reached.length > 0 ? [{ type: 'marked-done', chunks: chunksOf(reached) }] : [] };
     },
   });
-  const inputs = tracked.links ? ' Its inputs must be done, and be those of its last try.' : '';
-  const note = `Only a chunk that failed, was killed or is held, and whose job is surely gone, can be marked done.${inputs}`;
-  const skipped = chosen.length - reached.length;
-  return { reached: reached.length, skipped, ...(skipped > 0 && { note }) };
+  return resultFor(reached.length);
 }
 
 export function setMaxRunning(tracked: TrackedRun, maxRunning: number | null): void {

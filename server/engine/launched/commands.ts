@@ -115,7 +115,8 @@ export class Commands {
     }
     launched(whole.first);
     refuseIfCleaned(whole.first);
-    const correction = request.update && (await readCorrection(whole, this.clusters, request.update));
+    if (request.revert && !request.update) throw badInput('--revert goes with --update.');
+    const correction = request.update && (await readCorrection(whole, this.clusters, request.update, request.revert));
     const planIt = correction && (() => planCorrection(whole, correction, redoneBy(named, request)));
     // Bad input is refused before anything is changed, and even while the cluster cannot be reached.
     const rehearsal = (planIt ?? request.dryRun) && this.rehearse(named, action, request, planIt?.());
@@ -128,14 +129,20 @@ export class Commands {
     return { ...result, ...(rehearsal && rehearsal.outdated && { outdated: rehearsal.outdated }) };
   }
 
-  async markDone(named: Named, choice: ChunkChoice): Promise<ActionResult> {
+  async markDone(named: Named, choice: ChunkChoice & { dryRun?: boolean }): Promise<ActionResult> {
     if (!isChoice(choice)) throw badInput('Say which chunks are done, as in --only 1-4,7 or --where sample=C01.');
     const results: ActionResult[] = [];
     for (const [tracked, only] of chosenSteps(named, choice))
-      results.push(await launched(tracked).markDone(only ?? ''));
+      results.push(await launched(tracked).markDone(only ?? '', choice.dryRun));
     const note = results.find((result) => result.note)?.note;
     const total = (key: 'reached' | 'skipped') => sum(results.map((result) => result[key]));
-    return { reached: total('reached'), skipped: total('skipped'), ...(note && { note }) };
+    const warnings = results.flatMap((result) => result.warnings ?? []);
+    return {
+      reached: total('reached'),
+      skipped: total('skipped'),
+      ...(note && { note }),
+      ...(warnings.length > 0 && { warnings }),
+    };
   }
 
   /** What a corrected run file would do. */

@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isBatchScript } from '../../formats/equal-run-file';
 import { loadRunFile, type RunFile, workPathsOf } from '../../formats/run-file';
+import { parseYaml, topKeyOf } from '../../formats/yaml-field';
 import type { RunFileSource } from '../../model/api/requests';
 import { startedStates, stateOfCell } from '../../model/attempt/states';
 import { badInput } from '../../model/errors';
@@ -20,6 +21,7 @@ import type { TrackedRun } from '../runs/tracked-run';
 import type { Whole } from '../steps/whole';
 import { readWithFiles } from './gather';
 import { runFileOf } from './given';
+import { originAfter, sparingCorrection } from './own-file';
 
 /** The run file of a correction. Naming the run's own script or list again is the same as naming nothing. */
 function correctedFile(earlier: RunFile, source: RunFileSource): RunFile {
@@ -33,12 +35,28 @@ function correctedFile(earlier: RunFile, source: RunFileSource): RunFile {
   return given;
 }
 
-export async function readCorrection(whole: Whole, clusters: Clusters, source: RunFileSource) {
+/** The values of a key at the top of a run file. */
+function typedIn({ file, text }: RunFile, key: string) {
+  const field = topKeyOf(parseYaml(text, file ?? 'run file'), key);
+  return { field, values: field?.list().map((item) => item.text(`${key}: …`)) ?? [] };
+}
+
+/** The file may always have named another, since a run can be sent elsewhere when it is started. */
+function checkCluster(cluster: string, earlier: RunFile, given: RunFile): void {
+  const { field, values } = typedIn(given, 'cluster');
+  if (!values.includes(cluster) && !isDeepStrictEqual(values, typedIn(earlier, 'cluster').values))
+    field?.fail(`this run is on ${cluster}, with its folder, and cannot move. Undo that, or start a new run.`);
+}
+
+export async function readCorrection(whole: Whole, clusters: Clusters, source: RunFileSource, isReverted?: boolean) {
   const { run } = whole.first;
-  const given = correctedFile(originOf(run), source);
+  const earlier = originOf(run);
+  const { given, notes } = sparingCorrection(earlier, correctedFile(earlier, source), isReverted);
+  checkCluster(run.cluster, earlier, given);
   const [{ specs }] = await readWithFiles(clusters, given, run.cluster);
   return {
     given,
+    remarks: notes,
     specs: specs.map((spec) => ({ ...spec, ...(spec.step && { step: { ...spec.step, whole: whole.id } }) })),
   };
 }
@@ -111,9 +129,9 @@ function takenRows(
 /** A limit that was changed while the run went stays, unless the file changes it too. */
 function keepsLimit(before: RunSpec, read: RunSpec, [earlier, given]: [RunFile, RunFile]): boolean {
   if (read.step) return read.step.typedLimit === before.step?.typedLimit;
-  const typedLimit = ({ text }: RunFile) => /^maxRunning:.*/m.exec(text)?.[0];
-  const isAlikeInScript = read.script && read.script.throttle === before.script?.throttle;
-  return typedLimit(given) === typedLimit(earlier) && Boolean(typedLimit(given) ?? isAlikeInScript);
+  const typedLimit = (runFile: RunFile, { script }: RunSpec) =>
+    Number(typedIn(runFile, 'maxRunning').values[0] ?? script?.throttle ?? 0);
+  return typedLimit(given, read) === typedLimit(earlier, before);
 }
 
 function checkOutputs({ counts, run }: TrackedRun, read: RunSpec): void {
@@ -155,7 +173,7 @@ function comparedWith(tracked: TrackedRun | undefined, read: RunSpec): Compared 
 }
 
 /** Checks a correction. `lines` say what it would change, and then what it leaves as it is. */
-export function planCorrection(whole: Whole, { given, specs }: Correction, redone?: Redone) {
+export function planCorrection(whole: Whole, { given, specs, remarks }: Correction, redone?: Redone) {
   checkNoneLost(whole, specs);
   const earlier = originOf(whole.first.run);
   const version = whole.first.run.version + 1;
@@ -212,9 +230,9 @@ export function planCorrection(whole: Whole, { given, specs }: Correction, redon
     steps,
     version,
     added,
-    origin: { ...earlier, ...given, file: given.file ?? earlier.file },
+    origin: originAfter(earlier, given),
     lines: [...ofAxes, ...ofSteps, ...notes],
-    warnings: [...new Set(specs.flatMap(({ warnings }) => warnings ?? []))],
+    warnings: [...remarks, ...new Set(specs.flatMap(({ warnings }) => warnings ?? []))],
   };
 }
 

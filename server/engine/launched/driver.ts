@@ -36,6 +36,7 @@ import { closeGaps } from './gaps';
 import { keptAtRisk } from './kept';
 import { LastTold } from './last-told';
 import { carryOutOrders } from './orders';
+import { hasFileChanged } from './own-file';
 import { explainErrors, wantRecords } from './records';
 import { commitAndRetry } from './retries';
 import type { Site } from './site';
@@ -163,9 +164,9 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
     this.writer.wake(this.tracked.readyCount > 0);
   }
 
-  async markDone(only: string): Promise<ActionResult> {
+  async markDone(only: string, dryRun?: boolean): Promise<ActionResult> {
     await this.turns.hear();
-    const result = await this.inFolder(({ folder }) => markDone(this.tracked, folder, only));
+    const result = await this.inFolder(({ folder }) => markDone(this.tracked, folder, only, dryRun));
     this.attend();
     return result;
   }
@@ -176,8 +177,9 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
   }
 
   get runFile() {
-    const { file, folder, text } = originOf(this.tracked.run);
-    return { file, folder, text };
+    const origin = originOf(this.tracked.run);
+    const { file, folder, text, fileText } = origin;
+    return { file, folder, text, isUnsaved: fileText !== undefined, hasFileChanged: hasFileChanged(origin) };
   }
 
   pending(): Map<number, Action> {

@@ -11,6 +11,7 @@ import { stepNameOf, wholeNameOf } from '../../model/steps/names';
 import type { Slots } from '../../schedulers/scheduler';
 import { native } from '../../sources/native';
 import { keptOutputs } from '../../sources/native/kept';
+import { startKeyOf } from '../../sources/native/origin';
 import { stepFolder } from '../../model/steps/folders';
 import { distinctUploads } from '../../sources/native/stage';
 import type { Clock } from '../../system/clock';
@@ -23,7 +24,7 @@ import { type Given, runFileFor } from './given';
 import { firstScript, planOf } from './plan';
 
 /** A choice of chunks makes a trial: the others start held. `after` names a run that must be done first. */
-export type LaunchRequest = Given & ChunkChoice & { after?: string };
+export type LaunchRequest = Given & ChunkChoice & { after?: string; key?: string };
 
 /** Gives each step's chunks that start. A trial is of the first steps, since the later ones wait for them anyway. */
 function trialOf(specs: readonly [RunSpec, ...RunSpec[]], choice: ChunkChoice): (spec: RunSpec) => number[] {
@@ -54,6 +55,9 @@ async function takenKeepPaths({ remote }: Cluster, run: Run, chunks: readonly nu
 }
 
 export class Launcher {
+  /** By the keys of their requests. */
+  private readonly underWay = new Map<string, Promise<Whole>>();
+
   constructor(
     private readonly runs: Runs,
     private readonly clusters: Clusters,
@@ -73,14 +77,25 @@ export class Launcher {
     return { ...plan, runFile: isMade ? { text: runFile.text, folder: runFile.folder } : null };
   }
 
-  /** The run is stored only once its folder is whole, so a failure here leaves nothing to resume or forget. */
+  /** A request that comes again with the same key, as after a double click or a lost answer, gets the same run. */
   async launch(request: LaunchRequest, marks: Record<string, true> = {}): Promise<Whole> {
+    const { key } = request;
+    if (key === undefined) return this.start(request, marks);
+    const earlier = this.underWay.get(key) ?? this.runs.wholes().find(({ first }) => startKeyOf(first.run) === key);
+    if (earlier) return earlier;
+    const starting = this.start(request, marks).finally(() => this.underWay.delete(key));
+    this.underWay.set(key, starting);
+    return starting;
+  }
+
+  /** The run is stored only once its folder is whole, so a failure here leaves nothing to resume or forget. */
+  private async start(request: LaunchRequest, marks: Record<string, true>): Promise<Whole> {
     const { runs, clock } = this;
     const createdAt = clock.now();
     const began = clock.steady();
     const { cluster, specs, runFile } = await this.choose(request, (name) => this.clusters.allowLogin(name));
     const after = this.awaitedBy(request);
-    const origin = { ...runFile, ...marks, ...(after && { after }) };
+    const origin = { ...runFile, ...marks, ...(after && { after }), ...(request.key && { key: request.key }) };
     this.clusters.allowLogin(cluster.config.name);
     const chunksOf = trialOf(specs, request);
     const id = runs.newId();

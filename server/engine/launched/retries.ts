@@ -11,6 +11,7 @@ import {
 import { applyAction, withdrawal } from '../../model/attempt/intents';
 import { type Cause, causeNames, toCell } from '../../model/attempt/states';
 import { groupBy } from '../../model/lists';
+import { numbersIn, toRanges } from '../../model/ranges';
 import { chunksOf, type RunEvent } from '../../model/run/events';
 import { limits, noRequest, type Request } from '../../model/run/resources';
 import { lessonKey, retryFor, taught } from '../../model/run/retry';
@@ -117,15 +118,17 @@ function guard(tracked: TrackedRun, ceilings: Ceilings): void {
   const [first] = failures;
   if (!first?.cause || first.cause === 'submit' || failures.length < holdAfter) return;
   if (new Set(failures.map((attempt) => signatureOf(attempt, run.spec.axes))).size > 1) {
-    tracked.commit({ run: { guard: { isArmed: false, message: null } } });
+    tracked.commit({ run: { guard: { ...run.guard, isArmed: false, message: null } } });
     return;
   }
   const clue = first.cause === 'exit' ? (first.errorLine ?? first.evidence) : causeNames[first.cause];
   const message = `The first ${failures.length} chunks all failed in the same way (${clue}), so the rest are held. Correct the run and resume it.`;
   const cells = new Map<number, number>();
   const attempts: AttemptChange[] = [];
+  const held = [...numbersIn(run.guard.held ?? [])];
   tracked.cells.forEach((cell, i) => {
     if (cell !== toCell('waiting') && cell !== toCell('queued')) return;
+    held.push(i + 1);
     const live = tracked.live.get(i + 1);
     if (live) attempts.push(changing(live, (present) => applyAction(present, 'hold')));
     else cells.set(i + 1, toCell('held'));
@@ -134,7 +137,7 @@ function guard(tracked: TrackedRun, ceilings: Ceilings): void {
     attempts,
     cells,
     events: [{ type: 'guard', message }],
-    run: { guard: { isArmed: false, message } },
+    run: { guard: { isArmed: false, message, held: toRanges(held) } },
   });
 }
 

@@ -1,4 +1,5 @@
 /** Takes a corrected run file for every chunk that has not started, and adds its new chunks and steps. */
+import { isDeepStrictEqual } from 'node:util';
 import { type LiveAttempt, watching } from '../../model/attempt/attempt';
 import { isInQueue } from '../../model/cluster/known-job';
 import { badInput } from '../../model/errors';
@@ -7,6 +8,7 @@ import { changedUploads } from '../../model/run/changes';
 import type { Run, RunSpec } from '../../model/run/run';
 import { stepNameOf } from '../../model/steps/names';
 import { stepFolder } from '../../model/steps/folders';
+import { originOf } from '../../sources/native/origin';
 import { distinctUploads } from '../../sources/native/stage';
 import type { Cluster } from '../clusters/cluster';
 import { type Change, changing } from '../runs/change';
@@ -66,7 +68,7 @@ export function storeCorrection(
         continue;
       }
       const ofJobs = changesJobs
-        ? { sameSince: null, guard: { isArmed: true, message: null }, setupFailure: null }
+        ? { sameSince: null, guard: { ...tracked.run.guard, isArmed: true, message: null }, setupFailure: null }
         : { sameSince: tracked.run.sameSince ?? tracked.run.version };
       tracked.commit({
         run: { spec, origin, version, stall: null, ...ofJobs, ...(rewritten.has(tracked) && { recordedHolds: null }) },
@@ -75,6 +77,12 @@ export function storeCorrection(
       });
     }
   });
+}
+
+/** A file that changes nothing may have caught up with a correction that it lacked. */
+function noteFile(runs: Runs, whole: Whole, { origin }: CorrectionPlan): void {
+  if (isDeepStrictEqual(origin, originOf(whole.first.run))) return;
+  runs.commits.together(() => whole.members.forEach((tracked) => tracked.commit({ run: { origin } })));
 }
 
 /** With its folder, the record of what a relay has submitted is lost, and those chunks would run twice at once. */
@@ -101,7 +109,7 @@ async function publishCorrection(runs: Runs, whole: Whole, cluster: Cluster, pla
     step.changesJobs = true;
   }
   if (rewritten.size > 0) plan.lines.push(restored);
-  if (isEmpty(plan)) return;
+  if (isEmpty(plan)) return noteFile(runs, whole, plan);
 
   const unreported = ({ live }: TrackedRun) => live.filter(({ watch }) => !watch.report);
   const withdrawQueued = async (tracked: TrackedRun) => {

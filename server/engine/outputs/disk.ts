@@ -1,11 +1,13 @@
 /** This machine's disk, where chunks are fetched to and merged. */
+import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, realpathSync, statfsSync, statSync } from 'node:fs';
-import { copyFile, mkdir, open, rename, rm, writeFile } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { access, chmod, constants, copyFile, mkdir, open, rename, rm, writeFile } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
 import { checksumsOf } from '../../collect/checksums';
 import { type Content, contentOf } from '../../collect/content';
 import type { Merged, MergeJob, Progress } from '../../collect/job';
 import { inThread } from '../../collect/thread';
+import { badInput, messageOf } from '../../model/errors';
 import type { PreviewView } from '../../model/run/collection';
 import type { Summary } from '../../sources/source';
 
@@ -25,9 +27,11 @@ export interface Disk {
   writeDraft(path: string, parts: Summary['parts']): Promise<void>;
   /** Makes sure that a file, or the names in a folder, would outlast a loss of power. */
   flush(path: string): Promise<void>;
-  /** These two destroy what is at a path, so only the safeguard may call them. */
+  /** These three destroy what is at a path, so only the safeguard may call them. */
   moveOver(from: string, to: string): Promise<void>;
   erase(path: string): Promise<void>;
+  /** A user's own file keeps its permissions, and a link to it stays one. */
+  rewrite(path: string, text: string): Promise<void>;
 }
 
 function statsOf(path: string) {
@@ -65,4 +69,18 @@ export const localDisk: Disk = {
     });
   },
   erase: (path) => rm(path, { recursive: true, force: true }),
+  async rewrite(path, text) {
+    const real = localDisk.realPath(path);
+    const mode = statsOf(real)?.mode;
+    const draft = join(dirname(real), `.${basename(real)}.${randomUUID()}`);
+    try {
+      if (mode !== undefined) await access(real, constants.W_OK);
+      await writeFile(draft, text, { mode: 0o600, flush: true });
+      if (mode !== undefined) await chmod(draft, mode);
+      await rename(draft, real);
+    } catch (error) {
+      await rm(draft, { force: true });
+      throw badInput(`${path} cannot be written: ${messageOf(error)}.`);
+    }
+  },
 };

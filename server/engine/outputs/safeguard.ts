@@ -70,6 +70,12 @@ export class Safeguard {
     if (disk.sizeOf(from) === null && disk.sizeOf(to) === undefined) await disk.moveOver(from, to);
   }
 
+  /** `isAllowed`: the file holds only what the run has read from it, or the user has asked to overwrite it. */
+  async saveRunFile(path: string, text: string, isAllowed: boolean): Promise<void> {
+    if (!isAllowed) throw badInput(`${path} has been changed since the run read it, so it is not overwritten.`);
+    await this.here.disk.rewrite(path, text);
+  }
+
   /** What `remove --files` would leave no copy of. `members` are all runs of one whole. */
   async lossesOf(members: Members, isDeleting = false): Promise<Loss[]> {
     const losses: Loss[] = [];

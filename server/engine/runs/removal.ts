@@ -9,8 +9,10 @@ import { stillActive } from './driver';
 import type { Named, Runs } from './registry';
 import type { TrackedRun } from './tracked-run';
 
+type Members = [TrackedRun, ...TrackedRun[]];
+
 /** Steps share a folder, and rest on each other, so they go together. */
-function membersOf({ whole, steps: [first], isWhole }: Named): [TrackedRun, ...TrackedRun[]] {
+function membersOf({ whole, steps: [first], isWhole }: Named): Members {
   if (!isWhole && first.run.spec.step)
     throw badInput(`${first.run.spec.name} goes only with the whole run. Name that: ${whole.id}`);
   return [whole.first, ...whole.members.slice(1)];
@@ -36,6 +38,11 @@ export class Removal {
       await this.outputs.safeguard.deleteFiles(members, discard);
     }
     this.runs.forget(members[0]);
+  }
+
+  /** What keeps it from being removed just now. */
+  obstacles(named: Named, withFiles: boolean) {
+    return this.obstaclesOf(membersOf(named), withFiles);
   }
 
   losses(named: Named): Promise<Loss[]> {
@@ -69,11 +76,20 @@ export class Removal {
       tracked.commit({ run: { collection: { ...tracked.run.collection, cleaned: true } } });
   }
 
-  private checkIdle(members: readonly TrackedRun[], withFiles: boolean): void {
-    for (const tracked of members) {
-      if (tracked.driver.isBusy(withFiles) || this.outputs.of(tracked).isMerging) throw stillActive(tracked.run);
-      const waiting = this.runs.followersOf(tracked).find(({ awaited, counts }) => awaited && counts.waiting > 0);
-      if (waiting) throw badInput(`${waiting.name} waits for it. First: chunkwatch kill ${waiting.id}`);
-    }
+  private checkIdle(members: Members, withFiles: boolean): void {
+    const { isActive, isMerging, follower } = this.obstaclesOf(members, withFiles);
+    if (isActive || isMerging) throw stillActive(members[0].run);
+    if (follower) throw badInput(`${follower.name} waits for it. First: chunkwatch kill ${follower.id}`);
+  }
+
+  private obstaclesOf(members: Members, withFiles: boolean) {
+    const follower = members
+      .flatMap((tracked) => this.runs.followersOf(tracked))
+      .find(({ awaited, counts }) => awaited && counts.waiting > 0);
+    return {
+      isActive: members.some(({ driver }) => driver.isBusy(withFiles)),
+      isMerging: members.some((tracked) => this.outputs.of(tracked).isMerging),
+      follower: follower ? { id: follower.id, name: follower.name } : null,
+    };
   }
 }

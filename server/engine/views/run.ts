@@ -1,8 +1,8 @@
 import { adviceFor } from '../../model/analysis/advice';
 import { axisLength, membersOf } from '../../model/run/axes';
 import { commonest, groupBy } from '../../model/lists';
-import { formatRanges } from '../../model/ranges';
-import { causeOfCell } from '../../model/attempt/states';
+import { formatRanges, numbersIn } from '../../model/ranges';
+import { causeOfCell, toCell } from '../../model/attempt/states';
 import { round } from '../../model/analysis/statistics';
 import { sharedBy, signatureOf } from '../../model/analysis/triage';
 import type { FailureGroup, RunView } from '../../model/api/views';
@@ -45,6 +45,7 @@ export function runView(tracked: TrackedRun, home: Home): RunView {
   const { spec, tally } = run;
   const stall = stallOf(tracked);
   const axes = axesAsNamed(spec.axes);
+  const guarded = [...numbersIn(run.guard.held ?? [])].filter((chunk) => tracked.cellOf(chunk) === toCell('held'));
   return {
     id: run.id,
     name: spec.name,
@@ -70,6 +71,7 @@ export function runView(tracked: TrackedRun, home: Home): RunView {
       troubles.fetch ??
       troubles.source ??
       null,
+    ...(guarded.length > 0 && { guarded: formatRanges(guarded) }),
     setupFailure: run.setupFailure,
     stall,
     total: tracked.cells.length,

@@ -83,6 +83,7 @@ function joined(whole: Whole, steps: [StepView, ...StepView[]], timeLeft: RunVie
         fetching.at(-1)?.collection.folder ??
         null,
     },
+    guarded: undefined,
     step: undefined,
     merge: undefined,
     steps,

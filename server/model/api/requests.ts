@@ -46,6 +46,10 @@ export const resumeRequest = actionRequest.extend({
   update: runFileSource
     .optional()
     .describe('First take a corrected run file; with neither `file` nor `text`, the same file again'),
+  revert: z
+    .boolean()
+    .optional()
+    .describe('With `update`: take the file even if it lacks a correction that was given as text'),
 });
 
 export type AgainRequest = z.infer<typeof againRequest>;

@@ -102,6 +102,7 @@ const plainRun = z.object({
   state: z.enum(runStates),
   stale: text.describe('Why the states may be old'),
   notice: text.describe('What holds up submitting or fetching'),
+  guarded: z.string().optional().describe('The chunks that are held because the first ones all failed, as in 1-4,7'),
   setupFailure: text.describe('Which line of `setup` failed in a chunk, whose command then ran all the same'),
   stall: z
     .object({ reason: z.string(), remedy: z.enum(remedies).nullable().describe('The flag of `resume` that mends it') })
@@ -287,7 +288,10 @@ export const actionResult = z.object({
     .describe('A submit command gave no clear answer, and its job is being looked for'),
   again: z.array(againStep).optional().describe('What is submitted again only once its key is in `agreed`'),
   changes: z.array(z.string()).optional().describe('With `update`: what is different, a line each'),
-  warnings: z.array(z.string()).optional().describe('With `update`: what the run file may not mean'),
+  warnings: z
+    .array(z.string())
+    .optional()
+    .describe('With `update`: what the run file may not mean. Of `done`: missing outputs'),
   added: z.number().optional().describe('With `update`: the new chunks'),
   outdated: z
     .array(z.object({ run: z.string().describe('The name of a step'), count: z.number() }))

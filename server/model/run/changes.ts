@@ -4,7 +4,7 @@ import type { Run, RunSpec } from './run';
 import { firstFew } from '../text';
 import { formatDuration, formatSize } from '../units';
 
-function lineChanges(key: string, before: string, after: string): string[] {
+export function lineChanges(key: string, before: string, after: string): string[] {
   if (before.trimEnd() === after.trimEnd()) return [];
   const old = before.trimEnd().split('\n');
   const fresh = after.trimEnd().split('\n');

@@ -212,8 +212,11 @@ export interface Run {
   /** The run that must be done before this one starts. Null once it has been. */
   awaits: { id: string; name: string } | null;
   lessons: Lessons;
-  /** Whether `holdAfter` may still act, or else why it held the run, until that is resumed. */
-  guard: { isArmed: boolean; message: string | null };
+  /**
+   * Whether `holdAfter` may still act, or else why it held the run, until that is resumed. `held` are the chunks that it
+   * held, and that no action has reached since.
+   */
+  guard: { isArmed: boolean; message: string | null; held?: Range[] };
   tally: Tally;
   /** Seconds spent on the run as a whole. */
   spent: { setup: number; upload: number; transferBack: number; merge: number | null };

@@ -9,6 +9,8 @@ export function withoutMessages<Stored extends Pick<Run, 'spec' | 'origin'>>(run
   const { origin } = run;
   const spec = { ...run.spec };
   delete spec.notify;
-  const hasText = typeof origin === 'object' && origin !== null && 'text' in origin;
-  return { ...run, spec, origin: hasText ? { ...origin, text: withoutNotify(String(origin.text)) } : origin };
+  if (typeof origin !== 'object' || origin === null || !('text' in origin)) return { ...run, spec };
+  const ofFile = 'fileText' in origin &&
+    typeof origin.fileText === 'string' && { fileText: withoutNotify(origin.fileText) };
+  return { ...run, spec, origin: { ...origin, text: withoutNotify(String(origin.text)), ...ofFile } };
 }

@@ -18,6 +18,7 @@ function actionRoute<Body extends z.ZodType>(action: Verb, body: Body) {
 }
 
 const actionRequest = requests.actionRequest.extend({ where });
+const rehearsable = actionRequest.extend({ dryRun: requests.resumeRequest.shape.dryRun });
 
 export const actionRoutes = {
   'POST /runs/{id}/kill': actionRoute('kill', actionRequest),
@@ -34,13 +35,13 @@ export const actionRoutes = {
   'POST /runs/{id}/done': {
     summary: 'Marks chunks done by hand. It needs `only` or `where`',
     params: runParams,
-    body: actionRequest,
+    body: rehearsable,
     result: views.actionResult,
   },
   'POST /runs/{id}/skip': {
     summary: 'Ends chunks, and leaves them out until a resume names them. It needs `only` or `where`',
     params: runParams,
-    body: actionRequest.extend({ dryRun: requests.resumeRequest.shape.dryRun }),
+    body: rehearsable,
     result: views.actionResult,
   },
   'POST /runs/{id}/throttle': {
@@ -54,6 +55,13 @@ export const actionRoutes = {
     params: runParams,
     body: requests.runFileSource,
     result: z.array(z.string()),
+  },
+  'POST /runs/{id}/save': {
+    summary: 'Writes a correction that was given as text to the file that the run was started from',
+    params: runParams,
+    body: z.strictObject({ replace: z.boolean().optional().describe('Even if that file has been changed meanwhile') }),
+    bodyIsOptional: true,
+    result: z.object({ warnings: z.array(z.string()) }),
   },
   'POST /runs/{id}/warnings': {
     summary: 'What a corrected run file may not mean',

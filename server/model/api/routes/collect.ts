@@ -41,6 +41,16 @@ export const collectRoutes = {
     }),
     result: keptView,
   },
+  'GET /runs/{id}/obstacles': {
+    summary: 'What keeps the run from being removed just now',
+    params: runParams,
+    query: z.object({ files: z.enum(['true', 'false']).optional().describe('With its files') }),
+    result: z.object({
+      isActive: z.boolean().describe('It must be killed first'),
+      isMerging: z.boolean(),
+      follower: z.object({ id: z.string(), name: z.string() }).nullable().describe('A run that waits for it'),
+    }),
+  },
   'GET /runs/{id}/losses': {
     summary: 'What removing the run with its files would leave no copy of',
     params: runParams,

@@ -18,6 +18,8 @@ const launchRequest = requests.runFileSource.extend({
   where,
 });
 
+const key = z.string().min(1).max(100).optional().describe('Requests with the same key start one run, and all get it');
+
 export const runRoutes = {
   'GET /runs': {
     summary: 'All runs, newest first',
@@ -25,7 +27,7 @@ export const runRoutes = {
   },
   'POST /runs': {
     summary: 'Starts a run',
-    body: launchRequest,
+    body: launchRequest.extend({ key }),
     result: views.runView,
   },
   'POST /plan': {
@@ -35,6 +37,8 @@ export const runRoutes = {
   },
   'POST /demo': {
     summary: 'Starts the example on this machine',
+    body: z.object({ key }),
+    bodyIsOptional: true,
     result: views.runView,
   },
   'GET /runs/{id}': {
@@ -66,7 +70,13 @@ export const runRoutes = {
   'GET /runs/{id}/file': {
     summary: "Its run file, as last given. A word stands for its webhook's address, and may be sent back",
     params: runParams,
-    result: z.object({ file: views.text, folder: z.string(), text: z.string() }),
+    result: z.object({
+      file: views.text,
+      folder: z.string(),
+      text: z.string(),
+      isUnsaved: z.boolean().describe('`file` lacks a correction that was given as text'),
+      hasFileChanged: z.boolean().describe('Since the run last read or wrote it'),
+    }),
   },
   'GET /runs/{id}/events': {
     summary: 'The last 1,000 events, newest first',

@@ -1,0 +1,111 @@
+// What a corrected run file changes, as the scheduler is asked for it, and what it leaves alone.
+import { expect, test } from 'vitest';
+import { groupFailures } from '../../server/engine/views/run';
+import { formatRanges } from '../../server/model/ranges';
+import { minute, second } from './stand-ins/time';
+import { act } from './user';
+import { relayEvery, World } from './world';
+
+const fileOf = (rest) => ({ name: 'run', cluster: 'sim', command: 'work', axes: { n: { count: 1 } }, ...rest });
+const correct = (world, id, rest, request = {}) =>
+  world.answer(act(world, id, 'resume', { update: { text: JSON.stringify(fileOf(rest)) }, ...request }));
+
+const units = { time: ['timeSeconds', 60, 'm'], memory: ['memoryBytes', 2 ** 20, 'M'] };
+
+/** Lets tries run out of time or memory. Gives a way to read what their jobs were given, as in `1m 10m`. */
+function runOutOf(world, cause, ms) {
+  const [key, unit, sign] = units[cause];
+  const given = [];
+  world.fateOf = ({ resources }) => (given.push(resources[key] / unit + sign), { how: cause, ms });
+  return () => given.join(' ');
+}
+
+test.each([
+  ['time', '1m', '10m', '20m'],
+  ['time', '10m', '5m', '10m'],
+  ['memory', '100M', '1000M', '2000M'],
+])('after running out of %s at %s, a correction to %s is not raised', async (cause, before, typed, doubled) => {
+  for (const raise of [false, true]) {
+    const world = new World();
+    const asked = runOutOf(world, cause, second);
+    const asking = (amount) => ({ resources: { [cause]: amount }, retry: { memory: [] } });
+    const id = await world.submit(fileOf(asking(before)));
+    await world.rested(id);
+    await correct(world, id, asking(typed), { raise });
+    await world.rested(id);
+    await world.answer(act(world, id, 'resume', { raise: true }));
+    await world.rested(id);
+    expect(asked()).toBe(`${before} ${typed} ${doubled}`);
+  }
+});
+
+test('a chunk that times out under the old limit is offered the corrected one', async () => {
+  const world = new World();
+  const asked = runOutOf(world, 'time', minute);
+  const id = await world.submit(fileOf({ resources: { time: '1m' } }));
+  await world.until(() => world.run(id).counts.running === 1);
+  await correct(world, id, { resources: { time: '10m' } });
+  await world.rested(id);
+  expect(groupFailures(world.tracked(id))).toMatchObject([{ nextTimeSeconds: 600 }]);
+  await world.answer(act(world, id, 'resume', { raise: true }));
+  await world.rested(id);
+  expect(asked()).toBe('1m 10m');
+});
+
+test.each([
+  ['memory', '100M', '1000M', 'chunkwatch'],
+  ['memory', '100M', '1000M', 'the relay'],
+  ['time', '20m', '90m', 'chunkwatch'],
+  ['time', '20m', '90m', 'the relay'],
+])('a try that began with %s %s is retried with the corrected %s, by %s', async (cause, before, typed, who) => {
+  const world = new World(who === 'the relay' ? { relay: relayEvery(30 * minute) } : {});
+  const asked = runOutOf(world, cause, 20 * minute);
+  const asking = (amount) => ({ resources: { [cause]: amount }, retry: { time: ['40m', '3h'] } });
+  const id = await world.submit(fileOf(asking(before)));
+  await world.until(() => world.run(id).counts.running === 1);
+  await correct(world, id, asking(typed));
+  await world.pass(2 * minute);
+  if (who === 'the relay') world.crash(Infinity);
+  await world.until(() => world.starts(id).length === 2);
+  expect(asked()).toBe(`${before} ${typed}`);
+});
+
+test.each([{}, { maxRunning: 5 }])(
+  'a limit that was set by hand stays until the file changes it: %j',
+  async (typed) => {
+    const world = new World();
+    const id = await world.submit(fileOf(typed));
+    world.tracked(id).driver.setMaxRunning(2);
+    const { changes } = await correct(world, id, { ...typed, command: 'mended' });
+    expect([changes, world.run(id).maxRunning]).toEqual([['command:', '  - work', '  + mended'], 2]);
+    await correct(world, id, { maxRunning: 3 });
+    expect(world.run(id).maxRunning).toBe(3);
+  },
+);
+
+test('a run cannot be moved by a correction, but its file may go on naming another cluster', async () => {
+  const world = new World();
+  const text = JSON.stringify(fileOf({ cluster: 'south' }));
+  const { id } = await world.answer(world.engine.launcher.launch({ text, folder: '/simulated', cluster: 'sim' }));
+  await correct(world, id, { cluster: 'south', command: 'mended' });
+  await expect(correct(world, id, { cluster: 'north' })).rejects.toThrow(/^run file:1: cluster: this run is on sim/);
+  await correct(world, id, { cluster: ['north', 'sim'] });
+  expect(world.run(id).version).toBe(3);
+});
+
+test('what the guard holds is told apart from what the user holds, until it is resumed', async () => {
+  const world = new World();
+  world.fateOf = () => ({ how: 'exit', ms: 10 * second });
+  const file = { axes: { n: { count: 30 } }, maxRunning: 2, retry: { holdAfter: 2 } };
+  const id = await world.submit(fileOf(file), '1-20');
+  const { chunks, guarded } = await world.rested(id);
+  const heldUpTo = (last) =>
+    formatRanges(chunks.flatMap(({ state, index }) => (state === 'held' && index <= last ? index : [])));
+  expect(guarded).toBe(heldUpTo(20));
+  world.fateOf = () => ({ how: 'success', ms: second });
+  await correct(world, id, { ...file, command: 'mended' }, { only: '20' });
+  expect((await world.rested(id)).guarded).toBe(heldUpTo(19));
+  await world.answer(act(world, id, 'resume', { only: '19' }));
+  await world.answer(act(world, id, 'hold', { only: '19' }));
+  expect((await world.rested(id)).guarded).toBe(heldUpTo(18));
+});
