@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { mkdirSync, rmSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { build, context } from 'esbuild';
+import { watchReport } from './report-build.js';
 import { mergeJobBuild, serverBuild } from './server-build.js';
 
 // Not into dist/, which is shipped.
@@ -84,7 +85,7 @@ const watcher = await context({
   write: false,
   plugins: [{ name: 'restart', setup: (builder) => builder.onEnd(restart) }],
 });
-await watcher.watch();
+await Promise.all([watcher.watch(), watchReport()]);
 
 async function stop() {
   isStopping = true;

@@ -25,6 +25,6 @@ if (!changedAt('node_modules/next/package.json') || (lockfileIsNewer && !isInsta
 }
 if (process.argv[2] === 'install') process.exit();
 if (isOlder('dist/cli.js', 'server', 'package-lock.json')) run(process.execPath, 'scripts/build.js', 'server');
-if (isOlder('out/index.html', 'app', 'components', 'public', 'server/model', 'next.config.js', 'package-lock.json')) {
-  run(process.execPath, 'scripts/build.js', 'pages');
-}
+const ofPages = ['app', 'components', 'public', 'server/model', 'package-lock.json'];
+if (isOlder('out/index.html', ...ofPages, 'next.config.js')) run(process.execPath, 'scripts/build.js', 'pages');
+if (isOlder('dist/report.html', ...ofPages)) run(process.execPath, 'scripts/build.js', 'report');

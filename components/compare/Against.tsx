@@ -1,12 +1,13 @@
 import { skipToken, useQueries } from '@tanstack/react-query';
 import { useRouter, useSearchParams } from 'next/navigation';
 import { CartesianGrid, type DotItemDotProps, Line, LineChart, Tooltip, XAxis, YAxis } from 'recharts';
+import { figureChoices } from '@/server/model/analysis/figures';
 import type { RunView } from '@/server/model/api/views';
 import { groupBy } from '@/server/model/lists';
 import { across, still, Tip, upright } from '../charts/axes';
 import { PhaseName, phaseColour } from '../charts/phases';
 import { call } from '../data/api';
-import { figureChoices, formatOf } from '../run/figures';
+import { formatOf } from '../run/figures';
 import { setParameters } from '../ui/address';
 import { Choice } from '../ui/Choice';
 import { Mistake } from '../ui/Form';

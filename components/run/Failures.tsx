@@ -12,6 +12,7 @@ import { membersOf, stepName } from '../steps/members';
 import { StepTag } from '../steps/StepTag';
 import { Button } from '../ui/Button';
 import { formatCount } from '../ui/format';
+import { Live } from '../ui/Live';
 import { Unloaded } from '../ui/Placeholder';
 import { showStep } from './address';
 import { commonPlace } from '@/server/model/run/coordinates';
@@ -64,9 +65,11 @@ function Row({ scope: { run, grid }, state, cause, group, chunks, what, shared, 
         {children}
       </div>
       <Button onClick={() => showStep(stepName(run), { state, cause, group, chunk: chunks[0] ?? null })}>Show</Button>
-      {isBug && <Button onClick={() => setCorrecting(true)}>Correct…</Button>}
-      {isCorrecting && <CorrectDialog target={target} onClose={() => setCorrecting(false)} />}
-      <ResumeButton target={target}>{fix}</ResumeButton>
+      <Live>
+        {isBug && <Button onClick={() => setCorrecting(true)}>Correct…</Button>}
+        {isCorrecting && <CorrectDialog target={target} onClose={() => setCorrecting(false)} />}
+        <ResumeButton target={target}>{fix}</ResumeButton>
+      </Live>
     </li>
   );
 }

@@ -10,6 +10,7 @@ import { StateFilter } from '../states/StateFilter';
 import { mergesOf, stepName } from '../steps/members';
 import { Button } from '../ui/Button';
 import { formatCount, formatRoughly } from '../ui/format';
+import { Live } from '../ui/Live';
 import { changeAddress, clearFilter, showStep } from './address';
 import { Away } from './Away';
 import { chunksShown, type Filter, onlyState } from './filter';
@@ -76,7 +77,9 @@ function ShownActions({ scope: { run, grid, filter, shown } }: { scope: RunScope
           {run.step && ` of ${run.step.name}`}
         </span>
       )}
-      <Actions label="Filter actions" small target={target} />
+      <Live>
+        <Actions label="Filter actions" small target={target} />
+      </Live>
     </>
   );
 }
@@ -112,10 +115,10 @@ function StateFilters({ run: { counts, steps }, filter, scope }: Props) {
   );
 }
 
-export function RunSummary({ run, filter, scope }: Props) {
+export function RunSummary({ run, filter, scope, label = 'Progress' }: Props & { label?: string }) {
   const { meanSeconds, peakBytes, memoryBytes, collection, steps } = run;
   return (
-    <section aria-label="Progress" className="card flex flex-col gap-2 px-4 pt-3.5 pb-2.5">
+    <section aria-label={label} className="card flex flex-col gap-2 px-4 pt-3.5 pb-2.5">
       <StateBar counts={run.counts} />
       <StateFilters run={run} filter={filter} scope={scope} />
       <dl className="grid grid-cols-2 gap-x-4 gap-y-2 @xl:grid-cols-4">

@@ -1,19 +1,5 @@
 import { formatMetric } from '@/server/model/analysis/metrics';
 import { formatDuration, formatSize } from '@/server/model/units';
-import type { ProfileView } from '@/server/model/api/views';
-
-/** What chunks can be coloured or compared by, as the server names it and as people do. */
-export function figureChoices(profile: ProfileView | undefined): [figure: string, title: string][] {
-  const named = (kind: string, names: object = {}) =>
-    Object.keys(names).map((name): [string, string] => [`${kind}:${name}`, kind === 'phase' ? `${name} time` : name]);
-  return [
-    ['duration', 'duration'],
-    ['memory', 'memory'],
-    ['attempts', 'attempts'],
-    ...named('phase', profile?.phases),
-    ...named('metric', profile?.metrics),
-  ];
-}
 
 export const formatOf = (figure: string) =>
   figure === 'memory' ? formatSize : /^(?:duration|phase:)/.test(figure) ? formatDuration : formatMetric;

@@ -1,9 +1,8 @@
 /** The parts of a run: its steps and their merges on the cluster. Each is a run with an id of its own. */
 import type { RunView } from '@/server/model/api/views';
+import { membersOf } from '@/server/model/steps/members';
 
-/** Each merge follows its step. A run without steps is its own first member. */
-export const membersOf = (run: RunView): RunView[] =>
-  (run.steps ?? [run]).flatMap((step) => (step.merge ? [step, step.merge] : [step]));
+export { membersOf };
 
 export const mergesOf = (run: RunView): RunView[] => (run.steps ?? [run]).flatMap(({ merge }) => merge ?? []);
 

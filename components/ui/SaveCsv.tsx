@@ -1,17 +1,14 @@
 import { Download } from 'lucide-react';
 import { type Cell, csvLine } from '@/server/model/text';
 import { Button } from './Button';
+import { saveText } from './save';
 import { withToast } from './Toasts';
 
 /** `table` gives rows, the header first, or else their text. */
 export function SaveCsv({ name, table }: { name: string; table: () => Cell[][] | Promise<string> }) {
   const save = async () => {
     const rows = await table();
-    const href = URL.createObjectURL(
-      new Blob([typeof rows === 'string' ? rows : rows.map(csvLine).join('')], { type: 'text/csv' }),
-    );
-    Object.assign(document.createElement('a'), { href, download: `${name}.csv` }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    saveText(`${name}.csv`, 'text/csv', typeof rows === 'string' ? rows : rows.map(csvLine).join(''));
     return `Saved ${name}.csv.`;
   };
   return (

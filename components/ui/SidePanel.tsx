@@ -3,7 +3,7 @@ import { type ReactNode, useEffect, useRef } from 'react';
 import { IconButton } from './Button';
 
 /** Escape closes the panel. It takes the focus and gives it back, unless a grid's arrow keys are in use. */
-function usePanelKeyboard(close: () => void) {
+export function usePanelKeyboard(close: () => void) {
   const panel = useRef<HTMLElement>(null);
   useEffect(() => {
     const opener = document.activeElement;

@@ -16,6 +16,7 @@ import { notify } from './notify';
 import { exitCodes, tell } from './output';
 import { profile } from './profile';
 import { clean, remove } from './remove';
+import { writeReport } from './report';
 import { resume } from './resume';
 import { type ServeFlags, serve } from './serve';
 import { status } from './status';
@@ -178,6 +179,9 @@ reporting('clean', 'list, and then delete, the folders of old collected runs')
   .option('--yes', 'do not ask')
   .action(clean);
 aboutRun('profile', 'show the time per phase').action(profile);
+aboutRun('report', 'write one HTML file about a run, which opens with no server and no network')
+  .option('--out <file>', 'default NAME-ID-report.html; only an earlier report is replaced')
+  .action(writeReport);
 
 function exitCodeOf(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : exitCodes.badInput;

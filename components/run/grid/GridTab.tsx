@@ -1,6 +1,7 @@
 import { ZoomIn, ZoomOut } from 'lucide-react';
 import { useSearchParams } from 'next/navigation';
 import { useMemo } from 'react';
+import { figureChoices } from '@/server/model/analysis/figures';
 import { totalChunks } from '@/server/model/run/axes';
 import { useFigure, useProfile } from '../../data/details';
 import { setParameters } from '../../ui/address';
@@ -9,7 +10,7 @@ import { Choice } from '../../ui/Choice';
 import { RampLegend } from '../../ui/RampLegend';
 import { rangeOf } from '../../ui/ramp';
 import { useWidth } from '../../ui/useWidth';
-import { figureChoices, formatOf } from '../figures';
+import { formatOf } from '../figures';
 import type { RunScope } from '../scope';
 import { AxisChoices, useArrangement } from './Arranging';
 import { GridCanvas } from './GridCanvas';
@@ -23,7 +24,8 @@ function useShading(run: string, figure: string | null) {
   );
 }
 
-export function GridTab({ scope }: { scope: RunScope }) {
+/** `figures` are those at hand, where a report has only some. */
+export function GridTab({ scope, figures }: { scope: RunScope; figures?: string[] }) {
   const { run, grid } = scope;
   const [measured, width] = useWidth();
   const parameters = useSearchParams();
@@ -35,7 +37,7 @@ export function GridTab({ scope }: { scope: RunScope }) {
     [arrangement, width, zoom],
   );
 
-  const choices = figureChoices(useProfile(run.id).data);
+  const choices = figureChoices(useProfile(run.id).data).filter(([key]) => figures?.includes(key) ?? true);
   const figure = choices.find(([key]) => key === colour)?.[0] ?? null;
   const shading = useShading(run.id, figure);
 

@@ -11,11 +11,12 @@ import type { Handlers } from './handler';
 import { jobHandlers } from './jobs';
 import { newsHandlers } from './news';
 import { notifyHandlers } from './notify';
+import { reportHandlers } from './report';
 import { runHandlers } from './runs';
 import { serverHandlers } from './server';
 
 export function allHandlers(engine: Engine, access: Access, stop: () => void): Handlers<Routes> {
-  return {
+  const handlers = {
     ...runHandlers(engine),
     ...actionHandlers(engine),
     ...chunkHandlers(engine),
@@ -28,4 +29,5 @@ export function allHandlers(engine: Engine, access: Access, stop: () => void): H
     ...notifyHandlers(engine),
     ...serverHandlers(access, stop),
   };
+  return { ...handlers, ...reportHandlers(engine, handlers) };
 }

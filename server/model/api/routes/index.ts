@@ -8,6 +8,7 @@ import { collectRoutes } from './collect';
 import { jobRoutes } from './jobs';
 import { newsRoutes } from './news';
 import { notifyRoutes } from './notify';
+import { reportRoutes } from './report';
 import { runRoutes } from './runs';
 import { serverRoutes } from './server';
 
@@ -22,6 +23,7 @@ export const routes = {
   ...jobRoutes,
   ...newsRoutes,
   ...notifyRoutes,
+  ...reportRoutes,
   ...serverRoutes,
 };
 

@@ -1,0 +1,76 @@
+import type { CSSProperties } from 'react';
+import { describeMasked } from '@/server/model/analysis/report';
+import { StepsTimeline } from '../charts/StepsTimeline';
+import { Advice } from '../run/Advice';
+import { Failures } from '../run/Failures';
+import { RunSummary } from '../run/RunSummary';
+import { isLinked, membersOf, stepName } from '../steps/members';
+import { RunSteps } from '../steps/RunSteps';
+import { Section } from '../ui/Section';
+import { Listing } from '../ui/text';
+import { useWidth } from '../ui/useWidth';
+import { contents, cutsOf } from './contents';
+import { Addressed } from './offline/address';
+import { Cuts, Part } from './Part';
+import { ReportHeader } from './ReportHeader';
+import { StepReport } from './StepReport';
+import { useStepScope } from './useStepScope';
+
+const { run: whole, files, masked, version } = contents;
+const members = membersOf(whole);
+const [first = whole] = members;
+
+function Summary() {
+  const { scope, filter } = useStepScope(first);
+  return (
+    <>
+      <RunSummary run={whole} filter={filter} scope={scope} />
+      {scope && <Failures scope={scope} />}
+      <Advice advice={whole.advice} />
+    </>
+  );
+}
+
+function Files() {
+  return (
+    <Part title="How it was started" cuts={cutsOf(whole.step?.whole ?? whole.id, 'files')}>
+      {files.map(({ title, text }) => (
+        <Section key={title} title={title}>
+          <Listing text={text} />
+        </Section>
+      ))}
+      {files.length === 0 && (
+        <p className="card p-4 text-muted">
+          It was started outside chunkwatch and then adopted, so it has no run file.
+        </p>
+      )}
+    </Part>
+  );
+}
+
+export function Report() {
+  const [measured, width] = useWidth();
+  const timelineCuts = cutsOf(whole.id, 'timing');
+  return (
+    <main ref={measured} className="mx-auto max-w-6xl" style={{ '--width': width } as CSSProperties}>
+      <div className="@container flex flex-col gap-3 p-4 md:p-6">
+        <ReportHeader />
+        <Addressed step={stepName(first)}>
+          <Summary />
+        </Addressed>
+        {isLinked(whole) && members.length > 1 && <RunSteps whole={whole} shown={whole} room={width} />}
+        {whole.steps && (timelineCuts.length > 0 ? <Cuts cuts={timelineCuts} /> : <StepsTimeline whole={whole} />)}
+        {members.map((run) => (
+          <Addressed key={run.id} step={stepName(run)}>
+            <StepReport run={run} />
+          </Addressed>
+        ))}
+        <Files />
+        <footer className="caption flex flex-col gap-1 px-1 pt-3 wrap-anywhere">
+          <p>{describeMasked(masked)}</p>
+          <p>Made by chunkwatch {version}. This file holds all that it shows, and asks nothing of the network.</p>
+        </footer>
+      </div>
+    </main>
+  );
+}

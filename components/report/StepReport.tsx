@@ -1,0 +1,57 @@
+import type { ReportPart } from '@/server/model/api/report-views';
+import type { RunView } from '@/server/model/api/views';
+import { TimeSplit } from '../charts/TimeSplit';
+import { TimingTab } from '../charts/TimingTab';
+import { GridTab } from '../run/grid/GridTab';
+import { RunSummary } from '../run/RunSummary';
+import type { RunScope } from '../run/scope';
+import { describeShape } from '../runs/describe';
+import { mergedStep, stepName, titleOf } from '../steps/members';
+import { ChunkCard, Selected } from './ChunkCard';
+import { contents, cutsOf } from './contents';
+import { anchorOf } from './offline/address';
+import { Part } from './Part';
+import { useStepScope } from './useStepScope';
+
+const { run: whole, figures } = contents;
+
+/** Each step then has a timeline of its own, and that of all steps is drawn once. */
+const withoutSteps = whole.steps ? { ...whole, steps: undefined } : whole;
+
+function Parts({ scope }: { scope: RunScope }) {
+  const { run, grid } = scope;
+  const about = (part: ReportPart) => ({ step: whole.steps && stepName(run), cuts: cutsOf(run.id, part) });
+  return (
+    <>
+      <Part title="Grid" {...about('grid')}>
+        <GridTab scope={scope} figures={figures[run.id]} />
+      </Part>
+      <Part title="Timing" {...about('timing')}>
+        <TimeSplit run={run.id} />
+        <TimingTab whole={withoutSteps} run={run} axes={grid.axes} />
+      </Part>
+    </>
+  );
+}
+
+/** One step or merge, or all of a run without steps. */
+export function StepReport({ run }: { run: RunView }) {
+  const { scope, filter } = useStepScope(run);
+  const merged = mergedStep(whole, run);
+  return (
+    <div id={anchorOf(stepName(run) ?? '')} className="flex flex-col gap-3">
+      {run !== whole && (
+        <>
+          <div className="mt-6 flex flex-wrap items-baseline gap-x-3 border-t px-1 pt-6 wrap-anywhere">
+            <h2 className="text-xl font-semibold tracking-tight">{titleOf(run)}</h2>
+            <p className="text-muted">{merged ? `merges the outputs of ${titleOf(merged)}` : describeShape(run)}</p>
+          </div>
+          <RunSummary run={run} filter={filter} scope={scope} label={`Progress of ${titleOf(run)}`} />
+        </>
+      )}
+      {scope && !merged && <Parts scope={scope} />}
+      {scope && scope.selection.size > 0 && <Selected scope={scope} />}
+      {scope?.opened && <ChunkCard scope={scope} chunk={scope.opened} />}
+    </div>
+  );
+}

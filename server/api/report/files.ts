@@ -1,0 +1,26 @@
+import { LaunchedDriver } from '../../engine/launched/driver';
+import type { Named } from '../../engine/runs/registry';
+import { withoutNotify } from '../../formats/notify-text';
+import type { ReportContents } from '../../model/api/report-views';
+import { stepNameOf } from '../../model/steps/names';
+import { bytesOf, type Draft } from './draft';
+
+/** The run file and its batch scripts, masked. An adopted run has neither. */
+export function filesOf({ whole, steps }: Named, draft: Draft, room: number): ReportContents['files'] {
+  const { driver } = steps[0];
+  if (!(driver instanceof LaunchedDriver)) return [];
+  const text = withoutNotify(driver.runFile.text);
+  if (text !== driver.runFile.text) draft.secrets.masked.add('the settings of notify');
+  const scripts = steps.flatMap(({ run: { spec } }) =>
+    spec.script ? { title: `Batch script${stepNameOf(spec) && ` of ${stepNameOf(spec)}`}`, text: spec.command } : [],
+  );
+  const files = draft.masked([{ title: 'Run file', text }, ...scripts]);
+  return files.map(({ title, text }) => {
+    const share = room / files.length / bytesOf(text);
+    if (share >= 1) return { title, text };
+    const start = text.slice(0, Math.floor(share * text.length));
+    const [kept, all] = [start, text].map(({ length }) => length.toLocaleString('en'));
+    draft.cut(whole, 'files', `${title}: the first ${kept} of its ${all} characters.`);
+    return { title, text: start };
+  });
+}

@@ -1,0 +1,26 @@
+import type { Engine } from '../../engine/engine';
+import type { Whole } from '../../engine/steps/whole';
+import { membersOf } from '../../model/run/axes';
+import { sampleOf } from '../../model/run/brief';
+import { isSecretName, Secrets } from '../../model/secrets';
+
+/** Every secret that the run's jobs were given, and so may have printed; and those of the server. */
+export function secretsOf({ token, messages, clusters }: Engine, whole: Whole): Secrets {
+  const secrets = new Secrets();
+  secrets.add("the server's token", token);
+  for (const { webhook, mail, command } of [messages.readSettings().settings, messages.settingsFor(whole)]) {
+    secrets.add("a webhook's address", webhook ?? '');
+    secrets.add('the mail address for messages', mail ?? '');
+    secrets.learn(command?.line ?? '');
+  }
+  secrets.learn(clusters.get(whole.first.run.cluster)?.config.setup ?? '');
+  const specs = whole.members.map(({ run }) => run.spec);
+  const note = (name: string, value: string) => (isSecretName(name) ? secrets.add(name, value) : secrets.learn(value));
+  for (const { env, setup, command, script, resources } of specs) {
+    for (const [name, value] of env) note(name, value);
+    for (const text of [setup, command, script?.args.join(' ') ?? '', ...resources.extra]) secrets.learn(text);
+  }
+  for (const axis of specs.flatMap(({ axes }) => axes.flatMap(membersOf)))
+    for (const value of sampleOf(axis)) note(axis.name, value);
+  return secrets;
+}

@@ -1,0 +1,116 @@
+/** Finds secrets in users' text, by the names that they are given and by their looks, and masks them. */
+import { looksSecret } from './cluster/origin';
+
+export const mask = '•••••';
+
+/** A shorter value is masked where it is named, and not wherever it occurs: it may well be an ordinary word. */
+const minSoughtLength = 6;
+const maxSought = 500;
+/** So much of a secret's start is enough to know it in a line that was cut short. */
+const cutLength = 8;
+/** A line of this length may have been cut with no sign of it. */
+const minCutLine = 200;
+
+/** `wandbApiKey` and `--api-key` as a variable would have them. */
+const asVariable = (name: string) => name.replace(/(?<=[a-z])(?=[A-Z])|[-.]+/g, '_').toUpperCase();
+
+const alsoSecret = /_(?:PWD|PAT)$|WEBHOOK|SIGNATURE$|^SIG$|AUTHORIZATION/;
+/** A language model's tokens, and the places where secrets are kept. */
+const harmlessName = /TOKENS|TOKENI[SZ]|TOKEN_IDS?$|_(?:FILE|PATH|DIR)$|(?:LOW|HIGH|BAND|BY|COM)_?PASS/;
+/** A switch, a small number, or the name of something that holds the secret. */
+const harmlessValue = /^(?:true|false|yes|no|on|off|none|null|\d{1,3}|[|>][+-]?|\$\w+|\$[{(].*|[`•].*|)$/is;
+
+export function isSecretName(name: string): boolean {
+  const variable = asVariable(name);
+  return (looksSecret(variable, '') || alsoSecret.test(variable)) && !harmlessName.test(variable);
+}
+
+/** Where a name leads up to its value: `NAME=`, `"name": `, `--name ` and `setenv NAME `. */
+const naming =
+  /(?<![\w.-])(?:(--?[a-z][\w.-]{0,80})[ \t]+(?![-=:])|(?:setenv|config(?:ure)? set)[ \t]+([\w.]{1,80})[ \t]+|(-{0,2}[a-z_][\w.-]{0,80})(?:\\?["'])?\]?[ \t]*(?:=[ \t]?|:[ \t]+|:(?=\\?["'])))/gi;
+/** In quotes, which a cut line may never close, or else up to where a shell or YAML would end it. */
+const givenValue =
+  /(?<lead>(?:&[\w-]+ +)?(?:\\?["'])?(?:(?:Bearer|Basic|Token) +)?)(?<secret>(?<=")(?:[^"\\\n]|\\[^"\n])*|(?<=')[^'\n]*|\$[{(]|[^\s"']*[^\s"',;)\]}])/iy;
+
+/** Each finds a secret by itself, with what it is called in the list of what was masked. */
+const shapes: [what: string, pattern: RegExp][] = [
+  ['a private key', /-----BEGIN [A-Z ]*PRIVATE KEY-----[^]*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)/g],
+  ['a password in an address', /(?<=:\/\/[^/\s:@]{0,100}:)[^/\s]+(?=@)/g],
+  ['a token in an address', /(?<=https?:\/\/)[\w-]{20,}(?=(?::[^/\s]*)?@)/g],
+  [
+    "a webhook's address",
+    /(?<=https?:\/\/(?:hooks\.slack\.com|discord(?:app)?\.com\/api\/webhooks|[\w.-]{1,60}\.webhook\.office\.com|api\.telegram\.org|ntfy\.sh|hc-ping\.com)\/)[^\s"']+/g,
+  ],
+  [
+    'a token',
+    /\b(?:hf_[a-zA-Z\d]{20,}|gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{20,}|sk-[\w-]{20,}|xox[a-z]-[\w-]{10,}|wandb_v1_\w{20,}|A[KS]IA[A-Z\d]{16}|AIza[\w-]{30,}|eyJ[\w-]{10,}\.[\w-]{10,}\.[\w-]*)/g,
+  ],
+  ['a token', /(?<=\bBearer )[\w.~+/=-]{12,}|(?<=\bwandb login (?:--[\w-]{1,20} ){0,3})\w[\w-]{19,}/g],
+  [
+    'a password',
+    /(?<=\bsshpass -p ?["']?|\b(?:curl|wget) [^\n]{0,300}(?<= )(?:-u ?|--user[ =])["']?[^\s:]{1,100}:|\bmysql\w{0,6} [^\n]{0,300}(?<= )-p["']?|\b(?:docker|podman|registry) login [^\n]{0,300}(?<= )-p ["']?)[^\s"']+/g,
+  ],
+];
+
+/** Most text has none of these, and is spared the search. A list of commands has 100,000 lines. */
+const anySign =
+  /tok|secret|pass|cred|key|auth|jwt|cookie|pwd|pat|hook|sig|:\/\/|hf_|gh._|sk-|xox|wandb|A.IA|AIza|eyJ|bearer|curl|wget|mysql|login/i;
+
+type Replace = (what: string, secret: string) => string;
+
+function replaceNamed(text: string, replace: Replace): string {
+  let result = '';
+  let from = 0;
+  for (const match of text.matchAll(naming)) {
+    const name = match[1] ?? match[2] ?? match[3] ?? '';
+    if (match.index < from || !isSecretName(name)) continue;
+    const start = (givenValue.lastIndex = match.index + match[0].length);
+    const { lead = '', secret = '' } = givenValue.exec(text)?.groups ?? {};
+    // "Missing key: lr" is about a dictionary.
+    if (harmlessValue.test(secret) || (/^-*key$/i.test(name) && secret.length < 16)) continue;
+    result += text.slice(from, start) + lead + replace(name, secret);
+    from = start + lead.length + secret.length;
+  }
+  return result + text.slice(from);
+}
+
+function replaceSecrets(text: string, replace: Replace): string {
+  if (!anySign.test(text)) return text;
+  return shapes.reduce(
+    (rest, [what, pattern]) =>
+      rest.replace(pattern, (secret) => (harmlessValue.test(secret) ? secret : replace(what, secret))),
+    replaceNamed(text, replace),
+  );
+}
+
+export class Secrets {
+  /** What has been masked so far, by name. */
+  readonly masked = new Set<string>();
+  private readonly sought = new Map<string, string>();
+
+  /** From now on this value is masked wherever it occurs, as in an error that quotes it. */
+  add(what: string, secret: string): void {
+    if (secret.length < minSoughtLength || harmlessValue.test(secret) || this.sought.size >= maxSought) return;
+    for (const form of [secret, encodeURIComponent(secret)]) if (!this.sought.has(form)) this.sought.set(form, what);
+  }
+
+  /** Adds the secrets that this text holds. */
+  learn(text: string): void {
+    replaceSecrets(text, (what, secret) => (this.add(what, secret), secret));
+  }
+
+  hide(text: string): string {
+    const hidden = (what: string) => (this.masked.add(what), mask);
+    const occurring = [...this.sought].filter(([secret]) => text.includes(secret.slice(0, cutLength)));
+    let rest = text;
+    // The longest first, since one may hold another.
+    for (const [secret, what] of occurring.sort(([a], [b]) => b.length - a.length)) {
+      rest = rest.replaceAll(secret, () => hidden(what));
+      const at = rest.lastIndexOf(secret.slice(0, cutLength));
+      const [start = '', afterGap] = at < 0 ? [] : rest.slice(at).split('…');
+      const isCut = (afterGap !== undefined || text.length >= minCutLine) && start !== '' && secret.startsWith(start);
+      if (isCut) rest = rest.slice(0, at) + hidden(what) + rest.slice(at + start.length);
+    }
+    return replaceSecrets(rest, hidden);
+  }
+}

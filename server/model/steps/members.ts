@@ -1,0 +1,5 @@
+import type { RunView } from '../api/views';
+
+/** Each merge follows its step. A run without steps is its own first member. */
+export const membersOf = (run: RunView): RunView[] =>
+  (run.steps ?? [run]).flatMap((step) => (step.merge ? [step, step.merge] : [step]));
