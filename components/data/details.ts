@@ -44,8 +44,9 @@ export function useTiming(run: string) {
   });
 }
 
-export const decodeFloats = (base64: string) =>
-  new Float32Array(Uint8Array.from(atob(base64), (sign) => sign.charCodeAt(0)).buffer);
+export const decodeBytes = (base64: string) => Uint8Array.from(atob(base64), (sign) => sign.charCodeAt(0));
+
+export const decodeFloats = (base64: string) => new Float32Array(decodeBytes(base64).buffer);
 
 async function loadFigure(run: string, figure: string) {
   const { values } = await call('GET /runs/{id}/figure', { params: { id: run }, query: { figure } });

@@ -1,8 +1,9 @@
 import { keepPreviousData, queryOptions, useQueries, useQuery } from '@tanstack/react-query';
 import type { CollectionView } from '@/server/model/run/collection';
 import type { RunView } from '@/server/model/api/views';
+import type { SliceChoice } from '@/server/model/run/slices';
 import { call } from './api';
-import { keys } from './client';
+import { keys, refresh } from './client';
 
 /** Files can be moved or changed with no word from the server, so they are asked for whenever the user comes back. */
 const changesUnseen = { refetchOnWindowFocus: 'always', refetchOnMount: 'always' } as const;
@@ -24,10 +25,20 @@ export function usePreview(
   { id, state, counts, collection, version }: RunView,
   name: string,
   stage: CollectionView['state'],
+  choice: SliceChoice,
 ) {
   return useQuery({
-    queryKey: ['preview', id, name, stage, version, state, state !== 'running' && [counts.done, collection.fetched]],
-    queryFn: () => call('GET /runs/{id}/outputs/{name}/preview', { params: { id, name } }),
+    queryKey: [
+      'preview',
+      id,
+      name,
+      choice,
+      stage,
+      version,
+      state,
+      state !== 'running' && [counts.done, collection.fetched],
+    ],
+    queryFn: () => call('GET /runs/{id}/outputs/{name}/preview', { params: { id, name }, query: choice }),
     refetchInterval: state === 'running' ? 2000 : false,
     refetchOnMount: 'always',
     placeholderData: keepPreviousData,
@@ -49,6 +60,12 @@ export function useKept({ id, state, counts }: RunView, name: string, offset: nu
 }
 
 export async function download(run: string, name: string): Promise<void> {
-  const { url } = await call('POST /runs/{id}/outputs/{name}/link', { params: { id: run, name } });
+  const { url } = await call('POST /runs/{id}/outputs/{name}/link', { params: { id: run, name } }).catch(
+    (error: unknown) => {
+      // The page did not know that the file has gone.
+      void refresh(keys.collection(run));
+      throw error;
+    },
+  );
   Object.assign(document.createElement('a'), { href: url, download: '' }).click();
 }

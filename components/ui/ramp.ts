@@ -16,8 +16,8 @@ export function rampColour(share: number): number[] {
 
 export const rampGradient = `linear-gradient(to right, ${stops.map((stop) => `rgb(${stop.join()})`).join()})`;
 
-export function rangeOf(values: Float32Array): { low: number; high: number } {
-  const finite = values.filter(Number.isFinite);
+export function rangeOf(values: Float32Array | Float64Array): { low: number; high: number } {
+  const finite = Float64Array.from(values).filter(Number.isFinite);
   return {
     low: finite.reduce((a, b) => Math.min(a, b), Infinity),
     high: finite.reduce((a, b) => Math.max(a, b), -Infinity),

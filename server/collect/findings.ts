@@ -20,6 +20,8 @@ export class Findings {
   readonly notes = new Set<string>();
   /** What may make the result other than the user expects. */
   readonly warnings = new Set<string>();
+  /** A gap of unknown length lies before some chunk. */
+  hasAssumedLength = false;
 
   constructor(private readonly axes: readonly Axis[]) {}
 

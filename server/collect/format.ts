@@ -2,10 +2,12 @@
 import { open, stat } from 'node:fs/promises';
 import { crc32 } from 'node:zlib';
 import { Damaged, Unsupported, WrongFormat } from '../formats/bytes';
+import { type Axis, axisLabel } from '../model/run/axes';
 import type { Assembly } from './assemble';
 import type { Content } from './content';
 import type { Findings } from './findings';
 import type { MergeJob, Progress } from './job';
+import type { Placement } from './placement';
 import type { Storage } from './storage';
 
 export interface Workshop extends MergeJob {
@@ -17,8 +19,21 @@ export interface Workshop extends MergeJob {
   progress: Progress;
 }
 
+export interface Coordinates {
+  /** Null in a gap. */
+  labelAt(this: void, index: number): string | null;
+  unit?: string;
+}
+
+/** Of the dimension that an axis of the run becomes. */
+export const coordinatesAlong = (axis: Axis | undefined): Coordinates | null =>
+  axis ? { labelAt: (index) => axisLabel(axis, index) } : null;
+
 export interface LabelledArray extends Assembly {
   title: string;
+  unit?: string;
+  /** Where its reader counts from, if not from 0. */
+  firstIndex?: number;
   names: (string | null)[];
   /** For each axis of the run, the dimension that it lies along, in C order; -1 if this array has none for it. */
   split: number[];
@@ -26,6 +41,12 @@ export interface LabelledArray extends Assembly {
   isColumnMajor: boolean;
   /** NaN for what is missing. */
   valueAt(bytes: Buffer, at: number): number;
+  coordinatesOf(dimension: number): Coordinates | null;
+}
+
+/** What a preview shows of numbers: any of these arrays, and the first by default. */
+export interface Drawn extends Pick<Placement, 'spanOf'> {
+  arrays: LabelledArray[];
 }
 
 /** The chunks as one array or table, ready to be written. */
@@ -33,8 +54,7 @@ export interface Joined {
   shape: number[] | null;
   /** Of its file, where that is not the chunks' own. */
   extension?: string;
-  /** What a preview shows of numbers. */
-  array?: LabelledArray;
+  drawn?: Drawn;
   /** Of a table, with its header. */
   firstRows?(count: number): Promise<string[][]> | string[][];
   write(path: string, progress: Progress): Promise<Content>;

@@ -3,6 +3,7 @@ import type { Range } from '../model/ranges';
 import type { Axis } from '../model/run/axes';
 import type { Gap } from '../model/run/collection';
 import type { Output } from '../model/run/run';
+import type { SliceChoice } from '../model/run/slices';
 import type { Content } from './content';
 
 export interface MergeJob {
@@ -19,6 +20,10 @@ export interface MergeJob {
   isOneFile?: boolean;
   /** Where the result goes. */
   folder: string;
+}
+
+export interface PreviewJob extends MergeJob {
+  choice?: SliceChoice;
 }
 
 export interface DraftFile extends Content {

@@ -55,8 +55,10 @@ export function fillInLengths(slices: readonly Slice[], along: Along, hints: Sli
   const assumed: number[] = [];
   for (const [from, to] of missingRuns(slices)) {
     const known = knownLength(to - from, slices[from - 1], slices[to]);
-    if (known !== null) lengths[from] = known;
-    else for (let at = from; at < to; at++) assumed.push(at);
+    for (let at = from; at < to; at++) {
+      if (known === null) assumed.push(at);
+      else lengths[at] = Math.floor((known + to - 1 - at) / (to - from));
+    }
   }
   for (const at of assumed) lengths[at] = usual;
   const [first] = assumed;
@@ -65,10 +67,11 @@ export function fillInLengths(slices: readonly Slice[], along: Along, hints: Sli
     positionsOf(along.axes, slice + 1)
       .flatMap((position, i) => (along.axes[i] ? `${along.axes[i].name} ${axisLabel(along.axes[i], position)}` : []))
       .join(' ');
-  const shifts =
-    first + assumed.length === slices.length
-      ? 'the result has another length than the whole would'
-      : `all that follows the first ${sum(lengths.slice(0, first))} lies shifted along it`;
+  const isAtEnd = first + assumed.length === slices.length;
+  findings.hasAssumedLength ||= !isAtEnd;
+  const shifts = isAtEnd
+    ? 'the result has another length than the whole would'
+    : `all that follows the first ${sum(lengths.slice(0, first))} lies shifted along it`;
   findings.warnings.add(
     `No chunk shows how long the gap at ${firstFew(assumed.map(nameOf), 5).join(', ')} is along ${along.label}, so ${usual} is assumed${assumed.length > 1 ? ' for each' : ''}. If that is wrong, ${shifts}.`,
   );

@@ -7,7 +7,7 @@ import { commonest, product } from '../model/lists';
 import { plural } from '../model/units';
 import { assemble, hasHoles, type Piece, padding } from './assemble';
 import { keepAlike } from './findings';
-import { type Format, type LabelledArray, readEach, writeParts } from './format';
+import { coordinatesAlong, type Format, type LabelledArray, readEach, writeParts } from './format';
 import { place, reversed, takeEmpty } from './placement';
 import type { Extent, Storage } from './storage';
 
@@ -85,7 +85,7 @@ export const npy: Format = async (workshop) => {
   const { descr, kind, itemSize, wordSize } = usual;
   const fortran = commonest([...chunks.values()].filter(hasOrder), (one) => one.fortran)?.fortran ?? false;
   const shapes = new Map([...chunks].map(([chunk, { shape }]) => [chunk, shape]));
-  const { shape, boxes, dimensionOf } = place(
+  const { shape, added, boxes, dimensionOf, spanOf } = place(
     { axes, along: output.along, names: usual.shape.map(() => null), shapes, empty },
     findings,
   );
@@ -107,6 +107,7 @@ export const npy: Format = async (workshop) => {
     names: shape.map((_, i) => axes[dimensionOf.indexOf(fortran ? shape.length - 1 - i : i)]?.name ?? null),
     split: dimensionOf.map((dimension) => (fortran ? shape.length - 1 - dimension : dimension)),
     valueAt: (bytes, at) => numberAt(bytes, at, kind === 'c' ? 'f' : kind, wordSize, !descr.startsWith('>')),
+    coordinatesOf: (i) => coordinatesAlong(added[(fortran ? shape.length - 1 - i : i) - usual.shape.length]),
   };
   if (!missing && hasHoles(array))
     findings.warnings.add(`The type ${descr.slice(1)} has no missing value, so the gaps hold zeros.`);
@@ -117,7 +118,7 @@ export const npy: Format = async (workshop) => {
   }
   return {
     shape,
-    array: isDrawn ? array : undefined,
+    drawn: isDrawn ? { arrays: [array], spanOf } : undefined,
     write: (path, progress) => writeParts(path, parts(), product(shape) * itemSize, progress),
   };
 };

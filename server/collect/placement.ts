@@ -13,6 +13,8 @@ export interface Placement {
   /** The dimension that each axis of the run lies along. */
   dimensionOf: number[];
   boxes: Map<number, Box>;
+  /** The indices, along an axis's dimension, of the chunk at these positions, even if it has not been read. */
+  spanOf(this: void, axis: number, positions: readonly number[]): [from: number, to: number];
 }
 
 export interface Placing extends SliceHints {
@@ -88,6 +90,7 @@ export function place(placing: Placing, findings: Findings): Placement {
   );
   const emptyPositions = empty.map((chunk) => positionsOf(axes, chunk));
   findings.noteEmpty(empty);
+  const spans: ((positions: readonly number[]) => [from: number, to: number])[] = [];
 
   /** Gives the dimension's length, and notes each member's start along it. */
   function layOut(dimension: number): number {
@@ -143,13 +146,15 @@ export function place(placing: Placing, findings: Findings): Placement {
     let end = 0;
     const starts = lengths.map((length) => (end += length) - length);
     for (const member of members) member.start.push(starts[sliceAt(member.positions)] ?? 0);
+    spans[dimension] = (positions) => [starts[sliceAt(positions)] ?? 0, starts[sliceAt(positions) + 1] ?? end];
     return sum(lengths);
   }
 
   const shape = [...names, ...added].map((_, dimension) => layOut(dimension));
   const boxes = new Map(members.map(({ chunk, start, count }) => [chunk, { start, count }]));
   findings.prune(boxes);
-  return { shape, added, dimensionOf, boxes };
+  const spanOf: Placement['spanOf'] = (axis, positions) => spans[dimensionOf[axis] ?? 0]?.(positions) ?? [0, 0];
+  return { shape, added, dimensionOf, boxes, spanOf };
 }
 
 /** Takes out the chunks that found nothing, and gives their numbers. If all did, they stay, to give the result its form. */

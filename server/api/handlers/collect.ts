@@ -36,7 +36,8 @@ export function collectHandlers(engine: Engine, access: Access): Handlers<typeof
       for (let turn = 0; query.settle && turn < 50 && isUnderWay(); turn++) await pause(5);
       return collectionOf(runs.select(params.id), outputs);
     },
-    'GET /runs/{id}/outputs/{name}/preview': ({ params }) => outputs.of(stepWith(params)).preview(params.name),
+    'GET /runs/{id}/outputs/{name}/preview': ({ params, query }) =>
+      outputs.of(stepWith(params)).preview(params.name, query),
     'GET /runs/{id}/outputs/{name}/kept': ({ params, query }) =>
       keptView(stepWith(params), engine.clusters, params.name, query),
     'POST /runs/{id}/outputs/{name}/link': async ({ params: { id, name } }) => {

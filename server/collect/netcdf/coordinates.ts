@@ -27,20 +27,22 @@ export function stepsBetween(index: JoinedVariable): (before: number, after: num
   };
 }
 
-const wholeOf = (variable: MergedVariable, { storage }: Workshop) =>
+export const wholeOf = (variable: MergedVariable, { storage }: Workshop) =>
   Buffer.concat(Array.from(assemble(variable, storage), ([, band]) => Buffer.from(band)));
+
+/** `bytes` are the whole of a variable of text. */
+export const textAt = ({ type, itemSize }: MergedVariable, bytes: Buffer, strings: readonly string[], i: number) =>
+  type === 'string'
+    ? (strings[bytes.readInt32LE(4 * i)] ?? '')
+    : bytes.toString('utf8', i * itemSize, (i + 1) * itemSize).replace(/\0+$/, '');
 
 /** Warns of the first value that comes twice, or that goes against the way in which each chunk's own values go. */
 export function checkOrder(index: MergedVariable, strings: readonly string[], workshop: Workshop): void {
-  const { name, type, itemSize, pieces, owners } = index;
+  const { name, type, pieces, owners } = index;
   if (pieces.length < 2 || product(index.shape) > maxChecked) return;
   const bytes = wholeOf(index, workshop);
   const numbers = isNumber(type) ? numbersIn(bytes, type) : null;
-  const valueAt = (i: number) =>
-    numbers?.[i] ??
-    (type === 'string'
-      ? (strings[bytes.readInt32LE(4 * i)] ?? '')
-      : bytes.toString('utf8', i * itemSize, (i + 1) * itemSize).replace(/\0+$/, ''));
+  const valueAt = (i: number) => numbers?.[i] ?? textAt(index, bytes, strings, i);
   const stretches = pieces
     .map(({ box: { start, count } }, i) => ({ chunk: owners[i], from: start[0] ?? 0, length: count[0] ?? 0 }))
     .sort((a, b) => a.from - b.from)

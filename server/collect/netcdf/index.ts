@@ -1,8 +1,7 @@
 /** NetCDF chunks of any kind, joined by the names of their dimensions into one NetCDF-4 file. */
 import type { Dimension } from '../../formats/netcdf/model';
-import { isNumber } from '../../formats/netcdf/values';
 import { badInput } from '../../model/errors';
-import { commonest, groupBy, product } from '../../model/lists';
+import { commonest, groupBy } from '../../model/lists';
 import { type Axis, axisLength } from '../../model/run/axes';
 import { contentOf } from '../content';
 import { keepAlike } from '../findings';
@@ -11,6 +10,7 @@ import { givenFor, joinedDimension, place, takeEmpty } from '../placement';
 import { type Chunk, type ChunkVariable, foldText, unpackNetCdf } from './chunk';
 import { checkOrder, estimateDates, renameDimensions, stepsBetween } from './coordinates';
 import { meaningOf, sharedAttributes } from './encoding';
+import { drawnArrays } from './labels';
 import { JoinedVariable, type Layout, roleOf } from './variable';
 import { writeMerged } from './write';
 
@@ -147,12 +147,11 @@ export const netcdf: Format = async (workshop) => {
     renamed: renameDimensions(merged, layout.names, workshop),
     strings,
   };
-  const [largest] = merged
-    .filter(({ type }) => isNumber(type))
-    .sort((a, b) => Number(b.role === 'data') - Number(a.role === 'data') || product(b.shape) - product(a.shape));
+  // Without the dates that are estimated.
+  const arrays = drawnArrays(exact, placement.added, strings, workshop);
   return {
-    shape: largest?.shape ?? null,
-    array: largest,
+    shape: arrays[0]?.shape ?? null,
+    drawn: { arrays, spanOf: placement.spanOf },
     write: (path, progress) => {
       writeMerged(path, file, storage, progress);
       return contentOf(path);

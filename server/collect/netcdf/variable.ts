@@ -19,7 +19,9 @@ export interface Layout extends Placement {
   names: string[];
 }
 
-export interface MergedVariable extends LabelledArray, Pick<Encoding, 'type' | 'attributes' | 'dropped'> {
+export interface MergedVariable
+  extends Omit<LabelledArray, 'coordinatesOf'>,
+    Pick<Encoding, 'type' | 'attributes' | 'dropped'> {
   name: string;
   names: string[];
   role: Role;

@@ -1,5 +1,6 @@
 /** R arrays, joined by the names of their dimensions. */
-import { naInteger, namesOf, type RValue, rNull, rStrings, withNames } from '../../formats/rds/value';
+import { numberAt } from '../../formats/bytes';
+import { naInteger, namesOf, type RValue, rNull, rStrings, stringsOf, withNames } from '../../formats/rds/value';
 import { fileStart } from '../../formats/rds/write';
 import { product } from '../../model/lists';
 import { axisLabel, axisLength } from '../../model/run/axes';
@@ -89,16 +90,19 @@ export function joinArrays(
     { axes, along: output.along, names: ownNames, shapes, empty, ragged: true, isEvenSplit: output.bare },
     findings,
   );
-  const { shape, boxes, dimensionOf } = placement;
+  const { shape, boxes, dimensionOf, spanOf } = placement;
   const names = [...ownNames, ...placement.added.map(({ name }) => name)];
   const isBare = output.bare && workshop.files.length > 1;
-  const attributes = shapeAttributes(usual, names, isBare ? [] : joinedLabels(chunks, placement, findings), placement);
+  const labels = isBare ? [] : joinedLabels(chunks, placement, findings);
+  const attributes = shapeAttributes(usual, names, labels, placement);
   if (!isBare) {
     for (const [name, value] of vector.attributes) attributes.set(name, value);
     findings.noteDropped(vector.dropped);
   }
 
   const { type, itemSize, fill } = vector;
+  // The package bit64 keeps whole numbers in the bits of doubles.
+  const isInteger64 = type === 'double' && stringsOf(vector.attributes.get('class'))?.includes('integer64');
   const array: LabelledArray = {
     shape: shape.toReversed(),
     itemSize,
@@ -111,8 +115,16 @@ export function joinArrays(
     names: names.toReversed(),
     split: dimensionOf.map((dimension) => shape.length - 1 - dimension),
     isColumnMajor: true,
-    valueAt: (bytes, at) =>
-      itemSize >= 8 ? bytes.readDoubleBE(at) : bytes.readInt32BE(at) === naInteger ? Number.NaN : bytes.readInt32BE(at),
+    firstIndex: 1,
+    valueAt(bytes, at) {
+      if (itemSize >= 8 && !isInteger64) return bytes.readDoubleBE(at);
+      const value = numberAt(bytes, at, 'i', itemSize, false);
+      return value === (isInteger64 ? -(2 ** 63) : naInteger) ? Number.NaN : value;
+    },
+    coordinatesOf(dimension) {
+      const own = stringsOf(labels.at(-1 - dimension));
+      return own && { labelAt: (index) => own[index] ?? null };
+    },
   };
   if (type === 'raw' && hasHoles(array)) findings.warnings.add('Raw bytes have no NA, so the gaps hold zeros.');
   function* parts() {
@@ -121,7 +133,7 @@ export function joinArrays(
   }
   return {
     shape,
-    array: numberTypes.includes(type) ? array : undefined,
+    drawn: numberTypes.includes(type) ? { arrays: [array], spanOf } : undefined,
     write: (path, progress) => writeParts(path, parts(), product(shape) * itemSize, progress),
   };
 }

@@ -3,6 +3,7 @@ import { dirname } from 'node:path';
 import { badInput, FolderReplaced, messageOf, UserError } from '../../model/errors';
 import type { Collection, CollectionView, CollectRequest, Gap, PreviewView } from '../../model/run/collection';
 import type { RunEvent } from '../../model/run/events';
+import type { SliceChoice } from '../../model/run/slices';
 import { Loop, type Mutex, untilWoken } from '../../system/timing';
 import type { Clusters } from '../clusters/registry';
 import type { Environment } from '../environment';
@@ -130,7 +131,7 @@ export class Collector {
     return { message, state: 'fetching', progress: fetched / (fetched + unfetched) || 0 };
   }
 
-  preview(name: string): Promise<PreviewView> {
+  preview(name: string, choice: SliceChoice): Promise<PreviewView> {
     const { tracked } = this;
     const { home, disk, previews } = this.parts;
     const output = fetchedOutputs(tracked).find((one) => one.name === name);
@@ -143,7 +144,7 @@ export class Collector {
       const deleted = deletedChunks(tracked);
       const results = tracked.store.attempts.results().filter(({ chunk }) => !deleted.has(chunk));
       const partial = tracked.run.collection.results.some((one) => one.output === name && one.lacks);
-      return mergeJob(tracked, home, output, { partial }, results);
+      return { ...mergeJob(tracked, home, output, { partial }, results), choice };
     };
     return previews.run(() =>
       disk.preview(job(), this.stopping.signal).catch((error: unknown) => ({ kind: 'none', why: messageOf(error) })),

@@ -5,7 +5,7 @@ import { access, chmod, constants, copyFile, mkdir, open, rename, rm, writeFile 
 import { basename, dirname, join } from 'node:path';
 import { checksumsOf } from '../../collect/checksums';
 import { type Content, contentOf } from '../../collect/content';
-import type { Merged, MergeJob, Progress } from '../../collect/job';
+import type { Merged, MergeJob, PreviewJob, Progress } from '../../collect/job';
 import { inThread } from '../../collect/thread';
 import { badInput, messageOf } from '../../model/errors';
 import type { PreviewView } from '../../model/run/collection';
@@ -23,7 +23,7 @@ export interface Disk {
   /** Without links, if it exists. */
   realPath(path: string): string;
   merge(job: MergeJob, progress: Progress, signal: AbortSignal): Promise<Merged>;
-  preview(job: MergeJob, signal: AbortSignal): Promise<PreviewView>;
+  preview(job: PreviewJob, signal: AbortSignal): Promise<PreviewView>;
   writeDraft(path: string, parts: Summary['parts']): Promise<void>;
   /** Makes sure that a file, or the names in a folder, would outlast a loss of power. */
   flush(path: string): Promise<void>;

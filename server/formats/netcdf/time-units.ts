@@ -95,3 +95,32 @@ export function commonTimeUnits(first: TimeUnits, all: readonly TimeUnits[]) {
     shiftOf: (units: TimeUnits) => ({ times: units.step / length, plus: lead(units) / length }),
   };
 }
+
+/** `1994-03-01`, with the time to the second if it is not midnight. Null for a duration, and outside the years 1 to 9999. */
+export function dateOf(value: number, { step, origin, calendar }: TimeUnits): string | null {
+  if (!origin) return null;
+  const seconds = Math.round(Number(origin.nanoseconds / 1_000_000n) / 1000 + value * (Number(step) / 1e9));
+  const days = Math.floor(seconds / 86_400);
+  const hasCome = (year: number, month: number, date: number) =>
+    (dayNumber(calendar, year, month, date) ?? Infinity) <= days;
+  /** The last of 1 to `most` that has come. */
+  const last = (most: number, holds: (number: number) => boolean) => {
+    let [low, high] = [1, most];
+    while (low < high) {
+      const middle = Math.ceil((low + high) / 2);
+      if (holds(middle)) low = middle;
+      else high = middle - 1;
+    }
+    return low;
+  };
+  const year = last(9999, (one) => hasCome(one, 1, 1));
+  const month = last(12, (one) => hasCome(year, one, 1));
+  // From the end, since in the month of the reform two dates have one number.
+  const date = Array.from({ length: 31 }, (_, i) => i + 1).findLast(
+    (one) => dayNumber(calendar, year, month, one) === days,
+  );
+  if (!date) return null;
+  const time = new Date(1000 * (seconds - 86_400 * days)).toISOString().slice(11, 19).replace(/:00$/, '');
+  const text = [year, month, date].map((part, i) => String(part).padStart(i === 0 ? 4 : 2, '0')).join('-');
+  return time === '00:00' ? text : `${text} ${time}`;
+}

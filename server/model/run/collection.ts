@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { number, text } from '../api/views';
 import { chunkStates } from '../attempt/states';
 import type { Range } from '../ranges';
+import { sliceFacts } from './slices';
 
 export const collectRequest = z.strictObject({
   out: z.string().regex(/^\//, 'must be an absolute path').optional().describe('A folder on the machine of the server'),
@@ -86,6 +87,7 @@ export const previewView = z.union([
     height: z.number(),
     values: z.string().describe('Base64 of little-endian float32, row by row; NaN where there is none'),
     caption: z.string(),
+    ...sliceFacts,
   }),
   z.object({ kind: z.literal('table'), rows: z.array(z.array(z.string())).describe('The header first') }),
   z.object({ kind: z.literal('none'), why: z.string() }),
@@ -99,6 +101,7 @@ export type KeptView = z.infer<typeof keptView>;
 export type Loss = z.infer<typeof lossView>;
 export type CollectionView = z.infer<typeof collectionView>;
 export type PreviewView = z.infer<typeof previewView>;
+export type HeatView = Extract<PreviewView, { kind: 'heat' }>;
 
 /** What is deleted of a run's folder. */
 export type Removed = 'outputs' | 'everything';

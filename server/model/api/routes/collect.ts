@@ -1,6 +1,7 @@
 /** Collecting a run's outputs, and tidying up after it. */
 import { z } from 'zod';
 import { collectionView, collectRequest, keptView, lossView, previewView } from '../../run/collection';
+import { sliceQuery } from '../../run/slices';
 import { runView } from '../views';
 import { nothing, type RouteTable, runParams } from './route';
 
@@ -30,6 +31,7 @@ export const collectRoutes = {
   'GET /runs/{id}/outputs/{name}/preview': {
     summary: 'A slice of an array, or the first rows of a table',
     params: outputParams,
+    query: sliceQuery,
     result: previewView,
   },
   'GET /runs/{id}/outputs/{name}/kept': {
