@@ -62,7 +62,7 @@ export function ChunkBody({ scope, index, tab, onTab }: Props) {
             unsubmitted
           ),
           script: attempt ? <Script run={run.id} chunk={chunk} attempt={attempt} /> : unsubmitted,
-          files: <Files files={chunk.files} cluster={run.cluster} />,
+          files: <Files scope={scope} chunk={chunk} />,
         }}
       />
     </>

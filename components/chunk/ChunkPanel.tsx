@@ -1,6 +1,7 @@
 import { ArrowDown, ArrowUp } from 'lucide-react';
 import { useState } from 'react';
 import { openChunk } from '../run/address';
+import { stateOfCell } from '@/server/model/attempt/states';
 import { chunkName } from '@/server/model/run/coordinates';
 import { useNeighbours } from '../run/order';
 import type { RunScope } from '../run/scope';
@@ -14,9 +15,18 @@ const maxTitleValue = 56;
 
 const close = () => openChunk(null);
 
-export function ChunkPanel({ scope, chunk }: { scope: RunScope; chunk: number }) {
+export function ChunkPanel({
+  scope,
+  chunk,
+  isFromPictures,
+}: {
+  scope: RunScope;
+  chunk: number;
+  isFromPictures: boolean;
+}) {
   const { run, grid } = scope;
-  const [tab, setTab] = useState<ChunkTab>('log');
+  const [chosen, setTab] = useState<ChunkTab | null>(null);
+  const tab = chosen ?? (isFromPictures && stateOfCell(grid.cells[chunk - 1] ?? 0) === 'done' ? 'files' : 'log');
   const isLone = run.step !== undefined && grid.axes.length === 0;
   const name = [run.step?.name, !isLone && chunkName(grid.axes, chunk, maxTitleValue)].filter(Boolean).join(' · ');
   const { previous, next } = useNeighbours(scope, chunk);

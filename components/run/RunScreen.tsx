@@ -1,5 +1,6 @@
 import type { RunView } from '@/server/model/api/views';
 import { ChunkPanel } from '../chunk/ChunkPanel';
+import { useLiveContents } from '../data/contents';
 import { useLiveDetails } from '../data/useLiveDetails';
 import { useLiveGrid } from '../data/useLiveGrid';
 import { progressTitle } from '../runs/describe';
@@ -27,6 +28,7 @@ export function RunScreen({ whole, shown }: { whole: RunView; shown: RunView }) 
   const address = useAddress(shown.total);
   const grid = useLiveGrid(shown.id);
   useLiveDetails(whole.id);
+  useLiveContents(shown.id);
   const scope = useScope(whole, shown, grid.data, address);
   const [measured, width] = useWidth();
 
@@ -51,7 +53,7 @@ export function RunScreen({ whole, shown }: { whole: RunView; shown: RunView }) 
           <Unloaded what="the chunks" query={grid} />
         )}
       </div>
-      {scope?.opened && <ChunkPanel scope={scope} chunk={scope.opened} />}
+      {scope?.opened && <ChunkPanel scope={scope} chunk={scope.opened} isFromPictures={address.tab === 'pictures'} />}
     </div>
   );
 }

@@ -1,9 +1,10 @@
 import dynamic from 'next/dynamic';
 import { TimeSplit } from '../charts/TimeSplit';
 import { OutputsTab } from '../outputs/OutputsTab';
+import { PicturesTab } from '../pictures/PicturesTab';
 import { Loading } from '../ui/Placeholder';
 import { Tabs } from '../ui/Tabs';
-import { changeAddress } from './address';
+import { changeAddress, openChunk } from './address';
 import { EventsTab } from './EventsTab';
 import { GridTab } from './grid/GridTab';
 import type { RunScope } from './scope';
@@ -37,6 +38,7 @@ export function RunTabs({ scope, tab }: { scope: RunScope; tab: Tab }) {
         ),
         tree: <TreeTab key={listKey} scope={scope} />,
         table: <TableTab key={`${run.id} ${listKey}`} scope={scope} />,
+        pictures: <PicturesTab key={run.id} scope={scope} onOpen={openChunk} />,
         timing: <TimingTab whole={whole} run={run} axes={grid.axes} />,
         outputs: <OutputsTab scope={scope} />,
         events: <EventsTab whole={whole} run={run} />,

@@ -10,6 +10,7 @@ const appears = {
   grid: always,
   tree: always,
   table: always,
+  pictures: ({ run }) => run.pictures.length > 0,
   timing: always,
   outputs: always,
   events: always,

@@ -5,7 +5,7 @@ export const listHeight = 17 * rowHeight;
 
 const spareRows = 10;
 // Firefox lays out nothing taller than 17 million pixels, so longer lists scroll faster than their rows.
-const maxScrollHeight = 15_000_000;
+export const maxScrollHeight = 15_000_000;
 
 /** The rows of a long list that are worth rendering, and the empty space above and below them. */
 export function useVisibleRows(count: number) {

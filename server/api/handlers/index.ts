@@ -7,6 +7,7 @@ import { chartHandlers } from './charts';
 import { chunkHandlers } from './chunks';
 import { clusterHandlers } from './clusters';
 import { collectHandlers } from './collect';
+import { contentHandlers } from './contents';
 import type { Handlers } from './handler';
 import { jobHandlers } from './jobs';
 import { newsHandlers } from './news';
@@ -20,6 +21,7 @@ export function allHandlers(engine: Engine, access: Access, stop: () => void): H
     ...runHandlers(engine),
     ...actionHandlers(engine),
     ...chunkHandlers(engine),
+    ...contentHandlers(engine),
     ...adoptHandlers(engine),
     ...chartHandlers(engine),
     ...collectHandlers(engine, access),

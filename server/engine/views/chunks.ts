@@ -5,8 +5,10 @@ import { jobLabel } from '../../model/cluster/job';
 import { causeOfCell, stateOfCell } from '../../model/attempt/states';
 import { iso } from '../../model/units';
 import type { AttemptView, ChunkDetail, ChunkView } from '../../model/api/views';
+import { keptOutputs } from '../../sources/native/kept';
 import type { Home } from '../../system/paths';
 import { raisedRequest } from '../runs/actions';
+import { copyOf } from '../outputs/copies';
 import { transfersOf } from '../outputs/paths';
 import type { TrackedRun } from '../runs/tracked-run';
 import { linksOfChunk } from '../steps/reasons';
@@ -66,14 +68,31 @@ export function describeMerge(merge: TrackedRun): string | null {
   return (view.cause === 'exit' ? last?.errorLine : null) ?? why(merge, view, last);
 }
 
+/** Its outputs, where they are now, and then its log. */
+function filesOf(tracked: TrackedRun, attempt: Attempt, home: Home): ChunkDetail['files'] {
+  const { run, driver } = tracked;
+  const { chunk, state, fetched } = attempt;
+  const recorded = transfersOf(tracked, attempt, home).map(({ name, bytes, remote }) => {
+    const output = run.spec.outputs.find((one) => one.name === name);
+    return { name, bytes, remote, local: output && fetched ? copyOf(tracked, home, output, chunk) : null };
+  });
+  const kept = state === 'done' ? keptOutputs(run) : [];
+  const outputs = [
+    ...recorded,
+    ...kept.map(({ name, pathOf }) => ({ name, bytes: null, remote: pathOf(chunk), local: null })),
+  ];
+  const { log } = driver.filesOf(attempt);
+  return [
+    ...outputs.map((file) => ({ ...file, isOutput: true })),
+    ...(log ? [{ name: 'log', bytes: null, remote: log, local: null, isOutput: false }] : []),
+  ];
+}
+
 export function chunkDetail(tracked: TrackedRun, index: number, home: Home): ChunkDetail {
   const { driver } = tracked;
   const view = chunkView(tracked, index);
   const last = attemptsOf(tracked, index).at(-1);
   const next = raisedRequest(tracked, index, last);
-  const logPath = last && driver.filesOf(last).log;
-  const log = logPath ? [{ name: 'log', bytes: null, remote: logPath, local: null }] : [];
-  const outputs = last ? transfersOf(tracked, last, home) : [];
   return {
     ...view,
     why: why(tracked, view, last),
@@ -82,14 +101,6 @@ export function chunkDetail(tracked: TrackedRun, index: number, home: Home): Chu
     pending: driver.pending().get(index) ?? null,
     variables: driver.variablesOf(index, last),
     ...linksOfChunk(tracked, index),
-    files: [
-      ...outputs.map(({ name, bytes, remote, local }) => ({
-        name,
-        bytes,
-        remote,
-        local: last?.fetched ? local : null,
-      })),
-      ...log,
-    ],
+    files: last ? filesOf(tracked, last, home) : [],
   };
 }

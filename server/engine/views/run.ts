@@ -6,6 +6,7 @@ import { causeOfCell, toCell } from '../../model/attempt/states';
 import { round } from '../../model/analysis/statistics';
 import { sharedBy, signatureOf } from '../../model/analysis/triage';
 import type { FailureGroup, RunView } from '../../model/api/views';
+import { isPicture } from '../../model/run/outputs';
 import { submitFolderOf } from '../../model/run/run';
 import { axesAsNamed } from '../../model/run/sparse';
 import { describeStall, type Stall } from '../../model/run/stall';
@@ -77,6 +78,7 @@ export function runView(tracked: TrackedRun, home: Home): RunView {
     total: tracked.cells.length,
     shape: axes.map((axis) => ({ name: axis.name, length: axisLength(axis) })),
     columns: axes.flatMap((axis) => membersOf(axis).slice(1)).map(({ name }) => name),
+    pictures: spec.outputs.filter(isPicture).map(({ name }) => name),
     version,
     counts: { ...counts },
     advice: adviceFor(run, tracked.cells.length),

@@ -66,6 +66,7 @@ function joined(whole: Whole, steps: [StepView, ...StepView[]], timeLeft: RunVie
     total: total((step) => step.total),
     shape: jointShape(steps),
     columns: [...new Set(steps.flatMap(({ columns }) => columns))],
+    pictures: [...new Set(steps.flatMap(({ pictures }) => pictures))],
     counts: whole.counts,
     advice: steps.flatMap(({ step, advice }) => advice.map((line) => `${step?.name}: ${line}`)),
     pending: total((step) => step.pending),

@@ -83,7 +83,7 @@ export const chunkDetail = chunkView.extend({
   nextMemoryBytes: number.describe('What a resume with `raise` asks for'),
   nextTimeSeconds: number,
   variables: z.record(z.string(), z.string()),
-  files: z.array(z.object({ name: z.string(), bytes: number, remote: z.string(), local: text })),
+  files: z.array(z.object({ name: z.string(), bytes: number, remote: z.string(), local: text, isOutput: z.boolean() })),
   inputs: z.array(linkedChunks).describe('What it waits for, in each earlier step'),
   usedBy: z.array(linkedChunks).describe('What uses it, in each later step'),
 });
@@ -116,6 +116,7 @@ const plainRun = z.object({
   total: z.number(),
   shape: z.array(z.object({ name: z.string(), length: z.number() })),
   columns: z.array(z.string()).describe('Further coordinates, which vary with an axis of `shape`'),
+  pictures: z.array(z.string()).describe('Its outputs that are PNG, JPEG or SVG files'),
   version: number.describe('Of the run file; null for an adopted run'),
   counts: z.record(state, z.number()),
   advice: z.array(z.string()),

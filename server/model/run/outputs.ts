@@ -13,6 +13,8 @@ const formats = [['.rds'], ['.npy'], ['.csv'], ['.tsv'], ['.nc', '.nc4', '.cdf']
 /** The usual extension of its format, if such files can be merged into one. */
 export const formatOf = (file: string) => formats.find((all) => all.includes(extensionOf(file).toLowerCase()))?.[0];
 
+export const isPicture = ({ file }: Pick<Output, 'file'>) => /\.(?:png|jpe?g|svg)$/i.test(file);
+
 /** The first two chunks, in words, that would give a file the same name. */
 export function firstClash(axes: readonly Axis[], nameOf: (chunk: number) => string) {
   const owners = new Map<string, number>();

@@ -5,6 +5,7 @@ import { chartRoutes } from './charts';
 import { chunkRoutes } from './chunks';
 import { clusterRoutes } from './clusters';
 import { collectRoutes } from './collect';
+import { contentRoutes } from './contents';
 import { jobRoutes } from './jobs';
 import { newsRoutes } from './news';
 import { notifyRoutes } from './notify';
@@ -16,6 +17,7 @@ export const routes = {
   ...runRoutes,
   ...actionRoutes,
   ...chunkRoutes,
+  ...contentRoutes,
   ...adoptRoutes,
   ...chartRoutes,
   ...collectRoutes,

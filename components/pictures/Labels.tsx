@@ -1,0 +1,59 @@
+import { nameAlong, positionAlong, tickLabel } from '@/server/model/run/coordinates';
+import { characterWidth, type Layout, labelHeight, rowOf } from '../run/grid/layout';
+import { labelOf } from '../run/grid/paint';
+import { gap, rowsBetween } from './layout';
+
+interface Props {
+  layout: Layout;
+  /** The stretch of the layout that is drawn. */
+  top: number;
+  bottom: number;
+  shift: number;
+}
+
+/** The values of the axes around each block. Those above it stay in view while it scrolls. */
+export function Labels({ layout, top, bottom, shift }: Props) {
+  const { across, down, further, left, pitch, columnPitch } = layout;
+  if (!down) return null;
+  return rowsBetween(layout, top, bottom).map(({ block, origin, rows }) => {
+    const { first, count } = rowOf(layout, block, 0);
+    const from = Math.max(top, origin.y - layout.top);
+    const to = Math.min(bottom, origin.y + layout.rows * pitch - gap);
+    const most = Math.floor(columnPitch / characterWidth);
+    return (
+      <div
+        key={block}
+        aria-hidden
+        className="caption absolute whitespace-nowrap"
+        style={{
+          left: origin.x - left,
+          top: from + shift,
+          height: Math.max(0, to - from),
+          lineHeight: `${labelHeight}px`,
+        }}
+      >
+        <div className="sticky top-0 z-10 bg-card" style={{ paddingLeft: left }}>
+          {further.length > 0 && (
+            <p className="font-medium text-ink">{further.map((along) => nameAlong(along, first, 30)).join(' · ')}</p>
+          )}
+          <p className="flex">
+            {Array.from({ length: count }, (_, column) => (
+              <span key={column} className="truncate text-center" style={{ width: columnPitch, paddingRight: gap }}>
+                {tickLabel(across.axis, positionAlong(across, first + column * across.stride), most)}
+              </span>
+            ))}
+          </p>
+        </div>
+        {rows.map(({ row, first: place }) => (
+          <span
+            key={row}
+            className="absolute flex items-center justify-end pr-1.5"
+            style={{ top: origin.y + row * pitch - from, height: pitch - gap, width: left }}
+          >
+            {labelOf(down, place)}
+          </span>
+        ))}
+      </div>
+    );
+  });
+}

@@ -1,0 +1,65 @@
+/** Where each picture lies on the sheet. It is the grid's layout, with cells of the pictures' shape. */
+import { positionAlong } from '@/server/model/run/coordinates';
+import {
+  type Arrangement,
+  blocksBetween,
+  cellsBetween,
+  type Layout,
+  labelHeight,
+  layoutAt,
+  originOf,
+  type Point,
+  roomForLabels,
+  rowOf,
+  stepFrom,
+} from '../run/grid/layout';
+
+export const gap = 6;
+
+/** The least width of a picture, with its gap. */
+const widths = { small: 110, medium: 220, large: 420 };
+export const sizes = ['fit', 'small', 'medium', 'large'] as const;
+export type Size = (typeof sizes)[number];
+
+const maxFitted = 340;
+
+/** Along a lone axis, each picture has its name above it, since rows and columns then have none. */
+export const captionHeight = ({ down }: Arrangement) => (down ? 0 : labelHeight);
+
+/** `fit` shows the whole of the axis that goes across, if the pictures are then large enough to read. */
+export function layOutSheet(arrangement: Arrangement, width: number, size: Size, aspect: number): Layout {
+  const { across, down } = arrangement;
+  const left = down ? roomForLabels(down) : 0;
+  const room = Math.max(1, width - left);
+  const fitted = Math.min(maxFitted, room / across.length);
+  const least = size !== 'fit' ? widths[size] : fitted >= widths.small ? fitted : 1.3 * widths.small;
+  const columns = Math.max(1, Math.floor(room / least + 1e-9));
+  const columnPitch = Math.floor(columns > across.length ? least : room / columns);
+  const pitch = Math.round((columnPitch - gap) / Math.min(3, Math.max(0.5, aspect))) + gap + captionHeight(arrangement);
+  return layoutAt(pitch, arrangement, width, { columnPitch, left });
+}
+
+/** The blocks between two heights, each with those of its rows that lie there. */
+export function rowsBetween(layout: Layout, top: number, bottom: number) {
+  return [...blocksBetween(layout, top, bottom)].map((block) => {
+    const origin = originOf(layout, block);
+    const [from, to] = cellsBetween(layout.pitch, origin.y, layout.rows, top, bottom);
+    const rows = Array.from({ length: to - from + 1 }, (_, i) => ({
+      row: from + i,
+      ...rowOf(layout, block, from + i),
+    }));
+    return { block, origin, rows };
+  });
+}
+
+/** The next chunk in a direction; the same one at the edge. Where the axis across is broken, it goes on in the next piece. */
+export function neighbourOn(layout: Layout, chunk: number, direction: Point): number {
+  const { across, spread } = layout;
+  const place = spread?.placeOf(chunk) ?? chunk;
+  const position = positionAlong(across, place);
+  for (let by = direction.x; by !== 0 && position + by >= 0 && position + by < across.length; by += direction.x) {
+    const next = spread?.chunkAt(place + by * across.stride) ?? place + by * across.stride;
+    if (next) return next;
+  }
+  return stepFrom(layout, chunk, direction);
+}
