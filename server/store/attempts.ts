@@ -15,6 +15,7 @@ const plainColumns = [
   'endedAt',
   'exitCode',
   'peakBytes',
+  'cpuSeconds',
 ] as const;
 const columns = [
   ...plainColumns,

@@ -54,6 +54,8 @@ export interface Report {
   marked: boolean;
   mentionsMemory: boolean;
   peakBytes: number | null;
+  /** Of the processes that its command waited for. A report that an earlier version stored lacks it. */
+  cpuSeconds?: number | null;
   /** Seconds in each finished phase. */
   phases: Record<string, number>;
   /** The last value of each name in its $CHUNK_METRICS, once it has ended. */
@@ -147,6 +149,8 @@ interface AnyAttempt extends Outcome {
   endedAt: number | null;
   exitCode: number | null;
   peakBytes: number | null;
+  /** As its report has it. The ledger has the figure that counts. */
+  cpuSeconds: number | null;
   phases: Record<string, number>;
   metrics: Metrics;
   outputs: OutputFile[];
@@ -198,6 +202,7 @@ export const blankAttempt = (): LaunchedAttempt => ({
   endedAt: null,
   exitCode: null,
   peakBytes: null,
+  cpuSeconds: null,
   phases: unmeasured.phases,
   metrics: unmeasured.metrics,
   outputs: unmeasured.outputs,
@@ -220,6 +225,7 @@ export const newAdoptedAttempt = (chunk: number, number: number, info: JobInfo):
   endedAt: null,
   exitCode: null,
   peakBytes: null,
+  cpuSeconds: null,
   fetched: false,
   redone: false,
 });

@@ -235,10 +235,10 @@ function decide(watch: Watch, seen: Observation, circumstances: Circumstances): 
   return unsettled(whileUnfinished(watch, array));
 }
 
-export function measuredBy(report: Report | undefined): Partial<Measurements> {
+export function measuredBy(report: Report | undefined): Partial<Measurements & Pick<LaunchedAttempt, 'cpuSeconds'>> {
   if (!report) return {};
-  const { node, startedAt, endedAt, exitCode, peakBytes, phases, metrics, outputs } = report;
-  return { node, startedAt, endedAt, exitCode, peakBytes, phases, metrics, outputs };
+  const { node, startedAt, endedAt, exitCode, peakBytes, cpuSeconds = null, phases, metrics, outputs } = report;
+  return { node, startedAt, endedAt, exitCode, peakBytes, cpuSeconds, phases, metrics, outputs };
 }
 
 function measurements(attempt: LiveAttempt, watch: Watch, seen: Observation, array: JobArray) {
@@ -260,6 +260,7 @@ function measurements(attempt: LiveAttempt, watch: Watch, seen: Observation, arr
     endedAt: report?.endedAt ?? (startedAt === null ? job : ended)?.endedAt ?? earlier?.endedAt ?? null,
     exitCode: report?.exitCode ?? watch.ending?.exitCode ?? null,
     peakBytes: Math.max(sampled, (sampled && seen.queue?.peakCountsCache ? 0 : job?.peakBytes) ?? 0) || null,
+    cpuSeconds: report?.cpuSeconds ?? null,
     phases: { ...queue, ...report?.phases },
     metrics: report?.metrics ?? {},
     outputs: report?.outputs ?? [],

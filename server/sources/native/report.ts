@@ -6,6 +6,9 @@ import { round } from '../../model/analysis/statistics';
 
 const maxPhases = 50;
 
+/** The seconds of a `cpu` line, which always have three decimals, behind whatever sign the locale has for that. */
+const readCpu = (words: readonly string[]) => sum(words.map((word) => Number(word.replace(/\D/g, '')))) / 1000;
+
 const blank = (): Report => ({
   revoked: false,
   jobId: null,
@@ -26,6 +29,7 @@ const blank = (): Report => ({
   metrics: {},
   mentionsMemory: false,
   peakBytes: null,
+  cpuSeconds: null,
   phases: {},
   lastPhase: null,
   outputs: [],
@@ -77,6 +81,9 @@ export class ReportParser {
     else if (word === 'start') this.start(readEpoch(first), rest[0] || null);
     else if (word === 'phase' && entry.exitCode === null) this.beginPhase(readEpoch(first), rest.join(' '));
     else if (word === 'peak') entry.peakBytes = Number(first) * 1024 || null;
+    // A signal to the whole job ends a shell before its children, whose time it then never learns.
+    else if (word === 'cpu' && !entry.signal && !entry.warned)
+      entry.cpuSeconds = (entry.cpuSeconds ?? 0) + readCpu([first, ...rest]);
     else if (word === 'signal') entry.signal = first;
     else if (word === 'warned') entry.warned = true;
     else if (word === 'paused') entry.paused = true;

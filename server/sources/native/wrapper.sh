@@ -207,6 +207,11 @@ launch() {
   done <"$CHUNKWATCH_STATUS"
 }
 
+# Notes the CPU time of the processes that were waited for. `time` is bash's own, and starts none.
+timed_launch() {
+  { time { launch 2>&9 9>&-; local TIMEFORMAT='cpu %3U %3S'; }; } 9>&2 2>>"$CHUNKWATCH_STATUS"
+}
+
 # For a profile that hands over to another shell, as with `exec zsh`. It is no first try, because `exec 3>file` has no
 # lasting effect through a function.
 launch_without_exec() {
@@ -216,7 +221,7 @@ launch_without_exec() {
     (($# == 0)) || echo "chunkwatch passed over this line of the login profile: exec $*" >&2
   }
   export -f exec
-  launch
+  timed_launch
   unset -f exec
 }
 
@@ -236,7 +241,7 @@ run_chunk() {
   [ ! -e "$CHUNK_OUT" ] || rm -rf "$CHUNK_OUT" "$CHUNK_METRICS"
   mkdir -p "$CHUNK_OUT" "$CHUNK_WORK" || exit 1
 
-  launch
+  timed_launch
   [ "$reached" != profile ] || [ "$signal$warned" ] || launch_without_exec
   [ "$reached" != profile ] || note unloaded
   [ "$code" != 0 ] || [ ! -e "$own/logs/$attempt.inputs.unknown" ] || code=1
