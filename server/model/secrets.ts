@@ -20,17 +20,42 @@ const harmlessName = /TOKENS|TOKENI[SZ]|TOKEN_IDS?$|_(?:FILE|PATH|DIR)$|(?:LOW|H
 /** A switch, a small number, or the name of something that holds the secret. */
 const harmlessValue = /^(?:true|false|yes|no|on|off|none|null|\d{1,3}|[|>][+-]?|\$\w+|\$[{(].*|[`•].*|)$/is;
 
-export function isSecretName(name: string): boolean {
+/** It may as well be the key of a dictionary or of a sort, and only the value tells. */
+const unsureName = /^(?!.*(?:API|ACCESS|PRIVATE|SECRET|LICEN[CS]E)).*(?:^|_)KEY(?:$|_)/;
+const unlikeAWord = /^(?:.{20}|(?=.*\d).{8})/s;
+
+function isSecretName(name: string): boolean {
   const variable = asVariable(name);
   return (looksSecret(variable, '') || alsoSecret.test(variable)) && !harmlessName.test(variable);
 }
 
-/** Where a name leads up to its value: `NAME=`, `"name": `, `--name ` and `setenv NAME `. */
-const naming =
-  /(?<![\w.-])(?:(--?[a-z][\w.-]{0,80})[ \t]+(?![-=:])|(?:setenv|config(?:ure)? set)[ \t]+([\w.]{1,80})[ \t]+|(-{0,2}[a-z_][\w.-]{0,80})(?:\\?["'])?\]?[ \t]*(?:=[ \t]?|:[ \t]+|:(?=\\?["'])))/gi;
-/** In quotes, which a cut line may never close, or else up to where a shell or YAML would end it. */
-const givenValue =
-  /(?<lead>(?:&[\w-]+ +)?(?:\\?["'])?(?:(?:Bearer|Basic|Token) +)?)(?<secret>(?<=")(?:[^"\\\n]|\\[^"\n])*|(?<=')[^'\n]*|\$[{(]|[^\s"']*[^\s"',;)\]}])/iy;
+const isSecret = (name: string, value: string) =>
+  isSecretName(name) && !harmlessValue.test(value) && (unlikeAWord.test(value) || !unsureName.test(asVariable(name)));
+
+/** The ways in which a name leads up to its value. */
+const naming = new RegExp(
+  [
+    // `--name value`, also on the next line or in a list
+    /(?<![\w.-])(--?[a-z][\w.-]{0,80})(?:[ \t]+(?:\\\n[ \t]*)?|["']?, *)(?![-=:\s]|["']-)/,
+    /\b(?:setenv|config(?:ure)? set)[ \t]+([\w.]{1,80})[ \t]+/,
+    // `NAME=value`, `"name": value`, `name <- value` and `${NAME:-value}`
+    /(?<![\w.-])(-{0,2}[a-z_][\w.-]{0,80})(?:\\?["'])?\]?[ \t]*(?:(?:=|<-)[ \t]?|:[ \t]+|:[-=]|:(?=\\?["']))/,
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+  'gi',
+);
+
+const valueLead = /(?:&[\w-]+ +)?(?:\\?["'])?(?:(?:Bearer|Basic|Token) +)?/iy;
+/** In quotes, which a cut line may never close; or else one word. */
+const quotedOrWord = /(?<=\\")[^\\\n]*|(?<=")(?:[^"\\\n]|\\.)*|(?<=')[^'\n]*|\$[{(]|[^\s"']*[^\s"',;)\]}]/y;
+/** A line of YAML gives all its words to its key. */
+const restOfLine = /(?<=^[ \t]+[\w.-]+:[ \t]+)[^\s"'].*?(?=[ \t]+#|$)/my;
+
+function matchAt(pattern: RegExp, text: string, index: number): string | undefined {
+  pattern.lastIndex = index;
+  return pattern.exec(text)?.[0];
+}
 
 /** Each finds a secret by itself, with what it is called in the list of what was masked. */
 const shapes: [what: string, pattern: RegExp][] = [
@@ -64,23 +89,24 @@ function replaceNamed(text: string, replace: Replace): string {
   for (const match of text.matchAll(naming)) {
     const name = match[1] ?? match[2] ?? match[3] ?? '';
     if (match.index < from || !isSecretName(name)) continue;
-    const start = (givenValue.lastIndex = match.index + match[0].length);
-    const { lead = '', secret = '' } = givenValue.exec(text)?.groups ?? {};
-    // "Missing key: lr" is about a dictionary.
-    if (harmlessValue.test(secret) || (/^-*key$/i.test(name) && secret.length < 16)) continue;
-    result += text.slice(from, start) + lead + replace(name, secret);
-    from = start + lead.length + secret.length;
+    const named = match.index + match[0].length;
+    const start = named + (matchAt(valueLead, text, named)?.length ?? 0);
+    const secret = matchAt(restOfLine, text, start) ?? matchAt(quotedOrWord, text, start) ?? '';
+    if (!isSecret(name, secret)) continue;
+    result += text.slice(from, start) + replace(name, secret);
+    from = start + secret.length;
   }
   return result + text.slice(from);
 }
 
 function replaceSecrets(text: string, replace: Replace): string {
   if (!anySign.test(text)) return text;
-  return shapes.reduce(
+  const withoutShapes = shapes.reduce(
     (rest, [what, pattern]) =>
       rest.replace(pattern, (secret) => (harmlessValue.test(secret) ? secret : replace(what, secret))),
-    replaceNamed(text, replace),
+    text,
   );
+  return replaceNamed(withoutShapes, replace);
 }
 
 export class Secrets {
@@ -94,9 +120,10 @@ export class Secrets {
     for (const form of [secret, encodeURIComponent(secret)]) if (!this.sought.has(form)) this.sought.set(form, what);
   }
 
-  /** Adds the secrets that this text holds. */
-  learn(text: string): void {
-    replaceSecrets(text, (what, secret) => (this.add(what, secret), secret));
+  /** Adds the secrets that this text holds. `name` is what it is the value of. */
+  learn(text: string, name = ''): void {
+    if (isSecret(name, text)) this.add(name, text.trim());
+    else replaceSecrets(text, (what, secret) => (this.add(what, secret), secret));
   }
 
   hide(text: string): string {

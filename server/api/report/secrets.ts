@@ -2,7 +2,7 @@ import type { Engine } from '../../engine/engine';
 import type { Whole } from '../../engine/steps/whole';
 import { membersOf } from '../../model/run/axes';
 import { sampleOf } from '../../model/run/brief';
-import { isSecretName, Secrets } from '../../model/secrets';
+import { Secrets } from '../../model/secrets';
 
 /** Every secret that the run's jobs were given, and so may have printed; and those of the server. */
 export function secretsOf({ token, messages, clusters }: Engine, whole: Whole): Secrets {
@@ -15,12 +15,11 @@ export function secretsOf({ token, messages, clusters }: Engine, whole: Whole): 
   }
   secrets.learn(clusters.get(whole.first.run.cluster)?.config.setup ?? '');
   const specs = whole.members.map(({ run }) => run.spec);
-  const note = (name: string, value: string) => (isSecretName(name) ? secrets.add(name, value) : secrets.learn(value));
   for (const { env, setup, command, script, resources } of specs) {
-    for (const [name, value] of env) note(name, value);
+    for (const [name, value] of env) secrets.learn(value, name);
     for (const text of [setup, command, script?.args.join(' ') ?? '', ...resources.extra]) secrets.learn(text);
   }
   for (const axis of specs.flatMap(({ axes }) => axes.flatMap(membersOf)))
-    for (const value of sampleOf(axis)) note(axis.name, value);
+    for (const value of sampleOf(axis)) secrets.learn(value, axis.name);
   return secrets;
 }

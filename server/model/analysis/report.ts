@@ -8,7 +8,7 @@ export const reportOpening = '<!doctype html><!-- chunkwatch report -->';
 
 export function describeMasked(masked: readonly string[]): string {
   const what = masked.length > 0 ? `Masked: ${firstFew(masked, 12).join(', ')}.` : 'Nothing in it looked secret.';
-  return `${what} Masking goes by names and patterns, so look the report over before you send it.`;
+  return `${what} Masking goes by names and patterns, so the report should be looked over before it is sent.`;
 }
 
 export const describeSaved = (file: string, { bytes, isGoing }: Pick<ReportView, 'bytes' | 'isGoing'>) =>
