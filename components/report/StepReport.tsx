@@ -11,9 +11,10 @@ import { ChunkCard, Selected } from './ChunkCard';
 import { contents, cutsOf } from './contents';
 import { anchorOf } from './offline/address';
 import { Part } from './Part';
+import { Pictures } from './Pictures';
 import { useStepScope } from './useStepScope';
 
-const { run: whole, figures } = contents;
+const { run: whole, figures, pictures } = contents;
 
 /** Each step then has a timeline of its own, and that of all steps is drawn once. */
 const withoutSteps = whole.steps ? { ...whole, steps: undefined } : whole;
@@ -26,6 +27,11 @@ function Parts({ scope }: { scope: RunScope }) {
       <Part title="Grid" {...about('grid')}>
         <GridTab scope={scope} figures={figures[run.id]} />
       </Part>
+      {run.pictures.length > 0 && (
+        <Part title="Pictures" {...about('pictures')}>
+          {pictures.map((one) => one.run === run.id && <Pictures key={one.output} scope={scope} {...one} />)}
+        </Part>
+      )}
       <Part title="Timing" {...about('timing')}>
         <TimeSplit run={run.id} />
         <TimingTab whole={withoutSteps} run={run} axes={grid.axes} />

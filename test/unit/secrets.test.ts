@@ -11,13 +11,19 @@ test.each([
   ['  # HF_TOKEN: &old abcdef', '  # HF_TOKEN: &old *'],
   ['export AWS_SECRET_ACCESS_KEY=wJal/K7+MDENG; run', 'export AWS_SECRET_ACCESS_KEY=*; run'],
   ["export MYSQL_PWD='a b'; setenv GITHUB_PAT abcdef", "export MYSQL_PWD='*'; setenv GITHUB_PAT *"],
-  ['train --token=abc1 --api-key abc2 --password "a\\"b" --lr 0.1', 'train --token=* --api-key * --password "*" --lr 0.1'],
+  [
+    'train --token=abc1 --api-key abc2 --password "a\\"b" --lr 0.1',
+    'train --token=* --api-key * --password "*" --lr 0.1',
+  ],
   ['train --token \\\n  abc1 --lr 0.1', 'train --token \\\n  * --lr 0.1'],
   ['args: [--token, abc1, "--password", "abc2", --lr, 1]', 'args: [--token, *, "--password", "*", --lr, 1]'],
   ['#SBATCH --export=ALL,API_TOKEN=abcdef', '#SBATCH --export=ALL,API_TOKEN=*'],
   ['CDS_KEY=1234:abcd SORT_KEY=accuracy', 'CDS_KEY=* SORT_KEY=accuracy'],
   ['TOKEN=${TOKEN:-abcdef}', 'TOKEN=${TOKEN:-*}'],
-  ['{"apiKey":"abcdef","n":1} os.environ[\'HF_TOKEN\'] = \'abc\'', '{"apiKey":"*","n":1} os.environ[\'HF_TOKEN\'] = \'*\''],
+  [
+    '{"apiKey":"abcdef","n":1} os.environ[\'HF_TOKEN\'] = \'abc\'',
+    '{"apiKey":"*","n":1} os.environ[\'HF_TOKEN\'] = \'*\'',
+  ],
   ['command: "curl -d {\\"password\\": \\"abcdef\\"}"', 'command: "curl -d {\\"password\\": \\"*\\"}"'],
   ['Sys.setenv(CDS_API_KEY = "12:ab"); token <- "abcdef"', 'Sys.setenv(CDS_API_KEY = "*"); token <- "*"'],
   ['aws configure set aws_secret_access_key abcdef', 'aws configure set aws_secret_access_key *'],
@@ -35,7 +41,7 @@ test.each([
   'env: {MAX_TOKENS: 4096, TOKENIZERS_PARALLELISM: false, TOKEN_FILE: /home/ann/.token}',
   'train --tokenizer sentencepiece --pad-token-id 50256 --use-auth-token --low-pass 0.25 --token "$HF_TOKEN"',
   'export HF_TOKEN=$(cat ~/.token) API_KEY=${MY_KEY} PWD=/home/ann',
-  'sort --key=2,3 --sort-key score; KeyError: \'lr\'; Missing key: encoder',
+  "sort --key=2,3 --sort-key score; KeyError: 'lr'; Missing key: encoder",
   'ssh://ann@example.org:22/data https://example.org:8443/a@b task-0123456789012345678901234',
   'git checkout 0123456789abcdef0123456789abcdef01234567',
   'SyntaxError: Unexpected token } in JSON',
@@ -46,7 +52,12 @@ test('a secret that is known is masked wherever it occurs, also in an address an
   secrets.learn('export CDS_KEY=wJal/K7+MDENGbPxRf UNUSED_TOKEN=never-printed');
   const start = 'x'.repeat(290);
   const lines = ['401: wJal/K7+MDENGbPxRf', 'GET /wJal%2FK7%2BMDENGbPxRf/a', 'a wJal/K7+MD… b', `${start}wJal/K7+MD`];
-  expect(lines.map((line) => secrets.hide(line))).toEqual([`401: ${mask}`, `GET /${mask}/a`, `a ${mask}… b`, start + mask]);
+  expect(lines.map((line) => secrets.hide(line))).toEqual([
+    `401: ${mask}`,
+    `GET /${mask}/a`,
+    `a ${mask}… b`,
+    start + mask,
+  ]);
   expect([...secrets.masked]).toEqual(['CDS_KEY']);
 });
 

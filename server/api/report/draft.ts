@@ -24,7 +24,22 @@ export const bytesOf = (value: unknown) => Buffer.byteLength(asJson(value));
 export const about = ({ id }: RunView) => ({ params: { id } });
 
 /** These hold chunkwatch's own words or encoded numbers, which must stay as they are whatever a password is. */
-const ownFields = new Set(['id', 'run', 'whole', 'kind', 'state', 'cause', 'chunks', 'cells', 'values', 'part']);
+const ownFields = new Set([
+  'id',
+  'run',
+  'whole',
+  'kind',
+  'state',
+  'cause',
+  'chunks',
+  'cells',
+  'values',
+  'data',
+  'part',
+]);
+
+/** In bytes. With the page's own code and fonts, the file stays under 10 MB. */
+const mostInAll = 8_000_000;
 
 export class Draft {
   readonly answers: Record<string, unknown> = {};
@@ -76,6 +91,21 @@ export class Draft {
     Object.assign(this.answers, kept);
     this.size += bytes;
     return true;
+  }
+
+  /** Shares out a part's room. Each item is offered an even share of what the earlier ones have left, and all of that. */
+  async shareOut<Item, Result>(
+    bytes: number,
+    items: readonly Item[],
+    fill: (item: Item, share: number, all: number) => Result | Promise<Result>,
+  ): Promise<Result[]> {
+    const end = Math.min(mostInAll, this.size + bytes);
+    const results: Result[] = [];
+    for (const [i, item] of items.entries()) {
+      const left = Math.max(0, end - this.size);
+      results.push(await fill(item, left / (items.length - i), left));
+    }
+    return results;
   }
 
   cut({ id }: Pick<RunView, 'id'>, part: ReportPart, text: string): void {

@@ -8,27 +8,11 @@ import { packageVersion } from '../../system/paths';
 import { about, bytesOf, Draft, type OtherHandlers } from './draft';
 import { filesOf } from './files';
 import { withLabelsIn } from './labels';
+import { addPictures } from './pictures';
 import { secretsOf } from './secrets';
 
-/** In bytes. With the page's own code and fonts, the file stays under 10 MB. */
-const mostInAll = 8_000_000;
-
-/** Of all steps together. A part also gets no more than the earlier ones have left. */
-const most = { files: 200_000, labels: 1_200_000, timing: 1_500_000, colours: 1_700_000 };
-
-/** Each step may take an even share of what the earlier ones have left of a part's room. */
-async function shareOut<Item, Result>(
-  draft: Draft,
-  bytes: number,
-  items: readonly Item[],
-  fill: (item: Item, room: number, allRoom: number) => Result | Promise<Result>,
-): Promise<Result[]> {
-  const end = Math.min(mostInAll, draft.size + bytes);
-  const results: Result[] = [];
-  for (const [i, item] of items.entries())
-    results.push(await fill(item, (end - draft.size) / (items.length - i), end - draft.size));
-  return results;
-}
+/** In bytes, for all steps together. The pictures come last, and take all that is left. */
+const most = { files: 200_000, labels: 1_200_000, timing: 1_200_000, colours: 1_200_000, pictures: Infinity };
 
 /** Gives the profile as it was kept. The grid asks for one too, so a bare one always stays. */
 async function addTiming(draft: Draft, step: RunView, room: number): Promise<ProfileView> {
@@ -77,7 +61,7 @@ export async function gather(engine: Engine, handlers: OtherHandlers, id: string
   const files = filesOf(named, draft, most.files);
   draft.size += bytesOf([run, files]);
   draft.keep(await Promise.all(members.map((member) => draft.ask('GET /runs/{id}/failures', about(member)))));
-  await shareOut(draft, most.labels, grids, ({ member, path, result }, room) => {
+  await draft.shareOut(most.labels, grids, ({ member, path, result }, room) => {
     const { grid, cuts } = withLabelsIn(room, result, draft);
     draft.keep([{ path, result: grid }]);
     for (const text of cuts) draft.cut(member, 'grid', text);
@@ -85,16 +69,31 @@ export async function gather(engine: Engine, handlers: OtherHandlers, id: string
 
   const course = view.steps && (await draft.ask('GET /runs/{id}/course', about(view)));
   if (course && !draft.keep([course], most.timing / 2)) draft.leaveOut(view, 'timing');
-  const timed = await shareOut(draft, most.timing, steps, async (step, _, room) => ({
+  const timed = await draft.shareOut(most.timing, steps, async (step, _, room) => ({
     step,
     profile: await addTiming(draft, step, room),
   }));
   const figures: ReportContents['figures'] = {};
-  await shareOut(draft, most.colours, timed, async ({ step, profile }, room) => {
+  await draft.shareOut(most.colours, timed, async ({ step, profile }, room) => {
     figures[step.id] = await addColours(draft, step, profile, room);
   });
 
+  const outputs = grids.flatMap(({ member, result }) => member.pictures.map((output) => ({ member, result, output })));
+  const pictures = await draft.shareOut(most.pictures, outputs, ({ member, result, output }, room) =>
+    addPictures(draft, member, result, output, room),
+  );
+
   const { answers, cuts, secrets } = draft;
   const version = packageVersion();
-  return { version, madeAt, run, answers, figures, files, cuts: draft.masked(cuts), masked: [...secrets.masked] };
+  return {
+    version,
+    madeAt,
+    run,
+    answers,
+    figures,
+    pictures,
+    files,
+    cuts: draft.masked(cuts),
+    masked: [...secrets.masked],
+  };
 }

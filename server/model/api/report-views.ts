@@ -26,6 +26,15 @@ export interface Cut {
   isTotal?: true;
 }
 
+export interface ReportPictures {
+  run: string;
+  output: string;
+  /** Those whose picture is in the report. */
+  chunks: number[];
+  /** None is left out, and the run is small enough to lay out whole. */
+  isSheet: boolean;
+}
+
 export interface ReportContents extends Pick<ReportView, 'madeAt' | 'masked'> {
   version: string;
   run: RunView;
@@ -33,6 +42,7 @@ export interface ReportContents extends Pick<ReportView, 'madeAt' | 'masked'> {
   answers: Record<string, unknown>;
   /** By the id of a step, the figures that its grid can be coloured by. */
   figures: Record<string, string[]>;
+  pictures: ReportPictures[];
   /** The run file, and any batch scripts. */
   files: { title: string; text: string }[];
   cuts: Cut[];

@@ -5,7 +5,7 @@ import { axisLabel, axisLength, type PlainAxis } from './axes';
 
 const maxSamples = 500;
 const maxLength = 2000;
-const goldenRatio = (Math.sqrt(5) - 1) / 2;
+export const goldenRatio = (Math.sqrt(5) - 1) / 2;
 
 /** Each word or folder, with the spaces or slashes after it. */
 const piecesOf = (text: string) => text.slice(0, maxLength).match(/[^\s/]+[\s/]*|[\s/]+/g) ?? [];
