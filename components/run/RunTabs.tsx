@@ -1,5 +1,6 @@
 import dynamic from 'next/dynamic';
 import { TimeSplit } from '../charts/TimeSplit';
+import { CurvesTab } from '../curves/CurvesTab';
 import { OutputsTab } from '../outputs/OutputsTab';
 import { PicturesTab } from '../pictures/PicturesTab';
 import { Loading } from '../ui/Placeholder';
@@ -39,6 +40,7 @@ export function RunTabs({ scope, tab }: { scope: RunScope; tab: Tab }) {
         tree: <TreeTab key={listKey} scope={scope} />,
         table: <TableTab key={`${run.id} ${listKey}`} scope={scope} />,
         pictures: <PicturesTab key={run.id} scope={scope} onOpen={openChunk} />,
+        curves: <CurvesTab key={run.id} scope={scope} />,
         timing: <TimingTab whole={whole} run={run} axes={grid.axes} />,
         outputs: <OutputsTab scope={scope} />,
         events: <EventsTab whole={whole} run={run} />,

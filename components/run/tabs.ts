@@ -10,6 +10,7 @@ const appears = {
   grid: always,
   tree: always,
   table: always,
+  curves: ({ run }) => run.series.curves.length > 0,
   pictures: ({ run }) => run.pictures.length > 0,
   timing: always,
   outputs: always,

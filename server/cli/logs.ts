@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { setTimeout as pause } from 'node:timers/promises';
 import type { RunView } from '../model/api/views';
 import { stripEscapes } from '../model/attempt/log-signs';
@@ -8,7 +7,7 @@ import { nameOfChunk } from '../model/run/names';
 import { printable } from '../model/text';
 import { axesOf } from './axes';
 import { type Client, connect, getPatiently } from './client';
-import { type JsonFlag, report, tell } from './output';
+import { type JsonFlag, report, tell, write } from './output';
 
 async function print(text: string): Promise<void> {
   // A file or a pipe gets the log as it is; a terminal must not obey it.
@@ -18,7 +17,7 @@ async function print(text: string): Promise<void> {
         .map((part) => printable(stripEscapes(part)))
         .join('\r')
     : text;
-  if (!process.stdout.write(safe)) await once(process.stdout, 'drain');
+  await write(safe);
 }
 
 /** `words` are the chunk's number, or its values. */

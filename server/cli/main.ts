@@ -12,6 +12,7 @@ import { connect } from './connect';
 import { doctor } from './doctor';
 import { jobs } from './jobs';
 import { logs } from './logs';
+import { metrics } from './metrics';
 import { notify } from './notify';
 import { exitCodes, tell } from './output';
 import { profile } from './profile';
@@ -138,6 +139,10 @@ aboutRun('logs', "print a chunk's output")
   .option('--follow', 'go on until the chunk ends')
   .option('--attempt <number>', 'default the latest', wholeNumber(1_000_000))
   .action(logs);
+aboutChunks('metrics', 'print every value that the chunks have given, as JSON')
+  .addOption(new Option('--csv', 'as a table').conflicts('json'))
+  .option('--name <metric>', 'only this one')
+  .action(metrics);
 acting('kill', 'kill chunks');
 acting('hold', 'hold the chunks that have not started');
 acting('release', 'release what is held or suspended, and run nothing again');

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { byUrgency } from '../model/attempt/states';
 import { printable } from '../model/text';
 import { formatDuration, formatSize } from '../model/units';
@@ -16,11 +17,17 @@ export function tell(message: string): void {
 
 export const warn = (warning: string) => tell(`Warning: ${warning}`);
 
+/** JSON escapes the ASCII control characters, but not these, which terminals obey too. */
+export const asJson = (value: unknown, indent?: number) =>
+  JSON.stringify(value, null, indent).replace(/[\u007f-\u009f]/g, (sign) => `\\u00${sign.charCodeAt(0).toString(16)}`);
+
 export function report(flags: JsonFlag, value: unknown, forPeople: () => string): void {
-  // JSON escapes the ASCII control characters, but not these, which terminals obey too.
-  const json = () =>
-    JSON.stringify(value, null, 2).replace(/[\u007f-\u009f]/g, (sign) => `\\u00${sign.charCodeAt(0).toString(16)}`);
-  process.stdout.write(`${flags.json ? json() : printable(forPeople())}\n`);
+  process.stdout.write(`${flags.json ? asJson(value, 2) : printable(forPeople())}\n`);
+}
+
+/** For long output, which must not pile up before a slow reader. */
+export async function write(text: string): Promise<void> {
+  if (!process.stdout.write(text)) await once(process.stdout, 'drain');
 }
 
 export function table(rows: readonly (readonly string[])[]): string {

@@ -1,11 +1,13 @@
 /** The run file's `metrics`: timings and figures that are read from a chunk's log. */
-import { runInNewContext } from 'node:vm';
+import { type Context, createContext, Script } from 'node:vm';
 import type { Report } from '../model/attempt/attempt';
+import { toMetricValue } from '../model/analysis/metrics';
 import { sum } from '../model/lists';
 import { stripEscapes } from '../model/attempt/log-signs';
 import type { LogMetrics } from '../model/run/run';
 import { round } from '../model/analysis/statistics';
 import { e3smFigures, parseE3smIo } from './e3sm-io';
+import { readNumber } from './metric-lines';
 import type { Field } from './yaml-field';
 
 const example = "metrics: {phases: {load: 'loaded in (\\S+) s'}, values: {loss: 'loss=(\\S+)'}}";
@@ -30,36 +32,43 @@ export function readMetrics(field: Field | undefined): LogMetrics | null {
   return { phases: readPatterns(phases), values: readPatterns(values) };
 }
 
-/** A pattern that backtracks without end must not stop the server. */
-function numbersIn(log: string, pattern: string): number[] {
+export const valuePatternsOf = (metrics: LogMetrics | null) => (metrics && metrics !== 'e3sm-io' ? metrics.values : []);
+
+const asShown = (log: string) => stripEscapes(log).replaceAll('\r\n', '\n');
+
+// A pattern that backtracks without end must not stop the server, and only a script can be given a time limit.
+const matching = new Script(`Array.from(log.matchAll(new RegExp(pattern, 'dgm')), (match) =>
+  match.indices[1]?.[1] > from ? match[1] : '')`);
+let context: Context | undefined;
+
+/** The numbers that a pattern finds in some lines of a log, or null if it takes too long. A match may begin `before` them. */
+export function matchesOf(pattern: string, lines: string, before = ''): number[] | null {
+  const lead = asShown(before);
+  context = Object.assign(context ?? createContext(), { log: lead + asShown(lines), from: lead.length, pattern });
   try {
-    const texts = runInNewContext(
-      "Array.from(log.matchAll(new RegExp(pattern, 'gm')), (match) => match[1])",
-      { log, pattern },
-      { timeout: 500 },
-    ) as (string | undefined)[];
-    return Array.from(texts, (text) => Number(text?.trim() || Number.NaN)).filter(Number.isFinite);
+    const texts = matching.runInContext(context, { timeout: 500 }) as string[];
+    return Array.from(texts, (text) => readNumber(text.trim())).filter((number) => number !== null);
   } catch {
-    return [];
+    return null;
   }
 }
 
 /** A phase is the sum of its matches, and is taken out of `run`. A value is its last match. */
-export function withLogMetrics(report: Report, metrics: LogMetrics, rawLog: string): Report {
-  const log = stripEscapes(rawLog).replaceAll('\r\n', '\n');
+export function withLogMetrics(report: Report, metrics: LogMetrics, log: string): Report {
   if (metrics === 'e3sm-io') {
-    const found = e3smFigures(parseE3smIo(log));
+    const found = e3smFigures(parseE3smIo(asShown(log)));
     return {
       ...report,
       phases: { ...report.phases, ...found.phases },
       metrics: { ...report.metrics, ...found.metrics },
     };
   }
-  const matched = (patterns: [string, string][], combine: (numbers: number[]) => number) =>
+  const matched = <Value>(patterns: [string, string][], combine: (numbers: number[]) => Value) =>
     patterns
-      .map(([name, pattern]) => [name, numbersIn(log, pattern)] as const)
+      .map(([name, pattern]) => [name, matchesOf(pattern, log) ?? []] as const)
       .flatMap(([name, numbers]) => (numbers.length > 0 ? [[name, combine(numbers)] as const] : []));
-  const phases = matched(metrics.phases, (numbers) => round(sum(numbers)));
+  const phases = matched(metrics.phases, (numbers) => round(sum(numbers.filter(Number.isFinite))));
+  const values = matched(metrics.values, (numbers) => toMetricValue(numbers.at(-1) as number));
   const rest: Report['phases'] =
     report.phases.run === undefined
       ? {}
@@ -67,6 +76,6 @@ export function withLogMetrics(report: Report, metrics: LogMetrics, rawLog: stri
   return {
     ...report,
     phases: { ...report.phases, ...rest, ...Object.fromEntries(phases) },
-    metrics: { ...report.metrics, ...Object.fromEntries(matched(metrics.values, (numbers) => numbers.at(-1) ?? 0)) },
+    metrics: { ...report.metrics, ...Object.fromEntries(values) },
   };
 }

@@ -179,4 +179,36 @@ export const migrations: readonly string[] = [
    ) without rowid;
    create index usage_by_job on usage (run, job);
    create index open_usage on usage (run, job) where isOpen;`,
+
+  `-- How far each attempt's $CHUNK_METRICS and log have been read, as JSON. A settled one is read again at dueAt.
+   create table readings (
+     run text not null references runs on delete cascade,
+     chunk integer not null,
+     array integer not null,
+     dueAt integer,
+     data text,
+     primary key (run, chunk, array)
+   ) without rowid;
+   create index due_readings on readings (run, dueAt) where dueAt is not null;
+
+   -- The values that an attempt gave under one name. All points are pairs of float64.
+   create table series (
+     id integer primary key,
+     run text not null references runs on delete cascade,
+     chunk integer not null,
+     array integer not null,
+     name text not null,
+     count integer not null,
+     isFinite integer not null,
+     recent blob
+   );
+   create unique index series_by_attempt on series (run, chunk, array, name);
+   create index series_by_name on series (run, name, chunk);
+   create table blocks (
+     series integer not null references series on delete cascade,
+     lastStep integer not null,
+     points blob not null,
+     primary key (series, lastStep)
+   );
+   create table outlines (series integer primary key references series on delete cascade, points blob not null);`,
 ];

@@ -3,6 +3,7 @@ import { type JobArray, noProgress, type Progress, type Run } from '../model/run
 import type { Database } from '../system/sqlite';
 import { AttemptStore } from './attempts';
 import type { EventStore } from './events';
+import { SeriesStore } from './series';
 
 const pageSize = 4096;
 const progressKeys = Object.keys(noProgress) as (keyof Progress)[];
@@ -10,6 +11,7 @@ const progressKeys = Object.keys(noProgress) as (keyof Progress)[];
 /** What is stored about one run. */
 export class RunStore {
   readonly attempts: AttemptStore;
+  readonly series: SeriesStore;
 
   constructor(
     private readonly database: Database,
@@ -17,6 +19,7 @@ export class RunStore {
     readonly events: EventStore,
   ) {
     this.attempts = new AttemptStore(database, id);
+    this.series = new SeriesStore(database, id);
   }
 
   saveDefinition({ spec, origin }: Run): void {

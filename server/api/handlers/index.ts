@@ -14,6 +14,7 @@ import { newsHandlers } from './news';
 import { notifyHandlers } from './notify';
 import { reportHandlers } from './report';
 import { runHandlers } from './runs';
+import { seriesHandlers } from './series';
 import { serverHandlers } from './server';
 
 export function allHandlers(engine: Engine, access: Access, stop: () => void): Handlers<Routes> {
@@ -24,6 +25,7 @@ export function allHandlers(engine: Engine, access: Access, stop: () => void): H
     ...contentHandlers(engine),
     ...adoptHandlers(engine),
     ...chartHandlers(engine),
+    ...seriesHandlers(engine),
     ...collectHandlers(engine, access),
     ...clusterHandlers(engine),
     ...jobHandlers(engine),

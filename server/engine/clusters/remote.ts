@@ -1,5 +1,6 @@
 /** The ways to one cluster's scheduler and files. */
 import { fetchFiles, type Problem, type Transfer } from '../../collect/fetch';
+import { type GrowingFiles, growingFiles } from '../../hosts/growing-files';
 import { Host } from '../../hosts/host';
 import { connectOverSsh } from '../../hosts/ssh';
 import { linkToThisMachine } from '../../hosts/this-machine';
@@ -10,6 +11,7 @@ import { type Opened, openScheduler } from '../../schedulers';
 import type { Exec } from '../../schedulers/scheduler';
 import { remoteRelay } from '../../relay';
 import type { RelayFolder } from '../../relay/relay-folder';
+import { enter } from '../../sources/native/layout';
 import { remoteFolder } from '../../sources/native/remote-folder';
 import type { RunFolder } from '../../sources/native/run-folder';
 import type { Home } from '../../system/paths';
@@ -22,6 +24,8 @@ export interface Remote {
   /** Makes the folder that holds the runs, and gives its absolute path. */
   workFolder(): Promise<string>;
   runFolder(path: string): RunFolder;
+  /** The logs and metrics in a run's folder. */
+  growingFiles(path: string): GrowingFiles;
   /** By the folder of a whole. */
   relayFolder(path: string): RelayFolder;
   /** Gives what is wrong with each file that did not arrive. */
@@ -43,6 +47,7 @@ export function reach(config: ClusterConfig, home: Home, onChange: () => void): 
       return stdout.toString().replace(/\/?\n$/, '');
     },
     runFolder: (path) => remoteFolder(host, path),
+    growingFiles: (path) => growingFiles(host, enter(path)),
     relayFolder: (path) => remoteRelay(host, path),
     async fetch(files) {
       const problems = new Map<Transfer, Problem>();

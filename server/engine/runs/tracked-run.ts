@@ -27,6 +27,7 @@ import { isFetched, type JobArray, type Resources, type Run } from '../../model/
 import type { StoredEvent } from '../../store/events';
 import { FigureCache } from '../../store/figure-cache';
 import type { RunStore } from '../../store/run-store';
+import { leavesFigures } from '../series/settled';
 import { type Change, type Present, type Resolved, resolve } from './change';
 import type { Commits } from './commits';
 import type { Driver } from './driver';
@@ -261,6 +262,7 @@ export class TrackedRun implements Present {
     for (const array of arrays) store.saveArray(array);
     for (const [chunk, request] of requests) store.saveRequest(chunk, request);
     for (const { after } of attempts) store.attempts[isWithdrawn(after) ? 'delete' : 'save'](after);
+    for (const one of attempts) if (leavesFigures(one, this.run)) store.series.noteSettled(one.after);
     store.saveCells(this.cells, cells);
     store.saveProgress(run);
     if (run.spec !== this.run.spec || run.origin !== this.run.origin) store.saveDefinition(run);

@@ -81,7 +81,7 @@ export function runView(tracked: TrackedRun, home: Home): RunView {
     pictures: spec.outputs.filter(isPicture).map(({ name }) => name),
     version,
     counts: { ...counts },
-    advice: adviceFor(run, tracked.cells.length),
+    advice: [...adviceFor(run, tracked.cells.length), ...Object.values(run.series.omissions)],
     pending: driver.pending().size,
     maxRunning: spec.maxRunning,
     memoryBytes: spec.resources.memoryBytes ?? tally.askedBytes ?? null,
@@ -94,6 +94,7 @@ export function runView(tracked: TrackedRun, home: Home): RunView {
       bytes: tally.fetchedBytes,
       folder: spec.outputs.some(({ mergeTo }) => mergeTo === undefined) ? chunksFolder(home, run) : null,
     },
+    series: { curves: run.series.curves, revision: run.series.revision },
     ...(spec.step && { step: { name: spec.step.name, whole: spec.step.whole, after: spec.step.after } }),
     ...(run.awaits && { awaits: run.awaits }),
   };

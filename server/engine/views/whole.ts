@@ -85,6 +85,10 @@ function joined(whole: Whole, steps: [StepView, ...StepView[]], timeLeft: RunVie
         null,
     },
     guarded: undefined,
+    series: {
+      curves: [...new Set(steps.flatMap(({ series }) => series.curves))],
+      revision: total((step) => step.series.revision),
+    },
     step: undefined,
     merge: undefined,
     steps,

@@ -139,6 +139,10 @@ const plainRun = z.object({
     bytes: z.number(),
     folder: text.describe('On this machine; null when the run declares no outputs, or only those with `mergeTo`'),
   }),
+  series: z.object({
+    curves: z.array(z.string()).describe('The metrics that some chunk has given more than once'),
+    revision: z.number().describe('Grows whenever values arrive'),
+  }),
   chunks: z.array(chunkView).optional(),
   step: z
     .object({

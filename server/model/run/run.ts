@@ -1,3 +1,4 @@
+import type { SeriesProgress } from '../analysis/series';
 import type { Action } from '../attempt/states';
 import type { NotifySettings } from '../notify/settings';
 import type { Range } from '../ranges';
@@ -218,6 +219,7 @@ export interface Run {
    */
   guard: { isArmed: boolean; message: string | null; held?: Range[] };
   tally: Tally;
+  series: SeriesProgress;
   /** Seconds spent on the run as a whole. */
   spent: { setup: number; upload: number; transferBack: number; merge: number | null };
   collection: Collection;
@@ -243,6 +245,7 @@ export const noProgress: Progress = {
   lessons: {},
   guard: { isArmed: true, message: null },
   tally: { timed: 0, seconds: 0, longestSeconds: 0, peakBytes: null, fetched: 0, fetchedBytes: 0, unfetched: 0 },
+  series: { curves: [], revision: 0, omissions: {} },
   spent: { setup: 0, upload: 0, transferBack: 0, merge: null },
   collection: { request: null, mergedAt: null, results: [], gaps: [], removed: false, message: null },
   stall: null,

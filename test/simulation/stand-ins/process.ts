@@ -143,6 +143,8 @@ export class SimulatedProcess {
         const folder = world.folderAt(path);
         return { ...this.overTheLink(folder.calls, folder), keepOnly() {} };
       },
+      // Simulated jobs give no figures.
+      growingFiles: () => ({ sizes: async () => new Map() }),
       relayFolder: (path) => {
         const whole = world.folderAt(path);
         const calls = this.overTheLink(

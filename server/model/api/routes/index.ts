@@ -11,6 +11,7 @@ import { newsRoutes } from './news';
 import { notifyRoutes } from './notify';
 import { reportRoutes } from './report';
 import { runRoutes } from './runs';
+import { seriesRoutes } from './series';
 import { serverRoutes } from './server';
 
 export const routes = {
@@ -20,6 +21,7 @@ export const routes = {
   ...contentRoutes,
   ...adoptRoutes,
   ...chartRoutes,
+  ...seriesRoutes,
   ...collectRoutes,
   ...clusterRoutes,
   ...jobRoutes,

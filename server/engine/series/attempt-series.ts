@@ -1,0 +1,145 @@
+/** One attempt's series: which of its files to read on, and what their new lines add. */
+import { matchesOf } from '../../formats/log-metrics';
+import { readMetricLine } from '../../formats/metric-lines';
+import type { Piece } from '../../hosts/growing-files';
+import { toMetricValue } from '../../model/analysis/metrics';
+import { type Omission, seriesLimits } from '../../model/analysis/series';
+import { hasEnded } from '../../model/attempt/attempt';
+import { shortened } from '../../model/text';
+import { formatSize } from '../../model/units';
+import { attemptName } from '../../sources/native/layout';
+import type { Followed, Reading, SeriesStore } from '../../store/series';
+import { fileStart, nextPiece, type Taken, take, type Writer } from './place';
+
+export type Patterns = readonly (readonly [name: string, pattern: string])[];
+export type Source = keyof Reading['places'];
+
+const unread = (): Reading => ({ places: {}, points: 0, latest: {} });
+
+export class AttemptSeries {
+  /** What was left out since it was last stored, in words. */
+  readonly omissions = new Map<Omission, string>();
+  private reading: Reading;
+  /** By name: value, time, value, time… */
+  private readonly added = new Map<string, number[]>();
+  private isRewritten = false;
+  private restarts = 0;
+  private readonly atEnd = new Set<Source>();
+
+  constructor(
+    readonly attempt: Followed,
+    private readonly patterns: Patterns,
+    private readonly store: SeriesStore,
+  ) {
+    this.reading = store.readingOf(attempt) ?? unread();
+  }
+
+  /** Those that may have more. A log is read only for the run file's patterns. */
+  get sources(): Source[] {
+    // A file that is written anew as fast as it is read waits for the next time.
+    if (this.reading.isGivenUp || this.restarts > 1) return [];
+    const sources: Source[] = this.patterns.length > 0 ? ['metrics', 'log'] : ['metrics'];
+    return sources.filter((source) => !this.atEnd.has(source));
+  }
+
+  pathOf(source: Source): string {
+    return `logs/${attemptName(this.attempt)}.${source}`;
+  }
+
+  /** Null if the file has nothing new. At the end it is read once even so, since it may have been written anew. */
+  nextPiece(source: Source, size: number): Piece | null {
+    const place = this.reading.places[source] ?? fileStart;
+    const hasNews = size !== place.size || (this.writer !== 'running' && !place.isFinal);
+    return size > 0 && hasNews ? nextPiece(this.pathOf(source), place, size) : null;
+  }
+
+  takeIn(source: Source, piece: Piece, bytes: Buffer, now: number): void {
+    const taken = take(this.reading.places[source] ?? fileStart, piece, bytes, this.writer);
+    if (!taken) return this.restart();
+    if (bytes.length !== piece.bytes) this.atEnd.add(source);
+    this.reading.places[source] = taken.place;
+    const seenAt = Math.min(now, this.attempt.endedAt ?? now);
+    if (source === 'metrics') this.addLines(taken.text, seenAt);
+    else this.addMatches(taken, seenAt);
+    if (taken.place.offset > seriesLimits.fileBytes) {
+      const file = source === 'log' ? 'log' : '$CHUNK_METRICS';
+      this.giveUp(
+        'size',
+        `the curves end early: only ${formatSize(seriesLimits.fileBytes)} of its ${file} are followed.`,
+      );
+    }
+  }
+
+  /** Gives the names that have changed. */
+  save(): string[] {
+    const { attempt, store, added } = this;
+    const names = [...added.keys(), ...(this.isRewritten ? store.clear(attempt) : [])];
+    for (const [name, points] of added) store.append(attempt, name, points);
+    store.saveReading(attempt, this.reading);
+    added.clear();
+    this.isRewritten = false;
+    return names;
+  }
+
+  private get writer(): Writer {
+    const { state, cause } = this.attempt;
+    if (!hasEnded(state)) return 'running';
+    return state === 'done' || cause === 'exit' ? 'finished' : 'stopped';
+  }
+
+  private restart(): void {
+    this.reading = unread();
+    this.added.clear();
+    this.atEnd.clear();
+    this.isRewritten = true;
+    this.restarts++;
+  }
+
+  private addLines(text: string, seenAt: number): void {
+    for (const line of text.split(/[\r\n]/)) {
+      const told = readMetricLine(line);
+      if (told?.kind === 'metric') this.add(told.name, told.value, told.at ?? seenAt);
+      // The wrapper writes `again` when the scheduler starts the job once more.
+      else if (!told && !/^\s*(?:again)?$/.test(line) && !this.omissions.has('line')) {
+        const typed = JSON.stringify(shortened(line.replace(/^at \S+ /, '').trim(), 80));
+        this.omissions.set(
+          'line',
+          `the line ${typed} was left out. Write a name and a number, as in "metric loss 0.25".`,
+        );
+      }
+    }
+  }
+
+  private addMatches({ before, text }: Taken, seenAt: number): void {
+    for (const [name, pattern] of this.patterns) {
+      const numbers = matchesOf(pattern, text, before);
+      if (!numbers) this.giveUp('pattern', `the curves end early: the pattern for "${name}" takes too long.`);
+      for (const value of numbers ?? []) this.add(name, value, seenAt);
+    }
+  }
+
+  private add(name: string, value: number, at: number): void {
+    const { reading, added } = this;
+    if (reading.isGivenUp) return;
+    if (!Object.hasOwn(reading.latest, name) && Object.keys(reading.latest).length >= seriesLimits.names) {
+      if (!this.omissions.has('names'))
+        this.omissions.set('names', `"${name}" was left out: a try may give ${seriesLimits.names} names.`);
+      return;
+    }
+    if (reading.points >= seriesLimits.points) {
+      this.giveUp('size', `the curves end early: a try may give ${seriesLimits.points.toLocaleString('en')} points.`);
+      return;
+    }
+    reading.points++;
+    reading.latest[name] = toMetricValue(value);
+    const points = added.get(name);
+    if (points) points.push(value, at);
+    else added.set(name, [value, at]);
+  }
+
+  /** What was last read is no longer the latest. The job's own report gives that, when it ends. */
+  private giveUp(kind: Omission, why: string): void {
+    Object.assign(this.reading, { isGivenUp: true, latest: {} });
+    this.omissions.set(kind, why);
+  }
+}
