@@ -62,6 +62,7 @@ export async function addExamples(client: Client, home: Home): Promise<void> {
   await submit(client, 'failed');
   await submit(client, 'held', '1-3');
   await submitSteps(client, home);
+  await submit(client, 'sweep');
   await submit(client, 'running');
   await killMidway(client, killed);
 

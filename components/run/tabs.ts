@@ -21,4 +21,4 @@ export type Tab = keyof typeof appears;
 
 export const allTabs = Object.keys(appears) as Tab[];
 
-export const tabsOf = (runs: Runs) => allTabs.filter((tab) => (appears[tab] as (runs: Runs) => boolean)(runs));
+export const tabsOf = (runs: Runs) => allTabs.filter((tab) => appears[tab](runs));

@@ -82,6 +82,10 @@ export type StoredStint = Pick<Attempt, 'chunk' | 'number' | 'endedAt'> & { star
 
 export type Ends = Record<'done' | 'failed' | 'later', number>;
 
+/** An attempt's own metrics are those that its job reported at its end. Until then, or without that, its series say. */
+const latestMetrics = `json_patch(coalesce((select data -> 'latest' from readings r
+  where (r.run, r.chunk, r.array) = (a.run, a.chunk, a.array)), '{}'), a.metrics)`;
+
 const isLatest =
   'not exists (select 1 from attempts later where (later.run, later.chunk) = (a.run, a.chunk) and later.number > a.number)';
 
@@ -115,6 +119,13 @@ export class AttemptStore {
   /** Oldest first. */
   ofChunk(chunk: number): Attempt[] {
     return this.select('', 'chunk = ? order by number', chunk);
+  }
+
+  /** For showing, and not for saving again: with the values that have arrived while they ran. */
+  shownOfChunk(chunk: number): Attempt[] {
+    const shown = columns.map((column) => (column === 'metrics' ? `${latestMetrics} as metrics` : column));
+    const sql = `select ${shown.join()} from attempts a where run = ? and chunk = ? order by number`;
+    return this.database.all<Row>(sql, this.run, chunk).map(fromRow);
   }
 
   last(chunk: number): Attempt | undefined {
@@ -184,7 +195,7 @@ export class AttemptStore {
 
   /** Of the last attempt of each of these chunks. */
   figures(first: number, last: number): AttemptFigures[] {
-    const sql = `select ${figureColumns.join()}, phases, metrics, found ->> 'memoryBytes' as askedBytes from attempts a
+    const sql = `select ${figureColumns.join()}, phases, ${latestMetrics} as metrics, found ->> 'memoryBytes' as askedBytes from attempts a
                  where run = ? and chunk between ? and ? and not redone and ${isLatest}`;
     return this.database
       .all<Omit<AttemptFigures, 'phases' | 'metrics'> & Pick<Row, 'phases' | 'metrics'>>(sql, this.run, first, last)

@@ -99,8 +99,8 @@ export class AttemptSeries {
     for (const line of text.split(/[\r\n]/)) {
       const told = readMetricLine(line);
       if (told?.kind === 'metric') this.add(told.name, told.value, told.at ?? seenAt);
-      // The wrapper writes `again` when the scheduler starts the job once more.
-      else if (!told && !/^\s*(?:again)?$/.test(line) && !this.omissions.has('line')) {
+      // The wrapper writes those words when the scheduler starts the job once more.
+      else if (!told && !/^\s*$|^again$| cut off$/.test(line) && !this.omissions.has('line')) {
         const typed = JSON.stringify(shortened(line.replace(/^at \S+ /, '').trim(), 80));
         this.omissions.set(
           'line',

@@ -42,7 +42,7 @@ export function attemptsOf(tracked: TrackedRun, chunk: number): Attempt[] {
   const total = tracked.cells.length;
   if (chunk < 1 || chunk > total)
     throw new UserError('not-found', `This run has chunks 1 to ${total}, and no chunk ${chunk}.`);
-  return tracked.store.attempts.ofChunk(chunk);
+  return tracked.store.attempts.shownOfChunk(chunk);
 }
 
 export function chunkView(tracked: TrackedRun, index: number): ChunkView {

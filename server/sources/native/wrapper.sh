@@ -24,6 +24,15 @@ chunkwatch_phase() {
   printf 'phase %s %s\n' "$now" "${name//[[:cntrl:]]/ }" >>"$CHUNKWATCH_STATUS"
 }
 
+# NAME NUMBER [UNIT]. A program of the user's that has this name comes first.
+# shellcheck disable=SC2317
+metric() {
+  if type -P metric >/dev/null; then command metric "$@"; return; fi
+  local now name=${1:-}
+  chunkwatch_clock
+  printf 'at %s metric %s %s\n' "$now" "${name//[[:space:]]/_}" "${2:-}${3:+ $3}" >>"$CHUNK_METRICS"
+}
+
 note() { printf '%s\n' "$*" >>"$CHUNKWATCH_STATUS"; }
 
 # Only one job ever runs an attempt. That job may come again, when the scheduler requeues it.
@@ -161,9 +170,20 @@ report_outputs() {
   done <"$scripts/outputs"
 }
 
+# The last value of each metric and the sum of each phase, so that they are final as soon as the chunk is.
 report_metrics() {
-  local line count=0
-  while ((count++ < 200)) && { read -r line || [ "$line" ]; }; do note "told ${line:0:200}"; done <"$CHUNK_METRICS"
+  local spoiler=
+  # A program that was stopped may have written half a number. This spoils a last line that has no end.
+  [ ! "$signal$warned" ] && ((code <= 128)) || spoiler=' cut off'
+  { cat "$CHUNK_METRICS"; echo "$spoiler"; } | LC_ALL=C awk '
+    { sub(/\r$/, ""); sub(/^at [^ ]* /, ""); key = $1 " " $2 " " ($1 == "metric" ? $4 : "") }
+    { number = tolower($3); sub(/d/, "e", number) }
+    $0 == "again" { split("", told); split("", names); split("", seconds); count = 0 }
+    NF < 3 || NF > 4 || number !~ /^[-+]?([0-9.]+(e[-+]?[0-9]+)?|inf|infinity|nan?)$/ { next }
+    $1 != "metric" && ($1 != "phase" || number !~ /^[+]?[.0-9]/) { next }
+    !(key in told) { if (names[$1]++ >= 50) next; order[++count] = key }
+    { told[key] = $1 == "metric" ? $0 : sprintf("phase %s %.6f", $2, seconds[key] += number) }
+    END { for (i = 1; i <= count; i++) print "told", substr(told[order[i]], 1, 200) }' >>"$CHUNKWATCH_STATUS"
 }
 
 # A batch script's output reaches its files through `tee` (run-script.sh). It is not done until all of it is there.
@@ -238,7 +258,11 @@ run_chunk() {
   note "start $now ${node:-$HOSTNAME}"
   count_oom_kills
   kills_before=$kills
-  [ ! -e "$CHUNK_OUT" ] || rm -rf "$CHUNK_OUT" "$CHUNK_METRICS"
+  if [ -e "$CHUNK_OUT" ]; then
+    rm -rf "$CHUNK_OUT"
+    # The scheduler has requeued the job. Its series go on, and its phases begin anew.
+    [ ! -s "$CHUNK_METRICS" ] || printf ' cut off\nagain\n' >>"$CHUNK_METRICS"
+  fi
   mkdir -p "$CHUNK_OUT" "$CHUNK_WORK" || exit 1
 
   timed_launch
@@ -271,7 +295,7 @@ for name in TERM INT HUP USR2 XCPU; do
   trap "trapped=yes; forward $name" $name
 done
 trap 'trapped=yes; warn' USR1
-export -f phase chunkwatch_phase chunkwatch_clock
+export -f phase metric chunkwatch_phase chunkwatch_clock
 
 while [ ! "$signal$warned" ] && read -r _ variables <&8; do
   CHUNKWATCH_BASIS=
