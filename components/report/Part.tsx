@@ -11,6 +11,8 @@ export function Cuts({ cuts }: { cuts: Cut[] }) {
   ));
 }
 
+export const anchorOfPart = (title: string) => title.toLowerCase().replaceAll(' ', '-');
+
 interface Props {
   title: string;
   /** Where the report has several. */
@@ -22,7 +24,11 @@ interface Props {
 /** What is a tab on the run's page. */
 export function Part({ title, step, cuts, children }: Props) {
   return (
-    <section aria-label={step ? `${title} of ${step}` : title} className="flex flex-col gap-3">
+    <section
+      id={step ? undefined : anchorOfPart(title)}
+      aria-label={step ? `${title} of ${step}` : title}
+      className="flex flex-col gap-3"
+    >
       <h2 className="-mb-1 px-1 pt-3 text-base font-semibold wrap-anywhere">
         {title} {step && <span className="font-normal text-muted">of {step}</span>}
       </h2>

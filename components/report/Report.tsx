@@ -11,14 +11,34 @@ import { Listing } from '../ui/text';
 import { useWidth } from '../ui/useWidth';
 import { contents, cutsOf } from './contents';
 import { Addressed } from './offline/address';
-import { Cuts, Part } from './Part';
+import { anchorOfPart, Cuts, Part } from './Part';
 import { ReportHeader } from './ReportHeader';
 import { StepReport } from './StepReport';
+import { partsOf } from './stepParts';
 import { useStepScope } from './useStepScope';
 
 const { run: whole, files, masked, version } = contents;
 const members = membersOf(whole);
 const [first = whole] = members;
+
+const filesTitle = 'How it was started';
+
+/** In a run of steps, their cards lead to them instead. */
+function Contents() {
+  return (
+    <nav aria-label="Contents" className="-mb-1 flex flex-wrap gap-x-4 text-muted">
+      {[...partsOf(whole).map(({ title }) => title), filesTitle].map((title) => (
+        <a
+          key={title}
+          href={`#${anchorOfPart(title)}`}
+          className="leading-6 underline decoration-line underline-offset-4 hover:text-ink"
+        >
+          {title}
+        </a>
+      ))}
+    </nav>
+  );
+}
 
 function Summary() {
   const { scope, filter } = useStepScope(first);
@@ -33,7 +53,7 @@ function Summary() {
 
 function Files() {
   return (
-    <Part title="How it was started" cuts={cutsOf(whole.step?.whole ?? whole.id, 'files')}>
+    <Part title={filesTitle} cuts={cutsOf(whole.step?.whole ?? whole.id, 'files')}>
       {files.map(({ title, text }) => (
         <Section key={title} title={title}>
           <Listing text={text} />
@@ -55,6 +75,7 @@ export function Report() {
     <main ref={measured} className="mx-auto max-w-6xl" style={{ '--width': width } as CSSProperties}>
       <div className="@container flex flex-col gap-3 p-4 md:p-6">
         <ReportHeader />
+        {!whole.steps && <Contents />}
         <Addressed step={stepName(first)}>
           <Summary />
         </Addressed>

@@ -1,8 +1,4 @@
-import type { ReportPart } from '@/server/model/api/report-views';
 import type { RunView } from '@/server/model/api/views';
-import { TimeSplit } from '../charts/TimeSplit';
-import { TimingTab } from '../charts/TimingTab';
-import { GridTab } from '../run/grid/GridTab';
 import { RunSummary } from '../run/RunSummary';
 import type { RunScope } from '../run/scope';
 import { describeShape } from '../runs/describe';
@@ -11,33 +7,18 @@ import { ChunkCard, Selected } from './ChunkCard';
 import { contents, cutsOf } from './contents';
 import { anchorOf } from './offline/address';
 import { Part } from './Part';
-import { Pictures } from './Pictures';
+import { partsOf } from './stepParts';
 import { useStepScope } from './useStepScope';
 
-const { run: whole, figures, pictures } = contents;
-
-/** Each step then has a timeline of its own, and that of all steps is drawn once. */
-const withoutSteps = whole.steps ? { ...whole, steps: undefined } : whole;
+const { run: whole } = contents;
 
 function Parts({ scope }: { scope: RunScope }) {
-  const { run, grid } = scope;
-  const about = (part: ReportPart) => ({ step: whole.steps && stepName(run), cuts: cutsOf(run.id, part) });
-  return (
-    <>
-      <Part title="Grid" {...about('grid')}>
-        <GridTab scope={scope} figures={figures[run.id]} />
-      </Part>
-      {run.pictures.length > 0 && (
-        <Part title="Pictures" {...about('pictures')}>
-          {pictures.map((one) => one.run === run.id && <Pictures key={one.output} scope={scope} {...one} />)}
-        </Part>
-      )}
-      <Part title="Timing" {...about('timing')}>
-        <TimeSplit run={run.id} />
-        <TimingTab whole={withoutSteps} run={run} axes={grid.axes} />
-      </Part>
-    </>
-  );
+  const { run } = scope;
+  return partsOf(run).map(({ name, title, Content }) => (
+    <Part key={name} title={title} step={whole.steps && stepName(run)} cuts={cutsOf(run.id, name)}>
+      <Content scope={scope} />
+    </Part>
+  ));
 }
 
 /** One step or merge, or all of a run without steps. */

@@ -23,6 +23,7 @@ async function expectDemo(app, server) {
   const page = await fetch(/http:\S+/.exec(printed)[0]);
   expect(await page.text()).toContain('/_next/static/');
   await app.until('mandelbrot', ({ steps }) => steps[0].collection.fetched >= 2);
+  expect((await app.json('report', 'mandelbrot')).bytes).toBeGreaterThan(1e6);
 }
 
 async function installGlobally(app, ...args) {

@@ -63,8 +63,12 @@ export class Draft {
     const handle = this.handlers[name] as (request: unknown) => unknown;
     const request = { params: route.params?.parse(given.params), query: route.query?.parse(given.query ?? {}) };
     const result = (await handle(request)) as ResultOf<Name>;
-    // The page knows only masked names, and asks by those.
-    return { path: requestFor(name, ...this.masked(input)).path, result };
+    return { path: this.pathOf(name, ...input), result };
+  }
+
+  /** The page knows only masked names, and asks by those. */
+  pathOf<Name extends RouteName>(name: Name, ...input: CallArguments<Name>): string {
+    return requestFor(name, ...this.masked(input)).path;
   }
 
   masked<Value>(value: Value): Value {

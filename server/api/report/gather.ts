@@ -5,6 +5,7 @@ import type { ReportContents } from '../../model/api/report-views';
 import type { ProfileView, RunView } from '../../model/api/views';
 import { membersOf } from '../../model/steps/members';
 import { packageVersion } from '../../system/paths';
+import { addCurves } from './curves';
 import { about, bytesOf, Draft, type OtherHandlers } from './draft';
 import { filesOf } from './files';
 import { withLabelsIn } from './labels';
@@ -12,7 +13,14 @@ import { addPictures } from './pictures';
 import { secretsOf } from './secrets';
 
 /** In bytes, for all steps together. The pictures come last, and take all that is left. */
-const most = { files: 200_000, labels: 1_200_000, timing: 1_200_000, colours: 1_200_000, pictures: Infinity };
+const most = {
+  files: 200_000,
+  labels: 1_200_000,
+  timing: 1_200_000,
+  colours: 1_200_000,
+  curves: 1_600_000,
+  pictures: Infinity,
+};
 
 /** Gives the profile as it was kept. The grid asks for one too, so a bare one always stays. */
 async function addTiming(draft: Draft, step: RunView, room: number): Promise<ProfileView> {
@@ -78,6 +86,11 @@ export async function gather(engine: Engine, handlers: OtherHandlers, id: string
     figures[step.id] = await addColours(draft, step, profile, room);
   });
 
+  const curves: ReportContents['curves'] = {};
+  const withCurves = steps.filter(({ series }) => series.curves.length > 0);
+  await draft.shareOut(most.curves, withCurves, async (step, room) => {
+    curves[step.id] = await addCurves(draft, step, room);
+  });
   const outputs = grids.flatMap(({ member, result }) => member.pictures.map((output) => ({ member, result, output })));
   const pictures = await draft.shareOut(most.pictures, outputs, ({ member, result, output }, room) =>
     addPictures(draft, member, result, output, room),
@@ -91,6 +104,7 @@ export async function gather(engine: Engine, handlers: OtherHandlers, id: string
     run,
     answers,
     figures,
+    curves,
     pictures,
     files,
     cuts: draft.masked(cuts),

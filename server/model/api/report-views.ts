@@ -42,6 +42,8 @@ export interface ReportContents extends Pick<ReportView, 'madeAt' | 'masked'> {
   answers: Record<string, unknown>;
   /** By the id of a step, the figures that its grid can be coloured by. */
   figures: Record<string, string[]>;
+  /** By the id of a step, the names of its curves that are here. */
+  curves: Record<string, string[]>;
   pictures: ReportPictures[];
   /** The run file, and any batch scripts. */
   files: { title: string; text: string }[];
