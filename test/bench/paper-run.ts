@@ -37,22 +37,22 @@ export async function openBrowser() {
   return closing(await chromium.launch({ executablePath: chromiumPath(), ignoreDefaultArgs }));
 }
 
-/** Opens a run's page. Gives the seconds from the navigation to the frame after the grid's first painting, and the bytes of data. */
-export async function openRun(context, app, id) {
+/** Opens a run's page. Gives the seconds from the navigation to the frame after a canvas's first painting, and the bytes of data. */
+export async function openRun(context, app, id, { query = '', paintsWith = 'fillText' } = {}) {
   const page = await context.newPage();
-  await page.addInitScript(() => {
-    const { fillText } = CanvasRenderingContext2D.prototype;
+  await page.addInitScript((method) => {
+    const paint = CanvasRenderingContext2D.prototype[method];
     window.painted = new Promise((resolve) => {
-      CanvasRenderingContext2D.prototype.fillText = function (...label) {
-        CanvasRenderingContext2D.prototype.fillText = fillText;
+      CanvasRenderingContext2D.prototype[method] = function (...what) {
+        CanvasRenderingContext2D.prototype[method] = paint;
         requestAnimationFrame(() => resolve(performance.now() / 1000));
-        fillText.apply(this, label);
+        paint.apply(this, what);
       };
     });
-  });
+  }, paintsWith);
   let socketBytes = 0;
   page.on('websocket', (socket) => socket.on('framereceived', ({ payload }) => (socketBytes += payload.length)));
-  await page.goto(await app.address(`/runs/${id}`), { waitUntil: 'commit' });
+  await page.goto(await app.address(`/runs/${id}${query}`), { waitUntil: 'commit' });
   const seconds = await page.evaluate(() => window.painted);
   const dataBytes = async () => {
     await page.waitForLoadState('networkidle');
