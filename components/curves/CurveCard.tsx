@@ -18,12 +18,11 @@ import { useInView } from '../ui/useInView';
 import { useWidth } from '../ui/useWidth';
 import type { Colouring } from './colours';
 import { Plot, type Pointing } from './Plot';
-import { type Range, rangeOf } from './scale';
+import { heightFor, type Range, rangeOf } from './scale';
 
 export interface Look {
   colouring: Colouring;
   isLog: boolean;
-  height: number;
   pointing: Pointing;
 }
 
@@ -68,7 +67,7 @@ function remarksOn({ lines, total, isThinned, problem }: CurveView, range: Range
     lines.length < total &&
       `${formatCount(lines.length)} of ${plural(total, 'line')}: those that run or are not finite first, then an even spread.`,
     isThinned && 'Thinned to the highest and lowest point of each stretch.',
-    range.hasNonPositive && 'Values of 0 or less lie on the lower edge.',
+    range.hasNonPositive && 'Values of 0 or less are below the scale.',
   ]
     .filter(Boolean)
     .join(' ');
@@ -90,8 +89,18 @@ function Chart({ scope, name, curve, isLog, ...look }: Look & Pick<Props, 'scope
   }
   return (
     <>
-      <div ref={measured} style={{ height: look.height }}>
-        {width > 0 && <Plot scope={scope} name={name} lines={lines} range={range} width={width} {...look} />}
+      <div ref={measured} style={{ height: heightFor(width) }}>
+        {width > 0 && (
+          <Plot
+            scope={scope}
+            name={name}
+            lines={lines}
+            range={range}
+            width={width}
+            height={heightFor(width)}
+            {...look}
+          />
+        )}
       </div>
       <NotFinite scope={scope} lines={lines} />
       <p className="caption empty:hidden">
@@ -110,7 +119,7 @@ function Chart({ scope, name, curve, isLog, ...look }: Look & Pick<Props, 'scope
 }
 
 export function CurveCard({ points, isFirst, isEnlarged, ...chart }: Props) {
-  const { scope, name, height } = chart;
+  const { scope, name } = chart;
   const isReport = use(IsReport);
   const [watched, isInView] = useInView(isFirst);
   const query = useCurve(scope.run.id, { name, points, ...(!isReport && filterFor(scope)) }, isInView || isReport);
@@ -136,7 +145,7 @@ export function CurveCard({ points, isFirst, isEnlarged, ...chart }: Props) {
       {query.data ? (
         <Chart curve={query.data} {...chart} />
       ) : (
-        <div style={{ minHeight: height }}>
+        <div className="min-h-60">
           <Unloaded what="the curves" query={query} />
         </div>
       )}

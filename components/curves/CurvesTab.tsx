@@ -61,7 +61,6 @@ export function CurvesTab({ scope }: { scope: RunScope }) {
             isEnlarged={curves.length > 1 ? name === enlarged : null}
             colouring={colouring}
             isLog={isLog}
-            height={names.length > 1 ? 240 : 400}
             pointing={{ chunk, onPoint }}
           />
         ))}

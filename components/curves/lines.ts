@@ -19,10 +19,14 @@ export const hasNonFinite = ({ values }: Line) => values.some((value) => typeof 
 
 /** Of a line's finite stretches. A point that stands alone is a stroke of no length, which round ends make a dot. */
 export function trace(line: Line, scale: Scale, pen: Pick<CanvasPath, 'moveTo' | 'lineTo'>): void {
+  let lastY = 0;
   for (let at = 0; at < line.steps.length; at++) {
     if (!isFiniteAt(line, at)) continue;
     const { x, y } = placeOf({ line, at }, scale);
-    if (isFiniteAt(line, at - 1)) pen.lineTo(x, y);
+    // A stroke along the edge would pass for a plateau.
+    const staysOut = y === lastY && (y === scale.box.top || y === scale.box.bottom);
+    lastY = y;
+    if (isFiniteAt(line, at - 1) && !staysOut) pen.lineTo(x, y);
     else pen.moveTo(x, y);
     if (!isFiniteAt(line, at - 1) && !isFiniteAt(line, at + 1)) pen.lineTo(x + 0.5, y);
   }

@@ -6,6 +6,8 @@ export const margin = { left: 52, right: 10, top: 8, bottom: 22 };
 const laneHeight = 20;
 export const laneY = margin.top + 5;
 
+export const heightFor = (width: number) => Math.round(Math.min(480, Math.max(220, 0.52 * width)));
+
 export interface Tick {
   at: number;
   label: string;
@@ -96,7 +98,7 @@ export function scaleOf(range: Range, width: number, height: number): Scale {
   const y = (value: number) => {
     if (!Number.isFinite(value)) return laneY;
     const share = ((isLog ? Math.log10(Math.max(0, value)) : value) / 2 - low / 2) / (high / 2 - low / 2);
-    // What lies beyond the scale runs along its edge, and so stays in sight.
+    // What lies beyond the scale is put on its edge.
     return bottom - (bottom - top) * Math.min(1, Math.max(0, share));
   };
   const steps = roundNumbers(1, lastStep, Math.max(2, Math.floor((right - left) / 70)), 1);

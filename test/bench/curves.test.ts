@@ -15,9 +15,18 @@ test('opening 1,000 curves of 10,000 points', async () => {
   // Each has one spike, at a step of its own.
   const command = `awk -v n=$CHUNK_INDEX 'BEGIN { srand(n); for (i = 1; i <= 10000; i++)
     print "metric loss", i == 7 * n ? 4 : (0.1 + 2 * exp(-i / (500 + 3 * n))) * (1 + rand() / 10) }' >"$CHUNK_METRICS"`;
-  const id = await app.submit({ name: 'curves', axes: { lr: { count: 40 }, seed: { count: 25 } }, groupBy: 50, command });
+  const id = await app.submit({
+    name: 'curves',
+    axes: { lr: { count: 40 }, seed: { count: 25 } },
+    groupBy: 50,
+    command,
+  });
   const isWhole = ({ lines }) => lines.filter(({ steps }) => steps.at(-1) === 10_000).length === 1000;
-  await until(() => app.api(`/runs/${id}`), ({ state }) => state === 'done', 900_000);
+  await until(
+    () => app.api(`/runs/${id}`),
+    ({ state }) => state === 'done',
+    900_000,
+  );
   const { lines } = await until(() => app.api(`/runs/${id}/curve?name=loss`), isWhole, 900_000);
   expect(lines.filter(({ chunk, steps, values }) => steps[values.indexOf(4)] === 7 * chunk)).toHaveLength(1000);
 
