@@ -1,10 +1,10 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import type { Engine } from '../../engine/engine';
+import { filesToDownload } from '../../engine/outputs/download';
 import { collectedSteps, collectionOf } from '../../engine/views/across-steps';
 import { keptView } from '../../engine/views/outputs';
 import { wholeView } from '../../engine/views/whole';
 import type { collectRoutes } from '../../model/api/routes/collect';
-import { UserError } from '../../model/errors';
 import { parseDuration } from '../../model/units';
 import type { Access } from '../access';
 import { type Handlers, runToActOn } from './handler';
@@ -42,12 +42,7 @@ export function collectHandlers(engine: Engine, access: Access): Handlers<typeof
       keptView(stepWith(params), engine.clusters, params.name, query),
     'POST /runs/{id}/outputs/{name}/link': async ({ params: { id, name } }) => {
       const { run } = stepWith({ id, name });
-      const result = run.collection.results.find((one) => one.name === name);
-      if (!result) throw new UserError('not-found', `This run has no merged file "${name}". Collect it first.`);
-      if ((await outputs.files.presenceOf(run.id, result, 'glance')) !== 'there')
-        throw new UserError('not-found', `${result.path} has been moved or changed. Collect the run again.`);
-      const members = result.bytes === null ? outputs.files.of(run.id, result).map(({ path }) => path) : null;
-      return { url: `/download/${access.newLink({ path: outputs.files.placeOf(result.path), members })}` };
+      return { url: `/download/${access.newLink(await filesToDownload(run, outputs.files, name))}` };
     },
     'GET /runs/{id}/obstacles': ({ params, query }) =>
       engine.removal.obstacles(runs.select(params.id), query.files === 'true'),

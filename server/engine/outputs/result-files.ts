@@ -36,11 +36,11 @@ export class ResultFiles {
     return content.checksum === checksum;
   }
 
-  /** `glance` is for showing it. Before anything is deleted on its word, all of it is read. */
-  async presenceOf(run: string, result: Result, how: 'glance' | 'read'): Promise<Presence> {
+  /** `glance` is for showing it, and `each` for handing it out. Before anything is deleted on its word, all of it is read. */
+  async presenceOf(run: string, result: Result, how: 'glance' | 'each' | 'read'): Promise<Presence> {
     if (this.disk.sizeOf(result.path) === undefined) return 'gone';
     const files = this.of(run, result, how === 'glance' ? filesInAGlance : undefined);
-    for (const file of files) if (!(await this.isIntact(file, how === 'glance'))) return 'changed';
+    for (const file of files) if (!(await this.isIntact(file, how !== 'read'))) return 'changed';
     return files.length > 0 ? 'there' : 'changed';
   }
 }
