@@ -62,7 +62,11 @@ export default ts.config(
   {
     files: ['{app,components}/**/*.{ts,tsx}'],
     extends: [hooks.configs.flat.recommended, next.configs.recommended],
-    rules: forbid('^node:|/server/(?!model/)', 'The browser imports only server/model.'),
+    rules: {
+      ...forbid('^node:|/server/(?!model/)', 'The browser imports only server/model.'),
+      // next/image needs a server that resizes, and the pages are a static export.
+      '@next/next/no-img-element': 'off',
+    },
   },
   {
     files: ['{app,components}/**/*.{ts,tsx}', 'server/cli/**', 'server/model/api/calls.ts'],

@@ -33,6 +33,9 @@ export function useContent({ id, version }: RunView, chunk: number, name: string
   return useQuery({
     queryKey: [...keyOf(id), chunk, name, version],
     queryFn: ({ signal }) => inTurn(signal, () => load(id, chunk, name)),
+    // Nothing tells when a link is back, or when a new file shows on the login node.
+    refetchInterval: ({ state: { data, error } }) =>
+      error || (data?.kind === 'none' && data.reason === 'fetching') ? 5000 : false,
   });
 }
 

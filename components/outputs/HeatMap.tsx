@@ -83,7 +83,7 @@ export function HeatMap({ view }: { view: HeatView }) {
               aria-label={caption}
               width={width}
               height={height}
-              className="w-full bg-wash [image-rendering:pixelated]"
+              className="min-h-32 w-full bg-wash [image-rendering:pixelated]"
               style={{ aspectRatio }}
             />
             {at && (

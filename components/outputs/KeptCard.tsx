@@ -9,6 +9,7 @@ import { formatCount } from '../ui/format';
 import { Unloaded } from '../ui/Placeholder';
 import { Section } from '../ui/Section';
 import { FirstRows } from './FirstRows';
+import { ShowPictures } from './ShowPictures';
 
 export function KeptCard({ run, axes, name, path }: { run: RunView; axes: Axis[]; name: string; path: string }) {
   const [offset, setOffset] = useState(0);
@@ -22,6 +23,7 @@ export function KeptCard({ run, axes, name, path }: { run: RunView; axes: Axis[]
   return (
     <Section title={name} aside={`Stays on ${run.cluster}`}>
       <code className="text-xs text-muted wrap-anywhere select-all">{path}</code>
+      {run.pictures.includes(name) && <ShowPictures output={name} />}
       {!query.data && <Unloaded what="its files" query={query} />}
       {query.data && total === 0 && <p className="text-muted">Each chunk's file is listed here once it is done.</p>}
       {files.length > 0 && <FirstRows label={`Files of ${name}`} rows={[['Chunk', 'File', 'Size'], ...rows]} />}

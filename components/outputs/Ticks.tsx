@@ -23,7 +23,7 @@ function ticksOf(side: Side, most: number) {
   return Array.from({ length: Math.ceil(count / step) }, (_, i) => ({
     label: tickAt(side, i * step),
     share: (i * step + 0.5) / count,
-  }));
+  })).filter((_, i) => side.labels?.[i * step] !== null);
 }
 
 export function TicksAcross({ side }: { side: Side }) {

@@ -1,7 +1,7 @@
 import { nameAlong, positionAlong, tickLabel } from '@/server/model/run/coordinates';
 import { characterWidth, type Layout, labelHeight, rowOf } from '../run/grid/layout';
 import { labelOf } from '../run/grid/paint';
-import { gap, rowsBetween } from './layout';
+import { gap, nameOf, rowsBetween } from './layout';
 
 interface Props {
   layout: Layout;
@@ -19,7 +19,7 @@ export function Labels({ layout, top, bottom, shift }: Props) {
     const { first, count } = rowOf(layout, block, 0);
     const from = Math.max(top, origin.y - layout.top);
     const to = Math.min(bottom, origin.y + layout.rows * pitch - gap);
-    const most = Math.floor(columnPitch / characterWidth);
+    const most = Math.floor((columnPitch - 2 * gap) / characterWidth);
     return (
       <div
         key={block}
@@ -34,12 +34,19 @@ export function Labels({ layout, top, bottom, shift }: Props) {
       >
         <div className="sticky top-0 z-10 bg-card" style={{ paddingLeft: left }}>
           {further.length > 0 && (
-            <p className="font-medium text-ink">{further.map((along) => nameAlong(along, first, 30)).join(' · ')}</p>
+            <p className="font-semibold text-ink">{further.map((along) => nameAlong(along, first, 30)).join(' · ')}</p>
           )}
           <p className="flex">
             {Array.from({ length: count }, (_, column) => (
-              <span key={column} className="truncate text-center" style={{ width: columnPitch, paddingRight: gap }}>
-                {tickLabel(across.axis, positionAlong(across, first + column * across.stride), most)}
+              <span
+                key={column}
+                className="flex justify-center gap-1"
+                style={{ width: columnPitch, paddingRight: gap }}
+              >
+                <span className="truncate">{nameOf(across)}</span>
+                <span className="text-ink">
+                  {tickLabel(across.axis, positionAlong(across, first + column * across.stride), most)}
+                </span>
               </span>
             ))}
           </p>
@@ -47,10 +54,11 @@ export function Labels({ layout, top, bottom, shift }: Props) {
         {rows.map(({ row, first: place }) => (
           <span
             key={row}
-            className="absolute flex items-center justify-end pr-1.5"
+            className="absolute flex flex-col items-end justify-center pr-1.5"
             style={{ top: origin.y + row * pitch - from, height: pitch - gap, width: left }}
           >
-            {labelOf(down, place)}
+            {nameOf(down)}
+            <span className="text-ink">{labelOf(down, place)}</span>
           </span>
         ))}
       </div>

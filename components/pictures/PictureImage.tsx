@@ -10,7 +10,6 @@ export function PictureImage({ picture, className = '', ...rest }: { picture: Pi
   return (
     <img
       src={picture.src}
-      decoding="async"
       className={`bg-white object-contain ${isPixelated ? '[image-rendering:pixelated]' : ''} ${className}`}
       {...rest}
     />

@@ -1,4 +1,4 @@
-import { type KeyboardEvent, useEffect, useEffectEvent, useState } from 'react';
+import { type KeyboardEvent, useEffectEvent, useLayoutEffect, useState } from 'react';
 import { flushSync } from 'react-dom';
 import { stateOfCell } from '@/server/model/attempt/states';
 import { chunkName } from '@/server/model/run/coordinates';
@@ -47,7 +47,7 @@ export function Sheet({ scope: { run, grid, shown, opened }, output, layout, onO
     reveal(y - layout.top, y + layout.pitch);
   }
   const showChosen = useEffectEvent(() => chosen && show(chosen));
-  useEffect(() => void showChosen(), [chosen, layout]);
+  useLayoutEffect(() => void showChosen(), [chosen, layout]);
 
   const focusCursor = () => ref.current?.querySelector<HTMLElement>('button[tabindex="0"]')?.focus();
   function step(direction: Point) {
@@ -74,7 +74,7 @@ export function Sheet({ scope: { run, grid, shown, opened }, output, layout, onO
         ref={ref}
         role="application"
         aria-label={`Pictures of ${output}. Arrow keys walk them, and space enlarges one.`}
-        className="isolate -mr-3 -ml-1 max-h-[max(20rem,100dvh-8rem)] overflow-x-hidden overflow-y-auto pl-1 [overflow-anchor:none]"
+        className="isolate -mr-3 max-h-[max(20rem,100dvh-8rem)] overflow-x-hidden overflow-y-auto [overflow-anchor:none]"
         onScroll={onScroll}
         onKeyDown={onKeyDown}
       >
@@ -93,6 +93,7 @@ export function Sheet({ scope: { run, grid, shown, opened }, output, layout, onO
                 isCursor={chunk === cursor}
                 isOpen={chunk === opened}
                 onChoose={() => (onOpen ? (setChosen(chunk), onOpen(chunk)) : enlarge(chunk))}
+                onKeyFocus={() => setChosen(chunk)}
                 onEnlarge={passes && stateOfCell(cell) === 'done' ? () => enlarge(chunk) : null}
               >
                 {passes && <ChunkPicture run={run} output={output} chunk={chunk} cell={cell} onShape={onShape} />}

@@ -10,19 +10,21 @@ interface Props {
   isCursor: boolean;
   isOpen: boolean;
   onChoose: () => void;
+  onKeyFocus: () => void;
   onEnlarge: (() => void) | null;
   children: ReactNode;
 }
 
-export function Tile({ name, captionHeight, box, isCursor, isOpen, onChoose, onEnlarge, children }: Props) {
+export function Tile({ name, captionHeight, box, isCursor, isOpen, onChoose, onKeyFocus, onEnlarge, children }: Props) {
   return (
     <div className="group absolute" style={box}>
       <button
         type="button"
         title={name}
         tabIndex={isCursor ? 0 : -1}
-        className="flex size-full flex-col outline-none"
+        className="group/tile flex size-full flex-col outline-none"
         onClick={onChoose}
+        onFocus={({ target }) => target.matches(':focus-visible') && onKeyFocus()}
       >
         <span
           className={captionHeight > 0 ? 'caption w-full shrink-0 truncate text-left' : 'sr-only'}
@@ -31,7 +33,7 @@ export function Tile({ name, captionHeight, box, isCursor, isOpen, onChoose, onE
           {name}
         </span>
         <span
-          className={`min-h-0 w-full flex-1 overflow-hidden rounded-md border outline-focus in-focus-visible:outline-2 ${isOpen ? 'border-ink ring-1 ring-ink' : 'group-hover:border-muted'}`}
+          className={`min-h-0 w-full flex-1 overflow-hidden rounded-md border outline-offset-1 group-hover:border-muted group-focus-visible/tile:outline-2 group-focus-visible/tile:outline-focus ${isOpen ? 'outline-2 outline-ink' : ''}`}
         >
           {children}
         </span>

@@ -1,12 +1,16 @@
 /** Where each picture lies on the sheet. It is the grid's layout, with cells of the pictures' shape. */
-import { positionAlong } from '@/server/model/run/coordinates';
+import { positionAlong, type VaryingAxis } from '@/server/model/run/coordinates';
+import { namingMembers } from '@/server/model/run/naming';
+import { shortened } from '@/server/model/text';
 import {
   type Arrangement,
   blocksBetween,
   cellsBetween,
+  characterWidth,
   type Layout,
   labelHeight,
   layoutAt,
+  maxLabelLength,
   originOf,
   type Point,
   roomForLabels,
@@ -23,17 +27,34 @@ export type Size = (typeof sizes)[number];
 
 const maxFitted = 340;
 
+/** What stands before a value along it. A table's rows go by their columns. */
+export const nameOf = ({ axis }: VaryingAxis) =>
+  shortened(
+    namingMembers(axis)
+      .map(({ name }) => name)
+      .join(' '),
+    maxLabelLength,
+  );
+
 /** Along a lone axis, each picture has its name above it, since rows and columns then have none. */
 export const captionHeight = ({ down }: Arrangement) => (down ? 0 : labelHeight);
 
 /** `fit` shows the whole of the axis that goes across, if the pictures are then large enough to read. */
 export function layOutSheet(arrangement: Arrangement, width: number, size: Size, aspect: number): Layout {
   const { across, down } = arrangement;
-  const left = down ? roomForLabels(down) : 0;
+  const left = down ? Math.max(roomForLabels(down), Math.ceil(nameOf(down).length * characterWidth) + 8) : gap / 2;
   const room = Math.max(1, width - left);
   const fitted = Math.min(maxFitted, room / across.length);
-  const least = size !== 'fit' ? widths[size] : fitted >= widths.small ? fitted : 1.3 * widths.small;
-  const columns = Math.max(1, Math.floor(room / least + 1e-9));
+  const least =
+    size !== 'fit'
+      ? widths[size]
+      : fitted >= widths.small
+        ? fitted
+        : Math.max(widths.small, Math.min(1.3 * widths.small, room / 2));
+  const most = Math.max(1, Math.floor(room / least + 1e-9));
+  // An axis that must be broken is broken evenly.
+  const isEvened = size === 'fit' && down && most < across.length;
+  const columns = isEvened ? Math.ceil(across.length / Math.ceil(across.length / most)) : most;
   const columnPitch = Math.floor(columns > across.length ? least : room / columns);
   const pitch = Math.round((columnPitch - gap) / Math.min(3, Math.max(0.5, aspect))) + gap + captionHeight(arrangement);
   return layoutAt(pitch, arrangement, width, { columnPitch, left });

@@ -25,7 +25,7 @@ export function useTallScroll(height: number) {
     /** What is at `y` is drawn at `y + shift`. */
     shift: scrollTop - top,
     /** Scrolls just far enough to show this stretch. */
-    reveal(from: number, to: number) {
+    reveal: (from: number, to: number) => {
       const wanted = Math.min(from, Math.max(top, to - viewHeight));
       if (wanted === top) return;
       ref.current?.scrollTo({ top: wanted / speed });

@@ -36,7 +36,8 @@ export const test = base.extend<{ app: Dashboard; closing: <Thing>(thing: Thing)
     await page.goto('about:blank');
     await app.close();
     const refusal = test.info().tags.includes('@refused') && /status of 40[01]|ERR_CONNECTION|WebSocket connection/;
-    expect(errors.filter((error) => !(refusal && refusal.test(error)))).toEqual([]);
+    const absence = test.info().tags.includes('@absent') && /status of 404/;
+    expect(errors.filter((error) => ![refusal, absence].some((allowed) => allowed && allowed.test(error)))).toEqual([]);
   },
 });
 

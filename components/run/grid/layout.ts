@@ -83,7 +83,7 @@ export function layoutAt(
   const { across, down, further } = arrangement;
   const left = fixed?.left ?? roomForLabels(down ?? across);
   const room = Math.max(1, Math.floor((width - left) / (fixed?.columnPitch ?? pitch)));
-  const roundRoom = room > 10 ? room - (room % 10) : room;
+  const roundRoom = room > 10 && !fixed ? room - (room % 10) : room;
   const columns = across.length <= room ? across.length : roundRoom;
   const lengths = Math.ceil(across.length / columns);
   const [rows, wraps] = down ? [down.length, lengths] : [lengths, 1];

@@ -32,6 +32,9 @@ interface Places {
 
 const none = (reason: NoContent['reason'], why: string): NoContent => ({ kind: 'none', reason, why });
 
+const gone = (path: string) =>
+  none('missing', `${path} has been moved, changed or deleted. Put it back, or run the chunk again.`);
+
 async function readHere(path: string, { most, ifWithin = Infinity }: Wanted): Promise<FileStart | null> {
   const stats = await stat(path).catch(() => null);
   if (!stats?.isFile()) return null;
@@ -55,13 +58,14 @@ async function read(
   const { run, driver, troubles } = tracked;
   const { chunk } = attempt;
   const wanted = isPicture(output) ? ofPicture : ofText;
-  const remote = () => clusters.find(run.cluster).remote;
-  const gone = (path: string) =>
-    none('missing', `${path} has been moved, changed or deleted. Put it back, or run the chunk again.`);
-  if (output.keep !== null) {
-    const path = filledIn(output.keep, run.spec.axes, chunk);
-    return (await readStart(remote().host, path, wanted)) ?? gone(path);
+  async function readThere(path: string, recorded?: OutputFile) {
+    const { remote, config } = clusters.find(run.cluster);
+    const file = await readStart(recorded?.place?.isHere ? remote.here : remote.host, path, wanted);
+    if (file && (!recorded || isAsRecorded(file, recorded))) return file;
+    const isFresh = remote.host.now() - (attempt.endedAt ?? 0) < config.fileLatencyMs;
+    return isFresh ? none('fetching', `It has yet to show on the login node of ${run.cluster}.`) : gone(path);
   }
+  if (output.keep !== null) return readThere(filledIn(output.keep, run.spec.axes, chunk));
 
   const recorded = attempt.outputs.find(({ name }) => name === output.name);
   if (!recorded) return none('missing', `The chunk wrote no ${output.file}. Run it again to get one.`);
@@ -72,10 +76,7 @@ async function read(
   if (here && isAsRecorded(here, recorded)) return here;
   if (isFetched(output) && wasRemoved(tracked, chunk))
     return copy ? gone(copy) : none('missing', 'It was deleted after the merge. The result is on the Outputs tab.');
-
-  const path = driver.outputPath(attempt, output);
-  const there = await readStart(recorded.place?.isHere ? remote().here : remote().host, path, wanted);
-  return there && isAsRecorded(there, recorded) ? there : gone(path);
+  return readThere(driver.outputPath(attempt, output), recorded);
 }
 
 function asPicture({ size, bytes }: FileStart): ContentView {
