@@ -181,7 +181,7 @@ export function schedulerContract(start) {
       ...{ name: hostile, cluster, axes: { v: values }, env: { TEXT: hostile }, retry: { memory: [] } },
       ...{ upload: [`./${hostile}`], directory: `./${hostile}` },
       outputs: { a: { file: `${hostile}.txt` } },
-      command: `phase "$TEXT"; printf 'metric =cmd() 1 <b>\\n' >>"$CHUNK_METRICS"; printf 'Error: %s' "$CHUNK_V"
+      command: `phase "$TEXT"; metric '=cmd()' 1 '<b>'; printf 'Error: %s' "$CHUNK_V"
         printf %s "$CHUNK_V|$(cat "./$TEXT")" >"$CHUNK_OUT/$TEXT.txt"; exit $((CHUNK_INDEX - 1))`,
     });
     const run = await app.rested(id);
@@ -190,6 +190,7 @@ export function schedulerContract(start) {
     expect(Object.keys(run.chunks[0].attempts[0].phases)).toContain(hostile);
     expect((await app.api(`/runs/${id}/chunks/1/log`)).text).toBe(`Error: ${values[0]}`);
     expect((await app.cli('status', id, '--csv')).stdout).toMatch(/,'=cmd\(\) \(<b>\)\n.*\n2,'=1\+1/s);
+    expect((await app.cli('metrics', id, '--csv')).stdout).toMatch(/\n1,1,'=cmd\(\) \(<b>\),1,\S+,1\n2,1,/);
     expect((await app.cli('status', id, '--chunks')).stdout).not.toContain('\u001b');
     const planted = () => [workdir, app.folder].flatMap((folder) => readdirSync(folder, { recursive: true }));
     expect(planted().filter((path) => basename(path) === 'pwned')).toEqual([]);

@@ -175,8 +175,8 @@ report_metrics() {
   local spoiler=
   # A program that was stopped may have written half a number. This spoils a last line that has no end.
   [ ! "$signal$warned" ] && ((code <= 128)) || spoiler=' cut off'
-  { cat "$CHUNK_METRICS"; echo "$spoiler"; } | LC_ALL=C awk '
-    { sub(/\r$/, ""); sub(/^at [^ ]* /, ""); key = $1 " " $2 " " ($1 == "metric" ? $4 : "") }
+  { LC_ALL=C tr '\r' '\n' <"$CHUNK_METRICS"; echo "$spoiler"; } | LC_ALL=C awk '
+    { sub(/^at [^ ]* /, ""); key = $1 " " $2 " " ($1 == "metric" ? $4 : "") }
     { number = tolower($3); sub(/d/, "e", number) }
     $0 == "again" { split("", told); split("", names); split("", seconds); count = 0 }
     NF < 3 || NF > 4 || number !~ /^[-+]?([0-9.]+(e[-+]?[0-9]+)?|inf|infinity|nan?)$/ { next }
