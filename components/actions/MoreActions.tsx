@@ -1,19 +1,19 @@
 import { Ellipsis } from 'lucide-react';
-import { DropdownMenu } from 'radix-ui';
 import { useState } from 'react';
 import { type Ability, causeNames, countStates, sumCounts } from '@/server/model/attempt/states';
 import { plural } from '@/server/model/units';
 import type { RunView } from '@/server/model/api/views';
 import { call } from '../data/api';
 import { useFailures } from '../data/details';
-import { CorrectDialog } from '../editor/CorrectDialog';
+import { askToCorrect } from '../editor/CorrectDialog';
 import { needsFolder } from '../runs/stall';
 import { Banner } from '../ui/Banner';
 import { IconButton } from '../ui/Button';
 import { Dialog } from '../ui/Dialog';
 import { Form, TextField } from '../ui/Form';
-import { withToast } from '../ui/Toasts';
+import { Menu } from '../ui/Menu';
 import { ChangeDialog } from './ChangeDialog';
+import { markDone } from './markDone';
 import { RemoveDialog } from './RemoveDialog';
 import { reach, type Target, useAction } from './useAction';
 
@@ -25,7 +25,7 @@ function ThrottleDialog({ run, onClose }: { run: RunView; onClose: () => void })
   }
   return (
     <Dialog title={run.step ? `Jobs at once in ${run.step.name}` : 'Jobs at once'} onClose={onClose}>
-      <Form verb="Set" onCancel={onClose} onSubmit={save}>
+      <Form draft={`limit ${run.id}`} verb="Set" onCancel={onClose} onSubmit={save}>
         <TextField
           name="jobs"
           type="number"
@@ -50,22 +50,16 @@ export const hasMoreActions = ({ run, counts, only }: Target) =>
 /** The rarer things that can be done to a run or its chunks. */
 export function MoreActions({ target }: { target: Target }) {
   const { run, counts, only } = target;
-  const [open, setOpen] = useState<'correct' | 'throttle' | 'unfinished' | 'redo' | 'remove' | null>(null);
+  const [open, setOpen] = useState<'throttle' | 'unfinished' | 'redo' | 'remove' | null>(null);
   const { send } = useAction('resume', target);
   const causes = new Set(useFailures(run.id).data?.map(({ cause }) => cause));
   const close = () => setOpen(null);
   const live = sumCounts(counts, ['queued', 'running', 'finishing']);
   const idle = sumCounts(counts, ['failed', 'killed', 'held']);
-  const markDone = (chunks: string) =>
-    withToast('Marking…', async () => {
-      const { reached, note } = await call('POST /runs/{id}/done', { params: { id: run.id }, body: { only: chunks } });
-      if (reached === 0) throw new Error(`No chunk was marked done. ${note ?? ''}`);
-      return `Marked ${plural(reached, 'chunk')} done. ${note ?? ''}`;
-    });
   const can = (ability: Ability) => run.can.includes(ability);
   const canRedo = can('redo') && !needsFolder(run);
   const items: Item[] = [
-    ['Correct the run file…', can('correct'), () => setOpen('correct')],
+    ['Correct the run file…', can('correct'), () => askToCorrect(target)],
     ['Change jobs at once…', can('throttle') && !only, () => setOpen('throttle')],
     ...[...causes].map(
       (cause): Item => [
@@ -76,31 +70,16 @@ export function MoreActions({ target }: { target: Target }) {
     ),
     ['Restart all that is unfinished…', canRedo && live > 0, () => setOpen('unfinished')],
     ['Run again, also what is done…', canRedo && counts.done > 0, () => setOpen('redo')],
-    ['Mark as done', can('mark-done') && only !== undefined && idle > 0, () => only && markDone(only())],
+    ['Mark as done', can('mark-done') && only !== undefined && idle > 0, () => only && markDone(run, only())],
     ['Remove the run…', !only && !run.step, () => setOpen('remove')],
   ];
   const again = plural(reach('resume', counts) + (open === 'redo' ? counts.done : live), 'chunk');
   return (
     <>
-      <DropdownMenu.Root modal={false}>
-        <DropdownMenu.Trigger asChild>
-          <IconButton icon={Ellipsis} label="More actions" />
-        </DropdownMenu.Trigger>
-        <DropdownMenu.Content align="end" sideOffset={6} collisionPadding={12} className="floating p-1">
-          {items
-            .filter(([, applies]) => applies)
-            .map(([label, , select]) => (
-              <DropdownMenu.Item
-                key={label}
-                onSelect={() => void select()}
-                className="cursor-pointer rounded px-2 py-1.5 outline-none data-highlighted:bg-wash"
-              >
-                {label}
-              </DropdownMenu.Item>
-            ))}
-        </DropdownMenu.Content>
-      </DropdownMenu.Root>
-      {open === 'correct' && <CorrectDialog target={target} onClose={close} />}
+      <Menu
+        trigger={<IconButton icon={Ellipsis} label="More actions" />}
+        items={items.flatMap(([label, applies, select]) => (applies ? [[label, select]] : []))}
+      />
       {open === 'remove' && <RemoveDialog run={run} onClose={close} />}
       {open === 'throttle' && <ThrottleDialog run={run} onClose={close} />}
       {(open === 'redo' || open === 'unfinished') && (

@@ -3,6 +3,7 @@ import { Popover } from 'radix-ui';
 import { type SubmitEvent, useState } from 'react';
 import { messageOf } from '@/server/model/errors';
 import { parseDuration, parseSize, plural } from '@/server/model/units';
+import { useDraft } from '../data/drafts';
 import { Button, IconButton } from '../ui/Button';
 import { reach, type Target, useAction } from './useAction';
 
@@ -16,7 +17,7 @@ export function ResumeOptions({ target }: { target: Target }) {
   // What is held gets another request only where that runs no failure again.
   const { count, send } = useAction(reach('again', target.counts) > 0 ? 'again' : 'resume', target);
   const [isOpen, setOpen] = useState(false);
-  const [typed, setTyped] = useState({ memory: '', time: '' });
+  const { fields: typed, change } = useDraft(`request ${target.run.id}`, { memory: '', time: '' });
   const [mistake, setMistake] = useState<string | null>(null);
 
   function submit(event: SubmitEvent) {
@@ -53,7 +54,7 @@ export function ResumeOptions({ target }: { target: Target }) {
                   className="field"
                   placeholder={`e.g. ${example}`}
                   value={typed[name]}
-                  onChange={(event) => setTyped({ ...typed, [name]: event.target.value })}
+                  onChange={(event) => change({ [name]: event.target.value })}
                 />
               </label>
             ))}

@@ -1,15 +1,16 @@
 import { keepPreviousData, useMutation, useQuery } from '@tanstack/react-query';
-import { useState } from 'react';
+import { useMemo } from 'react';
 import type { AgainPlan } from '@/server/model/api/again-views';
 import type { AgainRequest } from '@/server/model/api/requests';
 import type { ActionResult } from '@/server/model/api/views';
 import { sum } from '@/server/model/lists';
 import { plural } from '@/server/model/units';
-import { createStore, useStore } from '../data/store';
+import { useDraft } from '../data/drafts';
 import { wordsIn } from '../editor/words';
 import { Button, Spinner } from '../ui/Button';
 import { Dialog } from '../ui/Dialog';
 import { Footer, TextField } from '../ui/Form';
+import { openDialog } from '../ui/OpenDialog';
 import { withToast } from '../ui/Toasts';
 import { useSettled } from '../ui/useSettled';
 import { AgainSteps } from './AgainSteps';
@@ -19,17 +20,14 @@ type Choice = Pick<AgainRequest, 'memory' | 'time' | 'script' | 'args'>;
 
 /** The failed jobs that the dialog is about. */
 interface Subject {
+  /** The same for the same jobs. */
+  key: string;
   noun: string;
   memory?: string;
   time?: string;
   plan(choice: Choice): Promise<AgainPlan>;
   send(request: AgainRequest): Promise<ActionResult>;
 }
-
-/** Kept apart from the button that opens it, which a poll may take away. */
-export const toRunAgain = createStore<Subject | null>(null);
-
-const close = () => toRunAgain.set(null);
 
 const fields = [
   { name: 'memory', label: 'Memory', placeholder: 'As before, or e.g. 8G' },
@@ -49,8 +47,10 @@ function choiceOf(typed: Record<(typeof fields)[number]['name'], string>): Choic
   };
 }
 
-function RunAgainDialog({ subject }: { subject: Subject }) {
-  const [typed, setTyped] = useState({ memory: subject.memory ?? '', time: subject.time ?? '', script: '', args: '' });
+function RunAgainDialog({ subject, close }: { subject: Subject; close: () => void }) {
+  const { key, memory = '', time = '' } = subject;
+  const blank = useMemo(() => ({ memory, time, script: '', args: '' }), [memory, time]);
+  const { fields: typed, change, discard } = useDraft(`again ${key}`, blank);
   const settled = useSettled(typed);
   const plan = useQuery({
     queryKey: ['again', settled],
@@ -65,6 +65,7 @@ function RunAgainDialog({ subject }: { subject: Subject }) {
       const report = reportAction('again', result, subject.noun);
       if (result.again ?? result.isUnsure) throw new Error(report);
       close();
+      discard();
       await withToast(report, () => Promise.resolve(report));
     },
     onError: () => plan.refetch(),
@@ -83,7 +84,7 @@ function RunAgainDialog({ subject }: { subject: Subject }) {
             {...field}
             value={typed[name]}
             onChange={(event) => {
-              setTyped({ ...typed, [name]: event.target.value });
+              change({ [name]: event.target.value });
               if (sending.isError) sending.reset();
             }}
           />
@@ -116,7 +117,5 @@ function RunAgainDialog({ subject }: { subject: Subject }) {
   );
 }
 
-export function RunAgain() {
-  const subject = useStore(toRunAgain);
-  return subject && <RunAgainDialog subject={subject} />;
-}
+export const openRunAgain = (subject: Subject) =>
+  openDialog((close) => <RunAgainDialog subject={subject} close={close} />);

@@ -8,8 +8,8 @@ import { keys, refresh } from '../data/client';
 import { isStalled, needsFolder } from '../runs/stall';
 import { mergesOf } from '../steps/members';
 import { withToast } from '../ui/Toasts';
-import { actionWords, reportAction, reportCorrection } from './report';
-import { toRunAgain } from './RunAgain';
+import { actionWords, reportAction } from './report';
+import { openRunAgain } from './RunAgain';
 
 /** The chunks that an action is aimed at. */
 export interface Target {
@@ -43,7 +43,8 @@ export function usefulReach(action: Verb, target: Target): number {
 export function askToRunAgain({ run, only }: Target, { memory, time }: ResumeRequest = {}): void {
   const params = { id: run.id };
   const chosen = { only: only?.() };
-  toRunAgain.set({
+  openRunAgain({
+    key: `${run.id} ${chosen.only}`,
     noun: 'chunk',
     memory,
     time,
@@ -58,7 +59,7 @@ export function useAction(verb: Verb, target: Target) {
   const { mutate, isPending } = useMutation({
     mutationFn: (request: ResumeRequest) =>
       withToast(
-        request.cause || request.update || request.redo || request.unfinished
+        request.cause || request.redo || request.unfinished
           ? 'Resuming…'
           : `${actionWords[verb].doing} ${plural(count, 'chunk')}…`,
         async () => {
@@ -66,9 +67,6 @@ export function useAction(verb: Verb, target: Target) {
           const body = { ...request, only: only?.(), part: verb === 'again' ? verb : undefined };
           const result = await call(`POST /runs/{id}/${action}`, { params: { id: run.id }, body });
           void refresh(keys.details(run.id));
-          // The chunks that waited go on too, so it would be wrong to call them skipped.
-          if (request.update && needsFolder(run)) return 'The folder is back, and the run goes on.';
-          if (request.update && (result.reached === 0 || result.added)) return reportCorrection(result);
           if (result.again) askToRunAgain(target, request);
           return reportAction(action, result);
         },

@@ -82,7 +82,7 @@ export function ClusterForm({ name, onClose }: { name?: string; onClose: () => v
       },
     );
     onClose();
-    await logIn(chosen).catch(toastError);
+    void logIn(chosen).catch(toastError);
   }
 
   // A field of one line would join the lines of a longer value.
@@ -93,7 +93,7 @@ export function ClusterForm({ name, onClose }: { name?: string; onClose: () => v
   return (
     <Dialog title={name ? `Edit ${name}` : 'Connect a cluster'} onClose={onClose}>
       {typed ? (
-        <Form verb={name ? 'Save' : 'Connect'} onSubmit={save} onCancel={onClose}>
+        <Form draft={`cluster ${name ?? ''}`} verb={name ? 'Save' : 'Connect'} onSubmit={save} onCancel={onClose}>
           {!name && <TextField name="name" {...fields.name} required />}
           {field('ssh')}
           <div className="grid grid-cols-[1fr_3fr] gap-3 *:min-w-0">

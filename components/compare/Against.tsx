@@ -1,5 +1,5 @@
 import { skipToken, useQueries } from '@tanstack/react-query';
-import { useRouter, useSearchParams } from 'next/navigation';
+import { useSearchParams } from 'next/navigation';
 import { CartesianGrid, type DotItemDotProps, Line, LineChart, Tooltip, XAxis, YAxis } from 'recharts';
 import { figureChoices } from '@/server/model/analysis/figures';
 import type { RunView } from '@/server/model/api/views';
@@ -8,6 +8,7 @@ import { across, still, Tip, upright } from '../charts/axes';
 import { PhaseName, phaseColour } from '../charts/phases';
 import { call } from '../data/api';
 import { formatOf } from '../run/figures';
+import { useGo } from '../shell/ServerDown';
 import { setParameters } from '../ui/address';
 import { Choice } from '../ui/Choice';
 import { Mistake } from '../ui/Form';
@@ -22,7 +23,7 @@ const hasAxis = ({ shape, columns }: RunView, axis: string) =>
 /** A figure against an axis, with a line for each run and each value of another axis. */
 export function Against({ compared }: { compared: Compared[] }) {
   const parameters = useSearchParams();
-  const router = useRouter();
+  const go = useGo();
   const figures = [...new Map(compared.flatMap(({ profile }) => figureChoices(profile)))];
   const axes = [
     ...new Set(
@@ -157,7 +158,7 @@ export function Against({ compared }: { compared: Compared[] }) {
                     r={rows.length > 60 ? 2 : 4}
                     fill={phaseColour(lines, line)}
                     cursor="pointer"
-                    onClick={() => router.push(`/runs/${point.run}?chunk=${point.chunk}`)}
+                    onClick={() => go(`/runs/${point.run}?chunk=${point.chunk}`)}
                   />
                 )
               );

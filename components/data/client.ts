@@ -15,6 +15,7 @@ export const keys = {
   jobs: ['jobs'],
   notify: ['notify'],
   jobCheck: (cluster: string) => ['jobCheck', cluster],
+  file: (run: string) => ['file', run],
   grid: (run: string) => ['grid', run],
   /** Everything else about a run that changes with its chunks. */
   details: (run: string) => ['details', run],

@@ -34,31 +34,25 @@ export function OwnWorkForm({ way, draft, onChange, error, warnings = [] }: Form
   const words = wording[way];
   const [isPicking, setPicking] = useState(false);
   const set = (change: Partial<OwnWork>) => onChange({ [way]: { ...work, ...change } });
-  const field = (key: Exclude<keyof OwnWork, 'pasted'>, props: ComponentProps<typeof TextField>) => (
+  const field = (key: Exclude<keyof OwnWork, 'pasted' | 'isPasted'>, props: ComponentProps<typeof TextField>) => (
     <TextField {...props} value={work[key]} onChange={({ target }) => set({ [key]: target.value })} />
   );
-  const holder = work.pasted === null ? placeOf(work.path).cluster : undefined;
+  const holder = work.isPasted ? undefined : placeOf(work.path).cluster;
   return (
     <>
       <div className="flex items-start justify-between gap-3">
         <p className="text-muted">{words.about}</p>
-        <Button small onClick={() => set({ pasted: work.pasted === null ? '' : null })}>
-          {work.pasted === null ? 'Paste it instead' : 'Use a file instead'}
+        <Button small onClick={() => set({ isPasted: !work.isPasted })}>
+          {work.isPasted ? 'Use a file instead' : 'Paste it instead'}
         </Button>
       </div>
-      {work.pasted === null ? (
+      {!work.isPasted ? (
         <div className="grid grid-cols-[minmax(0,1fr)_auto] items-end gap-2">
           {field('path', { label: words.noun, placeholder: `${words.example}, or a path on this machine` })}
           <Button onClick={() => setPicking(true)}>Browse…</Button>
         </div>
       ) : (
-        <Editor
-          label={words.noun}
-          text={work.pasted}
-          error={null}
-          warnings={[]}
-          onChange={(pasted) => set({ pasted })}
-        />
+        <Editor label={words.noun} text={work.pasted} language="shell" onChange={(pasted) => set({ pasted })} />
       )}
       {isPicking && (
         <FilePicker

@@ -10,8 +10,9 @@ export type LaunchBody = InputOf<'POST /plan'>['body'];
 const noOwnWork = {
   /** CLUSTER:PATH, or a path on this machine. */
   path: '',
-  /** Null while a file is used. */
-  pasted: null as string | null,
+  pasted: '',
+  /** Otherwise the path is used. */
+  isPasted: false,
   args: '',
   array: '',
   name: '',
@@ -27,21 +28,49 @@ const noOwnWork = {
 /** A batch script, or a list of commands. */
 export type OwnWork = typeof noOwnWork;
 
-export const firstDraft = {
-  script: noOwnWork,
-  lines: noOwnWork,
-  file: { text: Object.values(starters)[0] ?? '', folder: '~' },
+type RunFile = { text: string; folder: string };
+
+const notYetSent = {
   cluster: '',
   trial: '',
   /** The id of a run that must be done first. */
   after: '',
+  /** Of the last try to start this very draft, so that another try makes no second run. */
+  key: null as string | null,
+};
+
+export const firstDraft = {
+  /** The one that was last typed in. */
+  way: 'script' as Way,
+  script: noOwnWork,
+  lines: noOwnWork,
+  file: { text: Object.values(starters)[0] ?? '', folder: '~' },
+  /** The text in `file` has been typed, and not only loaded. */
+  isFileEdited: false,
+  /** A typed run file that another has taken the place of. */
+  replaced: null as RunFile | null,
+  ...notYetSent,
 };
 
 export type Draft = typeof firstDraft;
 
+/** Loads a run file into the editor, and keeps what was typed there. */
+export const withFile = ({ file, isFileEdited, replaced }: Draft, loaded: RunFile): Partial<Draft> => ({
+  file: loaded,
+  isFileEdited: false,
+  replaced: isFileEdited ? file : replaced,
+});
+
+/** What was typed for the other ways stays. */
+export const afterStarting = (way: Way): Partial<Draft> => ({
+  ...notYetSent,
+  [way]: firstDraft[way],
+  ...(way === 'file' && { isFileEdited: false }),
+});
+
 /** `north:sim/job.sbatch` lies on north. */
 export function placeOf(typed: string): { cluster: string | undefined; path: string } {
-  const [, cluster, path = typed] = /^([^/:]+):(.*)$/s.exec(typed) ?? [];
+  const [, cluster, path = typed.trim()] = /^([^/:]+):(.*)$/s.exec(typed.trim()) ?? [];
   return { cluster, path };
 }
 
@@ -49,12 +78,13 @@ const given = (text: string) => text.trim() || undefined;
 const givenNumber = (text: string) => (given(text) === undefined ? undefined : Number(text));
 
 function ownWorkBody(way: 'script' | 'lines', work: OwnWork, cluster: string | undefined): LaunchBody | null {
-  const { path, pasted } = work;
-  if (!given(pasted ?? path)) return null;
+  const { pasted, isPasted } = work;
+  const path = work.path.trim();
+  if (!given(isPasted ? pasted : path)) return null;
   return {
     // A value of more than one line is the text itself.
-    [way]: pasted === null ? path : pasted.replace(/\n?$/, '\n'),
-    cluster: (pasted === null ? placeOf(path).cluster : undefined) ?? cluster,
+    [way]: isPasted ? pasted.replace(/\n?$/, '\n') : path,
+    cluster: (isPasted ? undefined : placeOf(path).cluster) ?? cluster,
     args: given(work.args) === undefined ? undefined : wordsIn(work.args),
     array: given(work.array),
     name: given(work.name),
@@ -71,7 +101,10 @@ function ownWorkBody(way: 'script' | 'lines', work: OwnWork, cluster: string | u
 /** Null until there is something to start. */
 export function bodyOf(way: Way, draft: Draft): LaunchBody | null {
   const cluster = given(draft.cluster);
-  const work = way === 'file' ? { ...draft.file, cluster } : ownWorkBody(way, draft[way], cluster);
+  const work =
+    way === 'file'
+      ? { text: draft.file.text, folder: given(draft.file.folder), cluster }
+      : ownWorkBody(way, draft[way], cluster);
   const trial = draft.trial.includes('=') ? { where: wordsIn(draft.trial) } : { only: given(draft.trial) };
   return work && { ...work, ...trial, after: given(draft.after) };
 }

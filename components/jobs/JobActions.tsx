@@ -3,7 +3,7 @@ import type { JobSelection, SelectionView } from '@/server/model/api/job-page';
 import type { Verb } from '@/server/model/attempt/states';
 import { plural } from '@/server/model/units';
 import { actionWords, reportAction } from '../actions/report';
-import { toRunAgain } from '../actions/RunAgain';
+import { openRunAgain } from '../actions/RunAgain';
 import { reach } from '../actions/useAction';
 import { call } from '../data/api';
 import { Button } from '../ui/Button';
@@ -17,7 +17,8 @@ interface Props {
 
 function AgainButton({ target: { jobs }, small }: Props) {
   const open = () =>
-    toRunAgain.set({
+    openRunAgain({
+      key: JSON.stringify(jobs),
       noun: 'job',
       plan: (choice) => call('POST /jobs/again', { body: { ...choice, jobs } }),
       send: (request) => call('POST /jobs/resume', { body: { ...request, jobs } }),

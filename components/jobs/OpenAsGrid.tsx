@@ -1,14 +1,15 @@
 import { useMutation } from '@tanstack/react-query';
 import { Pencil } from 'lucide-react';
-import { useState } from 'react';
 import type { ListRow } from '@/server/model/api/job-page';
 import { readNamePattern } from '@/server/model/cluster/name-pattern';
 import { messageOf } from '@/server/model/errors';
 import { call } from '../data/api';
+import { useDraft } from '../data/drafts';
 import { useOpenRun } from '../runs/useOpenRun';
 import { Button } from '../ui/Button';
 import { Dialog } from '../ui/Dialog';
 import { Form, TextField } from '../ui/Form';
+import { openDialog } from '../ui/OpenDialog';
 import { withToast } from '../ui/Toasts';
 
 /** As `since` must be to reach back to the row's first job, also where the cluster's clock is a little ahead. */
@@ -38,19 +39,20 @@ interface DialogProps {
 }
 
 function PatternDialog({ row, open, onClose }: DialogProps) {
-  const [pattern, setPattern] = useState(row.title);
+  const { fields, change, discard } = useDraft(`pattern ${row.title}`, { pattern: row.title });
+  const { pattern } = fields;
   return (
     <Dialog title="Open as a grid" onClose={onClose}>
-      <Form verb="Open the grid" onSubmit={() => open(pattern)} onCancel={onClose}>
+      <Form verb="Open the grid" onSubmit={() => open(pattern.trim()).then(discard)} onCancel={onClose}>
         <TextField
           required
           label="Pattern of the names"
           hint="Each {part} becomes an axis of that name, and * is any text."
           value={pattern}
-          onChange={({ target }) => setPattern(target.value)}
+          onChange={({ target }) => change({ pattern: target.value })}
         />
         <p aria-live="polite" className="text-muted wrap-anywhere">
-          {tryOn(pattern, row.job.name)}
+          {tryOn(pattern.trim(), row.job.name)}
         </p>
       </Form>
     </Dialog>
@@ -60,7 +62,6 @@ function PatternDialog({ row, open, onClose }: DialogProps) {
 /** Adopts an array or a family as a run, and opens that. */
 export function OpenAsGrid({ row }: { row: ListRow }) {
   const openRun = useOpenRun();
-  const [isEditing, setEditing] = useState(false);
   const open = (jobs: string) =>
     openRun(call('POST /adopt', { body: { cluster: row.job.cluster, jobs, since: reachBack(row) } }));
   const { mutate, isPending } = useMutation({
@@ -70,6 +71,7 @@ export function OpenAsGrid({ row }: { row: ListRow }) {
         return 'These jobs are now listed under Runs too.';
       }),
   });
+  const edit = () => openDialog((close) => <PatternDialog row={row} open={open} onClose={close} />);
   const hasParts = row.kind === 'family' && row.title.includes('{');
   return (
     <div
@@ -79,11 +81,10 @@ export function OpenAsGrid({ row }: { row: ListRow }) {
         Grid
       </Button>
       {hasParts && (
-        <Button small aria-label="Edit the pattern" title="Edit the pattern" onClick={() => setEditing(true)}>
+        <Button small aria-label="Edit the pattern" title="Edit the pattern" onClick={edit}>
           <Pencil aria-hidden size={11} />
         </Button>
       )}
-      {isEditing && <PatternDialog row={row} open={open} onClose={() => setEditing(false)} />}
     </div>
   );
 }

@@ -1,6 +1,7 @@
 import type { NotifyView } from '@/server/model/api/notify-views';
 import { messageOf } from '@/server/model/errors';
 import { call } from '../data/api';
+import { Checkbox } from '../ui/Checkbox';
 import { Dialog } from '../ui/Dialog';
 import { Form, TextField } from '../ui/Form';
 import { capitalise } from '../ui/format';
@@ -17,19 +18,14 @@ export function NotifyForm({ view, onClose }: { view: NotifyView; onClose: () =>
 
   return (
     <Dialog title="Where messages go" onClose={onClose}>
-      <Form verb="Save" onSubmit={save} onCancel={onClose}>
+      <Form draft="messages" verb="Save" onSubmit={save} onCancel={onClose}>
         <TextField
           name="webhook"
           label="Webhook"
           placeholder={view.webhook ? `Empty keeps the one at ${view.webhook}` : 'https://ntfy.sh/your-topic'}
           hint="Of Slack, Mattermost, ntfy or your own. Its address is a secret, and is not shown again."
         />
-        {view.webhook && (
-          <label className="flex cursor-pointer items-center gap-1.5 self-start">
-            <input type="checkbox" name="removeWebhook" />
-            Remove the webhook
-          </label>
-        )}
+        {view.webhook && <Checkbox name="removeWebhook">Remove the webhook</Checkbox>}
         <TextField
           name="mail"
           label="Mail"

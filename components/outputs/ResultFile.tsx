@@ -4,10 +4,9 @@ import type { ResultView } from '@/server/model/run/collection';
 import { resultStates } from '@/server/model/run/gaps';
 import { describeChunks } from '@/server/model/run/names';
 import { formatSize } from '@/server/model/units';
-import { download } from '../data/outputs';
 import { Banner } from '../ui/Banner';
 import { Button } from '../ui/Button';
-import { withToast } from '../ui/Toasts';
+import { saveResult } from './collect';
 
 export const isLost = ({ state }: ResultView) => state === 'gone' || state === 'changed';
 
@@ -22,10 +21,7 @@ export function ResultFile({ run, axes, result }: { run: string; axes: Axis[]; r
   return (
     <div className="flex flex-col gap-2">
       <div className="flex flex-wrap items-center gap-x-3 gap-y-2">
-        <Button
-          disabled={isLost(result)}
-          onClick={() => void withToast('Preparing…', () => download(run, name).then(() => `Downloading ${name}.`))}
-        >
+        <Button disabled={isLost(result)} onClick={() => saveResult(run, name)}>
           <Download aria-hidden size={14} />
           {bytes === null ? 'Download .tar' : 'Download'}
         </Button>

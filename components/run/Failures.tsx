@@ -1,11 +1,11 @@
-import { type ReactNode, useMemo, useState } from 'react';
+import { type ReactNode, useMemo } from 'react';
 import { formatRanges, numbersIn, rangesIn, toRanges } from '@/server/model/ranges';
 import { type Cause, causes, noCounts } from '@/server/model/attempt/states';
 import type { FailureGroup, RunView } from '@/server/model/api/views';
 import { raisingLabel, ResumeButton } from '../actions/ResumeButton';
 import { useFailures } from '../data/details';
 import { useSnapshot } from '../data/useSnapshot';
-import { CorrectDialog } from '../editor/CorrectDialog';
+import { askToCorrect } from '../editor/CorrectDialog';
 import { describeFailure } from '../states/failures';
 import { StateIcon } from '../states/StateIcon';
 import { membersOf, stepName } from '../steps/members';
@@ -23,6 +23,9 @@ import type { RunScope } from './scope';
 /** Not by size, which would move a button from under the pointer as chunks fail. */
 const steadily = (a: FailureGroup, b: FailureGroup) =>
   causes.indexOf(a.cause) - causes.indexOf(b.cause) || Number.parseInt(a.chunks, 10) - Number.parseInt(b.chunks, 10);
+
+/** The causes that a run file can mend. */
+const ofRunFile: readonly Cause[] = ['exit', 'output', 'submit', 'memory', 'time'];
 
 type StepScope = Pick<RunScope, 'run' | 'grid'>;
 
@@ -46,8 +49,7 @@ function Row({ scope: { run, grid }, state, cause, group, chunks, what, shared, 
     [run.total, axes, chunks],
   );
   const place = [shared, names].filter(Boolean).join(' · ');
-  const [isCorrecting, setCorrecting] = useState(false);
-  const isBug = run.can.includes('correct') && (cause === 'exit' || cause === 'output' || cause === 'submit');
+  const isCorrectable = run.can.includes('correct') && cause !== null && ofRunFile.includes(cause);
   const target = { run, counts: { ...noCounts(), [state]: chunks.length }, only: () => formatRanges(chunks) };
   return (
     <li className="flex flex-wrap items-center justify-end gap-2 py-1.5">
@@ -66,8 +68,7 @@ function Row({ scope: { run, grid }, state, cause, group, chunks, what, shared, 
       </div>
       <Button onClick={() => showStep(stepName(run), { state, cause, group, chunk: chunks[0] ?? null })}>Show</Button>
       <Live>
-        {isBug && <Button onClick={() => setCorrecting(true)}>Correct…</Button>}
-        {isCorrecting && <CorrectDialog target={target} onClose={() => setCorrecting(false)} />}
+        {isCorrectable && <Button onClick={() => askToCorrect(target, group)}>Correct…</Button>}
         <ResumeButton target={target}>{fix}</ResumeButton>
       </Live>
     </li>

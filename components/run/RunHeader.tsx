@@ -1,9 +1,11 @@
 import { plural } from '@/server/model/units';
 import type { RunView } from '@/server/model/api/views';
 import { Actions } from '../actions/Actions';
-import { describeRun } from '../runs/describe';
+import { ReportButton } from '../report/ReportButton';
+import { describeRun, hasEnded } from '../runs/describe';
 import { Spinner } from '../ui/Button';
 import { useNow } from '../ui/useNow';
+import { ResultButtons } from './ResultButtons';
 
 export function RunHeader({ run }: { run: RunView }) {
   const now = useNow(60_000);
@@ -21,7 +23,11 @@ export function RunHeader({ run }: { run: RunView }) {
           Waiting for the cluster to confirm {plural(run.pending, 'chunk')}
         </p>
       )}
-      <Actions label="Run actions" target={{ run, counts: run.counts }} steady />
+      <div className="flex flex-wrap items-center gap-2">
+        <ReportButton run={run.id} />
+        {run.state === 'done' && <ResultButtons whole={run} run={run} />}
+        <Actions label="Run actions" target={{ run, counts: run.counts }} steady={!hasEnded(run)} />
+      </div>
     </div>
   );
 }

@@ -1,9 +1,9 @@
 'use client';
 
-import { useRouter } from 'next/navigation';
 import { useState } from 'react';
 import type { RunView } from '@/server/model/api/views';
 import { useRuns } from '../data/runs';
+import { useGo } from '../shell/ServerDown';
 import { membersOf } from '../steps/members';
 import { Button } from '../ui/Button';
 import { Page } from '../ui/Page';
@@ -25,7 +25,7 @@ function matching(runs: RunView[], search: string): RunView[] {
 }
 
 export function RunsPage() {
-  const router = useRouter();
+  const go = useGo();
   const query = useRuns();
   const [search, setSearch] = useState('');
   const [isAdopting, setAdopting] = useState(false);
@@ -46,7 +46,7 @@ export function RunsPage() {
           )}
           <Button onClick={() => setAdopting(true)}>Adopt a run</Button>
           {isAdopting && <AdoptDialog onClose={() => setAdopting(false)} />}
-          <Button onClick={() => router.push('/runs/new')}>New run</Button>
+          <Button onClick={() => go('/runs/new')}>New run</Button>
         </>
       }
     >

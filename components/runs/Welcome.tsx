@@ -1,21 +1,23 @@
 import { useMutation } from '@tanstack/react-query';
 import Link from 'next/link';
-import { useRouter } from 'next/navigation';
+import { useState } from 'react';
 import { call } from '../data/api';
+import { useGo } from '../shell/ServerDown';
 import { Button } from '../ui/Button';
 import { Mistake } from '../ui/Form';
 import { Placeholder } from '../ui/Placeholder';
 import { Code } from '../ui/text';
-import { useOpenRun } from './useOpenRun';
+import { newStartKey, useOpenRun } from './useOpenRun';
 
 export function Welcome() {
-  const router = useRouter();
+  const go = useGo();
+  const [key] = useState(newStartKey);
   const openRun = useOpenRun();
-  const example = useMutation({ mutationFn: () => openRun(call('POST /demo')) });
+  const example = useMutation({ mutationFn: () => openRun(call('POST /demo', { body: { key } })) });
   return (
     <Placeholder title="No runs yet">
       <p>Start a batch script that you already have. Each task of its array becomes a chunk to watch and resume.</p>
-      <Button look="primary" onClick={() => router.push('/runs/new')}>
+      <Button look="primary" onClick={() => go('/runs/new')}>
         Submit a script
       </Button>
       <p>
@@ -31,7 +33,7 @@ export function Welcome() {
         The example draws a fractal in three steps, on this machine, in about a minute. A few of its chunks fail on
         purpose, and are retried.
       </p>
-      <Button busy={example.isPending} onClick={() => example.mutate()}>
+      <Button busy={example.isPending || example.isSuccess} onClick={() => example.mutate()}>
         Try the example
       </Button>
       <Mistake error={example.error} />

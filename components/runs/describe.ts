@@ -24,6 +24,9 @@ export function describeRun(run: RunView, now: number): string {
   return `${run.cluster} · ${describeShape(run)} · started ${formatMoment(run.startedAt, now)}`;
 }
 
+/** Nothing of it is left to go on, so no button is about to come or go. */
+export const hasEnded = ({ state, stall }: RunView) => state !== 'running' && state !== 'held' && !stall;
+
 /** Skipped chunks are not work that is left, nor work that was done. */
 export const chunksToDo = ({ total, counts }: RunView) => total - counts.skipped;
 

@@ -1,22 +1,23 @@
 'use client';
 
 import { QueryClientProvider } from '@tanstack/react-query';
+import { usePathname } from 'next/navigation';
 import { type ReactNode, useEffect } from 'react';
-import { RunAgain } from '../actions/RunAgain';
 import { LoginPrompt } from '../clusters/LoginPrompt';
 import { queryClient } from '../data/client';
 import { connect, connection } from '../data/connection';
 import { keepSignedIn, token } from '../data/session';
 import { useStore } from '../data/store';
-import { Banner } from '../ui/Banner';
+import { OpenDialog } from '../ui/OpenDialog';
 import { Loading } from '../ui/Placeholder';
 import { Toasts } from '../ui/Toasts';
-import { Code } from '../ui/text';
+import { ServerDown } from './ServerDown';
 import { Sidebar } from './Sidebar';
 import { SignedOut } from './SignedOut';
 
 export function App({ children }: { children: ReactNode }) {
   const currentToken = useStore(token);
+  const page = usePathname();
   const status = useStore(connection);
   useEffect(keepSignedIn, []);
   useEffect(() => (currentToken ? connect(currentToken) : undefined), [currentToken]);
@@ -36,19 +37,12 @@ export function App({ children }: { children: ReactNode }) {
       <div className="flex min-h-dvh flex-col md:flex-row">
         <Sidebar />
         <main className="min-w-0 flex-1">
-          {status === 'down' && (
-            <div className="sticky top-0 z-40 bg-page p-2">
-              <Banner>
-                <b className="font-semibold">The chunkwatch server does not answer, so this page may be old.</b> Your
-                jobs go on. Run <Code>chunkwatch</Code> to start it again; the page reconnects by itself.
-              </Banner>
-            </div>
-          )}
+          <ServerDown />
           {children}
         </main>
       </div>
+      <OpenDialog page={page} />
       <LoginPrompt />
-      <RunAgain />
       <Toasts />
     </QueryClientProvider>
   );

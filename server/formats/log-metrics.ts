@@ -4,6 +4,7 @@ import type { Report } from '../model/attempt/attempt';
 import { toMetricValue } from '../model/analysis/metrics';
 import { sum } from '../model/lists';
 import { stripEscapes } from '../model/attempt/log-signs';
+import { keysIn } from '../model/run/keys';
 import type { LogMetrics } from '../model/run/run';
 import { round } from '../model/analysis/statistics';
 import { e3smFigures, parseE3smIo } from './e3sm-io';
@@ -28,7 +29,7 @@ function readPatterns(field: Field | undefined): [string, string][] {
 
 export function readMetrics(field: Field | undefined): LogMetrics | null {
   if (!field?.isMap) return field?.oneOf(['e3sm-io']) ? 'e3sm-io' : null;
-  const { phases, values } = field.keys(['phases', 'values'], example);
+  const { phases, values } = field.keys(keysIn('metrics'), example);
   return { phases: readPatterns(phases), values: readPatterns(values) };
 }
 

@@ -1,7 +1,6 @@
 /** A run file's text as it may leave the database: without its webhook's address. */
 import { UserError } from '../model/errors';
-import { withoutAddresses } from '../model/notify/settings';
-import { placeholderFor, runInPlaceholder } from './notify';
+import { placeholderFor, runInPlaceholder, withoutAddresses } from '../model/notify/settings';
 import { type Field, parseYaml } from './yaml-field';
 
 /** Text that cannot be read stays as it is: nothing is ever run from it, and its reader says what is wrong. */

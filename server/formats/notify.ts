@@ -1,14 +1,10 @@
 /** The `notify` of config.yaml and of a run file. No complaint quotes what was typed, which may be a secret. */
 import { statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { channels, type NotifySettings } from '../model/notify/settings';
+import { channels, type NotifySettings, runInPlaceholder } from '../model/notify/settings';
 import type { Field } from './yaml-field';
 
 const example = 'notify: {webhook: https://example.org/hook, mail: me@example.org, command: ./tell.sh}';
-
-/** What stands for a run's webhook wherever its run file is shown. */
-export const placeholderFor = (run: string) => `hidden-as-in-${run}`;
-export const runInPlaceholder = (text: string) => /^hidden-as-in-(\w+)$/.exec(text)?.[1];
 
 function readWebhook(field: Field): string {
   const own = 'webhook: https://example.org/hook';

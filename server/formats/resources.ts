@@ -1,3 +1,4 @@
+import { keysIn } from '../model/run/keys';
 import { type Axis, membersOf, placeholder, totalChunks } from '../model/run/axes';
 import { messageOf } from '../model/errors';
 import { axesNamedIn, contradictionIn, resourceReaders, variedFor } from '../model/run/resources';
@@ -35,7 +36,7 @@ function checkEveryChunk(field: Field, resources: Resources, varying: Varying, a
 }
 
 export const resourceKeys = (field: Field | undefined) =>
-  field?.keys([...Object.keys(resourceReaders), 'extra'], 'resources: {memory: 2G, time: 30m}') ?? {};
+  field?.keys<string>(keysIn('resources'), 'resources: {memory: 2G, time: 30m}') ?? {};
 
 const overruled: Record<string, (keyof Asked)[] | undefined> = {
   memory: ['memoryBytes', 'memoryHardBytes'],
@@ -70,11 +71,7 @@ export function readResources(field: Field | undefined, defaults: Resources, axe
 }
 
 export function readRetry(field: Field | undefined): RetryPolicy {
-  const keys =
-    field?.keys(
-      ['memory', 'time', 'continue', 'node', 'exit', 'memoryPercent', 'memoryPatterns', 'learn', 'holdAfter'],
-      'retry: {memory: [4G, 8G], exit: 1}',
-    ) ?? {};
+  const keys = field?.keys(keysIn('retry'), 'retry: {memory: [4G, 8G], exit: 1}') ?? {};
   const ladder = (rungs: Field | undefined, parse: (text: string) => number, example: string) =>
     rungs
       ?.list()

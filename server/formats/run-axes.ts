@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { keysIn } from '../model/run/keys';
 import { groupBy } from '../model/lists';
 import {
   type Axis,
@@ -40,7 +41,7 @@ function readValues(field: Field): string[] {
   });
 }
 
-const formOf = (field: Field) => field.keys(['count', 'size', 'parts', 'from', 'to', 'step', 'files'], example);
+const formOf = (field: Field) => field.keys(keysIn('axis'), example);
 
 const typedAxes = (axes: Field | undefined) => axes?.entries(`axes: {${example.replace(' or', ',')}}`) ?? [];
 

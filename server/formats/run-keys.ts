@@ -1,37 +1,12 @@
-/** The keys of a run file, and which of them hold for each of its steps. */
+/** Which keys of a run file hold for each of its steps. */
+import { type KeyIn, keysIn } from '../model/run/keys';
 import { mergeNameOf } from '../model/steps/names';
 import { inStepOrder } from '../model/steps/order';
 import { nearest } from '../model/text';
 import { smallest } from './run-work';
 import type { Field } from './yaml-field';
 
-const commonKeys = [
-  'upload',
-  'directory',
-  'setup',
-  'command',
-  'script',
-  'args',
-  'lines',
-  'axes',
-  'combine',
-  'table',
-  'comment',
-  'groupBy',
-  'jobs',
-  'maxRunning',
-  'resources',
-  'env',
-  'retry',
-  'outputs',
-  'fetch',
-  'metrics',
-  'mergeResources',
-] as const;
-const topKeys = ['name', 'cluster', ...commonKeys, 'steps', 'notify'] as const;
-const stepKeys = ['after', 'each', ...commonKeys] as const;
-
-export type Keys = Partial<Record<(typeof topKeys | typeof stepKeys)[number], Field>>;
+export type Keys = Partial<Record<KeyIn<'top'> | KeyIn<'step'>, Field>>;
 
 /** A step, or the whole of a run file that has none. */
 export interface Part {
@@ -78,7 +53,7 @@ function readSteps(steps: Field, top: Keys): Part[] {
       field.fail("a step's name has up to 50 letters, digits, - and _. Example: align");
     if (names.some((other) => other !== name && other.toLowerCase() === name.toLowerCase()))
       field.fail('another step has this name, but for its case. Rename one of them.');
-    const own = field.keys(stepKeys, example);
+    const own = field.keys(keysIn('step'), example);
     const after = (own.after?.list() ?? []).flatMap((item): [string, Field][] => {
       const typed = item.text('after: [align, index]');
       if (/[\s,]/.test(typed))
@@ -112,7 +87,7 @@ function readSteps(steps: Field, top: Keys): Part[] {
 
 /** Each part comes after those that it waits for. */
 export function partsOf(root: Field): { top: Keys; parts: Part[] } {
-  const top: Keys = root.keys(topKeys, smallest);
+  const top: Keys = root.keys(keysIn('top'), smallest);
   if (!top.name && (top.steps || (!top.script && !top.lines))) root.fail(`"name" is missing. Example:${smallest}`);
   if (top.steps) return { top, parts: readSteps(top.steps, top) };
   return { top, parts: [{ name: '', field: root, keys: top, uploads: top.upload?.list() ?? [], after: new Map() }] };

@@ -1,4 +1,5 @@
 /** The `outputs` of a run file. */
+import { keysIn } from '../model/run/keys';
 import { type Axis, filledIn, membersOf } from '../model/run/axes';
 import { nameOfChunk } from '../model/run/names';
 import { chunkFileName, firstClash, formatOf } from '../model/run/outputs';
@@ -54,7 +55,7 @@ function readMergeTo(field: Field, file: string): string {
   );
 }
 
-const outputKeys = ['file', 'along', 'keep', 'mergeTo', 'as', 'header', 'delimiter', 'comment'] as const;
+const outputKeys = keysIn('output');
 
 /** Only those that are given, so that a run file without them reads as it always has. */
 function readOptions(keys: Partial<Record<(typeof outputKeys)[number], Field>>, axes: Axis[], file: string) {

@@ -24,6 +24,14 @@ export function siteOf(address: string): string {
   return /^[\d.]+$/.test(hostname) ? hostname : hostname.replace(/^[^.]+\.(?=.+\.)/, '….');
 }
 
+/** What stands for a run's webhook wherever its run file is shown. */
+export const placeholderFor = (run: string) => `hidden-as-in-${run}`;
+export const runInPlaceholder = (text: string) => /^hidden-as-in-(\w+)$/.exec(text)?.[1];
+
+/** For a run file that is being typed, and so may not be valid. The address must be typed again before it is used. */
+export const withoutWebhooks = (text: string) =>
+  text.replace(/\b(webhook["']?:\s*(?:[&>|]\S*\s+)?["']?)https?:\/\/[^\s"',}]+/g, `$1${placeholderFor('draft')}`);
+
 /** For a complaint that may quote what was typed. */
 export const withoutAddresses = (text: string) =>
   text.replace(/\b(https?:\/\/)(?!example\.org\/hook\b)[^\s"']+/gi, '$1…');
