@@ -6,6 +6,8 @@ interface Props {
   tints: Tint[];
   /** The byte at which the text starts. */
   from: number;
+  /** The text reaches the log's end. */
+  isAtEnd: boolean;
   /** Shown while there is no text. */
   note: string;
   errorLine: string | null;
@@ -14,6 +16,13 @@ interface Props {
 }
 
 const nearEndPixels = 24;
+const maxMarks = 500;
+
+/** One letter may match 100,000 times, so only the matches around the current one are marked. */
+function around(matches: Span[], current: Span | undefined): Span[] {
+  const first = Math.max(0, (current ? matches.indexOf(current) : matches.length) - maxMarks / 2);
+  return matches.slice(first, first + maxMarks);
+}
 
 function tinted(text: string, tints: readonly Tint[], from: number, to: number) {
   const within = tints.filter((tint) => tint.to > from && tint.from < to);
@@ -27,7 +36,7 @@ function tinted(text: string, tints: readonly Tint[], from: number, to: number) 
 }
 
 /** Stays at the end of the text as it grows, unless the reader has scrolled away. */
-export function LogScreen({ text, tints, from, note, errorLine, matches, current }: Props) {
+export function LogScreen({ text, tints, from, isAtEnd, note, errorLine, matches, current }: Props) {
   const screen = useRef<HTMLPreElement>(null);
   const currentMark = useRef<HTMLElement>(null);
   const before = useRef({ from, toEnd: 0 });
@@ -41,20 +50,21 @@ export function LogScreen({ text, tints, from, note, errorLine, matches, current
     if (!element) return;
     const { toEnd } = before.current;
     // Text added above must not move what is being read either.
-    if (toEnd < nearEndPixels || from < before.current.from) {
+    if ((isAtEnd && toEnd < nearEndPixels) || from < before.current.from) {
       element.scrollTop = element.scrollHeight - element.clientHeight - toEnd;
     }
     before.current.from = from;
     remember(element);
-  }, [text, from]);
+  }, [text, from, isAtEnd]);
 
   useEffect(() => {
     currentMark.current?.scrollIntoView({ block: 'nearest' });
-  }, [current?.from]);
+  }, [current?.from, from]);
 
   const isSearching = matches.length > 0;
-  const marks = isSearching ? matches : findAll(text, errorLine ?? '').slice(-1);
-  const matchLook = (span: Span) => `rounded-xs text-black ${span === current ? 'bg-orange-400' : 'bg-yellow-200'}`;
+  const marks = isSearching ? around(matches, current) : findAll(text, errorLine ?? '').slice(-1);
+  const matchLook = (span: Span) =>
+    `scroll-my-16 rounded-xs text-black ${span === current ? 'bg-orange-400' : 'bg-yellow-200'}`;
 
   return (
     <pre

@@ -5,8 +5,6 @@ const terminalCodes = new RegExp(
   'g',
 );
 
-const maxMatches = 500;
-
 // Light enough for the log's dark ground, black included.
 const basicColours = ['#9a9a96', '#ff8a7a', '#7fd99a', '#f2d16b', '#8ab8ff', '#e39cf0', '#7adbe0', '#f2f2f0'];
 
@@ -60,11 +58,9 @@ export interface Span {
   to: number;
 }
 
-/** In any case, and only the last ones: trouble is at a log's end. */
+/** In any case. */
 export function findAll(text: string, wanted: string): Span[] {
   if (!wanted) return [];
   const pattern = new RegExp(wanted.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'gi');
-  return Array.from(text.matchAll(pattern), ({ index }) => ({ from: index, to: index + wanted.length })).slice(
-    -maxMatches,
-  );
+  return Array.from(text.matchAll(pattern), ({ index }) => ({ from: index, to: index + wanted.length }));
 }

@@ -2,6 +2,7 @@
  * Several growing files read as one log, as `tail -f` shows them: what each has gained is added under a heading. So the
  * log only ever grows at its end, and a byte keeps its place. Files that no longer grow come whole, one after the other.
  */
+import type { LogMatches, LogSearch } from '../model/api/log-search';
 import type { LogView } from '../model/api/views';
 import { sum } from '../model/lists';
 import { quote } from '../model/text';
@@ -9,6 +10,7 @@ import { Mutex } from '../system/timing';
 import type { Host } from './host';
 import { HostError } from './link';
 import { asText, maxBytes, tailBytes } from './read-part';
+import { searchLog } from './search-log';
 
 export interface LogFile {
   path: string;
@@ -28,6 +30,9 @@ function clipped(piece: Piece, from: number, to: number): Piece[] {
     ? [{ start, length, heading: piece.heading.subarray(skipped, skipped + length) }]
     : [{ start, length, path: piece.path, offset: piece.offset + skipped }];
 }
+
+const printPart = (path: string, offset: number, length: number) =>
+  `tail -c +${offset + 1} ${quote(path)} | head -c ${length}`;
 
 export class JoinedLog {
   private pieces: Piece[] = [];
@@ -49,6 +54,16 @@ export class JoinedLog {
       const bytes = await this.bytes(host, from, Math.min(end, from + maxBytes));
       return asText(bytes, from, this.size, range.from === undefined);
     });
+  }
+
+  async search(host: Host, search: LogSearch): Promise<LogMatches> {
+    await this.mutex.run(async () => this.place(await this.sizes(host)));
+    const prints = this.pieces.map((piece) =>
+      'heading' in piece
+        ? `printf %s ${quote(piece.heading.toString())}`
+        : printPart(piece.path, piece.offset, piece.length),
+    );
+    return searchLog(host, [':', ...prints].join('\n'), search);
   }
 
   private get size(): number {
@@ -98,7 +113,7 @@ export class JoinedLog {
       const [first] = own;
       if (!first) continue;
       const length = sum(own.map((piece) => piece.length));
-      const { stdout } = await host.must(`tail -c +${first.offset + 1} ${quote(path)} | head -c ${length}`);
+      const { stdout } = await host.must(printPart(path, first.offset, length));
       if (stdout.length < length) throw new HostError(`This log was cut short while it was read: ${path}`);
       for (const piece of own) {
         const at = piece.offset - first.offset;

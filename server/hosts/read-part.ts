@@ -21,6 +21,15 @@ const narrowTo = ([start, end]: [string, string]) => `
   base=\${first%%:*}; size=$((size - base))
   last=$(tail -c +$((base + 1)) "$file" | grep -abF -m 1 -e ${quote(end)}) && size=$((\${last%%:*} + $(echo "\${last#*:}" | wc -c)))`;
 
+/** Sets `file`, and the `base` and `size` of what counts in it. */
+const measure = (path: string, marks?: [string, string]) => `file=${quote(path)}; [ -e "$file" ] || exit 0
+     size=$(($(wc -c <"$file"))) base=0
+     ${marks ? narrowTo(marks) : ''}`;
+
+export const printWhole = (path: string, marks?: [start: string, end: string]) =>
+  `${measure(path, marks)}
+   [ -r "$file" ] && { ((size == 0)) || tail -c +$((base + 1)) "$file" | head -c $size; }`;
+
 /** Part of a text file of any size: from `from` onwards, or else the last 64 kB before `to` or the end. */
 export async function readPart(
   host: Host,
@@ -28,9 +37,7 @@ export async function readPart(
   { from, to }: { from?: number; to?: number } = {},
   marks?: [start: string, end: string],
 ): Promise<LogView> {
-  const { stdout } = await host.must(`file=${quote(path)}; [ -e "$file" ] || exit 0
-     size=$(($(wc -c <"$file"))) base=0
-     ${marks ? narrowTo(marks) : ''}
+  const { stdout } = await host.must(`${measure(path, marks)}
      to=${to ?? '$size'}; ((to <= size)) || to=$size
      from=${from ?? `$((to > ${tailBytes} ? to - ${tailBytes} : 0))`}; ((from <= to)) || from=$to
      ((to - from <= ${maxBytes})) || to=$((from + ${maxBytes}))

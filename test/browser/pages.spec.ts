@@ -90,9 +90,10 @@ test('follows a log as it grows, from its end', async ({ page, app }) => {
   expect(await log.textContent()).not.toContain('\x1b');
   expect(await hiddenBelow()).toBeLessThan(2);
 
-  await page.getByLabel('Search the log').fill('LINE 10000');
-  await expect(panel(page)).toContainText('no match');
+  await expect(log).not.toContainText('line 10000');
   await page.getByRole('button', { name: 'Show earlier' }).click();
+  await expect(log).toContainText('line 10000');
+  await page.getByLabel('Search the log').fill('LINE 10000');
   await expect(log.locator('mark')).toHaveText('line 10000');
   await expect(log.locator('mark')).toBeInViewport();
 });

@@ -1,8 +1,7 @@
 /** The log of a job that was submitted by hand: its output and its errors in one. */
 import type { Host } from '../../hosts/host';
 import { JoinedLog } from '../../hosts/joined-log';
-import { readPart } from '../../hosts/read-part';
-import type { LogView } from '../../model/api/views';
+import { fileLog, type Log, noLog } from '../../hosts/log';
 import { isPending } from '../../model/cluster/job';
 import { isSettled, type KnownJob } from '../../model/cluster/known-job';
 import { logHeading } from '../../model/cluster/log-headings';
@@ -13,7 +12,7 @@ const logsKept = 200;
 /** On each host, the logs that were read last. Each remembers the order in which its files grew. */
 const recent = new WeakMap<Host, Map<string, JoinedLog>>();
 
-function joinedLog(host: Host, job: KnownJob, output: string, errors: string): JoinedLog {
+function joinedLog(host: Host, job: KnownJob, output: string, errors: string): Log {
   const logs = recent.get(host) ?? new Map<string, JoinedLog>();
   recent.set(host, logs);
   const key = JSON.stringify([job.id, output, errors]);
@@ -27,32 +26,28 @@ function joinedLog(host: Host, job: KnownJob, output: string, errors: string): J
   logs.set(key, log);
   const [oldest = key] = logs.keys();
   if (logs.size > logsKept) logs.delete(oldest);
-  return log;
+  return { read: (range) => log.read(host, range), search: (search) => log.search(host, search) };
 }
 
-export const unknownLog: LogView = {
-  text: '',
-  from: 0,
-  to: 0,
-  size: null,
-  missing: 'It may have written a log, but its path is not known.',
-};
+export const unknownLog = noLog('It may have written a log, but its path is not known.');
 
-/** From the byte `from` onwards, or else the last 64 kB before `to` or the end. */
-export async function readJobLog(
+export async function logOfJob(
   { host, board }: { host: Host; board: Pick<JobBoard, 'logsOf' | 'ownLogs'> },
   job: KnownJob,
-  range: { from?: number; to?: number } = {},
-): Promise<LogView> {
+): Promise<Log> {
   // A file at its path would be that of some earlier job.
-  if (!isSettled(job) && isPending(job.state)) return { text: '', from: 0, to: 0, size: null };
+  if (!isSettled(job) && isPending(job.state)) return noLog();
   const paths = [...new Set(await board.logsOf(job))];
   const [output, errors] = paths;
   if (output === undefined) return unknownLog;
-  const part = await (errors === undefined
-    ? readPart(host, output, range)
-    : joinedLog(host, job, output, errors).read(host, range));
-  if (part.size === null) return { ...part, missing: `There is no file at ${paths.join(' or ')}.` };
-  const own = board.ownLogs(job) ?? [];
-  return paths.every((path) => own.includes(path)) ? part : { ...part, isShared: true };
+  const log = errors === undefined ? fileLog(host, output) : joinedLog(host, job, output, errors);
+  return {
+    search: (search) => log.search(search),
+    async read(range) {
+      const part = await log.read(range);
+      if (part.size === null) return { ...part, missing: `There is no file at ${paths.join(' or ')}.` };
+      const own = board.ownLogs(job) ?? [];
+      return paths.every((path) => own.includes(path)) ? part : { ...part, isShared: true };
+    },
+  };
 }

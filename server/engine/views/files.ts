@@ -1,10 +1,11 @@
 /** What is read from the cluster on request. */
+import { fileLog, type Log, noLog } from '../../hosts/log';
 import { readPart } from '../../hosts/read-part';
-import type { LogView, ScriptView } from '../../model/api/views';
+import type { ScriptView } from '../../model/api/views';
 import { UserError } from '../../model/errors';
 import { nameOfChunk } from '../../model/run/names';
 import type { Clusters } from '../clusters/registry';
-import { readJobLog, unknownLog } from '../jobs/job-log';
+import { logOfJob, unknownLog } from '../jobs/job-log';
 import type { TrackedRun } from '../runs/tracked-run';
 import { attemptsOf } from './chunks';
 
@@ -23,18 +24,18 @@ export function isWriting(tracked: TrackedRun, chunk: number, number: number): b
   return last?.number === number && tracked.driver.isLive(last);
 }
 
-export async function readLog(
+export async function logOfChunk(
   clusters: Clusters,
   tracked: TrackedRun,
   chunk: number,
-  { attempt: number, ...range }: { attempt?: number; from?: number; to?: number },
-): Promise<LogView> {
+  number?: number,
+): Promise<Log> {
   const attempt = attemptOf(tracked, chunk, number);
   const files = attempt && (await tracked.driver.findFiles(attempt));
-  if (!files) return { text: '', from: 0, to: 0, size: null };
+  if (!files) return noLog();
   const cluster = clusters.find(tracked.run.cluster);
-  if (files.job) return readJobLog(cluster, files.job, range);
-  return files.log ? readPart(cluster.host, files.log, range, files.logMarks) : unknownLog;
+  if (files.job) return logOfJob(cluster, files.job);
+  return files.log ? fileLog(cluster.host, files.log, files.logMarks) : unknownLog;
 }
 
 export async function readScript(

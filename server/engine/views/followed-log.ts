@@ -3,9 +3,9 @@ import type { LogTarget } from '../../model/api/messages';
 import type { LogView } from '../../model/api/views';
 import { isSettled } from '../../model/cluster/known-job';
 import type { Clusters } from '../clusters/registry';
-import { readJobLog } from '../jobs/job-log';
+import { logOfJob } from '../jobs/job-log';
 import type { Runs } from '../runs/registry';
-import { isWriting, readLog } from './files';
+import { isWriting, logOfChunk } from './files';
 import { chosenJob } from './jobs';
 
 /** `isLive` is from before the reading, so that a log's last lines are not missed. */
@@ -18,10 +18,12 @@ export async function readFollowed(
     const { run, chunk, attempt } = target;
     const tracked = runs.find(run);
     const isLive = isWriting(tracked, chunk, attempt);
-    return { isLive, part: await readLog(clusters, tracked, chunk, { attempt, from }) };
+    const log = await logOfChunk(clusters, tracked, chunk, attempt);
+    return { isLive, part: await log.read({ from }) };
   }
   const cluster = clusters.find(target.cluster);
   const job = chosenJob(cluster, target);
   const isLive = !isSettled(job);
-  return { isLive, part: await readJobLog(cluster, job, { from }) };
+  const log = await logOfJob(cluster, job);
+  return { isLive, part: await log.read({ from }) };
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { chunkList, neighboursView } from '../chunk-list';
+import { logMatches, logSearch } from '../log-search';
 import * as views from '../views';
 import { whereInQuery } from '../where';
 import { type RouteTable, runParams } from './route';
@@ -39,6 +40,12 @@ export const chunkRoutes = {
     params: chunkParams,
     query: z.object({ attempt, from: whole.optional(), to: whole.optional() }),
     result: views.logView,
+  },
+  'GET /runs/{id}/chunks/{index}/log/matches': {
+    summary: 'Where a text is found in a log, before and after a part of it',
+    params: chunkParams,
+    query: logSearch.extend({ attempt }),
+    result: logMatches,
   },
   'GET /runs/{id}/chunks/{index}/script': {
     summary: "The job script, the command, and what the scheduler wrote to the job's output",

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { jobChoice } from '../cluster-views';
 import { jobFilter, jobPage, jobSelection, listRow, memberPage, selectionView } from '../job-page';
+import { logMatches, logSearch } from '../log-search';
 import { logView } from '../views';
 import type { RouteTable } from './route';
 
@@ -27,6 +28,11 @@ export const jobPageRoutes = {
     summary: "Up to 1 MB of a job's output and errors from the byte `from`, or else the 64 kB before `to` or the end",
     query: jobChoice.extend({ from: whole.optional(), to: whole.optional() }),
     result: logView,
+  },
+  'GET /jobs/log/matches': {
+    summary: "Where a text is found in a job's output and errors, before and after a part of them",
+    query: jobChoice.extend(logSearch.shape),
+    result: logMatches,
   },
   'POST /jobs/count': {
     summary: 'The jobs that a selection would reach',
