@@ -3,8 +3,10 @@ import type { Axis } from '@/server/model/run/axes';
 import { chunkName } from '@/server/model/run/coordinates';
 import { formatDuration, plural } from '@/server/model/units';
 import type { ProfileView } from '@/server/model/api/views';
+import { call } from '../data/api';
+import { everyRowOf } from '../data/details';
 import { openChunk } from '../run/address';
-import { Section } from '../ui/Section';
+import { type Cap, Section } from '../ui/Section';
 
 interface Row {
   name: string;
@@ -13,14 +15,15 @@ interface Row {
   chunk?: number;
 }
 
-function BarList({ title, aside, rows }: { title: string; aside?: string; rows: Row[] }) {
+const tableOf = (rows: Row[]) => [
+  ['name', 'seconds', 'note'],
+  ...rows.map(({ name, seconds, note }) => [name, seconds, note]),
+];
+
+function BarList({ title, aside, rows, cap }: { title: string; aside?: string; rows: Row[]; cap?: Cap }) {
   const longest = Math.max(...rows.map(({ seconds }) => seconds ?? 0)) || 1;
   return (
-    <Section
-      title={title}
-      aside={aside}
-      table={() => [['name', 'seconds', 'note'], ...rows.map(({ name, seconds, note }) => [name, seconds, note])]}
-    >
+    <Section title={title} aside={aside} table={() => tableOf(rows)} cap={cap}>
       <ul
         aria-label={title}
         className="grid grid-cols-[minmax(0,auto)_minmax(3rem,1fr)_auto] items-center gap-x-3 text-xs tabular-nums"
@@ -28,7 +31,12 @@ function BarList({ title, aside, rows }: { title: string; aside?: string; rows: 
         {rows.map(({ name, seconds, note, chunk }) => (
           <li key={chunk ?? name} className="col-span-3 grid h-6 grid-cols-subgrid items-center">
             {chunk ? (
-              <button type="button" className="h-6 truncate text-left hover:underline" onClick={() => openChunk(chunk)}>
+              <button
+                type="button"
+                title={name}
+                className="h-6 truncate text-left hover:underline"
+                onClick={() => openChunk(chunk)}
+              >
                 {name}
               </button>
             ) : (
@@ -50,14 +58,36 @@ function BarList({ title, aside, rows }: { title: string; aside?: string; rows: 
   );
 }
 
+const nodeRows = ({ nodes }: ProfileView) =>
+  nodes.map(({ node, median, count, slowest }) => ({
+    name: node,
+    seconds: median,
+    note: `· ${plural(count, 'chunk')}`,
+    chunk: slowest,
+  }));
+
+const stragglerRows = ({ stragglers, nodes }: ProfileView, axes: Axis[]) =>
+  stragglers.map(({ chunk, seconds, times, node, isRunning }) => ({
+    name: chunkName(axes, chunk),
+    chunk,
+    seconds,
+    note: `${isRunning ? 'so far, ' : ''}${times.toFixed(1)}×${node && nodes.length > 1 ? ` on ${node}` : ''}`,
+  }));
+
 interface Props {
+  run: string;
   profile: ProfileView;
   axes: Axis[];
   isStep: boolean;
 }
 
-export function Breakdowns({ profile: { totals, nodes, stragglers }, axes, isStep }: Props) {
-  const { total, ...parts } = totals;
+export function Breakdowns({ run, profile, axes, isStep }: Props) {
+  const { total, ...parts } = profile.totals;
+  function capped(rowsOf: (profile: ProfileView, axes: Axis[]) => Row[], count: number, which: string) {
+    const rows = rowsOf(profile, axes);
+    const every = async () => tableOf(rowsOf(await call('GET /runs/{id}/profile', everyRowOf(run)), axes));
+    return { rows, cap: { shown: rows.length, total: count, which, every } };
+  }
   return (
     <>
       <BarList
@@ -65,28 +95,18 @@ export function Breakdowns({ profile: { totals, nodes, stragglers }, axes, isSte
         aside={total === null ? undefined : `${formatDuration(total)} in all`}
         rows={Object.entries(parts).map(([name, seconds]) => ({ name: name.replace('Back', ' back'), seconds }))}
       />
-      {nodes.length > 0 && (
+      {profile.nodes.length > 0 && (
         <BarList
           title="Time by node"
-          aside="median per chunk"
-          rows={nodes.map(({ node, median, count, slowest }) => ({
-            name: node,
-            seconds: median,
-            note: `· ${plural(count, 'chunk')}`,
-            chunk: slowest,
-          }))}
+          aside="median per chunk; a name opens its slowest"
+          {...capped(nodeRows, profile.nodeCount, 'nodes: the slowest')}
         />
       )}
-      {stragglers.length > 0 && (
+      {profile.stragglers.length > 0 && (
         <BarList
           title="Stragglers"
           aside="over twice the median"
-          rows={stragglers.map(({ chunk, seconds, times, node, isRunning }) => ({
-            name: chunkName(axes, chunk),
-            chunk,
-            seconds,
-            note: `${isRunning ? 'so far, ' : ''}${times.toFixed(1)}×${node && nodes.length > 1 ? ` on ${node}` : ''}`,
-          }))}
+          {...capped(stragglerRows, profile.stragglerCount, 'stragglers: the slowest')}
         />
       )}
     </>

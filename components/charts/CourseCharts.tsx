@@ -19,10 +19,10 @@ import { openChunk } from '../run/address';
 import { colourVariable } from '../states/looks';
 import { Section } from '../ui/Section';
 import { across, chunkTicks, inTickOrder, still, Tip, timeUnit, upright } from './axes';
-import { describeLane, type Lane, lanesOf } from './lanes';
+import { describeLane, type Lane, lanesOf, partOfCourse } from './lanes';
 
-export function Timeline({ timeline, now, axes }: { timeline: CourseView['timeline']; now: number; axes: Axis[] }) {
-  const lanes = inTickOrder(axes, lanesOf(timeline, now), ({ chunk }) => chunk);
+export function Timeline({ run, course, now, axes }: { run: string; course: CourseView; now: number; axes: Axis[] }) {
+  const lanes = inTickOrder(axes, lanesOf(course.timeline, now), ({ chunk }) => chunk);
   const unit = timeUnit(Math.max(...lanes.map(({ end }) => end)));
   const span = (from: number, to: number) => [from / unit.seconds, Math.max(from, to) / unit.seconds];
   const open = ({ payload }: { payload?: unknown }) => openChunk((payload as Lane).chunk);
@@ -32,10 +32,10 @@ export function Timeline({ timeline, now, axes }: { timeline: CourseView['timeli
     <Section
       title="Timeline"
       aside="grey is the wait in the queue"
-      table={() => [
+      {...partOfCourse(run, course, 'timeline', ({ timeline }) => [
         ['chunk', 'state', 'submitted (s)', 'started (s)', 'ended (s)'],
         ...timeline.map(({ chunk, state, submitted, started, ended }) => [chunk, state, submitted, started, ended]),
-      ]}
+      ])}
     >
       <BarChart
         responsive
@@ -80,7 +80,8 @@ export function Timeline({ timeline, now, axes }: { timeline: CourseView['timeli
   );
 }
 
-export function Progress({ progress, now, run }: { progress: CourseView['progress']; now: number; run: RunView }) {
+export function Progress({ course, now, run }: { course: CourseView; now: number; run: RunView }) {
+  const { progress } = course;
   const { counts, timeLeft } = run;
   const goal = counts.done + counts.running + counts.queued + counts.waiting + counts.finishing;
   const unit = timeUnit(timeLeft ? now + timeLeft.high : (progress.at(-1)?.at ?? 0));
@@ -91,7 +92,10 @@ export function Progress({ progress, now, run }: { progress: CourseView['progres
     <Section
       title="Progress"
       aside={timeLeft && 'dashed: the forecast and its range'}
-      table={() => [['at (s)', 'done'], ...progress.map(({ at, done }) => [at, done])]}
+      {...partOfCourse(run.id, course, 'progress', (one) => [
+        ['at (s)', 'done'],
+        ...one.progress.map(({ at, done }) => [at, done]),
+      ])}
     >
       <LineChart responsive aria-label="Progress" style={{ width: '100%', height: 220 }}>
         <CartesianGrid vertical={false} stroke="var(--color-line)" />

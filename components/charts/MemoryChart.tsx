@@ -6,10 +6,12 @@ import { formatSize } from '@/server/model/units';
 import { openChunk } from '../run/address';
 import { Section } from '../ui/Section';
 import { across, chunkTicks, inTickOrder, still, Tip, upright } from './axes';
+import { partOfCourse } from './lanes';
 
 type Use = CourseView['memory'][number];
 
-export function MemoryChart({ memory, axes }: { memory: Use[]; axes: Axis[] }) {
+export function MemoryChart({ run, course, axes }: { run: string; course: CourseView; axes: Axis[] }) {
+  const { memory } = course;
   const most = Math.max(...memory.map(({ peakBytes, askedBytes }) => Math.max(peakBytes, askedBytes ?? 0)));
   const [unit, bytes] = most >= 2 ** 31 ? ['GB', 2 ** 30] : ['MB', 2 ** 20];
   const detail = (use: Use | undefined) =>
@@ -24,10 +26,10 @@ export function MemoryChart({ memory, axes }: { memory: Use[]; axes: Axis[] }) {
     <Section
       title="Memory"
       aside={memory.some(({ askedBytes }) => askedBytes) ? 'peak use; the line is the request' : 'peak use'}
-      table={() => [
+      {...partOfCourse(run, course, 'memory', (one) => [
         ['chunk', 'peakBytes', 'askedBytes'],
-        ...memory.map(({ chunk, peakBytes, askedBytes }) => [chunk, peakBytes, askedBytes]),
-      ]}
+        ...one.memory.map(({ chunk, peakBytes, askedBytes }) => [chunk, peakBytes, askedBytes]),
+      ])}
     >
       <ComposedChart
         responsive

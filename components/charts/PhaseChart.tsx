@@ -3,6 +3,8 @@ import { Bar, BarChart, CartesianGrid, Tooltip, XAxis, YAxis } from 'recharts';
 import type { Axis } from '@/server/model/run/axes';
 import { formatDuration } from '@/server/model/units';
 import type { TimingView } from '@/server/model/api/views';
+import { call } from '../data/api';
+import { everyRowOf } from '../data/details';
 import { openChunk } from '../run/address';
 import { chunkName } from '@/server/model/run/coordinates';
 import { Section } from '../ui/Section';
@@ -10,21 +12,34 @@ import { Figure } from '../ui/text';
 import { across, chunkTicks, inTickOrder, Tip, timeUnit, upright } from './axes';
 import { PhaseName, phaseColour, queuePhase } from './phases';
 
-type TimingBar = TimingView['bars'][number];
+/** Each bar is one chunk, so that a straggler keeps its height and a click opens it. */
+const barsOf = ({ bars }: TimingView) => bars.map(({ from, seconds, slowest }) => slowest ?? { chunk: from, seconds });
 
-function BarDetail({ bar, phases, axes }: { bar: TimingBar | undefined; phases: string[]; axes: Axis[] }) {
+type TimingBar = ReturnType<typeof barsOf>[number];
+
+interface Props {
+  title: string;
+  run: string;
+  timing: TimingView;
+  phases: string[];
+  phaseOrder: string[];
+  /** Otherwise they stand side by side. */
+  addsUp: boolean;
+  axes: Axis[];
+}
+
+function BarDetail({
+  bar,
+  phases,
+  phaseOrder,
+  axes,
+}: { bar?: TimingBar } & Pick<Props, 'phases' | 'phaseOrder' | 'axes'>) {
   if (!bar) return null;
   return (
-    <Tip
-      title={
-        bar.from === bar.to
-          ? chunkName(axes, bar.from)
-          : `Mean of ${chunkName(axes, bar.from, 30)} to ${chunkName(axes, bar.to, 30)}`
-      }
-    >
+    <Tip title={chunkName(axes, bar.chunk)}>
       {phases.map((phase) => (
         <span key={phase} className="flex justify-between gap-4 whitespace-nowrap">
-          <PhaseName phases={phases} phase={phase} />
+          <PhaseName phases={phaseOrder} phase={phase} />
           <Figure value={bar.seconds[phase]} format={formatDuration} />
         </span>
       ))}
@@ -32,40 +47,38 @@ function BarDetail({ bar, phases, axes }: { bar: TimingBar | undefined; phases: 
   );
 }
 
-interface Props {
-  title: string;
-  bars: TimingBar[];
-  phases: string[];
-  /** Otherwise they stand side by side. */
-  addsUp: boolean;
-  axes: Axis[];
-}
-
-export function PhaseChart({ title, bars, phases, addsUp, axes }: Props) {
+export function PhaseChart({ title, run, timing, phases, phaseOrder, addsUp, axes }: Props) {
+  const bars = barsOf(timing);
   // The wait in the queue often dwarfs the work.
   const [hidden, setHidden] = useState([queuePhase]);
   const shown = phases.filter((phase) => !hidden.includes(phase));
   const unit = timeUnit(
     Math.max(...bars.map(({ seconds }) => shown.reduce((total, phase) => total + (seconds[phase] ?? 0), 0))),
   );
-  const isBinned = bars.some(({ from, to }) => to > from);
+  const tableOf = (view: TimingView) => [
+    ['chunk', ...phases.map((phase) => `${phase} (s)`)],
+    ...barsOf(view).map(({ chunk, seconds }) => [chunk, ...phases.map((phase) => seconds[phase])]),
+  ];
 
   const ticks = chunkTicks(axes);
   return (
     <Section
       title={title}
-      table={() => [
-        ['from', 'to', ...phases.map((phase) => `${phase} (s)`)],
-        ...bars.map(({ from, to, seconds }) => [from, to, ...phases.map((phase) => seconds[phase])]),
-      ]}
-      aside={isBinned ? 'each bar is a mean of neighbouring chunks' : 'click a bar to open its chunk'}
+      table={() => tableOf(timing)}
+      cap={{
+        shown: bars.length,
+        total: timing.count,
+        which: 'done chunks: the slowest of each few neighbours',
+        every: async () => tableOf(await call('GET /runs/{id}/timing', everyRowOf(run))),
+      }}
+      aside="click a bar to open its chunk"
     >
       <div role="group" aria-label="Phases in the chart" className="flex flex-wrap gap-x-4 gap-y-1 text-xs">
         {phases.map((phase) => (
           <label key={phase} className="flex h-6 max-w-full cursor-pointer items-center gap-1.5">
             <input
               type="checkbox"
-              style={{ accentColor: phaseColour(phases, phase) }}
+              style={{ accentColor: phaseColour(phaseOrder, phase) }}
               checked={shown.includes(phase)}
               onChange={({ target }) =>
                 setHidden(target.checked ? hidden.filter((name) => name !== phase) : [...hidden, phase])
@@ -77,20 +90,25 @@ export function PhaseChart({ title, bars, phases, addsUp, axes }: Props) {
       </div>
       <BarChart
         responsive
-        data={inTickOrder(axes, bars, ({ from }) => from)}
+        data={inTickOrder(axes, bars, ({ chunk }) => chunk)}
         aria-label={title}
         barCategoryGap={bars.length > 100 ? 0 : '12%'}
         maxBarSize={48}
         style={{ width: '100%', height: 260 }}
       >
         <CartesianGrid vertical={false} stroke="var(--color-line)" />
-        <XAxis dataKey="from" tickFormatter={ticks.format} {...across(ticks.name)} />
+        <XAxis dataKey="chunk" tickFormatter={ticks.format} {...across(ticks.name)} />
         <YAxis unit={` ${unit.name}`} {...upright} />
         <Tooltip
           isAnimationActive={false}
           cursor={{ fill: 'var(--color-wash)' }}
           content={({ label }) => (
-            <BarDetail bar={bars.find(({ from }) => from === label)} phases={phases} axes={axes} />
+            <BarDetail
+              bar={bars.find(({ chunk }) => chunk === label)}
+              phases={phases}
+              phaseOrder={phaseOrder}
+              axes={axes}
+            />
           )}
         />
         {phases.map((phase) => (
@@ -101,10 +119,10 @@ export function PhaseChart({ title, bars, phases, addsUp, axes }: Props) {
             // A function, because Recharts would read a name with a dot as a path.
             dataKey={(bar: TimingBar) => (bar.seconds[phase] ?? 0) / unit.seconds}
             stackId={addsUp ? 'phases' : undefined}
-            fill={phaseColour(phases, phase)}
+            fill={phaseColour(phaseOrder, phase)}
             isAnimationActive={false}
             cursor="pointer"
-            onClick={({ payload }) => openChunk((payload as TimingBar).from)}
+            onClick={({ payload }) => openChunk((payload as TimingBar).chunk)}
           />
         ))}
       </BarChart>

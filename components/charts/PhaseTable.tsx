@@ -1,5 +1,5 @@
 import { formatDuration } from '@/server/model/units';
-import type { Summary } from '@/server/model/api/views';
+import type { ProfileView, Summary } from '@/server/model/api/views';
 import { capitalise, formatCount } from '../ui/format';
 import { Section } from '../ui/Section';
 import { PhaseName, phaseColour, queuePhase } from './phases';
@@ -19,8 +19,7 @@ function Spread({ summary, scale, colour }: { summary: Summary; scale: number; c
   );
 }
 
-export function PhaseTable({ summaries }: { summaries: Record<string, Summary> }) {
-  const phases = Object.keys(summaries);
+export function PhaseTable({ profile: { phases: summaries, phaseOrder } }: { profile: ProfileView }) {
   // The queue is left out of the picture, where a long wait would flatten the rest.
   const scale = Math.max(...Object.entries(summaries).map(([phase, { max }]) => (phase === queuePhase ? 0 : max)));
   const wideOnly = 'hidden @xl:table-cell';
@@ -59,7 +58,7 @@ export function PhaseTable({ summaries }: { summaries: Record<string, Summary> }
           {Object.entries(summaries).map(([phase, summary]) => (
             <tr key={phase} className="h-8 border-t">
               <th scope="row">
-                <PhaseName phases={phases} phase={phase} />
+                <PhaseName phases={phaseOrder} phase={phase} />
               </th>
               {figures.map((figure) => (
                 <td key={figure} className={lookOf(figure)}>
@@ -68,7 +67,9 @@ export function PhaseTable({ summaries }: { summaries: Record<string, Summary> }
               ))}
               <td className={`${wideOnly} text-right text-muted`}>{formatCount(summary.count)}</td>
               <td className={`${wideOnly} pr-2 pl-8`}>
-                {phase !== queuePhase && <Spread summary={summary} scale={scale} colour={phaseColour(phases, phase)} />}
+                {phase !== queuePhase && (
+                  <Spread summary={summary} scale={scale} colour={phaseColour(phaseOrder, phase)} />
+                )}
               </td>
             </tr>
           ))}

@@ -13,7 +13,7 @@ import { Unloaded } from '../ui/Placeholder';
 import { Section } from '../ui/Section';
 import { formatDuration } from '@/server/model/units';
 import { timeUnit } from './axes';
-import { describeLane, type Lane, lanesOf, useCourseClock } from './lanes';
+import { describeLane, type Lane, lanesOf, partOfCourse, useCourseClock } from './lanes';
 
 const maxLanePitch = 10;
 const minBandHeight = 20;
@@ -99,7 +99,7 @@ function ticksUpTo(length: number): { seconds: number; label: string }[] {
   }));
 }
 
-const rowsOf = (timeline: CourseView['timeline']) => [
+const rowsOf = ({ timeline }: CourseView) => [
   ['step', 'chunk', 'state', 'submitted (s)', 'started (s)', 'ended (s)', 'critical'],
   ...timeline.map(({ step, chunk, state, submitted, started, ended, isCritical }) => [
     step,
@@ -120,12 +120,16 @@ export function StepsTimeline({ whole }: { whole: RunView }) {
     const lanes = lanesOf(timeline ?? [], now);
     return { bands: groupBy(lanes, ({ run }) => run), length: Math.max(1, ...lanes.map(({ end }) => end)) };
   }, [timeline, now]);
-  if (!timeline) return <Unloaded what="the timeline" query={course} />;
-  if (timeline.length === 0) return null;
+  if (!course.data) return <Unloaded what="the timeline" query={course} />;
+  if (bands.size === 0) return null;
   const steps = membersOf(whole);
   const ticks = ticksUpTo(length);
   return (
-    <Section title="Timeline of all steps" aside="grey is the wait in the queue" table={() => rowsOf(timeline)}>
+    <Section
+      title="Timeline of all steps"
+      aside="grey is the wait in the queue"
+      {...partOfCourse(whole.id, course.data, 'timeline', rowsOf)}
+    >
       <div className="grid grid-cols-[fit-content(30%)_1fr] gap-x-3 pr-3 text-xs">
         <div aria-hidden className="relative col-start-2 row-start-1" style={{ gridRowEnd: steps.length + 2 }}>
           {ticks.map(({ seconds, label }) => (

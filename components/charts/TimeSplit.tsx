@@ -4,7 +4,7 @@ import { Section } from '../ui/Section';
 import { PhaseName, phaseColour, queuePhase } from './phases';
 
 export function TimeSplit({ run }: { run: string }) {
-  const { phases: summaries = {}, unstacked = [] } = useProfile(run).data ?? {};
+  const { phases: summaries = {}, unstacked = [], phaseOrder = [] } = useProfile(run).data ?? {};
   const phases = Object.keys(summaries).filter((phase) => !unstacked.includes(phase));
   if (phases.length === 0) return null;
   const median = (phase: string) => summaries[phase]?.median ?? 0;
@@ -21,14 +21,14 @@ export function TimeSplit({ run }: { run: string }) {
           <div
             key={phase}
             className="min-w-0.5"
-            style={{ flex: `${median(phase) * 1e6} 0 0`, background: phaseColour(phases, phase) }}
+            style={{ flex: `${median(phase) * 1e6} 0 0`, background: phaseColour(phaseOrder, phase) }}
           />
         ))}
       </div>
       <ul className="flex flex-wrap gap-x-5 gap-y-1 text-xs">
         {shown.map((phase) => (
           <li key={phase} className="flex max-w-full gap-1.5">
-            <PhaseName phases={phases} phase={phase} />
+            <PhaseName phases={phaseOrder} phase={phase} />
             <span className="shrink-0 text-muted">{formatDuration(median(phase))}</span>
           </li>
         ))}

@@ -16,11 +16,12 @@ import { StepsTimeline } from './StepsTimeline';
 const SteadyTimeline = memo(Timeline);
 const SteadyMemory = memo(MemoryChart);
 const PhaseCharts = memo(function PhaseCharts({
-  timing: { bars, phases },
   unstacked,
-  axes,
+  ...shared
 }: {
+  run: string;
   timing: TimingView;
+  phaseOrder: string[];
   unstacked: string[];
   axes: Axis[];
 }) {
@@ -29,12 +30,11 @@ const PhaseCharts = memo(function PhaseCharts({
       <PhaseChart
         title="Phases per chunk"
         addsUp
-        bars={bars}
-        phases={phases.filter((phase) => !unstacked.includes(phase))}
-        axes={axes}
+        phases={shared.timing.phases.filter((phase) => !unstacked.includes(phase))}
+        {...shared}
       />
       {unstacked.length > 0 && (
-        <PhaseChart title="Slowest rank per phase" addsUp={false} bars={bars} phases={unstacked} axes={axes} />
+        <PhaseChart title="Slowest rank per phase" addsUp={false} phases={unstacked} {...shared} />
       )}
     </>
   );
@@ -54,8 +54,8 @@ function Timings({ whole, run, axes }: Props) {
   if (!timing.data || !profile.data || !course.data)
     return <Unloaded what="the timings" query={[timing, profile].find(({ data }) => !data) ?? course} />;
   const { bars } = timing.data;
-  const { unstacked } = profile.data;
-  const { timeline, progress, memory } = course.data;
+  const { unstacked, phaseOrder } = profile.data;
+  const { timeline, memory } = course.data;
   return (
     <>
       {bars.length === 0 ? (
@@ -69,16 +69,18 @@ function Timings({ whole, run, axes }: Props) {
         </div>
       ) : (
         <>
-          <PhaseCharts timing={timing.data} unstacked={unstacked} axes={axes} />
-          <PhaseTable summaries={profile.data.phases} />
+          <PhaseCharts run={run.id} phaseOrder={phaseOrder} timing={timing.data} unstacked={unstacked} axes={axes} />
+          <PhaseTable profile={profile.data} />
         </>
       )}
-      {!whole.steps && timeline.length > 0 && <SteadyTimeline timeline={timeline} now={now} axes={axes} />}
+      {!whole.steps && timeline.length > 0 && (
+        <SteadyTimeline run={run.id} course={course.data} now={now} axes={axes} />
+      )}
       {bars.length > 0 && (
         <div className="grid gap-3 @3xl:grid-cols-2">
-          <Progress progress={progress} now={now} run={run} />
-          {memory.length > 0 && <SteadyMemory memory={memory} axes={axes} />}
-          <Breakdowns profile={profile.data} axes={axes} isStep={run !== whole} />
+          <Progress course={course.data} now={now} run={run} />
+          {memory.length > 0 && <SteadyMemory run={run.id} course={course.data} axes={axes} />}
+          <Breakdowns run={run.id} profile={profile.data} axes={axes} isStep={run !== whole} />
         </div>
       )}
     </>

@@ -1,9 +1,23 @@
 const queueColour = '#75726c';
 // Apart from the colours of states, and dark enough for white text in both themes.
-const workColours = ['#8b5cb8', '#1b7f8c', '#3f5f9e', '#a2622a', '#a84d7f', '#667a2b', '#5f5bc4', '#87654f'];
+const workColours = [
+  '#8b5cb8',
+  '#1b7f8c',
+  '#3f5f9e',
+  '#a2622a',
+  '#a84d7f',
+  '#667a2b',
+  '#5f5bc4',
+  '#87654f',
+  '#47707a',
+  '#7d3f8f',
+  '#8a7420',
+  '#2f6f9f',
+];
 
 export const queuePhase = 'queue';
 
+/** For phases, the list is the profile's `phaseOrder`, whichever of them a chart shows. */
 export function phaseColour(phases: string[], phase: string): string {
   const position = phases.filter((name) => name !== queuePhase).indexOf(phase);
   return workColours[position % workColours.length] ?? queueColour;

@@ -1,21 +1,18 @@
 import { skipToken, useQueries } from '@tanstack/react-query';
 import { useSearchParams } from 'next/navigation';
-import { CartesianGrid, type DotItemDotProps, Line, LineChart, Tooltip, XAxis, YAxis } from 'recharts';
 import { figureChoices } from '@/server/model/analysis/figures';
 import type { RunView } from '@/server/model/api/views';
-import { groupBy } from '@/server/model/lists';
-import { across, still, Tip, upright } from '../charts/axes';
-import { PhaseName, phaseColour } from '../charts/phases';
+import { sum } from '@/server/model/lists';
 import { call } from '../data/api';
-import { formatOf } from '../run/figures';
-import { useGo } from '../shell/ServerDown';
+import { keys } from '../data/client';
 import { setParameters } from '../ui/address';
 import { Choice } from '../ui/Choice';
 import { Mistake } from '../ui/Form';
+import { formatCount } from '../ui/format';
+import { Placeholder } from '../ui/Placeholder';
 import { Section } from '../ui/Section';
+import { AgainstChart } from './AgainstChart';
 import type { Compared } from './SideBySide';
-
-const maxSeries = 8;
 
 const hasAxis = ({ shape, columns }: RunView, axis: string) =>
   columns.includes(axis) || shape.some(({ name }) => name === axis);
@@ -23,7 +20,6 @@ const hasAxis = ({ shape, columns }: RunView, axis: string) =>
 /** A figure against an axis, with a line for each run and each value of another axis. */
 export function Against({ compared }: { compared: Compared[] }) {
   const parameters = useSearchParams();
-  const go = useGo();
   const figures = [...new Map(compared.flatMap(({ profile }) => figureChoices(profile)))];
   const axes = [
     ...new Set(
@@ -43,7 +39,7 @@ export function Against({ compared }: { compared: Compared[] }) {
   const series = pick('series', ['', ...others]);
   const answers = useQueries({
     queries: compared.map(({ run }) => ({
-      queryKey: ['against', run.id, run.state, figure, axis, series],
+      queryKey: [...keys.details(run.id), 'against', figure, axis, series],
       // The steps of one run seldom have the same axes.
       queryFn: hasAxis(run, axis)
         ? () =>
@@ -65,24 +61,13 @@ export function Against({ compared }: { compared: Compared[] }) {
         .join(', '),
     })),
   );
-  const allLines = [...new Set(points.map(({ line }) => line))];
-  const lines = allLines.slice(0, maxSeries);
-  const isNumeric = points.every(({ x }) => x.trim() !== '' && Number.isFinite(Number(x)));
-  const rows = [...groupBy(points, ({ x }) => x)].map(([x, own]) => ({ x: isNumeric ? Number(x) : x, own }));
-  if (isNumeric) rows.sort((a, b) => Number(a.x) - Number(b.x));
-  type Row = (typeof rows)[number];
-  const pointOf = (row: Row, line: string) => row.own.find((point) => point.line === line);
-  const format = formatOf(figure);
   const title = figures.find(([key]) => key === figure)?.[1] ?? '';
+  const leftOut = sum(compared.map(({ profile }) => (figure.startsWith('metric:') && profile.notFinite[title]) || 0));
 
   return (
     <Section
       title={`${title} against ${axis}`}
-      aside={
-        allLines.length > maxSeries
-          ? `the first ${maxSeries} of ${allLines.length} lines`
-          : 'mean over the chunks that are done'
-      }
+      aside={`mean over the chunks that are done${leftOut > 0 ? `, without ${formatCount(leftOut)} NaN or infinite` : ''}`}
       table={() => [
         ['run', axis, series || 'series', title, 'chunks'],
         ...points.map((point) => [point.run, point.x, point.series, point.mean, point.count]),
@@ -106,71 +91,13 @@ export function Against({ compared }: { compared: Compared[] }) {
         )}
       </div>
       <Mistake error={answers.find(({ error }) => error)?.error ?? null} />
-      <LineChart
-        responsive
-        data={rows}
-        aria-label={`${title} against ${axis}`}
-        margin={{ top: 8, right: 16 }}
-        style={{ width: '100%', height: 300 }}
-      >
-        <CartesianGrid vertical={false} stroke="var(--color-line)" />
-        <XAxis
-          dataKey="x"
-          type={isNumeric ? 'number' : 'category'}
-          {...(isNumeric && { domain: ['dataMin', 'dataMax'] })}
-          {...(isNumeric && rows.length <= 20 && { ticks: rows.map(({ x }) => x) })}
-          {...across(axis)}
-        />
-        <YAxis tickFormatter={format} {...upright} width={72} />
-        <Tooltip
-          {...still}
-          content={({ label }) => (
-            <Tip title={`${axis} ${label}`}>
-              {rows
-                .find(({ x }) => x === label)
-                ?.own.slice(0, maxSeries)
-                .map(({ line, mean }) => (
-                  <span key={line}>
-                    {line && `${line}: `}
-                    {format(mean)}
-                  </span>
-                ))}
-            </Tip>
-          )}
-        />
-        {lines.map((line) => (
-          <Line
-            key={line}
-            {...still}
-            dataKey={(row: Row) => pointOf(row, line)?.mean}
-            connectNulls
-            stroke={phaseColour(lines, line)}
-            strokeWidth={2}
-            activeDot={false}
-            dot={({ cx, cy, payload, index }: DotItemDotProps) => {
-              const point = pointOf(payload as Row, line);
-              return (
-                point && (
-                  <circle
-                    key={index}
-                    cx={cx}
-                    cy={cy}
-                    r={rows.length > 60 ? 2 : 4}
-                    fill={phaseColour(lines, line)}
-                    cursor="pointer"
-                    onClick={() => go(`/runs/${point.run}?chunk=${point.chunk}`)}
-                  />
-                )
-              );
-            }}
-          />
-        ))}
-      </LineChart>
-      <div className="flex flex-wrap gap-x-5 gap-y-1 text-xs empty:hidden">
-        {lines.filter(Boolean).map((line) => (
-          <PhaseName key={line} phases={lines} phase={line} />
-        ))}
-      </div>
+      {points.length > 0 || answers.some(({ isLoading }) => isLoading) ? (
+        <AgainstChart key={`${figure} ${axis} ${series}`} points={points} figure={figure} title={title} axis={axis} />
+      ) : (
+        <Placeholder title="Nothing to draw yet">
+          No chunk that is done has this figure. Choose another, or wait for one.
+        </Placeholder>
+      )}
     </Section>
   );
 }

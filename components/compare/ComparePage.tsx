@@ -4,8 +4,9 @@ import { useQueries } from '@tanstack/react-query';
 import dynamic from 'next/dynamic';
 import { useSearchParams } from 'next/navigation';
 import type { RunView } from '@/server/model/api/views';
-import { call } from '../data/api';
+import { profileQuery } from '../data/details';
 import { useRuns } from '../data/runs';
+import { useLiveDetails } from '../data/useLiveDetails';
 import { setParameters } from '../ui/address';
 import { Page } from '../ui/Page';
 import { Loading, Placeholder, Unloaded } from '../ui/Placeholder';
@@ -16,6 +17,11 @@ const Against = dynamic(() => import('./Against').then((module) => module.Agains
   loading: () => <Loading what="the chart" />,
 });
 
+function Follow({ whole }: { whole: string }) {
+  useLiveDetails(whole);
+  return null;
+}
+
 export function ComparePage() {
   const query = useRuns();
   const wholes = (query.data ?? []).filter(hasFigures);
@@ -24,12 +30,8 @@ export function ComparePage() {
   const ids =
     useSearchParams().get('runs')?.split(',') ?? (newest ? (newest.steps ?? [newest]) : []).map(({ id }) => id);
   const chosen = runs.filter(({ id }) => ids.includes(id));
-  const profiles = useQueries({
-    queries: chosen.map(({ id, state }) => ({
-      queryKey: ['profile', id, state],
-      queryFn: () => call('GET /runs/{id}/profile', { params: { id } }),
-    })),
-  });
+  const profiles = useQueries({ queries: chosen.map(({ id }) => profileQuery(id)) });
+  const followed = new Set(chosen.map(({ id, step }) => step?.whole ?? id));
   const loaded = chosen.flatMap((run, i) => {
     const profile = profiles[i]?.data;
     return profile ? { run, profile } : [];
@@ -40,6 +42,9 @@ export function ComparePage() {
 
   return (
     <Page title="Compare" tabTitle="Compare">
+      {[...followed].map((id) => (
+        <Follow key={id} whole={id} />
+      ))}
       {!query.data && <Unloaded what="the runs" query={query} />}
       {query.data && runs.length === 0 && (
         <div className="card">
@@ -47,6 +52,11 @@ export function ComparePage() {
         </div>
       )}
       {runs.length > 0 && <RunPicker runs={wholes} chosen={ids} onToggle={toggle} />}
+      {runs.length > 0 && chosen.length === 0 && (
+        <div className="card">
+          <Placeholder title="No run is chosen">Tick one or more of the runs above.</Placeholder>
+        </div>
+      )}
       {pending && <Unloaded what="the profiles" query={pending} />}
       {!pending && loaded.length > 0 && (
         <>

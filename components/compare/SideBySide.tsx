@@ -1,5 +1,7 @@
 import type { ProfileView, RunView } from '@/server/model/api/views';
-import { formatOf } from '../run/figures';
+import { formatAmong, formatOf } from '../run/figures';
+import { OddMark } from '../states/OddMark';
+import { formatCount } from '../ui/format';
 import { Section } from '../ui/Section';
 import { Figure } from '../ui/text';
 
@@ -10,12 +12,20 @@ export interface Compared {
 
 export function SideBySide({ compared }: { compared: Compared[] }) {
   const rowsOf = (kind: 'phases' | 'metrics') =>
-    [...new Set(compared.flatMap(({ profile }) => Object.keys(profile[kind])))].map((name) => ({
-      name,
-      kind,
-      format: formatOf(kind === 'phases' ? 'duration' : 'metric'),
-      values: compared.map(({ profile }) => profile[kind][name]?.median),
-    }));
+    [
+      ...new Set(
+        compared.flatMap(({ profile }) =>
+          Object.keys(kind === 'phases' ? profile.phases : { ...profile.metrics, ...profile.notFinite }),
+        ),
+      ),
+    ].map((name) => {
+      const values = compared.map(({ profile }) => profile[kind][name]?.median);
+      const format = formatAmong(
+        kind === 'phases' ? 'duration' : `metric:${name}`,
+        values.flatMap((value) => value ?? []),
+      );
+      return { name, kind, format, values };
+    });
   const total = {
     name: 'the whole run',
     kind: 'phases',
@@ -23,12 +33,18 @@ export function SideBySide({ compared }: { compared: Compared[] }) {
     values: compared.map(({ profile }) => profile.totals.total ?? undefined),
   };
   const rows = [...rowsOf('phases'), ...rowsOf('metrics'), total];
+  const leftOut = (kind: string, name: string, i: number) =>
+    kind === 'metrics' ? (compared[i]?.profile.notFinite[name] ?? 0) : 0;
   const table = () => [
     ['figure', ...compared.map(({ run }) => `${run.name} ${run.id}`)],
     ...rows.map(({ name, kind, values }) => [kind === 'phases' ? `${name} (s)` : name, ...values]),
   ];
   return (
-    <Section title="Side by side" aside="median per chunk, and its ratio to the first run's" table={table}>
+    <Section
+      title="Side by side"
+      aside={`median per chunk${compared.length > 1 ? ", and its ratio to the first run's" : ''}`}
+      table={table}
+    >
       <div role="region" aria-label="Runs side by side" tabIndex={0} className="overflow-x-auto">
         <table className="w-full whitespace-nowrap tabular-nums">
           <thead>
@@ -47,6 +63,12 @@ export function SideBySide({ compared }: { compared: Compared[] }) {
                 <th scope="row">{name}</th>
                 {values.map((value, i) => (
                   <td key={i} className="pl-4 text-right">
+                    {leftOut(kind, name, i) > 0 && (
+                      <span className="caption mr-3 inline-flex items-center gap-1 align-middle">
+                        <OddMark />
+                        without {formatCount(leftOut(kind, name, i))} NaN or infinite
+                      </span>
+                    )}
                     <Figure value={value} format={format} />
                     {i > 0 && value && values[0] ? (
                       <span className="caption"> {(value / values[0]).toFixed(2)}×</span>

@@ -1,5 +1,5 @@
 import { queryOptions, skipToken, useQueries, useQuery } from '@tanstack/react-query';
-import { useEffect } from 'react';
+import { useEffect, useMemo } from 'react';
 import type { GridChange } from '@/server/model/api/messages';
 import type { Cause, ChunkState } from '@/server/model/attempt/states';
 import { call } from './api';
@@ -14,14 +14,19 @@ export function useFailures(run: string, enabled = true) {
   });
 }
 
-/** `isAgeing`: a running chunk becomes a straggler with no change that the socket could tell of. */
-export function useProfile(run: string, isAgeing = false) {
-  return useQuery({
+export const profileQuery = (run: string) =>
+  queryOptions({
     queryKey: [...keys.details(run), 'profile'],
     queryFn: () => call('GET /runs/{id}/profile', { params: { id: run } }),
-    refetchInterval: isAgeing ? 3000 : undefined,
   });
+
+/** `isAgeing`: a running chunk becomes a straggler with no change that the socket could tell of. */
+export function useProfile(run: string, isAgeing = false) {
+  return useQuery({ ...profileQuery(run), refetchInterval: isAgeing ? 3000 : undefined });
 }
+
+/** The input for a chart's route that asks for all of its rows, however many. */
+export const everyRowOf = (run: string) => ({ params: { id: run }, query: { every: 'true' } }) as const;
 
 export function useEvents(run: string) {
   return useQuery({
@@ -49,8 +54,8 @@ export const decodeBytes = (base64: string) => Uint8Array.from(atob(base64), (si
 export const decodeFloats = (base64: string) => new Float32Array(decodeBytes(base64).buffer);
 
 async function loadFigure(run: string, figure: string) {
-  const { values } = await call('GET /runs/{id}/figure', { params: { id: run }, query: { figure } });
-  return decodeFloats(values);
+  const { values, nan } = await call('GET /runs/{id}/figure', { params: { id: run }, query: { figure } });
+  return { values: decodeFloats(values), nan };
 }
 
 /** One figure of every chunk. */
@@ -114,7 +119,9 @@ export function useChunkRows(run: string, query: ChunkQuery, first: number, last
       };
     }),
   });
+  const [one, another] = pages.map(({ data }) => data?.chunks);
   return {
+    loaded: useMemo(() => [...(one ?? []), ...(another ?? [])], [one, another]),
     failed: pages.find((page) => page.error && !page.data),
     rowAt: (row: number) => pages[Math.floor(row / pageSize) - firstPage]?.data?.chunks[row % pageSize],
   };

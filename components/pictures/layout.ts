@@ -2,6 +2,7 @@
 import { positionAlong, type VaryingAxis } from '@/server/model/run/coordinates';
 import { namingMembers } from '@/server/model/run/naming';
 import { shortened } from '@/server/model/text';
+import { maxLabelLength } from '../run/grid/labels';
 import {
   type Arrangement,
   blocksBetween,
@@ -10,7 +11,6 @@ import {
   type Layout,
   labelHeight,
   layoutAt,
-  maxLabelLength,
   originOf,
   type Point,
   roomForLabels,

@@ -1,9 +1,10 @@
 import { useState } from 'react';
 import type { RunView } from '@/server/model/api/views';
+import { mostEvents } from '@/server/model/run/events';
 import { useEvents } from '../data/details';
 import { titleOf } from '../steps/members';
 import { StepTag } from '../steps/StepTag';
-import { formatMoment } from '../ui/format';
+import { formatCount, formatMoment } from '../ui/format';
 import { Unloaded } from '../ui/Placeholder';
 import { useNow } from '../ui/useNow';
 
@@ -32,6 +33,9 @@ function Events({ run }: { run: RunView }) {
           </span>
         </li>
       ))}
+      {events.data.length >= mostEvents && (
+        <li className="caption py-2">Only the newest {formatCount(mostEvents)} events are shown.</li>
+      )}
     </ol>
   );
 }

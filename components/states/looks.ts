@@ -27,3 +27,7 @@ export const barFillOf = (state: ChunkState) =>
   isHollow(state)
     ? `repeating-linear-gradient(120deg, ${colourOf(state)} 0 2px, transparent 2px 4px)`
     : colourOf(state);
+
+/** Of a figure that is NaN or infinite. The colour is neither a state's nor on the ramp. */
+export const oddColour = '#c2188f';
+export const oddGlyph = 'M6 3v3.6M6 8.9v.1';

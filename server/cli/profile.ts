@@ -9,7 +9,7 @@ import { type JsonFlag, report, table } from './output';
 const figures = ['min', 'mean', 'median', 'p95', 'max'] as const;
 
 function describe(
-  { phases, metrics, nodes, stragglers, settings, totals, advice }: ProfileView,
+  { phases, metrics, nodes, nodeCount, stragglers, stragglerCount, settings, totals, advice }: ProfileView,
   axes: readonly Axis[],
 ): string {
   const rows = Object.entries(phases).map(([name, summary]) => [
@@ -35,6 +35,7 @@ function describe(
         header('NODE'),
         ...nodes.map((one) => [one.node, String(one.count), ...figures.map((figure) => formatDuration(one[figure]))]),
       ]),
+    nodeCount > nodes.length && `These are the ${nodes.length} slowest of ${nodeCount} nodes.`,
     stragglers.length > 0 &&
       table([
         ['STRAGGLER', 'TIME', 'OF MEDIAN', 'NODE'],
@@ -45,6 +46,7 @@ function describe(
           node ?? '-',
         ]),
       ]),
+    stragglerCount > stragglers.length && `These are the ${stragglers.length} worst of ${stragglerCount} stragglers.`,
     table([['RUN', 'TIME'], ...parts]),
     Object.entries(settings)
       .map(([name, value]) => `${name} ${value}`)

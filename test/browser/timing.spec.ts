@@ -1,21 +1,10 @@
-import { readFileSync } from 'node:fs';
 import { expect } from '@playwright/test';
 import { formatDuration } from '../../server/model/units';
 import { open, waitFor } from '../support/dashboard';
-import { button, expectAccessible, hearNotifications, panel, tab, test, visit } from '../support/page';
+import { button, expectAccessible, hearNotifications, panel, saved, section, tab, test, visit } from '../support/page';
 
-const section = (page, name) =>
-  page.locator('section').filter({ has: page.getByRole('heading', { name, exact: true }) });
 const sizes = (locator, side) =>
   locator.evaluateAll((all, name) => all.map((one) => one.getBoundingClientRect()[name]), side);
-
-async function saved(page, name) {
-  const [file] = await Promise.all([page.waitForEvent('download'), button(page, `CSV of ${name}`).click()]);
-  return readFileSync(await file.path(), 'utf8')
-    .trim()
-    .split('\n')
-    .map((line) => line.split(','));
-}
 
 // Chunks report `load` as 10 s for each rank, and the last one really is slow.
 const known = {

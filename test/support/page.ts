@@ -1,4 +1,5 @@
 // What the tests of the pages share.
+import { readFileSync } from 'node:fs';
 import AxeBuilder from '@axe-core/playwright';
 import { test as base, expect, type Locator, type Page } from '@playwright/test';
 import { Dashboard } from './dashboard';
@@ -80,4 +81,16 @@ export async function hearNotifications(page: Page) {
     );
   });
   return () => page.evaluate(() => window.lastTold);
+}
+
+export const section = (page: Page, name: string) =>
+  page.locator('section').filter({ has: page.getByRole('heading', { name, exact: true }) });
+
+/** The rows of the CSV that this button saves. */
+export async function saved(page: Page, name: string) {
+  const [file] = await Promise.all([page.waitForEvent('download'), button(page, `CSV of ${name}`).click()]);
+  return readFileSync(await file.path(), 'utf8')
+    .trim()
+    .split('\n')
+    .map((line) => line.split(','));
 }

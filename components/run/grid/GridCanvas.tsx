@@ -3,8 +3,9 @@ import { causeOfCell, stateOfCell, describeCounts } from '@/server/model/attempt
 import { StateLabel } from '../../states/StateLabel';
 import { chunkName } from '@/server/model/run/coordinates';
 import type { RunScope } from '../scope';
-import { cornerOf, type Layout, maxViewHeight, type Point } from './layout';
-import { gapAt, paint, type Shading } from './paint';
+import { cornerOf, type Layout, type Point } from './layout';
+import { gapAt, paint } from './paint';
+import type { Shading } from './shading';
 import { useGridInput } from './useGridInput';
 
 function boxBetween(a: Point, b: Point) {
@@ -22,11 +23,13 @@ export function GridCanvas({
   scope,
   layout,
   width,
+  maxHeight,
   shading,
 }: {
   scope: RunScope;
   layout: Layout;
   width: number;
+  maxHeight: number;
   shading?: Shading;
 }) {
   const { run, grid, shown, selection, opened } = scope;
@@ -34,7 +37,7 @@ export function GridCanvas({
   const canvas = useRef<HTMLCanvasElement>(null);
   const [top, setTop] = useState(0);
   const { drag, hovered, handlers } = useGridInput(scope, layout, top);
-  const height = Math.min(layout.height, maxViewHeight);
+  const height = Math.min(layout.height, maxHeight);
 
   useEffect(() => {
     const scene = { layout, cells: grid.cells, shown, selection, shading, view: { top, width, height } };
@@ -120,7 +123,7 @@ function HoverDetail({ scope: { grid }, chunk, at, top, width, shading }: HoverP
       <b className="line-clamp-3 font-semibold wrap-anywhere">{chunkName(grid.axes, chunk, 90)}</b>
       <span className="flex justify-between gap-3">
         <StateLabel state={stateOfCell(cell)} cause={causeOfCell(cell)} />
-        {!Number.isNaN(value) && shading?.format(value)}
+        {(!Number.isNaN(value) || shading?.odd.has(chunk)) && shading?.format(value)}
         <span className="text-muted">#{chunk}</span>
       </span>
     </div>

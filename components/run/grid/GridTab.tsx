@@ -4,23 +4,39 @@ import { useMemo } from 'react';
 import { figureChoices } from '@/server/model/analysis/figures';
 import { totalChunks } from '@/server/model/run/axes';
 import { useFigure, useProfile } from '../../data/details';
+import { OddMark } from '../../states/OddMark';
 import { setParameters } from '../../ui/address';
 import { IconButton } from '../../ui/Button';
 import { Choice } from '../../ui/Choice';
+import { formatCount } from '../../ui/format';
 import { RampLegend } from '../../ui/RampLegend';
-import { rangeOf } from '../../ui/ramp';
+import { useViewHeight } from '../../ui/useViewHeight';
 import { useWidth } from '../../ui/useWidth';
-import { formatOf } from '../figures';
 import type { RunScope } from '../scope';
 import { AxisChoices, useArrangement } from './Arranging';
 import { GridCanvas } from './GridCanvas';
 import { layOut, maxZoomedPitch } from './layout';
+import { type Shading, shadingOf } from './shading';
 
 function useShading(run: string, figure: string | null) {
-  const values = useFigure(run, figure).data;
-  return useMemo(
-    () => (values && figure ? { values, format: formatOf(figure), ...rangeOf(values) } : undefined),
-    [values, figure],
+  const { data } = useFigure(run, figure);
+  return useMemo(() => (data && figure ? shadingOf(figure, data) : undefined), [data, figure]);
+}
+
+function Legend({ shading: { low, high, isCutLow, isCutHigh, odd, format } }: { shading: Shading }) {
+  return (
+    <>
+      {low <= high && (
+        <RampLegend low={`${isCutLow ? '≤ ' : ''}${format(low)}`} high={`${isCutHigh ? '≥ ' : ''}${format(high)}`} />
+      )}
+      {odd.size > 0 && (
+        <span className="flex items-center gap-1.5 text-xs">
+          <OddMark />
+          {formatCount(odd.size)} NaN or infinite
+        </span>
+      )}
+      {low > high && odd.size === 0 && <span className="caption">No chunk has this figure yet</span>}
+    </>
   );
 }
 
@@ -28,13 +44,14 @@ function useShading(run: string, figure: string | null) {
 export function GridTab({ scope, figures }: { scope: RunScope; figures?: string[] }) {
   const { run, grid } = scope;
   const [measured, width] = useWidth();
+  const height = useViewHeight();
   const parameters = useSearchParams();
   const colour = parameters.get('colour');
   const zoom = Number(parameters.get('zoom')) || 0;
   const arrangement = useArrangement(grid.axes);
   const layout = useMemo(
-    () => layOut(arrangement, totalChunks(arrangement.spread.axes), width, zoom),
-    [arrangement, width, zoom],
+    () => layOut(arrangement, totalChunks(arrangement.spread.axes), { width, height }, zoom),
+    [arrangement, width, height, zoom],
   );
 
   const choices = figureChoices(useProfile(run.id).data).filter(([key]) => figures?.includes(key) ?? true);
@@ -51,9 +68,7 @@ export function GridTab({ scope, figures }: { scope: RunScope; figures?: string[
           value={figure ?? ''}
           onChange={(key) => setParameters({ colour: key || null })}
         />
-        {shading && shading.low <= shading.high && (
-          <RampLegend low={shading.format(shading.low)} high={shading.format(shading.high)} />
-        )}
+        {shading && <Legend shading={shading} />}
         <span className="ml-auto flex items-center">
           <span className="caption mr-2 hidden @4xl:inline">click to open · drag to select</span>
           <IconButton
@@ -71,7 +86,7 @@ export function GridTab({ scope, figures }: { scope: RunScope; figures?: string[
         </span>
       </div>
       <div ref={measured}>
-        {width > 0 && <GridCanvas scope={scope} layout={layout} width={width} shading={shading} />}
+        {width > 0 && <GridCanvas scope={scope} layout={layout} width={width} maxHeight={height} shading={shading} />}
       </div>
     </div>
   );

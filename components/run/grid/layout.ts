@@ -3,8 +3,9 @@
  * An axis too long for the width goes on in the next block, or in the next row if it is the only axis.
  * All of it is arithmetic, so the cost does not grow with the run.
  */
-import { positionAlong, tickLabel, type VaryingAxis } from '@/server/model/run/coordinates';
+import { positionAlong, type VaryingAxis } from '@/server/model/run/coordinates';
 import type { Spread } from '@/server/model/run/sparse';
+import { labelSize, labelsOf } from './labels';
 
 export interface Arrangement {
   across: VaryingAxis;
@@ -27,6 +28,8 @@ export interface Layout extends Arrangement {
   /** The room for labels to the left of a block's cells, and above them. */
   left: number;
   top: number;
+  /** The columns' labels read upwards. */
+  isUpright: boolean;
   blockWidth: number;
   blockHeight: number;
   height: number;
@@ -37,11 +40,9 @@ export interface Point {
   y: number;
 }
 
-export const maxViewHeight = 520;
 export const maxZoomedPitch = 64;
 export const labelHeight = 18;
 export const characterWidth = 6.6;
-export const maxLabelLength = 14;
 
 const blockGap = 12;
 const maxPitch = 34;
@@ -66,12 +67,16 @@ export function numbersAcross(axes: VaryingAxis[]): string | undefined {
   return axes.every((axis) => axis === longest || axis.length <= maxNamedRows) ? longest?.axis.name : undefined;
 }
 
-export function labelWidth({ axis, length }: VaryingAxis): number {
-  const samples = [...Array(Math.min(length, 50)).keys(), length - 1];
-  return Math.max(...samples.map((position) => tickLabel(axis, position, maxLabelLength).length)) * characterWidth;
-}
+export const roomForLabels = (along: VaryingAxis) => labelsOf(along).width + 8;
 
-export const roomForLabels = (along: VaryingAxis) => Math.ceil(labelWidth(along)) + 8;
+/** A lone block may widen its cells to use the card. Labels that are each needed widen them too, or else stand up. */
+function columnsFor({ across, down }: Arrangement, pitch: number, room: number, isLone: boolean, hasLabels: boolean) {
+  const doubled = Math.min(2 * pitch, room);
+  const usual = down && isLone ? doubled : pitch;
+  const needed = hasLabels && !labelsOf(across).isEven ? roomForLabels(across) : 0;
+  if (needed <= (isLone ? room : doubled)) return { columnPitch: Math.max(usual, needed), isUpright: false };
+  return { columnPitch: usual, isUpright: usual > labelSize };
+}
 
 /** Without `fixed`, the cells are square, or wider where there is room. */
 export function layoutAt(
@@ -88,14 +93,14 @@ export function layoutAt(
   const lengths = Math.ceil(across.length / columns);
   const [rows, wraps] = down ? [down.length, lengths] : [lengths, 1];
   const blocks = further.reduce((count, { length }) => count * length, wraps);
-  const top = further.length > 0 ? 2 * labelHeight : labelHeight;
   const titleWidth = further.reduce(
-    (sum, axis) => sum + labelWidth(axis) + (axis.axis.name.length + 3) * characterWidth,
+    (sum, along) => sum + labelsOf(along).width + (along.axis.name.length + 3) * characterWidth,
     0,
   );
-  // A lone block may widen its cells to use the card.
-  const widened = down && blocks === 1 ? Math.min(2 * pitch, Math.floor((width - left) / columns)) : pitch;
-  const columnPitch = fixed?.columnPitch ?? widened;
+  const { columnPitch, isUpright } = fixed
+    ? { ...fixed, isUpright: false }
+    : columnsFor(arrangement, pitch, Math.floor((width - left) / columns), blocks === 1, down !== null || rows === 1);
+  const top = (isUpright ? roomForLabels(across) : labelHeight) + (further.length > 0 ? labelHeight : 0);
   const blockWidth = left + Math.max(columns * columnPitch, Math.ceil(titleWidth)) + blockGap;
   const blockHeight = top + rows * pitch + blockGap;
   const blocksPerLine = wraps > 1 ? 1 : Math.max(1, Math.floor((width + blockGap) / blockWidth));
@@ -111,6 +116,7 @@ export function layoutAt(
     blocksPerLine,
     left,
     top,
+    isUpright,
     blockWidth,
     blockHeight,
     height,
@@ -118,17 +124,23 @@ export function layoutAt(
 }
 
 /** Takes the largest cells that show the run at once, unbroken if possible. Rather than get tiny, they scroll. */
-export function layOut(arrangement: Arrangement, total: number, width: number, zoom = 0): Layout {
+export function layOut(
+  arrangement: Arrangement,
+  total: number,
+  view: { width: number; height: number },
+  zoom = 0,
+): Layout {
+  const { width } = view;
   if (zoom !== 0) {
-    const pitch = Math.round(layOut(arrangement, total, width).pitch * 1.5 ** zoom);
+    const pitch = Math.round(layOut(arrangement, total, view).pitch * 1.5 ** zoom);
     return layoutAt(Math.max(2, Math.min(maxZoomedPitch, pitch)), arrangement, width);
   }
-  const minPitch = Math.max(2, Math.min(12, Math.floor(0.5 * Math.sqrt((width * maxViewHeight) / total))));
+  const minPitch = Math.max(2, Math.min(12, Math.floor(0.5 * Math.sqrt((width * view.height) / total))));
   const candidates = Array.from({ length: maxPitch - minPitch + 1 }, (_, i) =>
     layoutAt(maxPitch - i, arrangement, width),
   );
-  const fitting = candidates.filter(({ height }) => height <= maxViewHeight);
-  const comfortable = fitting.filter(({ height, pitch }) => height <= 0.65 * maxViewHeight && pitch >= 16);
+  const fitting = candidates.filter(({ height }) => height <= view.height);
+  const comfortable = fitting.filter(({ height, pitch }) => height <= 0.75 * view.height && pitch >= 16);
   const unbroken = ({ wraps }: Layout) => wraps === 1;
   return comfortable.find(unbroken) ?? fitting.find(unbroken) ?? fitting[0] ?? layoutAt(minPitch, arrangement, width);
 }

@@ -1,31 +1,10 @@
 import { type ChunkState, chunkStates, stateOfCell } from '@/server/model/attempt/states';
-import { colourVariable, glyphBox, glyphStroke, glyphs, isHollow } from '../../states/looks';
+import { colourVariable, glyphBox, glyphStroke, glyphs, isHollow, oddColour, oddGlyph } from '../../states/looks';
 import { nameAlong, positionAlong, tickLabel, type VaryingAxis } from '@/server/model/run/coordinates';
-import { rampColour } from '../../ui/ramp';
 import { isShown } from '../filter';
-import {
-  blocksBetween,
-  cellsBetween,
-  type Layout,
-  labelHeight,
-  labelWidth,
-  maxLabelLength,
-  originOf,
-  rowOf,
-} from './layout';
-
-/** A figure for each chunk, which colours the cells in place of their states. */
-export interface Shading {
-  values: Float32Array;
-  low: number;
-  high: number;
-  format: (value: number) => string;
-}
-
-function shadeOf({ values, low, high }: Shading, chunk: number): string | null {
-  const value = values[chunk - 1] ?? Number.NaN;
-  return Number.isNaN(value) ? null : `rgb(${rampColour((value - low) / (high - low || 1)).join()})`;
-}
+import { blocksBetween, cellsBetween, type Layout, labelHeight, originOf, rowOf } from './layout';
+import { labelSize, labelsOf, maxLabelLength } from './labels';
+import { type Shading, shadeOf } from './shading';
 
 export interface Scene {
   shading?: Shading;
@@ -66,11 +45,20 @@ function paintHeadings(context: Context, layout: Layout, block: number) {
   context.fillText(
     further.map((along) => nameAlong(along, first, maxLabelLength)).join(' · '),
     x,
-    y - 1.5 * labelHeight,
+    y - layout.top + labelHeight / 2,
   );
   // The columns of a lone axis that wraps have no one value.
   if (!down && rows > 1) return;
-  const width = labelWidth(across);
+  if (layout.isUpright) {
+    context.save();
+    context.translate(x + (columnPitch - gapAt(pitch)) / 2, y - 5);
+    context.rotate(-Math.PI / 2);
+    for (let column = 0; column < count; column++)
+      context.fillText(labelOf(across, first + column * across.stride), 0, column * columnPitch);
+    context.restore();
+    return;
+  }
+  const { width } = labelsOf(across);
   const isCentred = width <= columnPitch;
   context.textAlign = isCentred ? 'center' : 'left';
   for (let column = 0; column < count; column += labelStep(width + 6, columnPitch)) {
@@ -83,12 +71,12 @@ function paintHeadings(context: Context, layout: Layout, block: number) {
   }
 }
 
-function paintGlyph(context: Context, state: ChunkState, x: number, y: number, width: number, height: number) {
+function paintGlyph(context: Context, glyph: string, x: number, y: number, width: number, height: number) {
   const glyphSize = Math.min(height, 18);
   context.save();
   context.translate(x + (width - glyphSize) / 2, y + (height - glyphSize) / 2);
   context.scale(glyphSize / glyphBox, glyphSize / glyphBox);
-  context.stroke(new Path2D(glyphs[state]));
+  context.stroke(new Path2D(glyph));
   context.restore();
 }
 
@@ -101,13 +89,21 @@ function paintTile(context: Context, state: ChunkState, x: number, y: number, wi
     context.strokeStyle = context.fillStyle;
     context.roundRect(x + 0.7, y + 0.7, width - 1.4, height - 1.4, radius);
     context.stroke();
-    paintGlyph(context, state, x, y, width, height);
+    paintGlyph(context, glyphs[state], x, y, width, height);
     context.restore();
     return;
   }
   context.roundRect(x, y, width, height, radius);
   context.fill();
-  if (!bare.includes(state)) paintGlyph(context, state, x, y, width, height);
+  if (!bare.includes(state)) paintGlyph(context, glyphs[state], x, y, width, height);
+}
+
+function paintOdd(context: Context, x: number, y: number, width: number, height: number) {
+  context.fillStyle = oddColour;
+  context.beginPath();
+  context.roundRect(x, y, width, height, Math.min(4, height / 5));
+  context.fill();
+  if (height >= minPitchForGlyphs - 1) paintGlyph(context, oddGlyph, x, y, width, height);
 }
 
 function paintRow(context: Context, scene: Scene, colours: Map<ChunkState, string>, block: number, row: number) {
@@ -141,7 +137,9 @@ function paintRow(context: Context, scene: Scene, colours: Map<ChunkState, strin
       (shading && !isHollow(state)
         ? (shadeOf(shading, chunkIn(column)) ?? colours.get('waiting'))
         : colours.get(state)) ?? '';
-    if (pitch < minPitchForGlyphs) {
+    if (shading?.odd.has(chunkIn(column))) {
+      paintOdd(context, x, y, width, height);
+    } else if (pitch < minPitchForGlyphs) {
       context.fillRect(x, y, width, height);
     } else {
       paintTile(context, state, x, y, width, height);
@@ -162,7 +160,7 @@ export function paint(canvas: HTMLCanvasElement, scene: Scene) {
   canvas.height = view.height * devicePixelRatio;
   context.scale(devicePixelRatio, devicePixelRatio);
   context.translate(0, -view.top);
-  context.font = `11px ${style.fontFamily}`;
+  context.font = `${labelSize}px ${style.fontFamily}`;
   context.textBaseline = 'middle';
   context.strokeStyle = 'white';
   context.lineWidth = glyphStroke;

@@ -1,11 +1,11 @@
 import { ArrowDown, ArrowUp } from 'lucide-react';
 import type { ChunkQuery } from '../../data/details';
-import type { Column } from './columns';
+import type { FittedColumn } from './fit';
 
 export type Sorting = Pick<ChunkQuery, 'sort' | 'order'>;
 
 interface Props {
-  column: Omit<Column, 'render'>;
+  column: Pick<FittedColumn, 'key' | 'title' | 'width' | 'isFigure' | 'left'>;
   sorting: Sorting;
   onSort: (sorting: Sorting) => void;
 }
@@ -15,10 +15,13 @@ const orders = {
   desc: { name: 'descending', Arrow: ArrowDown, opposite: 'asc' },
 } as const;
 
-export function SortHeader({ column: { key, title, width, isFigure }, sorting, onSort }: Props) {
+/** The classes of a cell that stays at `left`. Its row gives it a ground, which hides what scrolls beneath. */
+export const pinning = (left: number | undefined) => (left === undefined ? '' : 'sticky z-1 bg-inherit');
+
+export function SortHeader({ column: { key, title, width, isFigure, left }, sorting, onSort }: Props) {
   const order = sorting.sort === key ? orders[sorting.order] : null;
   return (
-    <th scope="col" aria-sort={order?.name} style={{ width }}>
+    <th scope="col" aria-sort={order?.name} className={pinning(left)} style={{ width, left }}>
       <button
         type="button"
         title={`Sort by ${title}`}

@@ -1,103 +1,137 @@
 import type { ReactNode } from 'react';
-import type { Axis } from '@/server/model/run/axes';
+import type { ChunkView, ProfileView } from '@/server/model/api/views';
+import { type Axis, membersOf, type PlainAxis } from '@/server/model/run/axes';
 import { briefLabel, sampleOf } from '@/server/model/run/brief';
-import { firstMember } from '@/server/model/run/naming';
-import { isSparse } from '@/server/model/run/sparse';
-import { formatMetric } from '@/server/model/analysis/metrics';
-import { formatDuration, formatSize } from '@/server/model/units';
-import type { ChunkView } from '@/server/model/api/views';
-import { RunTime } from '../../chunk/RunTime';
-import { StateLabel } from '../../states/StateLabel';
-import { Figure, Unknown } from '../../ui/text';
 import { namingAxes, positionAlong, type VaryingAxis } from '@/server/model/run/coordinates';
+import { namingMembers } from '@/server/model/run/naming';
+import { formatDuration, formatSize } from '@/server/model/units';
+import { RunTime } from '../../chunk/RunTime';
+import { OddMark } from '../../states/OddMark';
+import { describeState, StateLabel } from '../../states/StateLabel';
+import { Figure, Unknown } from '../../ui/text';
+import { textWidth } from '../../ui/textWidth';
+import { formatAmong } from '../figures';
+
+interface Cells {
+  /** Of the widest. */
+  width: number;
+  render: (chunk: ChunkView) => ReactNode;
+}
 
 export interface Column {
   /** What the server sorts by. */
   key: string;
   title: string;
-  width: number;
   isFigure?: boolean;
-  render: (chunk: ChunkView) => ReactNode;
+  /** It says which chunk a row is. */
+  isName?: boolean;
+  /** Suits its cells to the rows at hand. `most` is the characters that a long value may take. */
+  fit: (rows: readonly ChunkView[], most: number) => Cells;
 }
 
 const latest = (chunk: ChunkView) => chunk.attempts.at(-1);
 
-const maxValueLength = 50;
-const characterWidth = 7;
+const fontSize = 13.5;
+const markWidth = 20;
+const maxFurtherLength = 24;
 
-/** As wide as its values. Long ones, such as commands, show what tells them apart. */
-function axisColumn(along: VaryingAxis): Column {
-  const { axis } = along;
-  const member = firstMember(axis);
-  const longest = Math.min(maxValueLength, Math.max(...sampleOf(member).map(({ length }) => length)));
+const widthOf = (texts: readonly string[]) => textWidth([...new Set(texts)], fontSize);
+
+/** Long values, such as commands and paths, show what tells them apart. */
+function valueCells(axis: PlainAxis, positionOf: (chunk: ChunkView) => number, most: number): Cells {
   return {
-    key: `axis:${axis.name}`,
-    title: axis.name,
-    width: Math.max(84, characterWidth * longest + 16),
-    render: ({ at, index }) => (
-      <span title={at[axis.name]}>{briefLabel(member, positionAlong(along, index), maxValueLength)}</span>
-    ),
+    width: widthOf(sampleOf(axis).map((value) => value.slice(0, most - 1) + (value.length < most ? '' : '…'))),
+    render: (chunk) => <span title={chunk.at[axis.name]}>{briefLabel(axis, positionOf(chunk), most)}</span>,
   };
 }
 
-/** A grid with holes is stored as one axis. */
-const withMembers = (along: VaryingAxis): VaryingAxis[] =>
-  isSparse(along.axis) ? along.axis.members.map((axis) => ({ ...along, axis })) : [along];
+const axisColumn = (along: VaryingAxis, member: PlainAxis): Column => ({
+  key: `axis:${member.name}`,
+  title: member.name,
+  isName: namingMembers(along.axis).includes(member),
+  fit: (_, most) => valueCells(member, ({ index }) => positionAlong(along, index), most),
+});
 
-/** The columns after the chunk's number. Figures are those of the latest attempt. */
-export function columnsOf(axes: Axis[], further: string[], phases: string[], metrics: string[]): Column[] {
+/** Of these, the page knows only the values in the rows at hand. */
+const furtherColumn = (name: string): Column => ({
+  key: `axis:${name}`,
+  title: name,
+  fit(rows, most) {
+    const values = [...new Set(rows.map(({ at }) => at[name] ?? ''))];
+    const positionOf = ({ at }: ChunkView) => values.indexOf(at[name] ?? '');
+    return valueCells({ kind: 'values', name, values }, positionOf, Math.min(most, maxFurtherLength));
+  },
+});
+
+const figureColumn = (key: string, title: string, widest: string, render: Cells['render']): Column => ({
+  key,
+  title,
+  isFigure: true,
+  fit: () => ({ width: widthOf([widest]), render }),
+});
+
+const metricColumn = (name: string): Column => ({
+  key: `metric:${name}`,
+  title: name,
+  isFigure: true,
+  fit(rows) {
+    const values = rows.flatMap((chunk) => latest(chunk)?.metrics[name] ?? []).map(Number);
+    const format = formatAmong(`metric:${name}`, values);
+    return {
+      width: widthOf(values.map(format)) + (values.every(Number.isFinite) ? 0 : markWidth),
+      render(chunk) {
+        const value = latest(chunk)?.metrics[name];
+        if (value === undefined) return <Unknown />;
+        if (typeof value === 'number') return <span title={String(value)}>{format(value)}</span>;
+        return (
+          <b className="flex items-center justify-end gap-1.5 font-semibold">
+            <OddMark />
+            {format(Number(value))}
+          </b>
+        );
+      },
+    };
+  },
+});
+
+const stateColumn: Column = {
+  key: 'state',
+  title: 'State',
+  fit: (rows) => ({
+    width: markWidth + widthOf(['finishing', ...rows.map(({ state, cause }) => describeState(state, cause))]),
+    render: ({ state, cause }) => <StateLabel state={state} cause={cause} />,
+  }),
+};
+
+const nodeColumn: Column = {
+  key: 'node',
+  title: 'Node',
+  fit: (rows) => ({
+    width: widthOf(rows.map((chunk) => latest(chunk)?.node ?? '')),
+    render: (chunk) => latest(chunk)?.node ?? <Unknown />,
+  }),
+};
+
+const longTime = '00 min 00 s';
+
+/** The columns after the chunk's number. What a chunk found goes before how it ran. Figures are of its latest attempt. */
+export function columnsOf(axes: Axis[], further: string[], profile: ProfileView | undefined): Column[] {
+  const known = namingAxes(axes).flatMap((along) => membersOf(along.axis).map((member) => axisColumn(along, member)));
   return [
-    ...namingAxes(axes).flatMap(withMembers).map(axisColumn),
-    ...further.map(
-      (name): Column => ({
-        key: `axis:${name}`,
-        title: name,
-        width: 120,
-        render: ({ at }) => <span title={at[name]}>{at[name]}</span>,
-      }),
-    ),
-    {
-      key: 'state',
-      title: 'State',
-      width: 180,
-      render: ({ state, cause }) => <StateLabel state={state} cause={cause} />,
-    },
-    { key: 'node', title: 'Node', width: 96, render: (chunk) => latest(chunk)?.node ?? <Unknown /> },
-    { key: 'attempts', title: 'Tries', width: 60, isFigure: true, render: ({ attempts }) => attempts.length },
-    {
-      key: 'duration',
-      title: 'Ran',
-      width: 96,
-      isFigure: true,
-      render: (chunk) => <RunTime attempt={latest(chunk)} />,
-    },
-    {
-      key: 'memory',
-      title: 'Memory',
-      width: 84,
-      isFigure: true,
-      render: (chunk) => <Figure value={latest(chunk)?.peakBytes} format={formatSize} />,
-    },
-    ...phases.map(
-      (phase): Column => ({
-        key: `phase:${phase}`,
-        title: phase,
-        width: 96,
-        isFigure: true,
-        render: (chunk) => <Figure value={latest(chunk)?.phases[phase]} format={formatDuration} />,
-      }),
-    ),
-    ...metrics.map(
-      (metric): Column => ({
-        key: `metric:${metric}`,
-        title: metric,
-        width: Math.max(96, 8 * metric.length + 24),
-        isFigure: true,
-        render: (chunk) => {
-          const value = latest(chunk)?.metrics[metric];
-          return <Figure value={value === undefined ? null : Number(value)} format={formatMetric} />;
-        },
-      }),
+    ...known,
+    ...further.filter((name) => !known.some(({ title }) => title === name)).map(furtherColumn),
+    stateColumn,
+    ...(profile?.metricNames ?? []).map(metricColumn),
+    figureColumn('duration', 'Ran', longTime, (chunk) => <RunTime attempt={latest(chunk)} />),
+    figureColumn('memory', 'Memory', '000.0 MB', (chunk) => (
+      <Figure value={latest(chunk)?.peakBytes} format={formatSize} />
+    )),
+    figureColumn('attempts', 'Tries', '00', ({ attempts }) => attempts.length),
+    nodeColumn,
+    ...Object.keys(profile?.phases ?? {}).map((phase) =>
+      figureColumn(`phase:${phase}`, phase, longTime, (chunk) => (
+        <Figure value={latest(chunk)?.phases[phase]} format={formatDuration} />
+      )),
     ),
   ];
 }

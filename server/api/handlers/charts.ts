@@ -8,7 +8,7 @@ import type { Handlers } from './handler';
 
 export function chartHandlers(engine: Engine): Handlers<typeof chartRoutes> {
   return {
-    'GET /runs/{id}/course': ({ params }) => courseOf(engine.runs.select(params.id)),
+    'GET /runs/{id}/course': ({ params, query }) => courseOf(engine.runs.select(params.id), query.every === 'true'),
     'GET /runs/{id}/figure': ({ params, query }) => figureOfChunks(engine.runs.find(params.id), query.figure),
     'GET /runs/{id}/against': ({ params, query }) =>
       against(engine.runs.find(params.id), query.figure, query.axis, query.series),

@@ -34,8 +34,8 @@ export function runHandlers(engine: Engine): Handlers<typeof runRoutes> {
     },
     'GET /runs/{id}/grid': ({ params }) => engine.publisher.snapshot(runs.find(params.id)),
     'GET /runs/{id}/failures': ({ params }) => failuresOf(runs.select(params.id)),
-    'GET /runs/{id}/profile': ({ params }) => profileOf(runs.select(params.id)),
-    'GET /runs/{id}/timing': ({ params }) => timing(runs.find(params.id)),
+    'GET /runs/{id}/profile': ({ params, query }) => profileOf(runs.select(params.id), query.every === 'true'),
+    'GET /runs/{id}/timing': ({ params, query }) => timing(runs.find(params.id), query.every === 'true'),
     'GET /runs/{id}/file': ({ params }) => {
       const { whole, steps } = runs.select(params.id);
       const { runFile } = launched(steps[0]);

@@ -12,7 +12,8 @@ import { gateOf } from '../steps/gate';
 import type { Whole } from '../steps/whole';
 import { figuresOf, known } from './figures';
 import { collectionView } from './outputs';
-import { profile, spanOf } from './profile';
+import { profile, spanOf, type StepProfile } from './profile';
+import { rateLimited } from './rate-limited';
 import { course } from './timing';
 
 const stepOf = ({ run }: TrackedRun) => stepNameOf(run.spec);
@@ -44,9 +45,11 @@ async function criticalChain({ members }: Whole) {
   return chain;
 }
 
-export async function courseOf({ whole, steps, isWhole }: Named): Promise<CourseView> {
-  if (!isWhole) return course(steps[0]);
-  const courses = await Promise.all(whole.members.map(async (tracked) => ({ tracked, ...(await course(tracked)) })));
+export async function courseOf({ whole, steps, isWhole }: Named, isEvery: boolean): Promise<CourseView> {
+  if (!isWhole) return course(steps[0], isEvery);
+  const courses = await Promise.all(
+    whole.members.map(async (tracked) => ({ tracked, ...(await course(tracked, isEvery)) })),
+  );
   const chain = await criticalChain(whole);
   const origin = Math.min(...courses.map((one) => Date.parse(one.origin)));
   const since = (time: number | null | undefined) => (time ? Math.max(0, time - origin) / 1000 : null);
@@ -55,9 +58,8 @@ export async function courseOf({ whole, steps, isWhole }: Named): Promise<Course
     const offset = (Date.parse(own) - origin) / 1000;
     const moved = (seconds: number | null) => (seconds === null ? null : seconds + offset);
     if (!tracked.run.spec.step?.isMerge)
-      ends.push(
-        ...progress.slice(1).map(({ at, done }, i) => ({ at: at + offset, more: done - (progress[i]?.done ?? 0) })),
-      );
+      for (const [i, { at, done }] of progress.slice(1).entries())
+        ends.push({ at: at + offset, more: done - (progress[i]?.done ?? 0) });
     const critical = chain
       .filter((link) => link.tracked === tracked)
       .map(({ chunk, submitted, started, ended }) => ({
@@ -90,18 +92,34 @@ export async function courseOf({ whole, steps, isWhole }: Named): Promise<Course
       ...ends.sort((a, b) => a.at - b.at).map(({ at, more }) => ({ at, done: (done += more) })),
     ],
     memory: [],
+    counts: {
+      timeline: sum(courses.map(({ counts }) => counts.timeline)),
+      progress: done + 1,
+      memory: 0,
+    },
   };
 }
 
+const phasesOf = rateLimited(async (tracked) => [...(await figuresOf(tracked)).phases.keys()]);
+
+/** The step's own are added, since the others may be a moment older. */
+async function phaseOrderOf({ members }: Whole, own: object = {}): Promise<string[]> {
+  const others = members.length > 1 ? await Promise.all(members.map(phasesOf)) : [];
+  return [...new Set(['queue', 'setup', ...others.flat(), ...Object.keys(own)])];
+}
+
 /** Phases and metrics are named `step/phase`. Nodes and stragglers mean something only within a step. */
-export async function profileOf({ whole, steps, isWhole }: Named): Promise<ProfileView> {
-  if (!isWhole) return profile(steps[0]);
+export async function profileOf({ whole, steps, isWhole }: Named, isEvery: boolean): Promise<ProfileView> {
+  if (!isWhole) {
+    const view = await profile(steps[0], isEvery);
+    return { ...view, phaseOrder: await phaseOrderOf(whole, view.phases) };
+  }
   const views = await Promise.all(
     steps.map(async (tracked) => ({ step: stepOf(tracked), ...(await profile(tracked)) })),
   );
-  const named = (key: 'phases' | 'metrics') =>
+  const named = <Value>(of: (view: StepProfile) => Record<string, Value>) =>
     Object.fromEntries(
-      views.flatMap((view) => Object.entries(view[key]).map(([name, one]) => [`${view.step}/${name}`, one])),
+      views.flatMap((view) => Object.entries(of(view)).map(([name, one]) => [`${view.step}/${name}`, one])),
     );
   const total = (key: keyof ProfileView['totals']) =>
     views.some(({ totals }) => totals[key] !== null) ? sum(views.map(({ totals }) => totals[key] ?? 0)) : null;
@@ -115,8 +133,13 @@ export async function profileOf({ whole, steps, isWhole }: Named): Promise<Profi
     merge: total('merge'),
   };
   return {
-    phases: named('phases'),
-    metrics: named('metrics'),
+    phases: named(({ phases }) => phases),
+    metrics: named(({ metrics }) => metrics),
+    metricNames: views.flatMap(({ step, metricNames }) => metricNames.map((name) => `${step}/${name}`)),
+    notFinite: named(({ notFinite }) => notFinite),
+    phaseOrder: await phaseOrderOf(whole),
+    nodeCount: 0,
+    stragglerCount: 0,
     unstacked: views.flatMap(({ step, unstacked }) => unstacked.map((name) => `${step}/${name}`)),
     nodes: [],
     stragglers: [],

@@ -7,7 +7,7 @@ import { numbersIn, rangesIn } from '../../model/ranges';
 import { axisLabel, axisLength, membersOf, positionsOf } from '../../model/run/axes';
 import type { TrackedRun } from '../runs/tracked-run';
 import { chunkView } from './chunks';
-import { columnOf, figuresOf } from './figures';
+import { columnOf, figuresOf, nansOf } from './figures';
 import { failureGroups } from './run';
 
 /** Each chunk's place in the order; NaN where it lacks the figure. */
@@ -37,15 +37,13 @@ async function rankOf(tracked: TrackedRun, sort: string): Promise<(chunk: number
   return (chunk) => values[chunk - 1] ?? Number.NaN;
 }
 
-/** Ties go by number, and those without the figure come last in either order. */
+/** Ties go by number. In either order, NaN comes after the numbers, and those without the figure come last. */
 async function comparing(tracked: TrackedRun, { sort, order }: ChunkList) {
   const rank = await rankOf(tracked, sort);
   const keys = Float64Array.from(tracked.cells, (_, i) => rank(i + 1) * (order === 'asc' ? 1 : -1));
-  return (a: number, b: number) => {
-    const x = keys[a - 1] as number;
-    const y = keys[b - 1] as number;
-    return x - y || Number(Number.isNaN(x)) - Number(Number.isNaN(y)) || a - b;
-  };
+  const nans = sort.startsWith('metric:') ? nansOf(await figuresOf(tracked), sort)?.slice() : undefined;
+  const lack = (chunk: number) => (Number.isNaN(keys[chunk - 1]) ? 2 - (nans?.[chunk - 1] ?? 0) : 0);
+  return (a: number, b: number) => (keys[a - 1] as number) - (keys[b - 1] as number) || lack(a) - lack(b) || a - b;
 }
 
 async function passing(tracked: TrackedRun, { states, cause, group }: ChunkList): Promise<number[]> {

@@ -1,12 +1,10 @@
 import type { Announcement } from '../../model/api/messages';
 import type { EventView } from '../../model/api/views';
-import { actorOf, announcementOf, describeEvent, type RunEvent } from '../../model/run/events';
+import { actorOf, announcementOf, describeEvent, mostEvents, type RunEvent } from '../../model/run/events';
 import { wholeIdOf, wholeNameOf } from '../../model/steps/names';
 import type { StoredEvent } from '../../store/events';
 import type { Named } from '../runs/registry';
 import type { TrackedRun } from '../runs/tracked-run';
-
-const mostEvents = 1000;
 
 /** These are stored with the first step. */
 const isOfWhole = ({ type }: RunEvent) => type === 'ended' || type === 'awaited';

@@ -55,10 +55,19 @@ export function columnOf(figures: Figures, figure: string): Float64Array {
   throw badInput(`"${figure}" is no figure. Example: duration, memory, attempts, phase:load or metric:loss`);
 }
 
+/** 1 for each chunk that gave this figure as NaN, which in its column looks like none. */
+export const nansOf = (figures: Figures, figure: string) => figures.nans.get(/^metric:(.*)/s.exec(figure)?.[1] ?? '');
+
+/** Those that some chunk has, whatever its state. */
+export const metricNames = ({ metrics, nans }: Figures) =>
+  [...metrics].flatMap(([name, values]) =>
+    values.some((value) => !Number.isNaN(value)) || nans.get(name)?.includes(1) ? name : [],
+  );
+
 export async function figureOfChunks(tracked: TrackedRun, figure: string): Promise<FigureView> {
   const figures = await figuresOf(tracked);
   const values = new Float32Array(columnOf(figures, figure));
-  const marks = figures.nans.get(/^metric:(.*)/s.exec(figure)?.[1] ?? '');
+  const marks = nansOf(figures, figure);
   const nan = marks
     ? Array.from(
         positions(figures, (at) => marks[at] === 1),
@@ -69,6 +78,7 @@ export async function figureOfChunks(tracked: TrackedRun, figure: string): Promi
 }
 
 const maxPoints = 5000;
+const maxChunksNamed = 20;
 
 export async function against(tracked: TrackedRun, figure: string, axis: string, seriesAxis: string | undefined) {
   const figures = await figuresOf(tracked);
@@ -81,7 +91,8 @@ export async function against(tracked: TrackedRun, figure: string, axis: string,
     const x = place[axis] ?? '';
     const series = (seriesAxis && place[seriesAxis]) ?? '';
     const key = JSON.stringify([x, series]);
-    const point = points.get(key) ?? { x, series, chunk: at + 1, count: 0, mean: 0 };
+    const point = points.get(key) ?? { x, series, chunk: at + 1, chunks: [], count: 0, mean: 0 };
+    if (point.count < maxChunksNamed) point.chunks.push(at + 1);
     points.set(key, { ...point, count: point.count + 1, mean: point.mean + value });
     if (points.size > maxPoints) throw badInput('That would be more than 5,000 points. Choose axes with fewer values.');
   }

@@ -6,9 +6,11 @@ import { toCell } from '../../model/attempt/states';
 import { round, summarise } from '../../model/analysis/statistics';
 import type { ProfileView } from '../../model/api/views';
 import type { Figures } from '../../store/figure-cache';
-import type { TrackedRun } from '../runs/tracked-run';
-import { durationsOf, figuresOf, namedAt, positions, successful, valuesAt } from './figures';
-import { rateLimited } from './rate-limited';
+import { durationsOf, figuresOf, metricNames, namedAt, positions, successful, valuesAt } from './figures';
+import { cutOrEvery } from './rate-limited';
+
+const maxNodes = 40;
+const maxStragglers = 10;
 
 function byNode({ node: nodes }: Figures, done: Uint32Array, durations: Float64Array): ProfileView['nodes'] {
   const seconds = (at: number) => durations[at] as number;
@@ -18,11 +20,11 @@ function byNode({ node: nodes }: Figures, done: Uint32Array, durations: Float64A
     ...summarise(valuesAt(durations, own)),
     slowest: 1 + own.reduce((a, b) => (seconds(b) > seconds(a) ? b : a)),
   }));
-  return rows.sort((a, b) => b.median - a.median).slice(0, 40);
+  return rows.sort((a, b) => b.median - a.median);
 }
 
 /** Chunks, running ones too, that take over twice the median and over a second more. */
-function stragglers(figures: Figures, done: Uint32Array, durations: Float64Array, now: number) {
+function stragglers(figures: Figures, done: Uint32Array, durations: Float64Array, now: number, most: number) {
   const finished = valuesAt(durations, done);
   const median = finished.length < 5 ? Infinity : Math.max(0.1, summarise(finished).median);
   const running = toCell('running');
@@ -33,13 +35,22 @@ function stragglers(figures: Figures, done: Uint32Array, durations: Float64Array
     return figures.state[at] === succeeded ? (durations[at] as number) : 0;
   };
   const slow = positions(figures, (at) => secondsAt(at) > limit).sort((a, b) => secondsAt(b) - secondsAt(a));
-  return Array.from(slow.subarray(0, 10), (at) => ({
+  const worst = Array.from(slow.subarray(0, Math.min(most, slow.length)), (at) => ({
     chunk: at + 1,
     seconds: secondsAt(at),
     times: round(secondsAt(at) / median),
     node: figures.node[at] ?? null,
     isRunning: figures.state[at] === running,
   }));
+  return { stragglers: worst, stragglerCount: slow.length };
+}
+
+function notFinite({ metrics, nans }: Figures, done: Uint32Array): ProfileView['notFinite'] {
+  const counts = [...metrics].map(([name, values]) => {
+    const marks = nans.get(name);
+    return [name, done.filter((at) => Math.abs(values[at] ?? 0) === Infinity || marks?.[at] === 1).length] as const;
+  });
+  return Object.fromEntries(counts.filter(([, count]) => count > 0));
 }
 
 /** From the first submission to the last end; infinite where there is none. */
@@ -48,7 +59,9 @@ export const spanOf = ({ spans }: Figures) => ({
   last: Math.max(...spans.map(({ to }) => to ?? -Infinity)),
 });
 
-export const profile = rateLimited(async (tracked: TrackedRun): Promise<ProfileView> => {
+export type StepProfile = Omit<ProfileView, 'phaseOrder'>;
+
+export const profile = cutOrEvery(async (tracked, isEvery): Promise<StepProfile> => {
   const figures = await figuresOf(tracked);
   const { spent, tally } = tracked.run;
   const { first, last } = spanOf(figures);
@@ -62,12 +75,16 @@ export const profile = rateLimited(async (tracked: TrackedRun): Promise<ProfileV
         .filter(([, { count }]) => count > 0),
     );
   const phases = summaries(figures.phases);
+  const nodes = byNode(figures, done, durations);
   return {
     phases,
     metrics: summaries(figures.metrics),
+    metricNames: metricNames(figures),
+    notFinite: notFinite(figures, done),
     unstacked: tracked.run.spec.metrics === 'e3sm-io' ? e3smPhases.filter((name) => name in phases) : [],
-    nodes: byNode(figures, done, durations),
-    stragglers: stragglers(figures, done, durations, tracked.driver.now()),
+    nodes: isEvery ? nodes : nodes.slice(0, maxNodes),
+    nodeCount: nodes.length,
+    ...stragglers(figures, done, durations, tracked.driver.now(), isEvery ? Infinity : maxStragglers),
     settings: tracked.driver.traits.settings,
     totals: {
       total:

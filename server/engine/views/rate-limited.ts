@@ -28,3 +28,9 @@ export function rateLimited<View>(
     return made.view;
   };
 }
+
+/** For a view that is cut to what a chart has room for. With `isEvery` it is whole, and made anew. */
+export function cutOrEvery<View>(make: (tracked: TrackedRun, isEvery: boolean) => Promise<View>) {
+  const cut = rateLimited((tracked) => make(tracked, false));
+  return (tracked: TrackedRun, isEvery = false) => (isEvery ? make(tracked, true) : cut(tracked));
+}

@@ -4,39 +4,54 @@ import type { CourseView } from '../../model/api/chart-views';
 import { stateOfCell } from '../../model/attempt/states';
 import { round } from '../../model/analysis/statistics';
 import type { TimingView } from '../../model/api/views';
-import type { TrackedRun } from '../runs/tracked-run';
+import { sum } from '../../model/lists';
 import { figuresOf, known, namedAt, positions, successful, valuesAt } from './figures';
 import { spanOf } from './profile';
-import { rateLimited } from './rate-limited';
+import { cutOrEvery } from './rate-limited';
 
 const maxBars = 400;
 const maxLanes = 200;
 
 /** At most this many groups of neighbours. */
 function bins(places: Uint32Array, most: number): Uint32Array[] {
-  const width = Math.ceil(places.length / most);
-  return Array.from({ length: Math.ceil(places.length / width) || 0 }, (_, i) =>
+  const width = Math.ceil(places.length / most) || 1;
+  return Array.from({ length: Math.ceil(places.length / width) }, (_, i) =>
     places.subarray(i * width, (i + 1) * width),
   );
 }
 
-/** One of each few neighbours: the one that matters most. */
-const thinned = (places: Uint32Array, most: number, weigh: (at: number) => number) =>
-  bins(places, most).map((few) => few.reduce((a, b) => (weigh(b) > weigh(a) ? b : a)));
+const greatest = (few: Uint32Array, weigh: (at: number) => number) =>
+  few.reduce((a, b) => (weigh(b) > weigh(a) ? b : a));
 
-export const timing = rateLimited(async (tracked: TrackedRun): Promise<TimingView> => {
+export const timing = cutOrEvery(async (tracked, isEvery): Promise<TimingView> => {
   const figures = await figuresOf(tracked);
   const done = successful(figures);
-  const bars = bins(done, maxBars).map((bin) => {
-    const means = namedAt(figures.phases, bin).map(
-      ([name, values]) => [name, round(valuesAt(values, bin).reduce((a, b) => a + b) / bin.length)] as const,
+  const phases = namedAt(figures.phases, done);
+  const meansOf = (bin: ArrayLike<number>) =>
+    Object.fromEntries(
+      phases.flatMap(([name, values]) => {
+        const own = valuesAt(values, bin);
+        return own.length > 0 ? [[name, round(own.reduce((a, b) => a + b) / bin.length)]] : [];
+      }),
     );
-    return { from: (bin[0] ?? 0) + 1, to: (bin.at(-1) ?? 0) + 1, seconds: Object.fromEntries(means) };
+  // The height of its bar, which leaves out the queue.
+  const workOf = (at: number) => sum(phases.map(([name, values]) => (name === 'queue' ? 0 : values[at] || 0)));
+  const bars = bins(done, isEvery ? Infinity : maxBars).map((bin) => {
+    const slowest = bin.length > 1 ? greatest(bin, workOf) : null;
+    return {
+      from: (bin[0] ?? 0) + 1,
+      to: (bin.at(-1) ?? 0) + 1,
+      seconds: meansOf(bin),
+      ...(slowest !== null && { slowest: { chunk: slowest + 1, seconds: meansOf([slowest]) } }),
+    };
   });
-  return { phases: namedAt(figures.phases, done).map(([name]) => name), bars };
+  return { phases: phases.map(([name]) => name), count: done.length, bars };
 });
 
-export const course = rateLimited(async (tracked: TrackedRun): Promise<CourseView> => {
+export const course = cutOrEvery(async (tracked, isEvery): Promise<CourseView> => {
+  /** One of each few neighbours: the one that matters most. */
+  const thinned = (places: Uint32Array, most: number, weigh: (at: number) => number) =>
+    bins(places, isEvery ? Infinity : most).map((few) => greatest(few, weigh));
   const figures = await figuresOf(tracked);
   const { submittedAt, startedAt, endedAt, peakBytes, askedBytes, array } = figures;
   const submitted = (at: number) => known(submittedAt[at]) ?? known(startedAt[at]);
@@ -72,5 +87,6 @@ export const course = rateLimited(async (tracked: TrackedRun): Promise<CourseVie
       peakBytes: peakBytes[at] ?? 0,
       askedBytes: known(askedBytes[at]) ?? tracked.arrays.get(array[at] ?? 0)?.resources.memoryBytes ?? null,
     })),
+    counts: { timeline: lanes.length, progress: ends.length + 1, memory: measured.length },
   };
 });

@@ -24,6 +24,13 @@ export const courseView = z.object({
   memory: z
     .array(z.object({ chunk: z.number(), peakBytes: z.number(), askedBytes: number }))
     .describe('In a large run, the largest of each few neighbours'),
+  counts: z
+    .object({ timeline: z.number(), progress: z.number(), memory: z.number() })
+    .describe('The rows that each has with `every`'),
+});
+
+export const everyQuery = z.object({
+  every: z.enum(['true', 'false']).optional().describe('All rows, and not as many as a chart has room for'),
 });
 
 export const figureQuery = z.object({
@@ -42,6 +49,7 @@ export const againstView = z.array(
     mean: z.number(),
     count: z.number(),
     chunk: z.number().describe('The first of them'),
+    chunks: z.array(z.number()).describe('The first 20 of them'),
   }),
 );
 

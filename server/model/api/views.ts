@@ -197,6 +197,11 @@ const summary = z.object({
 export const profileView = z.object({
   phases: z.record(z.string(), summary),
   metrics: z.record(z.string(), summary),
+  metricNames: z.array(z.string()).describe('Those that any chunk has. `metrics` is only of those that are done'),
+  notFinite: figures.describe('For a metric, the done chunks that its summary leaves out for being NaN or infinite'),
+  phaseOrder: z.array(z.string()).describe("The phases of all of the run's steps, which the charts take colours by"),
+  nodeCount: z.number().describe('Also those that `nodes` has no room for'),
+  stragglerCount: z.number().describe('Also those that `stragglers` has no room for'),
   unstacked: z.array(z.string()).describe('Phases that lie within others and do not add up, such as maxima over ranks'),
   nodes: z
     .array(summary.extend({ node: z.string(), slowest: z.number() }))
@@ -224,8 +229,19 @@ export const profileView = z.object({
 
 export const timingView = z.object({
   phases: z.array(z.string()).describe('In the order in which chunks go through them'),
+  count: z.number().describe('Of the successful chunks'),
   bars: z
-    .array(z.object({ from: z.number(), to: z.number(), seconds: figures }))
+    .array(
+      z.object({
+        from: z.number(),
+        to: z.number(),
+        seconds: figures,
+        slowest: z
+          .object({ chunk: z.number(), seconds: figures })
+          .optional()
+          .describe('Of the chunks, where a bar is of several'),
+      }),
+    )
     .describe('One per successful chunk; in a large run, the means of chunks `from` to `to`'),
 });
 

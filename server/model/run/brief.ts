@@ -1,7 +1,7 @@
 /** Long values, such as commands and paths, cut down to what tells them from the others of their axis. */
 import { sum } from '../lists';
-import { shortened } from '../text';
 import { axisLabel, axisLength, type PlainAxis } from './axes';
+import { tellingPart } from './telling';
 
 const maxSamples = 500;
 const maxLength = 2000;
@@ -14,11 +14,16 @@ const piecesOf = (text: string) => text.slice(0, maxLength).match(/[^\s/]+[\s/]*
 const keysOf = (pieces: readonly string[]) =>
   pieces.map((piece, i) => (pieces[i - 1]?.startsWith('-') ? `${pieces[i - 1]}${piece}` : piece));
 
+const sampled = new WeakMap<PlainAxis, readonly string[]>();
+
 /** Some of an axis's values. Even steps could meet the same value of a repeating pattern each time. */
-export function sampleOf(axis: PlainAxis): string[] {
+export function sampleOf(axis: PlainAxis): readonly string[] {
   const length = axisLength(axis);
   const positionOf = (i: number) => (length <= maxSamples ? i : Math.floor(length * ((i * goldenRatio) % 1)));
-  return Array.from({ length: Math.min(length, maxSamples) }, (_, i) => axisLabel(axis, positionOf(i)));
+  const sample =
+    sampled.get(axis) ?? Array.from({ length: Math.min(length, maxSamples) }, (_, i) => axisLabel(axis, positionOf(i)));
+  sampled.set(axis, sample);
+  return sample;
 }
 
 const counted = new WeakMap<PlainAxis, Map<string, number>>();
@@ -62,5 +67,9 @@ export function briefLabel(axis: PlainAxis, position: number, most: number): str
     dropped.add(i);
     if (sum(withGaps(pieces, dropped).map(({ length }) => length)) <= most) break;
   }
-  return shortened(withGaps(pieces, dropped).join(''), most);
+  const brief = withGaps(pieces, dropped).join('');
+  if (brief.length <= most) return brief;
+  // A sample of a long axis lacks the nearest values, which differ last.
+  const beside = [position - 1, position + 1].filter((at) => at >= 0 && at < axisLength(axis));
+  return tellingPart(text.slice(0, maxLength), [...sampleOf(axis), ...beside.map((at) => axisLabel(axis, at))], most);
 }

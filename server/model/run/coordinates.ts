@@ -47,12 +47,17 @@ export function chunkName(axes: readonly Axis[], chunk: number, most?: number): 
   return names.join(' · ') || `Chunk ${chunk}`;
 }
 
+const minTickPart = 3;
+
 /** For a tick or a row of the grid. No part of a command is that short, so a list has its numbers there. */
 export function tickLabel(axis: Axis, position: number, most: number): string {
-  const labels = namingMembers(axis).map((member) =>
-    isCommands(member) ? `#${position + 1}` : briefLabel(member, position, most),
-  );
-  return shortened(labels.join(' '), most);
+  const members = namingMembers(axis);
+  const labelsOf = (each: number) =>
+    members.map((member) => (isCommands(member) ? `#${position + 1}` : briefLabel(member, position, each))).join(' ');
+  // The longest gives way, so that it does not push out the others.
+  let each = most;
+  while (each > minTickPart && labelsOf(each).length > most) each--;
+  return shortened(labelsOf(each), most);
 }
 
 const maxBandLabel = 30;

@@ -140,3 +140,6 @@ export function announcementOf(event: RunEvent, runName: string): string | null 
   if (event.type === 'first-failure') return `${runName}: a chunk has failed`;
   return event.type === 'ended' ? `${runName} is ${event.state}: ${describeCounts(event.counts)}` : null;
 }
+
+/** Of a run, only the newest are listed. */
+export const mostEvents = 1000;

@@ -7,7 +7,7 @@ import { axesOf } from './axesOf';
 
 function layoutOf(lengths: number[], width: number, across?: string, down?: string) {
   const axes = axesOf(...lengths);
-  return layOut(arrange(varyingAxes(axes), across, down), totalChunks(axes), width);
+  return layOut(arrange(varyingAxes(axes), across, down), totalChunks(axes), { width, height: 520 });
 }
 
 describe('the grid layout', () => {

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { chunkName, commonPlace, varyingAxes } from '@/server/model/run/coordinates';
+import { filtered } from '../../../components/run/filter';
 import { listRows, nodeOf } from '../../../components/run/tree/rows';
 import { toCell } from '../../../server/model/attempt/states';
 import { axesOf } from './axesOf';
@@ -19,8 +20,7 @@ describe('naming places', () => {
 describe('the tree', () => {
   const levels = varyingAxes(axesOf(3, 2)).toReversed();
   const cells = new Uint8Array(6).fill(toCell('done')).with(4, toCell('failed', 'exit'));
-  const everything = { state: null, cause: null };
-  const branches = listRows(levels, cells, everything, new Set());
+  const branches = listRows(levels, cells, new Set());
 
   it('starts with a closed branch for each value of the slowest axis', () => {
     expect(branches.map((id) => nodeOf(levels, id))).toEqual([
@@ -30,7 +30,7 @@ describe('the tree', () => {
   });
 
   it('leads only to the chunks that pass the filter', () => {
-    const rows = listRows(levels, cells, { state: 'failed', cause: null }, new Set(branches));
+    const rows = listRows(levels, filtered({ state: 'failed', cause: null }, cells), new Set(branches));
     expect(rows.map((id) => nodeOf(levels, id))).toEqual([
       { depth: 0, first: 4, size: 3 },
       { depth: 1, first: 5, size: 1 },
@@ -38,6 +38,6 @@ describe('the tree', () => {
   });
 
   it('has one row for a run without axes', () => {
-    expect(listRows([], new Uint8Array(1), everything, new Set())).toHaveLength(1);
+    expect(listRows([], new Uint8Array(1), new Set())).toHaveLength(1);
   });
 });

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { againstView, courseView, figureQuery, figureView } from '../chart-views';
+import { againstView, courseView, everyQuery, figureQuery, figureView } from '../chart-views';
 import { chunkList } from '../chunk-list';
 import { whereInQuery } from '../where';
 import { type RouteTable, runParams } from './route';
@@ -8,6 +8,7 @@ export const chartRoutes = {
   'GET /runs/{id}/course': {
     summary: 'The timeline, progress and memory',
     params: runParams,
+    query: everyQuery,
     result: courseView,
   },
   'GET /runs/{id}/figure': {
@@ -25,7 +26,10 @@ export const chartRoutes = {
   'GET /runs/{id}/csv': {
     summary: 'Chunks with their figures, as a table. By default, all of them',
     params: runParams,
-    query: chunkList.extend({ where: whereInQuery.optional() }),
+    query: chunkList.extend({
+      where: whereInQuery.optional(),
+      hide: whereInQuery.optional().describe('Columns to leave out, each as `sort` names it'),
+    }),
     result: z.object({ text: z.string() }),
   },
 } satisfies RouteTable;

@@ -1,6 +1,7 @@
 /** Starting runs, and reading them. */
 import { z } from 'zod';
 import * as requests from '../requests';
+import { everyQuery } from '../chart-views';
 import * as views from '../views';
 import { where, whereInQuery } from '../where';
 import { type RouteTable, runParams } from './route';
@@ -60,11 +61,13 @@ export const runRoutes = {
   'GET /runs/{id}/profile': {
     summary: 'Time per phase',
     params: runParams,
+    query: everyQuery,
     result: views.profileView,
   },
   'GET /runs/{id}/timing': {
     summary: 'Phases per chunk',
     params: runParams,
+    query: everyQuery,
     result: views.timingView,
   },
   'GET /runs/{id}/file': {
