@@ -1,5 +1,6 @@
 import { formatDuration, formatSize } from '@/server/model/units';
 import type { AttemptView } from '@/server/model/api/views';
+import { CpuUse } from '../cost/CpuUse';
 import { StateIcon } from '../states/StateIcon';
 import { describeState } from '../states/StateLabel';
 import { Figure, Unknown } from '../ui/text';
@@ -91,6 +92,7 @@ export function Attempts({ attempts, shown, onShow }: Props) {
           </li>
         ))}
       </ul>
+      <CpuUse attempt={shown} />
       <Metrics metrics={shown.metrics} />
     </div>
   );

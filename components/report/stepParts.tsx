@@ -19,7 +19,10 @@ const withoutSteps = whole.steps ? { ...whole, steps: undefined } : whole;
 
 type Content = (props: { scope: RunScope }) => ReactNode;
 
-const parts: Record<ReportPart & Tab, Content> = {
+/** The cost is of the whole run. */
+type StepPart = Exclude<ReportPart & Tab, 'cost'>;
+
+const parts: Record<StepPart, Content> = {
   grid: ({ scope }) => <GridTab scope={scope} figures={figures[scope.run.id]} />,
   curves: ({ scope, scope: { run } }) => (
     <CurvesTab scope={{ ...scope, run: { ...run, series: { ...run.series, curves: curves[run.id] ?? [] } } }} />
@@ -34,7 +37,7 @@ const parts: Record<ReportPart & Tab, Content> = {
   ),
 };
 
-const isPart = (tab: Tab): tab is ReportPart & Tab => tab in parts;
+const isPart = (tab: Tab): tab is StepPart => tab in parts;
 
 export const partsOf = (run: RunView) =>
   tabsOf({ whole, run })

@@ -3,6 +3,7 @@ import { type ChunkState, causeNames, runStateOf } from '@/server/model/attempt/
 import { formatDuration, formatSize, plural } from '@/server/model/units';
 import type { RunView } from '@/server/model/api/views';
 import { Actions } from '../actions/Actions';
+import { figureOf } from '@/server/model/usage/text';
 import { runStateWords } from '../runs/describe';
 import { isStalled } from '../runs/stall';
 import { StateBar } from '../states/StateBar';
@@ -121,7 +122,7 @@ export function RunSummary({ run, filter, scope, label = 'Progress' }: Props & {
     <section aria-label={label} className="card flex flex-col gap-2 px-4 pt-3.5 pb-2.5">
       <StateBar counts={run.counts} />
       <StateFilters run={run} filter={filter} scope={scope} />
-      <dl className="grid grid-cols-2 gap-x-4 gap-y-2 @xl:grid-cols-4">
+      <dl className="grid grid-cols-2 gap-x-4 gap-y-2 @xl:grid-cols-3 @3xl:auto-cols-fr @3xl:grid-flow-col @3xl:grid-cols-none">
         <TimeLeft run={run} />
         {steps ? (
           <Stat
@@ -140,6 +141,7 @@ export function RunSummary({ run, filter, scope, label = 'Progress' }: Props & {
             note={memoryBytes !== null && `of ${formatSize(memoryBytes)} asked`}
           />
         )}
+        <Stat name="Core-hours" value={figureOf(run.usage, 'coreSeconds')} note={run.state === 'running' && 'so far'} />
         {collection.folder && (
           <Stat
             name="Fetched"

@@ -1,6 +1,7 @@
 import dynamic from 'next/dynamic';
 import { TimeSplit } from '../charts/TimeSplit';
 import { CurvesTab } from '../curves/CurvesTab';
+import { CostTab } from '../cost/CostTab';
 import { OutputsTab } from '../outputs/OutputsTab';
 import { PicturesTab } from '../pictures/PicturesTab';
 import { Loading } from '../ui/Placeholder';
@@ -42,6 +43,7 @@ export function RunTabs({ scope, tab }: { scope: RunScope; tab: Tab }) {
         pictures: <PicturesTab key={run.id} scope={scope} onOpen={openChunk} />,
         curves: <CurvesTab key={run.id} scope={scope} />,
         timing: <TimingTab whole={whole} run={run} axes={grid.axes} />,
+        cost: <CostTab run={whole.id} />,
         outputs: <OutputsTab scope={scope} />,
         events: <EventsTab whole={whole} run={run} />,
       }}

@@ -13,6 +13,7 @@ const appears = {
   curves: ({ run }) => run.series.curves.length > 0,
   pictures: ({ run }) => run.pictures.length > 0,
   timing: always,
+  cost: always,
   outputs: always,
   events: always,
 } satisfies Record<string, (runs: Runs) => boolean>;

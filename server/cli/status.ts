@@ -13,6 +13,7 @@ import { awayLines } from './away';
 import { axesOf } from './axes';
 import { type Client, connect } from './client';
 import { addressOf, countsLine, type JsonFlag, orDash, progressLine, report, table } from './output';
+import { usageLine } from './usage';
 
 const maxCellLength = 60;
 
@@ -50,6 +51,7 @@ export async function describeRun(client: Client, run: RunView): Promise<string>
     run.notice,
     run.setupFailure,
     ...awayLines(run),
+    usageLine(run.usage),
     run.collection.fetched > 0 && `Outputs: ${run.collection.folder}`,
     ...failures,
   ];

@@ -3,6 +3,7 @@ import { setImmediate as breathe } from 'node:timers/promises';
 import type { TextAnswer } from '../hosts/host';
 import { HostError } from '../hosts/link';
 import { type Job, jobLabel, type JobRef } from '../model/cluster/job';
+import { staysOfRecords } from '../model/cluster/stay';
 import { batches, groupBy } from '../model/lists';
 import { type Range, toRanges } from '../model/ranges';
 import { oneLine, quote } from '../model/text';
@@ -62,9 +63,15 @@ export async function inPieces<Item>(output: string, start: RegExp, read: (piece
 }
 
 /** Accounting has a record for each start of a job. Ids are reused, so the name is part of what tells jobs apart. */
-export const lastOfEach = (records: readonly Job[]) => [
-  ...new Map(records.map((job) => [`${jobLabel(job)} ${job.name}`, job])).values(),
-];
+export function lastOfEach(records: readonly Job[]): Job[] {
+  const jobs = new Map<string, Job>();
+  for (const job of records) {
+    const key = `${jobLabel(job)} ${job.name}`;
+    const before = jobs.get(key);
+    jobs.set(key, before ? { ...job, ...staysOfRecords(before, job) } : job);
+  }
+  return [...jobs.values()];
+}
 
 /** Quoted arguments that name the jobs, a range of tasks each, in groups that fit any command line. */
 export function jobArguments(jobs: readonly JobRef[], nameRange: (id: string, range: Range) => string): string[] {
@@ -134,6 +141,13 @@ export function readClock(text: string): number | null {
   const match = /^(?:(\d+)-)?(\d+(?::\d+){0,2})(?:\.\d+)?$/.exec(text);
   if (!match?.[2]) return null;
   return Number(match[1] ?? 0) * 86_400 + match[2].split(':').reduce((sum, part) => sum * 60 + Number(part), 0);
+}
+
+/** As `readClock`, with the fraction: `01:02.345`. It also takes a number of seconds with its unit. */
+export function readSeconds(text = ''): number | null {
+  const [, clock = '', fraction = ''] = /^([\d:-]+)(\.\d+)?(?: ?s\S*)?$/.exec(text.trim()) ?? [];
+  const whole = readClock(clock);
+  return whole === null ? null : whole + Number(`0${fraction}`);
 }
 
 /** A time with no zone, from a command that ran with TZ=UTC. */

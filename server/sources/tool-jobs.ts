@@ -20,7 +20,7 @@ export const jobInfo = (key: string, known: Partial<JobInfo>): JobInfo => ({
 });
 
 /** Ids are reused, so a job counts only if it was submitted about when the tool says. */
-export function jobNear(jobs: Jobs, ref: JobRef, submittedAt: number): KnownJob | undefined {
+export function jobNear(jobs: Pick<Jobs, 'find'>, ref: JobRef, submittedAt: number): KnownJob | undefined {
   const job = jobs.find(ref);
   return job && Math.abs((job.submittedAt ?? submittedAt) - submittedAt) < 86_400_000 ? job : undefined;
 }

@@ -128,6 +128,10 @@ export class AttemptStore {
     return this.database.all<Row>(sql, this.run, chunk).map(fromRow);
   }
 
+  ofChunks(first: number, last: number): Attempt[] {
+    return this.select('', 'chunk between ? and ? order by chunk, number', first, last);
+  }
+
   last(chunk: number): Attempt | undefined {
     return this.select('', 'chunk = ? order by number desc limit 1', chunk)[0];
   }

@@ -4,6 +4,7 @@ import type { Database } from '../system/sqlite';
 import { AttemptStore } from './attempts';
 import type { EventStore } from './events';
 import { SeriesStore } from './series';
+import { UsageStore } from './usage';
 
 const pageSize = 4096;
 const progressKeys = Object.keys(noProgress) as (keyof Progress)[];
@@ -11,6 +12,7 @@ const progressKeys = Object.keys(noProgress) as (keyof Progress)[];
 /** What is stored about one run. */
 export class RunStore {
   readonly attempts: AttemptStore;
+  readonly usage: UsageStore;
   readonly series: SeriesStore;
 
   constructor(
@@ -19,6 +21,7 @@ export class RunStore {
     readonly events: EventStore,
   ) {
     this.attempts = new AttemptStore(database, id);
+    this.usage = new UsageStore(database, id);
     this.series = new SeriesStore(database, id);
   }
 

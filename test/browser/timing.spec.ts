@@ -133,7 +133,7 @@ truncate -s 1G /dev/stdout; printf '\\n\\033[32m<img src=x>\\033[0m\\nError: no 
   await page.keyboard.press('r');
   await expect(button(page, '3 done')).toBeVisible();
   await expect.poll(lastTold).toBe('keys is done: 3 done');
-  await page.keyboard.press('6');
+  await page.keyboard.press('7');
   await expect(page.getByRole('list', { name: 'Events' })).toContainText('Resumed chunk n=2');
   await expectAccessible(page);
 });

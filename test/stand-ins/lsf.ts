@@ -56,6 +56,8 @@ function fields(job) {
     },
     max_mem: job.peakBytes ? `${Math.ceil(job.peakBytes / 2 ** 20)} Mbytes` : '',
     memlimit: job.memoryBytes ? `${job.memoryBytes / 2 ** 20} M` : '',
+    run_time: `${Math.round(((job.endedAt ?? Date.now()) - (job.startedAt ?? job.endedAt ?? Date.now())) / 1000)} second(s)`,
+    cpu_used: '',
     pend_reason: job.state === 'queued' ? `${pendingReason(job)};` : '',
     dependency: job.options['-w'] ?? '',
   };

@@ -82,7 +82,7 @@ test('JSON: causes, forecasts, and states that are not final', () => {
 });
 
 test('the delimited form, with the delimiter in a name', () => {
-  const row = ' 7^EXIT^140^-^q^h1^Feb  2 00:44^Feb  2 00:45^Feb  2 00:46 L^-^-^x^y[2]\n';
+  const row = ' 7^EXIT^140^-^q^h1^Feb  2 00:44^Feb  2 00:45^Feb  2 00:46 L^-^-^61 second(s)^-^x^y[2]\n';
   expect(parseListing('delimited', says(row))).toMatchObject([
     { id: '7', task: 2, name: 'x^y', ending: { verdict: 'time' } },
   ]);

@@ -8,6 +8,7 @@ import { chunkHandlers } from './chunks';
 import { clusterHandlers } from './clusters';
 import { collectHandlers } from './collect';
 import { contentHandlers } from './contents';
+import { costHandlers } from './cost';
 import type { Handlers } from './handler';
 import { jobHandlers } from './jobs';
 import { newsHandlers } from './news';
@@ -26,6 +27,7 @@ export function allHandlers(engine: Engine, access: Access, stop: () => void): H
     ...adoptHandlers(engine),
     ...chartHandlers(engine),
     ...seriesHandlers(engine),
+    ...costHandlers(engine),
     ...collectHandlers(engine, access),
     ...clusterHandlers(engine),
     ...jobHandlers(engine),

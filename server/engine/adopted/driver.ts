@@ -253,6 +253,7 @@ export class AdoptedDriver implements Driver<AdoptedAttempt>, Member {
         }
       })
       .catch((error: unknown) => tracked.setTrouble('files', messageOf(error)));
+    if (listing) await tracked.recount();
     if (listing && cluster.answering) tracked.setTrouble('queue', null);
     return isBetweenPolls() ? Math.max(filePollMs / 5, began + filePollMs - clock.steady()) : untilWoken;
   }

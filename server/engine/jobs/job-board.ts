@@ -129,7 +129,7 @@ export class JobBoard implements Jobs {
   async noteRecords(records: readonly Job[], since: number, scheduler: Scheduler): Promise<void> {
     const ended = records.filter(({ ending, endedAt }) => ending && (endedAt ?? since) >= since);
     await this.revise(ended, (record, before) => {
-      this.unrecorded.delete(record);
+      if (record.stay?.isFinal !== false) this.unrecorded.delete(record);
       // The record of an earlier start says nothing of a job that is in the queue again.
       return before?.state !== 'ended' && before?.absences === 0 ? before : updated(before, record);
     });
@@ -224,6 +224,10 @@ export class JobBoard implements Jobs {
   }
 
   private wantRecord(listing: Listing, job: KnownJob, absences: number): void {
+    // The starts before a requeue have records of their own, further back.
+    const uncounted = job.earlierStays?.find(({ isFinal }) => !isFinal)?.startedAt;
+    const first = uncounted ?? (job.restarts && !job.earlierStays ? job.submittedAt : null);
+    if (first) listing.wantRecord(null, { startedAfter: first, endedAfter: first }, absences, undefined);
     const since = job.startedAt ?? job.submittedAt ?? listing.listedAt;
     // One that ran does have a record, so if that was missed, the clocks differ.
     const wasMissed = absences > 0 && job.startedAt !== null;

@@ -13,6 +13,9 @@ export function wantRecords(tracked: TrackedRun, listing: Listing, told: LastTol
     const startedAfter = startedAt ?? submittedAt ?? tracked.run.createdAt;
     const window = { startedAfter, endedAfter: endedAt ?? startedAfter };
     listing.wantRecord(job, window, watch.absences, recent.aliveAt(watch.absences));
+    // The starts before a requeue have records of their own, further back.
+    if (submittedAt && (job?.restarts || (watch.report?.entries ?? 0) > 1))
+      listing.wantRecord(null, { startedAfter: submittedAt, endedAfter: submittedAt }, watch.absences, undefined);
   };
   for (const attempt of tracked.live.values()) {
     const { watch } = attempt;

@@ -73,6 +73,7 @@ export class Watcher {
       this.told.forgetBefore(listing);
       if (site?.cluster.answering) tracked.setTrouble('queue', null);
       this.writer.wake(true);
+      await tracked.recount();
     }
     if (!site || tracked.live.size === 0) {
       tracked.setTrouble('files', null);

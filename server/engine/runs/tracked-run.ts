@@ -31,6 +31,7 @@ import { leavesFigures } from '../series/settled';
 import { type Change, type Present, type Resolved, resolve } from './change';
 import type { Commits } from './commits';
 import type { Driver } from './driver';
+import type { Ledger } from './ledger';
 import type { Applied, Links } from './links';
 import { LiveAttempts } from './live-attempts';
 
@@ -42,6 +43,7 @@ export type OnChange = (run: TrackedRun, chunks: readonly number[], events: read
 /** What ties a run to its registry. */
 export interface Ties {
   commits: Commits;
+  ledger: Ledger;
   makeDriver(tracked: TrackedRun): Driver;
   /** Within the transaction. */
   onCommit(tracked: TrackedRun, change: Pick<Resolved, 'cells' | 'events'>): void;
@@ -95,6 +97,7 @@ export class TrackedRun implements Present {
     this.figures = new FigureCache(store.attempts);
     this.arrays = new Map(store.arrays().map((array) => [array.number, array]));
     this.requests = store.requests();
+    if (!run.tally.usage) this.countStoredAttempts();
     this.driver = ties.makeDriver(this);
   }
 
@@ -182,9 +185,12 @@ export class TrackedRun implements Present {
     const resolved = resolve(this, change);
     if (!resolved) return null;
     const { attempts, arrays, cells, requests, events } = resolved;
-    if (cells.size + arrays.length + requests.size + events.length === 0 && !change.run) return [];
+    if (cells.size + arrays.length + requests.size + events.length === 0 && !change.run && !change.recounted) return [];
     const counts = this.complete(resolved);
     this.ties.commits.together(({ undo, afterwards }) => {
+      const arrayOf = (number: number) => arrays.find((array) => array.number === number) ?? this.arrays.get(number);
+      const usage = this.ties.ledger.record(resolved.run, attempts, change.recounted ?? [], arrayOf);
+      resolved.run.tally = { ...resolved.run.tally, usage };
       const stored = this.save(resolved);
       const applied = this.apply(resolved, counts, undo);
       afterwards.push(() => this.ties.onChange(this, applied.chunks, stored));
@@ -192,6 +198,25 @@ export class TrackedRun implements Present {
       this.ties.onCommit(this, resolved);
     });
     return attempts.map(({ after }) => after);
+  }
+
+  /** After a poll: takes in what the scheduler now says that the run's jobs have used. */
+  async recount(): Promise<void> {
+    const { ledger } = this.ties;
+    await ledger.review((recounted) => this.commit({ recounted }));
+    if (ledger.hasAged(this.run)) this.announce();
+  }
+
+  /** Once, for a run that an earlier version stored. */
+  private countStoredAttempts(): void {
+    this.ties.commits.together(() => {
+      for (let first = 1; first <= this.cells.length; first += 1000) {
+        const added = this.store.attempts.ofChunks(first, first + 999).map((after) => ({ before: undefined, after }));
+        const usage = this.ties.ledger.record(this.run, added, [], (number) => this.arrays.get(number));
+        this.run = { ...this.run, tally: { ...this.run.tally, usage } };
+      }
+      this.store.saveProgress(this.run);
+    });
   }
 
   private apply(resolved: Resolved, counts: Counts, undo: (() => void)[]): Applied {

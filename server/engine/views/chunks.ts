@@ -12,8 +12,9 @@ import { copyOf } from '../outputs/copies';
 import { transfersOf } from '../outputs/paths';
 import type { TrackedRun } from '../runs/tracked-run';
 import { linksOfChunk } from '../steps/reasons';
+import { usageOfTry } from './cost';
 
-function attemptView({ driver }: TrackedRun, attempt: Attempt): AttemptView {
+function attemptView({ driver, store }: TrackedRun, attempt: Attempt): AttemptView {
   const { job, memoryBytes, timeSeconds, version } = driver.jobOf(attempt);
   const { number, state, node, cause, evidence, errorLine, exitCode, peakBytes, phases } = attempt;
   return {
@@ -25,6 +26,7 @@ function attemptView({ driver }: TrackedRun, attempt: Attempt): AttemptView {
     errorLine,
     exitCode,
     peakBytes,
+    ...usageOfTry(store.usage.get(attempt.chunk, number)),
     phases,
     jobId: job && jobLabel(job),
     submittedAt: iso(attempt.submittedAt),

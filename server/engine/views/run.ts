@@ -17,6 +17,7 @@ import type { Home } from '../../system/paths';
 import { raisedRequest } from '../runs/actions';
 import { chunksFolder } from '../outputs/paths';
 import type { TrackedRun } from '../runs/tracked-run';
+import { usageOf } from './cost';
 import { figuresOf } from './figures';
 import { redoWarning } from './outputs';
 import { rateLimited } from './rate-limited';
@@ -88,6 +89,7 @@ export function runView(tracked: TrackedRun, home: Home): RunView {
     peakBytes: tally.peakBytes,
     meanSeconds: tally.timed > 0 ? round(tally.seconds / tally.timed) : null,
     timeLeft: timeLeft(tracked),
+    usage: usageOf([tracked]),
     collection: {
       fetched: tally.fetched,
       merged: run.collection.mergedAt !== null,

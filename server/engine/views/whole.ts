@@ -9,6 +9,7 @@ import type { TrackedRun } from '../runs/tracked-run';
 import { describeAwaited } from '../steps/reasons';
 import type { Whole } from '../steps/whole';
 import { describeMerge } from './chunks';
+import { usageOf } from './cost';
 import { failureGroups, runView } from './run';
 import { timesLeft } from './time-left';
 
@@ -36,6 +37,7 @@ function stepView(whole: Whole, tracked: TrackedRun, home: Home, times: ReturnTy
     notice: own.notice ?? (tracked.isFinished ? (ofMerge.notice ?? mergeNotice(merge)) : null),
     warnings: [...own.warnings, ...ofMerge.warnings],
     pending: own.pending + ofMerge.pending,
+    usage: usageOf([tracked, merge]),
     merge: ofMerge,
   };
 }
@@ -74,6 +76,7 @@ function joined(whole: Whole, steps: [StepView, ...StepView[]], timeLeft: RunVie
     memoryBytes: Math.max(...steps.map(({ memoryBytes }) => memoryBytes ?? 0)) || null,
     peakBytes: Math.max(...steps.map(({ peakBytes }) => peakBytes ?? 0)) || null,
     meanSeconds: null,
+    usage: usageOf(whole.members),
     timeLeft,
     collection: {
       fetched: total((step) => step.collection.fetched),

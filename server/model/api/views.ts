@@ -5,6 +5,7 @@ import { awayView } from './away-views';
 import { abilities, causes, chunkStates, runStates } from '../attempt/states';
 import { remedies } from '../run/stall';
 import { againStep } from './again-views';
+import { usageView } from './cost-views';
 
 export const state = z.enum(chunkStates);
 export const cause = z.enum(causes).nullable();
@@ -54,6 +55,9 @@ export const attemptView = z.object({
   memoryBytes: number.describe('The memory asked for'),
   timeSeconds: number.describe('The time asked for'),
   peakBytes: number,
+  cores: number.describe('That its job was given'),
+  coreSeconds: number.describe('Of a job that it shares, its own part'),
+  cpuSeconds: number,
   phases: figures,
   metrics: z.record(z.string(), metricValue).describe('The latest value of each'),
 });
@@ -125,6 +129,7 @@ const plainRun = z.object({
   memoryBytes: number.describe("The memory that the run file asks for, or the most that an adopted run's jobs did"),
   peakBytes: number,
   meanSeconds: number.describe('Of a successful chunk, from its start to its end'),
+  usage: usageView.describe('Over all attempts, and with its steps and merges'),
   timeLeft: z
     .object({
       seconds: z.number(),

@@ -1,6 +1,7 @@
 /** What schedulers know, in terms common to all of them. Times are epoch milliseconds on the cluster's clock. */
 import { firstFew } from '../text';
 import type { Origin } from './origin';
+import type { Stays } from './stay';
 
 /**
  * `blocked`: it waits for what will not come by itself, such as a job that has failed. `error`: its start went wrong, and
@@ -35,7 +36,7 @@ export interface JobRef {
 export const orders = ['cancel', 'hold', 'release', 'suspend', 'continue'] as const;
 export type Order = (typeof orders)[number];
 
-export interface Job extends JobRef {
+export interface Job extends JobRef, Stays {
   name: string;
   state: JobState;
   reason: string | null;

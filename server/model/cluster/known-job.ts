@@ -1,7 +1,8 @@
 /** A job that chunkwatch did not start, in the words that it uses for chunks. */
 import { type Outcome, onlyLog, outcome, type Traces } from '../attempt/attempt';
 import { cannotStart, type Evidence, errorLineOf, inErrorState, judge } from '../attempt/judge';
-import { type Ending, isGone, type Job } from './job';
+import { type Ending, isGone, isPending, type Job } from './job';
+import { staysAfter } from './stay';
 
 /** A job as it is remembered. */
 export interface KnownJob extends Job {
@@ -75,8 +76,11 @@ export function updated(known: KnownJob | undefined, told: Job): KnownJob {
   const sameEnding = earlier?.ending && seen.ending && addsNothing(seen.ending, earlier.ending);
   // Slurm's queue shows FAILED or COMPLETED over a step that accounting knows to have run out of memory.
   const knowsBetter = earlier?.ending?.verdict === 'memory' && seen.peakBytes === null;
+  const wasRequeued =
+    isPending(seen.state) || (known.ending !== null && !earlier) || (seen.restarts ?? 0) > (known.restarts ?? 0);
   return {
     ...seen,
+    ...staysAfter(known, seen, wasRequeued),
     ...(known.wasOrdered && (!known.ending || earlier) && { wasOrdered: true }),
     ...(known.earlierIds && { earlierIds: known.earlierIds }),
     ...(known.nextId && { nextId: known.nextId }),

@@ -3,6 +3,7 @@ import type { Action } from '../attempt/states';
 import type { NotifySettings } from '../notify/settings';
 import type { Range } from '../ranges';
 import { wholeFolderOf } from '../steps/folders';
+import { noTotals, type Totals } from '../usage/totals';
 import type { Axis } from './axes';
 import type { Collection } from './collection';
 import { defaultRetry, type Lessons, type RetryPolicy } from './retry-policy';
@@ -180,6 +181,8 @@ export interface Tally {
   fetchedBytes: number;
   /** Done and confirmed, with outputs still on the cluster alone. */
   unfetched: number;
+  /** A run that an earlier version stored gets it when it is loaded. */
+  usage?: Totals;
 }
 
 /** An action on an adopted run, from when it is stored until its effect shows. */
@@ -244,7 +247,16 @@ export const noProgress: Progress = {
   awaits: null,
   lessons: {},
   guard: { isArmed: true, message: null },
-  tally: { timed: 0, seconds: 0, longestSeconds: 0, peakBytes: null, fetched: 0, fetchedBytes: 0, unfetched: 0 },
+  tally: {
+    timed: 0,
+    seconds: 0,
+    longestSeconds: 0,
+    peakBytes: null,
+    fetched: 0,
+    fetchedBytes: 0,
+    unfetched: 0,
+    usage: noTotals,
+  },
   series: { curves: [], revision: 0, omissions: {} },
   spent: { setup: 0, upload: 0, transferBack: 0, merge: null },
   collection: { request: null, mergedAt: null, results: [], gaps: [], removed: false, message: null },

@@ -1,6 +1,7 @@
 import { availableParallelism, hostname, totalmem } from 'node:os';
 import type { ClusterConfig } from '../../model/cluster/config';
 import { type Ending, type Job, jobWith } from '../../model/cluster/job';
+import { stayFrom } from '../../model/cluster/stay';
 import { sum } from '../../model/lists';
 import { quote } from '../../model/text';
 import type { Home } from '../../system/paths';
@@ -29,6 +30,11 @@ function toJob(row: TaskRow): Job {
     reason: reasonOf(row),
     node: startedAt === null ? null : hostname(),
     ending: row.ending === null ? null : (JSON.parse(row.ending) as Ending),
+    ...stayFrom(startedAt, {
+      cores: row.cores,
+      nodes: 1,
+      ...(startedAt && endedAt && { seconds: Math.max(0, endedAt - startedAt) / 1000, isFinal: true }),
+    }),
   });
 }
 

@@ -1,12 +1,13 @@
 /** Reads `bhist -l`, which tells of every start of a job. Only the last one counts. */
 import { type Ending, ended, type Job, jobWith } from '../../model/cluster/job';
 import type { Origin } from '../../model/cluster/origin';
+import { stayFrom } from '../../model/cluster/stay';
 import { groupBy } from '../../model/lists';
-import { readBytes } from '../commands';
+import { readBytes, readSeconds } from '../commands';
 import { interruptedExit } from './endings';
 import { type Block, blocksOf, limitsOf, memoryAsked } from './long-form';
 import { originOf, type Site } from './origin';
-import { exitEnding, isRequeued, killed, namedEnding, readTime, splitName } from './values';
+import { exitEnding, heldOn, isRequeued, killed, namedEnding, readTime, splitName } from './values';
 
 interface JobEvent {
   time: string;
@@ -74,6 +75,15 @@ function jobOf(block: Block, now: number, site: Site): Job {
   const events = sinceLastQueued(all);
   // volclava names no causes, so a kill for memory is known only by its signal.
   const ending = endingOf(events, site.isDescendant && limitsOf(block).memoryBytes !== null);
+  const startedAt = readTime(find(events, /^Starting/i)?.time, now);
+  const endedAt = readTime(find(events, end)?.time, now);
+  // IBM's LSF goes on with the slots that it allocated, and then with the job's requirements.
+  const placed =
+    find(events, dispatch)
+      ?.text.split(/, Effective/)[0]
+      ?.split(/Allocated/)
+      .at(-1) ?? '';
+  const cpuSeconds = readSeconds(/CPU time used is ([\d.]*\d)/.exec(find(events, end)?.text ?? '')?.[1]);
   return jobWith({
     id,
     task,
@@ -82,11 +92,15 @@ function jobOf(block: Block, now: number, site: Site): Job {
     queue: /to Queue <(.*?)>/.exec(body)?.[1] ?? null,
     node: / <(?:\d+\*)?(.*?)>/.exec(find(events, dispatch)?.text ?? '')?.[1] ?? null,
     submittedAt: readTime(find(all, /^Submitted/)?.time, now),
-    startedAt: readTime(find(events, /^Starting/i)?.time, now),
-    endedAt: readTime(find(events, end)?.time, now),
+    startedAt,
+    endedAt,
     memoryBytes: memoryAsked(block, site.counting),
     peakBytes: readBytes(/MAX MEM: ([^;]+)/.exec(body)?.[1]),
     ending,
+    ...stayFrom(startedAt, {
+      ...heldOn(placed.match(/(?<=<)[^<>]+(?=>)/g) ?? []),
+      ...(startedAt && endedAt && { seconds: Math.max(0, endedAt - startedAt) / 1000, cpuSeconds, isFinal: true }),
+    }),
   });
 }
 

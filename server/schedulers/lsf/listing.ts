@@ -3,12 +3,14 @@ import { z } from 'zod';
 import type { TextAnswer } from '../../hosts/host';
 import { HostError } from '../../hosts/link';
 import { isPending, type Job, jobWith } from '../../model/cluster/job';
-import { complaint, readBytes, unreadable } from '../commands';
+import { stayFrom } from '../../model/cluster/stay';
+import { complaint, readBytes, readSeconds, unreadable } from '../commands';
 import { blockingReasons, doubtfulStates, states } from './states';
 import {
   dependencyReason,
   exitEnding,
   firstHost,
+  heldOn,
   isRequeued,
   killed,
   namedEnding,
@@ -44,6 +46,9 @@ function toJob(row: Row, now: number): Job {
   const waits = isPending(state);
   // A waiting job's start, and a running job's finish, are forecasts.
   const startedAt = waits ? null : readTime(row.START_TIME, now);
+  const endedAt = state === 'ended' ? readTime(row.FINISH_TIME, now) : null;
+  // The forms that give times only to the minute have the run time.
+  const seconds = readSeconds(row.RUN_TIME) ?? (startedAt && endedAt && Math.max(0, endedAt - startedAt) / 1000);
   return jobWith({
     id,
     ...(row.JOBINDEX === '0' ? { name: JOB_NAME, task: null } : splitName(JOB_NAME)),
@@ -53,14 +58,19 @@ function toJob(row: Row, now: number): Job {
     node: waits ? null : firstHost(row.EXEC_HOST),
     submittedAt: readTime(row.SUBMIT_TIME, now),
     startedAt,
-    endedAt: state === 'ended' ? readTime(row.FINISH_TIME, now) : null,
+    endedAt,
     memoryBytes: readBytes(row.MEMLIMIT),
     peakBytes: readBytes(row.MAX_MEM),
     ending: state === 'ended' ? endingOf(row, startedAt !== null) : null,
+    ...stayFrom(startedAt, {
+      ...heldOn(row.EXEC_HOST?.split(':') ?? []),
+      ...(state === 'ended' && { seconds, cpuSeconds: readSeconds(row.CPU_USED), isFinal: true }),
+    }),
   });
 }
 
-const common = 'jobid stat exit_code exit_reason queue exec_host submit_time start_time finish_time max_mem memlimit';
+const common =
+  'jobid stat exit_code exit_reason queue exec_host submit_time start_time finish_time max_mem memlimit run_time cpu_used';
 const records = z.object({ RECORDS: z.array(z.record(z.string(), z.string())) });
 
 function jsonRows(output: string): Row[] | null {
@@ -86,7 +96,7 @@ const moment = String.raw`(?:\d{4}/)?\d\d/\d\d-\d\d:\d\d:\d\d`;
 // A name can hold anything, so a row is read from both ends. The memory column has no unit, and sites differ.
 const wideRow = new RegExp(
   String.raw`^(?<JOBID>\d+) +\S+ +(?<STAT>[A-Z_]+) +(?<QUEUE>\S+) +\S+ +(?<EXEC_HOST>\S+) +(?<JOB_NAME>.*?) *` +
-    String.raw`(?<SUBMIT_TIME>${moment}) +\S+ +\d+:\S+ +\S+ +\S+ +\S+ +(?<START_TIME>${moment}|-) +(?<FINISH_TIME>${moment}|-)(?: +\S+)? *$`,
+    String.raw`(?<SUBMIT_TIME>${moment}) +\S+ +(?<CPU_USED>\d+:\S+) +\S+ +\S+ +\S+ +(?<START_TIME>${moment}|-) +(?<FINISH_TIME>${moment}|-)(?: +\S+)? *$`,
   'gm',
 );
 

@@ -1,6 +1,7 @@
 /** How LSF writes times, hosts and the reasons for which a job ended. */
 import { type Ending, ended, waitsFor } from '../../model/cluster/job';
 import { signalName } from '../../model/attempt/judge';
+import { sum } from '../../model/lists';
 import { runLimitExit, terminations } from './endings';
 
 const months = 'JanFebMarAprMayJunJulAugSepOctNovDec';
@@ -29,6 +30,15 @@ export const unfold = (output: string) =>
 
 /** The first of `a:a:b` or `16*a:16*b`. */
 export const firstHost = (text: string | undefined) => /^(?:\d+\*)?([^:\s-][^:\s]*)/.exec(text ?? '')?.[1] ?? null;
+
+/** Of hosts written as `a`, once for each slot, or as `16*a`. */
+export function heldOn(hosts: readonly string[]) {
+  const parts = hosts.map((host) => /^(?:(\d+)\*)?(.*)/.exec(host) ?? []).filter(([, , name]) => name && name !== '-');
+  return {
+    cores: sum(parts.map(([, slots = 1]) => Number(slots))),
+    nodes: new Set(parts.map(([, , name]) => name)).size,
+  };
+}
 
 /** Array rows share an id, and have their index at the end of the name. */
 export function splitName(name: string): { name: string; task: number | null } {

@@ -2,11 +2,13 @@
 import { signalName } from '../../model/attempt/judge';
 import { type Ending, isPending, type Job, jobWith, type Verdict, waitsFor } from '../../model/cluster/job';
 import type { Origin } from '../../model/cluster/origin';
+import { stayFrom } from '../../model/cluster/stay';
 import { sentence } from '../../model/text';
 import { readBytes, readClock, readUtc, unreadable } from '../commands';
 import type { Dialect } from './dialects';
 import { deletedStatus, limits } from './endings';
 import { blocksOf, type Fields } from './fields';
+import { heldBy } from './held';
 import { originOf } from './origin';
 import { gaveUp, movedState, neverRuns, states, substates } from './states';
 
@@ -133,6 +135,14 @@ export function parseQueue(output: string, dialect: Dialect): Job[] {
       peakBytes: readBytes(fields['resources_used.mem']),
       // Only the server that ran a job knows how it ended.
       ending: state === 'ended' && !hasMoved(fields, array) ? endingOf(fields, isEcho, dialect) : null,
+      ...stayFrom(startedAt, {
+        ...heldBy(fields),
+        ...(state === 'ended' && {
+          seconds: ran,
+          cpuSeconds: readClock(fields['resources_used.cput'] ?? ''),
+          isFinal: true,
+        }),
+      }),
     });
   });
 }

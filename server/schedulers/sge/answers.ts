@@ -3,11 +3,13 @@ import { z } from 'zod';
 import type { TextAnswer } from '../../hosts/host';
 import { type Job, jobWith, waitsFor } from '../../model/cluster/job';
 import { type Origin, originOfLine } from '../../model/cluster/origin';
+import { stayFrom } from '../../model/cluster/stay';
 import { sum } from '../../model/lists';
 import { oneLine } from '../../model/text';
-import { complaint, expandTasks, kindOf, lastOfEach, readBytes, readUtc, unreadable } from '../commands';
+import { complaint, expandTasks, kindOf, lastOfEach, readBytes, readSeconds, readUtc, unreadable } from '../commands';
 import type { JobDetails, Slots, SubmitReply } from '../scheduler';
 import { defaultLog } from './details';
+import { type Counting, heldBy, unknownCounting } from './held';
 import { unescaped } from './elements';
 import { endingOf, type Fields, memoryLimitOf } from './endings';
 import { refusals, tryAgain } from './refusals';
@@ -41,7 +43,7 @@ export function jobListsIn(output: string): string {
   return document.replace(/<\/?(?:queue_info|job_info)\/?>/g, '');
 }
 
-export function parseJobLists(elements: string): Job[] {
+export function parseJobLists(elements: string, counting: Counting = unknownCounting): Job[] {
   const parsed = rows.safeParse(
     xml.parse(elements.replace(/<hard_request name="([^"]*)"[^>]*>/g, '<hard_request>$1=')),
   );
@@ -61,6 +63,7 @@ export function parseJobLists(elements: string): Job[] {
       submittedAt: readUtc(job.JB_submission_time),
       startedAt: readUtc(job.JAT_start_time),
       memoryBytes: (readBytes(memory?.split('=')[1]) ?? 0) * Number(job.slots ?? 1) || null,
+      ...stayFrom(readUtc(job.JAT_start_time), heldBy(job.slots, job.hard_request.join(), undefined, counting)),
       ...(awaited.length > 0 && ({ state: 'queued', reason: waitsFor(awaited), mayBeHeld: true } as const)),
     };
     return (job.tasks ? expandTasks(job.tasks) : [null]).map((task) => jobWith({ ...common, task }));
@@ -80,7 +83,7 @@ function recordedOrigin({ jobnumber = '', jobname = '', taskid, category = '', c
   };
 }
 
-export function parseAccounting(output: string): Job[] {
+export function parseAccounting(output: string, counting: Counting = unknownCounting): Job[] {
   const jobs: Job[] = [];
   for (const record of output.split(/^={20,}$/m)) {
     const lines = [...record.matchAll(/^(\w+) +(.*?) *$/gm)];
@@ -102,6 +105,12 @@ export function parseAccounting(output: string): Job[] {
       peakBytes: readBytes(fields.maxvmem),
       ending,
       origin: recordedOrigin(fields),
+      ...stayFrom(readUtc(fields.start_time), {
+        ...heldBy(fields.slots, fields.category, fields.granted_pe, counting),
+        seconds: readSeconds(fields.ru_wallclock),
+        cpuSeconds: readSeconds(fields.cpu),
+        isFinal: true,
+      }),
     });
     jobs.push(job);
   }

@@ -17,6 +17,7 @@ import { againRules, requeueCommand } from './again';
 import { jobListsIn, parseAccounting, parseDetails, parseJobLists, parseSlots, parseSubmit } from './answers';
 import { parseInspection } from './details';
 import { figures, headerOptions, isParallel, resourceOptions } from './directives';
+import { countingIn } from './held';
 import { qmasterSilent } from './refusals';
 import { relay } from './relay';
 import { sgeScripts } from './script';
@@ -38,10 +39,12 @@ async function open(exec: Exec, cluster: ClusterConfig): Promise<Scheduler> {
     grep ^qmaster_spool_dir "$SGE_ROOT/\${SGE_CELL:-default}/common/bootstrap"`);
   const spool = /^qmaster_spool_dir\s+(\/\S*)/m.exec(settings)?.[1] ?? null;
   const named = (names: string) => new RegExp(`^(?:${names})(?=\\s|$)`, 'm').exec(settings)?.[0];
+  const [threads, gpus] = [named('smp|threaded|threads|openmp|omp|sharedmem|shared'), named('gpu|gpus|ngpus')];
+  const counting = countingIn(settings, threads, gpus);
   const site = {
-    threads: cluster.parallelEnvironment ?? named('smp|threaded|threads|openmp|omp|sharedmem|shared') ?? 'smp',
+    threads: cluster.parallelEnvironment ?? threads ?? 'smp',
     ranks: cluster.parallelEnvironment ?? named('mpi|orte|openmpi|mpich') ?? named('smp') ?? 'mpi',
-    gpus: named('gpu|gpus|ngpus') ?? 'gpu',
+    gpus: gpus ?? 'gpu',
   };
   // The exit codes mislead: an unknown job gives 1 or 3, and a refusal may give 0.
   const run = async (command: string, script: string) => {
@@ -71,14 +74,14 @@ async function open(exec: Exec, cluster: ClusterConfig): Promise<Scheduler> {
     },
     async list() {
       const output = await outputOf(exec, 'qstat', `TZ=UTC ${qstat} -r`);
-      return inPieces(jobListsIn(output), /<job_list/, parseJobLists);
+      return inPieces(jobListsIn(output), /<job_list/, (piece) => parseJobLists(piece, counting));
     },
     async finished(window) {
       const answer = await exec(accountingScript(window));
       if (answer.code === 127) return null;
       const none = noRecords.test(answer.stdout + answer.stderr);
       if (answer.code !== 0 && !none) throw new HostError(complaint('qacct', answer));
-      return lastOfEach(await inPieces(answer.stdout, /^={20,}$/, parseAccounting));
+      return lastOfEach(await inPieces(answer.stdout, /^={20,}$/, (piece) => parseAccounting(piece, counting)));
     },
     scriptParts: (request) => ({
       header: headerOptions(request).map(directive),

@@ -1,9 +1,10 @@
 import type { TextAnswer } from '../../hosts/host';
 import { isPending, type Job, jobLabel, jobWith } from '../../model/cluster/job';
 import { originOfLine } from '../../model/cluster/origin';
+import { stayFrom } from '../../model/cluster/stay';
 import { sum } from '../../model/lists';
 import { mebibyte } from '../../model/units';
-import { complaint, expandTasks, kindOf, readBytes, readClock, unreadable } from '../commands';
+import { complaint, expandTasks, kindOf, lastOfEach, readBytes, readClock, readSeconds, unreadable } from '../commands';
 import type { Slots, SubmitReply } from '../scheduler';
 import { endingOf, unknownEnding } from './endings';
 import { firstHost, type Site } from './logs';
@@ -19,7 +20,8 @@ export const queueFormat = `${queueFields.split(/\s+/).join(':|,')}:`;
 export const accountingFormat =
   'JobID,JobIDRaw,State,ExitCode,Submit,Start,End,ElapsedRaw,TimelimitRaw,AllocCPUS,ReqMem,MaxRSS,TotalCPU,NodeList,JobName';
 /** Follows `accountingFormat`. */
-export const originFormat = ({ release }: Site) => `JobIDRaw,WorkDir${release >= 21.08 ? ',JobIDRaw,SubmitLine' : ''}`;
+export const originFormat = ({ release }: Site) =>
+  `JobIDRaw,WorkDir${release >= 21.08 ? ',JobIDRaw,SubmitLine' : ''},JobIDRaw,AllocTRES`;
 
 const textsOf = (row: readonly string[]) => (row[14] ?? '').split(`|${row[1]}|`);
 
@@ -29,6 +31,16 @@ const unknownSite: Site = { user: '', release: 0, hosts: new Map() };
 function whereItRan({ task, node }: Job, rawId: string, site: Site): Partial<Job> {
   const host = node && firstHost(node, site);
   return { ...(node && task !== null && { rawId }), ...(host && { host }) };
+}
+
+const resourceList = /^(?:[\w/:.-]+=[^,\s]*(?:,|$))*$/;
+
+/** From `cpu=8,gres/gpu=2,gres/gpu:a100=2,node=1`. A site may count GPUs by their type alone. */
+function heldIn(resources: string, cpus: string | undefined, { hidesGpus }: Site) {
+  const count = (name: string) =>
+    sum([...resources.matchAll(new RegExp(`(?:^|,)${name}=(\\d+)`, 'g'))].map(([, amount]) => Number(amount)));
+  const gpus = count('gres/gpu') || count('gres/gpu:[^=,]+') || (hidesGpus || !count('cpu') ? null : 0);
+  return { cores: count('cpu') || Number(cpus), gpus, nodes: count('node') };
 }
 
 const epoch = (text: string | undefined) => (Number(text) > 0 ? Number(text) * 1000 : null);
@@ -57,7 +69,7 @@ export function parseQueue(output: string, site = unknownSite): Job[] {
 
 function jobsOfRow(row: string[], site: Site): Job[] {
   const [, rawId = '', arrayId = '', tasks = '', word = '', submit, start, elapsed = ''] = row;
-  const [resources = '', queue, node, reason = ''] = row.slice(10);
+  const [cpus, resources = '', queue, node, reason = ''] = row.slice(9);
   const [name = '', figures = '', folder, output, error, command] = textsOf(row);
   const [isBatch, restarts, dependency, exit] = figures.split('|');
   const ending = endingOf(word, exit);
@@ -77,6 +89,7 @@ function jobsOfRow(row: string[], site: Site): Job[] {
     endedAt: ending && startedAt ? startedAt + 1000 * (readClock(elapsed) ?? 0) : null,
     memoryBytes: readBytes(/\bmem=([^,]+)/.exec(resources)?.[1]),
     ending,
+    ...stayFrom(startedAt, { ...heldIn(resources, cpus, site), seconds: ending && readClock(elapsed) }),
     ...(Number(restarts) > 0 && { restarts: Number(restarts) }),
   };
   const jobs =
@@ -96,11 +109,15 @@ export function mixesHeldTasks(output: string): boolean {
 }
 
 export function parseAccounting(output: string, site = unknownSite): Job[] {
+  const records: Job[] = [];
   const jobs = new Map<string, Job>();
+  const hasOpenStep = new Set<Job>();
   for (const row of rowsOf(output)) {
-    const [fullId = '', rawId = '', stateText = '', exit, submit, start, end] = row;
-    const [cpus, memory = '', peak, , node = ''] = row.slice(9);
-    const [name = '', workFolder, line] = textsOf(row);
+    const [fullId = '', rawId = '', stateText = '', exit, submit, start, end, elapsed] = row;
+    const [cpus, memory = '', peak, cpuTime, node = ''] = row.slice(9);
+    const texts = textsOf(row);
+    const resources = texts.length > 2 && resourceList.test(texts.at(-1) ?? '') ? (texts.pop() ?? '') : '';
+    const [name = '', workFolder, line] = texts;
     const [, id = '', tasks, step] = /^([\d+]+)(?:_\[?([^\].]+)\]?)?(\..+)?$/.exec(fullId) ?? [];
     const word = stateText.split(' ')[0] ?? '';
     for (const task of tasks === undefined ? [null] : expandTasks(tasks)) {
@@ -122,6 +139,10 @@ export function parseAccounting(output: string, site = unknownSite): Job[] {
           memoryBytes,
           node: /^None/.test(node) ? null : node,
           ...times,
+          ...stayFrom(/^None/.test(node) ? null : times.startedAt, {
+            ...heldIn(resources, cpus, site),
+            ...(times.endedAt && { seconds: Number(elapsed), cpuSeconds: readSeconds(cpuTime) }),
+          }),
         });
         if (workFolder)
           Object.assign(
@@ -130,14 +151,18 @@ export function parseAccounting(output: string, site = unknownSite): Job[] {
             whereItRan(told, rawId, site),
           );
         jobs.set(label, told);
+        records.push(told);
       } else if (job) {
         job.peakBytes = Math.max(job.peakBytes ?? 0, readBytes(peak) ?? 0) || null;
+        // Its CPU time is that of the steps which have ended, and a step may outlast a job that is cancelled.
+        if (job.stay) job.stay.isFinal = epoch(end) !== null && !hasOpenStep.has(job) && job.stay.seconds !== null;
+        if (!epoch(end)) hasOpenStep.add(job);
         // A job can be COMPLETED over a step that ran out of memory.
         if (word === 'OUT_OF_MEMORY' && job.ending) job.ending = endingOf(word);
       }
     }
   }
-  return [...jobs.values()];
+  return lastOfEach(records);
 }
 
 /** From rows of `node|allocated/idle/other/total|megabytes`. A node comes once for each partition that it is in. */

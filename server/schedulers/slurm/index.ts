@@ -73,6 +73,7 @@ async function open(anywhere: Exec, cluster: ClusterConfig): Promise<Scheduler> 
     user: setting(/^user (.+)/m) ?? '',
     release: Number.parseFloat(setting(/^SLURM_VERSION\s*=\s*(\S+)/m) ?? ''),
     hosts: new Map([...settings.matchAll(/^host (\S+) (\S+)$/gm)].map(([, node = '', host = '']) => [node, host])),
+    hidesGpus: /^GresTypes.*\bgpu/m.test(settings) && !/^AccountingStorageTRES.*gres\/gpu/m.test(settings),
   };
   const jobsIn = (listing: string) => inPieces(listing, jobStart, (piece) => parseQueue(piece, site));
   async function sacct(choice: string) {

@@ -9,6 +9,8 @@ export interface Site {
   release: number;
   /** The host names of the nodes that have another name in Slurm. */
   hosts: ReadonlyMap<string, string>;
+  /** It has GPUs, and does not count them among a job's resources. */
+  hidesGpus?: boolean;
 }
 
 /** What a job that is no array has for its task. */

@@ -6,6 +6,7 @@ import { chunkRoutes } from './chunks';
 import { clusterRoutes } from './clusters';
 import { collectRoutes } from './collect';
 import { contentRoutes } from './contents';
+import { costRoutes } from './cost';
 import { jobRoutes } from './jobs';
 import { newsRoutes } from './news';
 import { notifyRoutes } from './notify';
@@ -22,6 +23,7 @@ export const routes = {
   ...adoptRoutes,
   ...chartRoutes,
   ...seriesRoutes,
+  ...costRoutes,
   ...collectRoutes,
   ...clusterRoutes,
   ...jobRoutes,
