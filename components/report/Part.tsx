@@ -17,12 +17,12 @@ interface Props {
   title: string;
   /** Where the report has several. */
   step?: string | null;
-  cuts: Cut[];
+  cuts?: Cut[];
   children: ReactNode;
 }
 
 /** What is a tab on the run's page. */
-export function Part({ title, step, cuts, children }: Props) {
+export function Part({ title, step, cuts = [], children }: Props) {
   return (
     <section
       id={step ? undefined : anchorOfPart(title)}

@@ -1,6 +1,7 @@
 import type { CSSProperties } from 'react';
 import { describeMasked } from '@/server/model/analysis/report';
 import { StepsTimeline } from '../charts/StepsTimeline';
+import { CostTab } from '../cost/CostTab';
 import { Advice } from '../run/Advice';
 import { Failures } from '../run/Failures';
 import { RunSummary } from '../run/RunSummary';
@@ -21,13 +22,20 @@ const { run: whole, files, masked, version } = contents;
 const members = membersOf(whole);
 const [first = whole] = members;
 
+/** It is of all steps, and so comes before them. */
+const cost = (
+  <Part title="Cost">
+    <CostTab run={whole.id} />
+  </Part>
+);
+
 const filesTitle = 'How it was started';
 
 /** In a run of steps, their cards lead to them instead. */
 function Contents() {
   return (
     <nav aria-label="Contents" className="-mb-1 flex flex-wrap gap-x-4 text-muted">
-      {[...partsOf(whole).map(({ title }) => title), filesTitle].map((title) => (
+      {[...partsOf(whole).map(({ title }) => title), 'Cost', filesTitle].map((title) => (
         <a
           key={title}
           href={`#${anchorOfPart(title)}`}
@@ -72,7 +80,7 @@ export function Report() {
   const [measured, width] = useWidth();
   const timelineCuts = cutsOf(whole.id, 'timing');
   return (
-    <main ref={measured} className="mx-auto max-w-6xl" style={{ '--width': width } as CSSProperties}>
+    <main ref={measured} className="mx-auto max-w-5xl" style={{ '--width': width } as CSSProperties}>
       <div className="@container flex flex-col gap-3 p-4 md:p-6">
         <ReportHeader />
         {!whole.steps && <Contents />}
@@ -81,11 +89,13 @@ export function Report() {
         </Addressed>
         {isLinked(whole) && members.length > 1 && <RunSteps whole={whole} shown={whole} room={width} />}
         {whole.steps && (timelineCuts.length > 0 ? <Cuts cuts={timelineCuts} /> : <StepsTimeline whole={whole} />)}
+        {whole.steps && cost}
         {members.map((run) => (
           <Addressed key={run.id} step={stepName(run)}>
             <StepReport run={run} />
           </Addressed>
         ))}
+        {!whole.steps && cost}
         <Files />
         <footer className="caption flex flex-col gap-1 px-1 pt-3 wrap-anywhere">
           <p>{describeMasked(masked)}</p>

@@ -32,7 +32,8 @@ async function save(file: string, html: string): Promise<void> {
 export async function writeReport(run: string, flags: JsonFlag & { out?: string }): Promise<void> {
   const client = await connect();
   const { html, name, ...made } = await client.call('GET /runs/{id}/report', { params: { id: run } });
-  const file = resolve(expandHome(flags.out ?? name));
+  const { out = './' } = flags;
+  const file = resolve(expandHome(out), out.endsWith('/') ? name : '');
   await save(file, html).catch((error: unknown) => {
     throw error instanceof UserError ? error : new Error(`${file} cannot be written: ${messageOf(error)}`);
   });

@@ -117,12 +117,20 @@ export class Secrets {
   /** From now on this value is masked wherever it occurs, as in an error that quotes it. */
   add(what: string, secret: string): void {
     if (secret.length < minSoughtLength || harmlessValue.test(secret) || this.sought.size >= maxSought) return;
-    for (const form of [secret, encodeURIComponent(secret)]) if (!this.sought.has(form)) this.sought.set(form, what);
+    // As it is, in an address, and within YAML's two kinds of quotes.
+    const forms = [
+      secret,
+      encodeURIComponent(secret.replace(/\p{Cs}/gu, '')),
+      JSON.stringify(secret).slice(1, -1),
+      secret.replaceAll("'", "''"),
+    ];
+    for (const form of forms) if (!this.sought.has(form)) this.sought.set(form, what);
   }
 
   /** Adds the secrets that this text holds. `name` is what it is the value of. */
   learn(text: string, name = ''): void {
-    if (isSecret(name, text)) this.add(name, text.trim());
+    // Line by line, since a run file indents them.
+    if (isSecret(name, text)) for (const line of text.split('\n')) this.add(name, line.trim());
     else replaceSecrets(text, (what, secret) => (this.add(what, secret), secret));
   }
 

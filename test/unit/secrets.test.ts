@@ -61,6 +61,14 @@ test('a secret that is known is masked wherever it occurs, also in an address an
   expect([...secrets.masked]).toEqual(['CDS_KEY']);
 });
 
+test("a variable's value is found however the run file spells it", () => {
+  const secrets = new Secrets();
+  secrets.learn("it's-a-secret", 'DB_PASSWORD');
+  secrets.learn('first-line\nsecond-line\n', 'CREDENTIALS');
+  const text = "a: &word 'it''s-a-secret'\nenv:\n  CREDENTIALS: |\n    first-line\n    second-line";
+  expect(secrets.hide(text)).toBe(`a: &word '${mask}'\nenv:\n  CREDENTIALS: |\n    ${mask}\n    ${mask}`);
+});
+
 test('a name that only begins as a secret does stays', () => {
   const secrets = new Secrets();
   secrets.add('PASSWORD', 'climate-model-2024');

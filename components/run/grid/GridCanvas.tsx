@@ -87,6 +87,9 @@ export function GridCanvas({
           </div>
         </div>
       </div>
+      {layout.height > height && (
+        <p className="caption hidden pt-2 print:block">This is only the part of the grid that was in view.</p>
+      )}
       {hovered && (
         <HoverDetail
           scope={scope}

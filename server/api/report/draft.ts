@@ -31,6 +31,8 @@ const ownFields = new Set([
   'kind',
   'state',
   'cause',
+  'fate',
+  'resource',
   'chunks',
   'cells',
   'values',

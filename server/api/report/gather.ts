@@ -69,6 +69,7 @@ export async function gather(engine: Engine, handlers: OtherHandlers, id: string
   const files = filesOf(named, draft, most.files);
   draft.size += bytesOf([run, files]);
   draft.keep(await Promise.all(members.map((member) => draft.ask('GET /runs/{id}/failures', about(member)))));
+  draft.keep([await draft.ask('GET /runs/{id}/cost', about(view))]);
   await draft.shareOut(most.labels, grids, ({ member, path, result }, room) => {
     const { grid, cuts } = withLabelsIn(room, result, draft);
     draft.keep([{ path, result: grid }]);

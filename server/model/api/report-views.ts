@@ -14,7 +14,7 @@ export const reportView = z.object({
 
 export type ReportView = z.infer<typeof reportView>;
 
-export type ReportPart = 'grid' | 'timing' | 'curves' | 'pictures' | 'cost' | 'files';
+export type ReportPart = 'grid' | 'timing' | 'curves' | 'pictures' | 'files';
 
 /** Where the report has less than the pages do. */
 export interface Cut {
