@@ -7,6 +7,9 @@ import { PicturesTab } from '../pictures/PicturesTab';
 import type { RunScope } from '../run/scope';
 import { Section } from '../ui/Section';
 
+/** The end of a page would cut through a longer sheet. */
+const maxOnOnePage = 20;
+
 interface Props extends ReportPictures {
   scope: RunScope;
 }
@@ -19,7 +22,7 @@ function Sample({ scope: { run, grid }, output, chunks }: Props) {
   const step = ({ x, y }: { x: number; y: number }) => setLarge(chunks[chunks.indexOf(large ?? 0) + x + y] ?? large);
   return (
     <Section title={output} aside="click to enlarge">
-      <ul className="grid grid-cols-[repeat(auto-fill,minmax(min(12rem,45%),1fr))] gap-2">
+      <ul className="grid items-end grid-cols-[repeat(auto-fill,minmax(min(12rem,45%),1fr))] gap-2">
         {chunks.map((chunk, i) => (
           <li key={chunk}>
             <button
@@ -31,7 +34,7 @@ function Sample({ scope: { run, grid }, output, chunks }: Props) {
                 setLarge(chunk);
               }}
             >
-              <span className="caption block truncate">{chunkName(grid.axes, chunk)}</span>
+              <span className="caption line-clamp-2 wrap-anywhere">{chunkName(grid.axes, chunk, 24)}</span>
               <span className="block overflow-hidden rounded-md border" style={{ aspectRatio: aspect }}>
                 <ChunkPicture
                   {...{ run, output, chunk }}
@@ -59,6 +62,14 @@ function Sample({ scope: { run, grid }, output, chunks }: Props) {
 /** One output. The page lets the user choose among them, which paper cannot. */
 export function Pictures(props: Props) {
   const { scope, output, chunks, isSheet } = props;
-  if (isSheet) return <PicturesTab scope={{ ...scope, opened: null, run: { ...scope.run, pictures: [output] } }} />;
-  return chunks.length > 0 && <Sample {...props} />;
+  const sample = chunks.length > 0 && <Sample {...props} />;
+  if (!isSheet) return sample;
+  const sheet = <PicturesTab scope={{ ...scope, opened: null, run: { ...scope.run, pictures: [output] } }} />;
+  if (scope.run.total <= maxOnOnePage) return sheet;
+  return (
+    <>
+      <div className="print:hidden">{sheet}</div>
+      <div className="hidden print:block">{sample}</div>
+    </>
+  );
 }

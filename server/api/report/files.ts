@@ -18,9 +18,10 @@ export function filesOf({ whole, steps }: Named, draft: Draft, room: number): Re
   return files.map(({ title, text }) => {
     const share = room / files.length / bytesOf(text);
     if (share >= 1) return { title, text };
-    const start = text.slice(0, Math.floor(share * text.length));
-    const [kept, all] = [start, text].map(({ length }) => length.toLocaleString('en'));
-    draft.cut(whole, 'files', `${title}: the first ${kept} of its ${all} characters.`);
-    return { title, text: start };
+    // What makes a run file long is a list in its middle.
+    const half = Math.ceil((share * text.length) / 2);
+    const [kept, all] = [half, text.length].map((count) => count.toLocaleString('en'));
+    draft.cut(whole, 'files', `${title}: the first and the last ${kept} of its ${all} characters.`);
+    return { title, text: `${text.slice(0, half)}\n⋮\n${text.slice(-half)}` };
   });
 }

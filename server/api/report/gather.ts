@@ -14,7 +14,7 @@ import { secretsOf } from './secrets';
 
 /** In bytes, for all steps together. The pictures come last, and take all that is left. */
 const most = {
-  files: 200_000,
+  files: 50_000,
   labels: 1_200_000,
   timing: 1_200_000,
   colours: 1_200_000,
@@ -55,6 +55,8 @@ async function addColours(draft: Draft, step: RunView, profile: ProfileView, roo
 
 export async function gather(engine: Engine, handlers: OtherHandlers, id: string): Promise<ReportContents> {
   const named = engine.runs.select(id);
+  // Series are read apart from states, and may lag behind a run that has just ended.
+  for (const tracked of named.steps) await engine.followers.of(tracked)?.catchUp();
   const draft = new Draft(handlers, secretsOf(engine, named.whole));
   const madeAt = new Date().toISOString();
   // Nothing is waited for between the counts and the grids, so they agree also while the run goes.
