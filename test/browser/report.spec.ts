@@ -139,7 +139,7 @@ test('a run of steps, one step and an adopted run have reports', async ({ page, 
     axes: { sample: ['C01', 'C02'] },
     steps: { align: { command: 'true' }, call: { after: 'align', command: '[ $CHUNK_SAMPLE = C01 ]' } },
   });
-  const adopted = await app.json('adopt', join(app.folder, 'registry'));
+  const adopted = await app.rested((await app.json('adopt', join(app.folder, 'registry'))).id);
   await app.rested(id);
   const [whole, step, registry] = await Promise.all(
     ['pipeline', 'pipeline/call', adopted.id].map((run) => app.json('report', run)),

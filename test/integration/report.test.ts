@@ -10,6 +10,8 @@ test('a report replaces an earlier one, and nothing else', async () => {
   await app.rested(id);
   const first = await app.json('report', 'sea ice');
   expect(first).toMatchObject({ file: join(app.folder, `sea-ice-${id}-report.html`), isGoing: false, masked: [] });
+  // A run may add 8 MB to the page's own code and fonts.
+  expect(first.bytes).toBeLessThan(1_900_000);
   const second = await app.json('report', id, '--out', first.file);
   const written = readFileSync(first.file);
   expect([written.length, written.includes(second.madeAt)]).toEqual([second.bytes, true]);
