@@ -29,7 +29,8 @@ function fitted(axis: Axis, room: number, draft: Draft): { axis: Axis; cut?: str
       axis.kind === 'joined' ? { ...axis, members: axis.members.map(short) as typeof axis.members } : short(axis);
     if (bytesOf(brief) <= room) return { axis: brief, cut: `${values} are cut to ${most} characters.` };
   }
-  const name = isSparse(axis) ? 'job' : axis.name;
+  // "year 3" would pass for a value.
+  const name = `${isSparse(axis) ? 'job' : axis.name} no.`;
   const what = isSparse(axis) ? `The names of the ${count.toLocaleString('en')} jobs` : values;
   return {
     axis: { kind: 'count', name, count, growth: axis.growth },
