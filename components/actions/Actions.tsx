@@ -1,3 +1,4 @@
+import type { ReactNode } from 'react';
 import type { Verb } from '@/server/model/attempt/states';
 import { Button } from '../ui/Button';
 import { KillButton } from './KillButton';
@@ -18,9 +19,11 @@ interface Props {
   /** Shows the actions that would reach nothing too, so that no button moves under the pointer. */
   steady?: boolean;
   resumeLabel?: string;
+  /** Further buttons, which come first. */
+  children?: ReactNode;
 }
 
-export function Actions({ label, target, small, hasMenu = !small, steady, resumeLabel }: Props) {
+export function Actions({ label, target, small, hasMenu = !small, steady, resumeLabel, children }: Props) {
   const hold = useAction('hold', target);
   const applies = (action: Verb) => usefulReach(action, target) > 0;
   const shows = (action: Verb) => steady || applies(action);
@@ -30,6 +33,7 @@ export function Actions({ label, target, small, hasMenu = !small, steady, resume
       aria-label={label}
       className={`flex flex-wrap items-center empty:hidden ${small ? 'gap-1' : 'gap-2'}`}
     >
+      {children}
       {shows('hold') && (
         <Button
           aria-keyshortcuts="h"

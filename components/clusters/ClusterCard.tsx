@@ -49,29 +49,31 @@ export function ClusterCard({ cluster, onEdit }: { cluster: ClusterView; onEdit:
     <section aria-label={name} className="card flex flex-col gap-3 p-4">
       <div className="flex flex-wrap items-center gap-2">
         <ConnectionDot cluster={cluster} />
-        <h2 className="text-base font-semibold">{name}</h2>
+        <h2 className="text-base font-semibold wrap-anywhere">{name}</h2>
         <span className="mr-auto text-muted">{connections[cluster.connection].word}</span>
-        <LoginButton cluster={cluster} reporting={reporting} />
         <Link href={`/jobs?cluster=${encodeURIComponent(name)}`} prefetch={false} className="px-1 underline">
           Its jobs
         </Link>
-        <Button busy={refresh.isPending} onClick={() => refresh.mutate()}>
-          Refresh
-        </Button>
-        <Button busy={doctor.isPending} onClick={() => doctor.mutate()}>
-          Check
-        </Button>
-        {!isBuiltIn && <Button onClick={onEdit}>Edit</Button>}
-        {!isBuiltIn && (
-          <Confirm
-            trigger={<Button look="danger">Remove</Button>}
-            question={`Remove ${name}?`}
-            verb="Remove it"
-            onConfirm={() => remove.mutate()}
-          >
-            It is taken out of config.yaml. Its jobs and files stay as they are.
-          </Confirm>
-        )}
+        <div className="flex flex-wrap items-center gap-2">
+          <LoginButton cluster={cluster} reporting={reporting} />
+          <Button busy={refresh.isPending} onClick={() => refresh.mutate()}>
+            Refresh
+          </Button>
+          <Button busy={doctor.isPending} onClick={() => doctor.mutate()}>
+            Check
+          </Button>
+          {!isBuiltIn && <Button onClick={onEdit}>Edit</Button>}
+          {!isBuiltIn && (
+            <Confirm
+              trigger={<Button look="danger">Remove</Button>}
+              question={`Remove ${name}?`}
+              verb="Remove it"
+              onConfirm={() => remove.mutate()}
+            >
+              It is taken out of config.yaml. Its jobs and files stay as they are.
+            </Confirm>
+          )}
+        </div>
       </div>
       {problem && <Banner>{problem}</Banner>}
       <Facts

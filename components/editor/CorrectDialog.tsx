@@ -120,7 +120,7 @@ function Correction({ chosen, file, onClose }: Props) {
         {isEdited && (
           <span className="mr-auto">
             <Button look="quiet" onClick={draft.discard}>
-              Discard the edit
+              Discard
             </Button>
           </span>
         )}

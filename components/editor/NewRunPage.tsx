@@ -61,7 +61,7 @@ export function NewRunPage() {
   const form = { draft, onChange, error, warnings: plan?.warnings };
 
   const besidePlan = (fields: ReactNode) => (
-    <div className="grid items-start gap-x-5 gap-y-3 @3xl:grid-cols-2">
+    <div className="flex flex-col gap-x-5 gap-y-3 @3xl:grid @3xl:grid-cols-2 @3xl:items-start">
       <div className="flex min-w-0 flex-col gap-3">{fields}</div>
       {plan ? (
         <Plan
@@ -71,6 +71,10 @@ export function NewRunPage() {
             setParameters({ from: 'file' });
           }}
         />
+      ) : way === 'file' && error ? (
+        <div className="sticky bottom-16 @3xl:top-4 @3xl:bottom-auto">
+          <Remarks texts={[error.message]} />
+        </div>
       ) : (
         <p className="card p-4 text-muted">
           The plan and the job script appear here once the {titles[way]} is {body ? 'right' : 'chosen'}.
@@ -92,7 +96,6 @@ export function NewRunPage() {
         }}
       />
       <div className="bottom-bar sticky bottom-0 z-20 -mx-1 -mb-4 flex flex-col gap-2 border-t bg-page px-1 py-3">
-        {way === 'file' && error && <Remarks texts={[error.message]} />}
         <Mistake error={start.error} />
         <div className="flex items-center gap-3">
           <Button

@@ -61,8 +61,9 @@ export function useCompletion(text: string) {
       role="listbox"
       aria-label="Keys"
       style={{ left: `clamp(-2rem, ${above.at(-1)?.length}ch - 0.75rem, 100% - 21rem)` }}
-      className="floating absolute top-0.5 z-10 w-84 max-w-[calc(100%+2rem)] p-1"
-      // The caret stays in the text.
+      className="floating absolute top-0.5 z-30 max-h-36 w-84 max-w-[calc(100%+2rem)] scroll-py-3 overflow-hidden p-1"
+      // The caret stays in the text, so the list has no scroll bar to take the focus.
+      onWheel={({ currentTarget, deltaY }) => currentTarget.scrollBy(0, deltaY)}
       onMouseDown={(event) => event.preventDefault()}
     >
       {offer.choices.map(([key, hint], i) => (

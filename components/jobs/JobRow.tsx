@@ -7,7 +7,7 @@ import { RunTime } from '../chunk/RunTime';
 import { StateBar } from '../states/StateBar';
 import { StateLabel } from '../states/StateLabel';
 import { formatCount, formatMoment } from '../ui/format';
-import { Figure, Unknown } from '../ui/text';
+import { Breakable, Figure, Unknown } from '../ui/text';
 import { openJob } from './address';
 import { columns, errorText, figureCell, clusterCell } from './columns';
 import { JobActions } from './JobActions';
@@ -40,7 +40,7 @@ function sizeOf({ kind, counts, total }: ListRow): string {
 const withParts = (pattern: string) =>
   pattern.split(/(\{\w+\})/).map((piece, i) => (
     <span key={i} className={i % 2 === 1 ? 'font-normal text-muted' : undefined}>
-      {piece}
+      <Breakable text={piece} />
     </span>
   ));
 
@@ -57,13 +57,13 @@ function Name({ row, parent, fold }: Omit<Props, 'scope'>) {
       <span className="flex min-w-0 flex-wrap items-baseline gap-x-2">
         <span
           title={row.title}
-          className={`line-clamp-2 wrap-anywhere group-hover:underline ${parent ? '' : 'font-medium'}`}
+          className={`line-clamp-3 wrap-anywhere group-hover:underline ${parent ? '' : 'font-medium'}`}
         >
-          {row.kind === 'family' ? withParts(row.title) : row.title}
+          {row.kind === 'family' ? withParts(row.title) : <Breakable text={row.title} />}
         </span>{' '}
         <span className="caption tabular-nums wrap-anywhere">
           {[fold && sizeOf(row), row.id && `#${row.id}`, parent && row.job.node].filter(Boolean).join(' · ')}
-          {!parent && <span className="@4xl:hidden"> · {row.job.cluster}</span>}
+          {!parent && <span className="@7xl:hidden"> · {row.job.cluster}</span>}
         </span>
       </span>
     </button>

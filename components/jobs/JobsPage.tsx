@@ -56,7 +56,7 @@ export function JobsPage() {
     <>
       <select
         aria-label="Cluster"
-        className="field"
+        className="field max-w-30 sm:max-w-48"
         value={cluster ?? ''}
         onChange={({ target }) => changeFilter({ cluster: target.value || null })}
       >
@@ -65,7 +65,7 @@ export function JobsPage() {
           <option key={name}>{name}</option>
         ))}
       </select>
-      <div className="flex w-48">
+      <div className="flex w-36 grow sm:w-56 sm:grow-0">
         <SearchField
           label="Search jobs"
           maxLength={longestSearch}

@@ -12,7 +12,7 @@ export function RunHeader({ run }: { run: RunView }) {
   return (
     <div className="flex flex-wrap items-center justify-between gap-x-4 gap-y-2">
       <div className="min-w-0 flex-1 basis-64">
-        <h1 title={run.name} className="truncate text-xl font-semibold tracking-tight">
+        <h1 title={run.name} className="line-clamp-2 wrap-anywhere text-xl font-semibold tracking-tight">
           {run.name}
         </h1>
         <p className="text-muted wrap-anywhere">{describeRun(run, now)}</p>
@@ -23,11 +23,10 @@ export function RunHeader({ run }: { run: RunView }) {
           Waiting for the cluster to confirm {plural(run.pending, 'chunk')}
         </p>
       )}
-      <div className="flex flex-wrap items-center gap-2">
+      <Actions label="Run actions" target={{ run, counts: run.counts }} steady={!hasEnded(run)}>
         <ReportButton run={run.id} />
         {run.state === 'done' && <ResultButtons whole={run} run={run} />}
-        <Actions label="Run actions" target={{ run, counts: run.counts }} steady={!hasEnded(run)} />
-      </div>
+      </Actions>
     </div>
   );
 }

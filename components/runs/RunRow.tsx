@@ -14,9 +14,14 @@ export function RunRow({ run }: { run: RunView }) {
   const now = useNow(60_000);
   const { counts, timeLeft } = run;
   return (
-    <li className="grid grid-cols-[1fr_auto] items-center gap-x-6 gap-y-2 px-4 py-3 @4xl:grid-cols-[1fr_1fr_5rem_10rem]">
+    <li className="grid grid-cols-[1fr_auto] items-center gap-x-6 gap-y-2 px-4 py-3 @4xl:grid-cols-[5fr_4fr_5rem_10rem]">
       <div className="col-span-2 min-w-0 @4xl:col-span-1">
-        <Link href={runPath(run)} prefetch={false} className="block truncate font-semibold hover:underline">
+        <Link
+          href={runPath(run)}
+          prefetch={false}
+          title={run.name}
+          className="line-clamp-2 font-semibold wrap-anywhere hover:underline"
+        >
           {run.name}
         </Link>
         <p className="caption mt-0.5 truncate">{describeRun(run, now)}</p>

@@ -40,7 +40,7 @@ export function RunsPage() {
       tools={
         <>
           {runs.length > 0 && (
-            <div className="flex w-48">
+            <div className="flex w-32 grow sm:w-56 sm:grow-0">
               <SearchField label="Search runs" value={search} onChange={(event) => setSearch(event.target.value)} />
             </div>
           )}

@@ -36,7 +36,7 @@ export function App({ children }: { children: ReactNode }) {
     <QueryClientProvider client={queryClient}>
       <div className="flex min-h-dvh flex-col md:flex-row">
         <Sidebar />
-        <main className="min-w-0 flex-1">
+        <main tabIndex={-1} className="min-w-0 flex-1 outline-none">
           <ServerDown />
           {children}
         </main>

@@ -23,7 +23,7 @@ function NavLink({ href, children }: { href: string; children: ReactNode }) {
       href={href}
       prefetch={false}
       aria-current={usePathname() === href ? 'page' : undefined}
-      className="flex flex-col gap-1.5 rounded-md px-2 py-1.5 hover:bg-wash aria-[current]:bg-wash aria-[current]:font-semibold"
+      className="flex flex-col gap-1.5 rounded-md px-1.5 py-1.5 sm:px-2 hover:bg-wash aria-[current]:bg-wash aria-[current]:font-semibold"
     >
       {children}
     </Link>
@@ -41,7 +41,9 @@ function ActiveRuns() {
       <p className="caption px-2 pb-1 font-medium uppercase">Active runs</p>
       {runs.map((run) => (
         <NavLink key={run.id} href={runPath(run)}>
-          <span className="truncate">{run.name}</span>
+          <span title={run.name} className="line-clamp-2 wrap-anywhere">
+            {run.name}
+          </span>
           <StateBar counts={run.counts} thin />
         </NavLink>
       ))}
@@ -51,9 +53,16 @@ function ActiveRuns() {
 
 export function Sidebar() {
   return (
-    <header className="flex shrink-0 flex-wrap items-center gap-x-3 border-b px-3 py-2 md:sticky md:top-0 md:h-dvh md:w-52 md:flex-col md:flex-nowrap md:items-stretch md:gap-4 md:overflow-y-auto md:border-r md:border-b-0 md:py-4">
+    <header className="flex shrink-0 flex-wrap items-center border-b px-2 sm:gap-x-3 sm:px-3 py-2 md:sticky md:top-0 md:h-dvh md:w-52 md:flex-col md:flex-nowrap md:items-stretch md:gap-4 md:overflow-y-auto md:border-r md:border-b-0 md:py-4">
+      <button
+        type="button"
+        className="floating fixed top-2 left-2 px-3 py-1.5 not-focus:sr-only"
+        onClick={() => document.querySelector('main')?.focus()}
+      >
+        Skip to the page
+      </button>
       <div className="px-2">
-        <Logo />
+        <Logo isCompact />
       </div>
       <nav aria-label="Main" className="flex flex-1 flex-wrap gap-0.5 md:flex-col md:flex-nowrap">
         {pages.map(({ href, name }) => (

@@ -24,11 +24,12 @@ export function StepHeader({ whole, run }: { whole: RunView; run: RunView }) {
         <h2 className="truncate text-base font-semibold">{titleOf(run)}</h2>
         <p className="caption">{facts.filter(Boolean).join(' · ')}</p>
       </div>
-      <div className="flex flex-wrap items-center gap-1">
-        <span className="caption mr-1 hidden whitespace-nowrap @md:inline">This {merged ? 'merge' : 'step'}</span>
-        {hasEnded(run) && !merged && <ReportButton run={run.id} small />}
-        {run.state === 'done' && !merged && <ResultButtons whole={whole} run={run} small />}
-        <Actions label="Step actions" target={{ run, counts }} small hasMenu steady={run.state === 'running'} />
+      <div className="flex items-center gap-2">
+        <span className="caption hidden whitespace-nowrap @md:inline">This {merged ? 'merge' : 'step'}</span>
+        <Actions label="Step actions" target={{ run, counts }} small hasMenu steady={run.state === 'running'}>
+          {hasEnded(run) && !merged && <ReportButton run={run.id} small />}
+          {run.state === 'done' && !merged && <ResultButtons whole={whole} run={run} small />}
+        </Actions>
       </div>
     </div>
   );

@@ -2,7 +2,7 @@ import { LoaderCircle, type LucideIcon } from 'lucide-react';
 import type { ComponentProps } from 'react';
 
 const looks = {
-  plain: 'border bg-card enabled:hover:bg-wash',
+  plain: 'border bg-card text-ink enabled:hover:bg-wash',
   primary: 'bg-ink text-card enabled:hover:opacity-85',
   danger: 'border bg-card text-danger enabled:hover:bg-wash',
   barred: 'cursor-not-allowed! border border-dashed text-muted',

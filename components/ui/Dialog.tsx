@@ -5,7 +5,7 @@ import { Button } from './Button';
 const overlay = 'fixed inset-0 z-50 bg-black/40';
 const box = 'floating fixed inset-x-4 mx-auto flex flex-col overflow-y-auto p-5';
 const usualHeight = 'top-[12%] max-h-[80dvh] scroll-pb-16';
-const fullHeight = 'top-[4%] max-h-[92dvh] scroll-pb-[40dvh]';
+const fullHeight = 'top-[4%] max-h-[92dvh] scroll-pb-56';
 const heading = 'text-base font-semibold wrap-anywhere';
 
 /** What had the keyboard. A menu is gone once it is chosen from, so its button stands for it. */

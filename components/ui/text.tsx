@@ -1,7 +1,17 @@
-import type { ReactNode } from 'react';
+import { Fragment, type ReactNode } from 'react';
 
 export function Code({ children }: { children: ReactNode }) {
   return <code className="rounded bg-wash px-1.5 py-0.5 font-mono text-xs whitespace-nowrap text-ink">{children}</code>;
+}
+
+/** A long name breaks after an underscore or a slash, sooner than within a word. */
+export function Breakable({ text }: { text: string }) {
+  return text.split(/(?<=[_/])/).map((part, i) => (
+    <Fragment key={i}>
+      {part}
+      <wbr />
+    </Fragment>
+  ));
 }
 
 export function Unknown() {

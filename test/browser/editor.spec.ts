@@ -80,7 +80,8 @@ test('the time that is typed after a time-out is asked for, and the result is th
 
   await button(page, 'Collect the results').click();
   expect((await app.run(id)).chunks[0].attempts.map(({ timeSeconds }) => timeSeconds)).toEqual([1, 600]);
-  await expect(group(page, 'Run actions').getByRole('button')).toHaveCount(1);
+  const buttons = group(page, 'Run actions').getByRole('button');
+  await expect(buttons).toHaveText(['Report', 'See the results', 'Download the result', '']);
   const download = page.waitForEvent('download');
   await button(page, 'Download the result').click();
   expect(readFileSync(await (await download).path(), 'utf8')).toBe('x\n1\n');
