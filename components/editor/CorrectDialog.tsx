@@ -93,9 +93,9 @@ function Correction({ chosen, file, onClose }: Props) {
       {isEdited && base !== file.text && (
         <Banner>The run has been corrected since you began this edit. Check below that you undo nothing.</Banner>
       )}
+      <Unsaved run={run.id} file={file} />
       <Editor text={text} readOnly={apply.isPending} error={preview.error} warnings={warnings} onChange={edit} />
       <Remarks texts={warnings} />
-      {!isEdited && <Unsaved run={run.id} file={file} />}
       <Footer
         error={apply.error}
         notes={

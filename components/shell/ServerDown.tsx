@@ -43,8 +43,8 @@ export function ServerDown() {
     <div className="sticky top-0 z-40 bg-page p-2">
       <Banner>
         <b className="font-semibold">The chunkwatch server does not answer, so this page may be old.</b> Your jobs go
-        on. Run <Code>chunkwatch</Code> to start it again; the page reconnects by itself.{' '}
-        {address !== null && <b className="font-semibold">The page that you asked for opens then.</b>}
+        on. Run <Code>chunkwatch</Code> to start it again; the page reconnects by itself, unless that prints another
+        port. {address !== null && <b className="font-semibold">The page that you asked for opens then.</b>}
       </Banner>
     </div>
   );

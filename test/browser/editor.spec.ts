@@ -127,10 +127,9 @@ test('a new run is kept until it is started, once, and its page waits for a serv
   expect(await app.api('/runs')).toHaveLength(1);
 });
 
-test('marking done warns of a missing output, an active run is removed, and two registries get two names', async ({
-  page,
-  app,
-}) => {
+test('marking done warns of a missing output, an active run is removed, and two registries get two names', {
+  tag: '@absent',
+}, async ({ page, app }) => {
   const command = `[ $CHUNK_N = 1 ] && exit 1; echo $$ >'${app.folder}/pid'; ${waitFor('go')}`;
   const file = { name: 'active', axes: { n: { count: 2 } }, command, outputs: { x: 'x.csv' } };
   const id = await visit(page, app, file, '?chunk=1');
