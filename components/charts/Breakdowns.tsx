@@ -20,7 +20,19 @@ const tableOf = (rows: Row[]) => [
   ...rows.map(({ name, seconds, note }) => [name, seconds, note]),
 ];
 
-function BarList({ title, aside, rows, cap }: { title: string; aside?: string; rows: Row[]; cap?: Cap }) {
+function BarList({
+  title,
+  aside,
+  rows,
+  cap,
+  hasLongNames,
+}: {
+  title: string;
+  aside?: string;
+  rows: Row[];
+  cap?: Cap;
+  hasLongNames?: boolean;
+}) {
   const longest = Math.max(...rows.map(({ seconds }) => seconds ?? 0)) || 1;
   return (
     <Section title={title} aside={aside} table={() => tableOf(rows)} cap={cap}>
@@ -29,12 +41,12 @@ function BarList({ title, aside, rows, cap }: { title: string; aside?: string; r
         className="grid grid-cols-[minmax(0,auto)_minmax(3rem,1fr)_auto] items-center gap-x-3 text-xs tabular-nums"
       >
         {rows.map(({ name, seconds, note, chunk }) => (
-          <li key={chunk ?? name} className="col-span-3 grid h-6 grid-cols-subgrid items-center">
+          <li key={chunk ?? name} className="col-span-3 grid min-h-6 grid-cols-subgrid items-center">
             {chunk ? (
               <button
                 type="button"
                 title={name}
-                className="h-6 truncate text-left hover:underline"
+                className={`min-h-6 text-left hover:underline ${hasLongNames ? 'col-span-3 pt-1.5 wrap-anywhere @3xl:col-span-1 @3xl:pt-0' : 'truncate'}`}
                 onClick={() => openChunk(chunk)}
               >
                 {name}
@@ -44,12 +56,12 @@ function BarList({ title, aside, rows, cap }: { title: string; aside?: string; r
             )}
             <span
               aria-hidden
-              className="h-2 rounded-full bg-[#1b7f8c]"
+              className={`h-2 rounded-full bg-muted/70 ${hasLongNames ? 'col-span-2 @3xl:col-span-1' : ''}`}
               style={{ width: `${(100 * (seconds ?? 0)) / longest}%` }}
             />
-            <span className="text-right whitespace-nowrap">
+            <span className="col-start-3 text-right whitespace-nowrap">
               {seconds === null ? <span className="text-muted">not measured</span> : formatDuration(seconds)}{' '}
-              <span className="text-muted">{note}</span>
+              {note && <span className="text-muted">· {note}</span>}
             </span>
           </li>
         ))}
@@ -62,7 +74,7 @@ const nodeRows = ({ nodes }: ProfileView) =>
   nodes.map(({ node, median, count, slowest }) => ({
     name: node,
     seconds: median,
-    note: `· ${plural(count, 'chunk')}`,
+    note: plural(count, 'chunk'),
     chunk: slowest,
   }));
 
@@ -103,11 +115,14 @@ export function Breakdowns({ run, profile, axes, isStep }: Props) {
         />
       )}
       {profile.stragglers.length > 0 && (
-        <BarList
-          title="Stragglers"
-          aside="over twice the median"
-          {...capped(stragglerRows, profile.stragglerCount, 'stragglers: the slowest')}
-        />
+        <div className="grid @3xl:col-span-2">
+          <BarList
+            hasLongNames
+            title="Stragglers"
+            aside="over twice the median"
+            {...capped(stragglerRows, profile.stragglerCount, 'stragglers: the slowest')}
+          />
+        </div>
       )}
     </>
   );

@@ -18,12 +18,14 @@ import type { RunView } from '@/server/model/api/views';
 import { openChunk } from '../run/address';
 import { colourVariable } from '../states/looks';
 import { Section } from '../ui/Section';
-import { across, chunkTicks, inTickOrder, still, Tip, timeUnit, upright } from './axes';
+import { across, chunkTicks, inTickOrder, still, Tip, ticksUpTo, timeUnit, upright } from './axes';
 import { describeLane, type Lane, lanesOf, partOfCourse } from './lanes';
+import { queueColour } from './phases';
 
 export function Timeline({ run, course, now, axes }: { run: string; course: CourseView; now: number; axes: Axis[] }) {
   const lanes = inTickOrder(axes, lanesOf(course.timeline, now), ({ chunk }) => chunk);
-  const unit = timeUnit(Math.max(...lanes.map(({ end }) => end)));
+  const length = Math.max(1, ...lanes.map(({ end }) => end));
+  const unit = timeUnit(length);
   const span = (from: number, to: number) => [from / unit.seconds, Math.max(from, to) / unit.seconds];
   const open = ({ payload }: { payload?: unknown }) => openChunk((payload as Lane).chunk);
   const detail = (lane: Lane | undefined) =>
@@ -46,7 +48,13 @@ export function Timeline({ run, course, now, axes }: { run: string; course: Cour
         style={{ width: '100%', height: Math.min(340, 70 + 14 * lanes.length) }}
       >
         <CartesianGrid horizontal={false} stroke="var(--color-line)" />
-        <XAxis type="number" unit={` ${unit.name}`} {...across('since the first submission')} />
+        <XAxis
+          type="number"
+          domain={[0, length / unit.seconds]}
+          ticks={ticksUpTo(length).map(({ seconds }) => seconds / unit.seconds)}
+          unit={` ${unit.name}`}
+          {...across('since the first submission')}
+        />
         {/* Two axes, so that both bars of a chunk share its lane. */}
         <YAxis type="category" dataKey="chunk" tickFormatter={chunkTicks(axes).format} minTickGap={12} {...upright} />
         <YAxis type="category" dataKey="chunk" yAxisId="work" hide />
@@ -58,7 +66,7 @@ export function Timeline({ run, course, now, axes }: { run: string; course: Cour
         <Bar
           {...still}
           dataKey={(lane: Lane) => span(lane.submitted, lane.start)}
-          fill="var(--color-waiting)"
+          fill={queueColour}
           cursor="pointer"
           onClick={open}
         />

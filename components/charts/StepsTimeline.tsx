@@ -12,8 +12,9 @@ import { membersOf, stepName, titleOf } from '../steps/members';
 import { Unloaded } from '../ui/Placeholder';
 import { Section } from '../ui/Section';
 import { formatDuration } from '@/server/model/units';
-import { timeUnit } from './axes';
+import { ticksUpTo } from './axes';
 import { describeLane, type Lane, lanesOf, partOfCourse, useCourseClock } from './lanes';
+import { queueColour } from './phases';
 
 const maxLanePitch = 10;
 const minBandHeight = 20;
@@ -53,7 +54,7 @@ function Band({ step, lanes, length, maxHeight }: BandProps) {
         onClick={() => showStep(stepName(step), { chunk: lane.chunk })}
       >
         <title>{`${chunkName(axes, lane.chunk)}\n${describeLane(lane)}`}</title>
-        <rect {...between(lane.submitted, lane.start)} fill={colourOf('waiting')} />
+        <rect {...between(lane.submitted, lane.start)} fill={queueColour} />
         {lane.started !== null && <rect {...between(lane.start, lane.end)} fill={colourOf(lane.state)} />}
         {lane.isCritical && (
           <rect {...between(lane.submitted, lane.end)} rx={1} strokeWidth={1.5} className="fill-none stroke-ink" />
@@ -85,18 +86,6 @@ function ChainLink({ step, lane }: { step: RunView; lane: Lane }) {
       </button>
     </li>
   );
-}
-
-/** At most six round times from 0. */
-function ticksUpTo(length: number): { seconds: number; label: string }[] {
-  const unit = timeUnit(length);
-  const end = length / unit.seconds;
-  const power = 10 ** Math.max(0, Math.floor(Math.log10(end / 5)));
-  const gap = power * ([1, 2, 5].find((factor) => end / (power * factor) < 6) ?? 10);
-  return Array.from({ length: Math.floor(end / gap) + 1 }, (_, i) => ({
-    seconds: i * gap * unit.seconds,
-    label: `${i * gap} ${unit.name}`,
-  }));
 }
 
 const rowsOf = ({ timeline }: CourseView) => [

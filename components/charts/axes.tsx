@@ -53,3 +53,15 @@ export function Tip({ title, children }: { title: string; children: ReactNode })
     </div>
   );
 }
+
+/** At most six round times from 0. */
+export function ticksUpTo(length: number): { seconds: number; label: string }[] {
+  const unit = timeUnit(length);
+  const end = length / unit.seconds;
+  const power = 10 ** Math.max(0, Math.floor(Math.log10(end / 5)));
+  const gap = power * ([1, 2, 5].find((factor) => end / (power * factor) < 6) ?? 10);
+  return Array.from({ length: Math.floor(end / gap) + 1 }, (_, i) => ({
+    seconds: i * gap * unit.seconds,
+    label: `${i * gap} ${unit.name}`,
+  }));
+}

@@ -1,4 +1,4 @@
-const queueColour = '#75726c';
+export const queueColour = 'color-mix(in srgb, var(--color-muted) 40%, var(--color-card))';
 // Apart from the colours of states, and dark enough for white text in both themes.
 const workColours = [
   '#8b5cb8',
@@ -27,7 +27,7 @@ export function PhaseName({ phases, phase }: { phases: string[]; phase: string }
   return (
     <span className="flex min-w-0 items-center gap-1.5">
       <span className="size-2.5 shrink-0 rounded-full" style={{ background: phaseColour(phases, phase) }} />
-      <span className="truncate">{phase}</span>
+      <span className="whitespace-normal wrap-anywhere">{phase}</span>
     </span>
   );
 }

@@ -1,6 +1,7 @@
 import type { AttemptView } from '@/server/model/api/views';
 import { groupBy } from '@/server/model/lists';
-import { detailOf, formatMetric } from '@/server/model/analysis/metrics';
+import { detailOf } from '@/server/model/analysis/metrics';
+import { formatFully } from '../run/figures';
 
 /** The chunk's own, and then each file's, folded. */
 export function Metrics({ metrics }: Pick<AttemptView, 'metrics'>) {
@@ -10,7 +11,7 @@ export function Metrics({ metrics }: Pick<AttemptView, 'metrics'>) {
       <ul key="own" aria-label={file ?? 'Metrics'} className="flex flex-wrap gap-x-3">
         {entries.map(([name, value]) => (
           <li key={name} className="wrap-anywhere">
-            <span className="text-muted">{detailOf(name)?.[1] ?? name}</span> {formatMetric(value)}
+            <span className="text-muted">{detailOf(name)?.[1] ?? name}</span> {formatFully(Number(value))}
           </li>
         ))}
       </ul>

@@ -52,11 +52,12 @@ export function Against({ compared }: { compared: Compared[] }) {
   });
   if (axes.length === 0) return null;
 
+  const isOfSeveral = answers.filter(({ data }) => data?.length).length > 1;
   const points = compared.flatMap(({ run }, i) =>
     (answers[i]?.data ?? []).map((point) => ({
       ...point,
       run: run.id,
-      line: [compared.length > 1 && `${run.name} · ${run.id}`, hasAxis(run, series) && `${series} ${point.series}`]
+      line: [hasAxis(run, series) && `${series} ${point.series}`, isOfSeveral && `${run.name} · ${run.id}`]
         .filter(Boolean)
         .join(', '),
     })),

@@ -49,9 +49,11 @@ export function SideBySide({ compared }: { compared: Compared[] }) {
         <table className="w-full whitespace-nowrap tabular-nums">
           <thead>
             <tr className="caption *:pb-1.5">
-              <th scope="col">Figure</th>
+              <th scope="col" className="sticky left-0 bg-card">
+                Figure
+              </th>
               {compared.map(({ run }) => (
-                <th key={run.id} scope="col" className="pl-4 text-right">
+                <th key={run.id} scope="col" className="min-w-28 pl-4 text-right whitespace-normal wrap-anywhere">
                   {run.name} · {run.id}
                 </th>
               ))}
@@ -60,7 +62,9 @@ export function SideBySide({ compared }: { compared: Compared[] }) {
           <tbody>
             {rows.map(({ name, kind, format, values }) => (
               <tr key={kind + name} className="h-8 border-t">
-                <th scope="row">{name}</th>
+                <th scope="row" className="sticky left-0 min-w-20 bg-card pr-2 whitespace-normal wrap-anywhere">
+                  {name}
+                </th>
                 {values.map((value, i) => (
                   <td key={i} className="pl-4 text-right">
                     {leftOut(kind, name, i) > 0 && (
@@ -71,7 +75,7 @@ export function SideBySide({ compared }: { compared: Compared[] }) {
                     )}
                     <Figure value={value} format={format} />
                     {i > 0 && value && values[0] ? (
-                      <span className="caption"> {(value / values[0]).toFixed(2)}×</span>
+                      <span className="caption ml-1"> {(value / values[0]).toFixed(2)}×</span>
                     ) : null}
                   </td>
                 ))}

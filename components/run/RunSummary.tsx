@@ -78,9 +78,7 @@ function ShownActions({ scope: { run, grid, filter, shown } }: { scope: RunScope
           {run.step && ` of ${run.step.name}`}
         </span>
       )}
-      <Live>
-        <Actions label="Filter actions" small target={target} />
-      </Live>
+      <Live>{filter.state !== 'done' && <Actions label="Filter actions" small target={target} />}</Live>
     </>
   );
 }

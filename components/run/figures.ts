@@ -14,6 +14,8 @@ const withDigits = (digits: number) => (value: number) => {
   return value.toLocaleString('en', { maximumFractionDigits: decimals });
 };
 
+export const formatFully = withDigits(Math.max(...digitChoices));
+
 /** As `formatOf`, but a metric gets the digits that it takes to tell these values apart. */
 export function formatAmong(figure: string, values: readonly number[]): (value: number) => string {
   if (!figure.startsWith('metric:')) return formatOf(figure);

@@ -38,7 +38,7 @@ export function SidePanel({ label, title, tools, onClose, children }: Props) {
       className="fixed top-0 right-0 z-30 flex h-dvh w-full shrink-0 flex-col gap-3 overflow-y-auto bg-card p-4 outline-none sm:w-96 sm:border-l sm:shadow-xl lg:sticky lg:shadow-none 2xl:w-lg"
     >
       <div className="-mr-1.5 flex items-center">
-        <h2 title={title} className="line-clamp-2 flex-1 text-base font-semibold wrap-anywhere">
+        <h2 title={title} className="line-clamp-4 flex-1 text-base font-semibold wrap-anywhere">
           {title}
         </h2>
         {tools}

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, type Locator } from '@playwright/test';
 import { ListedSlurm } from '../stand-ins/listed-slurm';
-import { button, expectAccessible, panel, test, visit } from '../support/page';
+import { button, expectAccessible, panel, test } from '../support/page';
 
 const filler = (count: number) => Array.from({ length: count }, (_, i) => `step ${i} of the long middle\n`).join('');
 
@@ -16,7 +16,10 @@ test("all of a chunk's log and of a job's is searched, and the matches are walke
   const slurm = new ListedSlurm(join(app.folder, 'slurm'));
   slurm.list([{ id: 7, name: 'by-hand', state: 'FAILED', output: log, errors: `${filler(4000)}Error: at last\n` }]);
   app.configure({ local: { poll: '300ms', filePoll: '200ms' }, north: slurm.cluster() });
-  await visit(page, app, { name: 'long', cluster: 'local', command: `cat ${app.write('log.txt', log)}` }, '?chunk=1');
+  const id = await app.submit({ name: 'long', cluster: 'local', command: `cat ${app.write('log.txt', log)}` });
+  // A page that followed the log from its start would hold all of it.
+  await app.rested(id);
+  await page.goto(await app.address(`/runs/${id}?chunk=1`));
   const chunk = panel(page);
   const search = page.getByLabel('Search the log');
   await expect(chunk.getByRole('log')).toContainText('$(late)');

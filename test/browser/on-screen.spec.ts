@@ -50,9 +50,10 @@ if ((CHUNK_INDEX % 2)); then echo 'Error: no station'; else echo 'Error: the dis
   await tab(page, 'Table').click();
   await button(groups.last(), 'Show').click();
   await expect(numbers(page)).toHaveText(['2', '4', '6']);
-  await button(page, 'val/loss').click();
-  await expect(numbers(page)).toHaveText(['2', '4', '6']);
-  await button(page, 'val/loss').click();
+  for (const order of ['descending', 'ascending']) {
+    await button(page, 'val/loss').click();
+    await expect(page.getByRole('columnheader', { name: 'val/loss' })).toHaveAttribute('aria-sort', order);
+  }
   await page.reload();
   await expect(numbers(page)).toHaveText(['6', '4', '2']);
   const [head, ...rows] = await saved(page, 'mixed');
@@ -71,6 +72,8 @@ if ((CHUNK_INDEX % 2)); then echo 'Error: no station'; else echo 'Error: the dis
     /2001.*1 failed/,
     /2002.*1 failed/,
   ]);
+  await button(page, 'Unfold all').click();
+  await expect(button(page, 'n 2 exited with an error')).toHaveCount(2);
 
   await button(page, 'Clear the selection').click();
   await button(panel(page), 'Close').click();
@@ -92,9 +95,8 @@ echo 'metric score nan' >>"$CHUNK_METRICS"; echo 'metric drift inf' >>"$CHUNK_ME
   const id = await visit(page, app, { name: 'sweep', axes, command }, '?colour=metric:score');
   const grid = page.getByRole('tabpanel', { name: 'Grid' });
   await expect(grid).toContainText('0.992110.99219');
-  const labels = await drawn();
-  expect(labels).toEqual(expect.arrayContaining(['sgd', 'adam', 'adam_with_war…']));
-  expect(labels.flatMap((label) => /SRR1234560\d/.exec(label) ?? [])).toEqual([
+  await expect.poll(drawn).toEqual(expect.arrayContaining(['sgd', 'adam', 'adam_with_warmup']));
+  expect((await drawn()).flatMap((label) => /SRR1234560\d/.exec(label) ?? [])).toEqual([
     'SRR12345601',
     'SRR12345602',
     'SRR12345603',

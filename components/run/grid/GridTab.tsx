@@ -70,7 +70,9 @@ export function GridTab({ scope, figures }: { scope: RunScope; figures?: string[
         />
         {shading && <Legend shading={shading} />}
         <span className="ml-auto flex items-center">
-          <span className="caption mr-2 hidden @4xl:inline">click to open · drag to select</span>
+          <span className={`caption mr-2 hidden ${figure ? '@7xl:inline' : '@4xl:inline'}`}>
+            click to open · drag to select
+          </span>
           <IconButton
             icon={ZoomOut}
             label="Zoom out"

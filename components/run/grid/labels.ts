@@ -4,7 +4,7 @@ import { tickLabel, type VaryingAxis } from '@/server/model/run/coordinates';
 import { textWidth } from '../../ui/textWidth';
 
 export const labelSize = 11;
-export const maxLabelLength = 14;
+export const maxLabelLength = 18;
 
 const maxMeasured = 200;
 

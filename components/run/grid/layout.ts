@@ -45,7 +45,6 @@ export const labelHeight = 18;
 export const characterWidth = 6.6;
 
 const blockGap = 12;
-const maxPitch = 34;
 const lonePlace: VaryingAxis = { axis: { kind: 'count', name: 'chunk', count: 1 }, length: 1, stride: 1 };
 
 /** Without a choice, the longest axis goes across and the next longest down. */
@@ -103,7 +102,10 @@ export function layoutAt(
   const top = (isUpright ? roomForLabels(across) : labelHeight) + (further.length > 0 ? labelHeight : 0);
   const blockWidth = left + Math.max(columns * columnPitch, Math.ceil(titleWidth)) + blockGap;
   const blockHeight = top + rows * pitch + blockGap;
-  const blocksPerLine = wraps > 1 ? 1 : Math.max(1, Math.floor((width + blockGap) / blockWidth));
+  const mostPerLine = wraps > 1 ? 1 : Math.max(1, Math.floor((width + blockGap) / blockWidth));
+  // So that the blocks of one value of the next axis lie under each other.
+  const period = further.length > 1 ? (further[0]?.length ?? 1) : 1;
+  const blocksPerLine = mostPerLine > period ? mostPerLine - (mostPerLine % period) : mostPerLine;
   const height = Math.ceil(blocks / blocksPerLine) * blockHeight - blockGap + 2;
   return {
     ...arrangement,
@@ -135,14 +137,17 @@ export function layOut(
     const pitch = Math.round(layOut(arrangement, total, view).pitch * 1.5 ** zoom);
     return layoutAt(Math.max(2, Math.min(maxZoomedPitch, pitch)), arrangement, width);
   }
-  const minPitch = Math.max(2, Math.min(12, Math.floor(0.5 * Math.sqrt((width * view.height) / total))));
+  const maxPitch = Math.max(34, Math.min(48, Math.floor(view.height / 15)));
+  const fairPitch = Math.max(2, Math.min(28, Math.floor(0.5 * Math.sqrt((width * view.height) / total))));
+  // Below this, not every row has room for its label.
+  const minPitch = Math.min(16, fairPitch);
   const candidates = Array.from({ length: maxPitch - minPitch + 1 }, (_, i) =>
     layoutAt(maxPitch - i, arrangement, width),
   );
   const fitting = candidates.filter(({ height }) => height <= view.height);
   const comfortable = fitting.filter(({ height, pitch }) => height <= 0.75 * view.height && pitch >= 16);
   const unbroken = ({ wraps }: Layout) => wraps === 1;
-  return comfortable.find(unbroken) ?? fitting.find(unbroken) ?? fitting[0] ?? layoutAt(minPitch, arrangement, width);
+  return comfortable.find(unbroken) ?? fitting.find(unbroken) ?? fitting[0] ?? layoutAt(fairPitch, arrangement, width);
 }
 
 /** The top left corner of a block's cells. */

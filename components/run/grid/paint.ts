@@ -100,6 +100,7 @@ function paintTile(context: Context, state: ChunkState, x: number, y: number, wi
 
 function paintOdd(context: Context, x: number, y: number, width: number, height: number) {
   context.fillStyle = oddColour;
+  context.strokeStyle = 'white';
   context.beginPath();
   context.roundRect(x, y, width, height, Math.min(4, height / 5));
   context.fill();
@@ -133,15 +134,16 @@ function paintRow(context: Context, scene: Scene, colours: Map<ChunkState, strin
     const height = pitch - gap;
     const strength = !shading && pitch < minPitchForGlyphs && state === 'done' ? tinyDoneAlpha : 1;
     context.globalAlpha = strength * (isChosen(column) ? 1 : fadedAlpha);
-    context.fillStyle =
-      (shading && !isHollow(state)
-        ? (shadeOf(shading, chunkIn(column)) ?? colours.get('waiting'))
-        : colours.get(state)) ?? '';
+    const isShaded = shading && !isHollow(state);
+    const shade = isShaded && shadeOf(shading, chunkIn(column));
+    context.fillStyle = shade || colours.get(isShaded ? 'waiting' : state) || '';
     if (shading?.odd.has(chunkIn(column))) {
       paintOdd(context, x, y, width, height);
     } else if (pitch < minPitchForGlyphs) {
       context.fillRect(x, y, width, height);
     } else {
+      // On the grey of a chunk without the figure, white would not show.
+      if (shading) context.strokeStyle = shade ? 'white' : (colours.get(state) ?? '');
       paintTile(context, state, x, y, width, height);
     }
   }

@@ -5,7 +5,7 @@ import type { FittedColumn } from './fit';
 export type Sorting = Pick<ChunkQuery, 'sort' | 'order'>;
 
 interface Props {
-  column: Pick<FittedColumn, 'key' | 'title' | 'width' | 'isFigure' | 'left'>;
+  column: Pick<FittedColumn, 'key' | 'title' | 'width' | 'isFigure' | 'left' | 'isEdge'>;
   sorting: Sorting;
   onSort: (sorting: Sorting) => void;
 }
@@ -16,12 +16,13 @@ const orders = {
 } as const;
 
 /** The classes of a cell that stays at `left`. Its row gives it a ground, which hides what scrolls beneath. */
-export const pinning = (left: number | undefined) => (left === undefined ? '' : 'sticky z-1 bg-inherit');
+export const pinning = ({ left, isEdge }: Pick<FittedColumn, 'left' | 'isEdge'>) =>
+  left === undefined ? '' : `sticky z-1 bg-inherit ${isEdge ? 'shadow-[inset_-1px_0_var(--color-line)]' : ''}`;
 
-export function SortHeader({ column: { key, title, width, isFigure, left }, sorting, onSort }: Props) {
+export function SortHeader({ column: { key, title, width, isFigure, left, isEdge }, sorting, onSort }: Props) {
   const order = sorting.sort === key ? orders[sorting.order] : null;
   return (
-    <th scope="col" aria-sort={order?.name} className={pinning(left)} style={{ width, left }}>
+    <th scope="col" aria-sort={order?.name} className={pinning({ left, isEdge })} style={{ width, left }}>
       <button
         type="button"
         title={`Sort by ${title}`}

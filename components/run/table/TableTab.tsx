@@ -19,7 +19,7 @@ import { type FittedColumn, fitColumns } from './fit';
 import { pinning, SortHeader, type Sorting } from './SortHeader';
 import { hideColumns, useTable } from './useTable';
 
-const numberColumn = { key: 'index', title: 'Chunk', width: 76, left: undefined };
+const numberColumn = { key: 'index', title: 'Chunk', width: 76, left: undefined, isEdge: false };
 
 function Cells({ scope, chunk, columns }: { scope: RunScope; chunk: ChunkView; columns: FittedColumn[] }) {
   const { index } = chunk;
@@ -41,8 +41,12 @@ function Cells({ scope, chunk, columns }: { scope: RunScope; chunk: ChunkView; c
           {index}
         </button>
       </th>
-      {columns.map(({ key, isFigure, left, render }) => (
-        <td key={key} className={`truncate px-2 ${isFigure ? 'text-right' : ''} ${pinning(left)}`} style={{ left }}>
+      {columns.map(({ key, isFigure, left, isEdge, render }) => (
+        <td
+          key={key}
+          className={`truncate px-2 ${isFigure ? 'text-right' : ''} ${pinning({ left, isEdge })}`}
+          style={{ left }}
+        >
           {render(chunk)}
         </td>
       ))}
@@ -62,7 +66,7 @@ export function TableTab({ scope }: { scope: RunScope }) {
   // While other rows load, the columns keep their widths.
   const [atHand, setAtHand] = useState(loaded);
   if (loaded.length > 0 && loaded !== atHand) setAtHand(loaded);
-  const columns = useMemo(
+  const { columns, pinned } = useMemo(
     () =>
       fitColumns(
         all.filter(({ key }) => !hidden.includes(key)),
@@ -96,7 +100,7 @@ export function TableTab({ scope }: { scope: RunScope }) {
           }
         />
       </div>
-      <div className="scroll-pt-8" {...scroller}>
+      <div {...scroller} style={{ ...scroller.style, scrollPaddingTop: rowHeight, scrollPaddingLeft: pinned }}>
         <table aria-label="Chunks" aria-rowcount={passing.length + 1} className="w-full table-fixed tabular-nums">
           <thead className="sticky top-0 z-10 bg-card shadow-[0_1px_var(--color-line)]">
             <tr aria-rowindex={1} className="bg-card">

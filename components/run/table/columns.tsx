@@ -4,6 +4,7 @@ import { type Axis, membersOf, type PlainAxis } from '@/server/model/run/axes';
 import { briefLabel, sampleOf } from '@/server/model/run/brief';
 import { namingAxes, positionAlong, type VaryingAxis } from '@/server/model/run/coordinates';
 import { namingMembers } from '@/server/model/run/naming';
+import { shortened } from '@/server/model/text';
 import { formatDuration, formatSize } from '@/server/model/units';
 import { RunTime } from '../../chunk/RunTime';
 import { OddMark } from '../../states/OddMark';
@@ -23,7 +24,7 @@ export interface Column {
   key: string;
   title: string;
   isFigure?: boolean;
-  /** It says which chunk a row is. */
+  /** Of a chunk's values: whether it goes by this one. */
   isName?: boolean;
   /** Suits its cells to the rows at hand. `most` is the characters that a long value may take. */
   fit: (rows: readonly ChunkView[], most: number) => Cells;
@@ -33,33 +34,40 @@ const latest = (chunk: ChunkView) => chunk.attempts.at(-1);
 
 const fontSize = 13.5;
 const markWidth = 20;
+const maxMeasured = 30;
 const maxFurtherLength = 24;
 
 const widthOf = (texts: readonly string[]) => textWidth([...new Set(texts)], fontSize);
 
 /** Long values, such as commands and paths, show what tells them apart. */
-function valueCells(axis: PlainAxis, positionOf: (chunk: ChunkView) => number, most: number): Cells {
-  return {
-    width: widthOf(sampleOf(axis).map((value) => value.slice(0, most - 1) + (value.length < most ? '' : '…'))),
-    render: (chunk) => <span title={chunk.at[axis.name]}>{briefLabel(axis, positionOf(chunk), most)}</span>,
-  };
+function valueCells(
+  axis: PlainAxis,
+  positionOf: (chunk: ChunkView) => number,
+  rows: readonly ChunkView[],
+  most: number,
+): Cells {
+  const labelOf = (chunk: ChunkView) => briefLabel(axis, positionOf(chunk), most);
+  // To shorten them all properly would take too long, so most are only cut.
+  const labels = [...sampleOf(axis).map((value) => shortened(value, most)), ...rows.slice(0, maxMeasured).map(labelOf)];
+  return { width: widthOf(labels), render: (chunk) => <span title={chunk.at[axis.name]}>{labelOf(chunk)}</span> };
 }
 
 const axisColumn = (along: VaryingAxis, member: PlainAxis): Column => ({
   key: `axis:${member.name}`,
   title: member.name,
   isName: namingMembers(along.axis).includes(member),
-  fit: (_, most) => valueCells(member, ({ index }) => positionAlong(along, index), most),
+  fit: (rows, most) => valueCells(member, ({ index }) => positionAlong(along, index), rows, most),
 });
 
 /** Of these, the page knows only the values in the rows at hand. */
 const furtherColumn = (name: string): Column => ({
   key: `axis:${name}`,
   title: name,
+  isName: false,
   fit(rows, most) {
     const values = [...new Set(rows.map(({ at }) => at[name] ?? ''))];
     const positionOf = ({ at }: ChunkView) => values.indexOf(at[name] ?? '');
-    return valueCells({ kind: 'values', name, values }, positionOf, Math.min(most, maxFurtherLength));
+    return valueCells({ kind: 'values', name, values }, positionOf, rows, Math.min(most, maxFurtherLength));
   },
 });
 

@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from 'react';
+import { Button } from '../../ui/Button';
 import { rowHeight, useVisibleRows } from '../../ui/useVisibleRows';
 import { useWidth } from '../../ui/useWidth';
 import { chunkName, nameAlong } from '@/server/model/run/coordinates';
@@ -30,7 +31,7 @@ function Row({ depth, children }: { depth: number; children: ReactNode }) {
 /** Steps are the top level. The one that is open is the one that all the tabs show. */
 export function TreeTab({ scope }: { scope: RunScope }) {
   const { whole, run, grid, filter } = scope;
-  const { spread, levels, cells, ids: all, open, toggle } = useTree(scope);
+  const { spread, levels, cells, ids: all, open, toggle, isAllOpen, toggleAll } = useTree(scope);
   const [folded, setFolded] = useState<string | null>(null);
   const steps = isLinked(whole)
     ? membersOf(whole).filter((step) => step === run || !filter.state || step.counts[filter.state] > 0)
@@ -83,6 +84,14 @@ export function TreeTab({ scope }: { scope: RunScope }) {
 
   return (
     <div ref={measured} className="card p-2">
+      {levels.length > 1 && (
+        <div className="-mt-1 mb-1 flex items-center justify-between gap-3 border-b px-1 pb-1">
+          <span className="caption truncate">{levels.map(({ axis }) => axis.name).join(' › ')}</span>
+          <Button small look="quiet" onClick={toggleAll}>
+            {isAllOpen ? 'Fold all' : 'Unfold all'}
+          </Button>
+        </div>
+      )}
       <div {...scroller}>
         <ul aria-label="Chunks by axis" style={{ paddingTop: above, paddingBottom: below }}>
           {rows.map(rowAt)}

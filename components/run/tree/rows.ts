@@ -25,7 +25,7 @@ export function idAround(levels: VaryingAxis[], axis: string | undefined, place:
 }
 
 /** The ids of the rows on show, from the top: nodes whose parents are open, and that hold a chunk which is shown. */
-export function listRows(levels: VaryingAxis[], shown: Uint8Array, open: ReadonlySet<number>): number[] {
+export function listRows(levels: VaryingAxis[], shown: Uint8Array, open: Pick<ReadonlySet<number>, 'has'>): number[] {
   const rows: number[] = [];
   const holdsMatch = (first: number, size: number) => {
     for (let chunk = first; chunk < first + size; chunk++) if (isShown(shown, chunk)) return true;
