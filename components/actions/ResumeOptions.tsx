@@ -5,6 +5,7 @@ import { messageOf } from '@/server/model/errors';
 import { parseDuration, parseSize, plural } from '@/server/model/units';
 import { useDraft } from '../data/drafts';
 import { Button, IconButton } from '../ui/Button';
+import { PopoverCard } from '../ui/PopoverCard';
 import { reach, type Target, useAction } from './useAction';
 
 const fields = [
@@ -38,40 +39,32 @@ export function ResumeOptions({ target }: { target: Target }) {
       <Popover.Trigger asChild>
         <IconButton icon={SlidersHorizontal} label="Choose memory or time" disabled={count === 0} />
       </Popover.Trigger>
-      <Popover.Portal>
-        <Popover.Content
-          aria-label="Memory and time"
-          align="end"
-          sideOffset={6}
-          collisionPadding={12}
-          className="floating w-64 p-3"
-        >
-          <form onSubmit={submit} className="grid grid-cols-2 gap-2">
-            {fields.map(({ name, label, example }) => (
-              <label key={name} className="flex flex-col gap-1">
-                <span className="caption">{label}</span>
-                <input
-                  className="field"
-                  placeholder={`e.g. ${example}`}
-                  value={typed[name]}
-                  onChange={(event) => change({ [name]: event.target.value })}
-                />
-              </label>
-            ))}
-            <div className="col-span-2 flex flex-col gap-2">
-              {target.run.resumeWarning && <p className="caption">{target.run.resumeWarning}</p>}
-              {mistake && (
-                <p role="alert" className="text-xs text-danger wrap-anywhere">
-                  {mistake}
-                </p>
-              )}
-              <Button type="submit" look="primary">
-                Resume {plural(count, 'chunk')}
-              </Button>
-            </div>
-          </form>
-        </Popover.Content>
-      </Popover.Portal>
+      <PopoverCard label="Memory and time" className="p-3">
+        <form onSubmit={submit} className="grid grid-cols-2 gap-2">
+          {fields.map(({ name, label, example }) => (
+            <label key={name} className="flex flex-col gap-1">
+              <span className="caption">{label}</span>
+              <input
+                className="field"
+                placeholder={`e.g. ${example}`}
+                value={typed[name]}
+                onChange={(event) => change({ [name]: event.target.value })}
+              />
+            </label>
+          ))}
+          <div className="col-span-2 flex flex-col gap-2">
+            {target.run.resumeWarning && <p className="caption">{target.run.resumeWarning}</p>}
+            {mistake && (
+              <p role="alert" className="text-xs text-danger wrap-anywhere">
+                {mistake}
+              </p>
+            )}
+            <Button type="submit" look="primary">
+              Resume {plural(count, 'chunk')}
+            </Button>
+          </div>
+        </form>
+      </PopoverCard>
     </Popover.Root>
   );
 }

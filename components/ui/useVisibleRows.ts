@@ -25,7 +25,7 @@ export function useVisibleRows(count: number) {
     above,
     below: Math.max(0, height - above - rows.length * rowHeight),
     /** Scrolls a row that is out of view to the middle. A table's head takes the place of one. */
-    reveal(row: number) {
+    reveal: (row: number) => {
       const inView = listHeight / rowHeight;
       if (row >= topRow && row + 2 <= topRow + inView) return;
       ref.current?.scrollTo({ top: ((row - inView / 2) / Math.max(1, count - inView)) * scrollable });

@@ -18,6 +18,6 @@ export const fileLog = (host: Host, path: string, marks?: [start: string, end: s
 
 /** `missing` says why there is none. */
 export const noLog = (missing?: string): Log => ({
-  read: async () => ({ text: '', from: 0, to: 0, size: null, ...(missing && { missing }) }),
-  search: async () => noMatches,
+  read: () => Promise.resolve({ text: '', from: 0, to: 0, size: null, ...(missing && { missing }) }),
+  search: () => Promise.resolve(noMatches),
 });
