@@ -39,7 +39,7 @@ export function useLiveCurves(run: string, news: string): void {
 /** Every point, and not only those that are drawn. */
 export async function curveAsCsv(run: string, name: string): Promise<string> {
   let text = pointsHeader(false);
-  for (let from: number | null = 0; from !== null; ) {
+  for (let from: string | null | undefined; from !== null; ) {
     const page: PointPage = await call('GET /runs/{id}/metrics', { params: { id: run }, query: { name, from } });
     text += pointsAsCsv(page.points);
     from = page.next;

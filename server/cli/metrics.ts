@@ -17,10 +17,10 @@ export async function metrics(id: string, { csv, name, only, where }: Flags): Pr
   const run = await client.call('GET /runs/{id}', { params: { id } });
   const params = { id: run.id };
   let count = 0;
-  for (let from: number | null = 0; from !== null; ) {
+  for (let from: string | null | undefined; from !== null; ) {
     const page: PointPage = await client.call('GET /runs/{id}/metrics', { params, query: { name, only, where, from } });
     page.warnings.forEach(warn);
-    if (from === 0) await write(csv ? pointsHeader(run.steps !== undefined) : '[');
+    if (!from) await write(csv ? pointsHeader(run.steps !== undefined) : '[');
     if (!csv) await write(page.points.map((point) => `${count++ > 0 ? ',' : ''}\n  ${asJson(point)}`).join(''));
     else await write(process.stdout.isTTY ? printable(pointsAsCsv(page.points)) : pointsAsCsv(page.points));
     from = page.next;

@@ -16,7 +16,7 @@ import { Outputs } from './outputs/registry';
 import { Relays } from './relay/registry';
 import { Runs } from './runs/registry';
 import { Removal } from './runs/removal';
-import { Followers } from './series/registry';
+import { SeriesLoops } from './series/registry';
 import { Publisher } from './views/publisher';
 
 export function createEngine(environment: Environment) {
@@ -32,7 +32,7 @@ export function createEngine(environment: Environment) {
   );
   const clusters: Clusters = new Clusters(environment, store, (jobName) => runs.launcherOf(jobName));
   const outputs = new Outputs(runs, clusters, store.written, environment);
-  const followers = new Followers(runs, clusters, clock);
+  const series = new SeriesLoops(runs, clusters, clock);
   const publisher = new Publisher(runs, clusters, store.events, environment);
   const messages = new Messages(runs, clusters, store.messages, environment, (...message) => relays.claim(...message));
   const relays: Relays = new Relays(runs, clusters, messages, clock);
@@ -47,7 +47,7 @@ export function createEngine(environment: Environment) {
     events: store.events,
     clusters,
     outputs,
-    followers,
+    series,
     publisher,
     adoptions,
     jobChecks,
@@ -68,7 +68,7 @@ export function createEngine(environment: Environment) {
       await relays.stop();
       await messages.outbox.stop();
       // Together, since closing a cluster is what ends the calls that the others wait for.
-      await Promise.all([outputs, followers, runs, jobChecks, folderWatch, clusters].map((part) => part.stop()));
+      await Promise.all([outputs, series, runs, jobChecks, folderWatch, clusters].map((part) => part.stop()));
       publisher.close();
       store.close();
     },

@@ -39,20 +39,38 @@ const asShown = (log: string) => stripEscapes(log).replaceAll('\r\n', '\n');
 
 // A pattern that backtracks without end must not stop the server, and only a script can be given a time limit.
 const matching = new Script(`Array.from(log.matchAll(new RegExp(pattern, 'dgm')), (match) =>
-  match.indices[1]?.[1] > from ? match[1] : '')`);
+  match.indices[1]?.[1] > from ? match[1] : '').filter(Boolean)`);
+const patternMs = 500;
 let context: Context | undefined;
 
-/** The numbers that a pattern finds in some lines of a log, or null if it takes too long. A match may begin `before` them. */
-export function matchesOf(pattern: string, lines: string, before = ''): number[] | null {
+/** What a pattern's first group finds in some lines of a log, or null if it takes too long. A match may begin `before` them. */
+export function matchesOf(pattern: string, lines: string, before = ''): string[] | null {
   const lead = asShown(before);
   context = Object.assign(context ?? createContext(), { log: lead + asShown(lines), from: lead.length, pattern });
-  try {
-    const texts = matching.runInContext(context, { timeout: 500 }) as string[];
-    return Array.from(texts, (text) => readNumber(text.trim())).filter((number) => number !== null);
-  } catch {
-    return null;
+  const began = process.cpuUsage();
+  // On a busy machine the time may pass while the pattern hardly runs.
+  for (
+    let timeout = patternMs;
+    process.cpuUsage(began).user < 800 * patternMs && timeout < 20 * patternMs;
+    timeout *= 2
+  ) {
+    try {
+      return [...(matching.runInContext(context, { timeout }) as string[])];
+    } catch {
+      continue;
+    }
   }
+  return null;
 }
+
+/** `\S+` also takes what follows a number in a sentence, or in a progress bar's `[acc=0.9, loss=0.1]`. */
+export const numberIn = (match: string) => readNumber(match.trim().replace(/[.,;)\]}]{1,4}$/, ''));
+
+/** A program that was stopped may have written half a number. */
+const wholeLinesOf = (log: string, { signal, warned, exitCode }: Report) =>
+  signal || warned || (exitCode ?? 0) > 128
+    ? log.slice(0, Math.max(log.lastIndexOf('\n'), log.lastIndexOf('\r')) + 1)
+    : log;
 
 /** A phase is the sum of its matches, and is taken out of `run`. A value is its last match. */
 export function withLogMetrics(report: Report, metrics: LogMetrics, log: string): Report {
@@ -66,7 +84,13 @@ export function withLogMetrics(report: Report, metrics: LogMetrics, log: string)
   }
   const matched = <Value>(patterns: [string, string][], combine: (numbers: number[]) => Value) =>
     patterns
-      .map(([name, pattern]) => [name, matchesOf(pattern, log) ?? []] as const)
+      .map(
+        ([name, pattern]) =>
+          [
+            name,
+            (matchesOf(pattern, wholeLinesOf(log, report)) ?? []).flatMap((match) => numberIn(match) ?? []),
+          ] as const,
+      )
       .flatMap(([name, numbers]) => (numbers.length > 0 ? [[name, combine(numbers)] as const] : []));
   const phases = matched(metrics.phases, (numbers) => round(sum(numbers.filter(Number.isFinite))));
   const values = matched(metrics.values, (numbers) => toMetricValue(numbers.at(-1) as number));

@@ -21,22 +21,24 @@ export interface FilePlace {
   overlap: string;
   /** It was read to its end after its attempt's. */
   isFinal?: true;
+  /** It has passed a limit. */
+  isGivenUp?: true;
 }
 
 export interface Reading {
   places: { metrics?: FilePlace; log?: FilePlace };
   points: number;
   latest: Metrics;
-  /** It has passed a limit. */
-  isGivenUp?: true;
 }
 
-/** The part of a series that one attempt gave. */
-export interface SeriesTry extends Pick<LaunchedAttempt, 'chunk' | 'number' | 'state' | 'redone'> {
+/** What one attempt gave under one name. */
+export interface StoredPart extends Key {
   id: number;
   name: string;
   count: number;
 }
+
+export type BegunTry = Key & Pick<LaunchedAttempt, 'number' | 'state' | 'redone' | 'inputs'>;
 
 const blockPoints = 128;
 
@@ -94,6 +96,11 @@ export class SeriesStore {
     });
   }
 
+  /** Those that have been read once since they were settled. */
+  dropSecondReadings(): void {
+    this.database.run('update readings set dueAt = null where run = ? and dueAt > 0', this.run);
+  }
+
   readingOf({ chunk, array }: Key): Reading | null {
     const sql = `select data from readings where ${ofAttempt}`;
     const data = this.database.all<{ data: string | null }>(sql, this.run, chunk, array)[0]?.data;
@@ -137,28 +144,38 @@ export class SeriesStore {
     return JSON.parse(this.database.all<{ list: string }>(sql, this.run, name)[0]?.list ?? '[]') as [number, 0 | 1][];
   }
 
-  /** By chunk, and oldest first. Null is every name. */
-  triesOf(name: string | null, chunks: readonly number[]): SeriesTry[] {
-    const sql = `select id, name, count, chunk, number, state, redone from series s indexed by series_by_attempt
-                 cross join attempts using (run, chunk, array)
-                 where run = ? and chunk in (select value from json_each(?)) and name = coalesce(?, name)
-                 order by chunk, number, id`;
+  /** By chunk, and then in the order of their first points. */
+  partsOf(chunks: readonly number[], name?: string): StoredPart[] {
+    const sql = `select id, name, count, chunk, array from series indexed by series_by_attempt
+                 where run = ? and chunk in (select value from json_each(?)) and name = coalesce(?, name) order by chunk, id`;
+    return this.database.all<StoredPart>(sql, this.run, JSON.stringify(chunks), name ?? null);
+  }
+
+  /** By chunk, and oldest first. One that has been requeued has no start just now, but has been read. */
+  triesOf(chunks: readonly number[]): BegunTry[] {
+    const sql = `select chunk, array, number, state, redone, inputs from attempts left join readings using (run, chunk, array)
+                 where run = ? and chunk in (select value from json_each(?))
+                 and (startedAt is not null or state = 'running' or data is not null) order by chunk, number`;
     return this.database
-      .all<Omit<SeriesTry, 'redone'> & { redone: number }>(sql, this.run, JSON.stringify(chunks), name)
+      .all<Omit<BegunTry, 'redone'> & { redone: number }>(sql, this.run, JSON.stringify(chunks))
       .map((row) => ({ ...row, redone: row.redone === 1 }));
   }
 
   /** Step, value, step, value…, with the steps of its own attempt. */
-  outlineOf({ id, count }: SeriesTry): Float64Array {
+  outlineOf({ id, count }: StoredPart): Float64Array {
     const sql = 'select points, recent from series left join outlines on series = id where id = ?';
     const [row] = this.database.all<Record<'points' | 'recent', Uint8Array | null>>(sql, id);
     return extended(toNumbers(row?.points), toNumbers(row?.recent), count);
   }
 
-  /** Value, time, value, time… */
-  pointsOf({ id }: SeriesTry): Float64Array {
-    const sql = `select lastStep, points from blocks where series = ?
-                 union all select count + 1, recent from series where id = ? and recent is not null order by 1`;
-    return toNumbers(Buffer.concat(this.database.all<{ points: Uint8Array }>(sql, id, id).map(({ points }) => points)));
+  /** Value, time, value, time…, after the first `from` and up to step `to`. */
+  pointsOf({ id }: StoredPart, from: number, to: number): Float64Array {
+    const sql = `select * from (select lastStep, points from blocks where series = ? and lastStep > ?
+                   union all select count, recent from series where id = ? and recent is not null)
+                 where lastStep - length(points) / 16 < ? order by lastStep`;
+    const blocks = this.database.all<{ lastStep: number; points: Uint8Array }>(sql, id, from, id, to);
+    const points = toNumbers(Buffer.concat(blocks.map((block) => block.points)));
+    const before = (blocks.at(-1)?.lastStep ?? 0) - points.length / 2;
+    return points.subarray(2 * (from - before), 2 * (to - before));
   }
 }

@@ -17,10 +17,10 @@ with open(os.environ["CHUNK_METRICS"], "a") as f:
   const r = `for (x in c(1/4, -Inf, NA)) cat("metric fit", x, "MiB/s\\n", file = Sys.getenv("CHUNK_METRICS"), append = TRUE)`;
   const command = `metric "my step" 1; metric "my step" 2.5D+00; metric once 7; metric comma 0,5
     python3 -c '${python}'; Rscript -e '${r}'
-    printf '\\r 10%%| acc=0.1 \\r\\033[1m 20%%| acc=0.2\\033[0m \\r 30%%| acc=0.3'
+    printf '\\r 10%%| [acc=0.1, n=1]\\r\\033[1m 20%%| [acc=0.2\\033[0m]\\r 30%%| [acc=0.3'
     ${waitFor('go')}
-    echo 5; for i in $(seq 300); do metric "my step" $i; echo "phase load 0.001" >>"$CHUNK_METRICS"; done
-    printf 'metric once 8' >>"$CHUNK_METRICS"`;
+    echo '5]'; for i in $(seq 300); do metric "my step" $i; echo "phase load 0.001" >>"$CHUNK_METRICS"; done
+    metric my_step 1.2.3; printf 'metric once 8' >>"$CHUNK_METRICS"`;
   const began = Date.now();
   const id = await app.submit({ name: 'series', command, metrics: { values: { acc: 'acc=(\\S+)' } } });
 
@@ -79,6 +79,39 @@ test('a series goes on across continued tries and a restart, and begins anew whe
   await app.until(id, (run) => run.state === 'done' && run.chunks[0].attempts.length === 4);
   expect((await rows()).slice(6)).toEqual(['4 1 7', '4 2 8']);
   expect(await line()).toEqual([{ chunk: 1, steps: [1, 2], values: [7, 8] }]);
+});
+
+test('a try that begins anew has no part in the series before it, and a killed one leaves no half number', async () => {
+  const app = dashboard();
+  const command = `[ $CHUNK_ATTEMPT != 3 ] || ${waitFor('go')}
+    printf 'loss=%s\\nloss=12%s\\nloss=1' $CHUNK_LR $CHUNK_ATTEMPT; ${waitFor('never')}`;
+  const runFile = {
+    name: 'anew',
+    table: 'rates.csv',
+    retry: { continue: 3 },
+    command,
+    metrics: { values: { loss: 'loss=(\\S+)' } },
+  };
+  const line = async () => (await app.api('/runs/anew/curve?name=loss')).lines[0]?.values;
+  const killed = async (loss) => {
+    await app.until('anew', (run) => latest(run).loss === loss);
+    await app.api('/runs/anew/kill', {});
+    return app.until('anew', ({ state, chunks }) => state === 'killed' && !chunks[0].attempts.at(-1).provisional);
+  };
+  app.write('rates.csv', 'id,lr\na,10\n');
+  await app.submit(runFile);
+  await killed(121);
+  await app.api('/runs/anew/resume', {});
+  const run = await killed(122);
+  expect([latest(run), await line()]).toEqual([{ loss: 122 }, [10, 121, 10, 122]]);
+
+  app.write('rates.csv', 'id,lr\na,0.1\n');
+  await app.json('resume', 'anew', '--update');
+  await app.until('anew', ({ chunks }) => chunks[0].attempts[2]?.state === 'running');
+  expect(await line()).toBeUndefined();
+  open(run, 'go');
+  await killed(123);
+  expect(await line()).toEqual([0.1, 123]);
 });
 
 test('only what was appended is read, a file that is written anew replaces its series, and limits are told', async () => {

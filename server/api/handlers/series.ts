@@ -4,12 +4,12 @@ import { pointsOf } from '../../engine/views/points';
 import type { seriesRoutes } from '../../model/api/routes/series';
 import type { Handlers } from './handler';
 
-export function seriesHandlers({ runs, followers }: Engine): Handlers<typeof seriesRoutes> {
+export function seriesHandlers({ runs, series }: Engine): Handlers<typeof seriesRoutes> {
   return {
     'GET /runs/{id}/curve': async ({ params, query }) => {
       const tracked = runs.find(params.id);
-      return { ...(await curveOf(tracked, query)), problem: followers.of(tracked)?.problem ?? null };
+      return { ...(await curveOf(tracked, query)), problem: series.of(tracked)?.problem ?? null };
     },
-    'GET /runs/{id}/metrics': ({ params, query }) => pointsOf(runs.select(params.id), followers, query),
+    'GET /runs/{id}/metrics': ({ params, query }) => pointsOf(runs.select(params.id), series, query),
   };
 }

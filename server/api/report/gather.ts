@@ -56,7 +56,7 @@ async function addColours(draft: Draft, step: RunView, profile: ProfileView, roo
 export async function gather(engine: Engine, handlers: OtherHandlers, id: string): Promise<ReportContents> {
   const named = engine.runs.select(id);
   // Series are read apart from states, and may lag behind a run that has just ended.
-  for (const tracked of named.steps) await engine.followers.of(tracked)?.catchUp();
+  for (const tracked of named.steps) await engine.series.of(tracked)?.catchUp();
   const draft = new Draft(handlers, secretsOf(engine, named.whole));
   const madeAt = new Date().toISOString();
   // Nothing is waited for between the counts and the grids, so they agree also while the run goes.

@@ -1,5 +1,5 @@
 /** One attempt's series: which of its files to read on, and what their new lines add. */
-import { matchesOf } from '../../formats/log-metrics';
+import { matchesOf, numberIn } from '../../formats/log-metrics';
 import { readMetricLine } from '../../formats/metric-lines';
 import type { Piece } from '../../hosts/growing-files';
 import { toMetricValue } from '../../model/analysis/metrics';
@@ -15,6 +15,8 @@ export type Patterns = readonly (readonly [name: string, pattern: string])[];
 export type Source = keyof Reading['places'];
 
 const unread = (): Reading => ({ places: {}, points: 0, latest: {} });
+
+const quoted = (text: string) => JSON.stringify(shortened(text.trim(), 80));
 
 export class AttemptSeries {
   /** What was left out since it was last stored, in words. */
@@ -37,9 +39,9 @@ export class AttemptSeries {
   /** Those that may have more. A log is read only for the run file's patterns. */
   get sources(): Source[] {
     // A file that is written anew as fast as it is read waits for the next time.
-    if (this.reading.isGivenUp || this.restarts > 1) return [];
+    if (this.restarts > 1) return [];
     const sources: Source[] = this.patterns.length > 0 ? ['metrics', 'log'] : ['metrics'];
-    return sources.filter((source) => !this.atEnd.has(source));
+    return sources.filter((source) => !this.atEnd.has(source) && !this.reading.places[source]?.isGivenUp);
   }
 
   pathOf(source: Source): string {
@@ -61,19 +63,18 @@ export class AttemptSeries {
     const seenAt = Math.min(now, this.attempt.endedAt ?? now);
     if (source === 'metrics') this.addLines(taken.text, seenAt);
     else this.addMatches(taken, seenAt);
-    if (taken.place.offset > seriesLimits.fileBytes) {
-      const file = source === 'log' ? 'log' : '$CHUNK_METRICS';
-      this.giveUp(
-        'size',
-        `the curves end early: only ${formatSize(seriesLimits.fileBytes)} of its ${file} are followed.`,
-      );
-    }
+    const file = source === 'log' ? 'log' : '$CHUNK_METRICS';
+    if (taken.place.offset > seriesLimits.fileBytes)
+      this.giveUp(source, 'size', `only ${formatSize(seriesLimits.fileBytes)} of its ${file} are followed.`);
+    if (this.reading.points > seriesLimits.points)
+      this.giveUp(source, 'size', `a try may give ${seriesLimits.points.toLocaleString('en')} points.`);
   }
 
-  /** Gives the names that have changed. */
-  save(): string[] {
+  /** Gives the names that have gained points, and those that are gone. */
+  save(): { added: string[]; dropped: string[] } {
     const { attempt, store, added } = this;
-    const names = [...added.keys(), ...(this.isRewritten ? store.clear(attempt) : [])];
+    const cleared = this.isRewritten ? store.clear(attempt) : [];
+    const names = { added: [...added.keys()], dropped: cleared.filter((name) => !added.has(name)) };
     for (const [name, points] of added) store.append(attempt, name, points);
     store.saveReading(attempt, this.reading);
     added.clear();
@@ -100,11 +101,11 @@ export class AttemptSeries {
       const told = readMetricLine(line);
       if (told?.kind === 'metric') this.add(told.name, told.value, told.at ?? seenAt);
       // The wrapper writes those words when the scheduler starts the job once more.
-      else if (!told && !/^\s*$|^again$| cut off$/.test(line) && !this.omissions.has('line')) {
-        const typed = JSON.stringify(shortened(line.replace(/^at \S+ /, '').trim(), 80));
-        this.omissions.set(
+      else if (!told && !/^\s*$|^again$| cut off$/.test(line)) {
+        const typed = line.replace(/^at \S+ /, '');
+        this.omit(
           'line',
-          `the line ${typed} was left out. Write a name and a number, as in "metric loss 0.25".`,
+          () => `the line ${quoted(typed)} was left out. Write a name and a number, as in "metric loss 0.25".`,
         );
       }
     }
@@ -112,34 +113,37 @@ export class AttemptSeries {
 
   private addMatches({ before, text }: Taken, seenAt: number): void {
     for (const [name, pattern] of this.patterns) {
-      const numbers = matchesOf(pattern, text, before);
-      if (!numbers) this.giveUp('pattern', `the curves end early: the pattern for "${name}" takes too long.`);
-      for (const value of numbers ?? []) this.add(name, value, seenAt);
+      const matches = matchesOf(pattern, text, before);
+      if (!matches) return this.giveUp('log', 'pattern', `the pattern for "${name}" takes too long.`);
+      for (const match of matches) {
+        const value = numberIn(match);
+        if (value !== null) this.add(name, value, seenAt);
+        else this.omit('match', () => `the pattern for "${name}" found ${quoted(match)}, which is no number.`);
+      }
     }
   }
 
   private add(name: string, value: number, at: number): void {
     const { reading, added } = this;
-    if (reading.isGivenUp) return;
-    if (!Object.hasOwn(reading.latest, name) && Object.keys(reading.latest).length >= seriesLimits.names) {
-      if (!this.omissions.has('names'))
-        this.omissions.set('names', `"${name}" was left out: a try may give ${seriesLimits.names} names.`);
-      return;
-    }
-    if (reading.points >= seriesLimits.points) {
-      this.giveUp('size', `the curves end early: a try may give ${seriesLimits.points.toLocaleString('en')} points.`);
-      return;
-    }
-    reading.points++;
+    if (!Object.hasOwn(reading.latest, name) && Object.keys(reading.latest).length >= seriesLimits.names)
+      return this.omit('names', () => `"${name}" was left out: a try may give ${seriesLimits.names} names.`);
+    if (++reading.points > seriesLimits.points) return;
     reading.latest[name] = toMetricValue(value);
     const points = added.get(name);
     if (points) points.push(value, at);
     else added.set(name, [value, at]);
   }
 
-  /** What was last read is no longer the latest. The job's own report gives that, when it ends. */
-  private giveUp(kind: Omission, why: string): void {
-    Object.assign(this.reading, { isGivenUp: true, latest: {} });
-    this.omissions.set(kind, why);
+  private omit(kind: Omission, why: () => string): void {
+    if (!this.omissions.has(kind)) this.omissions.set(kind, why());
+  }
+
+  /** What was last read of that file is no longer the latest. The job's own report gives that, when it ends. */
+  private giveUp(source: Source, kind: Omission, why: string): void {
+    const { reading, patterns } = this;
+    const sourceOf = (name: string) => (patterns.some(([own]) => own === name) ? 'log' : 'metrics');
+    reading.places[source] = { ...fileStart, isGivenUp: true };
+    reading.latest = Object.fromEntries(Object.entries(reading.latest).filter(([name]) => sourceOf(name) !== source));
+    this.omit(kind, () => `curves end early: ${why}`);
   }
 }

@@ -2,12 +2,13 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import { valuePatternsOf } from '../../formats/log-metrics';
 import type { GrowingFiles, Piece } from '../../hosts/growing-files';
-import { type SeriesProgress, seriesLimits, stepsBefore } from '../../model/analysis/series';
+import { type SeriesProgress, seriesLimits } from '../../model/analysis/series';
 import { nameOfChunk } from '../../model/run/names';
 import type { Followed } from '../../store/series';
 import type { Commits } from '../runs/commits';
 import type { TrackedRun } from '../runs/tracked-run';
 import { AttemptSeries, type Source } from './attempt-series';
+import { partsOf } from './parts';
 import { pieceBytes } from './place';
 
 const requestBytes = 8 * pieceBytes;
@@ -36,11 +37,8 @@ function nextRequest(all: readonly AttemptSeries[], sizes: ReadonlyMap<string, n
   return wanted;
 }
 
-function isCurve({ run, store }: TrackedRun, chunk: number, name: string): boolean {
-  const tries = store.series.triesOf(name, [chunk]);
-  const before = stepsBefore(tries, Boolean(run.spec.retry.continue));
-  return tries.some(({ count }, i) => count + (before[i] ?? 0) > 1);
-}
+const isCurve = (tracked: TrackedRun, chunk: number, name: string) =>
+  partsOf(tracked, [chunk], name).some(({ stepsBefore, count }) => stepsBefore + count > 1);
 
 function save(tracked: TrackedRun, read: readonly AttemptSeries[]): void {
   const known = tracked.run.series;
@@ -49,12 +47,15 @@ function save(tracked: TrackedRun, read: readonly AttemptSeries[]): void {
     const { chunk } = series.attempt;
     for (const [kind, what] of series.omissions)
       next.omissions[kind] ??= `In chunk ${nameOfChunk(tracked.run.spec.axes, chunk)}, ${what}`;
-    const names = series.save();
-    for (const name of names) {
+    const { added, dropped } = series.save();
+    next.curves = next.curves.filter(
+      (name) => !dropped.includes(name) || tracked.store.series.chunksWith(name).length > 0,
+    );
+    for (const name of added) {
       const fits = next.curves.length < seriesLimits.names && !next.curves.includes(name);
       if (fits && isCurve(tracked, chunk, name)) next.curves.push(name);
     }
-    if (names.length + series.omissions.size === 0) continue;
+    if (added.length + dropped.length + series.omissions.size === 0) continue;
     next.revision = known.revision + 1;
     tracked.figures.outdate(chunk);
   }

@@ -1,14 +1,14 @@
 /** One name's series, thinned to what a chart can show. */
 import { maxLines } from '../../model/analysis/curves';
 import { toMetricValue } from '../../model/analysis/metrics';
-import { maxStretches, stepsBefore, thin } from '../../model/analysis/series';
+import { maxStretches, thin } from '../../model/analysis/series';
 import type { CurveView, Line } from '../../model/api/series-views';
 import { type Cause, type ChunkState, causeOfCell, stateOfCell } from '../../model/attempt/states';
 import { groupBy } from '../../model/lists';
 import { parseChunkList } from '../../model/ranges';
-import type { SeriesTry } from '../../store/series';
 import { inSlices } from '../../system/timing';
 import type { TrackedRun } from '../runs/tracked-run';
+import { type Part, partsOf } from '../series/parts';
 
 export interface CurveQuery {
   name: string;
@@ -39,18 +39,13 @@ function chunksToDraw(tracked: TrackedRun, { name, only, state, cause }: CurveQu
   return { total: passing.length, chunks: [...first, ...spread(others, maxLines - first.length)] };
 }
 
-/** The chunk's latest series, with the tries that it goes on from. What was outdated has no line. */
-function outlineOf(tracked: TrackedRun, tries: readonly SeriesTry[]): Float64Array | null {
-  const last = tries.at(-1) as SeriesTry;
-  if (last.redone && stateOfCell(tracked.cellOf(last.chunk)) !== 'skipped') return null;
-  const before = stepsBefore(tries, Boolean(tracked.run.spec.retry.continue));
-  const first = before.lastIndexOf(0);
-  const parts = tries.slice(first).map((one, i) => {
-    const part = tracked.store.series.outlineOf(one);
-    const offset = before[first + i] as number;
-    return offset > 0 ? part.map((number, at) => (at % 2 === 0 ? number + offset : number)) : part;
-  });
-  return parts.length === 1 ? (parts[0] as Float64Array) : Float64Array.from(parts.flatMap((part) => [...part]));
+function outlineOf({ store }: TrackedRun, parts: readonly Part[]): Float64Array {
+  const [first, ...later] = parts.map((part) => {
+    const outline = store.series.outlineOf(part);
+    for (let at = 0; at < outline.length; at += 2) outline[at] = (outline[at] as number) + part.stepsBefore;
+    return outline;
+  }) as [Float64Array, ...Float64Array[]];
+  return later.length === 0 ? first : Float64Array.from([first, ...later].flatMap((outline) => [...outline]));
 }
 
 function lineOf(chunk: number, outline: Float64Array, stretches: number): Line {
@@ -71,10 +66,9 @@ export async function curveOf(tracked: TrackedRun, query: CurveQuery): Promise<O
   await inSlices(
     chunks.sort((a, b) => a - b),
     (some) => {
-      for (const [chunk, tries] of groupBy(tracked.store.series.triesOf(query.name, some), (one) => one.chunk)) {
-        const outline = outlineOf(tracked, tries);
-        if (outline) lines.push(lineOf(chunk, outline, stretches));
-      }
+      const current = partsOf(tracked, some, query.name).filter(({ isCurrent }) => isCurrent);
+      for (const [chunk, parts] of groupBy(current, (part) => part.chunk))
+        lines.push(lineOf(chunk, outlineOf(tracked, parts), stretches));
     },
   );
   return {

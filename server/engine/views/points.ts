@@ -1,66 +1,84 @@
 /** Every value that a run's chunks have given, a page at a time. */
 import { toMetricValue } from '../../model/analysis/metrics';
-import { stepsBefore } from '../../model/analysis/series';
 import type { PointPage, PointView } from '../../model/api/series-views';
-import { groupBy } from '../../model/lists';
 import { type ChunkChoice, chooseChunks } from '../../model/run/where';
 import { iso } from '../../model/units';
 import type { Named } from '../runs/registry';
 import type { TrackedRun } from '../runs/tracked-run';
-import type { Followers } from '../series/registry';
+import { type Part, partsOf } from '../series/parts';
+import type { SeriesLoops } from '../series/registry';
 import { chosenSteps } from '../steps/choice';
 
-// A page has whole chunks, and ends once it has so many of either.
-const page = { points: 20_000, chunks: 2000 };
+const page = { points: 10_000, chunks: 1000 };
 
-function* pointsOfChunk({ run, store }: TrackedRun, chunk: number, only: string | undefined): Generator<PointView> {
-  const tries = store.series.triesOf(only ?? null, [chunk]);
-  for (const [name, own] of groupBy(tries, (one) => one.name)) {
-    const before = stepsBefore(own, Boolean(run.spec.retry.continue));
-    for (const [i, one] of own.entries()) {
-      const points = store.series.pointsOf(one);
-      for (let at = 0; at < points.length; at += 2) {
-        const step = (before[i] as number) + at / 2 + 1;
-        const value = toMetricValue(points[at] as number);
-        yield { chunk, attempt: one.number, name, step, at: iso(points[at + 1] as number), value };
-      }
-    }
-  }
-  // What is known only as a last value, such as the figures of a known report.
-  for (const { number, metrics, endedAt } of store.attempts.ofChunk(chunk)) {
-    for (const [name, value] of Object.entries(metrics)) {
-      if ((only ?? name) === name && !tries.some((one) => one.number === number && one.name === name))
-        yield { chunk, attempt: number, name, step: 1, at: iso(endedAt), value };
-    }
-  }
+/** Where a page begins: after so many chosen chunks, at a point of a part. It stays right while series grow. */
+type Cursor = [chunks: number, attempt: number, part: number, point: number];
+
+function pointsOfPart({ store }: TrackedRun, part: Part, from: number, most: number): PointView[] {
+  const { chunk, attempt, name, stepsBefore } = part;
+  const points = store.series.pointsOf(part, from, Math.min(part.count, from + most));
+  return Array.from({ length: points.length / 2 }, (_, i) => ({
+    chunk,
+    attempt,
+    name,
+    step: stepsBefore + from + i + 1,
+    at: iso(points[2 * i + 1] as number),
+    value: toMetricValue(points[2 * i] as number),
+  }));
 }
 
-async function catchUp(followers: Followers, tracked: TrackedRun): Promise<string[]> {
-  const follower = followers.of(tracked);
-  await follower?.catchUp();
-  const problem = follower?.problem ? [`Values may be missing. ${follower.problem}`] : [];
+/** What is known only as a last value, such as the figures of a known report. */
+function lastValues({ store }: TrackedRun, chunk: number, parts: readonly Part[], only?: string): PointView[] {
+  return store.attempts.ofChunk(chunk).flatMap(({ number: attempt, metrics, endedAt }) =>
+    Object.entries(metrics)
+      .filter(([name]) => (only ?? name) === name && !parts.some((one) => one.attempt === attempt && one.name === name))
+      .map(([name, value]) => ({ chunk, attempt, name, step: 1, at: iso(endedAt), value })),
+  );
+}
+
+/** Up to `most` of a chunk's points, and where the rest begin. */
+function pointsOfChunk(tracked: TrackedRun, chunk: number, name: string | undefined, cursor: Cursor, most: number) {
+  const [position, attempt, id, point] = cursor;
+  const parts = partsOf(tracked, [chunk], name);
+  const points: PointView[] = [];
+  for (const part of parts.filter((one) => (one.attempt - attempt || one.id - id) >= 0)) {
+    const from = part.id === id ? point : 0;
+    const some = pointsOfPart(tracked, part, from, most - points.length);
+    points.push(...some);
+    if (from + some.length < part.count) return { points, next: [position, part.attempt, part.id, from + some.length] };
+  }
+  return { points: [...points, ...lastValues(tracked, chunk, parts, name)], next: null };
+}
+
+async function catchUp(loops: SeriesLoops, tracked: TrackedRun): Promise<string[]> {
+  const loop = loops.of(tracked);
+  await loop?.catchUp();
+  const problem = loop?.problem ? [`Values may be missing. ${loop.problem}`] : [];
   return [...problem, ...Object.values(tracked.run.series.omissions)];
 }
 
 export async function pointsOf(
   named: Named,
-  followers: Followers,
-  query: ChunkChoice & { name?: string; from: number },
+  loops: SeriesLoops,
+  query: ChunkChoice & { name?: string; from?: string },
 ): Promise<PointPage> {
   const chosen = [...chosenSteps(named, query)];
   const warnings: string[] = [];
-  if (query.from === 0) for (const [tracked] of chosen) warnings.push(...(await catchUp(followers, tracked)));
+  if (!query.from) for (const [tracked] of chosen) warnings.push(...(await catchUp(loops, tracked)));
 
+  const start = (query.from ?? '0.0.0.0').split('.').map(Number) as Cursor;
   const points: PointView[] = [];
   let passed = 0;
   for (const [tracked, only] of chosen) {
     const { axes, name: run } = tracked.run.spec;
     const chunks = chooseChunks(axes, { only });
-    for (let at = Math.max(0, query.from - passed); at < chunks.length; at++) {
-      const isFull = points.length >= page.points || passed + at - query.from >= page.chunks;
-      if (isFull) return { points, next: passed + at, warnings };
-      for (const point of pointsOfChunk(tracked, chunks[at] as number, query.name))
-        points.push(named.isWhole ? { ...point, run } : point);
+    for (let at = Math.max(0, start[0] - passed); at < chunks.length; at++) {
+      const cursor: Cursor = passed + at === start[0] ? start : [passed + at, 0, 0, 0];
+      const room = page.points - points.length;
+      if (room <= 0 || cursor[0] - start[0] >= page.chunks) return { points, next: cursor.join('.'), warnings };
+      const own = pointsOfChunk(tracked, chunks[at] as number, query.name, cursor, room);
+      points.push(...(named.isWhole ? own.points.map((point) => ({ ...point, run })) : own.points));
+      if (own.next) return { points, next: own.next.join('.'), warnings };
     }
     passed += chunks.length;
   }

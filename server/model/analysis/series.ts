@@ -1,5 +1,4 @@
 /** A series: the values that one chunk gives under one name, in their order. Steps count from 1. */
-import type { ChunkState } from '../attempt/states';
 import { mebibyte } from '../units';
 
 /** Of one attempt. docs/curves.md states them. */
@@ -15,7 +14,7 @@ export interface SeriesProgress {
   omissions: Partial<Record<Omission, string>>;
 }
 
-export type Omission = 'line' | 'names' | 'size' | 'pattern';
+export type Omission = 'line' | 'match' | 'names' | 'size' | 'pattern';
 
 /** Some points of a series, as step, value, step, value… */
 export type Outline = ArrayLike<number>;
@@ -49,22 +48,3 @@ export function thin(points: Outline, width: number): number[] {
 export const maxStretches = 512;
 
 export const storedWidth = (count: number) => 2 ** Math.max(0, Math.ceil(Math.log2(count / maxStretches)));
-
-interface Try {
-  state: ChunkState;
-  redone: boolean;
-  count: number;
-}
-
-/**
- * How many steps come before each of a chunk's tries, oldest first. In a run that `continues`, programs keep a checkpoint,
- * so a try takes up where an unfinished one stopped. Any other begins anew.
- */
-export function stepsBefore(tries: readonly Try[], continues: boolean): number[] {
-  let steps = 0;
-  return tries.map(({ state, redone, count }) => {
-    const before = steps;
-    steps = continues && state !== 'done' && !redone ? before + count : 0;
-    return before;
-  });
-}

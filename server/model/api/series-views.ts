@@ -27,7 +27,7 @@ export const pointView = z.object({
 
 export const pointPage = z.object({
   points: z.array(pointView),
-  next: z.number().nullable().describe('The `from` of the next page'),
+  next: text.describe('The `from` of the next page'),
   warnings: z.array(z.string()).describe('On the first page: what is missing, and why'),
 });
 

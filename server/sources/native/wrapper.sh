@@ -179,7 +179,7 @@ report_metrics() {
     { sub(/^at [^ ]* /, ""); key = $1 " " $2 " " ($1 == "metric" ? $4 : "") }
     { number = tolower($3); sub(/d/, "e", number) }
     $0 == "again" { split("", told); split("", names); split("", seconds); count = 0 }
-    NF < 3 || NF > 4 || number !~ /^[-+]?([0-9.]+(e[-+]?[0-9]+)?|inf|infinity|nan?)$/ { next }
+    NF < 3 || NF > 4 || number !~ /^[-+]?(([0-9]+\.?[0-9]*|\.[0-9]+)(e[-+]?[0-9]+)?|inf|infinity|nan?)$/ { next }
     $1 != "metric" && ($1 != "phase" || number !~ /^[+]?[.0-9]/) { next }
     !(key in told) { if (names[$1]++ >= 50) next; order[++count] = key }
     { told[key] = $1 == "metric" ? $0 : sprintf("phase %s %.6f", $2, seconds[key] += number) }

@@ -27,7 +27,11 @@ export const seriesRoutes = {
       name: z.string().optional(),
       only,
       where: whereInQuery.optional(),
-      from: z.coerce.number().int().min(0).default(0),
+      from: z
+        .string()
+        .regex(/^\d{1,9}(?:\.\d{1,15}){3}$/)
+        .optional()
+        .describe('The `next` of the page before'),
     }),
     result: pointPage,
   },

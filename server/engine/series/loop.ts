@@ -14,7 +14,7 @@ import { readSeries } from './read';
 const afterErrorMs = 30_000;
 const attemptsAtOnce = 500;
 
-export class Follower {
+export class SeriesLoop {
   /** Why the series may be incomplete. */
   problem: string | null = null;
   private readonly loop: Loop;
@@ -34,7 +34,7 @@ export class Follower {
       clock,
       () => this.reading.run(() => this.step()),
       (error) => {
-        this.problem = messageOf(error);
+        this.noteProblem(error);
         this.failedAt = clock.steady();
         if (tracked.driver.isActive) return this.cluster?.config.filePollMs ?? afterErrorMs;
         return error instanceof FolderGone ? untilWoken : afterErrorMs;
@@ -59,10 +59,17 @@ export class Follower {
       try {
         await this.read(cluster, this.running(), Infinity);
       } catch (error) {
-        this.problem = messageOf(error);
+        this.noteProblem(error);
       }
       this.wake();
     });
+  }
+
+  /** A folder that is deleted soon after its run's end has taken nothing with it, if all was read. */
+  private noteProblem(error: unknown): void {
+    const { series } = this.tracked.store;
+    if (error instanceof FolderGone) series.dropSecondReadings();
+    this.problem = this.running().length > 0 || series.nextDue() !== null ? messageOf(error) : null;
   }
 
   private get cluster(): Cluster | undefined {
