@@ -24,7 +24,7 @@ function busyNote(cost: CostView): string {
 
 function lostNote({ usage: { lostCoreSeconds, coreSeconds, lacking } }: CostView): string | null {
   if (lostCoreSeconds === null || !coreSeconds || lacking?.coreSeconds) return describeLack(lacking?.lostCoreSeconds);
-  return `${formatShare(lostCoreSeconds / coreSeconds)} of the core-hours`;
+  return `${formatShare(lostCoreSeconds / coreSeconds)}, in tries that did not succeed`;
 }
 
 export function Headline({ cost }: { cost: CostView }) {
@@ -37,6 +37,7 @@ export function Headline({ cost }: { cost: CostView }) {
   const isForeseeable = usage.coreSeconds !== null && !usage.lacking?.coreSeconds;
   return (
     <section aria-label="Usage" className="card flex flex-col gap-3 p-4">
+      {cost.steps.length > 0 && <h2 className="font-semibold">The whole run</h2>}
       <dl className="grid grid-cols-2 gap-4 @2xl:auto-cols-fr @2xl:grid-flow-col @2xl:grid-cols-none">
         <Tile
           name={isOver ? 'Core-hours' : 'Core-hours so far'}
@@ -55,7 +56,7 @@ export function Headline({ cost }: { cost: CostView }) {
           />
         )}
         <Tile name="CPUs busy" value={busy && formatShare(busy.share)} note={busyNote(cost)} />
-        <Tile name="Tries that did not succeed" value={figureOf(usage, 'lostCoreSeconds')} note={lostNote(cost)} />
+        <Tile name="Lost core-hours" value={figureOf(usage, 'lostCoreSeconds')} note={lostNote(cost)} />
         <Tile name="GPU-hours" {...tile('gpuSeconds')} />
       </dl>
       {running + uncounted > 0 && (

@@ -1,4 +1,5 @@
 import type { Fit } from '@/server/model/api/cost-views';
+import { groupBy } from '@/server/model/lists';
 import { formatDuration, formatSize, typedDuration, typedSize } from '@/server/model/units';
 import { capitalise } from '../ui/format';
 import { Section } from '../ui/Section';
@@ -17,27 +18,34 @@ function Enough({ fit: { resource, asked, enough } }: { fit: Fit }) {
   return <Code>{`${resource}: ${formats[resource].typed(enough)}`}</Code>;
 }
 
+function rowOf(fit: Fit) {
+  const { resource, asked, used } = fit;
+  const { shown } = formats[resource];
+  return {
+    key: resource,
+    name: capitalise(resource),
+    cells: [shown(asked), used === null ? null : shown(used), <Enough key="enough" fit={fit} />],
+  };
+}
+
 export function Requests({ requests }: { requests: Fit[] }) {
-  const rows = requests.map((fit) => {
-    const { resource, step, asked, used } = fit;
-    const { shown } = formats[resource];
-    return {
-      key: `${step} ${resource}`,
-      name: (
-        <>
-          {capitalise(resource)} {step && <span className="font-normal text-muted">of {step}</span>}
-        </>
-      ),
-      cells: [shown(asked), used === null ? null : shown(used), <Enough key="enough" fit={fit} />],
-    };
-  });
   return (
     <Section title="The request that would have done">
-      <Table label="Requests" columns={['For each job', 'Asked', 'Most used', 'Would have done']} rows={rows} />
+      {[...groupBy(requests, ({ step }) => step)].map(([step, fits]) => (
+        <div key={step ?? ''} className="flex flex-col gap-1">
+          {step && <h3 className="font-medium wrap-anywhere">{step}</h3>}
+          <Table
+            isEven
+            label={step ? `Requests of ${step}` : 'Requests'}
+            columns={['Resource', 'Asked', 'Most used', 'Would have done']}
+            rows={fits.map(rowOf)}
+          />
+        </div>
+      ))}
       {requests.some(({ enough }) => enough === null) && (
         <p className="caption">
-          It takes ten chunks that are done to tell, and none that still fails at that limit. Cores are judged only for
-          jobs on one node, without GPUs.
+          To tell, ten chunks must be done, and none may still fail at that limit. Cores are judged only for jobs on one
+          node without GPUs, whose CPU time is known.
         </p>
       )}
     </Section>

@@ -11,7 +11,7 @@ function Busy({ step }: { step: Step }) {
   const basis = busyBasis(step);
   return (
     <>
-      {formatShare(step.busy?.share ?? 0)} {basis && <span className="caption">{basis}</span>}
+      {formatShare(step.busy?.share ?? 0)} {basis && <span className="caption whitespace-normal">{basis}</span>}
     </>
   );
 }
@@ -26,7 +26,7 @@ export function StepCosts({ steps }: { steps: Step[] }) {
       steps.every(({ isOver }) => isOver),
     ],
     ['CPUs busy', (step) => step.busy && <Busy step={step} />],
-    ['Did not succeed', ({ usage }) => figureOf(usage, 'lostCoreSeconds')],
+    ['Lost', ({ usage }) => figureOf(usage, 'lostCoreSeconds')],
     ['GPU-hours', ({ usage }) => figureOf(usage, 'gpuSeconds'), steps.every(({ usage }) => usage.gpuSeconds === 0)],
   ];
   const shown = columns.filter(([, , isIdle]) => !isIdle);

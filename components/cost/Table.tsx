@@ -3,16 +3,18 @@ import { Unknown } from '../ui/text';
 
 interface Props {
   label: string;
+  /** Its columns have one width, so that they line up with those of the table below. */
+  isEven?: boolean;
   /** The first is over the rows' names. */
   columns: string[];
   rows: { name: ReactNode; key: string; cells: ReactNode[]; bar?: ReactNode }[];
 }
 
 /** Names at the left, figures at the right, and a bar for each row where there is room. */
-export function Table({ label, columns: [first, ...others], rows }: Props) {
+export function Table({ label, isEven, columns: [first, ...others], rows }: Props) {
   const barLook = rows.some(({ bar }) => bar) ? 'hidden w-1/4 pl-6 @xl:table-cell' : 'hidden';
   return (
-    <table aria-label={label} className="w-full tabular-nums">
+    <table aria-label={label} className={`w-full tabular-nums ${isEven ? '@xl:table-fixed' : ''}`}>
       <thead>
         <tr className="caption align-bottom *:pb-1.5">
           <th scope="col">{first}</th>
@@ -31,7 +33,7 @@ export function Table({ label, columns: [first, ...others], rows }: Props) {
               {name}
             </th>
             {others.map((column, i) => (
-              <td key={column} className="pl-3 text-right">
+              <td key={column} className="pl-3 text-right @xl:whitespace-nowrap">
                 {cells[i] ?? <Unknown />}
               </td>
             ))}

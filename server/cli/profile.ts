@@ -1,16 +1,19 @@
 import type { Axis } from '../model/run/axes';
 import { nameOfChunk } from '../model/run/names';
 import { formatDuration } from '../model/units';
+import type { CostView } from '../model/api/cost-views';
 import type { ProfileView } from '../model/api/views';
 import { axesOf } from './axes';
 import { connect } from './client';
 import { type JsonFlag, report, table } from './output';
+import { costTable } from './usage';
 
 const figures = ['min', 'mean', 'median', 'p95', 'max'] as const;
 
 function describe(
   { phases, metrics, nodes, nodeCount, stragglers, stragglerCount, settings, totals, advice }: ProfileView,
   axes: readonly Axis[],
+  cost: CostView,
 ): string {
   const rows = Object.entries(phases).map(([name, summary]) => [
     name,
@@ -51,6 +54,7 @@ function describe(
     Object.entries(settings)
       .map(([name, value]) => `${name} ${value}`)
       .join(', '),
+    cost.tries > 0 && costTable(cost),
     ...advice,
   ]
     .filter(Boolean)
@@ -61,5 +65,6 @@ export async function profile(name: string, flags: JsonFlag): Promise<void> {
   const client = await connect();
   const view = await client.call('GET /runs/{id}/profile', { params: { id: name } });
   const axes = !flags.json && view.stragglers.length > 0 ? await axesOf(client, name) : [];
-  report(flags, view, () => describe(view, axes));
+  const cost = await client.call('GET /runs/{id}/cost', { params: { id: name } });
+  report(flags, view, () => describe(view, axes, cost));
 }

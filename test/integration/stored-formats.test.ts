@@ -2,6 +2,7 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { jobWith } from '../../server/model/cluster/job';
+import { sum } from '../../server/model/lists';
 import { Store } from '../../server/store/store';
 import { systemClock } from '../../server/system/clock';
 import { Database } from '../../server/system/sqlite';
@@ -25,6 +26,16 @@ test('a database of format 1 opens whole', async () => {
   const app = withStored('format-1');
   const run = await app.json('status', 'stored', '--chunks');
   expect([history(run), run.collection.merged]).toEqual([expected, true]);
+  // Its tries had one core each, and nothing noted their CPU time.
+  const ran = run.chunks.flatMap(({ attempts }) =>
+    attempts.map((one) => Date.parse(one.endedAt) - Date.parse(one.startedAt)),
+  );
+  expect(run.usage).toEqual({
+    coreSeconds: sum(ran) / 1000,
+    cpuSeconds: null,
+    gpuSeconds: 0,
+    lostCoreSeconds: ran[1] / 1000,
+  });
   expect((await app.json('profile', 'stored')).phases.count.count).toBe(3);
   expect((await app.api('/runs/stored/events')).map(({ text }) => text)).toContain('Resumed 1 chunk (2).');
 });

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { launchSuite } from '../stand-ins/startr-suite';
+import { usageAsAccounted } from '../support/accounting';
 import { waitFor } from '../support/dashboard';
 import { closing, dashboard, labDashboard, states } from '../support/fixtures';
 import { countStart, onLab } from '../support/lab';
@@ -43,6 +44,9 @@ qsub scripts/submit2.pbs >&2; qsub -h scripts/submit3.pbs >&2; echo true | qsub 
   for (const { number, jobId } of run.chunks[1].attempts)
     expect((await app.cli('logs', id, 2, '--attempt', number)).stdout).toBe(`job ${jobId}\n`);
   onLab(`qdel ${other}`);
+  // The first chunk was done before, in a job that this Grid Engine never had.
+  const { lacking } = await usageAsAccounted(app, id, 'sge', 4);
+  expect(lacking.coreSeconds).toBe(1);
 });
 
 test('startR chunks that outnumber the slots wait for them, and without ecFlow those with a script resume', async () => {
@@ -94,6 +98,7 @@ test('a native run is adopted into an empty home mid-run, and finishes with no c
   expect([run.state, run.chunks[1].attempts.map(({ cause }) => cause)]).toEqual(['done', ['exit', null]]);
   expect(site.lines(run, 'starts').sort().join(' ')).toBe('1.1 10.1 2.1 2.2 3.1 4.1 5.1 6.1 7.1 8.1 9.1');
   expect((await second.json('collect', id)).gaps).toEqual([]);
+  await usageAsAccounted(second, id, 'slurm', 11);
   await app.until(id, ({ notice }) => notice?.includes('Another chunkwatch has adopted this run'));
 
   // To anyone but the lab's user, the folder is someone else's.

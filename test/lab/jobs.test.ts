@@ -1,5 +1,6 @@
 // Jobs that chunkwatch did not start.
 import { expect, test } from 'vitest';
+import { usageAsAccounted } from '../support/accounting';
 import { waitFor } from '../support/dashboard';
 import { labDashboard, states } from '../support/fixtures';
 import { countStart, onLab } from '../support/lab';
@@ -80,6 +81,7 @@ test('a job that Slurm requeues after a node failure stays one chunk with one jo
   expect([site.calls('sbatch').length, (await app.json('jobs')).filter((job) => job.run === id).length]).toEqual([
     1, 1,
   ]);
+  await usageAsAccounted(app, id, 'slurm', 2);
 });
 
 test('the figures of a job are taken when accounting has them only after the queue has shown its end', async () => {

@@ -2,6 +2,7 @@
 import { dirname } from 'node:path';
 import { io } from 'socket.io-client';
 import { expect, test } from 'vitest';
+import { usageAsAccounted } from '../support/accounting';
 import { closing, labDashboard, states } from '../support/fixtures';
 import { onLab } from '../support/lab';
 import { r } from '../support/readers';
@@ -38,6 +39,7 @@ END`).trim();
   }
   expect(JSON.parse((await waiting).stdout).state).toBe('done');
   expect(site.lines(site, 'starts').sort()).toEqual(['1', '2', '2']);
+  await usageAsAccounted(app, id, 'slurm', 3);
 
   // As when Slurm has forgotten the job.
   site.fault('squeue', 'true');
@@ -66,4 +68,6 @@ END`);
   const [collected, waited] = await Promise.all([app.json('collect', id), app.json('wait', id)]);
   expect(r(dirname(collected.results.at(-1).path), 'cat(readRDS(read.csv("jobs.csv")$result))')).toBe('9');
   expect([waited.state, site.lines(site, 'starts')]).toEqual(['done', ['3', '3']]);
+  // R catches the error, so to Slurm both jobs succeeded.
+  await usageAsAccounted(app, id, 'slurm', 2, ['coreSeconds', 'cpuSeconds']);
 });

@@ -9,7 +9,7 @@ import type { RunEvent } from '../../model/run/events';
 import type { Request } from '../../model/run/resources';
 import type { JobArray, Run } from '../../model/run/run';
 import { isSkipped } from '../../model/steps/readiness';
-import type { Try } from '../../model/usage/entry';
+import type { Entry } from '../../model/usage/entry';
 
 export interface AttemptChange<Own extends Attempt = Attempt> {
   of: Own;
@@ -42,8 +42,8 @@ export interface Change extends Effects {
   arrays?: readonly { of: JobArray; set: Partial<JobArray> }[];
   /** All is refused if one's number is taken. */
   addedArrays?: readonly JobArray[];
-  /** Tries whose jobs the scheduler has said more of. Their usage is worked out anew. */
-  recounted?: readonly Try[];
+  /** Of tries whose jobs the scheduler has said more of. Their usage is worked out anew. */
+  recounted?: readonly Entry[];
   /** What follows from the attempts that did change. It is stored with them, so that no crash can come in between. */
   followUp?(changed: readonly Attempt[]): Effects;
 }

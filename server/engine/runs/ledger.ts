@@ -7,6 +7,7 @@ import { type Attempt, isLive, isWithdrawn, jobKey } from '../../model/attempt/a
 import { jobLabel } from '../../model/cluster/job';
 import { isInQueue, type KnownJob } from '../../model/cluster/known-job';
 import { staysOf } from '../../model/cluster/stay';
+import { groupBy } from '../../model/lists';
 import { type JobArray, type Run, taskOf } from '../../model/run/run';
 import type { Entry, Try } from '../../model/usage/entry';
 import { shareOut } from '../../model/usage/shares';
@@ -43,9 +44,31 @@ function tryOf(attempt: Attempt, { spec }: Run, arrayOf: ArrayOf): Try {
     ...common,
     number: isWithdrawn(attempt) ? -attempt.array : number,
     job: jobId === null ? null : { key: jobKey(attempt), id: jobId, task: taskOf(array, attempt.task), name },
-    cpuSeconds: reportsAllCpu(resources, spec) ? attempt.cpuSeconds : null,
+    cpuSeconds: attempt.cpuSeconds !== null && reportsAllCpu(resources, spec) ? attempt.cpuSeconds : null,
     asked: { ...heldAsAsked(resources), memoryBytes: resources.memoryBytes, timeSeconds: resources.timeSeconds },
   };
+}
+
+/** A try as it now is, and as it is stored. `isInTurn`: its job runs several chunks, one after another. */
+interface News {
+  one: Try;
+  stored: Entry | undefined;
+  isInTurn: boolean;
+}
+
+const unchanged = (entry: Entry): News => ({ one: entry, stored: entry, isInTurn: false });
+
+/** All of an attempt that its entry follows from. Most changes, such as a new metric, touch none of it. */
+function factsOf(attempt: Attempt) {
+  const { state, cause, startedAt, endedAt, cpuSeconds } = attempt;
+  return [state, cause, startedAt, endedAt, cpuSeconds, attempt.kind === 'adopted' ? attempt.info : isLive(attempt)];
+}
+
+/** Old jobs are forgotten, and what they were counted as then stands. */
+function asCountedBefore(entry: Entry, stored: Entry | undefined): Entry {
+  if (!stored?.shares.some(({ isCounted }) => isCounted)) return entry;
+  const shares = stored.shares.map((share) => (share.fate === 'requeued' ? share : { ...share, fate: entry.fate }));
+  return { ...entry, shares };
 }
 
 const isFinal = (job: KnownJob | undefined) => job?.stay?.isFinal === true;
@@ -62,54 +85,30 @@ export class Ledger {
   ) {}
 
   /** Within a commit. Gives the run's totals with these changes, and with what is now known of the jobs of `reviewed`. */
-  record(run: Run, changes: Resolved['attempts'], reviewed: readonly Try[], arrayOf: ArrayOf): Totals {
+  record(run: Run, changes: Resolved['attempts'], reviewed: readonly Entry[], arrayOf: ArrayOf): Totals {
+    const news = [...this.newsIn(changes, run, arrayOf), ...reviewed.map(unchanged)];
     let totals = run.tally.usage ?? noTotals;
-    const replace = (before: Entry | undefined, after: Entry, isOpen: boolean) => {
-      totals = totalled(before ? totalled(totals, before, -1) : totals, after, 1);
-      this.store.save(after, isOpen);
-    };
-    const due = new Map(reviewed.map((one) => [one.job?.key, one]));
-    const put = (before: Entry | undefined, one: Try, isInTurn: boolean) => {
-      const job = this.jobOf(one);
-      if (before && before.number !== one.number) this.store.delete(before);
-      // Chunks that take turns in a job have their own clocks, so the job's others need not be read until it has ended.
-      const waits = one.job === null || (isInTurn && (job?.stay?.seconds ?? null) === null);
-      const [entry] = waits ? shareOut([one], { stay: job?.stay }) : [];
-      const cutShort = before?.shares.filter(({ fate }) => fate === 'requeued') ?? [];
-      const counted = job ? [] : (before?.shares.filter(({ isCounted }) => isCounted) ?? []);
-      const kept = counted.map((share) => (share.fate === 'requeued' ? share : { ...share, fate: one.fate }));
-      const shares = kept.length === 0 && entry ? [...cutShort, ...entry.shares] : kept;
-      replace(before, { ...one, shares }, one.job !== null);
-      if (!waits) due.set(one.job?.key, one);
-    };
-
-    for (const { before, after } of changes) {
-      // Another tool may begin a further try with no word on how the last one ended.
-      const last = !before && after.number > 1 ? this.store.get(after.chunk, after.number - 1) : undefined;
-      if (last?.fate === 'going') put(last, { ...last, fate: 'unknown' }, false);
-      if (!hasRun(after) && !(before && hasRun(before))) continue;
-      const one = tryOf(after, run, arrayOf);
-      const isSame = before && hasRun(before) && isDeepStrictEqual(tryOf(before, run, arrayOf), one);
-      if (isSame && isLive(before) === isLive(after)) continue;
-      const isInTurn = after.kind === 'launched' && arrayOf(after.array)?.grouped === true;
-      put(this.store.get(after.chunk, after.number), one, isInTurn);
-    }
-
-    for (const [key, one] of due) {
-      const job = this.jobOf(one);
-      const entries = this.store.ofJob(key ?? '');
-      for (const [i, entry] of shareOut(entries, job ?? {}).entries()) {
-        const stored = entries[i] as Entry;
-        // Old jobs are forgotten, and what they were counted as then stands.
-        if (!job && stored.shares.some(({ isCounted }) => isCounted)) continue;
-        if (!isDeepStrictEqual(entry, stored)) replace(stored, entry, !isFinal(job));
+    for (const ofJob of groupBy(news, ({ one }) => one.job?.key ?? one).values()) {
+      const job = this.jobOf((ofJob[0] as News).one);
+      const all = this.withOthers(ofJob, job);
+      const entries = shareOut(
+        all.map(({ one }) => one),
+        job ?? {},
+      );
+      for (const [i, shared] of entries.entries()) {
+        const { stored } = all[i] as News;
+        const entry = job ? shared : asCountedBefore(shared, stored);
+        if (isDeepStrictEqual(entry, stored)) continue;
+        totals = totalled(stored ? totalled(totals, stored, -1) : totals, entry, 1);
+        if (stored && stored.number !== entry.number) this.store.delete(stored);
+        this.store.save(entry, entry.job !== null && !isFinal(job));
       }
     }
     return totals;
   }
 
   /** After a poll. `take` is to commit the tries whose jobs the scheduler has said more of. */
-  async review(take: (tries: Try[]) => void): Promise<void> {
+  async review(take: (entries: Entry[]) => void): Promise<void> {
     const watched: Ledger['watched'] = new Map();
     const now = this.clock.steady();
     const recordedUntil = (this.jobs.completeUntil() ?? 0) - patienceMs;
@@ -139,6 +138,38 @@ export class Ledger {
     const isDue = now - (this.toldAt ??= now) >= agedMs;
     if (isDue) this.toldAt = now;
     return isDue && tally.usage?.byFate.going !== undefined;
+  }
+
+  private newsIn(changes: Resolved['attempts'], run: Run, arrayOf: ArrayOf): Iterable<News> {
+    const news = new Map<string, News>();
+    for (const { before, after } of changes) {
+      const { chunk, number } = after;
+      // Another tool may begin a further try with no word on how the last one ended.
+      const isFurther = !before && number > 1 && !news.has(`${chunk} ${number - 1}`);
+      const last = isFurther ? this.store.get(chunk, number - 1) : undefined;
+      if (last?.fate === 'going')
+        news.set(`${chunk} ${last.number}`, { ...unchanged(last), one: { ...last, fate: 'unknown' } });
+      if (!hasRun(after) && !(before && hasRun(before))) continue;
+      if (before && isDeepStrictEqual(factsOf(before), factsOf(after))) continue;
+      const isInTurn = after.kind === 'launched' && arrayOf(after.array)?.grouped === true;
+      news.set(`${chunk} ${number}`, {
+        one: tryOf(after, run, arrayOf),
+        stored: this.store.get(chunk, number),
+        isInTurn,
+      });
+    }
+    return news.values();
+  }
+
+  /** Chunks that take turns have their own clocks, so a job's thousands need not be read while it simply runs. */
+  private withOthers(news: readonly News[], job: KnownJob | undefined): readonly News[] {
+    const key = news[0]?.one.job?.key;
+    const isUncounted = (job?.stay?.seconds ?? null) === null && !job?.earlierStays;
+    if (key === undefined || (isUncounted && news.every(({ isInTurn }) => isInTurn))) return news;
+    const place = (entry: Entry | undefined) => `${entry?.chunk} ${entry?.number}`;
+    const changed = new Set(news.map(({ stored }) => place(stored)));
+    const others = this.store.ofJob(key).filter((entry) => !changed.has(place(entry)));
+    return [...news, ...others.map(unchanged)].sort((a, b) => a.one.chunk - b.one.chunk || a.one.number - b.one.number);
   }
 
   private jobOf({ job, startedAt, endedAt }: Try): KnownJob | undefined {

@@ -10,6 +10,7 @@ import type { Named } from '../runs/registry';
 import type { TrackedRun } from '../runs/tracked-run';
 import { gateOf } from '../steps/gate';
 import type { Whole } from '../steps/whole';
+import { usageOf } from './cost';
 import { figuresOf, known } from './figures';
 import { collectionView } from './outputs';
 import { profile, spanOf, type StepProfile } from './profile';
@@ -110,9 +111,10 @@ async function phaseOrderOf({ members }: Whole, own: object = {}): Promise<strin
 
 /** Phases and metrics are named `step/phase`. Nodes and stragglers mean something only within a step. */
 export async function profileOf({ whole, steps, isWhole }: Named, isEvery: boolean): Promise<ProfileView> {
+  const usage = usageOf(whole.withMerges(steps));
   if (!isWhole) {
     const view = await profile(steps[0], isEvery);
-    return { ...view, phaseOrder: await phaseOrderOf(whole, view.phases) };
+    return { ...view, usage, phaseOrder: await phaseOrderOf(whole, view.phases) };
   }
   const views = await Promise.all(
     steps.map(async (tracked) => ({ step: stepOf(tracked), ...(await profile(tracked)) })),
@@ -146,6 +148,7 @@ export async function profileOf({ whole, steps, isWhole }: Named, isEvery: boole
     settings: {},
     totals: { total: parts.chunks && sum(Object.values(parts).map((part) => part ?? 0)), ...parts },
     advice: views.flatMap(({ step, advice }) => advice.map((line) => `${step}: ${line}`)),
+    usage,
   };
 }
 

@@ -59,7 +59,7 @@ export const spanOf = ({ spans }: Figures) => ({
   last: Math.max(...spans.map(({ to }) => to ?? -Infinity)),
 });
 
-export type StepProfile = Omit<ProfileView, 'phaseOrder'>;
+export type StepProfile = Omit<ProfileView, 'phaseOrder' | 'usage'>;
 
 export const profile = cutOrEvery(async (tracked, isEvery): Promise<StepProfile> => {
   const figures = await figuresOf(tracked);

@@ -86,7 +86,7 @@ function describeSaving({ spec }: Run, { resource, asked, used, enough: needed }
     return `Jobs ask for ${formatDuration(asked)}, and no chunk has taken more than ${formatDuration(used)}. With "time: ${typedDuration(needed)}", they can start sooner.`;
   const request = spec.command === '' ? `${plural(needed, 'core')} each` : `"cores: ${needed}"`;
   const busy = Math.ceil(10 * used) / 10;
-  return `Chunks hold ${asked} cores, and none has kept more than ${busy} busy on average. With ${request}, they cost less and more can run at once.`;
+  return `Chunks hold ${asked} cores, and none has kept more than ${busy} busy on average. With ${request}, they cost less.`;
 }
 
 export function adviceFor(run: Run, total: number): string[] {

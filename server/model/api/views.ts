@@ -230,6 +230,7 @@ export const profileView = z.object({
     merge: number,
   }),
   advice: z.array(z.string()),
+  usage: usageView,
 });
 
 export const timingView = z.object({
