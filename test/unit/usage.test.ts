@@ -170,6 +170,12 @@ describe('sharing out a job', () => {
     ],
   ])('%s', (_, tries, job, expected) => expect(byFate(tries, job)).toEqual(expected));
 
+  test('a shared job that is requeued loses only the chunk that it was at', () => {
+    const tries = [tried('done', 100, 110), { ...tried('done', 500, 510), chunk: 2 }];
+    const job = { earlierStays: [stay(100, 15)], stay: stay(500, 10) };
+    expect(byFate(tries, job)).toEqual(['done 80 ?', 'requeued 20 ?']);
+  });
+
   test('a running job counts once, up to now', () => {
     const tries = [tried('done', 100, 110), tried('going', 100, null), tried('going', 100, null)];
     expect(byFate(tries, { stay: stay(100) }, 130)).toEqual(['done 40 ?', 'going 80 ?']);

@@ -68,17 +68,24 @@ export function shareOut(tries: readonly Try[], job: Stays): Entry[] {
     if (startedAt === null || fate === 'going') return job.stay;
     return stays.findLast((stay) => stay.startedAt <= startedAt + roundingMs) ?? stays[0];
   };
-  const begun = tries.filter(({ fate }) => fate !== 'requeued');
-  const byStay = groupBy(begun, stayOf);
+  const byStay = groupBy(
+    tries.filter(({ fate }) => fate !== 'requeued'),
+    stayOf,
+  );
   const shares = new Map<Try, Share[]>(tries.map((one) => [one, []]));
-  // A stay that no try accounts for was cut short by a requeue. It goes to the try that began again after it.
-  for (const stay of stays.filter((one) => !byStay.has(one) && (one !== job.stay || one.seconds !== null))) {
-    const next = tries.find(({ startedAt }) => (startedAt ?? Infinity) > stay.startedAt) ?? tries.at(-1);
-    if (next)
-      shares.get(next)?.push(...sharesIn(stay, [{ ...next, fate: 'requeued', startedAt: null, cpuSeconds: null }]));
-  }
-  for (const [stay, own] of byStay) {
-    for (const [i, share] of sharesIn(stay, own).entries()) shares.get(own[i] as Try)?.push(share);
+  for (const stay of new Set([...stays, ...byStay.keys()])) {
+    const own = byStay.get(stay) ?? [];
+    // A requeue cuts a try short, which then begins again. What the stay's other tries leave of it is put down to that one.
+    const wasCutShort = stay !== undefined && (stay !== job.stay || (own.length === 0 && stay.seconds !== null));
+    const isLater = (one: Try) =>
+      (one.fate === 'requeued' ? Infinity : (stayOf(one)?.startedAt ?? Infinity)) > (stay?.startedAt ?? 0);
+    const next = wasCutShort ? (tries.find(isLater) ?? tries.at(-1)) : undefined;
+    const again = next && !own.some(({ chunk }) => chunk === next.chunk) ? [next] : [];
+    const cutShort = again.map(
+      (one): Try => ({ ...one, fate: 'requeued', startedAt: null, endedAt: null, cpuSeconds: null }),
+    );
+    const owners = [...own, ...again];
+    for (const [i, share] of sharesIn(stay, [...own, ...cutShort]).entries()) shares.get(owners[i] as Try)?.push(share);
   }
   return tries.map((one) => ({ ...one, shares: shares.get(one) ?? [] }));
 }

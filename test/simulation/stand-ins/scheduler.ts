@@ -20,6 +20,9 @@ export const sites = {
 
 const cancelled = { verdict: 'cancelled', exitCode: null, detail: 'It was cancelled.' };
 
+/** Every job gets two cores, whatever it asks for, and keeps one busy. */
+const holding = { cores: 2, gpus: 0, nodes: 1 };
+
 export class SimulatedScheduler {
   submissions = [];
   lastId = 100;
@@ -78,6 +81,10 @@ export class SimulatedScheduler {
   }
 
   finish(task, ending) {
+    const { startedAt } = task;
+    const seconds = (this.world.time.now - startedAt) / second;
+    if (startedAt)
+      (task.stays ??= []).push({ ...holding, startedAt, seconds, cpuSeconds: seconds || null, isFinal: true });
     if (ending === 'requeue') this.enqueue(task);
     else Object.assign(task, { state: 'ended', ending, endedAt: this.world.time.now });
     if (!this.isTakingOrder) this.dispatch(task.submission);
@@ -92,10 +99,17 @@ export class SimulatedScheduler {
     return tasks.filter((task) => number === null || task.number === number);
   }
 
-  describe({ submission, number, state, startedAt, endedAt, ending }) {
+  describe({ submission, number, state, startedAt, endedAt, ending, stays = [] }) {
     const { id, name, isPlain, submittedAt } = submission;
     const node = startedAt && 'node1';
-    return jobWith({ id, name, task: isPlain ? null : number, state, node, submittedAt, startedAt, endedAt, ending });
+    const going = { ...holding, startedAt, seconds: null, cpuSeconds: null, isFinal: false };
+    const stay = startedAt && (state === 'ended' ? stays.at(-1) : going);
+    const earlierStays = state === 'ended' ? stays.filter((one) => one !== stay) : [];
+    return jobWith({
+      ...{ id, name, task: isPlain ? null : number, state, node, submittedAt, startedAt, endedAt, ending },
+      ...(stay && { stay }),
+      ...(earlierStays.length > 0 && { earlierStays }),
+    });
   }
 
   submit(path, { name, size, throttle }) {
