@@ -38,7 +38,7 @@ export function Headline({ cost }: { cost: CostView }) {
   return (
     <section aria-label="Usage" className="card flex flex-col gap-3 p-4">
       {cost.steps.length > 0 && <h2 className="font-semibold">The whole run</h2>}
-      <dl className="grid grid-cols-2 gap-4 @2xl:auto-cols-fr @2xl:grid-flow-col @2xl:grid-cols-none">
+      <dl className="grid grid-cols-2 gap-4 @lg:grid-cols-3 @3xl:auto-cols-fr @3xl:grid-flow-col @3xl:grid-cols-none">
         <Tile
           name={isOver ? 'Core-hours' : 'Core-hours so far'}
           value={cores.value}

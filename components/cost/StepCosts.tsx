@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import type { CostView } from '@/server/model/api/cost-views';
 import { busyBasis, figureOf, formatHours, formatShare } from '@/server/model/usage/text';
+import { Facts } from '../ui/Facts';
 import { Section } from '../ui/Section';
 import { Bar } from './Bar';
 import { Table } from './Table';
@@ -11,7 +12,7 @@ function Busy({ step }: { step: Step }) {
   const basis = busyBasis(step);
   return (
     <>
-      {formatShare(step.busy?.share ?? 0)} {basis && <span className="caption whitespace-normal">{basis}</span>}
+      {formatShare(step.busy?.share ?? 0)} {basis && <span className="caption inline-block">{basis}</span>}
     </>
   );
 }
@@ -38,7 +39,18 @@ export function StepCosts({ steps }: { steps: Step[] }) {
   }));
   return (
     <Section title="By step">
-      <Table label="Cost by step" columns={['Step', ...shown.map(([name]) => name)]} rows={rows} />
+      <div className="hidden @3xl:block">
+        <Table label="Cost by step" columns={['Step', ...shown.map(([name]) => name)]} rows={rows} />
+      </div>
+      {steps.map((step) => (
+        <div key={step.step} className="flex flex-col gap-1 border-t pt-2 @3xl:hidden">
+          <h3 className="font-medium wrap-anywhere">{step.step}</h3>
+          <Facts
+            className="grid-cols-3 @xl:grid-cols-5"
+            facts={Object.fromEntries(shown.map(([name, cell]) => [name, cell(step)]))}
+          />
+        </div>
+      ))}
     </Section>
   );
 }

@@ -120,7 +120,7 @@ export function RunSummary({ run, filter, scope, label = 'Progress' }: Props & {
     <section aria-label={label} className="card flex flex-col gap-2 px-4 pt-3.5 pb-2.5">
       <StateBar counts={run.counts} />
       <StateFilters run={run} filter={filter} scope={scope} />
-      <dl className="grid grid-cols-2 gap-x-4 gap-y-2 @xl:grid-cols-3 @3xl:auto-cols-fr @3xl:grid-flow-col @3xl:grid-cols-none">
+      <dl className="grid grid-cols-2 gap-x-4 gap-y-2 @xl:grid-flow-col @xl:grid-cols-none @3xl:auto-cols-fr">
         <TimeLeft run={run} />
         {steps ? (
           <Stat
