@@ -61,9 +61,10 @@ test('a correction outlasts all that happens while it is typed, and changes only
 test('the time that is typed after a time-out is asked for, and the result is then a click away', {
   tag: '@refused',
 }, async ({ page, app }) => {
-  const command = `[ $CHUNK_ATTEMPT = 2 ] || sleep 600; printf 'x\\n1\\n' >"$CHUNK_OUT/x.csv"`;
+  const command = `${waitFor('go')}; printf 'x\\n1\\n' >"$CHUNK_OUT/x.csv"`;
   const id = await visit(page, app, { name: 'slow', command, resources: { time: '1s' }, outputs: { x: 'x.csv' } });
   await button(page, 'Correct…').click();
+  open(await app.run(id), 'go');
   await replace(page, 'time: 1s', `time: 10m\n${'# a long file\n'.repeat(60)}  `);
   await page.keyboard.press('ControlOrMeta+End');
   await page.keyboard.type('maxr');
@@ -79,7 +80,10 @@ test('the time that is typed after a time-out is asked for, and the result is th
   await button(page, 'Correct and resume 1 chunk').click();
 
   await button(page, 'Collect the results').click();
-  expect((await app.run(id)).chunks[0].attempts.map(({ timeSeconds }) => timeSeconds)).toEqual([1, 600]);
+  expect((await app.run(id)).chunks[0].attempts.slice(-2)).toMatchObject([
+    { cause: 'time', timeSeconds: 1 },
+    { state: 'done', timeSeconds: 600 },
+  ]);
   const buttons = group(page, 'Run actions').getByRole('button');
   await expect(buttons).toHaveText(['Report', 'See the results', 'Download the result', '']);
   const download = page.waitForEvent('download');
