@@ -12,7 +12,7 @@ interface Props {
 
 /** Names at the left, figures at the right, and a bar for each row where there is room. */
 export function Table({ label, isEven, columns: [first, ...others], rows }: Props) {
-  const barLook = rows.some(({ bar }) => bar) ? 'hidden w-1/4 pl-6 @xl:table-cell' : 'hidden';
+  const barLook = rows.some(({ bar }) => Boolean(bar)) ? 'hidden w-1/4 pl-6 @xl:table-cell' : 'hidden';
   return (
     <table aria-label={label} className={`w-full tabular-nums ${isEven ? '@xl:table-fixed' : ''}`}>
       <thead>

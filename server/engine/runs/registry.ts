@@ -13,7 +13,7 @@ import { beingLinked, Whole } from '../steps/whole';
 import type { Change } from './change';
 import { Commits } from './commits';
 import type { Driver } from './driver';
-import { Ledger } from './ledger';
+import { Meter } from './meter';
 import { type OnChange, TrackedRun } from './tracked-run';
 
 // No look-alikes, and a letter first, so that an id is never read as a number.
@@ -221,7 +221,7 @@ export class Runs extends EventEmitter<{
     const store = this.store.of(run.id);
     return new TrackedRun(run, store, {
       commits: this.commits,
-      ledger: new Ledger(store.usage, this.store.jobsOf(run.cluster), this.clock),
+      meter: new Meter(store.usage, this.store.jobsOf(run.cluster), this.clock),
       makeDriver: this.makeDriver,
       onCommit: (tracked, { cells, events }) => {
         for (const whole of this.awaiting) whole.noteCommit();

@@ -31,7 +31,7 @@ import { leavesFigures } from '../series/settled';
 import { type Change, type Present, type Resolved, resolve } from './change';
 import type { Commits } from './commits';
 import type { Driver } from './driver';
-import type { Ledger } from './ledger';
+import type { Meter } from './meter';
 import type { Applied, Links } from './links';
 import { LiveAttempts } from './live-attempts';
 
@@ -43,7 +43,7 @@ export type OnChange = (run: TrackedRun, chunks: readonly number[], events: read
 /** What ties a run to its registry. */
 export interface Ties {
   commits: Commits;
-  ledger: Ledger;
+  meter: Meter;
   makeDriver(tracked: TrackedRun): Driver;
   /** Within the transaction. */
   onCommit(tracked: TrackedRun, change: Pick<Resolved, 'cells' | 'events'>): void;
@@ -97,7 +97,7 @@ export class TrackedRun implements Present {
     this.figures = new FigureCache(store.attempts);
     this.arrays = new Map(store.arrays().map((array) => [array.number, array]));
     this.requests = store.requests();
-    if (!run.tally.usage) this.countStoredAttempts();
+    if (!run.tally.usage) this.run = ties.commits.together(() => ties.meter.withStoredTries(this));
     this.driver = ties.makeDriver(this);
   }
 
@@ -189,7 +189,7 @@ export class TrackedRun implements Present {
     const counts = this.complete(resolved);
     this.ties.commits.together(({ undo, afterwards }) => {
       const arrayOf = (number: number) => arrays.find((array) => array.number === number) ?? this.arrays.get(number);
-      const usage = this.ties.ledger.record(resolved.run, attempts, change.recounted ?? [], arrayOf);
+      const usage = this.ties.meter.record(resolved.run, attempts, change.recounted ?? [], arrayOf);
       resolved.run.tally = { ...resolved.run.tally, usage };
       const stored = this.save(resolved);
       const applied = this.apply(resolved, counts, undo);
@@ -202,21 +202,9 @@ export class TrackedRun implements Present {
 
   /** After a poll: takes in what the scheduler now says that the run's jobs have used. */
   async recount(): Promise<void> {
-    const { ledger } = this.ties;
-    await ledger.review((recounted) => this.commit({ recounted }));
-    if (ledger.hasAged(this.run)) this.announce();
-  }
-
-  /** Once, for a run that an earlier version stored. */
-  private countStoredAttempts(): void {
-    this.ties.commits.together(() => {
-      for (let first = 1; first <= this.cells.length; first += 1000) {
-        const added = this.store.attempts.ofChunks(first, first + 999).map((after) => ({ before: undefined, after }));
-        const usage = this.ties.ledger.record(this.run, added, [], (number) => this.arrays.get(number));
-        this.run = { ...this.run, tally: { ...this.run.tally, usage } };
-      }
-      this.store.saveProgress(this.run);
-    });
+    const { meter } = this.ties;
+    await meter.review((recounted) => this.commit({ recounted }));
+    if (meter.hasAged(this.run)) this.announce();
   }
 
   private apply(resolved: Resolved, counts: Counts, undo: (() => void)[]): Applied {

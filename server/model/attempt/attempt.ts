@@ -149,7 +149,7 @@ interface AnyAttempt extends Outcome {
   endedAt: number | null;
   exitCode: number | null;
   peakBytes: number | null;
-  /** As its report has it. The ledger has the figure that counts. */
+  /** As its report has it. The meter has the figure that counts. */
   cpuSeconds: number | null;
   phases: Record<string, number>;
   metrics: Metrics;

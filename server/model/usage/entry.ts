@@ -1,4 +1,4 @@
-/** The ledger's entry for one try: what is known of it without the scheduler, and what is put down to it. */
+/** The meter's entry for one try: what is known of it without the scheduler, and what is put down to it. */
 import { causes } from '../attempt/states';
 
 /** `continued`: it reached its time limit in a run whose chunks go on from a checkpoint. */

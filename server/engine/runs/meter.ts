@@ -15,16 +15,19 @@ import { noTotals, type Totals, totalled } from '../../model/usage/totals';
 import { fateOf, hasRun, heldAsAsked, reportsAllCpu, unknownHeld } from '../../model/usage/tries';
 import { jobNear } from '../../sources/tool-jobs';
 import type { JobStore } from '../../store/jobs';
+import type { RunStore } from '../../store/run-store';
 import type { UsageStore } from '../../store/usage';
 import type { Clock } from '../../system/clock';
 import { inSlices } from '../../system/timing';
-import type { Resolved } from './change';
+import type { Present, Resolved } from './change';
 
 /** For how long a job that has left the queue is watched for its record. */
 const patienceMs = 300_000;
 const agedMs = 60_000;
 
 type ArrayOf = (number: number) => JobArray | undefined;
+
+type Stored = Pick<Present, 'run' | 'arrays'> & { cells: Uint8Array; store: RunStore };
 
 function tryOf(attempt: Attempt, { spec }: Run, arrayOf: ArrayOf): Try {
   const { chunk, number, startedAt, endedAt } = attempt;
@@ -73,7 +76,7 @@ function asCountedBefore(entry: Entry, stored: Entry | undefined): Entry {
 
 const isFinal = (job: KnownJob | undefined) => job?.stay?.isFinal === true;
 
-export class Ledger {
+export class Meter {
   /** Of each open job: its stays as they were last shared out, and since when it has been out of the queue. */
   private watched = new Map<string, { mark: string; goneAt: number | null }>();
   private toldAt: number | undefined;
@@ -107,9 +110,20 @@ export class Ledger {
     return totals;
   }
 
+  /** Once, for a run that an earlier version stored. Gives it with its totals, and stores those. */
+  withStoredTries({ run: stored, cells, arrays, store }: Stored): Run {
+    let run = stored;
+    for (let first = 1; first <= cells.length; first += 1000) {
+      const added = store.attempts.ofChunks(first, first + 999).map((after) => ({ before: undefined, after }));
+      run = { ...run, tally: { ...run.tally, usage: this.record(run, added, [], (number) => arrays.get(number)) } };
+    }
+    store.saveProgress(run);
+    return run;
+  }
+
   /** After a poll. `take` is to commit the tries whose jobs the scheduler has said more of. */
   async review(take: (entries: Entry[]) => void): Promise<void> {
-    const watched: Ledger['watched'] = new Map();
+    const watched: Meter['watched'] = new Map();
     const now = this.clock.steady();
     const recordedUntil = (this.jobs.completeUntil() ?? 0) - patienceMs;
     await inSlices(this.store.open(), (tries) => {
