@@ -77,11 +77,11 @@ export class SeriesStore {
     this.database.run(sql, this.run);
   }
 
-  /** The settled attempts that are to be read by then. */
-  due(by: number): Followed[] {
-    const sql = `select chunk, array, state, cause, endedAt from readings indexed by due_readings
+  /** The settled attempts that are to be read by then. `dueAt` is 0 for the first time. */
+  due(by: number): (Followed & { dueAt: number })[] {
+    const sql = `select chunk, array, state, cause, endedAt, dueAt from readings indexed by due_readings
                  left join attempts using (run, chunk, array) where run = ? and dueAt is not null and dueAt <= ?`;
-    return this.database.all<Followed>(sql, this.run, Math.min(by, Number.MAX_SAFE_INTEGER));
+    return this.database.all<Followed & { dueAt: number }>(sql, this.run, Math.min(by, Number.MAX_SAFE_INTEGER));
   }
 
   nextDue(): number | null {
@@ -94,11 +94,6 @@ export class SeriesStore {
     this.database.transaction(() => {
       for (const { chunk, array } of attempts) this.database.run(sql, againAt, this.run, chunk, array, readAt);
     });
-  }
-
-  /** Those that have been read once since they were settled. */
-  dropSecondReadings(): void {
-    this.database.run('update readings set dueAt = null where run = ? and dueAt > 0', this.run);
   }
 
   readingOf({ chunk, array }: Key): Reading | null {

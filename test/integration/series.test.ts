@@ -1,5 +1,5 @@
 // Metrics that are given again and again, from real programs, as they arrive and as they are printed.
-import { appendFileSync, readFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { Database } from '../../server/system/sqlite';
 import { open, waitFor } from '../support/dashboard';
@@ -157,5 +157,11 @@ test("a program of the user's that is called metric is still the one that runs",
   const app = dashboard();
   app.write('bin/metric', '#!/bin/sh\necho "own $1"\n', 0o755);
   const id = await app.submit({ name: 'own', setup: `PATH=${app.folder}/bin:$PATH`, command: 'metric a 1' });
-  expect([latest(await app.rested(id)), (await app.cli('logs', id, 1)).stdout]).toEqual([{}, 'own a\n']);
+  const run = await app.rested(id);
+  expect([latest(run), (await app.cli('logs', id, 1)).stdout]).toEqual([{}, 'own a\n']);
+
+  // Once all has been read, nothing is missing for the folder's being gone.
+  await app.json('metrics', id);
+  rmSync(run.folder, { recursive: true });
+  expect(await app.cli('metrics', id)).toEqual({ stdout: '[]\n', stderr: '', code: 0 });
 });

@@ -34,7 +34,7 @@ export class SeriesLoop {
       clock,
       () => this.reading.run(() => this.step()),
       (error) => {
-        this.noteProblem(error);
+        this.problem = messageOf(error);
         this.failedAt = clock.steady();
         if (tracked.driver.isActive) return this.cluster?.config.filePollMs ?? afterErrorMs;
         return error instanceof FolderGone ? untilWoken : afterErrorMs;
@@ -59,17 +59,10 @@ export class SeriesLoop {
       try {
         await this.read(cluster, this.running(), Infinity);
       } catch (error) {
-        this.noteProblem(error);
+        this.problem = messageOf(error);
       }
       this.wake();
     });
-  }
-
-  /** A folder that is deleted soon after its run's end has taken nothing with it, if all was read. */
-  private noteProblem(error: unknown): void {
-    const { series } = this.tracked.store;
-    if (error instanceof FolderGone) series.dropSecondReadings();
-    this.problem = this.running().length > 0 || series.nextDue() !== null ? messageOf(error) : null;
   }
 
   private get cluster(): Cluster | undefined {
@@ -109,7 +102,10 @@ export class SeriesLoop {
     for (const some of batches(running, attemptsAtOnce)) await readSeries(tracked, some, files, commits);
     for (const some of batches(series.due(dueBy), attemptsAtOnce)) {
       const readAt = clock.now();
-      await readSeries(tracked, some, files, commits);
+      await readSeries(tracked, some, files, commits).catch((error: unknown) => {
+        // A folder that is deleted soon after its run's end has taken nothing with it, if all was read once.
+        if (!(error instanceof FolderGone) || some.some(({ dueAt }) => dueAt === 0)) throw error;
+      });
       series.noteRead(some, readAt, readAt + config.fileLatencyMs);
     }
     this.problem = null;
