@@ -203,3 +203,14 @@ test('a database of schema 7 opens whole, and its message that waits is sent', a
   await until(() => hook.got.length > 0);
   expect(hook.got.map(({ body }) => [body.event, body.run.name])).toEqual([['failed', 'stored']]);
 });
+
+test('a database of schema 9 opens whole, with its series and what its tries used', async () => {
+  const app = withStored('schema-9');
+  const { usage, chunks } = await app.json('status', 'stored', '--chunks');
+  expect(usage).toEqual({ coreSeconds: 2.098, cpuSeconds: 0.044, gpuSeconds: 0, lostCoreSeconds: 2.052 });
+  expect(chunks.map(({ attempts }) => attempts[0].metrics.loss)).toEqual([150, 'NaN']);
+  const multiples = (n) => Array.from({ length: 150 }, (_, i) => n * (i + 1));
+  const expected = [multiples(1), [...multiples(2), 'NaN']];
+  expect((await app.json('metrics', 'stored')).map(({ value }) => value)).toEqual(expected.flat());
+  expect((await app.api('/runs/stored/curve?name=loss')).lines.map(({ values }) => values)).toEqual(expected);
+});
