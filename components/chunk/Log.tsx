@@ -60,7 +60,7 @@ function SearchBar({ search }: { search: ReturnType<typeof useLogSearch> }) {
 
 export function Log({ target, attempt }: { target: LogTarget; attempt: Writer }) {
   const log = useLog(target);
-  const { parts, from, to, size, problem, move } = log;
+  const { parts, from, to, size, problem, move, isPaused } = log;
   const { text, tints } = useMemo(() => styledText(withHeadings(parts.map((part) => part.text).join(''))), [parts]);
   const search = useLogSearch(log, text);
   const note = parts.length === 0 && !problem ? 'Reading the log…' : whyEmpty(attempt, parts.at(-1) ?? {});
@@ -81,7 +81,7 @@ export function Log({ target, attempt }: { target: LogTarget; attempt: Writer })
       {parts.at(-1)?.isShared && <p className="caption">{sharedLogNote}</p>}
       {from > 0 && more('earlier', from)}
       <LogScreen
-        key={String(to === undefined)}
+        key={String(to === undefined || isPaused)}
         text={text}
         tints={tints}
         from={from}
@@ -91,6 +91,7 @@ export function Log({ target, attempt }: { target: LogTarget; attempt: Writer })
         matches={search.matches}
         current={search.current}
       />
+      {isPaused && <p className="caption">Paused: later output is not searched. Clear the search to follow the log.</p>}
       {to !== undefined && (
         <div className="flex gap-2 *:grow">
           {more('later', size - to)}

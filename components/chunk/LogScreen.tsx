@@ -59,7 +59,7 @@ export function LogScreen({ text, tints, from, isAtEnd, note, errorLine, matches
 
   useEffect(() => {
     currentMark.current?.scrollIntoView({ block: 'nearest' });
-  }, [current?.from, from]);
+  }, [current?.from, from, isAtEnd]);
 
   const isSearching = matches.length > 0;
   const marks = isSearching ? around(matches, current) : findAll(text, errorLine ?? '').slice(-1);

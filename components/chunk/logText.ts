@@ -1,9 +1,7 @@
-const escape = '\u001b';
-const bell = '\u0007';
-const terminalCodes = new RegExp(
-  `${escape}(?:\\[[0-?]*[ -/]*[@-~]|\\][^${bell}${escape}\\n]*(?:${bell}|${escape}\\\\)|[ -/]*[0-~])`,
-  'g',
-);
+import { terminalCode } from '../../server/model/terminal-codes';
+
+// Without groups, which `split` would give back.
+const terminalCodes = new RegExp(terminalCode.replaceAll('(', '(?:'), 'g');
 
 // Light enough for the log's dark ground, black included.
 const basicColours = ['#9a9a96', '#ff8a7a', '#7fd99a', '#f2d16b', '#8ab8ff', '#e39cf0', '#7adbe0', '#f2f2f0'];

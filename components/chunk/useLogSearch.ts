@@ -5,12 +5,12 @@ import { useSettled } from '../ui/useSettled';
 import { findAll } from './logText';
 
 /** Matches are numbered through the whole log, from 0. `text` is the part on show. A search begins at its last match. */
-export function useLogSearch({ target, parts, from, to, move }: FollowedLog, text: string) {
+export function useLogSearch({ target, parts, from, to, move, moves, setSearched }: FollowedLog, text: string) {
   const [{ wanted, chosen }, setSearch] = useState<{ wanted: string; chosen?: number }>({ wanted: '' });
   const matches = useMemo(() => findAll(text, wanted), [text, wanted]);
   const hasMore = wanted !== '' && (from > 0 || to !== undefined);
   const isTyped = useSettled(wanted, 250) === wanted;
-  const outside = useMatchesOutside(target, { text: wanted, from, to }, hasMore && isTyped);
+  const outside = useMatchesOutside(target, { text: wanted, from, to }, moves, hasMore && isTyped);
   const { before, after } = outside.data ?? noMatches;
   const isKnown = parts.length > 0 && !move.isPending && (!hasMore || outside.isSuccess);
   const total = before.count + matches.length + after.count;
@@ -32,7 +32,10 @@ export function useLogSearch({ target, parts, from, to, move }: FollowedLog, tex
 
   return {
     wanted,
-    type: (typed: string) => setSearch({ wanted: typed }),
+    type: (typed: string) => {
+      setSearch({ wanted: typed });
+      setSearched(typed !== '');
+    },
     matches,
     /** Until the rest is counted, it is not known which match here has the chosen number. */
     current: chosen === undefined || !hasMore || outside.isSuccess ? matches[number - before.count] : undefined,

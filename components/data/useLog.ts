@@ -5,7 +5,7 @@ import type { LogSearch } from '@/server/model/api/log-search';
 import type { LogTarget, ServerMessages } from '@/server/model/api/messages';
 import type { LogView } from '@/server/model/api/views';
 import { call } from './api';
-import { appendPart, prependPart } from './logParts';
+import { afterGrowth, afterMove, afterTyping, appendPart, nothingLoaded } from './logParts';
 import { socket, whenConnected } from './socket';
 
 const labelOf = (target: LogTarget) =>
@@ -19,10 +19,10 @@ function read(target: LogTarget, range: { from?: number; to: number }) {
   return call('GET /runs/{id}/chunks/{index}/log', { params: { id: run, index: chunk }, query: { attempt, ...range } });
 }
 
-/** The matches in the rest of the log, which is searched where it lies. */
-export function useMatchesOutside(target: LogTarget, search: LogSearch, enabled: boolean) {
+/** The matches in the rest of the log, which is searched where it lies: once for a text, and again when the reader `moves`. */
+export function useMatchesOutside(target: LogTarget, search: LogSearch, moves: number, enabled: boolean) {
   return useQuery({
-    queryKey: ['logMatches', target, search],
+    queryKey: ['logMatches', target, search.text, moves],
     queryFn: () => {
       if (!('run' in target)) return call('GET /jobs/log/matches', { query: { ...target, ...search } });
       const params = { id: target.run, index: target.chunk };
@@ -38,16 +38,14 @@ export function useMatchesOutside(target: LogTarget, search: LogSearch, enabled:
 /** Follows the log of an attempt or a job. Give the component a key, so that another starts afresh. */
 export function useLog(first: LogTarget) {
   const [target] = useState(first);
-  const [tail, setTail] = useState<LogView[]>([]);
-  // An earlier part that a search has led to. It is shown in place of the end, and only it has a `to`.
-  const [excerpt, setExcerpt] = useState<LogView[] | null>(null);
+  const [{ tail, excerpt, isPaused, moves }, setLoaded] = useState(nothingLoaded);
   const [problem, setProblem] = useState<string | null>(null);
 
   useEffect(() => {
     const onLog: ServerMessages['log'] = (told, part) => {
       if (labelOf(told) !== labelOf(target)) return;
       setProblem('problem' in part ? part.problem : null);
-      if ('text' in part) setTail((known) => appendPart(known, part));
+      if ('text' in part) setLoaded((known) => afterGrowth(known, part));
     };
     socket().on('log', onLog);
     const stopAsking = whenConnected(() => socket().emit('follow', target));
@@ -64,22 +62,31 @@ export function useLog(first: LogTarget) {
 
   async function partsFor(where: 'earlier' | 'later' | number): Promise<LogView[]> {
     if (where === 'earlier') return [await read(target, { to: from }), ...(excerpt ?? [])];
-    if (where === 'later')
-      return appendPart(parts, await read(target, { from: to, to: Math.min(tailFrom, (to ?? 0) + partBytes) }));
+    if (where === 'later') {
+      if (to === undefined || to >= tailFrom) return parts;
+      return appendPart(parts, await read(target, { from: to, to: Math.min(tailFrom, to + partBytes) }));
+    }
     return where >= tailFrom ? [] : [await read(target, { to: Math.min(tailFrom, where + partBytes / 2) })];
   }
 
-  /** Shows more on one side, or else the part around a byte. What reaches the followed end becomes part of it. */
+  /** Shows more on one side, or else the part around a byte. */
   const move = useMutation({
     mutationFn: partsFor,
-    onSuccess: (loaded) => {
-      const isApart = (loaded.at(-1)?.to ?? tailFrom) !== tailFrom;
-      setExcerpt(isApart ? loaded : null);
-      if (!isApart) setTail((known) => loaded.reduceRight(prependPart, known));
-    },
+    onSuccess: (loaded) => setLoaded((known) => afterMove(known, loaded)),
   });
 
-  return { target, parts, from, to, size: tail.at(-1)?.to ?? 0, problem: problem ?? move.error?.message, move };
+  return {
+    target,
+    parts,
+    from,
+    to,
+    size: tail.at(-1)?.to ?? 0,
+    problem: problem ?? move.error?.message,
+    move,
+    moves,
+    isPaused,
+    setSearched: (isSearched: boolean) => setLoaded((known) => afterTyping(known, isSearched)),
+  };
 }
 
 export type FollowedLog = ReturnType<typeof useLog>;

@@ -36,6 +36,8 @@ const signs = ['a.*b', '[x]', '^$', '\\n', '\\', '{2}', 'a|b', '(?)', '+', '/', 
 const log = `Écart élevé: ÉCART, écart
 \u001b[01;31m\u001b[Kerror: \u001b[m\u001b[Kno data; Error: no data
 loss 9\rloss 8\rloss 7\r
+epoch 1 loss=nan\r\u001b[A
+\u001b]0;title\u0007ti\u001b[?25lm\u001b(Be \u001b]8;;file:///a\u001b\\link\u001b]8;;\u001b\\ed
 aaaa aXb 31m
 ${signs.join('\n')} $(touch ${planted}) \`touch ${planted}\`
 no line end`;
@@ -47,7 +49,20 @@ describe.each(['gawk', 'mawk'].filter((awk) => existsSync(`/usr/bin/${awk}`)))('
 
   test('any text is counted as the page counts it, and stays text', async () => {
     const print = printWhole(written("it's a log", log));
-    const words = ['écart', 'ERROR: no data', 'loss', 'loss 8', 'aa', '31m', 'line end', 'absent'];
+    const words = [
+      'écart',
+      'ERROR: no data',
+      'loss',
+      'loss 8',
+      'aa',
+      '31m',
+      'line end',
+      'absent',
+      'nan',
+      'title',
+      'time linked',
+      '[a',
+    ];
     for (const text of [...words, ...signs, `$(touch ${planted})`, `\`touch ${planted}\``]) {
       const { before } = await searchLog(usingIt, print, { text, from: 1e6 });
       expect(before.count, text).toBe(findAll(styledText(log).text, text).length);

@@ -1,6 +1,13 @@
 import { describe, expect, it } from 'vitest';
 import { findAll, styledText } from '../../../components/chunk/logText';
-import { appendPart, prependPart } from '../../../components/data/logParts';
+import {
+  afterGrowth,
+  afterMove,
+  afterTyping,
+  appendPart,
+  nothingLoaded,
+  prependPart,
+} from '../../../components/data/logParts';
 
 const part = (from: number, to: number) => ({ text: '', from, to, size: to });
 
@@ -15,6 +22,20 @@ describe('the parts of a log', () => {
   it('lose their start once they are long', () => {
     const kept = appendPart([part(0, 10), part(10, 2e6)], part(2e6, 2e6 + 1));
     expect(kept[0]?.from).toBe(10);
+  });
+
+  it('keep their start while they are searched, and follow the end again afterwards', () => {
+    const searched = afterTyping(afterGrowth(nothingLoaded, part(10, 20)), true);
+    const grown = afterGrowth(searched, part(20, 30));
+    expect(grown).toMatchObject({ tail: [part(10, 20), part(20, 30)], excerpt: null });
+    const paused = [part(30, 2e6), part(2e6, 4e6)].reduce(afterGrowth, grown);
+    expect(paused).toMatchObject({ excerpt: grown.tail, isPaused: true, moves: 0 });
+    expect(afterTyping(paused, false)).toMatchObject({ tail: [part(2e6, 4e6)], excerpt: null, isPaused: false });
+  });
+
+  it('join the end again when the reader goes on from a pause', () => {
+    const paused = [part(10, 20), part(20, 2e6)].reduce(afterGrowth, afterTyping(nothingLoaded, true));
+    expect(afterMove(paused, [part(10, 20)])).toMatchObject({ tail: [part(10, 20), part(20, 2e6)], moves: 1 });
   });
 
   it('take an earlier part only where it fits', () => {
