@@ -30,6 +30,13 @@ export class EventStore {
     return this.select('run = ? order by rowid desc limit ?', run, limit);
   }
 
+  /** What all of a run's corrections have changed, a line each. */
+  changesOf(run: string): string[] {
+    return this.select(`run = ? and json_extract(data, '$.type') = 'corrected'`, run).flatMap(({ event }) =>
+      event.type === 'corrected' ? event.changes : [],
+    );
+  }
+
   /** Oldest first. */
   ofLast(ms: number): StoredEvent[] {
     return this.select('at >= ? order by rowid', this.clock.now() - ms);

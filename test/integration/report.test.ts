@@ -58,3 +58,20 @@ test('100,000 long values and large pictures stay under 10 MB, and each cut is s
     'pictures: map: 4 of 8 pictures, spread over the run.',
   ]);
 });
+
+test('secrets that a correction replaced are masked in the failures from before it', async () => {
+  const app = dashboard();
+  const version = (age: string) => ({
+    name: 'corrected',
+    axes: { site: ['north', 'south'] },
+    env: { API_TOKEN: `${age}-env-4711` },
+    setup: `export DB_PW=${age}-setup-4711`,
+    command: 'echo "Error: refused $API_TOKEN, $DB_PW"; [ $CHUNK_SITE = south ]',
+  });
+  const id = await app.submit(version('old'), '--only', '1');
+  await app.rested(id);
+  await app.json('resume', id, '--only', '2', '--update', app.write('new.yaml', JSON.stringify(version('new'))));
+  const html = readFileSync((await app.json('report', id)).file, 'utf8');
+  expect(html.match(/Error: refused [^$"]+"/g)).toEqual(['Error: refused •••••, •••••"']);
+  expect(html.match(/\w+-\w+-4711/g)).toBeNull();
+});

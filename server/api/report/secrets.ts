@@ -1,7 +1,7 @@
 import type { Engine } from '../../engine/engine';
 import type { Whole } from '../../engine/steps/whole';
 import { membersOf } from '../../model/run/axes';
-import { sampleOf } from '../../model/run/brief';
+import { replacedIn } from '../../model/run/changes';
 import { Secrets } from '../../model/secrets';
 
 /** Every secret that the run's jobs were given, and so may have printed; and those of the server. */
@@ -16,10 +16,13 @@ export function secretsOf({ token, messages, clusters }: Engine, whole: Whole): 
   secrets.learn(clusters.get(whole.first.run.cluster)?.config.setup ?? '');
   const specs = whole.members.map(({ run }) => run.spec);
   for (const { env, setup, command, script, resources } of specs) {
-    for (const [name, value] of env) secrets.learn(value, name);
+    for (const [name, value] of env) secrets.learnValues(name, [value]);
     for (const text of [setup, command, script?.args.join(' ') ?? '', ...resources.extra]) secrets.learn(text);
   }
   for (const axis of specs.flatMap(({ axes }) => axes.flatMap(membersOf)))
-    for (const value of sampleOf(axis)) secrets.learn(value, axis.name);
+    if (axis.kind === 'values') secrets.learnValues(axis.name, axis.values, true);
+  // A chunk that failed before a correction still has its error line. Only the events tell what it was given.
+  for (const { store, run } of whole.members)
+    for (const { name, text } of store.events.changesOf(run.id).flatMap(replacedIn)) secrets.learnValues(name, [text]);
   return secrets;
 }

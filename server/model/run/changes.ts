@@ -32,6 +32,12 @@ function valueChanges(prefix: string, before: object, after: object): string[] {
   });
 }
 
+/** Reads back what a line of changes says was there before: a line of a script, or a key's value. */
+export function replacedIn(change: string): { name: string; text: string }[] {
+  const [, name = '', text] = /^(?: {2}- |(?:env\.)?(\S+): (?=.* → ))(.*?)(?: → |$)/s.exec(change) ?? [];
+  return text === undefined ? [] : [{ name, text }];
+}
+
 export const changedUploads = (before: RunSpec, after: RunSpec) =>
   after.upload.filter(({ to, digest }) => !before.upload.some((one) => one.to === to && one.digest === digest));
 
