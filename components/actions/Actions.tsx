@@ -31,7 +31,7 @@ export function Actions({ label, target, small, hasMenu = !small, steady, resume
     <div
       role="group"
       aria-label={label}
-      className={`flex flex-wrap items-center empty:hidden ${small ? 'gap-1' : 'gap-2'}`}
+      className={`flex flex-wrap items-center empty:hidden ${small ? 'gap-1' : 'gap-1 max-sm:text-xs sm:gap-2'}`}
     >
       {children}
       {shows('hold') && (
@@ -59,8 +59,12 @@ export function Actions({ label, target, small, hasMenu = !small, steady, resume
       )}
       <BringBackButton target={target} small={small} />
       <SkipButton target={target} small={small} look={small ? 'quiet' : 'plain'} />
-      {shows('resume') && hasMenu && !target.run.can.includes('run-again') && <ResumeOptions target={target} />}
-      {hasMenu && hasMoreActions(target) && <MoreActions target={target} />}
+      {hasMenu && (
+        <span className="flex empty:hidden sm:gap-[inherit]">
+          {shows('resume') && !target.run.can.includes('run-again') && <ResumeOptions target={target} />}
+          {hasMoreActions(target) && <MoreActions target={target} />}
+        </span>
+      )}
     </div>
   );
 }

@@ -31,7 +31,7 @@ export function RunPicker({ runs, chosen, onToggle }: Props) {
     <div
       role="group"
       aria-label="Runs to compare"
-      className="card flex max-h-36 flex-wrap gap-x-5 overflow-y-auto px-4 py-2"
+      className="card flex max-h-44 flex-wrap gap-x-5 overflow-y-auto px-4 py-2"
     >
       {runs.map((run) =>
         run.steps ? (
@@ -39,7 +39,7 @@ export function RunPicker({ runs, chosen, onToggle }: Props) {
             key={run.id}
             role="group"
             aria-label={run.name}
-            className="flex basis-full flex-wrap items-center gap-x-3"
+            className="flex min-w-0 basis-full flex-wrap items-center gap-x-3"
           >
             {wholeBox(run)}
             <span className="caption">or its steps:</span>

@@ -60,7 +60,7 @@ function Row({ scope: { run, grid }, state, cause, group, chunks, what, shared, 
           {formatCount(chunks.length)} {what}
         </b>
         {place && (
-          <span title={place} className="shrink-0 truncate max-w-full @xl:max-w-1/2 text-muted">
+          <span title={place} className="max-w-full shrink-0 truncate text-muted @4xl:max-w-1/2">
             {place}
           </span>
         )}
@@ -148,7 +148,10 @@ export function Failures({ scope }: { scope: RunScope }) {
   const troubled = membersOf(scope.whole).filter(({ counts }) => counts.failed + counts.killed > 0);
   if (troubled.length === 0) return null;
   return (
-    <section aria-label="Failures" className="card max-h-80 overflow-y-auto px-4 py-0.5 not-has-[li]:hidden">
+    <section
+      aria-label="Failures"
+      className="card max-h-[max(20rem,45dvh)] overflow-y-auto px-4 py-0.5 not-has-[li]:hidden"
+    >
       <ul className="divide-y">
         {troubled.map((run) => (
           <RowsOfStep key={run.id} run={run} shown={scope} />

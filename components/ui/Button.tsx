@@ -23,7 +23,7 @@ export function Button({ look = 'plain', small, busy, disabled, children, ...res
     <button
       type="button"
       disabled={disabled || busy}
-      className={`${base} ${looks[look]} ${small ? 'h-6 px-2 text-xs' : 'h-8 px-3'}`}
+      className={`${base} ${looks[look]} ${small ? 'h-6 px-2 text-xs' : 'h-8 px-2 sm:px-3'}`}
       {...rest}
     >
       {busy && <Spinner />}

@@ -188,11 +188,21 @@ test('passes axe on every page and tab in both themes, and fits a phone', async 
   await expect(page).toHaveURL(/chunk=6/);
   await page.keyboard.press('Escape');
   await page.setViewportSize({ width: 360, height: 740 });
-  for (const [view] of views) {
+  for (const view of await page.getByRole('tab').allTextContents()) {
     await tab(page, view).click();
     await expect(page.getByRole('tabpanel', { name: view })).toBeVisible();
     await expect.poll(() => page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
   }
+
+  // The tabs keep to one row, which scrolls to the current one.
+  await page.setViewportSize({ width: 320, height: 2000 });
+  await page.reload();
+  await expect(tab(page, 'Events')).toBeInViewport({ ratio: 0.9 });
+  expect((await tab(page, 'Events').boundingBox()).y).toBe((await tab(page, 'Grid').boundingBox()).y);
+
+  await page.getByRole('link', { name: 'Clusters' }).click();
+  await expect(group(page, 'Relay')).toBeVisible();
+  await expectAccessible(page);
 });
 
 test('asks for a fresh address, and takes one in the open tab', { tag: '@refused' }, async ({ page, app }) => {
