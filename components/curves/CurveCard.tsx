@@ -8,6 +8,7 @@ import { SkipButton } from '../actions/SkipButtons';
 import { type CurveQuery, curveAsCsv, useCurve } from '../data/curves';
 import { isShown } from '../run/filter';
 import { type RunScope, targetOf } from '../run/scope';
+import { OddMark } from '../states/OddMark';
 import { setParameters } from '../ui/address';
 import { Button, IconButton } from '../ui/Button';
 import { formatCount } from '../ui/format';
@@ -47,7 +48,8 @@ function NotFinite({ scope, lines }: { scope: RunScope; lines: readonly Line[] }
   const running = chunks.filter((chunk) => stateOfCell(scope.grid.cells[chunk - 1] ?? 0) === 'running');
   return (
     <p className="flex flex-wrap items-center gap-2 text-xs">
-      <span className="text-danger">
+      <span className="flex items-center gap-1.5 font-medium">
+        <OddMark />
         {plural(chunks.length, 'line')} {chunks.length > 1 ? 'end' : 'ends'} in NaN or infinity
         {running.length > 0 && `, ${formatCount(running.length)} still running`}.
       </span>

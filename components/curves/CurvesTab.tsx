@@ -39,17 +39,17 @@ export function CurvesTab({ scope }: { scope: RunScope }) {
             onChange={(by) => setParameters({ by })}
           />
         )}
-        <Legend colouring={colouring} />
-        <Live>
-          <span className="caption ml-auto hidden @5xl:inline">point at a line to name it · click to open</span>
-        </Live>
         <label className="flex items-center gap-1.5">
           <input type="checkbox" checked={isLog} onChange={() => setParameters({ scale: isLog ? null : 'log' })} />
           Log scale
         </label>
+        <Legend colouring={colouring} />
+        <Live>
+          <span className="caption ml-auto hidden @5xl:inline">point at a line to name it · click to open</span>
+        </Live>
       </div>
       <div
-        className={`grid gap-3 ${names.length > 1 ? '@3xl:grid-cols-2' : ''} ${names.length > 4 ? '@7xl:grid-cols-3' : ''}`}
+        className={`grid gap-3 ${names.length > 1 ? '@3xl:grid-cols-2' : ''} ${names.length === 3 || names.length > 4 ? '@7xl:grid-cols-3' : ''}`}
       >
         {names.map((name, i) => (
           <CurveCard

@@ -1,5 +1,6 @@
 import type { Line } from '@/server/model/api/series-views';
 import { tick } from '../charts/axes';
+import { oddColour } from '../states/looks';
 import { laneY, type Scale } from './scale';
 
 function laneLabel(lines: readonly Line[]): string {
@@ -24,8 +25,16 @@ export function Frame({ scale, lines }: { scale: Scale; lines: readonly Line[] }
       ))}
       {scale.hasLane && (
         <>
-          <rect x={left - 4} y={laneY - 8} width={right - left + 8} height={16} rx={4} className="fill-failed/10" />
-          <text y={laneY} {...label} fill="var(--color-danger)">
+          <rect
+            x={left - 4}
+            y={laneY - 8}
+            width={right - left + 8}
+            height={16}
+            rx={4}
+            fill={oddColour}
+            fillOpacity={0.12}
+          />
+          <text y={laneY} {...label} fill="var(--color-ink)">
             {laneLabel(lines)}
           </text>
         </>

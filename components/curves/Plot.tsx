@@ -7,6 +7,7 @@ import { plural } from '@/server/model/units';
 import { Tip } from '../charts/axes';
 import { openChunk } from '../run/address';
 import type { RunScope } from '../run/scope';
+import { oddColour } from '../states/looks';
 import { StateLabel } from '../states/StateLabel';
 import { formatCount } from '../ui/format';
 import type { Colouring } from './colours';
@@ -143,8 +144,8 @@ export function Plot({ scope, name, lines, range, colouring, pointing, width, he
         strokeLinecap="round"
         strokeLinejoin="round"
       >
-        <path d={lane.ways} className="stroke-failed" strokeOpacity={0.5} strokeDasharray="1 3" />
-        <path d={lane.crosses} className="stroke-failed" strokeWidth={1.75} />
+        <path d={lane.ways} stroke={oddColour} strokeOpacity={0.5} strokeDasharray="1 3" />
+        <path d={lane.crosses} stroke={oddColour} strokeWidth={1.75} />
         {marked.map((line) => (
           <g key={line.chunk}>
             <path d={pathOf(line, scale)} className="stroke-card" strokeWidth={5} />

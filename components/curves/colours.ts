@@ -10,7 +10,7 @@ export interface Colouring {
   values: { label: string; colour: string }[];
 }
 
-/** From violet through teal to amber, growing lighter. It shows on both themes, and leaves red to what is not finite. */
+/** From violet through teal to amber, growing lighter. It shows on both themes, and leaves magenta to what is not finite. */
 const colourAt = (share: number) => `oklch(${0.54 + 0.19 * share} 0.15 ${305 - 235 * share})`;
 
 const maxLabelLength = 24;
