@@ -6,6 +6,7 @@ import { useContent } from '../data/contents';
 import { StateIcon } from '../states/StateIcon';
 import { describeState } from '../states/StateLabel';
 import { Spinner } from '../ui/Button';
+import type { Shape } from './layout';
 import { PictureImage } from './PictureImage';
 
 interface Props {
@@ -15,8 +16,7 @@ interface Props {
   cell: number;
   /** It then also says why there is no picture. */
   isLarge?: boolean;
-  /** Is told the picture's width over its height. */
-  onShape?: (aspect: number) => void;
+  onShape?: (shape: Shape) => void;
 }
 
 function Note({ icon, word, why, isLarge }: { icon: ReactNode; word: string; why?: string; isLarge?: boolean }) {
@@ -37,9 +37,10 @@ const noPicture = <ImageOff aria-hidden size={15} className="shrink-0" />;
 function Done({ run, output, chunk, isLarge, onShape }: Props) {
   const { data, error } = useContent(run, chunk, output);
   const aspect = data?.kind === 'picture' ? data.width / data.height : null;
+  const width = data?.kind === 'picture' ? data.width : null;
   useEffect(() => {
-    if (aspect) onShape?.(aspect);
-  }, [aspect, onShape]);
+    if (aspect && width) onShape?.({ aspect, width });
+  }, [aspect, width, onShape]);
 
   if (error) return <Note icon={noPicture} word="not loaded" why={error.message} isLarge={isLarge} />;
   if (!data) return isLarge ? <Note icon={<Spinner />} word="Loading…" isLarge /> : <Note icon={null} word="" />;

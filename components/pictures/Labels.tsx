@@ -27,16 +27,21 @@ export function Labels({ layout, top, bottom, shift }: Props) {
         className="caption absolute whitespace-nowrap"
         style={{
           left: origin.x - left,
+          maxWidth: `calc(100% - ${origin.x - left}px)`,
           top: from + shift,
           height: Math.max(0, to - from),
           lineHeight: `${labelHeight}px`,
         }}
       >
-        <div className="sticky top-0 z-10 bg-card" style={{ paddingLeft: left }}>
+        <div className="sticky top-0 z-10 bg-card">
           {further.length > 0 && (
-            <p className="font-semibold text-ink">{further.map((along) => nameAlong(along, first, 30)).join(' · ')}</p>
+            <p className="flex font-semibold text-ink">
+              {/* It gives way to a long title. */}
+              <span className="flex-1" style={{ maxWidth: left }} />
+              <span className="truncate">{further.map((along) => nameAlong(along, first, 30)).join(' · ')}</span>
+            </p>
           )}
-          <p className="flex">
+          <p className="flex" style={{ paddingLeft: left }}>
             {Array.from({ length: count }, (_, column) => (
               <span
                 key={column}
@@ -54,7 +59,7 @@ export function Labels({ layout, top, bottom, shift }: Props) {
         {rows.map(({ row, first: place }) => (
           <span
             key={row}
-            className="absolute flex flex-col items-end justify-center pr-1.5"
+            className="absolute flex flex-col items-end justify-center overflow-hidden pr-1.5 text-right whitespace-normal wrap-anywhere"
             style={{ top: origin.y + row * pitch - from, height: pitch - gap, width: left }}
           >
             {nameOf(down)}

@@ -4,7 +4,7 @@ import { AxisChoices, useArrangement } from '../run/grid/Arranging';
 import { setParameters } from '../ui/address';
 import { Choice } from '../ui/Choice';
 import { useWidth } from '../ui/useWidth';
-import { layOutSheet, sizes } from './layout';
+import { layOutSheet, type Shape, sizes, usualShape } from './layout';
 import { Sheet, type SheetProps } from './Sheet';
 
 const asOptions = (names: readonly string[]) => names.map((name) => [name, name] as const);
@@ -18,13 +18,13 @@ export function PicturesTab({ scope, onOpen }: SheetProps) {
   const arrangement = useArrangement(grid.axes);
   const [measured, width] = useWidth();
   // The first picture of each output gives all tiles their shape.
-  const [aspects, setAspects] = useState<ReadonlyMap<string, number>>(new Map());
+  const [shapes, setShapes] = useState<ReadonlyMap<string, Shape>>(new Map());
   const onShape = useCallback(
-    (aspect: number) => setAspects((known) => (known.has(output) ? known : new Map(known).set(output, aspect))),
+    (shape: Shape) => setShapes((known) => (known.has(output) ? known : new Map(known).set(output, shape))),
     [output],
   );
-  const aspect = aspects.get(output) ?? 4 / 3;
-  const layout = useMemo(() => layOutSheet(arrangement, width, size, aspect), [arrangement, width, size, aspect]);
+  const shape = shapes.get(output) ?? usualShape;
+  const layout = useMemo(() => layOutSheet(arrangement, width, size, shape), [arrangement, width, size, shape]);
 
   return (
     <div className="card flex flex-col gap-2 px-4 py-3">

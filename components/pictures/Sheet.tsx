@@ -9,7 +9,7 @@ import type { RunScope } from '../run/scope';
 import { ChunkPicture } from './ChunkPicture';
 import { Labels } from './Labels';
 import { LargePicture } from './LargePicture';
-import { captionHeight, gap, neighbourOn } from './layout';
+import { captionHeight, gap, neighbourOn, type Shape } from './layout';
 import { Tile } from './Tile';
 import { useTallScroll } from './useTallScroll';
 
@@ -22,7 +22,7 @@ export interface SheetProps {
 interface Props extends SheetProps {
   output: string;
   layout: Layout;
-  onShape: (aspect: number) => void;
+  onShape: (shape: Shape) => void;
 }
 
 /** Only the tiles in view exist, with a row to spare on each side, and each loads its own picture. */

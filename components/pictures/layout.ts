@@ -25,7 +25,16 @@ const widths = { small: 110, medium: 220, large: 420 };
 export const sizes = ['fit', 'small', 'medium', 'large'] as const;
 export type Size = (typeof sizes)[number];
 
-const maxFitted = 340;
+const [minFitted, maxFitted] = [48, 340];
+
+export interface Shape {
+  /** Width over height. */
+  aspect: number;
+  width: number;
+}
+
+/** Until a picture has come. */
+export const usualShape: Shape = { aspect: 4 / 3, width: 640 };
 
 /** What stands before a value along it. A table's rows go by their columns. */
 export const nameOf = ({ axis }: VaryingAxis) =>
@@ -40,23 +49,28 @@ export const nameOf = ({ axis }: VaryingAxis) =>
 export const captionHeight = ({ down }: Arrangement) => (down ? 0 : labelHeight);
 
 /** `fit` shows the whole of the axis that goes across, if the pictures are then large enough to read. */
-export function layOutSheet(arrangement: Arrangement, width: number, size: Size, aspect: number): Layout {
+export function layOutSheet(arrangement: Arrangement, width: number, size: Size, shape: Shape): Layout {
   const { across, down } = arrangement;
-  const left = down ? Math.max(roomForLabels(down), Math.ceil(nameOf(down).length * characterWidth) + 8) : gap / 2;
+  const labels = down && Math.max(roomForLabels(down), Math.ceil(nameOf(down).length * characterWidth) + 8);
+  // On a phone, long labels are broken, so that the pictures keep their room.
+  const left = labels ? Math.min(labels, Math.floor(width / 4)) : gap / 2;
   const room = Math.max(1, width - left);
-  const fitted = Math.min(maxFitted, room / across.length);
+  const fitted = Math.min(across.length === 1 ? 2 * maxFitted : maxFitted, room / across.length);
+  // A picture that is small itself can be read at half its size.
+  const readable = Math.min(widths.small, Math.max(minFitted, shape.width / 2));
   const least =
     size !== 'fit'
       ? widths[size]
-      : fitted >= widths.small
+      : fitted >= readable
         ? fitted
-        : Math.max(widths.small, Math.min(1.3 * widths.small, room / 2));
+        : Math.max(readable, Math.min(1.3 * readable, room / 2));
   const most = Math.max(1, Math.floor(room / least + 1e-9));
   // An axis that must be broken is broken evenly.
   const isEvened = size === 'fit' && down && most < across.length;
   const columns = isEvened ? Math.ceil(across.length / Math.ceil(across.length / most)) : most;
   const columnPitch = Math.floor(columns > across.length ? least : room / columns);
-  const pitch = Math.round((columnPitch - gap) / Math.min(3, Math.max(0.5, aspect))) + gap + captionHeight(arrangement);
+  const aspect = Math.min(3, Math.max(0.5, shape.aspect));
+  const pitch = Math.round((columnPitch - gap) / aspect) + gap + captionHeight(arrangement);
   return layoutAt(pitch, arrangement, width, { columnPitch, left });
 }
 

@@ -3,6 +3,7 @@ import type { ReportPictures } from '@/server/model/api/report-views';
 import { chunkName } from '@/server/model/run/coordinates';
 import { ChunkPicture } from '../pictures/ChunkPicture';
 import { LargePicture } from '../pictures/LargePicture';
+import { usualShape } from '../pictures/layout';
 import { PicturesTab } from '../pictures/PicturesTab';
 import type { RunScope } from '../run/scope';
 import { Section } from '../ui/Section';
@@ -17,7 +18,7 @@ interface Props extends ReportPictures {
 /** A sample would leave a sheet along the axes nearly empty, so each has its name instead. */
 function Sample({ scope: { run, grid }, output, chunks }: Props) {
   const [large, setLarge] = useState<number | null>(null);
-  const [aspect, setAspect] = useState(4 / 3);
+  const [{ aspect }, setShape] = useState(usualShape);
   const opener = useRef<HTMLElement>(null);
   const step = ({ x, y }: { x: number; y: number }) => setLarge(chunks[chunks.indexOf(large ?? 0) + x + y] ?? large);
   return (
@@ -39,7 +40,7 @@ function Sample({ scope: { run, grid }, output, chunks }: Props) {
                 <ChunkPicture
                   {...{ run, output, chunk }}
                   cell={grid.cells[chunk - 1] ?? 0}
-                  onShape={i === 0 ? setAspect : undefined}
+                  onShape={i === 0 ? setShape : undefined}
                 />
               </span>
             </button>

@@ -85,7 +85,9 @@ export function layoutAt(
   fixed?: Pick<Layout, 'columnPitch' | 'left'>,
 ): Layout {
   const { across, down, further } = arrangement;
-  const left = fixed?.left ?? roomForLabels(down ?? across);
+  // A lone axis that fits in one row has no labels beside it.
+  const isOneRow = !down && across.length * pitch <= width - blockGap;
+  const left = fixed?.left ?? (isOneRow ? 2 : roomForLabels(down ?? across));
   const room = Math.max(1, Math.floor((width - left) / (fixed?.columnPitch ?? pitch)));
   const roundRoom = room > 10 && !fixed ? room - (room % 10) : room;
   const columns = across.length <= room ? across.length : roundRoom;

@@ -37,16 +37,15 @@ export function labelOf(along: VaryingAxis, chunk: number): string {
   return tickLabel(along.axis, positionAlong(along, chunk), maxLabelLength);
 }
 
-function paintHeadings(context: Context, layout: Layout, block: number) {
+function paintHeadings(context: Context, { layout, view }: Scene, block: number) {
   const { across, down, further, pitch, columnPitch, rows } = layout;
   const { x, y } = originOf(layout, block);
   const { first, count } = rowOf(layout, block, 0);
   context.textAlign = 'left';
-  context.fillText(
-    further.map((along) => nameAlong(along, first, maxLabelLength)).join(' · '),
-    x,
-    y - layout.top + labelHeight / 2,
-  );
+  const title = further.map((along) => nameAlong(along, first, maxLabelLength)).join(' · ');
+  // Rather than be cut, it begins above the rows' labels.
+  const start = Math.max(0, Math.min(x, view.width - context.measureText(title).width));
+  context.fillText(title, start, y - layout.top + labelHeight / 2, view.width);
   // The columns of a lone axis that wraps have no one value.
   if (!down && rows > 1) return;
   if (layout.isUpright) {
@@ -177,7 +176,7 @@ export function paint(canvas: HTMLCanvasElement, scene: Scene) {
     for (let row = firstRow; row <= lastRow; row++) paintRow(context, scene, colours, block, row);
 
     context.fillStyle = labelColour;
-    paintHeadings(context, layout, block);
+    paintHeadings(context, scene, block);
     if (!layout.down && layout.rows === 1) continue;
     context.textAlign = 'right';
     for (let row = Math.ceil(firstRow / rowStep) * rowStep; row <= lastRow; row += rowStep) {

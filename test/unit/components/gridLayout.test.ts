@@ -39,6 +39,11 @@ describe('the grid layout', () => {
     expect(rows).toBe(Math.ceil(1000 / columns));
   });
 
+  it('keeps room for labels beside a lone axis only where it wraps', () => {
+    expect(layoutOf([8], 800)).toMatchObject({ rows: 1, left: 2 });
+    expect(layoutOf([1000], 800).left).toBeGreaterThan(20);
+  });
+
   it('steps across the gap between panels, and stops at the edge', () => {
     const layout = layoutOf([4, 3, 2], 800);
     expect(stepFrom(layout, 1, { x: 0, y: 1 })).toBe(5);
