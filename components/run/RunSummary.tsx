@@ -42,6 +42,9 @@ function TimeLeft({ run }: { run: RunView }) {
   if (run.awaits && counts.waiting > 0) return <Stat name="Status" value="Waiting" note={`for ${run.awaits.name}`} />;
   if (isStalled(run))
     return <Stat name="Status" value={runStateWords.held} note={`${formatCount(counts.waiting)} not submitted`} />;
+  // A step that never began has the state of the one that holds it up.
+  if (run.step && state !== 'running' && counts.waiting === run.total)
+    return <Stat name="Status" value="Not started" />;
   if (state !== 'running') return <Stat name="Status" value={runStateWords[state]} />;
   // Every chunk has ended, but a confirmation or a transfer has not.
   if (runStateOf(counts, false, false) !== 'running') {
