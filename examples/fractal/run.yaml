@@ -2,7 +2,7 @@
 #
 # Three tiles fail on purpose (see tile.mjs), and each is retried as its cause demands.
 name: mandelbrot
-upload: [files.mjs, tile.mjs, strip.mjs, picture.mjs]
+upload: [files.mjs, colours.mjs, tile.mjs, strip.mjs, picture.mjs]
 axes:
   x: { size: 1280, parts: 12 }
   y: { size: 960, parts: 8 }
@@ -17,10 +17,11 @@ steps:
     maxRunning: 3
     # A crash gets one more try. A chunk that runs out of memory gets twice as much, by default.
     retry: { exit: 1 }
-    # For the heat map under Outputs. What later steps read is otherwise left on the cluster.
+    # For the Pictures tab, and the heat map under Outputs. What later steps read is otherwise left on the cluster.
     fetch: live
     outputs:
       escape: { file: tile.npy, along: { y: 0, x: 1 } }
+      preview: { file: tile.png }
 
   # 8 chunks. Each starts when the 12 tiles of its own row are done, while other tiles still run.
   strip:

@@ -1,5 +1,7 @@
 // One tile of the Mandelbrot set: for each pixel, the logarithm of the steps that it takes to escape, or 0 if it never does.
 import { execFileSync } from 'node:child_process';
+import { appendFileSync } from 'node:fs';
+import { colourOf, savePng } from './colours.mjs';
 import { saveNpy } from './files.mjs';
 
 const { env } = process;
@@ -29,15 +31,20 @@ function escape(column, row) {
   return steps === maxSteps ? 0 : Math.log(steps + 3 - Math.log2(Math.log(x * x + y * y)));
 }
 
-function render(samples) {
+/** Each pass adds a row of samples to every pixel. `onPass` is told how far that moved the pixels, on average. */
+function render(samples, onPass) {
   const pixels = new Float32Array(width * height);
-  for (let i = 0; i < pixels.length; i++) {
-    const [column, row] = [left - 1 + (i % width), top - 1 + Math.floor(i / width)];
-    let sum = 0;
-    for (let k = 0; k < samples * samples; k++) {
-      sum += escape(column + (k % samples) / samples, row + Math.floor(k / samples) / samples);
+  for (let pass = 0; pass < samples; pass++) {
+    let moved = 0;
+    for (let i = 0; i < pixels.length; i++) {
+      const [column, row] = [left - 1 + (i % width), top - 1 + Math.floor(i / width)];
+      let sum = 0;
+      for (let k = 0; k < samples; k++) sum += escape(column + k / samples, row + pass / samples);
+      const change = (sum / samples - pixels[i]) / (pass + 1);
+      pixels[i] += change;
+      moved += Math.abs(change);
     }
-    pixels[i] = sum / samples ** 2;
+    if (pass > 0) onPass(moved / pixels.length);
   }
   return pixels;
 }
@@ -63,8 +70,10 @@ const samples = Math.max(6, Math.round(Math.sqrt(stepsPerTile / stepsTaken)));
 phase('render');
 console.log(`Rendering with ${samples} x ${samples} samples per pixel`);
 await misbehave();
-const pixels = render(samples);
+// A name that is given again makes a curve.
+const pixels = render(samples, (change) => appendFileSync(env.CHUNK_METRICS, `metric change ${change}\n`));
 
 phase('save');
 saveNpy('tile.npy', pixels, [height, width]);
+savePng('tile.png', Uint8Array.from([...pixels].flatMap(colourOf)), width, height);
 console.log(`Saved ${height} x ${width} values`);
