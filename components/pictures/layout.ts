@@ -55,7 +55,8 @@ export function layOutSheet(arrangement: Arrangement, width: number, size: Size,
   // On a phone, long labels are broken, so that the pictures keep their room.
   const left = labels ? Math.min(labels, Math.floor(width / 4)) : gap / 2;
   const room = Math.max(1, width - left);
-  const fitted = Math.min(across.length === 1 ? 2 * maxFitted : maxFitted, room / across.length);
+  const isAlone = across.length === 1;
+  const fitted = Math.min(isAlone ? 2 * maxFitted : maxFitted, room / across.length);
   // A picture that is small itself can be read at half its size.
   const readable = Math.min(widths.small, Math.max(minFitted, shape.width / 2));
   const least =
@@ -68,7 +69,7 @@ export function layOutSheet(arrangement: Arrangement, width: number, size: Size,
   // An axis that must be broken is broken evenly.
   const isEvened = size === 'fit' && down && most < across.length;
   const columns = isEvened ? Math.ceil(across.length / Math.ceil(across.length / most)) : most;
-  const columnPitch = Math.floor(columns > across.length ? least : room / columns);
+  const columnPitch = Math.floor(columns > across.length || isAlone ? Math.min(least, room) : room / columns);
   const aspect = Math.min(3, Math.max(0.5, shape.aspect));
   const pitch = Math.round((columnPitch - gap) / aspect) + gap + captionHeight(arrangement);
   return layoutAt(pitch, arrangement, width, { columnPitch, left });

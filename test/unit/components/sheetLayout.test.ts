@@ -45,6 +45,10 @@ test('a view of a million chunks holds a few rows', () => {
   expect(rows.length).toBeLessThan(10);
 });
 
+test('a lone picture is large, but not as wide as the page', () => {
+  expect(layOutSheet(arranged(1), 1000, 'fit', usualShape).columnPitch).toBe(680);
+});
+
 test('on a phone, long labels leave room for two pictures side by side', () => {
   const axes = varyingAxes([
     { kind: 'count', name: 'seed', count: 4 },
