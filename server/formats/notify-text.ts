@@ -41,7 +41,7 @@ export function withHiddenWebhook(text: string, run: string): string {
 
 /** The same for a text before it was shown and after it was sent back. */
 export const asSentBack = (text: string) =>
-  withoutOldAddresses(replaced(text, webhook, (field) => JSON.stringify(field.text(''))));
+  withoutOldAddresses(replaced(text, webhook, (field) => JSON.stringify(field.text('')))).replace(/\r\n/g, '\n');
 
 export function withWebhookBack(text: string, addressOf: (run: string) => string | null | undefined): string {
   return replaced(text, webhook, (field) => {

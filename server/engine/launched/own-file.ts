@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { exposureWarnings } from '../../formats/notify';
 import { asSentBack, withHiddenWebhook, withOldAddressesBack } from '../../formats/notify-text';
 import type { RunFile } from '../../formats/run-file';
+import { undoes } from '../../formats/undoes';
 import { parseYaml, readText, topKeyOf } from '../../formats/yaml-field';
 import { badInput } from '../../model/errors';
 import { lineChanges } from '../../model/run/changes';
@@ -11,30 +12,17 @@ import type { Safeguard } from '../outputs/safeguard';
 import type { Runs } from '../runs/registry';
 import type { Whole } from '../steps/whole';
 
-const linesOf = (text: string) =>
-  new Set(
-    asSentBack(text)
-      .split(/\r?\n/)
-      .map((line) => line.trimEnd()),
-  );
-
-/** Whether a text lacks a line that the correction added, or has one that it removed. */
-function undoes(text: string, before: string, after: string): boolean {
-  const [own, old, corrected] = [linesOf(text), linesOf(before), linesOf(after)];
-  return [...old, ...corrected].some(
-    (line) => line !== '' && old.has(line) !== corrected.has(line) && own.has(line) !== corrected.has(line),
-  );
-}
-
 /** What a run takes from a file. A correction that the file lacks stays, unless the user asks to go back. */
 export function sparingCorrection(earlier: LaunchedOrigin, given: RunFile, isReverted = false) {
   const { file, fileText, text } = earlier;
-  if (given.file === null || fileText === undefined || isReverted || !undoes(given.text, fileText, text))
-    return { given, notes: [] };
+  const taken = { given, notes: [] };
+  if (given.file === null || fileText === undefined || isReverted || asSentBack(fileText) === asSentBack(text))
+    return taken;
   const lacks = `${given.file} lacks a correction that was made in the page`;
   const remedy = 'Save it to the file under "Correct the run file", or add --revert to take the file as it is.';
   if (given.file === file && given.text === fileText)
     return { given: { ...given, file: null, text }, notes: [`${lacks}, which stays. ${remedy}`] };
+  if (!undoes(given.file, given.text, fileText, text)) return taken;
   const lines = lineChanges(lacks, withHiddenWebhook(fileText, 'run'), withHiddenWebhook(text, 'run'));
   throw badInput([...lines, 'Make the same change there, or add --revert to go without it.'].join('\n'));
 }
