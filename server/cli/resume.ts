@@ -51,7 +51,7 @@ export async function resume(id: string, args: string[], allFlags: ResumeFlags):
   if (run.resumeWarning) tell(run.resumeWarning);
   if (run.redoWarning && redo) tell(run.redoWarning);
   const isLinked = Boolean(run.steps ?? run.step ?? run.merge);
-  if (dryRun || (redo && first.update) || isLinked) {
+  if (dryRun || first.update || isLinked) {
     const planned = await client.call('POST /runs/{id}/resume', { params, body: { ...first, dryRun: true } });
     if (dryRun) planned.warnings?.forEach(warn);
     if (dryRun) return report({ json }, planned, () => describeDryRun('resume', planned));

@@ -1,5 +1,7 @@
 // What a corrected run file changes, as the scheduler is asked for it, and what it leaves alone.
-import { expect, test } from 'vitest';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { expect, onTestFinished, test } from 'vitest';
 import { groupFailures } from '../../server/engine/views/run';
 import { formatRanges } from '../../server/model/ranges';
 import { minute, second } from './stand-ins/time';
@@ -108,4 +110,66 @@ test('what the guard holds is told apart from what the user holds, until it is r
   await world.answer(act(world, id, 'resume', { only: '19' }));
   await world.answer(act(world, id, 'hold', { only: '19' }));
   expect((await world.rested(id)).guarded).toBe(heldUpTo(18));
+});
+
+/** Starts a run of a table. `update` resumes it with other rows. */
+async function ofTable(world, rows, rest) {
+  const folder = mkdtempSync(`${tmpdir()}/table-`);
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const write = (lines) => writeFileSync(`${folder}/t.csv`, `sample,amount\n${lines.join('\n')}\n`);
+  write(rows);
+  const text = JSON.stringify(fileOf({ axes: undefined, table: 't.csv', ...rest }));
+  const { id } = await world.answer(world.engine.launcher.launch({ text, folder }));
+  function update(lines, request) {
+    write(lines);
+    // The ledger then requires these values of each further start.
+    for (const [i, line] of lines.entries()) world.ledger.of(world.folderOf(id), i + 1).at.amount = line.split(',')[1];
+    return world.answer(act(world, id, 'resume', { update: {}, ...request }));
+  }
+  return { id, update };
+}
+
+test.each([
+  ['memory', '100M', '200M', '2048M', 'chunkwatch'],
+  ['time', '10m', '20m', '15m', 'chunkwatch'],
+  ['memory', '100M', '200M', '2048M', 'the relay'],
+])("a row's %s, raised from %s to %s, is asked for as corrected to %s, by %s", async (cause, low, rung, typed, who) => {
+  const world = new World(who === 'the relay' ? { relay: relayEvery(30 * minute) } : {});
+  const asked = runOutOf(world, cause, minute);
+  const file = { resources: { [cause]: '{amount}' }, retry: { [cause]: [rung] }, maxRunning: 1 };
+  const { id, update } = await ofTable(world, [`A,${low}`, `B,${low}`], file);
+  await world.rested(id);
+  await update([`A,${low}`, `B,${typed}`]);
+  if (who === 'the relay') {
+    await world.pass(30 * second);
+    world.crash(Infinity);
+  }
+  await world.until(() => world.starts(id).length === 6);
+  expect(asked().split(' ').slice(4).sort()).toEqual([rung, typed].sort());
+});
+
+test('a failed row that has changed is counted when it is resumed, and runs only then', async () => {
+  const world = new World();
+  world.fateOf = () => ({ how: 'exit', ms: second });
+  const { id, update } = await ofTable(world, ['A,1', 'B,1']);
+  await world.rested(id);
+  const resumed = async (rows, request) => {
+    const before = world.starts(id);
+    const said = [await update(rows, { ...request, dryRun: true }), await update(rows, request)];
+    await world.rested(id);
+    return [...said.map(({ reached }) => reached), world.starts(id).filter((one) => !before.includes(one))];
+  };
+  expect(await resumed(['A,1', 'B,2'], { only: '1' })).toEqual([1, 1, ['1.2']]);
+  expect(await resumed(['A,1', 'B,3'])).toEqual([2, 2, ['1.3', '2.2']]);
+});
+
+test('so is one whose failure the scheduler has yet to confirm', async () => {
+  const world = new World({ pollMs: 10 * minute, filePollMs: second });
+  world.fateOf = () => ({ how: 'exit', ms: minute });
+  const { id, update } = await ofTable(world, ['A,1']);
+  await world.until(() => world.tracked(id).live.get(1)?.state === 'failed');
+  expect(await update(['A,2'], { dryRun: true })).toMatchObject({ reached: 1, skipped: 0 });
+  expect(await update(['A,2'])).toMatchObject({ reached: 1, skipped: 0 });
+  await world.rested(id);
+  expect(world.starts(id)).toEqual(['1.1', '1.2']);
 });

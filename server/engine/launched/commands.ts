@@ -91,8 +91,9 @@ function actOnAll(named: Named, action: Action, request: Request, plan: Correcti
       { ...request, only },
       chosen ? undefined : corrected?.gone,
     );
-    // The correction has already outdated the chunks that it gave other values.
-    const changed = new Set(request.redo ? corrected?.changed : []);
+    // With other values, the correction has already taken back a result, or a failure that is yet to be confirmed.
+    const isResumed = (chunk: number) => request.redo || tracked.live.get(chunk)?.state === 'failed';
+    const changed = new Set(corrected?.changed.filter(isResumed));
     const redone = changed.size > 0 ? chosenChunks(tracked, only).filter((chunk) => changed.has(chunk)) : [];
     const chunks = redone.length > 0 ? [...new Set([...reached, ...redone])] : reached;
     return { tracked, chunks, chosen: reached.length + skipped, count: chunks.length };

@@ -19,19 +19,14 @@ import type { CorrectionPlan, StepCorrection } from './correction';
 import { launched } from './driver';
 import { withdrawOutdated } from './retries';
 
-/** What the file now asks for replaces what retries had raised. */
+/** What the file or its table now asks for a chunk replaces what retries had raised. */
 function requestsAfter(tracked: TrackedRun, spec: RunSpec): Change['requests'] {
-  const before = tracked.run.spec;
-  const [was, is] = [before, spec].map(({ resources }) => tracked.driver.withFigures?.(resources));
-  const keeps = (resource: 'memoryBytes' | 'timeSeconds', key: string) =>
-    is?.[resource] === was?.[resource] && spec.varying[key] === before.varying[key];
-  const keepsMemory = keeps('memoryBytes', 'memory');
-  const keepsTime = keeps('timeSeconds', 'time');
   return new Map(
-    [...tracked.requests].map(([chunk, own]) => [
-      chunk,
-      { memoryBytes: keepsMemory ? own.memoryBytes : null, timeSeconds: keepsTime ? own.timeSeconds : null },
-    ]),
+    [...tracked.requests].map(([chunk, own]) => {
+      const [was, is] = [tracked.typedResourcesOf(chunk), tracked.typedResourcesOf(chunk, spec)];
+      const kept = (resource: keyof typeof own) => (is[resource] === was[resource] ? own[resource] : null);
+      return [chunk, { memoryBytes: kept('memoryBytes'), timeSeconds: kept('timeSeconds') }];
+    }),
   );
 }
 

@@ -148,8 +148,7 @@ export class TrackedRun implements Present {
   }
 
   /** What the run file asks for this chunk. */
-  typedResourcesOf(chunk: number): Resources {
-    const { resources, varying, axes } = this.run.spec;
+  typedResourcesOf(chunk: number, { resources, varying, axes } = this.run.spec): Resources {
     const typed = variedFor(resources, varying, axes, chunk);
     return this.driver.withFigures?.(typed) ?? typed;
   }

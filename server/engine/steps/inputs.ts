@@ -83,9 +83,11 @@ function basisOf(tracked: TrackedRun, chunk: number): { attempt: LaunchedAttempt
   return isBasis ? { attempt: last } : state === 'done' ? { attempt: undefined } : null;
 }
 
+/** A failure that is confirmed is no result, and stays until it is resumed, as after any other correction. */
 function reviewValues(tracked: TrackedRun): void {
   const changed = (tracked.run.spec.changed ?? []).flatMap(({ chunks }) => [...numbersIn(chunks)]);
   const rests = changed.flatMap((chunk) => {
+    if (!tracked.live.has(chunk) && stateOfCell(tracked.cellOf(chunk)) === 'failed') return [];
     const basis = basisOf(tracked, chunk);
     if (!basis || !hasOtherValues(tracked, chunk, basis.attempt)) return [];
     const rest = restAfter(tracked.cellOf(chunk), tracked.live.get(chunk), { isOutdated: true, lacksInputs: false });
