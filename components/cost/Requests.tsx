@@ -45,7 +45,7 @@ export function Requests({ requests }: { requests: Fit[] }) {
       {requests.some(({ enough }) => enough === null) && (
         <p className="caption">
           To tell, ten chunks must be done, and none may still fail at that limit. Cores are judged only for jobs on one
-          node without GPUs, whose CPU time is known.
+          node without GPUs, whose CPU time is known and is not next to none.
         </p>
       )}
     </Section>

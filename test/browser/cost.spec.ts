@@ -8,7 +8,7 @@ const runFile = {
   steps: {
     fit: {
       ...{ axes: { n: { count: 10 } }, resources: { cores: 4 }, retry: { exit: 1 } },
-      command: 'sleep 0.3; [ $CHUNK_N.$CHUNK_ATTEMPT != 2.1 ]',
+      command: 'sleep 1; [ $CHUNK_N.$CHUNK_ATTEMPT != 2.1 ]',
     },
     plot: { after: 'fit', command: waitFor('go') },
   },
@@ -31,14 +31,14 @@ test('the Cost tab follows a run of steps, and says what it does not know', asyn
   const attempts = run.chunks.flatMap((chunk) => chunk.attempts);
   const failed = attempts.find(({ state }) => state === 'failed');
   // The job is a little longer than its chunk.
-  expect(failed.coreSeconds).toBeGreaterThan(4 * 0.3);
+  expect(failed.coreSeconds).toBeGreaterThan(4);
   expect(run.usage.lostCoreSeconds).toBe(failed.coreSeconds);
   expect(run.usage.coreSeconds).toBeCloseTo(run.steps[0].usage.coreSeconds + run.steps[1].usage.coreSeconds);
   await expect(usage).toContainText(`Core-hours${formatHours(run.usage.coreSeconds)}`);
   await expect(row('Core-hours by outcome', 'Exited with an error')).toContainText(formatHours(failed.coreSeconds));
   await expect(row('Cost by step', 'fit')).toContainText(formatHours(run.steps[0].usage.coreSeconds));
-  await expect(row('Requests of fit', 'Cores')).toContainText('cores: 1');
-  await expect(page.getByRole('list', { name: 'Advice' })).toContainText('fit: Chunks hold 4 cores');
+  await expect(row('Requests of fit', 'Cores')).toContainText('cannot tell');
+  await expect(page.getByRole('list', { name: 'Advice' })).toContainText(/fit: Chunks hold 4 cores.*mostly wait/);
   await expectAccessible(page);
 
   await page.goto(await app.address(`/runs/${id}?step=fit&chunk=1`));

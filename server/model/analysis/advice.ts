@@ -47,6 +47,10 @@ function coresFit(run: Run): Fit | null {
   return fit(run, 'cores', asked, most.busyCores || null, isMeasured && isPlain && isAsAsked ? needed : null);
 }
 
+/** Workers that leave the job's shell are often not counted, so next to no CPU time does not show that cores are spare. */
+const looksIdle = ({ resource, asked, used, enough: needed }: Fit) =>
+  resource === 'cores' && needed !== null && needed < asked && (used ?? 0) < 0.2;
+
 function memoryFit(run: Run): Fit | null {
   const { resources, varying } = run.spec;
   const { peakBytes } = run.tally;
@@ -73,10 +77,13 @@ function afterFailures({ tally }: Run, one: Fit, hasFailedChunks: boolean): Fit 
 
 /** Each part of the request that is the same for all chunks, beside what they used. */
 export function fitsOf(run: Run, total: number, hasFailedChunks = false): Fit[] {
-  return [coresFit(run), memoryFit(run), timeFit(run, total)].flatMap((one) =>
-    one ? afterFailures(run, one, hasFailedChunks) : [],
-  );
+  return [coresFit(run), memoryFit(run), timeFit(run, total)]
+    .filter((one) => one !== null)
+    .map((one) => (looksIdle(one) ? { ...one, enough: null } : afterFailures(run, one, hasFailedChunks)));
 }
+
+const describeIdle = ({ asked }: Fit) =>
+  `Chunks hold ${asked} cores, and show almost no CPU time. Either they mostly wait, and one core would do, or they use workers that are not counted, as with R's makeCluster.`;
 
 function describeSaving({ spec }: Run, { resource, asked, used, enough: needed }: Fit): string | null {
   if (needed === null || used === null || needed >= asked) return null;
@@ -93,6 +100,8 @@ export function adviceFor(run: Run, total: number): string[] {
   const { spec, tally } = run;
   if (tally.timed < enough) return [];
   const advice = fitsOf(run, total).flatMap((one) => describeSaving(run, one) ?? []);
+  const cores = coresFit(run);
+  if (cores && looksIdle(cores)) advice.unshift(describeIdle(cores));
   const perJob = chunksPerJob(run, total);
   const mean = tally.seconds / tally.timed;
   // Jobs of about five minutes, but enough of them to keep the slots full.
