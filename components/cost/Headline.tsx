@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { CostView, UsageFigure } from '@/server/model/api/cost-views';
-import { formatDuration } from '@/server/model/units';
-import { busyBasis, countTries, describeLack, figureOf, formatHours, formatShare } from '@/server/model/usage/text';
+import { formatDuration, plural } from '@/server/model/units';
+import { busyBasis, describeLack, figureOf, formatHours, formatShare } from '@/server/model/usage/text';
 
 function Tile({ name, value, note }: { name: string; value: string | null; note?: ReactNode }) {
   return (
@@ -42,7 +42,7 @@ export function Headline({ cost }: { cost: CostView }) {
         <Tile
           name={isOver ? 'Core-hours' : 'Core-hours so far'}
           value={cores.value}
-          note={cores.note ?? asTime ?? `in ${countTries(tries)}`}
+          note={cores.note ?? asTime ?? `in ${plural(tries, 'try')}`}
         />
         {!isOver && (
           <Tile
@@ -61,9 +61,9 @@ export function Headline({ cost }: { cost: CostView }) {
       </dl>
       {running + uncounted > 0 && (
         <p className="caption border-t pt-2.5">
-          {running > 0 && `${countTries(running)} under way ${running === 1 ? 'is' : 'are'} counted up to now. `}
+          {running > 0 && `${plural(running, 'try')} under way ${running === 1 ? 'is' : 'are'} counted up to now. `}
           {uncounted > 0 &&
-            `The scheduler has given no figures for ${countTries(uncounted)}, so chunkwatch timed ${uncounted === 1 ? 'it' : 'them'} itself.`}
+            `The scheduler has given no figures for ${plural(uncounted, 'try')}, so chunkwatch timed ${uncounted === 1 ? 'it' : 'them'} itself.`}
         </p>
       )}
     </section>

@@ -59,7 +59,7 @@ export function formatDuration(seconds: number): string {
 }
 
 export function plural(count: number, noun: string): string {
-  return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+  return `${count.toLocaleString('en')} ${count === 1 ? noun : `${noun.replace(/(?<![aeiou])y$/, 'ie')}s`}`;
 }
 
 export const iso = (time: number | null) => (time === null ? null : new Date(time).toISOString());

@@ -61,31 +61,40 @@ function sharesIn(stay: Stay | undefined, tries: readonly Try[]): Share[] {
 /** Schedulers count whole seconds. */
 const roundingMs = 1000;
 
+function stayOf({ fate, startedAt }: Try, job: Stays): Stay | undefined {
+  if (startedAt === null || fate === 'going') return job.stay;
+  const stays = staysOf(job);
+  return stays.findLast((stay) => stay.startedAt <= startedAt + roundingMs) ?? stays[0];
+}
+
+/**
+ * The try that a requeue cut short in this stay: the first that began again later, or is yet to. There is none if the
+ * stay was not ended by a requeue, or if that chunk has a try among the stay's `own`.
+ */
+function cutShortIn(stay: Stay, own: readonly Try[], tries: readonly Try[], job: Stays): Try | undefined {
+  // The last stay was requeued too if it is over and has no try to show for it.
+  const wasRequeued = stay !== job.stay || (own.length === 0 && stay.seconds !== null);
+  if (!wasRequeued) return undefined;
+  const isLater = (one: Try) => one.fate === 'requeued' || (stayOf(one, job)?.startedAt ?? Infinity) > stay.startedAt;
+  const next = tries.find(isLater) ?? tries.at(-1);
+  return own.some(({ chunk }) => chunk === next?.chunk) ? undefined : next;
+}
+
+/** With no figures of its own, it takes what the stay's other tries leave. */
+const asRequeued = (one: Try): Try => ({ ...one, fate: 'requeued', startedAt: null, endedAt: null, cpuSeconds: null });
+
 /** `tries` are all that ran in this job. */
 export function shareOut(tries: readonly Try[], job: Stays): Entry[] {
-  const stays = staysOf(job);
-  const stayOf = ({ fate, startedAt }: Try) => {
-    if (startedAt === null || fate === 'going') return job.stay;
-    return stays.findLast((stay) => stay.startedAt <= startedAt + roundingMs) ?? stays[0];
-  };
   const byStay = groupBy(
     tries.filter(({ fate }) => fate !== 'requeued'),
-    stayOf,
+    (one) => stayOf(one, job),
   );
   const shares = new Map<Try, Share[]>(tries.map((one) => [one, []]));
-  for (const stay of new Set([...stays, ...byStay.keys()])) {
+  for (const stay of new Set([...staysOf(job), ...byStay.keys()])) {
     const own = byStay.get(stay) ?? [];
-    // A requeue cuts a try short, which then begins again. What the stay's other tries leave of it is put down to that one.
-    const wasCutShort = stay !== undefined && (stay !== job.stay || (own.length === 0 && stay.seconds !== null));
-    const isLater = (one: Try) =>
-      (one.fate === 'requeued' ? Infinity : (stayOf(one)?.startedAt ?? Infinity)) > (stay?.startedAt ?? 0);
-    const next = wasCutShort ? (tries.find(isLater) ?? tries.at(-1)) : undefined;
-    const again = next && !own.some(({ chunk }) => chunk === next.chunk) ? [next] : [];
-    const cutShort = again.map(
-      (one): Try => ({ ...one, fate: 'requeued', startedAt: null, endedAt: null, cpuSeconds: null }),
-    );
-    const owners = [...own, ...again];
-    for (const [i, share] of sharesIn(stay, [...own, ...cutShort]).entries()) shares.get(owners[i] as Try)?.push(share);
+    const cutShort = stay && cutShortIn(stay, own, tries, job);
+    const parts = sharesIn(stay, cutShort ? [...own, asRequeued(cutShort)] : own);
+    for (const [i, share] of parts.entries()) shares.get((own[i] ?? cutShort) as Try)?.push(share);
   }
   return tries.map((one) => ({ ...one, shares: shares.get(one) ?? [] }));
 }

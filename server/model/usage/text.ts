@@ -11,8 +11,6 @@ export function formatHours(seconds: number): string {
 
 export const formatShare = (share: number) => (share > 0 && share < 0.005 ? 'under 1%' : `${Math.round(100 * share)}%`);
 
-export const countTries = (count: number) => plural(count, 'try').replace('trys', 'tries');
-
 /** In hours. A sum that leaves out some tries says that it is not all. */
 export function formatFigure(seconds: number | null, lacking = 0): string | null {
   return seconds === null ? null : `${lacking > 0 ? 'at least ' : ''}${formatHours(seconds)}`;
@@ -20,8 +18,8 @@ export function formatFigure(seconds: number | null, lacking = 0): string | null
 
 export const figureOf = (usage: UsageView, name: UsageFigure) => formatFigure(usage[name], usage.lacking?.[name]);
 
-export const describeLack = (lacking = 0) => (lacking > 0 ? `not known for ${countTries(lacking)}` : null);
+export const describeLack = (lacking = 0) => (lacking > 0 ? `not known for ${plural(lacking, 'try')}` : null);
 
 /** Which tries the busy share is of, unless it is of all. */
 export const busyBasis = ({ busy, tries }: Spending) =>
-  busy && busy.tries < tries ? `in ${busy.tries.toLocaleString('en')} of ${countTries(tries)}` : null;
+  busy && busy.tries < tries ? `in ${busy.tries.toLocaleString('en')} of ${plural(tries, 'try')}` : null;
