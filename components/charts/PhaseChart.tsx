@@ -2,7 +2,7 @@ import { useState } from 'react';
 import { Bar, BarChart, CartesianGrid, Tooltip, XAxis, YAxis } from 'recharts';
 import type { Axis } from '@/server/model/run/axes';
 import { formatDuration } from '@/server/model/units';
-import type { TimingView } from '@/server/model/api/views';
+import type { TimingView } from '@/server/model/api/chart-views';
 import { call } from '../data/api';
 import { everyRowOf } from '../data/details';
 import { openChunk } from '../run/address';

@@ -1,6 +1,7 @@
 import { memo } from 'react';
 import type { Axis } from '@/server/model/run/axes';
-import type { RunView, TimingView } from '@/server/model/api/views';
+import type { TimingView } from '@/server/model/api/chart-views';
+import type { RunView } from '@/server/model/api/views';
 import { useCourse, useProfile, useTiming } from '../data/details';
 import { Placeholder, Unloaded } from '../ui/Placeholder';
 import { Code } from '../ui/text';

@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import type { PlanView } from '@/server/model/api/views';
+import type { PlanView } from '@/server/model/api/plan-views';
 import { plural } from '@/server/model/units';
 import { ClusterTrouble } from '../clusters/ClusterTrouble';
 import { describeAxes } from '../runs/describe';

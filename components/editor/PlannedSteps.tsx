@@ -1,4 +1,4 @@
-import type { PlanView } from '@/server/model/api/views';
+import type { PlanView } from '@/server/model/api/plan-views';
 import { mergeNameOf } from '@/server/model/steps/names';
 import { plural } from '@/server/model/units';
 import { type Card, StepGraph } from '../steps/StepGraph';

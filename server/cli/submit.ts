@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { badInput } from '../model/errors';
 import { plural } from '../model/units';
 import type { OwnWorkOptions } from '../model/api/requests';
-import type { PlanView } from '../model/api/views';
+import type { PlanView } from '../model/api/plan-views';
 import { awayLinesAtStart } from './away';
 import { connect } from './client';
 import { type JsonFlag, report, table, tell, warn } from './output';

@@ -1,6 +1,6 @@
 /** From a run file to a run: the plan, the choice of cluster, and the start. */
 import { FieldError } from '../../formats/yaml-field';
-import type { PlanView } from '../../model/api/views';
+import type { PlanView } from '../../model/api/plan-views';
 import { toCell } from '../../model/attempt/states';
 import { badInput } from '../../model/errors';
 import { slotsOf, variedFor } from '../../model/run/resources';

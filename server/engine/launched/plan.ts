@@ -1,5 +1,5 @@
 /** What starting a run would do. */
-import type { PlanView } from '../../model/api/views';
+import type { PlanView } from '../../model/api/plan-views';
 import { badInput, messageOf } from '../../model/errors';
 import { sum } from '../../model/lists';
 import { axisLength, totalChunks } from '../../model/run/axes';

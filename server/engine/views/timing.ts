@@ -1,9 +1,8 @@
 /** What the Timing tab draws. A large run is thinned to a few hundred marks. */
 import { hasEnded } from '../../model/attempt/attempt';
-import type { CourseView } from '../../model/api/chart-views';
+import type { CourseView, TimingView } from '../../model/api/chart-views';
 import { stateOfCell } from '../../model/attempt/states';
 import { round } from '../../model/analysis/statistics';
-import type { TimingView } from '../../model/api/views';
 import { sum } from '../../model/lists';
 import { figuresOf, known, namedAt, positions, successful, valuesAt } from './figures';
 import { spanOf } from './profile';

@@ -1,7 +1,25 @@
 /** What the charts are drawn from. Large runs are binned on the server. */
 import { z } from 'zod';
 import { chunkStates } from '../attempt/states';
-import { number } from './views';
+import { figures, number } from './views';
+
+export const timingView = z.object({
+  phases: z.array(z.string()).describe('In the order in which chunks go through them'),
+  count: z.number().describe('Of the successful chunks'),
+  bars: z
+    .array(
+      z.object({
+        from: z.number(),
+        to: z.number(),
+        seconds: figures,
+        slowest: z
+          .object({ chunk: z.number(), seconds: figures })
+          .optional()
+          .describe('Of the chunks, where a bar is of several'),
+      }),
+    )
+    .describe('One per successful chunk; in a large run, the means of chunks `from` to `to`'),
+});
 
 export const courseView = z.object({
   origin: z.string().describe('The time of the first submission'),
@@ -56,3 +74,4 @@ export const againstView = z.array(
 export type CourseView = z.infer<typeof courseView>;
 export type AgainstView = z.infer<typeof againstView>;
 export type FigureView = z.infer<typeof figureView>;
+export type TimingView = z.infer<typeof timingView>;

@@ -12,7 +12,7 @@ export const cause = z.enum(causes).nullable();
 export const text = z.string().nullable();
 export const number = z.number().nullable();
 export const metricValue = z.union([z.number(), z.enum(nonFinite)]);
-const figures = z.record(z.string(), z.number());
+export const figures = z.record(z.string(), z.number());
 
 const growth = z
   .object({
@@ -233,24 +233,6 @@ export const profileView = z.object({
   usage: usageView,
 });
 
-export const timingView = z.object({
-  phases: z.array(z.string()).describe('In the order in which chunks go through them'),
-  count: z.number().describe('Of the successful chunks'),
-  bars: z
-    .array(
-      z.object({
-        from: z.number(),
-        to: z.number(),
-        seconds: figures,
-        slowest: z
-          .object({ chunk: z.number(), seconds: figures })
-          .optional()
-          .describe('Of the chunks, where a bar is of several'),
-      }),
-    )
-    .describe('One per successful chunk; in a large run, the means of chunks `from` to `to`'),
-});
-
 export const logView = z.object({
   text: z.string(),
   from: z.number().describe('The byte at which the text starts'),
@@ -261,40 +243,6 @@ export const logView = z.object({
 });
 
 export const scriptView = z.object({ job: text, command: text, schedulerOutput: text });
-
-const plainPlan = z.object({
-  name: z.string(),
-  cluster: z.string(),
-  total: z.number(),
-  shape: z.array(z.object({ name: z.string(), length: z.number() })),
-  chosen: z.number().describe('The chunks that start; the others are held'),
-  jobs: z.number(),
-  submitFolder: runView.shape.submitFolder,
-  uploads: z.array(z.string()),
-  variables: z.record(z.string(), z.string()).describe('Of the first chunk'),
-  script: text.describe('The job script of the first array; null while the cluster cannot be asked'),
-  problem: text.describe('Why the cluster cannot be asked'),
-  warnings: z.array(z.string()).describe('What the run file may not mean'),
-  runFile: z
-    .object({ text: z.string(), folder: z.string() })
-    .nullable()
-    .describe('For a batch script or a list of commands: the run file that does the same'),
-  mergeTo: z.array(z.string()).describe('The files that a job on the cluster will merge'),
-});
-
-const plannedLink = z.object({
-  step: z.string(),
-  shared: z.array(z.string()).describe('The axes on which their chunks must agree'),
-  inputs: z.number().describe('How many of its chunks the first chunk waits for'),
-  awaitsMerge: z.boolean(),
-});
-
-export const planView = plainPlan.extend({
-  steps: z
-    .array(plainPlan.extend({ step: z.string(), after: z.array(plannedLink) }))
-    .optional()
-    .describe('Of a run of steps. Its counts are then their sums, and its script is that of the first'),
-});
 
 export const eventView = z.object({
   at: z.string(),
@@ -348,9 +296,7 @@ export type GridView = z.infer<typeof gridView>;
 export type FailureGroup = z.infer<typeof failureGroup>;
 export type Summary = z.infer<typeof summary>;
 export type ProfileView = z.infer<typeof profileView>;
-export type TimingView = z.infer<typeof timingView>;
 export type LogView = z.infer<typeof logView>;
 export type ScriptView = z.infer<typeof scriptView>;
 export type ActionResult = z.infer<typeof actionResult>;
-export type PlanView = z.infer<typeof planView>;
 export type EventView = z.infer<typeof eventView>;

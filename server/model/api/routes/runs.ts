@@ -1,7 +1,8 @@
 /** Starting runs, and reading them. */
 import { z } from 'zod';
 import * as requests from '../requests';
-import { everyQuery } from '../chart-views';
+import { everyQuery, timingView } from '../chart-views';
+import { planView } from '../plan-views';
 import * as views from '../views';
 import { where, whereInQuery } from '../where';
 import { type RouteTable, runParams } from './route';
@@ -34,7 +35,7 @@ export const runRoutes = {
   'POST /plan': {
     summary: 'Checks a run file, and says what starting it would do',
     body: launchRequest,
-    result: views.planView,
+    result: planView,
   },
   'POST /demo': {
     summary: 'Starts the example on this machine',
@@ -68,7 +69,7 @@ export const runRoutes = {
     summary: 'Phases per chunk',
     params: runParams,
     query: everyQuery,
-    result: views.timingView,
+    result: timingView,
   },
   'GET /runs/{id}/file': {
     summary: "Its run file, as last given. A word stands for its webhook's address, and may be sent back",
