@@ -173,3 +173,16 @@ test('so is one whose failure the scheduler has yet to confirm', async () => {
   await world.rested(id);
   expect(world.starts(id)).toEqual(['1.1', '1.2']);
 });
+
+test('what was learnt of one figure does not hold for a row that is corrected to another', async () => {
+  const world = new World();
+  const asked = runOutOf(world, 'memory', second);
+  const rows = Array.from({ length: 10 }, (_, i) => `s${i},100M`);
+  const { id, update } = await ofTable(world, rows, { resources: { memory: '{amount}' }, retry: { memory: ['400M'] } });
+  await world.rested(id);
+  expect(Object.values(world.tracked(id).run.lessons)).toMatchObject([{ floor: 400 * 2 ** 20 }]);
+  const before = world.starts(id).length;
+  await update(rows.with(0, 's0,300M'), { only: '1' });
+  await world.rested(id);
+  expect(asked().split(' ').slice(before)).toEqual(['300M', '400M']);
+});
