@@ -28,6 +28,7 @@ test('curves come as a sweep runs, and a trial that diverges is found and skippe
   await expect(panel(page).getByRole('heading', { name: 'lr 10', exact: true })).toBeVisible();
   await expect(button(panel(page), 'Skip')).toBeVisible();
   await page.keyboard.press('Escape');
+  await expect(panel(page)).toBeHidden();
   await page.mouse.move(0, 0);
 
   appendFileSync(readFileSync(`${folder}/file3`, 'utf8').trim(), 'metric val/loss nan\n');

@@ -187,6 +187,7 @@ test('passes axe on every page and tab in both themes, and fits a phone', async 
   await page.locator('.recharts-bar-rectangle path').last().click();
   await expect(page).toHaveURL(/chunk=6/);
   await page.keyboard.press('Escape');
+  await expect(panel(page)).toBeHidden();
   await page.setViewportSize({ width: 360, height: 740 });
   for (const view of await page.getByRole('tab').allTextContents()) {
     await tab(page, view).click();

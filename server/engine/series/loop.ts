@@ -79,10 +79,10 @@ export class SeriesLoop {
     if (!cluster) return untilWoken;
     const { filePollMs } = cluster.config;
     // Every change of the run wakes this loop, which is no reason to try a failed read again.
-    const restMs = this.failedAt + filePollMs - clock.steady();
-    if (restMs > 0) return restMs;
-    if (clock.steady() >= this.roundAt + filePollMs) {
-      this.roundAt = clock.steady();
+    const began = clock.steady();
+    if (began < this.failedAt + filePollMs) return this.failedAt + filePollMs - began;
+    if (began >= this.roundAt + filePollMs) {
+      this.roundAt = began;
       inRound.clear();
     }
     const running = this.running();
@@ -92,7 +92,9 @@ export class SeriesLoop {
 
     const untilRound = running.length > 0 ? this.roundAt + filePollMs - clock.steady() : untilWoken;
     const untilDue = (this.tracked.store.series.nextDue() ?? Infinity) - clock.now();
-    return Math.max(filePollMs / 5, Math.min(untilRound, untilDue));
+    // A slow folder gets a rest, and a quick one is read on time.
+    const restMs = Math.min(filePollMs / 5, clock.steady() - began);
+    return Math.max(1, restMs, Math.min(untilRound, untilDue));
   }
 
   private async read({ remote, config }: Cluster, running: readonly Followed[], dueBy: number): Promise<void> {
