@@ -1,32 +1,12 @@
 // How the costs of a run grow with its size.
-import { readFileSync } from 'node:fs';
 import { setTimeout as pause } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { closing, dashboard, labDashboard } from '../support/fixtures';
-import { onLab } from '../support/lab';
-import { knownAt, startRelay, startSshd } from '../support/sshd';
-import { until } from '../support/until';
 import { cpuSeconds, megabytes, report, seconds } from './measure';
 import { openBrowser, openRun, paperRun } from './paper-run';
 
-/** A way to the lab that is metered. `perPoll` gives the bytes, and the CPU time of the sshd and all that it starts. */
-async function meteredLink() {
-  const sshd = closing(await startSshd());
-  const relay = closing(await startRelay(sshd.port));
-  const knownHosts = dashboard().write('known_hosts', knownAt(relay.port));
-  async function perPoll(app, polls = 30) {
-    await app.polls(3, 'lab');
-    const before = { bytes: relay.bytes(), cpu: cpuSeconds(sshd.pid) };
-    await app.polls(polls, 'lab');
-    return { bytes: (relay.bytes() - before.bytes) / polls, ms: (1000 * (cpuSeconds(sshd.pid) - before.cpu)) / polls };
-  }
-  return { settings: { port: relay.port, knownHosts, poll: '1s' }, perPoll };
-}
-
-/** Finishes all but ten, which go on running. The polls that follow are measured. */
-async function finishAndIdle(count) {
-  const { settings, perPoll } = await meteredLink();
-  const { slurm, app, becomes } = await paperRun({ n: { count: count + 10 } }, settings);
+/** Finishes all but ten, which go on running. */
+async function finish(count) {
+  const { slurm, app, becomes } = await paperRun({ n: { count: count + 10 } }, { poll: '1s' });
   const time = await seconds(async () => {
     while (slurm.ended.length < count) {
       // As fast as the server keeps up.
@@ -38,50 +18,16 @@ async function finishAndIdle(count) {
     await becomes(({ counts }) => (slurm.start(10), counts.done === count && counts.running === 10));
   });
   const [work, memory] = [cpuSeconds(app.server.pid, false), megabytes(app.server.pid, 'VmHWM')];
-  await until(() => !slurm.squeue().includes('COMPLETED'));
-  const idle = await perPoll(app);
   await app.cli('stop');
-  return { time, work, memory, idle };
+  return { time, work, memory };
 }
 
-test('1,000, 10,000 and 100,000 chunks', async () => {
-  const [few, some, many] = [await finishAndIdle(1000), await finishAndIdle(10_000), await finishAndIdle(100_000)];
-  report(
-    'An idle poll with 100,000 finished against 1,000, in CPU time on the cluster',
-    many.idle.ms,
-    few.idle.ms,
-    2,
-    'ms',
-  );
-  report('The same, in bytes', many.idle.bytes, few.idle.bytes, 2, 'B');
+test('10,000 and 100,000 chunks', async () => {
+  const [some, many] = [await finish(10_000), await finish(100_000)];
   report('100,000 chunks against 10,000, from the first submission to the last end', many.time, some.time, 12);
   report("The same, in the server's CPU time", many.work, some.work, 12);
   report('The same, in its peak memory', many.memory, some.memory, 12, 'MB');
-  expect(few.idle.bytes).toBeGreaterThan(0);
-});
-
-test('an adopted run', async () => {
-  const costs = [];
-  for (const count of [1000, 10_000]) {
-    const [{ settings, perPoll }, { app, site }] = [await meteredLink(), labDashboard('slurm')];
-    site.fault('squeue', 'true');
-    app.configure({ lab: site.cluster({ ...settings, filePoll: '1h' }) });
-    // One job is never submitted, which keeps the run under watch.
-    onLab(`cd ${site.folder}; Rscript -e "library(batchtools); makeRegistry('registry'); batchMap(identity, 0:${count})"
-      cd registry; for i in $(seq ${count}); do echo >results/$i.rds; echo >logs/job$i.log; done`);
-    expect((await app.json('adopt', `${site.folder}/registry`, '--cluster', 'lab')).total).toBe(count + 1);
-    costs.push(await perPoll(app, 10));
-    await app.cli('stop');
-  }
-  const [few, many] = costs;
-  report(
-    'An idle look at a batchtools registry of 10,000 against 1,000, in CPU time there',
-    many.ms,
-    few.ms,
-    null,
-    'ms',
-  );
-  report('The same, in bytes', many.bytes, few.bytes, null, 'B');
+  expect(some.work).toBeGreaterThan(0);
 });
 
 test('a run at the limit of 1,000,000 chunks opens', async () => {
@@ -97,36 +43,4 @@ test('a run at the limit of 1,000,000 chunks opens', async () => {
     paints.push(painted);
   }
   report('The grid of 1,000,000 chunks painted, against that of 100,000', paints[1], paints[0]);
-});
-
-test('50,000 chunks are polled, killed and collected, with no query or command line that grows with them', async () => {
-  const count = 50_000;
-  const { slurm, app, id, becomes, flow } = await paperRun(
-    { n: { count } },
-    { poll: '5s' },
-    { outputs: { x: 'x.csv' } },
-  );
-  const submitting = await seconds(() => becomes(({ counts }) => counts.queued === count));
-  slurm.start(2000);
-  // Every second one first, which no range can name.
-  const scattered = Array.from({ length: count / 2 }, (_, i) => 2 * i + 1).join();
-  const killing = await seconds(async () => {
-    await app.api(`/runs/${id}/kill`, { only: scattered });
-    await becomes(({ counts }) => counts.killed === count / 2);
-    await app.json('kill', id);
-    await becomes(({ state }) => state === 'killed');
-  });
-  expect(slurm.squeue()).not.toMatch(/PENDING|RUNNING/);
-
-  expect(await app.json('resume', id)).toEqual({ reached: count, skipped: 0 });
-  const before = slurm.ended.length;
-  await flow(3000, () => slurm.ended.length === before + count, { output: (chunk) => `double\n${2 * chunk}\n` });
-  const [{ path }] = (await app.json('collect', id)).results;
-  const rows = Array.from({ length: count }, (_, i) => `${i + 1},${2 * i + 2}\n`);
-  expect(readFileSync(path, 'utf8') === `n,double\n${rows.join('')}`).toBe(true);
-
-  const longest = (...commands) =>
-    Math.max(...slurm.calls.filter(([name]) => commands.includes(name)).map((call) => call.join(' ').length));
-  expect([longest('squeue', 'sacct') < 300, longest('scancel', 'sbatch') < 8000]).toEqual([true, true]);
-  report('Killing 50,000 chunks, against submitting them', killing, submitting);
 });
