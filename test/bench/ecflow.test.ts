@@ -17,6 +17,7 @@ const fails = (chunk) => chunk > 6000 && Math.imul(chunk, 0x9e3779b1) >>> 24 ===
 async function measureEcflow(bare = false) {
   const files = dashboard();
   const { client, pid, close } = closing(await startEcflow(files.folder));
+  const idle = megabytes(pid, 'VmRSS');
   const family = (axis, i, inside) =>
     `family ${axis}_CHUNK_${i}\nedit ${axis.toUpperCase()} ${i}\n${inside}endfamily\n`;
   const column = times(down, (j) => (bare ? `task b_CHUNK_${j}\n` : family('b', j, 'task Chunk\n'))).join('');
@@ -31,7 +32,7 @@ async function measureEcflow(bare = false) {
   expect(client('--get_state').match(/task \w+ # .*state:complete/g)).toHaveLength(1000);
   const memory = megabytes(pid, 'VmHWM');
   await close();
-  return { force, state, memory };
+  return { force, state, memory, added: memory - idle };
 }
 
 /** The server is stopped while the files are written, so that its next look is due at once and finds them all. */
@@ -52,7 +53,7 @@ async function takeIn({ slurm, app, id, view, becomes }) {
 test('100,000 chunks', async () => {
   const [ecflow, bare] = [await measureEcflow(), await measureEcflow(true)];
   const run = await paperRun({ a: { count: across }, b: { count: down } });
-  const { slurm, app, id, view, becomes, flow } = run;
+  const { slurm, app, id, view, becomes, flow, idleMegabytes } = run;
   await becomes(({ counts }) => counts.queued === across * down);
   await app.polls(1, 'lab');
 
@@ -74,7 +75,7 @@ test('100,000 chunks', async () => {
     await context.close();
   }
   report('The grid painted, against ecflow_client --get_state', median(paints), ecflow.state, 0.5);
-  report('The same, against a suite of bare tasks', median(paints), bare.state);
+  report('The same, against a suite of bare tasks', median(paints), bare.state, 0.5);
   report("The run page's first data, against the allowance", Math.max(...data) / 1000, 200, 1, 'kB');
 
   let spared = across * down;
@@ -96,11 +97,17 @@ test('100,000 chunks', async () => {
     const tabs = await openTabs(browser, app, id, 10, inWindows);
     const inView = (await tabs.inEach('document.hidden')).filter((hidden) => !hidden).length;
     expect(inView).toBe(inWindows ? 10 : 1);
-    const [endAt, [title]] = [Date.now() + 20_000, await tabs.inEach('document.title')];
+    const [title] = await tabs.inEach('document.title');
+    const longest = [];
     let load, busy;
-    const longest = await tabs.longestTaskDuring(async () => (load = await flowUntil(() => Date.now() > endAt)));
+    // These chunks must be taken to their end anyway, so the rounds add no time.
+    while (longest.length < (inWindows ? 1 : 3)) {
+      const endAt = Date.now() + 20_000;
+      longest.push(await tabs.longestTaskDuring(async () => (load = await flowUntil(() => Date.now() > endAt))));
+    }
     expect(await tabs.inEach('document.title')).not.toContain(title);
-    report(`The longest task in 10 tabs, ${inView} in view, at ${load}`, longest, 100, inWindows ? null : 1, 'ms');
+    const what = `The longest task in 10 tabs, ${inView} in view, at ${load} (${longest.join(', ')})`;
+    report(what, median(longest), 100, inWindows ? null : 1, 'ms');
     if (!inWindows) {
       [load] = await Promise.all([flowUntil(() => busy), killTimes().then((all) => (busy = all))]);
       report(`A kill's answer with those tabs, at ${load}, against idle`, median(busy), median(idle), 3, 'ms');
@@ -120,4 +127,5 @@ test('100,000 chunks', async () => {
   const peak = megabytes(app.server.pid, 'VmHWM');
   report('Peak memory, against ecflow_server', peak, ecflow.memory, 1, 'MB');
   report('The same, against a suite of bare tasks', peak, bare.memory, null, 'MB');
+  report('What the run adds to an idle server, against what those add', peak - idleMegabytes, bare.added, 1, 'MB');
 });

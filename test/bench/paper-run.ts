@@ -6,11 +6,14 @@ import { PaperSlurm } from '../stand-ins/paper-slurm';
 import { closing, dashboard } from '../support/fixtures';
 import { chromiumPath } from '../support/machine.js';
 import { until } from '../support/until';
+import { megabytes } from './measure';
 
 export async function paperRun(axes, settings = {}, rest = {}) {
   const slurm = closing(await PaperSlurm.open());
   const app = dashboard();
   app.configure({ lab: slurm.site.cluster({ poll: '10s', filePoll: '1s', ...settings }) });
+  await app.address();
+  const idleMegabytes = megabytes(app.server.pid, 'VmRSS');
   const id = await app.submit({ name: 'paper', cluster: 'lab', axes, command: 'true', ...rest });
   const view = () => app.api(`/runs/${id}`);
   const becomes = (holds) => until(view, holds, 900_000);
@@ -23,7 +26,7 @@ export async function paperRun(axes, settings = {}, rest = {}) {
       slurm.start(perSecond / 10);
     }
   }
-  return { slurm, app, id, view, becomes, flow };
+  return { slurm, app, id, view, becomes, flow, idleMegabytes };
 }
 
 export function socketTo(app, id) {
