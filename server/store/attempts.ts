@@ -86,6 +86,9 @@ export type Ends = Record<'done' | 'failed' | 'later', number>;
 const latestMetrics = `json_patch(coalesce((select data -> 'latest' from readings r
   where (r.run, r.chunk, r.array) = (a.run, a.chunk, a.array)), '{}'), a.metrics)`;
 
+const storedColumns = columns.join();
+const shownColumns = columns.map((column) => (column === 'metrics' ? `${latestMetrics} as metrics` : column)).join();
+
 const isLatest =
   'not exists (select 1 from attempts later where (later.run, later.chunk) = (a.run, a.chunk) and later.number > a.number)';
 
@@ -118,34 +121,36 @@ export class AttemptStore {
 
   /** Oldest first. */
   ofChunk(chunk: number): Attempt[] {
-    return this.select('', 'chunk = ? order by number', chunk);
+    return this.select({}, 'chunk = ? order by number', chunk);
   }
 
   /** For showing, and not for saving again: with the values that have arrived while they ran. */
   shownOfChunk(chunk: number): Attempt[] {
-    const shown = columns.map((column) => (column === 'metrics' ? `${latestMetrics} as metrics` : column));
-    const sql = `select ${shown.join()} from attempts a where run = ? and chunk = ? order by number`;
-    return this.database.all<Row>(sql, this.run, chunk).map(fromRow);
+    return this.select({ selected: shownColumns }, 'chunk = ? order by number', chunk);
   }
 
   ofChunks(first: number, last: number): Attempt[] {
-    return this.select('', 'chunk between ? and ? order by chunk, number', first, last);
+    return this.select({}, 'chunk between ? and ? order by chunk, number', first, last);
   }
 
   last(chunk: number): Attempt | undefined {
-    return this.select('', 'chunk = ? order by number desc limit 1', chunk)[0];
+    return this.select({}, 'chunk = ? order by number desc limit 1', chunk)[0];
   }
 
   *live(): Generator<Attempt> {
     const after = (chunk: number) =>
-      this.select('indexed by live_attempts', 'watch is not null and chunk > ? order by chunk limit 1000', chunk);
+      this.select(
+        { index: 'indexed by live_attempts' },
+        'watch is not null and chunk > ? order by chunk limit 1000',
+        chunk,
+      );
     for (let page = after(0); page.length > 0; page = after(page.at(-1)?.chunk ?? 0)) yield* page;
   }
 
   unfetched(afterChunk: number, limit: number): Attempt[] {
     const unfetched = `state = 'done' and fetched = 0 and watch is null and outputs != '[]' and redone = 0`;
     return this.select(
-      'indexed by unfetched_attempts',
+      { index: 'indexed by unfetched_attempts' },
       `${unfetched} and chunk > ? order by chunk limit ?`,
       afterChunk,
       limit,
@@ -189,7 +194,7 @@ export class AttemptStore {
 
   /** The last attempts that failed. */
   failures(): Attempt[] {
-    return this.select('indexed by failed_attempts', `state = 'failed' and ${isLatest}`);
+    return this.select({ index: 'indexed by failed_attempts' }, `state = 'failed' and ${isLatest}`);
   }
 
   count(): number {
@@ -246,8 +251,8 @@ export class AttemptStore {
     return JSON.parse(this.database.all<{ list: string }>(sql, this.run)[0]?.list ?? '[]') as Entry[];
   }
 
-  private select(index: string, condition: string, ...values: number[]): Attempt[] {
-    const sql = `select ${columns.join()} from attempts a ${index} where run = ? and ${condition}`;
+  private select({ index = '', selected = storedColumns }, condition: string, ...values: number[]): Attempt[] {
+    const sql = `select ${selected} from attempts a ${index} where run = ? and ${condition}`;
     return this.database.all<Row>(sql, this.run, ...values).map(fromRow);
   }
 }

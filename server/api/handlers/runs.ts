@@ -1,5 +1,6 @@
 import type { Engine } from '../../engine/engine';
 import { launched } from '../../engine/launched/driver';
+import { compareWithFile } from '../../engine/launched/own-file';
 import { chosenSteps } from '../../engine/steps/choice';
 import { profileOf } from '../../engine/views/across-steps';
 import { chunkView } from '../../engine/views/chunks';
@@ -38,7 +39,7 @@ export function runHandlers(engine: Engine): Handlers<typeof runRoutes> {
     'GET /runs/{id}/timing': ({ params, query }) => timing(runs.find(params.id), query.every === 'true'),
     'GET /runs/{id}/file': ({ params }) => {
       const { whole, steps } = runs.select(params.id);
-      const { runFile } = launched(steps[0]);
+      const runFile = compareWithFile(launched(steps[0]).tracked.run);
       return { ...runFile, text: withHiddenWebhook(runFile.text, whole.id) };
     },
     'GET /runs/{id}/events': ({ params }) => eventViews(runs.select(params.id)),

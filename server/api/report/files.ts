@@ -3,14 +3,16 @@ import type { Named } from '../../engine/runs/registry';
 import { withoutNotify } from '../../formats/notify-text';
 import type { ReportContents } from '../../model/api/report-views';
 import { stepNameOf } from '../../model/steps/names';
+import { originOf } from '../../sources/native/origin';
 import { bytesOf, type Draft } from './draft';
 
 /** The run file and its batch scripts, masked. An adopted run has neither. */
 export function filesOf({ whole, steps }: Named, draft: Draft, room: number): ReportContents['files'] {
-  const { driver } = steps[0];
+  const { driver, run } = steps[0];
   if (!(driver instanceof LaunchedDriver)) return [];
-  const text = withoutNotify(driver.runFile.text);
-  if (text !== driver.runFile.text) draft.secrets.masked.add('the settings of notify');
+  const typed = originOf(run).text;
+  const text = withoutNotify(typed);
+  if (text !== typed) draft.secrets.masked.add('the settings of notify');
   const scripts = steps.flatMap(({ run: { spec } }) =>
     spec.script ? { title: `Batch script${stepNameOf(spec) && ` of ${stepNameOf(spec)}`}`, text: spec.command } : [],
   );

@@ -6,7 +6,7 @@ import { pendingAction, type UserAction } from '../../model/attempt/intents';
 import { isBlocked, whyBlocked } from '../../model/attempt/judge';
 import { type Action, abilities } from '../../model/attempt/states';
 import { isInQueue } from '../../model/cluster/known-job';
-import { badInput, FolderGone, messageOf } from '../../model/errors';
+import { badInput, FolderGone } from '../../model/errors';
 import type { Removed } from '../../model/run/collection';
 import { type Output, type Resources, type Run, taskOf } from '../../model/run/run';
 import { describeStall } from '../../model/run/stall';
@@ -14,14 +14,11 @@ import { wholeIdOf } from '../../model/steps/names';
 import { withFigures } from '../../schedulers/figures';
 import type { Scheduler } from '../../schedulers/scheduler';
 import { filesOf, outputsOf } from '../../sources/native/layout';
-import { originOf } from '../../sources/native/origin';
 import { placedIn } from '../../sources/native/run-folder';
 import { chunkVariables } from '../../sources/native/stage';
 import type { Clock } from '../../system/clock';
 import { waitAtMost } from '../../system/timing';
 import type { Cluster } from '../clusters/cluster';
-import type { Listing } from '../clusters/listing';
-import type { Member } from '../clusters/member';
 import type { Clusters } from '../clusters/registry';
 import type { Change } from '../runs/change';
 import { type Driver, stillActive, type Traits } from '../runs/driver';
@@ -30,18 +27,14 @@ import type { Runs } from '../runs/registry';
 import type { TrackedRun } from '../runs/tracked-run';
 import { Absences } from './absences';
 import { markDone, setMaxRunning, storeAction } from './actions';
-import { confirmArrays } from './confirm';
 import { explain } from './explain';
-import { closeGaps } from './gaps';
 import { keptAtRisk } from './kept';
 import { LastTold } from './last-told';
-import { carryOutOrders } from './orders';
-import { hasFileChanged } from './own-file';
-import { explainErrors, wantRecords } from './records';
+import { LaunchedMember } from './member';
 import { commitAndRetry } from './retries';
 import type { Site } from './site';
 import { lastArrayOf, Submitter } from './submitter';
-import { jobsInQueue, Throttles } from './throttles';
+import { Throttles } from './throttles';
 import { takeSpecs } from './take-specs';
 import { noTurns, type Turns } from './turns';
 import { Watcher } from './watcher';
@@ -50,19 +43,18 @@ import { type Siblings, Writer } from './writer';
 // A resume is stored even while the folder does not answer, and is then applied to what that turns out to hold.
 const waitForFolderMs = 5000;
 
-export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
+export class LaunchedDriver implements Driver<LaunchedAttempt> {
   readonly folderAbsence: FolderAbsence;
   private readonly watcher: Watcher;
   private readonly writer: Writer;
-  private readonly submitter: Submitter;
-  private readonly throttles: Throttles;
+  private readonly member: LaunchedMember;
   private readonly told: LastTold;
   private readonly absences: Absences;
   private lastSite: Site | null = null;
   private lastFigured: { typed: Resources; scheduler: Scheduler | null; resources: Resources } | null = null;
 
   constructor(
-    private readonly tracked: TrackedRun,
+    readonly tracked: TrackedRun,
     private readonly runs: Runs,
     private readonly clusters: Clusters,
     private readonly clock: Clock,
@@ -70,17 +62,20 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
   ) {
     this.told = new LastTold(clock);
     this.absences = new Absences(tracked, this.told, clock);
-    this.throttles = new Throttles(tracked, clock);
-    this.submitter = new Submitter(tracked, this.throttles, ({ cluster }) => cluster.roomFor(this));
+    const throttles = new Throttles(tracked, clock);
+    const submitter = new Submitter(tracked, throttles, ({ cluster }) => cluster.roomFor(this.member));
     const site = () => (this.cluster ? this.site() : null);
     const siblings: Siblings = {
       takeSpecs: ({ cluster }) => takeSpecs(runs, runs.wholeOf(tracked), cluster),
       askEarlier: (anew) => this.askEarlier(anew),
       together: (work) => runs.commits.together(work),
     };
-    this.writer = new Writer(tracked, this.submitter, siblings, clock, site, () => this.watcher.looks.wake());
+    this.writer = new Writer(tracked, submitter, siblings, clock, site, () => this.watcher.looks.wake());
     this.watcher = new Watcher(tracked, this.writer, this.told, clock, site);
     this.folderAbsence = this.watcher.folderAbsence;
+    const { watcher, writer, told, absences } = this;
+    const turns = () => this.turns;
+    this.member = new LaunchedMember(tracked, { watcher, writer, submitter, throttles, told, absences, turns });
   }
 
   get traits(): Traits {
@@ -107,12 +102,12 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
     this.turns.wake();
     this.watcher.looks.start();
     this.writer.start();
-    this.clusters.join(this.tracked.run.cluster, this);
+    this.clusters.join(this.tracked.run.cluster, this.member);
     this.writer.wake(true);
   }
 
   async stop(): Promise<void> {
-    this.clusters.leave(this.tracked.run.cluster, this);
+    this.clusters.leave(this.tracked.run.cluster, this.member);
     await Promise.all([this.watcher.looks.stop(), this.writer.stop()]);
   }
 
@@ -174,12 +169,6 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
   setMaxRunning(maxRunning: number | null): void {
     setMaxRunning(this.tracked, maxRunning);
     this.attend();
-  }
-
-  get runFile() {
-    const origin = originOf(this.tracked.run);
-    const { file, folder, text, fileText } = origin;
-    return { file, folder, text, isUnsaved: fileText !== undefined, hasFileChanged: hasFileChanged(origin) };
   }
 
   pending(): Map<number, Action> {
@@ -267,52 +256,6 @@ export class LaunchedDriver implements Driver<LaunchedAttempt>, Member {
 
   now(): number {
     return this.cluster?.host.now() ?? this.clock.now();
-  }
-
-  // What follows is for its cluster.
-
-  get queueUse() {
-    const { tracked } = this;
-    return { jobs: jobsInQueue(tracked), wantsMore: tracked.readyCount > 0 && !tracked.run.stall };
-  }
-
-  noteRoom(): void {
-    if (this.tracked.readyCount > 0) this.writer.wake(true);
-  }
-
-  noteProblem(problem: string): void {
-    this.tracked.setTrouble('queue', this.isActive ? problem : null);
-  }
-
-  async prepare(listing: Listing, scheduler: Scheduler): Promise<void> {
-    if (!this.isActive) return;
-    confirmArrays(this.tracked, listing, this.told);
-    this.absences.count(listing);
-    this.throttles.lowerCeilings(listing);
-    if (scheduler.gapLiftsThrottle) closeGaps(this.tracked, listing);
-    await explainErrors(wantRecords(this.tracked, listing, this.told, this.watcher.recent), scheduler);
-  }
-
-  noteListing(listing: Listing): Promise<void> {
-    this.submitter.hasTurn = false;
-    return this.watcher.looks.offer(listing);
-  }
-
-  afterPoll(): void {
-    this.submitter.hasTurn = true;
-    if (this.tracked.links) this.noteRoom();
-  }
-
-  async giveOrders(scheduler: Scheduler, names: ReadonlyMap<string, string>): Promise<boolean> {
-    try {
-      if (this.tracked.live.withIntents().length > 0) await this.turns.tryTurn();
-      const hasActed = await carryOutOrders(this.tracked, scheduler, names, this.told);
-      this.tracked.setTrouble('orders', null);
-      return hasActed;
-    } catch (error) {
-      this.tracked.setTrouble('orders', messageOf(error));
-      return false;
-    }
   }
 
   private get cluster(): Cluster | undefined {

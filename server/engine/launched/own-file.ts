@@ -7,6 +7,7 @@ import { undoes } from '../../formats/undoes';
 import { parseYaml, readText, topKeyOf } from '../../formats/yaml-field';
 import { badInput } from '../../model/errors';
 import { lineChanges } from '../../model/run/changes';
+import type { Run } from '../../model/run/run';
 import { type LaunchedOrigin, originOf } from '../../sources/native/origin';
 import type { Safeguard } from '../outputs/safeguard';
 import type { Runs } from '../runs/registry';
@@ -35,12 +36,19 @@ export function originAfter({ fileText, ...earlier }: LaunchedOrigin, given: Run
 }
 
 /** It holds something other than what the run last read or wrote. One that is gone holds nothing to lose. */
-export function hasFileChanged({ file, fileText, text }: LaunchedOrigin): boolean {
+function hasFileChanged({ file, fileText, text }: LaunchedOrigin): boolean {
   try {
     return file !== null && existsSync(file) && readText(file) !== (fileText ?? text);
   } catch {
     return true;
   }
+}
+
+/** The run file as the run has it, and how the file on this machine stands to that. It reads that file. */
+export function compareWithFile(run: Run) {
+  const origin = originOf(run);
+  const { file, folder, text, fileText } = origin;
+  return { file, folder, text, isUnsaved: fileText !== undefined, hasFileChanged: hasFileChanged(origin) };
 }
 
 /** Writes the run file as the run has it. Gives warnings. */
