@@ -1,6 +1,5 @@
 /** One run's outputs, in a loop of its own: it fetches them, and on `collect` merges them and perhaps removes the chunks. */
-import { dirname } from 'node:path';
-import { badInput, FolderReplaced, messageOf, UserError } from '../../model/errors';
+import { badInput, FolderReplaced, messageOf } from '../../model/errors';
 import type { Collection, CollectionView, CollectRequest, Gap, PreviewView } from '../../model/run/collection';
 import type { RunEvent } from '../../model/run/events';
 import type { SliceChoice } from '../../model/run/slices';
@@ -10,10 +9,12 @@ import type { Environment } from '../environment';
 import { changing } from '../runs/change';
 import type { Runs } from '../runs/registry';
 import type { TrackedRun } from '../runs/tracked-run';
+import { standsAfterRemoval } from './after-removal';
 import { moveEarlierChunks } from './earlier-versions';
 import { Fetcher } from './fetcher';
-import { deletedChunks, fetchedOutputs, mergeAll, mergeJob, spoiltChunks } from './merging';
+import { deletedChunks, mergeAll, spoiltChunks } from './merging';
 import { unfinishedAfter } from './needed';
+import { previewOf } from './preview';
 import type { ResultFiles } from './result-files';
 import type { Safeguard } from './safeguard';
 
@@ -100,7 +101,7 @@ export class Collector {
       throw badInput('--remove deletes chunks only after a whole merge, so it cannot go with --partial.');
     // Its tool may have run it again since, and the results are then no longer the run's.
     if (tracked.run.collection.removed) await tracked.driver.refresh();
-    if (tracked.run.collection.removed && (await this.standsAfterRemoval(request))) return;
+    if (tracked.run.collection.removed && (await standsAfterRemoval(tracked, this.parts, request))) return;
     if (request.wait === false && !request.partial && this.waitsFor(request)) return;
     this.parts.clusters.find(tracked.run.cluster).host.allowRetry();
     const { collection } = tracked.run;
@@ -132,26 +133,10 @@ export class Collector {
   }
 
   preview(name: string, choice: SliceChoice): Promise<PreviewView> {
-    const { tracked } = this;
-    const { home, disk, previews } = this.parts;
-    const output = fetchedOutputs(tracked).find((one) => one.name === name);
-    if (!output && tracked.run.collection.results.some((one) => one.name === name))
-      return Promise.resolve({ kind: 'none', why: "It sums up the whole run, as the run's own tool would." });
-    if (!output) throw new UserError('not-found', `This run fetches no output "${name}".`);
-    if (tracked.run.collection.removed)
-      return Promise.resolve({ kind: 'none', why: 'Its chunks were removed after the merge.' });
-    const job = () => {
-      const deleted = deletedChunks(tracked);
-      const results = tracked.store.attempts.results().filter(({ chunk }) => !deleted.has(chunk));
-      const partial = tracked.run.collection.results.some((one) => one.output === name && one.lacks);
-      return { ...mergeJob(tracked, home, output, { partial }, results), choice };
-    };
-    return previews.run(() =>
-      disk.preview(job(), this.stopping.signal).catch((error: unknown) => ({ kind: 'none', why: messageOf(error) })),
-    );
+    return previewOf(this.tracked, this.parts, { name, choice, signal: this.stopping.signal });
   }
 
-  /** The run goes on, or its merge on the cluster, or a later step that may need what the request would delete. */
+  /** Whether the request must wait: the run goes on, or its merge on the cluster, or a later step that may need what the request would delete. */
   private waitsFor({ remove }: CollectRequest): boolean {
     const { tracked } = this;
     const { runs } = this.parts;
@@ -166,34 +151,11 @@ export class Collector {
     return request && (request.wait === false || !this.waitsFor(request)) ? request : null;
   }
 
-  /** Whether the results are what is asked for. If not, the chunks must be fetched again, and it throws if they cannot be. */
-  private async standsAfterRemoval({ out, remove }: CollectRequest): Promise<boolean> {
-    const { tracked, parts } = this;
-    const { id, collection } = tracked.run;
-    const folders = collection.results.map(({ path }) => dirname(path));
-    const isCorrected = collection.results.some(({ isOutdated }) => isOutdated);
-    let stands =
-      !isCorrected && folders.every((folder) => parts.disk.realPath(folder) === parts.disk.realPath(out ?? folder));
-    for (const result of collection.results) stands &&= (await parts.files.presenceOf(id, result, 'read')) === 'there';
-    // An earlier deletion may have been cut short.
-    if (stands && remove && !collection.cleaned) await parts.safeguard.deleteChunks([tracked], 'outputs');
-    if (stands || tracked.driver.traits.keepsOriginals) return stands;
-    const again = tracked.driver.traits.can.includes('redo') && !collection.cleaned;
-    const since = isCorrected
-      ? ', and its outputs have been corrected since'
-      : out && out !== folders[0]
-        ? ''
-        : ', and that result has since been moved or changed';
-    throw badInput(
-      `Its chunks were removed after they were merged into ${folders[0]}${since}.${again ? ` To make them again: chunkwatch resume ${id} --redo` : ''}`,
-    );
-  }
-
   private store(change: Partial<Collection>, events: RunEvent[] = []): void {
     this.tracked.commit({ run: { collection: { ...this.tracked.run.collection, ...change } }, events });
   }
 
-  /** The request that waited for this one then has its turn. */
+  /** The change that ends a request. One that waited for it then has its turn. */
   private ending(request: CollectRequest): Partial<Collection> {
     const { request: present, next } = this.tracked.run.collection;
     return present === request ? { request: next ?? null, next: undefined } : {};

@@ -1,7 +1,7 @@
 /** Where the outputs of done chunks can be read on this machine. */
 import { join } from 'node:path';
-import { chunkFileName, isPicture } from '../../model/run/outputs';
-import { isFetched, type Output } from '../../model/run/run';
+import { chunkFileName } from '../../model/run/outputs';
+import type { Output } from '../../model/run/run';
 import type { Home } from '../../system/paths';
 import type { TrackedRun } from '../runs/tracked-run';
 import { localPath } from './paths';
@@ -18,24 +18,4 @@ export function copyOf(tracked: TrackedRun, home: Home, output: Output, chunk: n
   if (!wasRemoved(tracked, chunk)) return localPath(home, run, output, chunk);
   const folder = run.collection.results.find(({ name, bytes }) => name === output.name && bytes === null);
   return folder ? join(folder.path, chunkFileName(output, run.spec.axes, chunk)) : null;
-}
-
-export interface LocalPicture {
-  output: string;
-  chunk: number;
-  path: string;
-  bytes: number;
-}
-
-/** The fetched pictures of a run or a step, as its jobs measured them. `readContent` checks each before it is shown. */
-export function localPictures(tracked: TrackedRun, home: Home): LocalPicture[] {
-  const outputs = tracked.run.spec.outputs.filter((output) => isPicture(output) && isFetched(output));
-  const fetched = outputs.length > 0 ? tracked.store.attempts.results().filter((result) => result.fetched) : [];
-  return outputs.flatMap((output) =>
-    fetched.flatMap(({ chunk, outputs: recorded }) => {
-      const file = recorded.find(({ name }) => name === output.name);
-      const path = file && copyOf(tracked, home, output, chunk);
-      return path ? { output: output.name, chunk, path, bytes: file.bytes } : [];
-    }),
-  );
 }

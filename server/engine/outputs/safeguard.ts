@@ -1,59 +1,43 @@
 /**
- * The one place where a result, a chunk's output or a `keep` file is replaced or deleted. It keeps the eighth promise:
+ * The one place where a result, a chunk's output or a `keep` file is replaced or deleted. It keeps the promise that
  * no last copy goes unless the user was told, and asked for exactly that. Lint allows those calls nowhere else.
  */
-import { basename, dirname, join } from 'node:path';
-import type { Draft, DraftFile } from '../../collect/job';
+import { dirname, join } from 'node:path';
+import type { Draft } from '../../collect/job';
 import { badInput } from '../../model/errors';
-import { countIn, formatRanges, numbersIn, type Range, without } from '../../model/ranges';
+import { countIn, formatRanges, numbersIn, without } from '../../model/ranges';
 import type { Loss, Removed, Result } from '../../model/run/collection';
 import { isFetched } from '../../model/run/run';
 import { wholeIdOf } from '../../model/steps/names';
-import { isSkipped } from '../../model/steps/readiness';
 import { shortened } from '../../model/text';
-import { plural } from '../../model/units';
-import { removedPath } from '../../sources/native/layout';
-import type { Written } from '../../store/written';
 import { Mutex } from '../../system/timing';
 import type { Environment } from '../environment';
 import type { Runs } from '../runs/registry';
 import type { TrackedRun } from '../runs/tracked-run';
-import { unfinishedAfter } from './needed';
-import { chunksFolder, localPath } from './paths';
+import { Losses, type Members, mayStillNeed } from './losses';
+import { heldBy, type Move, MovePlanner } from './moves';
+import { chunksFolder } from './paths';
 import type { ResultFiles } from './result-files';
 
-/** A draft, and where it may go. */
-interface Move {
-  draft: Draft;
-  path: string;
-  /** The run's own files there that the draft has nothing in place of. */
-  surplus: Written[];
-  /** The earlier result that it is written beside, since that holds more. */
-  spared: string | null;
-}
-
-type Members = readonly [TrackedRun, ...TrackedRun[]];
-
-const mayStillNeed = ({ run }: TrackedRun) => `${run.spec.name} is not done, and may still need these outputs.`;
-
-const heldBy = ({ files }: Draft): Range[] => files.flatMap(({ chunks }) => chunks);
-
 export class Safeguard {
+  readonly losses: Losses;
+  private readonly planner: MovePlanner;
   /** So that no result is replaced between the check that it is there and the decision to delete its chunks. */
   private readonly mutex = new Mutex();
 
   constructor(
     private readonly files: ResultFiles,
-    private readonly runs: Pick<Runs, 'all' | 'get' | 'wholeOf' | 'followersOf'>,
+    runs: Pick<Runs, 'all' | 'get' | 'wholeOf' | 'followersOf'>,
     private readonly here: Pick<Environment, 'home' | 'disk'>,
-  ) {}
+  ) {
+    this.losses = new Losses(files, runs, here);
+    this.planner = new MovePlanner(files, here);
+  }
 
   /** Gives each draft its name, or else none of them. `replace` is the user's word that any file may be overwritten. */
   place(tracked: TrackedRun, drafts: readonly Draft[], replace: boolean): Promise<Result[]> {
     return this.mutex.run(async () => {
-      const moves: Move[] = [];
-      for (const draft of drafts) moves.push(await this.plan(tracked, draft, replace));
-      if (!replace) await this.checkFree(tracked.run.id, moves);
+      const moves = await this.planner.plan(tracked, drafts, replace);
       const results: Result[] = [];
       for (const move of moves) results.push(await this.carryOut(tracked, move));
       return results;
@@ -76,23 +60,9 @@ export class Safeguard {
     await this.here.disk.rewrite(path, text);
   }
 
-  /** What `remove --files` would leave no copy of. `members` are all runs of one whole. */
-  async lossesOf(members: Members, isDeleting = false): Promise<Loss[]> {
-    const losses: Loss[] = [];
-    for (const tracked of members) {
-      losses.push(...(await this.besideChunks(tracked, 'everything', isDeleting)));
-      const ofChunks = await this.ofChunks(tracked);
-      const step = tracked.run.spec.step?.name;
-      losses.push(...ofChunks.map((loss) => (step ? { ...loss, text: `${step}: ${loss.text}` } : loss)));
-      const later = this.needing(tracked).find((one) => !members.includes(one));
-      if (later) losses.push({ text: mayStillNeed(later), needsDiscard: true });
-    }
-    return [...new Map(losses.map((loss) => [loss.text, loss])).values()];
-  }
-
   /** For `remove --files`, which asks for the chunks to go. `discard` extends that to whatever else has no other copy. */
   async deleteFiles(members: Members, discard: boolean): Promise<void> {
-    const losses = await this.lossesOf(members, true);
+    const losses = await this.losses.ofRemoval(members, true);
     const unasked = discard ? [] : losses.filter(({ needsDiscard }) => needsDiscard);
     if (unasked.length > 0) throw this.refusal(members[0], unasked);
     await this.erase(members, 'everything');
@@ -101,10 +71,7 @@ export class Safeguard {
   /** For `collect --remove` of one step and `clean` of a whole, which delete only what a result holds. */
   async deleteChunks(members: Members, what: Removed): Promise<void> {
     for (const tracked of members) {
-      const losses = [
-        ...(await this.besideChunks(tracked, what, true)),
-        ...(what === 'everything' ? this.unmerged(tracked) : []),
-      ];
+      const losses = await this.losses.ofCleaning(tracked, what);
       if (losses.length > 0) throw this.refusal(tracked, losses);
     }
     await this.mutex.run(async () => {
@@ -114,7 +81,7 @@ export class Safeguard {
         for (const result of removed ? [] : results) await this.secure(tracked, result);
       if (before.some(({ tracked, mergedAt }) => mergedAt === null || tracked.run.collection.mergedAt !== mergedAt))
         throw badInput('A chunk is being run again, or is in no result, so nothing is deleted.');
-      const [later] = members.flatMap((tracked) => this.needing(tracked));
+      const [later] = members.flatMap((tracked) => this.losses.needing(tracked));
       if (later) throw badInput(`Nothing is deleted. ${mayStillNeed(later)}`);
       // Stored first: after a crash, the chunks that are already gone must not read as damaged.
       for (const tracked of collected) {
@@ -123,20 +90,6 @@ export class Safeguard {
       }
     });
     await this.erase(members, what);
-  }
-
-  /** The chunks of a `mergeTo` that has not succeeded. */
-  private unmerged(tracked: TrackedRun): Loss[] {
-    const { run, counts } = tracked;
-    const mergesThere = run.spec.outputs.some(({ keep, mergeTo }) => keep === null && mergeTo !== undefined);
-    if (!mergesThere || counts.done === 0 || this.runs.wholeOf(tracked).mergeOf(tracked)?.counts.done === 1) return [];
-    const text = `The outputs of its ${plural(counts.done, 'done chunk')} have not been merged on the cluster, so this is their only copy.`;
-    return [{ text, needsDiscard: false }];
-  }
-
-  /** The doctor's job is in a registry of its own, and nothing comes after it. */
-  private needing(tracked: TrackedRun): TrackedRun[] {
-    return this.runs.get(tracked.run.id) === tracked ? unfinishedAfter(this.runs, tracked) : [];
   }
 
   /** The steps' own folders lie within the one that `everything` deletes. */
@@ -159,129 +112,6 @@ export class Safeguard {
       throw badInput(`${result.path} has been moved or changed, so the chunks are not deleted. Collect the run again.`);
     const paths = files.map(({ path }) => path);
     for (const path of new Set([...paths, result.path, dirname(result.path)])) await this.here.disk.flush(path);
-  }
-
-  /** The results of any run, and the `keep` files, that lie in what would be deleted. */
-  private async besideChunks(tracked: TrackedRun, what: Removed, isDeleting: boolean): Promise<Loss[]> {
-    const { home, disk } = this.here;
-    const { run, driver } = tracked;
-    // The cluster may be this machine, or share its disks.
-    const folders = [
-      chunksFolder(home, run),
-      ...(driver.traits.can.includes('remove-files') ? [removedPath(run.folder, what)] : []),
-    ];
-    const texts = folders.flatMap((folder) => {
-      const inside = this.files.written
-        .within(disk.realPath(folder))
-        .find(({ path }) => disk.sizeOf(path) !== undefined);
-      return inside ? `The result ${inside.place} lies within ${folder}. Move it elsewhere.` : [];
-    });
-    const others = this.runs
-      .all()
-      .flatMap((one) => (one !== tracked && one.run.cluster === run.cluster ? one.run : []));
-    return [...texts, ...(await driver.beforeErasing(what, isDeleting, others))].map((text) => ({
-      text,
-      needsDiscard: true,
-    }));
-  }
-
-  /** The chunks' outputs that no result holds. That one has been overwritten is more than the user can be taken to know. */
-  private async ofChunks(tracked: TrackedRun): Promise<Loss[]> {
-    const { run, counts, driver } = tracked;
-    const { results, removed, mergedAt } = run.collection;
-    const losses = this.unmerged(tracked);
-    if (removed || !run.spec.outputs.some(isFetched) || counts.done === 0 || driver.traits.keepsOriginals)
-      return losses;
-    for (const result of results) {
-      const presence = await this.files.presenceOf(run.id, result, 'read');
-      if (presence === 'there') continue;
-      const what = presence === 'gone' ? 'has been moved or deleted' : 'no longer holds what this run merged';
-      losses.push({
-        text: `${result.path} ${what}, so the chunks may be the only copy.`,
-        needsDiscard: presence === 'changed',
-      });
-    }
-    const unmerged = results.length > 0 ? 'are not all in a result' : 'have not been collected';
-    if (mergedAt === null)
-      losses.push({
-        text: `The outputs of its ${plural(counts.done, 'done chunk')} ${unmerged}, so this is their only copy.`,
-        needsDiscard: false,
-      });
-    return losses;
-  }
-
-  /**
-   * A result that holds chunks which the draft lacks stays, and the draft takes the next name that is free for it. To
-   * skip a chunk is to ask for a result without it, but not to lose its last copy.
-   */
-  private async plan(tracked: TrackedRun, draft: Draft, replace: boolean): Promise<Move> {
-    const { run } = tracked;
-    const output = run.spec.outputs.find(({ name }) => name === draft.output);
-    const hasCopy = (chunk: number) =>
-      !output || this.here.disk.sizeOf(localPath(this.here.home, run, output, chunk)) !== undefined;
-    const isMissed = (chunk: number) => !held.has(chunk) && !(isSkipped(tracked.cellOf(chunk)) && hasCopy(chunk));
-    const { stem, extension } = draft;
-    const held = new Set(numbersIn(heldBy(draft)));
-    const names = new Set(draft.files.map(({ name }) => name));
-    let spared: string | null = null;
-    for (let count = 0; ; count++) {
-      const path = join(
-        dirname(draft.path),
-        stem + (count === 0 ? '' : `.partial${count > 1 ? count : ''}`) + extension,
-      );
-      const fuller: Written[] = [];
-      for (const file of this.files.of(run.id, { path })) {
-        const holdsMore = [...numbersIn(file.chunks)].some((chunk) => !held.has(chunk));
-        // A chunk's file has another name once the values in that name have changed.
-        const isRenamed = draft.isFolder && !names.has(basename(file.path));
-        if (file.result === draft.name && (holdsMore || isRenamed) && (await this.files.isIntact(file)))
-          fuller.push(file);
-      }
-      if (!replace && fuller.some(({ chunks }) => [...numbersIn(chunks)].some(isMissed))) {
-        spared ??= path;
-        continue;
-      }
-      const size = this.here.disk.sizeOf(path);
-      if (size !== undefined && (size === null) !== draft.isFolder)
-        throw badInput(
-          `${path} is a ${size === null ? 'folder' : 'file'} already. Move it, or give --out another folder.`,
-        );
-      return { draft, path, spared, surplus: draft.isFolder ? fuller : [] };
-    }
-  }
-
-  /** It names every file in the way, since the `--replace` that it offers overwrites them all. */
-  private async checkFree(run: string, moves: readonly Move[]): Promise<void> {
-    const inTheWay: string[] = [];
-    for (const { draft, path } of moves) {
-      const place = this.files.placeOf(path);
-      const found: string[] = [];
-      for (const file of draft.files) found.push(...(await this.inTheWay(run, draft, join(place, file.name), file)));
-      if (found.length > 3)
-        found.splice(2, Infinity, `So it is with ${plural(found.length - 2, 'further file')} in ${place}.`);
-      inTheWay.push(...found);
-    }
-    if (inTheWay.length === 0) return;
-    const [each, them] = inTheWay.length > 1 ? ['Each', 'them'] : ['It', 'it'];
-    throw badInput(
-      `${inTheWay.join(' ')} ${each} may be the only copy. Move ${them}, give --out another folder, or add --replace to overwrite ${them}.`,
-    );
-  }
-
-  /** Nothing if the path is free, or holds the same content, or this result as the run last wrote it. */
-  private async inTheWay(run: string, { name }: Draft, path: string, fresh: DraftFile): Promise<string[]> {
-    const { disk } = this.here;
-    const size = disk.sizeOf(path);
-    if (size === undefined) return [];
-    const owners: Written[] = [];
-    for (const claim of this.files.written.at(path)) if (await this.files.isIntact(claim)) owners.push(claim);
-    const other = owners.find((owner) => owner.run !== run || owner.result !== name);
-    if (owners.length > 0 && !other) return [];
-    if (size === fresh.bytes && (await disk.contentOf(path)).checksum === fresh.checksum) return [];
-    const whose = other
-      ? `is the result "${other.result}" of run ${other.run}`
-      : 'is there already, and is not as this run wrote it';
-    return [`${path} ${whose}.`];
   }
 
   private async carryOut({ run, cells }: TrackedRun, { draft, path, surplus, spared }: Move): Promise<Result> {

@@ -47,7 +47,7 @@ export class Removal {
 
   losses(named: Named): Promise<Loss[]> {
     this.checkIdle(membersOf(named), true);
-    return this.outputs.safeguard.lossesOf(membersOf(named));
+    return this.outputs.safeguard.losses.ofRemoval(membersOf(named));
   }
 
   /** The runs that were merged whole longer ago than this, in every step that fetches, and that still have a folder. */
