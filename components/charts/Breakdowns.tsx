@@ -2,7 +2,7 @@
 import type { Axis } from '@/server/model/run/axes';
 import { chunkName } from '@/server/model/run/coordinates';
 import { formatDuration, plural } from '@/server/model/units';
-import type { ProfileView } from '@/server/model/api/views';
+import type { ProfileView } from '@/server/model/api/profile-views';
 import { call } from '../data/api';
 import { everyRowOf } from '../data/details';
 import { openChunk } from '../run/address';

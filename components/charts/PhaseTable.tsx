@@ -1,5 +1,5 @@
 import { formatDuration } from '@/server/model/units';
-import type { ProfileView, Summary } from '@/server/model/api/views';
+import type { ProfileView, Summary } from '@/server/model/api/profile-views';
 import { capitalise, formatCount } from '../ui/format';
 import { Section } from '../ui/Section';
 import { PhaseName, phaseColour, queuePhase } from './phases';

@@ -1,4 +1,5 @@
-import type { ProfileView, RunView } from '@/server/model/api/views';
+import type { ProfileView } from '@/server/model/api/profile-views';
+import type { RunView } from '@/server/model/api/views';
 import { formatAmong, formatOf } from '../run/figures';
 import { OddMark } from '../states/OddMark';
 import { formatCount } from '../ui/format';

@@ -2,7 +2,7 @@ import type { Axis } from '../model/run/axes';
 import { nameOfChunk } from '../model/run/names';
 import { formatDuration } from '../model/units';
 import type { CostView } from '../model/api/cost-views';
-import type { ProfileView } from '../model/api/views';
+import type { ProfileView } from '../model/api/profile-views';
 import { axesOf } from './axes';
 import { connect } from './client';
 import { type JsonFlag, report, table } from './output';

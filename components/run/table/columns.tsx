@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
-import type { ChunkView, ProfileView } from '@/server/model/api/views';
+import type { ProfileView } from '@/server/model/api/profile-views';
+import type { ChunkView } from '@/server/model/api/views';
 import { type Axis, membersOf, type PlainAxis } from '@/server/model/run/axes';
 import { briefLabel, sampleOf } from '@/server/model/run/brief';
 import { namingAxes, positionAlong, type VaryingAxis } from '@/server/model/run/coordinates';

@@ -2,7 +2,8 @@
 import type { Engine } from '../../engine/engine';
 import { figureChoices } from '../../model/analysis/figures';
 import type { ReportContents } from '../../model/api/report-views';
-import type { ProfileView, RunView } from '../../model/api/views';
+import type { ProfileView } from '../../model/api/profile-views';
+import type { RunView } from '../../model/api/views';
 import { membersOf } from '../../model/steps/members';
 import { packageVersion } from '../../system/paths';
 import { addCurves } from './curves';

@@ -1,6 +1,6 @@
 /** The views of one step, put together for a run of steps. */
 import type { CourseView } from '../../model/api/chart-views';
-import type { ProfileView } from '../../model/api/views';
+import type { ProfileView } from '../../model/api/profile-views';
 import { stateOfCell } from '../../model/attempt/states';
 import { sum } from '../../model/lists';
 import type { CollectionView } from '../../model/run/collection';

@@ -4,7 +4,7 @@ import { adviceFor } from '../../model/analysis/advice';
 import { groupBy } from '../../model/lists';
 import { toCell } from '../../model/attempt/states';
 import { round, summarise } from '../../model/analysis/statistics';
-import type { ProfileView } from '../../model/api/views';
+import type { ProfileView } from '../../model/api/profile-views';
 import type { Figures } from '../../store/figure-cache';
 import { durationsOf, figuresOf, metricNames, namedAt, positions, successful, valuesAt } from './figures';
 import { cutOrEvery } from './rate-limited';

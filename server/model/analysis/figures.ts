@@ -1,4 +1,4 @@
-import type { ProfileView } from '../api/views';
+import type { ProfileView } from '../api/profile-views';
 
 /** What chunks can be coloured or compared by, as the server names it and as people do. */
 export function figureChoices(profile: ProfileView | undefined): [figure: string, title: string][] {

@@ -1,6 +1,6 @@
 import { type Attempt, isLive, secondsRun } from '../attempt/attempt';
 import type { Tally } from '../run/run';
-import type { Summary } from '../api/views';
+import type { Summary } from '../api/profile-views';
 
 /** Adds an attempt to the sums, or with -1 takes it out. The `unfetched` outputs stay on the cluster. */
 export function tallied(tally: Tally, attempt: Attempt, sign: 1 | -1, unfetched: readonly string[] = []): Tally {

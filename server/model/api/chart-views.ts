@@ -1,7 +1,7 @@
 /** What the charts are drawn from. Large runs are binned on the server. */
 import { z } from 'zod';
 import { chunkStates } from '../attempt/states';
-import { figures, number } from './views';
+import { figures, number } from './common-views';
 
 export const timingView = z.object({
   phases: z.array(z.string()).describe('In the order in which chunks go through them'),

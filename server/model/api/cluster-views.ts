@@ -1,7 +1,8 @@
 /** What the API gives out about clusters and their jobs. */
 import { z } from 'zod';
 import { verbs } from '../attempt/states';
-import { cause, logView, number, state, text } from './views';
+import { cause, number, state, text } from './common-views';
+import { logView } from './views';
 
 export const promptView = z.object({
   id: z.number(),

@@ -1,8 +1,7 @@
 /** What a run has used. */
 import { z } from 'zod';
 import { losses } from '../usage/entry';
-
-const number = z.number().nullable();
+import { number } from './common-views';
 
 const figures = {
   coreSeconds: number.describe('The cores that its jobs were given, times how long they held them'),

@@ -1,7 +1,7 @@
 /** What the Jobs page asks for and gets. It is never all the jobs, of which there may be tens of thousands. */
 import { z } from 'zod';
 import { jobChoice, jobRow, jobView } from './cluster-views';
-import { number, state, text } from './views';
+import { number, state, text } from './common-views';
 
 export const jobFilter = z.object({
   cluster: z.string().optional(),

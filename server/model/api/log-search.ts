@@ -1,9 +1,8 @@
 /** A search of a whole log. The page finds the matches in the part that it shows, and asks only about the rest. */
 import { z } from 'zod';
+import { wholeNumber } from './common-views';
 
 export const maxSearchLength = 200;
-
-const byte = z.coerce.number<number>().int().min(0);
 
 export const logSearch = z.object({
   text: z
@@ -12,8 +11,8 @@ export const logSearch = z.object({
     .max(maxSearchLength)
     .regex(/^[^\0\n\r]*$/, 'must be one line')
     .describe('Found as it is written, in any case'),
-  from: byte.default(0).describe('The byte at which the part on show starts'),
-  to: byte.optional().describe('The byte after its last; by default, it goes on to the end'),
+  from: wholeNumber.default(0).describe('The byte at which the part on show starts'),
+  to: wholeNumber.optional().describe('The byte after its last; by default, it goes on to the end'),
 });
 
 const side = z.object({

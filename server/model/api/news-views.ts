@@ -1,12 +1,12 @@
 /** What happened while nobody was looking. */
 import { z } from 'zod';
 import { causes, runStates } from '../attempt/states';
-import { state } from './views';
+import { state, wholeNumber } from './common-views';
 
 const moment = z.iso.datetime({ offset: true });
 
 export const absence = z.object({
-  after: z.coerce.number<number>().int().min(0).describe('The last event before it, from /news/last'),
+  after: wholeNumber.describe('The last event before it, from /news/last'),
   since: moment,
   until: moment,
 });

@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import { deliveryStates } from '../notify/delivery';
 import { channels } from '../notify/settings';
-
-const text = z.string().nullable();
+import { text } from './common-views';
 
 export const deliveryView = z.object({
   id: z.number(),

@@ -1,6 +1,7 @@
 /** What a run file would start. */
 import { z } from 'zod';
-import { runView, text } from './views';
+import { text } from './common-views';
+import { runView } from './views';
 
 const plainPlan = z.object({
   name: z.string(),

@@ -1,6 +1,6 @@
 /** The series of a run: thinned for its charts, and whole for its user. */
 import { z } from 'zod';
-import { metricValue, text } from './views';
+import { metricValue, text } from './common-views';
 
 export const curveView = z.object({
   lines: z.array(

@@ -1,42 +1,12 @@
 /** What the API and the socket give out. Times are ISO 8601 in UTC, durations are seconds, and unknown is null. */
 import { z } from 'zod';
-import { nonFinite } from '../analysis/metrics';
 import { awayView } from './away-views';
-import { abilities, causes, chunkStates, runStates } from '../attempt/states';
+import { abilities, causes, runStates } from '../attempt/states';
 import { remedies } from '../run/stall';
 import { againStep } from './again-views';
+import { axisSchema, plainAxis } from './axis-views';
 import { usageView } from './cost-views';
-
-export const state = z.enum(chunkStates);
-export const cause = z.enum(causes).nullable();
-export const text = z.string().nullable();
-export const number = z.number().nullable();
-export const metricValue = z.union([z.number(), z.enum(nonFinite)]);
-export const figures = z.record(z.string(), z.number());
-
-const growth = z
-  .object({
-    lengths: z.array(z.number()).describe('Its length before each time that the run grew'),
-    arrival: z.array(z.number()).optional().describe('Of each value, how many came before it; by default its position'),
-  })
-  .optional()
-  .describe('In a run that grew, each growth numbers its new chunks after all earlier ones');
-
-const anyAxis = z.object({ name: z.string(), growth });
-
-const plainAxis = z.discriminatedUnion('kind', [
-  anyAxis.extend({ kind: z.literal('values'), values: z.array(z.string()) }),
-  anyAxis.extend({ kind: z.literal('count'), count: z.number() }),
-  anyAxis.extend({ kind: z.literal('parts'), size: z.number(), parts: z.number() }),
-]);
-
-/** Axes that vary together: the columns of a table, or a zip. It goes by its first member. */
-const joinedAxis = anyAxis.extend({
-  kind: z.literal('joined'),
-  members: z.tuple([plainAxis], plainAxis),
-  sparse: z.boolean().optional().describe('Its members are the axes of a grid, of which only these combinations exist'),
-});
-export const axisSchema = z.union([plainAxis, joinedAxis]);
+import { cause, figures, metricValue, number, state, text } from './common-views';
 
 export const attemptView = z.object({
   number: z.number(),
@@ -190,49 +160,6 @@ export const failureGroup = z.object({
   step: z.string().optional().describe('Among the failures of a run of steps'),
 });
 
-const summary = z.object({
-  count: z.number(),
-  min: z.number(),
-  mean: z.number(),
-  median: z.number(),
-  p95: z.number(),
-  max: z.number(),
-});
-
-export const profileView = z.object({
-  phases: z.record(z.string(), summary),
-  metrics: z.record(z.string(), summary),
-  metricNames: z.array(z.string()).describe('Those that any chunk has. `metrics` is only of those that are done'),
-  notFinite: figures.describe('For a metric, the done chunks that its summary leaves out for being NaN or infinite'),
-  phaseOrder: z.array(z.string()).describe("The phases of all of the run's steps, which the charts take colours by"),
-  nodeCount: z.number().describe('Also those that `nodes` has no room for'),
-  stragglerCount: z.number().describe('Also those that `stragglers` has no room for'),
-  unstacked: z.array(z.string()).describe('Phases that lie within others and do not add up, such as maxima over ranks'),
-  nodes: z
-    .array(summary.extend({ node: z.string(), slowest: z.number() }))
-    .describe('Seconds per chunk, slowest median first; at most 40'),
-  stragglers: z.array(
-    z.object({
-      chunk: z.number(),
-      seconds: z.number(),
-      times: z.number().describe('The median'),
-      node: text,
-      isRunning: z.boolean(),
-    }),
-  ),
-  settings: figures.describe('Of a startR suite: concurrency, cores and threads'),
-  totals: z.object({
-    total: number,
-    setup: number,
-    upload: number,
-    chunks: number,
-    transferBack: number,
-    merge: number,
-  }),
-  advice: z.array(z.string()),
-  usage: usageView,
-});
-
 export const logView = z.object({
   text: z.string(),
   from: z.number().describe('The byte at which the text starts'),
@@ -282,8 +209,6 @@ export const errorView = z.object({
   }),
 });
 
-export type PlainAxis = z.infer<typeof plainAxis>;
-export type Axis = z.infer<typeof axisSchema>;
 export type ErrorView = z.infer<typeof errorView>;
 export type AttemptView = z.infer<typeof attemptView>;
 export type ChunkView = z.infer<typeof chunkView>;
@@ -294,8 +219,6 @@ export type StepView = z.infer<typeof stepView>;
 export type RunView = z.infer<typeof runView>;
 export type GridView = z.infer<typeof gridView>;
 export type FailureGroup = z.infer<typeof failureGroup>;
-export type Summary = z.infer<typeof summary>;
-export type ProfileView = z.infer<typeof profileView>;
 export type LogView = z.infer<typeof logView>;
 export type ScriptView = z.infer<typeof scriptView>;
 export type ActionResult = z.infer<typeof actionResult>;

@@ -1,4 +1,4 @@
-import type { Axis, PlainAxis } from '../api/views';
+import type { Axis, PlainAxis } from '../api/axis-views';
 
 export type { Axis, PlainAxis };
 

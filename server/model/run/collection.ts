@@ -1,6 +1,6 @@
 /** Collecting: fetching every output of a run, and merging each into one result. */
 import { z } from 'zod';
-import { number, text } from '../api/views';
+import { number, text } from '../api/common-views';
 import { chunkStates } from '../attempt/states';
 import type { Range } from '../ranges';
 import { sliceFacts } from './slices';

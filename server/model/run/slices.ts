@@ -1,13 +1,12 @@
 /** A 2-D slice of an array output: which one is asked for, and what is said of it besides its values. */
 import { z } from 'zod';
-
-const dimension = z.coerce.number<number>().int().min(0);
+import { wholeNumber } from '../api/common-views';
 
 export const sliceQuery = z
   .object({
     variable: z.string().describe('Of NetCDF; by default the largest'),
-    across: dimension.describe("A dimension, counted from 0 in the order in which the result's reader lists them"),
-    down: dimension,
+    across: wholeNumber.describe("A dimension, counted from 0 in the order in which the result's reader lists them"),
+    down: wholeNumber,
     at: z
       .string()
       .regex(/^\d+(?:,\d+)*$/, 'must be indices, as in 0,3,0')

@@ -4,7 +4,7 @@ import { readEpoch } from '../../formats/metric-lines';
 import { mustInFolder } from '../../hosts/absence';
 import type { Host } from '../../hosts/host';
 import { endOf } from '../../hosts/read-files';
-import { axisSchema } from '../../model/api/views';
+import { axisSchema } from '../../model/api/axis-views';
 import { badInput } from '../../model/errors';
 import { batches } from '../../model/lists';
 import { maxChunks, totalChunks } from '../../model/run/axes';

@@ -1,15 +1,15 @@
 import { z } from 'zod';
+import { wholeNumber } from '../common-views';
 import { chunkList, neighboursView } from '../chunk-list';
 import { logMatches, logSearch } from '../log-search';
 import * as views from '../views';
 import { whereInQuery } from '../where';
 import { type RouteTable, runParams } from './route';
 
-const whole = z.coerce.number<number>().int().min(0);
-const chunkParams = runParams.extend({ index: whole });
-const attempt = whole.optional().describe('The latest by default');
+const chunkParams = runParams.extend({ index: wholeNumber });
+const attempt = wholeNumber.optional().describe('The latest by default');
 
-const pageQuery = chunkList.extend({ offset: whole.default(0), limit: whole.max(1000).default(200) });
+const pageQuery = chunkList.extend({ offset: wholeNumber.default(0), limit: wholeNumber.max(1000).default(200) });
 
 export const chunkRoutes = {
   'GET /runs/{id}/chunks': {
@@ -38,7 +38,7 @@ export const chunkRoutes = {
   'GET /runs/{id}/chunks/{index}/log': {
     summary: 'Up to 1 MB of a log from the byte `from`, or else the 64 kB before `to` or the end',
     params: chunkParams,
-    query: z.object({ attempt, from: whole.optional(), to: whole.optional() }),
+    query: z.object({ attempt, from: wholeNumber.optional(), to: wholeNumber.optional() }),
     result: views.logView,
   },
   'GET /runs/{id}/chunks/{index}/log/matches': {

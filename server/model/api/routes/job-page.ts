@@ -1,12 +1,12 @@
 import { z } from 'zod';
+import { wholeNumber } from '../common-views';
 import { jobChoice } from '../cluster-views';
 import { jobFilter, jobPage, jobSelection, listRow, memberPage, selectionView } from '../job-page';
 import { logMatches, logSearch } from '../log-search';
 import { logView } from '../views';
 import type { RouteTable } from './route';
 
-const whole = z.coerce.number<number>().int().min(0);
-const paged = jobFilter.extend({ offset: whole.default(0), limit: whole.min(1).max(200).default(50) });
+const paged = jobFilter.extend({ offset: wholeNumber.default(0), limit: wholeNumber.min(1).max(200).default(50) });
 
 export const jobPageRoutes = {
   'GET /jobs/page': {
@@ -26,7 +26,7 @@ export const jobPageRoutes = {
   },
   'GET /jobs/log': {
     summary: "Up to 1 MB of a job's output and errors from the byte `from`, or else the 64 kB before `to` or the end",
-    query: jobChoice.extend({ from: whole.optional(), to: whole.optional() }),
+    query: jobChoice.extend({ from: wholeNumber.optional(), to: wholeNumber.optional() }),
     result: logView,
   },
   'GET /jobs/log/matches': {

@@ -1,5 +1,7 @@
 /** Starting runs, and reading them. */
 import { z } from 'zod';
+import { text } from '../common-views';
+import { profileView } from '../profile-views';
 import * as requests from '../requests';
 import { everyQuery, timingView } from '../chart-views';
 import { planView } from '../plan-views';
@@ -63,7 +65,7 @@ export const runRoutes = {
     summary: 'Time per phase',
     params: runParams,
     query: everyQuery,
-    result: views.profileView,
+    result: profileView,
   },
   'GET /runs/{id}/timing': {
     summary: 'Phases per chunk',
@@ -75,7 +77,7 @@ export const runRoutes = {
     summary: "Its run file, as last given. A word stands for its webhook's address, and may be sent back",
     params: runParams,
     result: z.object({
-      file: views.text,
+      file: text,
       folder: z.string(),
       text: z.string(),
       isUnsaved: z.boolean().describe('`file` lacks a correction that was given as text'),
