@@ -5,6 +5,7 @@ import { writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import { licencesOf } from './licences.js';
 import { buildReport } from './report-build.js';
+import { buildSchema } from './schema-build.js';
 import { mergeJobBuild, serverBuild } from './server-build.js';
 
 const part = process.argv[2];
@@ -12,6 +13,7 @@ const part = process.argv[2];
 if (!part || part === 'server') {
   const builds = await Promise.all([build(serverBuild), build(mergeJobBuild)]);
   writeFileSync(`${serverBuild.outdir}/licences.txt`, licencesOf(builds));
+  await buildSchema(serverBuild.outdir);
 }
 
 if (part !== 'server') await buildReport();

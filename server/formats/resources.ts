@@ -1,23 +1,18 @@
 import { keysIn } from '../model/run/keys';
-import { type Axis, membersOf, placeholder, totalChunks } from '../model/run/axes';
+import { type Axis, placeholder, totalChunks } from '../model/run/axes';
 import { messageOf } from '../model/errors';
 import { axesNamedIn, contradictionIn, resourceReaders, variedFor } from '../model/run/resources';
 import { defaultRetry, type RetryPolicy } from '../model/run/retry-policy';
 import type { Resources, Varying } from '../model/run/run';
 import type { Asked } from '../model/run/directives';
-import { nearest } from '../model/text';
 import { parseDuration, parseSize } from '../model/units';
+import { checkAxisName } from './run-axes';
 import type { Field } from './yaml-field';
 
 /** Text in which every `{name}` is an axis or a column. */
 export function readTemplate(field: Field, axes: readonly Axis[], example: string): string {
   const text = field.text(example);
-  const names = axes.flatMap(membersOf).map(({ name }) => name);
-  for (const [, name = ''] of text.matchAll(placeholder)) {
-    if (names.includes(name)) continue;
-    const guess = nearest(name, names);
-    field.fail(`there is no axis or column "${name}".${guess ? ` Did you mean "${guess}"?` : ''} Example: ${example}`);
-  }
+  for (const [, name = ''] of text.matchAll(placeholder)) checkAxisName(field, name, axes, `Example: ${example}`);
   return text;
 }
 

@@ -14,7 +14,7 @@ import {
   variableNames,
 } from '../model/run/axes';
 import { rowKey } from '../model/run/growth';
-import { firstFew, nearest } from '../model/text';
+import { didYouMean, firstFew } from '../model/text';
 import { expandHome } from '../system/paths';
 import { fileAxis, type Matches, readPattern } from './file-axis';
 import { numbersBetween } from './number-range';
@@ -101,17 +101,19 @@ function distinctRows(columns: readonly PlainAxis[], length: number): Axis[] {
   return first ? [joined(first, ...others)] : [];
 }
 
+export function checkAxisName(field: Field, name: string, axes: readonly Axis[], help: string): void {
+  const known = axes.flatMap(membersOf).map((axis) => axis.name);
+  if (!known.includes(name))
+    field.fail(`there is no axis or column "${name.slice(0, 60)}".${didYouMean(name, known)} ${help}`);
+}
+
 /** A step's own axes. One that is named comes whole, with all that varies with it. `own` always stays. */
 function chosenAxes(each: Field, axes: readonly Axis[], own: string | undefined): Axis[] {
   const known = axes.flatMap(membersOf).map(({ name }) => name);
+  const help = known.length > 0 ? `There are: ${firstFew(known, 20).join(', ')}.` : 'For one chunk, write each: []';
   const names = each.list().map((item) => {
     const name = item.text('each: [lon]');
-    const guess = known.includes(name) ? name : nearest(name, known);
-    const help = known.length > 0 ? `There are: ${firstFew(known, 20).join(', ')}.` : 'For one chunk, write each: []';
-    if (guess !== name)
-      item.fail(
-        `there is no axis or column "${name.slice(0, 60)}".${guess ? ` Did you mean "${guess}"?` : ''} ${help}`,
-      );
+    checkAxisName(item, name, axes, help);
     return name;
   });
   return axes.flatMap((axis) => {

@@ -2,7 +2,7 @@ import { dirname } from 'node:path';
 import type { ClusterConfig } from '../model/cluster/config';
 import { badInput } from '../model/errors';
 import type { RunSpec } from '../model/run/run';
-import { nearest, printable, shortened } from '../model/text';
+import { didYouMean, printable, shortened } from '../model/text';
 import { readResources, readRetry } from './resources';
 import { readMetrics } from './log-metrics';
 import { exposureWarnings, readNotify } from './notify';
@@ -19,11 +19,10 @@ import { type Field, parseYaml, readText, singleLine } from './yaml-field';
 
 export function clusterNamed(clusters: readonly ClusterConfig[], name: string): ClusterConfig {
   const names = clusters.map((cluster) => cluster.name);
-  const guess = nearest(name, names);
   const cluster = clusters.find((one) => one.name === name);
   if (cluster) return cluster;
   throw badInput(
-    `there is no cluster "${name}".${guess ? ` Did you mean "${guess}"?` : ''} The clusters are: ${names.join(', ')}. ` +
+    `there is no cluster "${name}".${didYouMean(name, names)} The clusters are: ${names.join(', ')}. ` +
       `Add others in config.yaml. Example: clusters: {${name}: {ssh: me@login.example.org}}`,
   );
 }

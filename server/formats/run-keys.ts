@@ -2,7 +2,7 @@
 import { type KeyIn, keysIn } from '../model/run/keys';
 import { mergeNameOf } from '../model/steps/names';
 import { inStepOrder } from '../model/steps/order';
-import { nearest } from '../model/text';
+import { didYouMean } from '../model/text';
 import { smallest } from './run-work';
 import type { Field } from './yaml-field';
 
@@ -39,9 +39,17 @@ function withDefaults(own: Keys, top: Keys): Keys {
   return keys;
 }
 
+function keysOf(field: Field, place: 'top' | 'step', example: string): Keys {
+  // Such a key is spelt well, and has lost its indentation or its heading.
+  for (const [typed, value] of field.entries(example)) {
+    const heading = (['resources', 'retry'] as const).find((one) => keysIn(one).some((key) => key === typed));
+    if (heading) value.fail(`this key belongs under "${heading}". Example: ${heading}: {${typed}: …}`);
+  }
+  return field.keys(keysIn(place), example);
+}
+
 export function unknownStep(typed: string, names: readonly string[]): string {
-  const guess = nearest(typed, names);
-  return `there is no step "${typed.slice(0, 60)}".${guess ? ` Did you mean "${guess}"?` : ''} The steps are: ${names.join(', ')}.`;
+  return `there is no step "${typed.slice(0, 60)}".${didYouMean(typed, names)} The steps are: ${names.join(', ')}.`;
 }
 
 function readSteps(steps: Field, top: Keys): Part[] {
@@ -53,7 +61,7 @@ function readSteps(steps: Field, top: Keys): Part[] {
       field.fail("a step's name has up to 50 letters, digits, - and _. Example: align");
     if (names.some((other) => other !== name && other.toLowerCase() === name.toLowerCase()))
       field.fail('another step has this name, but for its case. Rename one of them.');
-    const own = field.keys(keysIn('step'), example);
+    const own = keysOf(field, 'step', example);
     const after = (own.after?.list() ?? []).flatMap((item): [string, Field][] => {
       const typed = item.text('after: [align, index]');
       if (/[\s,]/.test(typed))
@@ -87,7 +95,7 @@ function readSteps(steps: Field, top: Keys): Part[] {
 
 /** Each part comes after those that it waits for. */
 export function partsOf(root: Field): { top: Keys; parts: Part[] } {
-  const top: Keys = root.keys(keysIn('top'), smallest);
+  const top: Keys = keysOf(root, 'top', smallest);
   if (!top.name && (top.steps || (!top.script && !top.lines))) root.fail(`"name" is missing. Example:${smallest}`);
   if (top.steps) return { top, parts: readSteps(top.steps, top) };
   return { top, parts: [{ name: '', field: root, keys: top, uploads: top.upload?.list() ?? [], after: new Map() }] };

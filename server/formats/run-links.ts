@@ -3,7 +3,7 @@ import { axisLabel, filledIn, membersOf, totalChunks, variableNames } from '../m
 import type { RunSpec } from '../model/run/run';
 import { linkOf, sharedAxes } from '../model/steps/link';
 import { mergeNameOf, stepNameOf } from '../model/steps/names';
-import { nearest, shortened } from '../model/text';
+import { didYouMean, shortened } from '../model/text';
 import { type Part, unknownStep } from './run-keys';
 import { piecesOf } from './shell-text';
 import type { Field } from './yaml-field';
@@ -59,10 +59,9 @@ function problemWith(step: string, output: string | undefined, own: RunSpec, all
   const names = earlier.outputs.map(({ name }) => name);
   if (output === '') return `name an output too. Example: inputs ${step} ${names[0] ?? 'OUTPUT'}`;
   if (output === undefined || names.some((name) => name === output)) return null;
-  const guess = nearest(output, names);
   const help =
     names.length > 0 ? `Its outputs are: ${names.join(', ')}.` : `Example: outputs: {${output}: ${output}.csv}`;
-  return `${step} has no output "${output}".${guess ? ` Did you mean "${guess}"?` : ''} ${help}`;
+  return `${step} has no output "${output}".${didYouMean(output, names)} ${help}`;
 }
 
 function checkCalls({ keys }: Part, own: RunSpec, all: readonly RunSpec[]): void {

@@ -1,7 +1,7 @@
 /** `mergeTo` is carried out by a step of one chunk, so its job is retried, killed and outdated as any other. */
 import type { ClusterConfig } from '../model/cluster/config';
 import { defaultRetry } from '../model/run/retry-policy';
-import type { RunSpec } from '../model/run/run';
+import { noResources, type RunSpec } from '../model/run/run';
 import { sharedAxes } from '../model/steps/link';
 import { mergeNameOf, stepNameOf, wholeNameOf } from '../model/steps/names';
 import { quote } from '../model/text';
@@ -21,6 +21,8 @@ export function mergeSpecOf(owner: RunSpec, { cluster, node, resources }: MergeS
   const outputs = owner.outputs.flatMap(({ name, mergeTo }) =>
     mergeTo === undefined ? [] : { name, file: name, along: {}, keep: mergeTo },
   );
+  // A mistake in them is reported even while nothing is merged.
+  readResources(resources, noResources);
   if (outputs.length === 0) return null;
   const name = mergeNameOf(stepNameOf(owner));
   // It is billed as its step is, and keeps out of a queue that is for GPUs or several nodes.

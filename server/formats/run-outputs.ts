@@ -1,11 +1,11 @@
 /** The `outputs` of a run file. */
 import { keysIn } from '../model/run/keys';
-import { type Axis, filledIn, membersOf } from '../model/run/axes';
+import { type Axis, filledIn } from '../model/run/axes';
 import { nameOfChunk } from '../model/run/names';
 import { chunkFileName, firstClash, formatOf } from '../model/run/outputs';
 import type { Output } from '../model/run/run';
 import { readTemplate } from './resources';
-import { readComment } from './run-axes';
+import { checkAxisName, readComment } from './run-axes';
 import { type Field, singleLine } from './yaml-field';
 
 /** Throws if two chunks would get one name. */
@@ -95,8 +95,7 @@ export function readOutputs(field: Field | undefined, axes: Axis[]): Output[] {
       fileField.fail(`name a file inside $CHUNK_OUT, without that folder. Example: ${example}`);
     }
     const along = (keys.along?.entries(example) ?? []).map(([axis, dimension]): [string, string] => {
-      if (!axes.flatMap(membersOf).some((one) => one.name === axis))
-        dimension.fail(`there is no axis "${axis}". Example: ${example}`);
+      checkAxisName(dimension, axis, axes, `Example: ${example}`);
       return [axis, dimension.text(example)];
     });
     const keep = keys.keep ? readKeep(keys.keep, axes) : null;

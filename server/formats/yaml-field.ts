@@ -3,7 +3,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, type Node, parseDocument } from 'yaml';
 import { badInput, messageOf, UserError } from '../model/errors';
 import { withoutAddresses } from '../model/notify/settings';
-import { nearest } from '../model/text';
+import { didYouMean } from '../model/text';
 import { formatSize, mebibyte } from '../model/units';
 
 export const maxFileBytes = 10 * mebibyte;
@@ -174,12 +174,7 @@ export class Field {
 function unknown(what: string, typed: string, choices: readonly string[]): string {
   const pasted = pasteHint(typed);
   if (pasted) return pasted;
-  const guess = nearest(typed, choices);
-  const hint = /^[^:\s]+:\S/.test(typed)
-    ? ' A colon needs a space after it.'
-    : guess
-      ? ` Did you mean "${guess}"?`
-      : '';
+  const hint = /^[^:\s]+:\S/.test(typed) ? ' A colon needs a space after it.' : didYouMean(typed, choices);
   return `unknown ${what} ${JSON.stringify(typed.slice(0, 60))}.${hint} The ${what}s here are: ${choices.join(', ')}`;
 }
 

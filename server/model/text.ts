@@ -27,14 +27,17 @@ export function oneLine(text: string): string {
   return shortened(text.trim().replace(/\s*\n\s*/g, ' · '), 500);
 }
 
+/** Two letters that have changed places are one mistake. */
 function editDistance(a: string, b: string): number {
+  let before: number[] = [];
   let row = Array.from({ length: b.length + 1 }, (_, j) => j);
   for (let i = 0; i < a.length; i++) {
     const next = [i + 1];
     for (let j = 0; j < b.length; j++) {
-      next.push(Math.min((next[j] ?? 0) + 1, (row[j + 1] ?? 0) + 1, (row[j] ?? 0) + (a[i] === b[j] ? 0 : 1)));
+      const swapped = a[i] === b[j - 1] && a[i - 1] === b[j] ? (before[j - 1] ?? 0) + 1 : Infinity;
+      next.push(Math.min((next[j] ?? 0) + 1, (row[j + 1] ?? 0) + 1, (row[j] ?? 0) + (a[i] === b[j] ? 0 : 1), swapped));
     }
-    row = next;
+    [before, row] = [row, next];
   }
   return row[b.length] ?? 0;
 }
@@ -49,6 +52,12 @@ export function nearest(typed: string, choices: readonly string[]): string | nul
   });
   const [best] = scored.sort((a, b) => a.distance - b.distance);
   return best && best.distance <= Math.max(2, word.length / 3) ? best.choice : null;
+}
+
+/** To follow the sentence that says a name is unknown. Empty if no choice is close. */
+export function didYouMean(typed: string, choices: readonly string[]): string {
+  const guess = nearest(typed, choices);
+  return guess === null ? '' : ` Did you mean ${JSON.stringify(shortened(guess, 300))}?`;
 }
 
 /** Text that a spreadsheet would run as a formula gets a leading apostrophe. */

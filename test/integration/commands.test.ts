@@ -124,6 +124,7 @@ test('exit codes, and one JSON value whatever the state', async () => {
     [['submit', bad], 'bad.yaml:4: resources.time'],
     [['submit', 'absent.yaml'], 'no such file'],
     [['status', 'nothing'], 'no run "nothing"'],
+    [['status', 'coeds'], 'no run "coeds". Did you mean "codes"?'],
     [['stauts'], 'Did you mean "status"'],
     [['kill', id, '--only', '2'], 'chunks 1 to 1'],
     [['resume', id, '--memory', '8'], 'give it a unit'],

@@ -141,6 +141,7 @@ test('only what was appended is read, a file that is written anew replaces its s
   open(run, 'go');
   await app.rested(id);
   expect(valuesOf(await app.json('metrics', id, '--where', 'n=2'), 'best')).toEqual([0.9]);
+  expect((await app.cli('metrics', id, '--name', 'bets')).stderr).toContain('Did you mean "best"?');
   const points = await app.json('metrics', id);
   expect(points).toHaveLength(80001 + 1 + 50);
   expect(points.slice(0, 80001).every(({ step }, i) => step === i + 1)).toBe(true);

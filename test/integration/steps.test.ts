@@ -164,7 +164,7 @@ test('every command takes the whole, and one step', async () => {
   expect(await say('profile', 'seq')).toMatch(/align\/run +3[^]*sum\/run +1/);
   expect(await app.json('logs', 'seq', 's=b')).toMatchObject({ index: 2 });
   expect((await app.json('throttle', 'seq', 2)).steps.map(({ maxRunning }) => maxRunning)).toEqual([2, 2]);
-  expect((await app.cli('status', 'seq/sun')).stderr).toContain('The steps of seq are: align, sum.');
+  expect((await app.cli('status', 'seq/sun')).stderr).toContain('mean "sum"? The steps of seq are: align, sum.');
   expect((await app.cli('remove', 'seq/sum')).stderr).toContain('goes only with the whole run');
 
   const redo = ['resume', 'seq/align', '--redo', '--where', 's=b'];

@@ -7,6 +7,7 @@ import type { RunEvent } from '../../model/run/events';
 import { noProgress, type Run } from '../../model/run/run';
 import { sayWhichStep } from '../../model/steps/choice';
 import { stepNameOf, wholeIdOf } from '../../model/steps/names';
+import { didYouMean } from '../../model/text';
 import type { Store } from '../../store/store';
 import type { Clock } from '../../system/clock';
 import { beingLinked, Whole } from '../steps/whole';
@@ -191,9 +192,11 @@ export class Runs extends EventEmitter<{
 
   private fail(idOrName: string): never {
     const whole = this.wholes().find(({ id, name }) => [id, name].some((one) => idOrName.startsWith(`${one}/`)));
-    const steps = whole?.hasSteps && whole.members.map(({ run }) => stepNameOf(run.spec)).join(', ');
-    const help = steps ? `The steps of ${whole.name} are: ${steps}.` : '"chunkwatch status" lists the runs.';
-    throw new UserError('not-found', `There is no run ${JSON.stringify(idOrName)}. ${help}`);
+    const steps = whole?.hasSteps && whole.members.map(({ run }) => stepNameOf(run.spec));
+    const names = steps || this.wholes().map(({ name }) => name);
+    const guess = didYouMean(idOrName.split('/').at(steps ? -1 : 0) ?? '', names);
+    const help = steps ? `The steps of ${whole.name} are: ${steps.join(', ')}.` : '"chunkwatch status" lists the runs.';
+    throw new UserError('not-found', `There is no run ${JSON.stringify(idOrName)}.${guess} ${help}`);
   }
 
   private newWhole(id: string, runs: readonly Run[]): Whole {

@@ -2,12 +2,14 @@
 import { toMetricValue } from '../../model/analysis/metrics';
 import type { PointPage, PointView } from '../../model/api/series-views';
 import { type ChunkChoice, chooseChunks } from '../../model/run/where';
+import { didYouMean } from '../../model/text';
 import { iso } from '../../model/units';
 import type { Named } from '../runs/registry';
 import type { TrackedRun } from '../runs/tracked-run';
 import { type Part, partsOf } from '../series/parts';
 import type { SeriesLoops } from '../series/registry';
 import { chosenSteps } from '../steps/choice';
+import { figuresOf } from './figures';
 
 const page = { points: 10_000, chunks: 1000 };
 
@@ -57,6 +59,17 @@ async function catchUp(loops: SeriesLoops, tracked: TrackedRun): Promise<string[
   return [...problem, ...Object.values(tracked.run.series.omissions)];
 }
 
+/** It is no error, since a chunk may yet give that name. */
+async function doubtAbout(name: string, steps: readonly TrackedRun[]): Promise<string[]> {
+  const figures = await Promise.all(steps.map(figuresOf));
+  const names = [
+    ...figures.flatMap(({ metrics }) => [...metrics.keys()]),
+    ...steps.flatMap(({ run }) => run.series.curves),
+  ];
+  const guess = names.includes(name) ? '' : didYouMean(name, names);
+  return guess ? [`No chunk has given ${JSON.stringify(name)}.${guess}`] : [];
+}
+
 export async function pointsOf(
   named: Named,
   loops: SeriesLoops,
@@ -82,5 +95,6 @@ export async function pointsOf(
     }
     passed += chunks.length;
   }
+  if (query.name && !query.from && points.length === 0) warnings.push(...(await doubtAbout(query.name, named.steps)));
   return { points, next: null, warnings };
 }

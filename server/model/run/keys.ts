@@ -1,4 +1,4 @@
-/** The keys of a run file, each with a few words on it. The readers accept these, and the editor completes them. */
+/** The keys of a run file, each with a few words on it. The readers accept these, and the editor and the JSON Schema offer them. */
 import type { Channel } from '../notify/settings';
 
 const common = {
@@ -6,11 +6,11 @@ const common = {
   directory: 'where the command runs',
   setup: 'shell code before the command',
   command: 'what each chunk runs',
-  script: 'a batch script, for command',
+  script: 'a batch script, in place of command',
   args: "the script's arguments",
-  lines: 'a list of commands, for command',
+  lines: 'a file of commands, one a chunk',
   axes: 'the values that chunks differ by',
-  combine: 'zip pairs the axes up',
+  combine: 'every combination, or zip for pairs',
   table: 'a CSV file, with a chunk a row',
   comment: "what begins the table's comments",
   groupBy: 'chunks per job',
@@ -20,31 +20,31 @@ const common = {
   env: 'further variables',
   retry: 'what is tried again',
   outputs: 'the files that chunks write',
-  fetch: 'live, or later',
+  fetch: 'when to fetch: live, or later',
   metrics: 'figures to read from the log',
   mergeResources: 'what the job of mergeTo asks for',
 };
 
 const hints = {
   top: {
-    name: 'of the run',
-    cluster: 'where it runs',
+    name: "the run's name",
+    cluster: 'the cluster that it runs on',
     ...common,
     steps: 'parts that wait for each other',
     notify: 'where its messages go',
   },
   step: { after: 'the steps that it waits for', each: 'the axes that it keeps', ...common },
   resources: {
-    cores: 'per task',
+    cores: 'cores per task',
     tasks: 'MPI ranks',
-    nodes: 'that the tasks are spread over',
-    gpus: 'per node',
-    memory: 'per node, as in 4G',
+    nodes: 'nodes to spread the tasks over',
+    gpus: 'GPUs per node',
+    memory: 'memory per node',
     memoryHard: 'the limit, if above memory',
-    time: 'as in 1h30m',
+    time: 'the time limit of a job',
     timeSoft: 'when the job is warned',
-    queue: 'or partition',
-    account: 'that is charged',
+    queue: 'the queue or partition',
+    account: 'the account that is charged',
     hosts: 'the only nodes to run on',
     extra: "the scheduler's own flags",
   },
@@ -56,7 +56,7 @@ const hints = {
     exit: 'tries after an error',
     memoryPercent: 'the share that counts as full',
     memoryPatterns: 'last words that mean memory',
-    learn: 'false never raises for all',
+    learn: 'whether all ask for what most needed',
     holdAfter: 'like failures that hold the rest',
   },
   output: {
@@ -66,30 +66,32 @@ const hints = {
     mergeTo: 'a path on the cluster for all',
     as: "a name for each chunk's file",
     header: 'whether the table has one',
-    delimiter: 'between its columns',
+    delimiter: 'the sign between its columns',
     comment: 'what begins its comments',
   },
   axis: {
     count: '1 to this number',
-    size: 'of a range to cut into parts',
-    parts: 'how many',
+    size: 'the length of a range to cut up',
+    parts: 'how many parts to cut it into',
     from: 'the first value',
     to: 'the last value',
-    step: 'between values',
+    step: 'the distance between values',
     files: 'a pattern on the cluster',
   },
   metrics: { phases: 'patterns for seconds', values: 'patterns for other figures' },
   notify: {
     webhook: 'an address to post to',
     mail: 'an address to write to',
-    command: 'to run on this machine',
+    command: 'a command for this machine',
   } satisfies Record<Channel, string>,
 };
 
-type Place = keyof typeof hints;
+export type Place = keyof typeof hints;
 export type KeyIn<Where extends Place> = keyof (typeof hints)[Where] & string;
 
 export const keysIn = <Where extends Place>(place: Where) => Object.keys(hints[place]) as KeyIn<Where>[];
+
+export const hintsIn = (place: Place): [key: string, hint: string][] => Object.entries(hints[place]);
 
 /** A `*` is a name that the user chooses. */
 const places = new Map<string, Place>([
@@ -107,5 +109,5 @@ const places = new Map<string, Place>([
 export function keysUnder(path: readonly string[]): [key: string, hint: string][] {
   const [first, ...rest] = path[0] === 'steps' && path.length > 2 ? path.slice(2) : path;
   const place = first === undefined ? 'top' : places.get([first, ...rest.map(() => '*')].join('.'));
-  return place ? Object.entries(hints[place]) : [];
+  return place ? hintsIn(place) : [];
 }

@@ -2,7 +2,7 @@
 import { badInput } from '../errors';
 import { groupBy } from '../lists';
 import { formatRanges, parseChunkList } from '../ranges';
-import { firstFew, nearest, shortened } from '../text';
+import { didYouMean, firstFew, nearest, shortened } from '../text';
 import { type Axis, axisLabel, axisLength, membersOf, type PlainAxis, totalChunks } from './axes';
 import { positionAlong, type VaryingAxis, varyingAxes } from './coordinates';
 
@@ -49,9 +49,8 @@ function unknownName(condition: string, members: readonly PlainAxis[]): Error {
       `${quoted(condition)} is not NAME=VALUE. Example: ${first.name}=${shortened(axisLabel(first, 0), 60)}`,
     );
   const names = members.map(({ name }) => name);
-  const guess = nearest(typed, names);
-  const help = guess === null ? `It has: ${firstFew(names, 20).join(', ')}.` : `Did you mean ${quoted(guess)}?`;
-  return badInput(`This run has no axis or column ${quoted(typed)}. ${help}`);
+  const help = didYouMean(typed, names) || ` It has: ${firstFew(names, 20).join(', ')}.`;
+  return badInput(`This run has no axis or column ${quoted(typed)}.${help}`);
 }
 
 /** For each axis or column that is named, whether each of its positions has a wanted value. */
