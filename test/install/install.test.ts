@@ -1,7 +1,7 @@
 // The ways in which people get chunkwatch. All start from what is committed.
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
@@ -24,6 +24,7 @@ async function expectDemo(app, server) {
   expect(await page.text()).toContain('/_next/static/');
   await app.until('mandelbrot', ({ steps }) => steps[0].collection.fetched >= 2);
   expect((await app.json('report', 'mandelbrot')).bytes).toBeGreaterThan(1e6);
+  expect(JSON.parse(readFileSync((await app.json('schema')).path, 'utf8')).properties).toHaveProperty('axes');
 }
 
 async function installGlobally(app, ...args) {
