@@ -1,5 +1,5 @@
 /** What the report knows of the chunks that the reader picks. */
-import { rangesIn } from '@/server/model/ranges';
+import { isInRanges, rangesIn } from '@/server/model/ranges';
 import { X } from 'lucide-react';
 import { figureChoices } from '@/server/model/analysis/figures';
 import { causeOfCell, describeCounts, stateOfCell } from '@/server/model/attempt/states';
@@ -20,7 +20,7 @@ const close = () => openChunk(null);
 function ChunkFigure({ run, chunk, figure, title }: { run: string; chunk: number; figure: string; title: string }) {
   const { values, nan = '' } = useFigure(run, figure).data ?? {};
   const value = values?.[chunk - 1] ?? Number.NaN;
-  if (Number.isNaN(value) && !rangesIn(nan).some(([from, to]) => from <= chunk && chunk <= to)) return null;
+  if (Number.isNaN(value) && !isInRanges(rangesIn(nan), chunk)) return null;
   return (
     <div className="min-w-0">
       <dt className="caption truncate">{title}</dt>

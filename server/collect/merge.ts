@@ -5,7 +5,7 @@ import { badInput, UserError } from '../model/errors';
 import { countIn, toRanges } from '../model/ranges';
 import { numberingOf, withoutGrowth } from '../model/run/axes';
 import { describeGap } from '../model/run/gaps';
-import { chunkFileName, extensionOf } from '../model/run/outputs';
+import { chunkFileName, extensionOf, formatOf } from '../model/run/outputs';
 import { firstFew } from '../model/text';
 import { apt } from './apt';
 import { contentOf } from './content';
@@ -19,18 +19,17 @@ import { Storage } from './storage';
 /** The libraries of tables and NetCDF take a while to load, and so are loaded only when they are needed. */
 async function byFormat(workshop: Workshop): Promise<Prepared> {
   const { output } = workshop;
-  const extension = extensionOf(output.file).toLowerCase();
+  const format = formatOf(output.file);
   const alone = (joined: Joined | null) => ({ joined, keepsFiles: false });
   const besideFiles = (joined: Joined | null) => ({ joined, keepsFiles: true });
-  if (extension === '.json') return besideFiles(await (await import('./tables/json')).json(workshop));
+  if (format === '.json') return besideFiles(await (await import('./tables/json')).json(workshop));
   if (output.apart || output.as !== undefined) return besideFiles(null);
   if (output.cells) return alone(await apt(workshop));
-  if (extension === '.rds') return rds(workshop);
-  if (extension === '.npy') return alone(await npy(workshop));
-  if (/^\.[ct]sv$/.test(extension)) return alone(await (await import('./tables/csv')).csv(workshop));
-  if (/^\.(?:nc4?|cdf)$/.test(extension)) return alone(await (await import('./netcdf')).netcdf(workshop));
-  if (/^\.(?:parquet|pq)$/.test(extension))
-    return besideFiles(await (await import('./tables/parquet')).parquet(workshop));
+  if (format === '.rds') return rds(workshop);
+  if (format === '.npy') return alone(await npy(workshop));
+  if (format === '.csv' || format === '.tsv') return alone(await (await import('./tables/csv')).csv(workshop));
+  if (format === '.nc') return alone(await (await import('./netcdf')).netcdf(workshop));
+  if (format === '.parquet') return besideFiles(await (await import('./tables/parquet')).parquet(workshop));
   return besideFiles(null);
 }
 

@@ -3,6 +3,7 @@ import { mkdirSync, statSync } from 'node:fs';
 import { positionsOf } from '../model/run/axes';
 import type { HeatView, PreviewView } from '../model/run/collection';
 import { describeGap } from '../model/run/gaps';
+import { formatOf } from '../model/run/outputs';
 import { shortened } from '../model/text';
 import { Findings } from './findings';
 import type { Drawn, LabelledArray } from './format';
@@ -18,7 +19,7 @@ const none = (why: string): PreviewView => ({ kind: 'none', why });
 
 /** The first files that are wanted, up to the limits. Of text tables and Parquet, only a little is read. */
 function withinLimits({ files, output }: MergeJob, isWanted: (chunk: number) => boolean) {
-  const isReadWhole = !/\.(?:[ct]sv|parquet|pq)$/i.test(output.file);
+  const isReadWhole = !['.csv', '.tsv', '.parquet'].includes(formatOf(output.file) ?? '');
   let bytes = 0;
   let count = 0;
   let isCut = false;

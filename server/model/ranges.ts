@@ -19,6 +19,9 @@ export function* numbersIn(ranges: readonly Range[]): Generator<number> {
 
 export const countIn = (ranges: readonly Range[]) => ranges.reduce((count, [from, to]) => count + to - from + 1, 0);
 
+export const isInRanges = (ranges: readonly Range[], number: number) =>
+  ranges.some(([from, to]) => from <= number && number <= to);
+
 /** The numbers of `ranges` that are not in `others`. Both are in ascending order. */
 export function without(ranges: readonly Range[], others: readonly Range[]): Range[] {
   const left: Range[] = [];

@@ -120,6 +120,8 @@ export function writeClock(seconds: number): string {
 export const taskList = ({ size, numbers = [[1, size]] }: ArrayRequest) =>
   numbers.map(([from, to]) => (from === to && numbers.length > 1 ? from : `${from}-${to}`)).join();
 
+export const withThrottle = (list: string, throttle: number | null) => (throttle ? `${list}%${throttle}` : list);
+
 /** `7,8,14-17:1,60-100:10%2` */
 export function expandTasks(list: string): number[] {
   const tasks: number[] = [];

@@ -4,7 +4,7 @@ import type { NetCdf } from '../../formats/netcdf/model';
 import { bytesFor } from '../../formats/netcdf/values';
 import type { Box } from '../../model/boxes';
 import { product, sum } from '../../model/lists';
-import { type Axis, axisLabel, axisLength, membersOf } from '../../model/run/axes';
+import { type Axis, axisLabels, membersOf } from '../../model/run/axes';
 import { assemble } from '../assemble';
 import type { Progress } from '../job';
 import type { Storage } from '../storage';
@@ -21,7 +21,7 @@ export interface MergedFile extends Omit<NetCdf, 'variables'> {
 }
 
 function coordinateOf(axis: Axis): WrittenVariable {
-  const labels = Array.from({ length: axisLength(axis) }, (_, i) => axisLabel(axis, i));
+  const labels = axisLabels(axis);
   const head = { name: axis.name, dimensions: [axis.name], attributes: new Map() };
   const [kind] = membersOf(axis).slice(0, 1).map(labelType);
   if (kind === 'text') return { ...head, type: 'string', content: () => labels };

@@ -3,7 +3,7 @@ import { numberAt } from '../../formats/bytes';
 import { naInteger, namesOf, type RValue, rNull, rStrings, stringsOf, withNames } from '../../formats/rds/value';
 import { fileStart } from '../../formats/rds/write';
 import { product } from '../../model/lists';
-import { axisLabel, axisLength } from '../../model/run/axes';
+import { axisLabels } from '../../model/run/axes';
 import { hasHoles, type Piece } from '../assemble';
 import { type Findings, keepAlike } from '../findings';
 import { type Joined, type LabelledArray, type Workshop, writeParts } from '../format';
@@ -31,9 +31,7 @@ function joinedLabels(chunks: Map<number, RdsArray>, { shape, added, boxes }: Pl
     return rStrings(Array.from(labels, (label) => label ?? null));
   });
   findings.prune(boxes);
-  const valued = added.map((axis) =>
-    axis.kind === 'count' ? rNull : rStrings(Array.from({ length: axisLength(axis) }, (_, i) => axisLabel(axis, i))),
-  );
+  const valued = added.map((axis) => (axis.kind === 'count' ? rNull : rStrings(axisLabels(axis))));
   return [...own, ...valued];
 }
 

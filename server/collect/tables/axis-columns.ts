@@ -1,10 +1,10 @@
 /** What every stacked table begins with: a column for each axis. */
-import { axisLabel, axisLength, membersOf, type PlainAxis, placesOf } from '../../model/run/axes';
+import { axisLabel, axisLabels, membersOf, placesOf, type PlainAxis } from '../../model/run/axes';
 import type { Workshop } from '../format';
 
 /** Labels count as numbers unless that would change how one reads, as it would `007`. */
 export function labelType(axis: PlainAxis): 'integer' | 'double' | 'text' {
-  const labels = Array.from({ length: axisLength(axis) }, (_, i) => axisLabel(axis, i));
+  const labels = axisLabels(axis);
   if (!labels.every((label) => String(Number(label)) === label)) return 'text';
   return labels.every((label) => /^-?\d{1,9}$/.test(label)) ? 'integer' : 'double';
 }

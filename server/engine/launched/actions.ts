@@ -8,7 +8,7 @@ import { type Action, reachedBy, stateOfCell, toCell } from '../../model/attempt
 import { FolderGone } from '../../model/errors';
 import { toRanges, without } from '../../model/ranges';
 import { chunksOf } from '../../model/run/events';
-import { noRequest, type Request, withRequest } from '../../model/run/resources';
+import { noRequest, overlaid, type Request, withRequest } from '../../model/run/resources';
 import type { Run } from '../../model/run/run';
 import { isSkipped } from '../../model/steps/readiness';
 import type { RunFolder } from '../../sources/native/run-folder';
@@ -41,10 +41,7 @@ export function storeAction(tracked: TrackedRun, action: Action, request: Resume
     const state = stateOfCell(tracked.cellOf(chunk));
     const raised =
       request.raise && state === 'failed' ? raisedRequest(tracked, chunk, tracked.lastOf(chunk)) : noRequest;
-    const change = {
-      memoryBytes: typed.memoryBytes ?? raised.memoryBytes,
-      timeSeconds: typed.timeSeconds ?? raised.timeSeconds,
-    };
+    const change = overlaid(raised, typed);
     const current = tracked.resourcesOf(chunk);
     const asksOtherwise = withRequest(current, change) !== current;
     if (asksOtherwise) requests.set(chunk, tracked.requestWith(chunk, change));

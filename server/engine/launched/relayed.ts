@@ -2,7 +2,7 @@
 import type { LaunchedAttempt } from '../../model/attempt/attempt';
 import { groupBy } from '../../model/lists';
 import { chunksOf, type RunEvent } from '../../model/run/events';
-import { limits, noRequest, type Request } from '../../model/run/resources';
+import { limits, noRequest, overlaid, type Request } from '../../model/run/resources';
 import type { JobArray } from '../../model/run/run';
 import type { Effects } from '../runs/change';
 import type { TrackedRun } from '../runs/tracked-run';
@@ -29,10 +29,7 @@ export function effectsOfRelay(tracked: TrackedRun, relayed: readonly Relayed[])
         if (array.resources[resource] !== failure.array.resources[resource])
           request[resource] = array.resources[resource];
       teach(tracked, lessons, chunk, before, request);
-      requests.set(chunk, {
-        memoryBytes: request.memoryBytes ?? before.memoryBytes,
-        timeSeconds: request.timeSeconds ?? before.timeSeconds,
-      });
+      requests.set(chunk, overlaid(before, request));
       return { chunk, request, cause: failure.attempt.cause };
     });
     const at = own[0]?.attempt.submittedAt ?? undefined;

@@ -1,5 +1,7 @@
 /** Where the outputs of done chunks can be read on this machine. */
 import { join } from 'node:path';
+import { isInRanges } from '../../model/ranges';
+import { deletedRanges } from '../../model/run/outdating';
 import { chunkFileName } from '../../model/run/outputs';
 import type { Output } from '../../model/run/run';
 import type { Home } from '../../system/paths';
@@ -7,9 +9,8 @@ import type { TrackedRun } from '../runs/tracked-run';
 import { localPath } from './paths';
 
 /** Whether a done chunk's own files went, on both sides, after a merge. */
-export function wasRemoved({ run: { collection } }: TrackedRun, chunk: number): boolean {
-  const { removed, deletedChunks = [] } = collection;
-  return removed || deletedChunks.some(([from, to]) => from <= chunk && chunk <= to);
+export function wasRemoved({ run, cells }: TrackedRun, chunk: number): boolean {
+  return isInRanges(deletedRanges(run.collection, cells.length), chunk);
 }
 
 /** Of a chunk that has been fetched. Once it is removed, only a result that is a folder has its file. */

@@ -69,18 +69,14 @@ function withoutFile(tracked: TrackedRun, { files, output }: MergeJob, results: 
     results.flatMap(({ chunk, outputs }) => (outputs.some(({ name }) => name === output.name) ? chunk : [])),
   );
   const chunks = files.flatMap((file, at) => (!file && tracked.cellOf(at + 1) === toCell('done') ? at + 1 : []));
-  const why = (chunk: number) => (deleted.has(chunk) ? 'was deleted after an earlier merge' : 'was never written');
-  const reasons = (isUnfetched: boolean) =>
-    chunks
-      .filter((chunk) => unfetched.has(chunk) === isUnfetched)
-      .map((chunk): [number, string] => [chunk, why(chunk)]);
-  return [
-    ...gapsOf(output.name, reasons(false), 'rerun'),
-    ...explain(
-      tracked,
-      reasons(true).map(([chunk]) => chunk),
-    ),
-  ];
+  const lost = chunks
+    .filter((chunk) => !unfetched.has(chunk))
+    .map((chunk): [number, string] => [
+      chunk,
+      deleted.has(chunk) ? 'was deleted after an earlier merge' : 'was never written',
+    ]);
+  const toFetch = chunks.filter((chunk) => unfetched.has(chunk));
+  return [...gapsOf(output.name, lost, 'rerun'), ...explain(tracked, toFetch)];
 }
 
 /** The further result that the run's own tool would give. It is made of the others, so these must be in place. */

@@ -1,8 +1,9 @@
 /** Outputs that later steps need. */
 import { toCell } from '../../model/attempt/states';
 import { badInput } from '../../model/errors';
-import { formatRanges } from '../../model/ranges';
+import { formatRanges, numbersIn } from '../../model/ranges';
 import { describeChunks, flagsChoosing } from '../../model/run/names';
+import { deletedRanges } from '../../model/run/outdating';
 import { isFetched } from '../../model/run/run';
 import type { Runs } from '../runs/registry';
 import type { TrackedRun } from '../runs/tracked-run';
@@ -23,16 +24,15 @@ export function checkInputsAreThere({ id, members }: Whole): void {
   for (const feed of members.flatMap((tracked) => gateOf(tracked)?.feeds ?? [])) {
     const { earlier, later } = feed;
     const { spec, collection } = earlier.run;
-    const ranges = collection.removed ? [[1, earlier.cells.length]] : (collection.deletedChunks ?? []);
+    const ranges = deletedRanges(collection, earlier.cells.length);
     if (ranges.length === 0 || !spec.outputs.some(isFetched) || later.counts.waiting === 0) continue;
     const isWaiting = (chunk: number) => later.cellOf(chunk) === toCell('waiting');
     const keys = new Set(Array.from(later.cells, (_, i) => (isWaiting(i + 1) ? feed.link.later.keyOf(i + 1) : -1)));
     const needed: number[] = [];
-    for (const [from = 1, to = 0] of ranges)
-      for (let chunk = from; chunk <= to; chunk++) {
-        const key = feed.link.earlier.keyOf(chunk);
-        if (key >= 0 && keys.has(key) && earlier.cellOf(chunk) === toCell('done')) needed.push(chunk);
-      }
+    for (const chunk of numbersIn(ranges)) {
+      const key = feed.link.earlier.keyOf(chunk);
+      if (key >= 0 && keys.has(key) && earlier.cellOf(chunk) === toCell('done')) needed.push(chunk);
+    }
     if (needed.length === 0) continue;
     const chunks = formatRanges(needed);
     const choice = flagsChoosing(spec.axes, chunks);

@@ -13,8 +13,8 @@ import type { Form, Forms, OwnJob, Plan } from '../../relay/relay-folder';
 import type { InputGroup } from '../../sources/native/run-folder';
 import { numberingFor, renderArray } from '../launched/array-plan';
 import type { TrackedRun } from '../runs/tracked-run';
-import type { Feed } from '../steps/feed';
 import { gateOf } from '../steps/gate';
+import { inputGroups } from '../steps/inputs';
 import type { Whole } from '../steps/whole';
 
 /** What a relay is told besides the run itself. */
@@ -40,27 +40,16 @@ export function planKeyOf({ members }: Whole, { config, notify }: Setting): stri
   return hash.digest('hex').slice(0, 16);
 }
 
-/** As `PresentInputs` gives them, but of attempts that are yet to come. */
-function inputsOf(tracked: TrackedRun): Map<number, InputGroup[]> {
-  const feeds = (gateOf(tracked)?.feeds ?? []).map((feed) => ({ feed, known: new Map<number, InputGroup>() }));
-  const groupOf = ({ earlier }: Feed, inputs: Iterable<number>): InputGroup => {
-    const outputs = earlier.run.spec.outputs.map(({ name }) => ({
-      name,
-      bytes: marks.bytes,
-      checksum: marks.checksum,
-    }));
-    const kept = [...inputs].filter((chunk) => !isSkipped(earlier.cellOf(chunk)));
-    return { run: earlier.run, chunks: kept.map((chunk) => ({ chunk, array: marks.array, outputs })) };
-  };
-  const inputs = new Map<number, InputGroup[]>();
-  for (let chunk = 1; feeds.length > 0 && chunk <= tracked.cells.length; chunk++) {
-    const groups = feeds.map(({ feed, known }) => {
-      const key = feed.link.later.keyOf(chunk);
-      return known.get(key) ?? (known.set(key, groupOf(feed, feed.inputsOf(chunk))).get(key) as InputGroup);
-    });
-    inputs.set(chunk, groups);
-  }
-  return inputs;
+/** The attempts that it will read are yet to come, so marks stand for what only the relay will know of them. */
+function futureGroup({ run }: TrackedRun, inputs: readonly number[]): InputGroup {
+  const outputs = run.spec.outputs.map(({ name }) => ({ name, bytes: marks.bytes, checksum: marks.checksum }));
+  return { run, chunks: inputs.map((chunk) => ({ chunk, array: marks.array, outputs })) };
+}
+
+function futureInputs(tracked: TrackedRun): Map<number, InputGroup[]> {
+  if (!gateOf(tracked)?.feeds.length) return new Map();
+  const groupsOf = inputGroups(tracked, futureGroup);
+  return new Map(Array.from(tracked.cells, (_, i) => [i + 1, groupsOf(i + 1)]));
 }
 
 export function planOf(whole: Whole, setting: Setting): Plan {
@@ -78,7 +67,7 @@ export function planOf(whole: Whole, setting: Setting): Plan {
   };
   return {
     key: planKeyOf(whole, setting),
-    steps: whole.members.map((tracked) => ({ run: tracked.run, inputs: inputsOf(tracked) })),
+    steps: whole.members.map((tracked) => ({ run: tracked.run, inputs: futureInputs(tracked) })),
     commands,
     jobs: { relay: ownJob('relay'), timer: ownJob('timer'), mail: ownJob('mail') },
     setup: config.setup,

@@ -21,7 +21,7 @@ import {
 import { toRanges } from '../../model/ranges';
 import { totalChunks } from '../../model/run/axes';
 import { outdated, withOtherChunks } from '../../model/run/outdating';
-import { noRequest, type Request, variedFor, withRequest } from '../../model/run/resources';
+import { noRequest, overlaid, type Request, variedFor, withRequest } from '../../model/run/resources';
 import { lessonKey } from '../../model/run/retry';
 import { isFetched, type JobArray, type Resources, type Run } from '../../model/run/run';
 import type { StoredEvent } from '../../store/events';
@@ -164,8 +164,7 @@ export class TrackedRun implements Present {
 
   /** The chunk's own request, changed where `change` is not null. */
   requestWith(chunk: number, change: Request): Request {
-    const own = this.requests.get(chunk) ?? noRequest;
-    return { memoryBytes: change.memoryBytes ?? own.memoryBytes, timeSeconds: change.timeSeconds ?? own.timeSeconds };
+    return overlaid(this.requests.get(chunk) ?? noRequest, change);
   }
 
   setTrouble(kind: Trouble, message: string | null): void {

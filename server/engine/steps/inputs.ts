@@ -12,7 +12,6 @@ import { isSkipped, restAfter } from '../../model/steps/readiness';
 import type { InputGroup } from '../../sources/native/run-folder';
 import type { Placed } from '../../store/attempts';
 import type { TrackedRun } from '../runs/tracked-run';
-import type { Feed } from './feed';
 import { type Gate, gateOf } from './gate';
 import { outdate } from './resting';
 
@@ -28,32 +27,37 @@ function triesOf(earlier: TrackedRun, chunks: readonly number[]): InputGroup['ch
   });
 }
 
-function groupOf({ earlier }: Feed, inputs: Iterable<number>): InputGroup & { digest: number } {
-  const chunks = triesOf(
-    earlier,
-    [...inputs].filter((chunk) => !isSkipped(earlier.cellOf(chunk))),
-  );
+function groupOf(earlier: TrackedRun, inputs: readonly number[]): InputGroup & { digest: number } {
+  const chunks = triesOf(earlier, inputs);
   const digest = crc32(
     `${stepNameOf(earlier.run.spec)} ${chunks.map(({ chunk, array }) => `${chunk}.${array}`).join()}`,
   );
   return { run: earlier.run, chunks, digest };
 }
 
-/** The inputs of a step's chunks as they are now. It must not be kept across a wait. */
-export class PresentInputs {
-  private readonly feeds: { feed: Feed; known: Map<number, ReturnType<typeof groupOf>> }[];
-
-  constructor(private readonly tracked: TrackedRun) {
-    this.feeds = (gateOf(tracked)?.feeds ?? []).map((feed) => ({ feed, known: new Map() }));
-  }
-
-  groupsOf(chunk: number) {
-    return this.feeds.map(({ feed, known }) => {
+/**
+ * Gives a chunk's inputs, as one group for each earlier step and without the skipped ones. Chunks with the same inputs
+ * share a group, so `make` is called once for it.
+ */
+export function inputGroups<Group>(tracked: TrackedRun, make: (earlier: TrackedRun, inputs: number[]) => Group) {
+  const feeds = (gateOf(tracked)?.feeds ?? []).map((feed) => ({ feed, known: new Map<number, Group>() }));
+  return (chunk: number): Group[] =>
+    feeds.map(({ feed, known }) => {
+      const { earlier } = feed;
       const key = feed.link.later.keyOf(chunk);
-      const group = known.get(key) ?? groupOf(feed, feed.inputsOf(chunk));
+      const inputs = () => [...feed.inputsOf(chunk)].filter((input) => !isSkipped(earlier.cellOf(input)));
+      const group = known.get(key) ?? make(earlier, inputs());
       known.set(key, group);
       return group;
     });
+}
+
+/** The inputs of a step's chunks as they are now. It must not be kept across a wait. */
+export class PresentInputs {
+  readonly groupsOf: (chunk: number) => ReturnType<typeof groupOf>[];
+
+  constructor(private readonly tracked: TrackedRun) {
+    this.groupsOf = inputGroups(tracked, groupOf);
   }
 
   /** Null in a first step. */

@@ -4,7 +4,7 @@ import type { ChunkPage } from '../../model/api/views';
 import { byUrgency, causeOfCell, stateOfCell } from '../../model/attempt/states';
 import { badInput } from '../../model/errors';
 import { numbersIn, rangesIn } from '../../model/ranges';
-import { axisLabel, axisLength, membersOf, positionsOf } from '../../model/run/axes';
+import { axisLabel, axisLabels, membersOf, positionsOf } from '../../model/run/axes';
 import type { TrackedRun } from '../runs/tracked-run';
 import { chunkView } from './chunks';
 import { columnOf, figuresOf, nansOf } from './figures';
@@ -20,7 +20,7 @@ async function rankOf(tracked: TrackedRun, sort: string): Promise<(chunk: number
   if (kind === 'state') return (chunk) => byUrgency.indexOf(stateOfCell(tracked.cellOf(chunk)));
   if (kind === 'axis' && axis) {
     // Numbers sort by value, and other values as the run file lists them.
-    const numbers = Array.from({ length: axisLength(axis) }, (_, position) => Number(axisLabel(axis, position)));
+    const numbers = axisLabels(axis).map(Number);
     const firsts = new Map(numbers.map((_, position) => [axisLabel(axis, position), position] as const).reverse());
     const ranks = numbers.some(Number.isNaN)
       ? numbers.map((_, position) => firsts.get(axisLabel(axis, position)))

@@ -3,6 +3,7 @@ import { stateOfCell, toCell } from '../../model/attempt/states';
 import { UserError } from '../../model/errors';
 import { countIn } from '../../model/ranges';
 import type { CollectionView, KeptView, Result, ResultView } from '../../model/run/collection';
+import { deletedRanges } from '../../model/run/outdating';
 import { plural } from '../../model/units';
 import { keptOutputs } from '../../sources/native/kept';
 import type { Clusters } from '../clusters/registry';
@@ -86,7 +87,7 @@ export async function keptView(
 
 /** To be read before some done chunks are run again. */
 export function redoWarning({ run: { id, collection }, cells }: TrackedRun): string | null {
-  const count = collection.removed ? cells.length : countIn(collection.deletedChunks ?? []);
+  const count = countIn(deletedRanges(collection, cells.length));
   if (count === 0 || collection.results.length === 0) return null;
   return `The files of ${plural(count, 'chunk')} were deleted after the merge, so the present result is their only copy, and a new whole result needs all of them to run again: chunkwatch resume ${id} --redo. Collecting that one replaces the present one; move it first to keep it.`;
 }

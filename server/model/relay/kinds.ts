@@ -1,7 +1,7 @@
 /** Lays out the retry policy beforehand, by asking it what would follow each failure. */
 import { blankAttempt } from '../attempt/attempt';
 import { fullMemory } from '../attempt/judge';
-import { noRequest, type Request, withRequest } from '../run/resources';
+import { noRequest, overlaid, type Request, withRequest } from '../run/resources';
 import { raised, retryFor, usePerRequest } from '../run/retry';
 import type { Ceilings, RetryPolicy } from '../run/retry-policy';
 import type { Resources } from '../run/run';
@@ -55,9 +55,8 @@ export class Kinds {
       const history = [{ ...blankAttempt(), cause, peakBytes }];
       return retryFor({ ...policy, continue: 0 }, this.ceilings, { history, asked, typed });
     };
-    const raisedBy = ({ memoryBytes, timeSeconds }: Request) => {
-      const request = { memoryBytes: memoryBytes ?? next.memoryBytes, timeSeconds: timeSeconds ?? next.timeSeconds };
-      const resources = withRequest(typed, request);
+    const raisedBy = (change: Request) => {
+      const resources = withRequest(typed, overlaid(next, change));
       return this.numberOf(step, policy, { typed, asked: resources, next: resources });
     };
     const same = raisedBy(noRequest);

@@ -16,6 +16,9 @@ export function axisLabel(axis: Axis, position: number): string {
   return axis.kind === 'values' ? (axis.values[position] ?? '') : String(position + 1);
 }
 
+export const axisLabels = (axis: Axis) =>
+  Array.from({ length: axisLength(axis) }, (_, position) => axisLabel(axis, position));
+
 export function totalChunks(axes: readonly Axis[]): number {
   return axes.reduce((total, axis) => total * axisLength(axis), 1);
 }

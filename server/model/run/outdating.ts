@@ -26,13 +26,17 @@ export function outdated(collection: Collection, replaced: readonly Range[], tot
   };
 }
 
+/** The done chunks whose own files were deleted after a merge. */
+export const deletedRanges = ({ removed, deletedChunks = [] }: Collection, total: number): Range[] =>
+  removed ? [[1, total]] : deletedChunks;
+
 /** A merged result no longer stands for a run that has other chunks than went into it. */
 export function withOtherChunks(collection: Collection, replaced: readonly Range[], total: number): Collection {
-  const deleted: Range[] | undefined = collection.removed ? [[1, total]] : collection.deletedChunks;
+  const deleted = without(deletedRanges(collection, total), replaced);
   return {
     ...outdated(collection, replaced, total),
     mergedAt: null,
     removed: false,
-    deletedChunks: deleted && without(deleted, replaced),
+    deletedChunks: deleted.length > 0 ? deleted : undefined,
   };
 }

@@ -79,11 +79,16 @@ export const limits = ['memoryBytes', 'timeSeconds'] as const;
 
 export const noRequest: Request = { memoryBytes: null, timeSeconds: null };
 
+/** `base`, but with each amount that `change` gives. */
+export const overlaid = (base: Request, change: Request): Request => ({
+  memoryBytes: change.memoryBytes ?? base.memoryBytes,
+  timeSeconds: change.timeSeconds ?? base.timeSeconds,
+});
+
 /** The hard limit of memory keeps its ratio, and the warning of time its lead. */
 export function withRequest(resources: Resources, request: Request): Resources {
   const { memoryBytes, memoryHardBytes, timeSeconds, timeSoftSeconds } = resources;
-  const memory = request.memoryBytes ?? memoryBytes;
-  const time = request.timeSeconds ?? timeSeconds;
+  const { memoryBytes: memory, timeSeconds: time } = overlaid(resources, request);
   if (memory === memoryBytes && time === timeSeconds) return resources;
   const hard = memoryHardBytes && memory && Math.ceil((memoryHardBytes * memory) / (memoryBytes ?? memoryHardBytes));
   const soft = timeSoftSeconds && time && timeSeconds && Math.max(time / 2, time - timeSeconds + timeSoftSeconds);

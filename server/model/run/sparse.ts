@@ -5,8 +5,7 @@
 import { naturally } from '../text';
 import {
   type Axis,
-  axisLabel,
-  axisLength,
+  axisLabels,
   chunkAt,
   hasGrown,
   type Numbering,
@@ -29,7 +28,7 @@ export interface Spread extends Numbering {
 }
 
 function spreadOver(members: readonly PlainAxis[]): Spread {
-  const columns = members.map((member) => Array.from({ length: axisLength(member) }, (_, i) => axisLabel(member, i)));
+  const columns = members.map(axisLabels);
   const sorted = columns.map((column) => [...new Set(column)].sort(naturally));
   const axes = members.map(({ name }, i): Axis => ({ kind: 'values', name, values: sorted[i] ?? [] }));
   const positions = sorted.map((values) => new Map(values.map((value, position) => [value, position])));

@@ -1,7 +1,8 @@
 /** One long word, such as a sample's name, cut down to the letters at which it parts from the others. */
 import { shortened } from '../text';
 
-function sharedLength(a: string, b: string): number {
+/** Of the start that both have. */
+export function sharedLength(a: string, b: string): number {
   let length = 0;
   while (length < a.length && a[length] === b[length]) length++;
   return length;

@@ -3,8 +3,9 @@ import { badInput } from '../errors';
 import { groupBy } from '../lists';
 import { formatRanges, parseChunkList } from '../ranges';
 import { didYouMean, firstFew, nearest, shortened } from '../text';
-import { type Axis, axisLabel, axisLength, membersOf, type PlainAxis, totalChunks } from './axes';
+import { type Axis, axisLabel, axisLabels, membersOf, type PlainAxis, totalChunks } from './axes';
 import { positionAlong, type VaryingAxis, varyingAxes } from './coordinates';
+import { sharedLength } from './telling';
 
 export interface ChunkChoice {
   /** As in `1-4,7`. */
@@ -15,20 +16,12 @@ export interface ChunkChoice {
 
 const quoted = (text: string) => JSON.stringify(shortened(text, 300));
 
-const valuesOf = (member: PlainAxis) => Array.from({ length: axisLength(member) }, (_, i) => axisLabel(member, i));
-
-function sharedStart(a: string, b: string): number {
-  let length = 0;
-  while (length < a.length && a[length] === b[length]) length++;
-  return length;
-}
-
 function nearestValue(typed: string, values: readonly string[]): string | null {
   const distances = values.map((value) => Math.abs(Number.parseFloat(typed) - Number(value)));
   if (Number.isFinite(Number(typed)) && distances.every(Number.isFinite))
     return values[distances.indexOf(distances.reduce((a, b) => Math.min(a, b)))] ?? null;
   // Comparing spellings is slow, so of a long axis only the values that begin most alike are tried.
-  const alike = [...groupBy(values, (value) => sharedStart(typed, value))].sort(([a], [b]) => b - a);
+  const alike = [...groupBy(values, (value) => sharedLength(typed, value))].sort(([a], [b]) => b - a);
   return nearest(typed, alike.flatMap(([, group]) => group.slice(0, 1000)).slice(0, 1000));
 }
 
@@ -66,7 +59,7 @@ function wantedPositions(axes: readonly Axis[], where: readonly string[]): Map<P
   const wanted = new Map<PlainAxis, boolean[]>();
   for (const [member, conditions] of byMember) {
     const typed = new Set(conditions.map((condition) => condition.slice(member.name.length + 1)));
-    const values = valuesOf(member);
+    const values = axisLabels(member);
     const found = new Set(values.filter((value) => typed.has(value)));
     for (const value of typed) if (!found.has(value)) throw unknownValue(member.name, value, values);
     wanted.set(

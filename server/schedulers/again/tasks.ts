@@ -13,8 +13,6 @@ export function runsOf(tasks: readonly number[], step?: number): number[][] {
   return runs;
 }
 
-export const withThrottle = (list: string, throttle: number | null) => (throttle ? `${list}%${throttle}` : list);
-
 /** `told` is from the options, which may lack one that overruled it. `known` are all the tasks that were listed. */
 export function originalArray(told: ScriptArray | null, known: readonly number[]): ScriptArray {
   const has = new Set(told?.tasks);

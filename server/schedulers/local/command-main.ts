@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import type { Ending } from '../../model/cluster/job';
 import { messageOf } from '../../model/errors';
 import { groupBy } from '../../model/lists';
-import { toRanges } from '../../model/ranges';
+import { formatRanges } from '../../model/ranges';
 import { noResources } from '../../model/run/run';
 import { relayVerdict } from '../relay-shell';
 import type { ArrayRequest } from '../scheduler';
@@ -29,10 +29,7 @@ const inSeconds = (seconds: number): Deferral => ({ notBefore: Date.now() + 1000
 const lineOf = ({ id, name, state }: TaskRow) =>
   `${id} ${name} % ${state === 'running' || state === 'suspended' ? 'started' : 'waiting'}`;
 
-function tasksOf(rows: readonly TaskRow[]): string {
-  const ranges = toRanges(rows.map(({ task }) => task));
-  return ranges.map(([from, to]) => (from === to ? from : `${from}-${to}`)).join();
-}
+const tasksOf = (rows: readonly TaskRow[]) => formatRanges(rows.map(({ task }) => task));
 
 function endingsOf(client: Client, name: string): string[] {
   const rows = client.queue.all<TaskRow>(`${allTasks} where name = ? and state = 'ended' order by endedAt`, name);

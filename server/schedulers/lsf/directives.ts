@@ -2,7 +2,7 @@ import type { ClusterConfig } from '../../model/cluster/config';
 import { slotsOf, slotsPerNode } from '../../model/run/resources';
 import type { Resources } from '../../model/run/run';
 import { mebibyte } from '../../model/units';
-import { present, readBytes, readClock, taskList, writeMinutes } from '../commands';
+import { present, readBytes, readClock, taskList, withThrottle, writeMinutes } from '../commands';
 import { flaggedNumber, type Figure } from '../figures';
 import type { ArrayRequest } from '../scheduler';
 
@@ -35,7 +35,7 @@ export function countingOf(settings: string, cluster: ClusterConfig, takesSuffix
 export function headerOptions(request: ArrayRequest): string[] {
   const { name, plain, throttle } = request;
   if (plain) return [`-J "${name}"`, '-o 1.out'];
-  return [`-J "${name}[${taskList(request)}]${throttle ? `%${throttle}` : ''}"`, '-o %I.out'];
+  return [`-J "${name}${withThrottle(`[${taskList(request)}]`, throttle)}"`, '-o %I.out'];
 }
 
 /** On one node, where the user's own flags may say so in place of the resources. */

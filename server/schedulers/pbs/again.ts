@@ -1,8 +1,9 @@
 /** How a job that was submitted by hand runs again under PBS and Torque. Neither lets a user requeue one that has ended. */
 import { formatRanges } from '../../model/ranges';
 import type { AgainRules } from '../again/rules';
-import { runsOf, withThrottle } from '../again/tasks';
+import { runsOf } from '../again/tasks';
 import { shellWords } from '../again/words';
+import { withThrottle } from '../commands';
 import type { Option } from '../script-options';
 import { lineRules, openPbsRules, torqueRules } from './script';
 import { optionsIn } from './script-options';

@@ -1,6 +1,6 @@
 /** Where OpenPBS (with PBS Professional) and Torque differ. */
 import type { Resources } from '../../model/run/run';
-import { present, writeClock } from '../commands';
+import { present, withThrottle, writeClock } from '../commands';
 import type { ArrayRequest } from '../scheduler';
 import { openPbsStatuses, type Statuses, torqueStatuses } from './endings';
 import { openPbsRequests, type Requests, torqueRequests } from './requests';
@@ -44,9 +44,7 @@ export const openPbs: Dialect = {
   taskVariable: 'PBS_ARRAY_INDEX',
   // An array of one is refused, and an array must be rerunnable.
   arrayOptions: ({ size, plain, throttle }) =>
-    plain || size === 1
-      ? ['-o 1.out']
-      : ['-r y', `-J 1-${size}${throttle ? `%${throttle}` : ''}`, '-o ^array_index^.out'],
+    plain || size === 1 ? ['-o 1.out'] : ['-r y', withThrottle(`-J 1-${size}`, throttle), '-o ^array_index^.out'],
   output: '%.out',
   resourceOptions: (resources) => allOptions(resources, openPbsRequests(resources)),
   throttleOptions: (throttle) => `-W max_run_subjobs=${throttle}`,
@@ -63,7 +61,7 @@ export const torqueDialect: Dialect = {
   fullFlags: '-t -f -1',
   taskVariable: 'PBS_ARRAYID',
   arrayOptions: ({ size, plain, throttle }) =>
-    plain ? ['-o out-1'] : [`-t 1-${size}${throttle ? `%${throttle}` : ''}`, '-o out'],
+    plain ? ['-o out-1'] : [withThrottle(`-t 1-${size}`, throttle), '-o out'],
   output: 'out-%',
   resourceOptions: (resources) => allOptions(resources, torqueRequests(resources)),
   throttleOptions: (throttle) => `-t %${throttle}`,

@@ -1,6 +1,6 @@
 import { slotsPerNode } from '../../model/run/resources';
 import type { Resources } from '../../model/run/run';
-import { present, readBytes, readClock, taskList, writeMegabytes, writeMinutes } from '../commands';
+import { present, readBytes, readClock, taskList, withThrottle, writeMegabytes, writeMinutes } from '../commands';
 import { flaggedNumber, type Figure } from '../figures';
 import type { ArrayRequest } from '../scheduler';
 import { longNames } from './script-options';
@@ -11,7 +11,7 @@ export function headerOptions(request: ArrayRequest): string[] {
   const { name, plain, throttle } = request;
   return present([
     `--job-name=${name}`,
-    !plain && `--array=${taskList(request)}${throttle ? `%${throttle}` : ''}`,
+    !plain && `--array=${withThrottle(taskList(request), throttle)}`,
     `--output=${outputName(request)}`,
   ]);
 }

@@ -9,7 +9,7 @@ import type { KnownJob } from '../../../model/cluster/known-job';
 import type { Rerun } from '../../../model/cluster/rerun';
 import { messageOf } from '../../../model/errors';
 import { groupBy } from '../../../model/lists';
-import { numbersIn, toRanges } from '../../../model/ranges';
+import { isInRanges, numbersIn, toRanges } from '../../../model/ranges';
 import type { Again, SubmitReply } from '../../../schedulers/scheduler';
 import type { Sending } from './plan';
 import { ownFolder, type Site } from './site';
@@ -23,7 +23,7 @@ const clockSlackMs = 5000;
 const tasksOf = ({ tasks }: Rerun) => (tasks ? [...numbersIn(tasks)] : [null]);
 
 const hasTask = ({ tasks }: Rerun, task: number | null) =>
-  tasks && task !== null ? tasks.some(([from, to]) => from <= task && task <= to) : !tasks && task === null;
+  tasks && task !== null ? isInRanges(tasks, task) : !tasks && task === null;
 
 export class Outbox {
   private readonly open = new Map<string, Rerun>();
