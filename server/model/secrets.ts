@@ -104,6 +104,19 @@ function replaceSecrets(text: string, replace: Replace): string {
   return replaceNamed(withoutShapes, replace);
 }
 
+const suspectName =
+  /TOKEN|SECRET|PASS(?:W|PHRASE|$|_)|CREDENTIAL|(?:^|_)(?:API|ACCESS|PRIVATE)?KEY(?:$|_)|(?:^|_)AUTH(?:$|_)|JWT|COOKIE/i;
+const passwordInUrl = /:\/\/[^/\s]*:[^/\s]*@/;
+
+/**
+ * Whether the value of a job's variable must not be stored. That is all that a report would mask, and more: the user is
+ * told of what was left out, so a doubt costs little.
+ */
+export function looksSecret(name: string, value: string): boolean {
+  if (suspectName.test(name) || passwordInUrl.test(value)) return true;
+  return secretsNamed(name)?.(value, false) === true || replaceSecrets(value, () => mask) !== value;
+}
+
 /** Neither within a word nor within a number. An escape such as `%3D` or `\n` ends a word. */
 const boundary = /(?<![\p{L}\d]|\d\.)|(?![\p{L}\d]|\.\d)|(?<=%[\dA-F]{2}|\\[nt])/uy;
 const isBoundary = (text: string, index: number) => matchAt(boundary, text, index) !== undefined;

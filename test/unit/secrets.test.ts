@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { keptVariables } from '../../server/model/cluster/origin';
 import { lineChanges, replacedIn } from '../../server/model/run/changes';
 import { mask, Secrets } from '../../server/model/secrets';
 
@@ -127,4 +128,19 @@ test('every row of a long column is known', () => {
 
 test('the lines that a correction replaced are read back', () => {
   expect(lineChanges('setup', 'a\nold', 'a\nnew').flatMap(replacedIn)).toEqual([{ name: '', text: 'old' }]);
+});
+
+test('what a report would mask is not stored with a job either', () => {
+  const secret = {
+    MYSQL_PWD: 'hunter2',
+    GITHUB_PAT: filler(30),
+    AUTHORIZATION: `Basic ${filler(20)}`,
+    SLACK_WEBHOOK: `https://example.org/${filler(20)}`,
+    CREDS: `ghp_${filler(30)}`,
+  };
+  const variables = { SAMPLE: 'C01', PAT: '*.nc', PW: '/opt/qe/bin/pw.x', URL: 'https://example.org/data' };
+  expect(keptVariables({ given: { ...secret, ...variables }, inherited: {} }, '')).toEqual({
+    variables,
+    withheld: Object.keys(secret),
+  });
 });

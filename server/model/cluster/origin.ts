@@ -1,4 +1,5 @@
 /** All that is known of how a job or an array was submitted. It comes in pieces: from listings, accounting and files. */
+import { looksSecret } from '../secrets';
 import type { Submission } from './submission';
 
 /** A file that the scheduler writes for a job. The paths are patterns, as in log-paths.ts. */
@@ -39,12 +40,6 @@ export const maxScriptBytes = 256 * 1024;
 /** Null for what is too large to keep, or no text. */
 export const asScript = (text: string) =>
   text === '' || Buffer.byteLength(text) > maxScriptBytes || text.includes('\uFFFD') ? null : text;
-
-const secretName =
-  /TOKEN|SECRET|PASS(?:W|PHRASE|$|_)|CREDENTIAL|(?:^|_)(?:API|ACCESS|PRIVATE)?KEY(?:$|_)|(?:^|_)AUTH(?:$|_)|JWT|COOKIE/i;
-const passwordInUrl = /:\/\/[^/\s]*:[^/\s]*@/;
-
-export const looksSecret = (name: string, value: string) => secretName.test(name) || passwordInUrl.test(value);
 
 /** A submit command in which each secret that `flag` passes to the job is left with its name alone. */
 export function withoutSecrets(typed: string, flag: string): { line: string; withheld: string[] } {

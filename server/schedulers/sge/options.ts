@@ -2,7 +2,7 @@
  * The options of `qsub` that make a job as `qstat -xml -j` shows it. Grid Engine does not keep whether one stood on the
  * command line, in the script or in a default file. The numbers are from sge_job.h and symbols.h of 8.1.9.
  */
-import { looksSecret } from '../../model/cluster/origin';
+import { looksSecret } from '../../model/secrets';
 import { type Element, itemsOf, textOf } from './elements';
 
 const hasBit = (job: Element, key: string, bit: number) => (Number(textOf(job, key)) & bit) !== 0;
