@@ -1,6 +1,6 @@
 import { setTimeout as pause } from 'node:timers/promises';
 import type { RunView } from '../model/api/views';
-import { stripEscapes } from '../model/attempt/log-signs';
+import { stripEscapes } from '../model/terminal-codes';
 import { sharedLogNote } from '../model/cluster/log-headings';
 import { badInput } from '../model/errors';
 import { nameOfChunk } from '../model/run/names';

@@ -3,7 +3,7 @@ import { type Context, createContext, Script } from 'node:vm';
 import type { Report } from '../model/attempt/attempt';
 import { toMetricValue } from '../model/analysis/metrics';
 import { sum } from '../model/lists';
-import { stripEscapes } from '../model/attempt/log-signs';
+import { stripEscapes } from '../model/terminal-codes';
 import { keysIn } from '../model/run/keys';
 import type { LogMetrics } from '../model/run/run';
 import { round } from '../model/analysis/statistics';

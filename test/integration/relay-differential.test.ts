@@ -57,6 +57,8 @@ const logLines = [
   ...['Out of memory!', 'CUDA out of memory', 'chip: out of memory', '+ echo out of memory', 'echo out of memory'],
   ...[
     '\u001b[31mout of \u001b[0mmemory',
+    '\u001b[1mout of \u001b(B\u001b[mmemory',
+    '\u001b]0;out of memory\u0007fine',
     'out of memory\rfine',
     'a\rb',
     'step\n'.repeat(14),

@@ -78,3 +78,8 @@ test("it is read from a rule's own log, where that has any", async () => {
     b: 'bwa: no index [sample=liver, lane=2]',
   });
 });
+
+test("an error line has none of a terminal's codes, such as those of tput and of a compiler's links", () => {
+  const log = '\x1b[31mError:\x1b(B\x1b[m no \x1b]8;;https://example.org/e7\x07column\x1b]8;;\x07 7\n';
+  expect(signsOfJob([log]).errorLine).toBe('Error: no column 7');
+});

@@ -1,3 +1,4 @@
+import { stripEscapes } from '../terminal-codes';
 import { errorOfPython, wildcardsOf, withoutSnakemake } from './tool-errors';
 
 /** What the end of a log says about why its program stopped. */
@@ -39,10 +40,6 @@ export const plainSigns = {
   'error words': errorWords,
   boilerplate: boilerplate.source,
 };
-
-export function stripEscapes(text: string): string {
-  return text.replace(new RegExp(`${String.fromCharCode(27)}\\[[0-9;?]*[ -/]*[@-~]`, 'g'), '');
-}
 
 /** The command in a line of `set -x`. */
 const traced = (line = '') => /^\++(?:\d+:)? (.*)/.exec(line)?.[1];

@@ -18,9 +18,11 @@ function read_report(file,    line, word, first, entries) {
 }
 
 # Sets `log_line` to the last lines of a log, without a terminal's codes, and gives their count.
-function read_log(s, c, a,    command, count) {
+function read_log(s, c, a,    command, code, count) {
   command = "tail -c 4096 " quoted(attempt_path("logs", s, c, a) ".log") " 2>/dev/null | tr -d '\\000' | tr '\\r' '\\n'"
-  while ((command | getline log_line[count + 1]) > 0) gsub("\033\\[[0-9;?]*[ -/]*[@-~]", "", log_line[++count])
+  # As `terminalCode` in model/terminal-codes.ts.
+  code = "\033(\\[[0-?]*[ -/]*[@-~]|][^\007\033]*(\007|\033\\\\)|[ -/]*[0-~])"
+  while ((command | getline log_line[count + 1]) > 0) gsub(code, "", log_line[++count])
   close(command); logs_read++
   return count + 0
 }
