@@ -1,6 +1,6 @@
 // The long form: npm run simulate -- [--faults 1000000] [--from SEED]. With --seed, one story is told in full.
 import { parseArgs } from 'node:util';
-import { playStories, playStory } from './story';
+import { playStories, playStory } from './play';
 
 const { values } = parseArgs({
   options: {

@@ -42,3 +42,6 @@ export function grow({ pick, between }, { axes }) {
   const axis = pick(Object.values(axes));
   if (Object.values(axes).flat().length < 8) axis.splice(between(0, axis.length), 0, `v${axis.length + 1}`);
 }
+
+export const count = (n, rest = {}) => ({ axes: { n: { count: n } }, ...rest });
+export const withOutput = (n, rest = {}) => count(n, { outputs: { x: 'x.csv' }, ...rest });

@@ -1,6 +1,6 @@
 // The quick form. `npm run simulate` plays a million faults.
 import { expect, test } from 'vitest';
-import { playStories, playStory } from './story';
+import { playStories, playStory } from './play';
 
 test('the promises hold through 10,000 faults', async () => {
   const { total, counts } = await playStories(10_000, 1, (error) => Promise.reject(error));

@@ -1,4 +1,5 @@
 // The user's requests, each entered in the ledger so that it knows what was asked for and what was acknowledged.
+import { eventViews } from '../../server/engine/views/events';
 import { collectionView } from '../../server/engine/views/outputs';
 import { stateOfCell } from '../../server/model/attempt/states';
 import { parseChunkList } from '../../server/model/ranges';
@@ -86,3 +87,13 @@ export function markDone(world, id, only) {
 export const collection = (world, id) => collectionView(world.tracked(id), world.engine.outputs);
 
 export const collector = (world, id) => world.engine.outputs.of(world.tracked(id));
+
+/** Collects a run. Gives its result, or else the state in which collecting ended. */
+export async function collected(world, id) {
+  await collector(world, id).request({});
+  await world.until(() => !collector(world, id).isUnderWay);
+  const { results, state } = await collection(world, id);
+  return state === 'merged' ? world.disk.get(results[0].path) : state;
+}
+
+export const events = (world, id) => eventViews(world.engine.runs.select(id)).map(({ text }) => text);
