@@ -1,10 +1,15 @@
 // What earlier versions stored must open in every later one. A fixture is never rewritten; a new format gets a new one.
-import { readFileSync, rmSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { readConfig } from '../../server/formats/config-file';
+import { readNotifyConfig } from '../../server/formats/notify-config';
 import { jobWith } from '../../server/model/cluster/job';
 import { sum } from '../../server/model/lists';
+import { schedulerNames } from '../../server/schedulers';
+import { migrations } from '../../server/store/migrations';
 import { Store } from '../../server/store/store';
 import { systemClock } from '../../server/system/clock';
+import { homeAt } from '../../server/system/paths';
 import { Database } from '../../server/system/sqlite';
 import { closing, dashboard, states } from '../support/fixtures';
 import { runProgram } from '../support/programs';
@@ -50,6 +55,15 @@ test('a run folder of format 1 is adopted whole', async () => {
     'n,square\n1,1\n2,4\n3,9\n',
   ]);
   expect((await app.cli('logs', id, 3)).stdout).toBe('chunk 3\n');
+});
+
+test('a home of the last release opens whole, with its queue', async () => {
+  const app = withStored('schema-2');
+  const run = await app.json('status', 'stored', '--chunks');
+  expect([history(run), run.collection.merged]).toEqual([expected, true]);
+  expect((await app.rested(await app.submit({ name: 'next', command: 'true' }))).chunks[0].attempts).toMatchObject([
+    { state: 'done', jobId: expect.stringMatching(/^3\b/) },
+  ]);
 });
 
 const withHolds = [
@@ -213,4 +227,47 @@ test('a database of schema 9 opens whole, with its series and what its tries use
   const expected = [multiples(1), [...multiples(2), 'NaN']];
   expect((await app.json('metrics', 'stored')).map(({ value }) => value)).toEqual(expected.flat());
   expect((await app.api('/runs/stored/curve?name=loss')).lines.map(({ values }) => values)).toEqual(expected);
+});
+
+test.each(['with its database', 'alone'])('the folder of a run that a relay finished is taken in %s', async (how) => {
+  const app = withStored('relay-1');
+  const file = `${app.home}/chunkwatch.db`;
+  if (how === 'alone') {
+    rmSync(file);
+    await app.json('adopt', 'folder');
+  } else {
+    // It knows only of the first step's jobs, and of another place for the folder.
+    const stored = new Database(file);
+    stored.run("update runs set folder = ? || substr(folder, instr(folder, '/_chunkwatch/'))", `${app.folder}/folder`);
+    stored.close();
+    await app.json('status');
+  }
+  const { state, chunks } = await app.rested('stored');
+  expect([state, chunks.map(({ attempts }) => attempts.length)]).toEqual(['done', [1, 1, 1, 1]]);
+  expect((await app.cli('logs', 'stored/b', 'n=2')).stdout).toBe('8\n');
+});
+
+const textOf = (name) => readFileSync(fixture(name), 'utf8');
+const home = homeAt('/home/me/.chunkwatch');
+
+test('a config.yaml of the last release means what it did', () => {
+  const meant = JSON.parse(textOf('config-998f7a3.expected.json'));
+  expect(readConfig(home, schedulerNames, textOf('config-998f7a3.yaml'))).toMatchObject(meant);
+});
+
+test('a config.yaml with messages and relays is read whole', () => {
+  const text = textOf('config-relay.yaml');
+  expect(readConfig(home, schedulerNames, text)).toMatchObject([
+    { node: '~/node/bin/node', relay: { everyMs: 7_200_000, resources: { queue: 'service' } } },
+    { relay: { everyMs: 1_800_000 } },
+  ]);
+  expect(readNotifyConfig(home, text)).toEqual({
+    webhook: 'https://example.org/hook',
+    mail: 'me@example.org',
+    command: { line: './tell.sh', folder: home.root },
+  });
+});
+
+test("the database's latest schema has a fixture", () => {
+  expect(readdirSync(fixture(''))).toContain(`schema-${migrations.length}.tar.gz`);
 });
