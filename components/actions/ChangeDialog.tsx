@@ -22,8 +22,8 @@ interface Props {
 
 /** Asks once before a change to chunks that later ones may use, and says how many of those would run again. */
 export function ChangeDialog({ run, action, request, question, verb, onConfirm, onClose, children }: Props) {
-  const rehearsal = useQuery({
-    queryKey: ['rehearsal', run.id, action, request],
+  const dryRun = useQuery({
+    queryKey: ['dryRun', run.id, action, request],
     queryFn: () => call(`POST /runs/{id}/${action}`, { params: { id: run.id }, body: { ...request, dryRun: true } }),
     enabled: isLinked(run),
   });
@@ -34,10 +34,10 @@ export function ChangeDialog({ run, action, request, question, verb, onConfirm, 
   return (
     <Dialog title={question} onClose={onClose}>
       {children}
-      <Outdated outdated={rehearsal.data?.outdated} note={rehearsal.data?.note} />
-      <Footer error={rehearsal.error}>
+      <Outdated outdated={dryRun.data?.outdated} note={dryRun.data?.note} />
+      <Footer error={dryRun.error}>
         <Button onClick={onClose}>Cancel</Button>
-        <Button look="primary" busy={rehearsal.isLoading} disabled={rehearsal.isError} onClick={confirm}>
+        <Button look="primary" busy={dryRun.isLoading} disabled={dryRun.isError} onClick={confirm}>
           {verb}
         </Button>
       </Footer>

@@ -22,7 +22,7 @@ const lossesOf = (id: string) =>
   queryOptions({ queryKey: ['losses', id], queryFn: () => call('GET /runs/{id}/losses', { params: { id } }) });
 
 /** Gives a function that waits until the run's jobs are gone. It never answers once the dialog is closed. */
-function useRest(id: string, files: boolean) {
+function useJobsGone(id: string, files: boolean) {
   const stop = useRef<(() => void) | null>(null);
   useEffect(() => () => stop.current?.(), []);
   return () =>
@@ -42,15 +42,15 @@ export function RemoveDialog({ run, onClose }: { run: RunView; onClose: () => vo
   const isFree = obstacles.data !== undefined && !isActive && !isMerging && !follower;
   const query = useQuery({ ...lossesOf(id), enabled: files && isFree });
   const losses = (files && isFree && query.data) || [];
-  const rest = useRest(id, files);
+  const jobsGone = useJobsGone(id, files);
 
   async function remove() {
     if (isActive) {
       await call('POST /runs/{id}/kill', { params: { id } });
       setKilled(true);
-      await rest();
+      await jobsGone();
     }
-    // What would be lost is known only once the run rests, and the user must have seen it.
+    // What would be lost is known only once the jobs are gone, and the user must have seen it.
     if (files && (await queryClient.fetchQuery(lossesOf(id))).length > losses.length) return;
     const discard = losses.some(({ needsDiscard }) => needsDiscard);
     await call('POST /runs/{id}/remove', { params: { id }, body: { files, discard } });

@@ -3,7 +3,7 @@ import { Check, TriangleAlert } from 'lucide-react';
 import { useState } from 'react';
 import type { ClusterView, RelaySetting } from '@/server/model/api/cluster-views';
 import { defaultEverySeconds, describeRelayCost, relayedWork } from '@/server/model/cluster/relay';
-import { formatDuration, typedDuration } from '@/server/model/units';
+import { exactDuration, formatDuration } from '@/server/model/units';
 import { call } from '../data/api';
 import { keys, refresh } from '../data/client';
 import { useJobCheck } from '../data/jobChecks';
@@ -17,7 +17,7 @@ type Every = number | null;
 
 const usual = [600, defaultEverySeconds, 3600, 7200, 21_600];
 
-const typed = (every: Every) => (every === null ? 'never' : every % 60 === 0 ? typedDuration(every) : `${every}s`);
+const typed = (every: Every) => (every === null ? 'never' : exactDuration(every));
 
 function Timer({ every, onChange }: { every: Every; onChange: (every: Every) => void }) {
   const choices = [...[...new Set([...usual, every ?? defaultEverySeconds])].sort((a, b) => a - b), null];

@@ -15,7 +15,7 @@ export function Frame({ scale, lines }: { scale: Scale; lines: readonly Line[] }
   return (
     <svg aria-hidden className="absolute size-full overflow-visible tabular-nums">
       <path d={`M${left} ${bottom}H${right}`} className="stroke-line" />
-      {scale.upright.map(({ at, label: text }) => (
+      {scale.yTicks.map(({ at, label: text }) => (
         <g key={text}>
           <path d={`M${left} ${at}H${right}`} className="stroke-line" strokeOpacity={0.6} />
           <text y={at} {...label}>
@@ -42,7 +42,7 @@ export function Frame({ scale, lines }: { scale: Scale; lines: readonly Line[] }
       <text y={bottom + 14} {...label} x={left - 20}>
         step
       </text>
-      {scale.across.map(({ at, label: text }) => (
+      {scale.xTicks.map(({ at, label: text }) => (
         <text key={text} y={bottom + 14} {...label} x={at} textAnchor="middle">
           {text}
         </text>

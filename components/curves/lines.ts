@@ -63,7 +63,8 @@ export function nearest(lines: readonly Line[], scale: Scale, x: number, y: numb
     let from = placeOf({ line, at: 0 }, scale);
     for (let at = 0; at < line.steps.length && from.x <= x + reachPixels; at++) {
       const to = placeOf({ line, at }, scale);
-      const [dx, dy] = [to.x - from.x, to.y - from.y];
+      const dx = to.x - from.x;
+      const dy = to.y - from.y;
       const along = Math.min(1, Math.max(0, ((x - from.x) * dx + (y - from.y) * dy) / (dx * dx + dy * dy) || 0));
       const distance = Math.hypot(from.x + along * dx - x, from.y + along * dy - y);
       if (distance < least) [least, best] = [distance, { line, at: along < 0.5 ? Math.max(0, at - 1) : at }];

@@ -16,8 +16,8 @@ export interface Tick {
 export interface Scale {
   x: (step: number) => number;
   y: (value: number) => number;
-  across: Tick[];
-  upright: Tick[];
+  xTicks: Tick[];
+  yTicks: Tick[];
   box: { left: number; right: number; top: number; bottom: number };
   hasLane: boolean;
 }
@@ -51,7 +51,8 @@ export function rangeOf(lines: readonly Line[], isLog: boolean, isWhole: boolean
   const lows = spans.map(({ low }) => low).sort((a, b) => b - a);
   const highs = spans.map(({ high }) => high).sort((a, b) => a - b);
   const middle = Math.floor((spans.length - 1) / 2);
-  const [usualLow = 0, usualHigh = 1] = [lows[middle], highs[middle]];
+  const usualLow = lows[middle] ?? 0;
+  const usualHigh = highs[middle] ?? 1;
   const room = usualHigh > usualLow ? reach * (usualHigh - usualLow) : Infinity;
   const farOut = spans.filter(({ low, high }) => low < usualLow - room || high > usualHigh + room).length;
   const low = lows.findLast((one) => isWhole || one >= usualLow - room) ?? 0;
@@ -107,7 +108,7 @@ export function scaleOf(range: Range, width: number, height: number): Scale {
     y,
     box: { left, right, top, bottom },
     hasLane: hasNonFinite,
-    across: steps.map((step) => ({ at: x(step), label: labelOf(step) })),
-    upright: values.map((value) => ({ at: y(value), label: labelOf(value) })),
+    xTicks: steps.map((step) => ({ at: x(step), label: labelOf(step) })),
+    yTicks: values.map((value) => ({ at: y(value), label: labelOf(value) })),
   };
 }

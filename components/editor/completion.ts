@@ -58,7 +58,8 @@ export interface Completion {
 export function completionAt(text: string, caret: number): Completion | null {
   let from = caret;
   while (/\w/.test(text[from - 1] ?? '')) from--;
-  const [head, tail] = [text.slice(0, from), text.slice(caret)];
+  const head = text.slice(0, from);
+  const tail = text.slice(caret);
   if (/^[\w:]/.test(tail)) return null;
   const paths = keyPaths(`${head}${marker}: ${tail}`);
   const parents = paths.find((path) => path.at(-1) === marker)?.slice(0, -1);

@@ -12,7 +12,8 @@ interface Props {
 
 export function SliceChoices({ view, choice, onChange }: Props) {
   const { variables, dimensions, firstIndex } = view;
-  const [across, down] = [choice.across ?? view.across, choice.down ?? view.down];
+  const across = choice.across ?? view.across;
+  const down = choice.down ?? view.down;
   const at = choice.at?.split(',').map(Number) ?? dimensions.map(() => 0);
   const long = dimensions.flatMap((dimension, i) => (dimension.length > 1 ? { ...dimension, firstIndex, i } : []));
   const options = long.map(({ name, i }) => [String(i), name] as const);

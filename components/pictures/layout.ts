@@ -25,7 +25,8 @@ const widths = { small: 110, medium: 220, large: 420 };
 export const sizes = ['fit', 'small', 'medium', 'large'] as const;
 export type Size = (typeof sizes)[number];
 
-const [minFitted, maxFitted] = [48, 340];
+const minFitted = 48;
+const maxFitted = 340;
 
 export interface Shape {
   /** Width over height. */

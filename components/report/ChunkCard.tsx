@@ -34,7 +34,7 @@ function ChunkFigures({ run, chunk, kept }: { run: string; chunk: number; kept: 
   return (
     <dl className="grid grid-cols-3 gap-x-4 gap-y-2 empty:hidden">
       {choices.map(([figure, title]) => (
-        <ChunkFigure key={figure} {...{ run, chunk, figure, title }} />
+        <ChunkFigure key={figure} run={run} chunk={chunk} figure={figure} title={title} />
       ))}
     </dl>
   );

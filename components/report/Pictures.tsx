@@ -38,7 +38,9 @@ function Sample({ scope: { run, grid }, output, chunks }: Props) {
               <span className="caption line-clamp-2 wrap-anywhere">{chunkName(grid.axes, chunk, 24)}</span>
               <span className="block overflow-hidden rounded-md border" style={{ aspectRatio: aspect }}>
                 <ChunkPicture
-                  {...{ run, output, chunk }}
+                  run={run}
+                  output={output}
+                  chunk={chunk}
                   cell={grid.cells[chunk - 1] ?? 0}
                   onShape={i === 0 ? setShape : undefined}
                 />
@@ -49,7 +51,9 @@ function Sample({ scope: { run, grid }, output, chunks }: Props) {
       </ul>
       {large !== null && (
         <LargePicture
-          {...{ run, grid, output }}
+          run={run}
+          grid={grid}
+          output={output}
           chunk={large}
           onStep={step}
           onClose={() => setLarge(null)}

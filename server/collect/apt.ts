@@ -8,12 +8,12 @@ import { type Format, readEach, writeParts } from './format';
 
 const hasObject = ({ kind, items }: Matrix): boolean => kind === 'object' || items.some(hasObject);
 
-export const apt: Format = async (workshop) => {
-  const { files, storage, findings, output } = workshop;
+export const apt: Format = async (context) => {
+  const { files, storage, findings, output } = context;
   const { shape, outputs } = output.cells ?? { shape: [], outputs: 0 };
   const boundary = (job: number) => Math.floor((product(shape) * job) / files.length + 0.5);
   const rowsOf = (job: number) => boundary(job) - boundary(job - 1);
-  const chunks = await readEach(workshop, (path) => {
+  const chunks = await readEach(context, (path) => {
     const { variables, isLittle } = readMat(readFileSync(path));
     const results = variables.get('res');
     if (!results) throw new Damaged('has no variable "res"');

@@ -10,7 +10,8 @@ import type { MergeJob, Progress } from './job';
 import type { Placement } from './placement';
 import type { Storage } from './storage';
 
-export interface Workshop extends MergeJob {
+/** A merge's job, and what a format works with while it does that. */
+export interface MergeContext extends MergeJob {
   storage: Storage;
   findings: Findings;
   /** Nothing will be written, so a table need not be read to its end. */
@@ -68,7 +69,7 @@ export interface Prepared {
 }
 
 /** Reads the chunks and places them. Null when none can be used. */
-export type Format = (workshop: Workshop) => Promise<Joined | null>;
+export type Format = (context: MergeContext) => Promise<Joined | null>;
 
 /** Does what may show a chunk's file to be unusable, and notes why it is. */
 export async function attempt<Result>(findings: Findings, chunk: number, read: () => Result | Promise<Result>) {
@@ -85,7 +86,7 @@ export async function attempt<Result>(findings: Findings, chunk: number, read: (
 
 /** Reads every chunk that has a file, a few at a time, and notes those that cannot be read. */
 export async function readEach<Chunk extends object>(
-  { files, findings, progress }: Workshop,
+  { files, findings, progress }: MergeContext,
   read: (path: string) => Chunk | Promise<Chunk>,
   atOnce = 1,
 ) {

@@ -10,40 +10,40 @@ import { firstFew } from '../model/text';
 import { apt } from './apt';
 import { contentOf } from './content';
 import { Findings } from './findings';
-import type { Joined, Prepared, Workshop } from './format';
+import type { Joined, Prepared, MergeContext } from './format';
 import { type Draft, type DraftFile, draftPath, type Merged, type MergeJob, type Progress } from './job';
 import { npy } from './npy';
 import { rds } from './rds';
 import { Storage } from './storage';
 
 /** The libraries of tables and NetCDF take a while to load, and so are loaded only when they are needed. */
-async function byFormat(workshop: Workshop): Promise<Prepared> {
-  const { output } = workshop;
+async function byFormat(context: MergeContext): Promise<Prepared> {
+  const { output } = context;
   const format = formatOf(output.file);
   const alone = (joined: Joined | null) => ({ joined, keepsFiles: false });
   const besideFiles = (joined: Joined | null) => ({ joined, keepsFiles: true });
-  if (format === '.json') return besideFiles(await (await import('./tables/json')).json(workshop));
+  if (format === '.json') return besideFiles(await (await import('./tables/json')).json(context));
   if (output.apart || output.as !== undefined) return besideFiles(null);
-  if (output.cells) return alone(await apt(workshop));
-  if (format === '.rds') return rds(workshop);
-  if (format === '.npy') return alone(await npy(workshop));
-  if (format === '.csv' || format === '.tsv') return alone(await (await import('./tables/csv')).csv(workshop));
-  if (format === '.nc') return alone(await (await import('./netcdf')).netcdf(workshop));
-  if (format === '.parquet') return besideFiles(await (await import('./tables/parquet')).parquet(workshop));
+  if (output.cells) return alone(await apt(context));
+  if (format === '.rds') return rds(context);
+  if (format === '.npy') return alone(await npy(context));
+  if (format === '.csv' || format === '.tsv') return alone(await (await import('./tables/csv')).csv(context));
+  if (format === '.nc') return alone(await (await import('./netcdf')).netcdf(context));
+  if (format === '.parquet') return besideFiles(await (await import('./tables/parquet')).parquet(context));
   return besideFiles(null);
 }
 
 /** The formats are given the chunks in the order of their places, as if the run had never grown. */
-export function prepare(workshop: Workshop): Promise<Prepared> {
-  const { axes, files, findings, partial, skipped = [] } = workshop;
+export function prepare(context: MergeContext): Promise<Prepared> {
+  const { axes, files, findings, partial, skipped = [] } = context;
   return byFormat({
-    ...workshop,
+    ...context,
     axes: withoutGrowth(axes),
     files: files.map((_, i) => files[findings.numberOf(i + 1) - 1] ?? null),
     partial: partial || skipped.length > 0,
   }).catch((error: unknown) => {
     throw error instanceof UserError
-      ? badInput(`The output "${workshop.output.name}" cannot be merged: ${error.message}`)
+      ? badInput(`The output "${context.output.name}" cannot be merged: ${error.message}`)
       : error;
   });
 }

@@ -63,9 +63,9 @@ function conversion(from: NpyHeader, to: NpyHeader): Piece['stored'] {
   return { itemSize: from.itemSize, convert };
 }
 
-export const npy: Format = async (workshop) => {
-  const { axes, output, storage, findings } = workshop;
-  const chunks = await readEach(workshop, readHeader);
+export const npy: Format = async (context) => {
+  const { axes, output, storage, findings } = context;
+  const chunks = await readEach(context, readHeader);
   // Whatever it lacks, np.array([]) is one dimension of floats.
   const empty = takeEmpty(chunks, ({ shape }) => shape.includes(0));
   keepAlike(

@@ -63,8 +63,10 @@ function valuesOf(array: LabelledArray, slice: Slice, columns: number[], rows: n
         const isInside = within >= 0 && within < (box.count[dimension] ?? 1);
         return isInside ? { pixel, element: within * (strides[dimension] ?? 0) } : [];
       });
-    const [xs, ys] = [samples(across, columns), samples(down, rows)];
-    const [lastX, lastY] = [xs.at(-1), ys.at(-1)];
+    const xs = samples(across, columns);
+    const ys = samples(down, rows);
+    const lastX = xs.at(-1);
+    const lastY = ys.at(-1);
     if (!lastX || !lastY) continue;
     const offset = extent.offset + flatIndex(corner, box.count) * (stored?.itemSize ?? itemSize);
     const count = lastX.element + lastY.element + 1;
@@ -92,7 +94,8 @@ export function heatMap(
 ): Omit<HeatView, 'variables' | 'mayBeShifted'> {
   const { shape, names, firstIndex = 0 } = array;
   const { across, down, at } = slice;
-  const [width = 1, height = 1] = [shape[across], shape[down]];
+  const width = shape[across] ?? 1;
+  const height = shape[down] ?? 1;
   const columns = sampledIndices(width, Math.max(width, height));
   const rows = sampledIndices(height, Math.max(width, height));
   const doubles = valuesOf(array, slice, columns, rows, storage);

@@ -154,6 +154,14 @@ export function spellOut(document: Document, path: readonly string[]): void {
   if (isAlias(node)) document.setIn(path, document.createNode(node.toJS(document)));
 }
 
+/** Of the map at `path`. An empty value removes its key. */
+export function setKeys(document: Document, path: readonly string[], values: Record<string, string>): void {
+  for (const [key, value] of Object.entries(values)) {
+    if (value.trim() === '') document.deleteIn([...path, key]);
+    else document.setIn([...path, key], value.trim());
+  }
+}
+
 /** Null removes the cluster. */
 export function saveCluster(
   home: Home,
@@ -162,11 +170,8 @@ export function saveCluster(
   settings: Record<string, string> | null,
 ): void {
   editCluster(home, schedulers, name, (document) => {
-    for (const [key, value] of Object.entries(settings ?? {})) {
-      if (value.trim() === '') document.deleteIn(['clusters', name, key]);
-      else document.setIn(['clusters', name, key], value.trim());
-    }
-    if (!settings) document.deleteIn(['clusters', name]);
+    if (settings) setKeys(document, ['clusters', name], settings);
+    else document.deleteIn(['clusters', name]);
   });
 }
 

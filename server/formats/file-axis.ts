@@ -3,7 +3,8 @@ import type { PlainAxis } from '../model/run/axes';
 import type { Field } from './yaml-field';
 
 const example = '{files: "~/fq/*_R1.fastq.gz"}';
-const naturally = new Intl.Collator('en', { numeric: true }).compare;
+/** `a2` before `a10`. The order numbers the chunks, so it must stay as it is. */
+const byName = new Intl.Collator('en', { numeric: true }).compare;
 
 /** A pattern as the cluster resolved it, and the absolute paths that it matches. */
 export interface Matches {
@@ -32,7 +33,7 @@ export function fileAxis(name: string, field: Field, { pieces, paths }: Matches)
     if (byValue.has(value)) field.fail(`${byValue.get(value)} and ${path} would both be "${value}". Use a table.`);
     byValue.set(value, path);
   }
-  const sorted = [...byValue].sort(([a], [b]) => naturally(a, b) || (a < b ? -1 : 1));
+  const sorted = [...byValue].sort(([a], [b]) => byName(a, b) || (a < b ? -1 : 1));
   return [
     { kind: 'values', name, values: sorted.map(([value]) => value) },
     { kind: 'values', name: `${name}_path`, values: sorted.map(([, path]) => path) },

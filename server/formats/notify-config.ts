@@ -3,7 +3,7 @@ import { isMap } from 'yaml';
 import { badInput } from '../model/errors';
 import { type Channel, type NotifySettings, noSettings } from '../model/notify/settings';
 import type { Home } from '../system/paths';
-import { documentOf, topKeysOf, writeConfig } from './config-file';
+import { documentOf, setKeys, topKeysOf, writeConfig } from './config-file';
 import { readNotify } from './notify';
 import { FieldError } from './yaml-field';
 
@@ -17,10 +17,7 @@ export function saveNotifyConfig(home: Home, typed: Partial<Record<Channel, stri
   const document = documentOf(home);
   if (!isMap(document.contents)) document.contents = null;
   if (!isMap(document.get('notify'))) document.set('notify', document.createNode({}));
-  for (const [key, value] of Object.entries(typed)) {
-    if (value.trim() === '') document.deleteIn(['notify', key]);
-    else document.setIn(['notify', key], value.trim());
-  }
+  setKeys(document, ['notify'], typed);
   const text = document.toString();
   try {
     readNotifyConfig(home, text);

@@ -12,7 +12,9 @@ export function numbersBetween(from: Field, to: Field, step: Field | undefined):
   const typed = [readNumber(from), readNumber(to), step ? readNumber(step) : '1'] as const;
   const scale = Math.max(...typed.map(decimalsOf));
   const units = (text: string) => BigInt(text.replace('.', '')) * 10n ** BigInt(scale - decimalsOf(text));
-  const [first, last, stride] = [units(typed[0]), units(typed[1]), units(typed[2])];
+  const first = units(typed[0]);
+  const last = units(typed[1]);
+  const stride = units(typed[2]);
   if (stride === 0n || (last - first) * stride < 0n)
     (step ?? to).fail(`steps of ${typed[2]} do not lead from ${typed[0]} to ${typed[1]}. Example: ${example}`);
   const count = (last - first) / stride + 1n;

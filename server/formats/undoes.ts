@@ -19,7 +19,8 @@ const linesOf = (field: Field | undefined) =>
 /** The lines from the first that was corrected to the last must be as corrected, in number and order. */
 function undoesLines(own: string[], old: string[], corrected: string[]): boolean {
   const shorter = Math.min(old.length, corrected.length);
-  let [head, tail] = [0, 0];
+  let head = 0;
+  let tail = 0;
   while (head < shorter && old[head] === corrected[head]) head++;
   while (head + tail < shorter && old.at(-1 - tail) === corrected.at(-1 - tail)) tail++;
   const touched = new Set([old, corrected].flatMap((lines) => lines.slice(head, lines.length - tail)));
@@ -29,7 +30,9 @@ function undoesLines(own: string[], old: string[], corrected: string[]): boolean
 
 function undoesWithin(own: Field | undefined, old: Field | undefined, corrected: Field | undefined): boolean {
   if (undoesLines(linesOf(own), linesOf(old), linesOf(corrected))) return true;
-  const [inOwn, inOld, inCorrected] = [partsOf(own), partsOf(old), partsOf(corrected)];
+  const inOwn = partsOf(own);
+  const inOld = partsOf(old);
+  const inCorrected = partsOf(corrected);
   return [...new Set([...inOld.keys(), ...inCorrected.keys()])].some((key) =>
     undoesWithin(inOwn.get(key), inOld.get(key), inCorrected.get(key)),
   );

@@ -68,5 +68,8 @@ export const iso = (time: number | null) => (time === null ? null : new Date(tim
 export const typedSize = (bytes: number) =>
   bytes % 1024 ** 3 === 0 ? `${bytes / 1024 ** 3}G` : `${Math.ceil(bytes / mebibyte)}M`;
 
+/** Rounded up to a minute. */
 export const typedDuration = (seconds: number) =>
   seconds % 3600 === 0 ? `${seconds / 3600}h` : `${Math.ceil(seconds / 60)}m`;
+
+export const exactDuration = (seconds: number) => (seconds % 60 === 0 ? typedDuration(seconds) : `${seconds}s`);

@@ -2,7 +2,7 @@
 import { quote } from '../model/text';
 import type { RelayCommands, RelayVerdict } from './relay-commands';
 
-/** Before a command that waits for ever on a scheduler that hangs. */
+/** Goes before a command that would otherwise wait for ever on a scheduler that hangs. */
 export const patiently = 'timeout 60';
 
 /** Accounting may have to read a long file. */

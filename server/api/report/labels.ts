@@ -8,7 +8,8 @@ import { isSparse } from '../../model/run/sparse';
 import { bytesOf, type Draft } from './draft';
 
 /** Shorter ones would no longer tell commands or paths apart. No page shows longer ones. */
-const [minLength, maxLength] = [40, 120];
+const minLength = 40;
+const maxLength = 120;
 
 function shortenedTo(most: number, axis: PlainAxis, draft: Draft): PlainAxis {
   if (axis.kind !== 'values') return axis;

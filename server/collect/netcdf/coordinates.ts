@@ -1,10 +1,10 @@
-/** What coordinates show about the joints between chunks, and what they need in a gap. */
+/** What coordinates show about the joins between chunks, and what values they get in a gap. */
 import { bytesOf } from '../../formats/bytes';
 import { isNumber, numbersIn, textAttribute, textOf } from '../../formats/netcdf/values';
 import { stridesOf } from '../../model/boxes';
 import { product } from '../../model/lists';
 import { assemble, hasHoles } from '../assemble';
-import type { Workshop } from '../format';
+import type { MergeContext } from '../format';
 import { timeUnitsOf } from './encoding';
 import type { JoinedVariable, MergedVariable } from './variable';
 
@@ -27,7 +27,7 @@ export function stepsBetween(index: JoinedVariable): (before: number, after: num
   };
 }
 
-export const wholeOf = (variable: MergedVariable, { storage }: Workshop) =>
+export const wholeOf = (variable: MergedVariable, { storage }: MergeContext) =>
   Buffer.concat(Array.from(assemble(variable, storage), ([, band]) => Buffer.from(band)));
 
 /** `bytes` are the whole of a variable of text. */
@@ -37,10 +37,10 @@ export const textAt = ({ type, itemSize }: MergedVariable, bytes: Buffer, string
     : bytes.toString('utf8', i * itemSize, (i + 1) * itemSize).replace(/\0+$/, '');
 
 /** Warns of the first value that comes twice, or that goes against the way in which each chunk's own values go. */
-export function checkOrder(index: MergedVariable, strings: readonly string[], workshop: Workshop): void {
+export function checkOrder(index: MergedVariable, strings: readonly string[], context: MergeContext): void {
   const { name, type, pieces, owners } = index;
   if (pieces.length < 2 || product(index.shape) > maxChecked) return;
-  const bytes = wholeOf(index, workshop);
+  const bytes = wholeOf(index, context);
   const numbers = isNumber(type) ? numbersIn(bytes, type) : null;
   const valueAt = (i: number) => numbers?.[i] ?? textAt(index, bytes, strings, i);
   const stretches = pieces
@@ -55,11 +55,11 @@ export function checkOrder(index: MergedVariable, strings: readonly string[], wo
   if (numbers && (goes(all, 1) || goes(all, -1))) return;
   const units = textOf(index.attributes.get('units'));
   const warn = (what: string) =>
-    workshop.findings.warnings.add(
+    context.findings.warnings.add(
       `The coordinate "${name}" ${what}${units && ` (${units})`}. The chunks are joined as they are.`,
     );
 
-  const named = (chunk = 1) => workshop.findings.named(chunk);
+  const named = (chunk = 1) => context.findings.named(chunk);
   const firstIn = new Map<Value, number | undefined>();
   for (const { chunk, values } of stretches) {
     const again = values.find((value) => firstIn.has(value) && !Number.isNaN(value));
@@ -99,12 +99,12 @@ function interpolate(values: Float64Array, first: number, stride: number, length
 }
 
 /** Outside the standard calendar, xarray fails on a missing date or shows it as the origin, so one is estimated. */
-export function estimateDates(variable: MergedVariable, workshop: Workshop): MergedVariable {
+export function estimateDates(variable: MergedVariable, context: MergeContext): MergedVariable {
   const { shape, split, role, type, name } = variable;
   const { origin, calendar } = timeUnitsOf(variable) ?? {};
   const canBeMissing = calendar === 'standard' && (origin?.year ?? 0) >= firstNumPyYear;
   if (!origin || canBeMissing || role === 'data' || !isNumber(type) || !hasHoles(variable)) return variable;
-  const values = Float64Array.from(numbersIn(wholeOf(variable, workshop), type), Number);
+  const values = Float64Array.from(numbersIn(wholeOf(variable, context), type), Number);
   const strides = stridesOf(shape);
   for (const dimension of split.filter((one) => one >= 0)) {
     const length = shape[dimension] ?? 1;
@@ -113,10 +113,10 @@ export function estimateDates(variable: MergedVariable, workshop: Workshop): Mer
       if (Math.floor(first / stride) % length === 0) interpolate(values, first, stride, length);
   }
   if (role !== 'bounds')
-    workshop.findings.warnings.add(
+    context.findings.warnings.add(
       `In the gaps, "${name}" is estimated from its neighbours, since xarray cannot read a missing date there. The data in the gaps are missing.`,
     );
-  const extent = workshop.storage.append(bytesOf(values));
+  const extent = context.storage.append(bytesOf(values));
   const fill = bytesOf(Float64Array.of(Number.NaN));
   const attributes = new Map(variable.attributes).set('_FillValue', { type: 'f8', bytes: fill });
   const pieces = [{ box: { start: shape.map(() => 0), count: shape }, extent }];
@@ -130,7 +130,7 @@ export function estimateDates(variable: MergedVariable, workshop: Workshop): Mer
 export function renameDimensions(
   variables: readonly MergedVariable[],
   taken: readonly string[],
-  { findings }: Workshop,
+  { findings }: MergeContext,
 ) {
   const renamed = new Map<string, string>();
   for (const { name } of variables.filter((one) => one.role === 'index' && one.names.length > 1)) {

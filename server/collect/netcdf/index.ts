@@ -5,7 +5,7 @@ import { commonest, groupBy } from '../../model/lists';
 import { type Axis, axisLength } from '../../model/run/axes';
 import { contentOf } from '../content';
 import { keepAlike } from '../findings';
-import { type Format, readEach, type Workshop } from '../format';
+import { type Format, readEach, type MergeContext } from '../format';
 import { givenFor, joinedDimension, place, takeEmpty } from '../placement';
 import { type Chunk, type ChunkVariable, foldText, unpackNetCdf } from './chunk';
 import { checkOrder, estimateDates, renameDimensions, stepsBetween } from './coordinates';
@@ -17,7 +17,7 @@ import { writeMerged } from './write';
 const namesIn = ({ dimensions }: Chunk) => dimensions.map(({ name }) => name);
 
 /** What each axis is joined along, by name. An axis that is joined along a single value takes that value's name. */
-function joinings({ axes, output }: Workshop, usual: Chunk) {
+function joinings({ axes, output }: MergeContext, usual: Chunk) {
   const names = namesIn(usual);
   const along: Record<string, string> = {};
   const renamed = axes.map((axis): Axis => {
@@ -47,9 +47,9 @@ function widestLetters(versionsByName: ReadonlyMap<string, ReadonlyMap<number, C
 function alikeVariables(
   chunks: Map<number, Chunk>,
   layoutNames: readonly string[],
-  workshop: Workshop,
+  context: MergeContext,
 ): JoinedVariable[] {
-  const { findings } = workshop;
+  const { findings } = context;
   const usual = keepAlike(
     chunks,
     findings,
@@ -69,7 +69,7 @@ function alikeVariables(
     const versions = byName.get(model.name) ?? new Map<number, ChunkVariable>();
     const isAxis = model.dimensions.length === 0 && layoutNames.includes(model.name);
     const role = isAxis ? 'index' : roleOf(model, models);
-    return new JoinedVariable(model, versions, role, workshop, letters.get(model.name) ?? model.letters);
+    return new JoinedVariable(model, versions, role, context, letters.get(model.name) ?? model.letters);
   });
 }
 
@@ -84,14 +84,14 @@ function dimensionsOf(usual: Chunk, { names, shape }: Layout, variables: readonl
   });
 }
 
-export const netcdf: Format = async (workshop) => {
-  const { storage, findings } = workshop;
+export const netcdf: Format = async (context) => {
+  const { storage, findings } = context;
   const numbered = new Map([['', 0]]);
-  const chunks = await readEach(workshop, (path) => unpackNetCdf(path, storage, numbered));
+  const chunks = await readEach(context, (path) => unpackNetCdf(path, storage, numbered));
   const empty = takeEmpty(chunks, ({ variables }) => variables.length === 0);
   const typical = commonest(chunks.values(), (chunk) => chunk.variables.map(({ name }) => name).join());
   if (!typical) return null;
-  const { axes, along } = joinings(workshop, typical);
+  const { axes, along } = joinings(context, typical);
   const joined = Object.values(along);
   for (const chunk of chunks.values()) foldText(chunk, joined);
   const ownNamesOf = (chunk: Chunk) =>
@@ -105,7 +105,7 @@ export const netcdf: Format = async (workshop) => {
   const variables = alikeVariables(
     chunks,
     axes.map(({ name }) => name),
-    workshop,
+    context,
   );
   const [usual] = chunks.values();
   if (!usual) return null;
@@ -135,8 +135,8 @@ export const netcdf: Format = async (workshop) => {
 
   const strings = [...numbered.keys()];
   const exact = variables.map((variable) => variable.merge(layout));
-  for (const one of exact) if (one.role === 'index' && one.names.length === 1) checkOrder(one, strings, workshop);
-  const merged = exact.map((one) => estimateDates(one, workshop));
+  for (const one of exact) if (one.role === 'index' && one.names.length === 1) checkOrder(one, strings, context);
+  const merged = exact.map((one) => estimateDates(one, context));
   const { attributes, dropped } = sharedAttributes([...chunks.values()].map((chunk) => chunk.attributes));
   findings.noteDropped([...dropped, ...merged.flatMap((one) => one.dropped.map((key) => `${one.name}:${key}`))]);
   const file = {
@@ -144,11 +144,11 @@ export const netcdf: Format = async (workshop) => {
     attributes,
     variables: merged,
     labelled: placement.added.filter(({ name }) => !merged.some((one) => one.name === name)),
-    renamed: renameDimensions(merged, layout.names, workshop),
+    renamed: renameDimensions(merged, layout.names, context),
     strings,
   };
   // Without the dates that are estimated.
-  const arrays = drawnArrays(exact, placement.added, strings, workshop);
+  const arrays = drawnArrays(exact, placement.added, strings, context);
   return {
     shape: arrays[0]?.shape ?? null,
     drawn: { arrays, spanOf: placement.spanOf },

@@ -4,15 +4,15 @@ import { isNumber, textOf } from '../../formats/netcdf/values';
 import { exactly } from '../../model/analysis/digits';
 import { product } from '../../model/lists';
 import type { Axis } from '../../model/run/axes';
-import { type Coordinates, coordinatesAlong, type LabelledArray, type Workshop } from '../format';
+import { type Coordinates, coordinatesAlong, type LabelledArray, type MergeContext } from '../format';
 import { textAt, wholeOf } from './coordinates';
 import { timeUnitsOf } from './encoding';
 import type { MergedVariable } from './variable';
 
 const unitOf = ({ attributes }: MergedVariable) => textOf(attributes.get('units')) || undefined;
 
-function coordinatesIn(index: MergedVariable, strings: readonly string[], workshop: Workshop): Coordinates {
-  const bytes = wholeOf(index, workshop);
+function coordinatesIn(index: MergedVariable, strings: readonly string[], context: MergeContext): Coordinates {
+  const bytes = wholeOf(index, context);
   if (!isNumber(index.type)) return { labelAt: (i) => textAt(index, bytes, strings, i) || null };
   const time = timeUnitsOf(index);
   const labelAt = (i: number) => {
@@ -28,12 +28,12 @@ export function drawnArrays(
   variables: readonly MergedVariable[],
   added: readonly Axis[],
   strings: readonly string[],
-  workshop: Workshop,
+  context: MergeContext,
 ): LabelledArray[] {
   function coordinatesOf(dimension: string | undefined): Coordinates | null {
     const index = variables.find(({ name, names }) => name === dimension && names.join() === dimension);
     return index
-      ? coordinatesIn(index, strings, workshop)
+      ? coordinatesIn(index, strings, context)
       : coordinatesAlong(added.find(({ name }) => name === dimension));
   }
   return variables

@@ -5,7 +5,7 @@ import { isNumber, numbersIn, textOf, unpacking } from '../../formats/netcdf/val
 import type { Box } from '../../model/boxes';
 import { commonest, groupBy, product, sum } from '../../model/lists';
 import { elementsOf, type Piece } from '../assemble';
-import type { LabelledArray, Workshop } from '../format';
+import type { LabelledArray, MergeContext } from '../format';
 import type { Placement } from '../placement';
 import type { Storage } from '../storage';
 import { boundsOf, type ChunkVariable } from './chunk';
@@ -69,7 +69,7 @@ export class JoinedVariable {
     private readonly model: ChunkVariable,
     readonly versions: Map<number, ChunkVariable>,
     readonly role: Role,
-    private readonly workshop: Workshop,
+    private readonly context: MergeContext,
     readonly letters: ChunkVariable['letters'],
   ) {
     this.name = model.name;
@@ -86,7 +86,7 @@ export class JoinedVariable {
 
   /** A coordinate can vary along a new dimension, but not along one of the chunks' own that it lacks. */
   rejectMisplaced(layout: Layout): void {
-    const { findings } = this.workshop;
+    const { findings } = this.context;
     const firstAdded = layout.shape.length - layout.added.length;
     const lacking = this.lacking(layout);
     if (this.role !== 'index' || lacking.every((dimension) => dimension >= firstAdded)) return;
@@ -106,7 +106,7 @@ export class JoinedVariable {
 
   merge(layout: Layout): MergedVariable {
     const { model, role, letters } = this;
-    const { storage, findings } = this.workshop;
+    const { storage, findings } = this.context;
     const firstAdded = layout.shape.length - layout.added.length;
     const parts = this.parts(layout);
     const gained = this.gained(parts, layout);
@@ -184,7 +184,7 @@ export class JoinedVariable {
     const { itemSize } = this.comparable;
     const stored = this.comparable.storedOf(variable);
     const extent = { path: null, offset: variable.extent.offset + from * (stored?.itemSize ?? itemSize) };
-    return elementsOf({ extent, stored }, count, itemSize, this.workshop.storage);
+    return elementsOf({ extent, stored }, count, itemSize, this.context.storage);
   }
 
   /** Equal for equal values, however they are stored. */

@@ -6,7 +6,7 @@ import { product } from '../../model/lists';
 import { axisLabels } from '../../model/run/axes';
 import { hasHoles, type Piece } from '../assemble';
 import { type Findings, keepAlike } from '../findings';
-import { type Joined, type LabelledArray, type Workshop, writeParts } from '../format';
+import { type Joined, type LabelledArray, type MergeContext, writeParts } from '../format';
 import { type Placement, place, reversed, takeEmpty } from '../placement';
 import type { RdsArray, RdsUnpacker } from './chunk';
 import { numberTypes, reconcile, vectorParts } from './vectors';
@@ -61,9 +61,9 @@ export function joinArrays(
   chunks: Map<number, RdsArray>,
   nothing: readonly number[],
   unpacker: RdsUnpacker,
-  workshop: Workshop,
+  context: MergeContext,
 ): Joined | null {
-  const { axes, output, storage, findings } = workshop;
+  const { axes, output, storage, findings } = context;
   const empty = [...nothing, ...takeEmpty(chunks, ({ length }) => length === 0)];
   keepAlike(
     chunks,
@@ -71,7 +71,7 @@ export function joinArrays(
     ({ names }) => [`the dimensions (${names.map((name) => name ?? '?').join(', ')})`],
     'Give every chunk the same dimensions in the same order; drop = FALSE keeps one of length 1',
   );
-  const vector = reconcile(chunks, workshop);
+  const vector = reconcile(chunks, context);
   findings.prune(chunks);
   const [usual] = chunks.values();
   if (!usual) return null;
@@ -90,7 +90,7 @@ export function joinArrays(
   );
   const { shape, boxes, dimensionOf, spanOf } = placement;
   const names = [...ownNames, ...placement.added.map(({ name }) => name)];
-  const isBare = output.bare && workshop.files.length > 1;
+  const isBare = output.bare && context.files.length > 1;
   const labels = isBare ? [] : joinedLabels(chunks, placement, findings);
   const attributes = shapeAttributes(usual, names, labels, placement);
   if (!isBare) {

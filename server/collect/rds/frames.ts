@@ -4,7 +4,7 @@ import { fileStart, vectorEnd, vectorStart } from '../../formats/rds/write';
 import { sum } from '../../model/lists';
 import { assemble, type Piece } from '../assemble';
 import { keepAlike } from '../findings';
-import { type Joined, type Workshop, writeParts } from '../format';
+import { type Joined, type MergeContext, writeParts } from '../format';
 import { takeEmpty } from '../placement';
 import { axisColumns, inOrder, labelsOf } from '../tables/axis-columns';
 import { classesOf, type RdsArray, type RdsFrame, type RdsUnpacker } from './chunk';
@@ -71,9 +71,9 @@ export function stackFrames(
   frames: Map<number, RdsFrame>,
   nothing: readonly number[],
   unpacker: RdsUnpacker,
-  workshop: Workshop,
+  context: MergeContext,
 ): Joined | null {
-  const { storage, findings } = workshop;
+  const { storage, findings } = context;
   const withoutColumns = takeEmpty(frames, ({ columns }) => columns.length === 0);
   findings.noteEmpty([...nothing, ...withoutColumns, ...takeEmpty(frames, ({ rows }) => rows === 0)]);
   for (const [chunk, { columns }] of frames) {
@@ -93,19 +93,19 @@ export function stackFrames(
   const byName = [...frames].map(([chunk, { columns }]) => [chunk, new Map(columns)] as const);
   const own = ownNames.map((name) => {
     const versions = new Map(byName.map(([chunk, columns]) => [chunk, columns.get(name) as RdsArray]));
-    return { name, vector: reconcile(versions, workshop, ` in the column "${name}"`) };
+    return { name, vector: reconcile(versions, context, ` in the column "${name}"`) };
   });
   findings.noteDropped(own.flatMap(({ name, vector }) => vector.dropped.map((one) => `${one} of ${name}`)));
 
   let total = 0;
-  const stretches = [...inOrder(workshop, frames)].map(({ chunk, content }): Stretch => {
+  const stretches = [...inOrder(context, frames)].map(({ chunk, content }): Stretch => {
     const rows = content?.rows ?? 1;
     return { chunk, rows, start: (total += rows) - rows, rowNames: content?.rowNames ?? null };
   });
-  const leading = axisColumns(workshop, ownNames).map(({ name, type }, i) => {
+  const leading = axisColumns(context, ownNames).map(({ name, type }, i) => {
     const stored = ({ chunk, rows }: Stretch) =>
-      unpacker.expanded(repeated(type, labelsOf(workshop, chunk)[i] ?? '', rows));
-    return { name, vector: reconcile(new Map(stretches.map((one) => [one.chunk, stored(one) as RdsArray])), workshop) };
+      unpacker.expanded(repeated(type, labelsOf(context, chunk)[i] ?? '', rows));
+    return { name, vector: reconcile(new Map(stretches.map((one) => [one.chunk, stored(one) as RdsArray])), context) };
   });
   const columns = [...leading, ...own].map(({ name, vector }) => {
     const pieces = stretches.flatMap(({ chunk, start, rows }): Piece[] => {

@@ -4,7 +4,7 @@ import { encode, encodeString, vectorEnd, vectorStart } from '../../formats/rds/
 import { product } from '../../model/lists';
 import { type Assembly, assemble, bandBytes, type Piece } from '../assemble';
 import { keepAlike } from '../findings';
-import type { Workshop } from '../format';
+import type { MergeContext } from '../format';
 import type { Storage } from '../storage';
 import { classesOf, type RdsArray, type RdsUnpacker } from './chunk';
 
@@ -130,8 +130,8 @@ function sharedAttributes(vectors: readonly RdsArray[]) {
 }
 
 /** Chunks whose values mean something else than most become misfits. `where` names a column. */
-export function reconcile(vectors: ReadonlyMap<number, RdsArray>, workshop: Workshop, where = ''): CommonVector {
-  const { storage, findings } = workshop;
+export function reconcile(vectors: ReadonlyMap<number, RdsArray>, context: MergeContext, where = ''): CommonVector {
+  const { storage, findings } = context;
   const telling = new Map([...vectors].filter(([, vector]) => !isAllMissing(vector, storage)));
   keepAlike(telling, findings, (vector) => [meaningOf(vector) + where], 'Convert them to one kind before saving');
   const all = [...telling.values()];
@@ -155,11 +155,11 @@ export function reconcile(vectors: ReadonlyMap<number, RdsArray>, workshop: Work
   if (first && settle('tzone', first.attributes.get('tzone')))
     findings.notes.add(`The times${where} are shown in the time zone of the first chunk.`);
   // It gives the start and end of one chunk's series, and R refuses it for any other length.
-  if (workshop.files.length > 1 && first?.attributes.has('tsp')) {
+  if (context.files.length > 1 && first?.attributes.has('tsp')) {
     for (const name of ['tsp', 'class']) attributes.delete(name);
     dropped.delete('tsp');
     findings.warnings.add(`The time series${where} are joined as plain numbers, without their start and frequency.`);
-  } else if (workshop.files.length > 1 && first && !where && classOfWhole(first)) {
+  } else if (context.files.length > 1 && first && !where && classOfWhole(first)) {
     attributes.clear();
     findings.warnings.add(`The "${classOfWhole(first)}" objects are joined as plain values, without their attributes.`);
   }

@@ -7,7 +7,7 @@ import { extensionOf } from '../../model/run/outputs';
 import { asPlainCell } from '../../model/text';
 import { plural } from '../../model/units';
 import { keepAlike } from '../findings';
-import { attempt, type Format, readEach, type Workshop, writeParts } from '../format';
+import { attempt, type Format, readEach, type MergeContext, writeParts } from '../format';
 import { axisColumns, inOrder, labelsOf } from './axis-columns';
 import { checkHeader, delimiterNames, type Head, headsOf, isBlank, isValue, quoted, secondHeader } from './csv-head';
 
@@ -42,7 +42,7 @@ function* bodyOf(table: Table, hasHeader: boolean): Generator<string[][], void> 
 }
 
 /** Where a file can be read in two ways, the other chunks decide. */
-function chooseHeads(candidates: Map<number, { path: string; heads: Head[] }>, { findings, output }: Workshop) {
+function chooseHeads(candidates: Map<number, { path: string; heads: Head[] }>, { findings, output }: MergeContext) {
   const sure = [...candidates.values()].flatMap(({ heads }) => (heads.length === 1 ? heads : []));
   const usual = commonest(sure.map(({ delimiter }) => delimiter));
   const tables = new Map<number, Table>();
@@ -63,7 +63,7 @@ function chooseHeads(candidates: Map<number, { path: string; heads: Head[] }>, {
 }
 
 /** Takes out the chunks that cannot go under the header of most, and gives one of the rest. */
-async function alikeTables(tables: Map<number, Table>, { findings, output }: Workshop): Promise<Table | undefined> {
+async function alikeTables(tables: Map<number, Table>, { findings, output }: MergeContext): Promise<Table | undefined> {
   for (const [chunk, table] of output.header === undefined ? tables : [])
     await attempt(findings, chunk, () => checkHeader(table));
   findings.prune(tables);
@@ -100,25 +100,25 @@ function orderOf(own: readonly string[], names: readonly string[]): number[] | n
   });
 }
 
-export const csv: Format = async (workshop) => {
-  const { output, storage, findings, progress, isPreview } = workshop;
+export const csv: Format = async (context) => {
+  const { output, storage, findings, progress, isPreview } = context;
   const byExtension = extensionOf(output.file).toLowerCase() === '.tsv' ? '\t' : ',';
-  const candidates = await readEach({ ...workshop, progress() {} }, (path) => ({
+  const candidates = await readEach({ ...context, progress() {} }, (path) => ({
     path,
     heads: headsOf(path, output, byExtension),
   }));
   const empty = [...candidates].flatMap(([chunk, { heads }]) => (heads.length === 0 ? chunk : []));
   for (const chunk of empty) candidates.delete(chunk);
-  const tables = chooseHeads(candidates, workshop);
-  const usual = await alikeTables(tables, workshop);
+  const tables = chooseHeads(candidates, context);
+  const usual = await alikeTables(tables, context);
   if (!usual && empty.length === 0) return null;
 
   const names = usual?.names ?? [];
   const delimiter = !usual || usual.delimiter === ' ' ? byExtension : usual.delimiter;
   const cellsFor = (texts: string[]) => texts.map((text) => asBytes(asPlainCell(text)));
-  const header = [...cellsFor(axisColumns(workshop, names.map(asText)).map(({ name }) => name)), ...names];
+  const header = [...cellsFor(axisColumns(context, names.map(asText)).map(({ name }) => name)), ...names];
   function* rowsOf(chunk: number, table: Table | undefined): Generator<string[][], void> {
-    const labels = cellsFor(labelsOf(workshop, chunk));
+    const labels = cellsFor(labelsOf(context, chunk));
     if (!table) return void (yield [labels.concat(names.map(() => ''))]);
     const order = orderOf(table.names, names);
     for (const rows of bodyOf(table, output.header !== false))
@@ -127,10 +127,11 @@ export const csv: Format = async (workshop) => {
 
   // A fault may show only in a chunk's last row, so each is set down in the scratch file, and copied if it is sound.
   const stacked = new Map<number, { offset: number; bytes: number }>();
-  const [inUtf8, inOther] = [new Set<number>(), new Set<number>()];
+  const inUtf8 = new Set<number>();
+  const inOther = new Set<number>();
   for (const [chunk, table] of isPreview ? [] : tables) {
     const offset = storage.size;
-    if (!isAscii(Buffer.from(labelsOf(workshop, chunk).join()))) inUtf8.add(chunk);
+    if (!isAscii(Buffer.from(labelsOf(context, chunk).join()))) inUtf8.add(chunk);
     await attempt(findings, chunk, () => {
       for (const rows of rowsOf(chunk, table)) {
         const bytes = Buffer.from(writeRows(rows, delimiter), 'latin1');
@@ -150,7 +151,7 @@ export const csv: Format = async (workshop) => {
 
   function* parts() {
     yield Buffer.from(writeRows([header], delimiter), 'latin1');
-    for (const { chunk, content } of inOrder(workshop, stacked)) {
+    for (const { chunk, content } of inOrder(context, stacked)) {
       if (!content) yield Buffer.from(writeRows([...rowsOf(chunk, undefined)].flat(), delimiter), 'latin1');
       for (let from = 0; content && from < content.bytes; from += copyBytes)
         yield storage.bytes({ path: null, offset: content.offset }, from, Math.min(copyBytes, content.bytes - from));
@@ -158,7 +159,7 @@ export const csv: Format = async (workshop) => {
   }
   function firstRows(count: number): string[][] {
     const first = [header];
-    for (const { chunk, content } of inOrder(workshop, tables)) {
+    for (const { chunk, content } of inOrder(context, tables)) {
       for (const rows of rowsOf(chunk, content)) if (first.push(...rows.slice(0, count)) > count) break;
       if (first.length > count) break;
     }

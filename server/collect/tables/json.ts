@@ -7,11 +7,11 @@ import { axisColumns, inOrder, labelsOf } from './axis-columns';
 
 const maxColumns = 10_000;
 
-export const json: Format = async (workshop) => {
-  const { findings } = workshop;
+export const json: Format = async (context) => {
+  const { findings } = context;
   const columns = new Set<string>();
   // Only the names are kept, and each file is read again when its rows are written.
-  const chunks = await readEach(workshop, (path) => {
+  const chunks = await readEach(context, (path) => {
     const records = readRecords(path);
     for (const record of records) for (const name of record.keys()) if (columns.size <= maxColumns) columns.add(name);
     return { path, isEmpty: records.length === 0, isTooWide: columns.size > maxColumns };
@@ -31,9 +31,9 @@ export const json: Format = async (workshop) => {
     return isString ? asPlainCell(text) : text;
   };
   function* rows() {
-    yield [[...axisColumns(workshop, names).map(({ name }) => name), ...names].map(asPlainCell)];
-    for (const { chunk, content } of inOrder(workshop, chunks)) {
-      const labels = labelsOf(workshop, chunk).map(asPlainCell);
+    yield [[...axisColumns(context, names).map(({ name }) => name), ...names].map(asPlainCell)];
+    for (const { chunk, content } of inOrder(context, chunks)) {
+      const labels = labelsOf(context, chunk).map(asPlainCell);
       const records = content ? readRecords(content.path) : [undefined];
       yield records.map((record) => [...labels, ...names.map((name) => cellOf(record, name))]);
     }

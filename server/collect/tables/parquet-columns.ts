@@ -4,7 +4,7 @@ import type { KeyValue } from 'hyparquet';
 import { type Column, keyIn, type ParquetFile, plainColumn } from '../../formats/parquet/read';
 import { arrowSchema } from '../../formats/parquet/write';
 import { keepAlike } from '../findings';
-import type { Workshop } from '../format';
+import type { MergeContext } from '../format';
 import { axisColumns } from './axis-columns';
 
 const arrowTypes = { INT64: int64, DOUBLE: float64, BYTE_ARRAY: utf8 };
@@ -45,7 +45,7 @@ function typedColumn(name: string, type: keyof typeof arrowTypes, isRequired: bo
 }
 
 /** As in pandas' concat, a column that some chunks lack is null there, and whole numbers beside floats become floats. */
-export function ownColumns(files: Map<number, ParquetFile>, { findings }: Workshop): Column[] {
+export function ownColumns(files: Map<number, ParquetFile>, { findings }: MergeContext): Column[] {
   const names = new Set([...files.values()].flatMap(({ columns }) => [...columns.keys()]));
   return [...names].flatMap((name) => {
     const all = [...files].flatMap(([chunk, { columns }]) =>
@@ -74,10 +74,10 @@ export function ownColumns(files: Map<number, ParquetFile>, { findings }: Worksh
   });
 }
 
-export function leadingColumns(own: readonly Column[], workshop: Workshop): Column[] {
+export function leadingColumns(own: readonly Column[], context: MergeContext): Column[] {
   const types = { integer: 'INT64', double: 'DOUBLE', text: 'BYTE_ARRAY' } as const;
   const names = own.map(({ name }) => name);
-  return axisColumns(workshop, names).map(({ name, type }) => typedColumn(name, types[type], true));
+  return axisColumns(context, names).map(({ name, type }) => typedColumn(name, types[type], true));
 }
 
 /** Together the chunks may have more categories than any one of them can number. */

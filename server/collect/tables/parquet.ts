@@ -57,23 +57,23 @@ function cellText(value: unknown): string {
   return JSON.stringify(value, (_, member: unknown) => (typeof member === 'bigint' ? Number(member) : member));
 }
 
-export const parquet: Format = async (workshop) => {
-  const { storage, findings } = workshop;
-  const files = await readEach(workshop, readParquet, 8);
+export const parquet: Format = async (context) => {
+  const { storage, findings } = context;
+  const files = await readEach(context, readParquet, 8);
   // With no rows, pandas cannot know the columns' types.
   findings.noteEmpty(takeEmpty(files, ({ metadata }) => metadata.num_rows === 0n));
   if (files.size === 0) return null;
-  const own = ownColumns(files, workshop);
-  const leading = leadingColumns(own, workshop);
+  const own = ownColumns(files, context);
+  const leading = leadingColumns(own, context);
   const columns = [...leading, ...own];
-  const stretches = [...inOrder(workshop, files)].filter(({ content }) => content ?? own.every(isOptional));
+  const stretches = [...inOrder(context, files)].filter(({ content }) => content ?? own.every(isOptional));
 
   async function* parts() {
     yield magic;
     const groups: RowGroup[] = [];
     let offset = magic.length;
     function* add(chunk: number, rows: number, pieces: Piece[]) {
-      const labels = labelsOf(workshop, chunk);
+      const labels = labelsOf(context, chunk);
       const group: RowGroup = { columns: [], num_rows: BigInt(rows), total_byte_size: 0n };
       for (const { meta, bytes } of [
         ...leading.flatMap((one, i) => constantPieces(one, labels[i] ?? '', rows)),
@@ -114,7 +114,7 @@ export const parquet: Format = async (workshop) => {
       if (wanted === 0) break;
       const values = file ? await readValues(file, names, 0, wanted) : names.map(() => []);
       for (let row = 0; row < wanted; row++)
-        rows.push([...labelsOf(workshop, chunk), ...values.map((one) => cellText(one[row]))]);
+        rows.push([...labelsOf(context, chunk), ...values.map((one) => cellText(one[row]))]);
     }
     return [[...leading.map(({ name }) => name), ...names], ...rows];
   }

@@ -69,7 +69,10 @@ const filesNeverCame = (seen: Seen) =>
 // Both hosts read their clock and a file's in whole seconds.
 const roundingMs = 2000;
 
-/** By the clock that stamps their files. Some file systems have none, so the order of events bounds it too. */
+/**
+ * How far the node's clock is ahead of the login node's. Each is compared with the time that the file server gives a
+ * new file. Some file systems take that from the writer, so the order of events bounds the answer too.
+ */
 function nodeAheadMs(seen: Seen, report: Report, { seenAt }: Arrival): number {
   const byFiles = 1000 * (toldBy(report).aheadOfFiles - seen.loginAheadOfFiles);
   const least = (report.endedAt ?? 0) - seenAt;
@@ -109,7 +112,7 @@ function clock(aheadMs: number): Result {
   );
 }
 
-/** For what only the site can change, and that does less harm to a run which asks for memory. */
+/** A warning about the site's own set-up. All that the user can do is to have every run ask for memory. */
 function wantingRequest({ config: { resources } }: Seen, message: string): Result {
   return (resources.memoryBytes ?? resources.memoryHardBytes)
     ? warning(`${message} With your "resources" every run does, and no setting does more.`)

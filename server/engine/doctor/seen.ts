@@ -27,6 +27,6 @@ export interface Seen {
   /** The end of the file that the scheduler writes for the job; null if there is none. */
   schedulerOutput: string | null;
   log: string;
-  /** In seconds, as the job tells it of the node. */
+  /** Seconds by which the login node's clock is ahead of the file server's. */
   loginAheadOfFiles: number;
 }

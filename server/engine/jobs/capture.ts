@@ -176,18 +176,18 @@ export class Capture {
   }
 
   private async lookAt(scheduler: Scheduler, jobs: readonly Job[]): Promise<void> {
-    const sighted = jobs.flatMap((job) => {
+    const toRead = jobs.flatMap((job) => {
       const environment = this.environments.get(keyOf(job));
       const origin = { ...this.store.get(job), ...(environment && { environment }) };
       this.toLookAt.delete(keyOf(job));
       return wantsLook(origin) ? { job, origin } : [];
     });
-    const workFolders = sighted.flatMap(({ origin }) => origin.workFolder ?? []);
-    const news = await lookAtFiles(this.files, sighted, () => [
+    const workFolders = toRead.flatMap(({ origin }) => origin.workFolder ?? []);
+    const news = await lookAtFiles(this.files, toRead, () => [
       ...new Set([...workFolders, ...this.store.recentFolders(30)]),
     ]);
     this.store.together(() => {
-      for (const [i, { job }] of sighted.entries()) {
+      for (const [i, { job }] of toRead.entries()) {
         this.environments.delete(keyOf(job));
         this.add(scheduler, job, news[i] ?? {});
       }

@@ -5,7 +5,7 @@ import type { Job } from '../../model/cluster/job';
 import { inFolder, pathOf } from '../../model/cluster/log-paths';
 import { asScript, keptVariables, maxScriptBytes, type Origin } from '../../model/cluster/origin';
 
-export interface Sighted {
+export interface JobWithOrigin {
   job: Job;
   origin: Origin;
 }
@@ -20,7 +20,7 @@ export const wantsFolderCheck = ({ logs = [] }: Origin) => logs.some(({ nameInFo
 
 export const wantsSearch = ({ logs, likelyLogs, wasSearched }: Origin) => !logs && !wasSearched && Boolean(likelyLogs);
 
-function scriptOf({ job, origin }: Sighted, found: ReadonlyMap<string, FoundFile>): Origin {
+function scriptOf({ job, origin }: JobWithOrigin, found: ReadonlyMap<string, FoundFile>): Origin {
   if (!wantsScriptFile(origin)) return {};
   const file = found.get(origin.scriptFile ?? '');
   // A requeue moves the time of submission.
@@ -34,7 +34,7 @@ function scriptOf({ job, origin }: Sighted, found: ReadonlyMap<string, FoundFile
   return { fileWas: isUnchanged ? 'unchanged' : file ? 'changed' : 'missing', ...(script && { script }) };
 }
 
-function logsOf({ job, origin }: Sighted, folders: ReadonlySet<string>, found: readonly string[]): Origin {
+function logsOf({ job, origin }: JobWithOrigin, folders: ReadonlySet<string>, found: readonly string[]): Origin {
   if (wantsFolderCheck(origin)) {
     const logs = origin.logs?.map(({ path, nameInFolder }) => ({
       path: nameInFolder && folders.has(pathOf(path, job) ?? '') ? `${path}/${nameInFolder}` : path,
@@ -52,10 +52,13 @@ function logsOf({ job, origin }: Sighted, folders: ReadonlySet<string>, found: r
 /** What is new of each. `folders` are where logs are likely to be. */
 export async function lookAtFiles(
   files: JobFiles,
-  all: readonly Sighted[],
+  all: readonly JobWithOrigin[],
   folders: () => string[],
 ): Promise<Origin[]> {
-  const pathsFor = (wants: (origin: Origin) => boolean, paths: (one: Sighted) => (string | null | undefined)[]) => [
+  const pathsFor = (
+    wants: (origin: Origin) => boolean,
+    paths: (one: JobWithOrigin) => (string | null | undefined)[],
+  ) => [
     ...new Set(all.filter(({ origin }) => wants(origin)).flatMap((one) => paths(one).flatMap((path) => path ?? []))),
   ];
   const scripts = await files.read(

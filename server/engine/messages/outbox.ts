@@ -17,6 +17,7 @@ export interface Courier {
   onChange(): void;
 }
 
+/** For a receiver's answer. */
 const patienceMs = 30_000;
 const busyMs = 60_000;
 const graceMs = 2000;

@@ -43,7 +43,7 @@ export class Collector {
   private readonly fetcher: Fetcher;
   private readonly stopping = new AbortController();
   private merging: { share: number } | null = null;
-  /** The request for which the run has been looked at. */
+  /** A merge waits until the run's files have been read again since its request. This is the last such request. */
   private refreshedFor: CollectRequest | null = null;
   private hasStepped = false;
   private seen = { unfetched: 0, isDue: false };
@@ -88,7 +88,7 @@ export class Collector {
     if (hasMore) this.loop.wake();
   }
 
-  /** Stores the intent. It replaces an earlier one, but a merge of what there is only goes ahead of one that waits. */
+  /** Stores the request in place of an earlier one. If that waits for the run's end, a partial merge only goes ahead of it. */
   async request(request: CollectRequest): Promise<void> {
     const { tracked } = this;
     const mayGetSome = tracked.driver.traits.namesOutputsLate && tracked.counts.done === 0;
@@ -240,7 +240,7 @@ export class Collector {
       this.merging = { share };
       tracked.announce();
     };
-    // A merge of what there is, asked for at once, claims nothing, so the run may move on under it.
+    // A partial merge that does not wait makes no claim to be current, so the run may change meanwhile.
     const isStillWanted = () =>
       this.due === request && (tracked.revision === revision || (request.wait === false && request.partial === true));
     const merged = await mergeAll(tracked, parts, {

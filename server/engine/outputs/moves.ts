@@ -15,7 +15,7 @@ import type { ResultFiles } from './result-files';
 export interface Move {
   draft: Draft;
   path: string;
-  /** The run's own files there that the draft has nothing in place of. */
+  /** The run's earlier files in that folder which the draft does not replace. They are deleted. */
   surplus: Written[];
   /** The earlier result that it is written beside, since that holds more. */
   spared: string | null;

@@ -36,7 +36,10 @@ export class ResultFiles {
     return content.checksum === checksum;
   }
 
-  /** `glance` is for showing it, and `each` for handing it out. Before anything is deleted on its word, all of it is read. */
+  /**
+   * `glance`, for a page, checks the sizes and times of its first files, and `each`, for a download, those of all.
+   * `read` checks every byte, as is needed before chunks are deleted.
+   */
   async presenceOf(run: string, result: Result, how: 'glance' | 'each' | 'read'): Promise<Presence> {
     if (this.disk.sizeOf(result.path) === undefined) return 'gone';
     const files = this.of(run, result, how === 'glance' ? filesInAGlance : undefined);

@@ -27,7 +27,8 @@ export class OwnJobs {
   note({ index, askedAt }: Listing, wanted: { hasTimer: boolean } | null): void {
     const { name, id } = this.whole;
     const jobsOf = (role: 'relay' | 'timer') => index.named(relayJobName(name, id, role)).filter(isAlive);
-    const [relays, timers] = [jobsOf('relay'), jobsOf('timer')];
+    const relays = jobsOf('relay');
+    const timers = jobsOf('timer');
     this.listed = [...relays, ...timers];
     if (!wanted || askedAt <= this.tendedAt) return;
     this.absences = relays.length === 0 || (wanted.hasTimer && timers.length === 0) ? this.absences + 1 : 0;

@@ -11,7 +11,8 @@ import { ChunkSet } from './chunk-set';
 import { Feed } from './feed';
 import { outdate } from './resting';
 
-export interface Surroundings {
+/** What a gate needs of the whole that its step is in. */
+export interface GateContext {
   /** The run that the whole waits for is not done yet. */
   isShut: boolean;
   awaitedState(): RunState;
@@ -24,7 +25,7 @@ export interface Surroundings {
 const waiting = toCell('waiting');
 const done = toCell('done');
 
-/** Later chunks may rest on it. A live one counts too, since one that is adopted may have succeeded long ago. */
+/** Later chunks may have read its outputs. A live one counts too, since one that is adopted may have succeeded long ago. */
 const stands = (attempt: Attempt | undefined) => isResult(attempt) || (!!attempt && isLive(attempt) && !attempt.redone);
 
 /** The chunks that are no longer the input that they were. */
@@ -45,14 +46,14 @@ function changedInputs({ chunks, cellsBefore, attempts }: Applied, tracked: Trac
 export class Gate implements Links {
   readonly feeds: Feed[];
   readonly later: { gate: Gate; feed: Feed }[] = [];
-  /** All its tries are about to be compared with their inputs, which says more than that some input has changed. */
+  /** Each try is about to be compared with its inputs (`review`), so a change of an input need not outdate it meanwhile. */
   awaitsReview = false;
   private readonly ready: ChunkSet;
 
   constructor(
     readonly tracked: TrackedRun,
     earlier: readonly Gate[],
-    private readonly surroundings: Surroundings,
+    private readonly context: GateContext,
   ) {
     this.feeds = earlier.map((gate) => {
       const feed = new Feed(gate.tracked, tracked);
@@ -68,7 +69,7 @@ export class Gate implements Links {
   }
 
   get awaitedState(): RunState {
-    return this.surroundings.awaitedState();
+    return this.context.awaitedState();
   }
 
   readyChunks(): Iterable<number> {
@@ -77,12 +78,12 @@ export class Gate implements Links {
 
   /** It waits for nothing. */
   isOpenFor(chunk: number): boolean {
-    return !this.surroundings.isShut && this.feeds.every((feed) => feed.isOpenFor(chunk));
+    return !this.context.isShut && this.feeds.every((feed) => feed.isOpenFor(chunk));
   }
 
   follow(applied: Applied): void {
     const { tracked } = this;
-    this.surroundings.noteCommit();
+    this.context.noteCommit();
     for (const chunk of applied.chunks) this.refresh(chunk);
     const changed = this.later.length > 0 ? changedInputs(applied, tracked) : new Set<number>();
     // Every count is put right first, since a step may come after this one by two ways.
@@ -140,7 +141,7 @@ export class Gate implements Links {
       }
     }
     if (!this.awaitsReview) this.settle(outdated, () => true);
-    this.surroundings.noteInputs();
+    this.context.noteInputs();
   }
 }
 

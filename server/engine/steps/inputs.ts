@@ -15,7 +15,7 @@ import type { TrackedRun } from '../runs/tracked-run';
 import { type Gate, gateOf } from './gate';
 import { outdate } from './resting';
 
-/** The try that each goes by. Without one, the array is 0 if the chunk is done, and otherwise -1. */
+/** The array of each chunk's current try. A chunk without a try has 0 if it was marked done, and otherwise -1. */
 function triesOf(earlier: TrackedRun, chunks: readonly number[]): InputGroup['chunks'] {
   const isDone = (chunk: number) => earlier.cellOf(chunk) === toCell('done');
   const stored = new Map<number, Placed>();
@@ -72,7 +72,7 @@ export class PresentInputs {
   }
 }
 
-/** Without a try, it was marked done, at the latest in the version before this one. */
+/** A chunk that was marked done has no try, and counts as being of the version before this one. */
 function hasOtherValues(tracked: TrackedRun, chunk: number, attempt: LaunchedAttempt | undefined): boolean {
   const { spec, version: present } = tracked.run;
   return (attempt ? tracked.arrayOf(attempt).version : present - 1) < changedInVersion(spec, chunk);
@@ -87,7 +87,7 @@ function basisOf(tracked: TrackedRun, chunk: number): { attempt: LaunchedAttempt
   return isBasis ? { attempt: last } : state === 'done' ? { attempt: undefined } : null;
 }
 
-/** A failure that is confirmed is no result, and stays until it is resumed, as after any other correction. */
+/** Outdates the chunks whose values have changed. One that has failed stays failed until it is resumed. */
 function reviewValues(tracked: TrackedRun): void {
   const changed = (tracked.run.spec.changed ?? []).flatMap(({ chunks }) => [...numbersIn(chunks)]);
   const rests = changed.flatMap((chunk) => {

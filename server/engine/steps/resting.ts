@@ -1,4 +1,4 @@
-/** Takes chunks back, whatever they are doing. */
+/** Puts chunks back to waiting, held or skipped, whatever they are doing. */
 import { discard } from '../../model/attempt/intents';
 import { cellAtRest, type Rest, toCell } from '../../model/attempt/states';
 import { chunksOf, type RunEvent } from '../../model/run/events';

@@ -179,7 +179,7 @@ export class Whole {
     return this.members.some(({ run }) => run.hasFailed);
   }
 
-  /** What a step's waiting chunks wait for can never be done while they do. */
+  /** The state of what a step's chunks wait for. If that is done and they still wait, they are as good as held. */
   private awaitedBy(ancestors: ReadonlySet<TrackedRun>): RunState {
     const { awaited } = this;
     const states = [...ancestors].map(({ ownState }) => ownState);

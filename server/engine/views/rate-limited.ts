@@ -5,8 +5,8 @@ const smallRun = 2000;
 const longestPauseMs = 10_000;
 
 /**
- * For a view that every tab asks for at every change. While a large run goes, it is made only as often as takes a
- * twentieth of the time. Meanwhile the last is given, and the pages are told when to ask again.
+ * For a view that every tab asks for at every change. While a large run goes, making it takes a
+ * twentieth of the server's time at most. Meanwhile the last is given, and the pages are told when to ask again.
  */
 export function rateLimited<View>(
   make: (tracked: TrackedRun) => Promise<View>,

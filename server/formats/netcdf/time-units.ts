@@ -105,7 +105,8 @@ export function dateOf(value: number, { step, origin, calendar }: TimeUnits): st
     (dayNumber(calendar, year, month, date) ?? Infinity) <= days;
   /** The last of 1 to `most` that has come. */
   const last = (most: number, holds: (number: number) => boolean) => {
-    let [low, high] = [1, most];
+    let low = 1;
+    let high = most;
     while (low < high) {
       const middle = Math.ceil((low + high) / 2);
       if (holds(middle)) low = middle;

@@ -9,6 +9,7 @@ const maxExpanded = 50_000_000;
 
 const hasAttributes = 1 << 9;
 const hasTag = 1 << 10;
+/** The types of R's objects, and from 238 on the marks that only its serialisation has (serialize.c). */
 const codes = {
   symbol: 1,
   list: 2,
@@ -16,13 +17,30 @@ const codes = {
   environment: 4,
   promise: 5,
   call: 6,
+  special: 7,
+  builtin: 8,
   string: 9,
   dots: 17,
   byteCode: 21,
+  externalPointer: 22,
+  weakReference: 23,
+  s4: 25,
+  compact: 238,
   attributedList: 239,
   attributedCall: 240,
+  baseEnvironment: 241,
+  emptyEnvironment: 242,
   repeatRef: 243,
   repeatDef: 244,
+  persistent: 247,
+  package: 248,
+  namespace: 249,
+  baseNamespace: 250,
+  missingArgument: 251,
+  unbound: 252,
+  globalEnvironment: 253,
+  null: 254,
+  reference: 255,
 };
 const consCodes = [codes.list, codes.closure, codes.promise, codes.call, codes.dots];
 const typeNames = new Map(
@@ -91,29 +109,29 @@ class Reader {
     if (vector) return this.attributed(this.vector(vector, lengthOf(input)), flags & hasAttributes);
     if (consCodes.includes(code)) return this.cells(flags);
     switch (code) {
-      case 254:
+      case codes.null:
         return rNull;
-      case 251:
-      case 252:
+      case codes.missingArgument:
+      case codes.unbound:
         return { type: 'symbol', name: '' };
-      case 241:
-      case 242:
-      case 250:
-      case 253:
+      case codes.baseEnvironment:
+      case codes.emptyEnvironment:
+      case codes.baseNamespace:
+      case codes.globalEnvironment:
         return emptyEnvironment();
-      case 255: {
+      case codes.reference: {
         const known = this.references[(flags >>> 8 || input.int32()) - 1];
         if (known) return known;
         throw new Damaged('refers to an object that it lacks');
       }
-      case 247:
-      case 248:
-      case 249:
-        // A namespace or a package, by name.
+      case codes.persistent:
+      case codes.package:
+      case codes.namespace:
+        // Only its name is stored.
         input.int32();
         this.many(input.int32(), () => this.string());
         return this.remember(emptyEnvironment());
-      case 238:
+      case codes.compact:
         return this.compact();
       case codes.symbol:
         return this.remember({ type: 'symbol', name: this.string() ?? 'NA' });
@@ -127,13 +145,13 @@ class Reader {
   }
 
   private opaque(code: number): RValue {
-    if (code === 25) return other('S4');
-    if (code === 23) return this.remember(other('weakref'));
-    if (code === 7 || code === 8) {
+    if (code === codes.s4) return other('S4');
+    if (code === codes.weakReference) return this.remember(other('weakref'));
+    if (code === codes.special || code === codes.builtin) {
       this.input.text(this.input.int32());
-      return other(code === 7 ? 'special' : 'builtin');
+      return other(code === codes.special ? 'special' : 'builtin');
     }
-    if (code === 22) {
+    if (code === codes.externalPointer) {
       const pointer = this.remember(other('externalptr'));
       this.many(2, () => this.item());
       return pointer;
@@ -193,7 +211,7 @@ class Reader {
     return this.attributed(value, true);
   }
 
-  /** It has no length, so it must be parsed to be passed. */
+  /** Byte code does not state its length, so it must be parsed in order to be skipped. */
   private byteCode(): void {
     this.deeper(() => {
       this.item();

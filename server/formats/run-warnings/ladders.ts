@@ -4,7 +4,7 @@ import { totalChunks } from '../../model/run/axes';
 import { axesNamedIn, variedFor } from '../../model/run/resources';
 import { rungAbove } from '../../model/run/retry';
 import type { Resources, RunSpec } from '../../model/run/run';
-import { typedDuration, typedSize } from '../../model/units';
+import { exactDuration, typedSize } from '../../model/units';
 import type { Reading } from './reading';
 
 const ladders = {
@@ -16,7 +16,7 @@ const ladders = {
   },
   time: {
     setting: 'maxTime',
-    typed: (seconds: number) => (seconds % 60 === 0 ? typedDuration(seconds) : `${seconds}s`),
+    typed: exactDuration,
     request: ({ timeSeconds }: Resources) => timeSeconds,
     ceiling: ({ maxTimeSeconds }: ClusterConfig) => maxTimeSeconds,
   },

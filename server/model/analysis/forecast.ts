@@ -86,8 +86,10 @@ export function forecast(stints: readonly Stint[], unstarted: number, now: numbe
     }
     return before + Math.max(0, ...free);
   }).sort((a, b) => a - b);
-  const [low = 0, seconds = 0, high = 0] = [ends[2], ends[rounds >> 1], ends[rounds - 3]];
-  // The cluster may change its mind, and few chunks say little.
+  const low = ends[2] ?? 0;
+  const seconds = ends[rounds >> 1] ?? 0;
+  const high = ends[rounds - 3] ?? 0;
+  // The range is widened, since the cluster's load may change, and more so while few chunks have finished.
   const doubt = 0.2 + 0.5 / Math.sqrt(finished.length);
   return { seconds: Math.round(seconds), low: Math.round(low * (1 - doubt)), high: Math.round(high * (1 + doubt)) };
 }

@@ -28,7 +28,9 @@ export function thin(points: Outline, width: number): number[] {
   const last = points.length - 2;
   for (let from = 0, to = 0; from <= last; from = to) {
     const end = width * Math.ceil((points[from] as number) / width);
-    let [low, high, odd] = [-1, -1, -1];
+    let low = -1;
+    let high = -1;
+    let odd = -1;
     for (; to <= last && (points[to] as number) <= end; to += 2) {
       const value = points[to + 1] as number;
       if (!Number.isFinite(value)) odd = odd < 0 ? to : odd;

@@ -1,4 +1,4 @@
-/** Time left in a run of steps, as far as they have figures. */
+/** Time left in a run of steps. A step in which no chunk has finished yet counts as no time, and makes the sum partial. */
 import type { RunView } from '../api/views';
 
 type TimeLeft = NonNullable<RunView['timeLeft']>;

@@ -14,7 +14,7 @@ export interface Family<Job> {
 }
 
 const fewest = 3;
-/** The steps of a pipeline share a word too, so it takes more names where only one word differs. */
+/** Where names differ in just one word, they may be the stages of a pipeline, so it takes more of them to be a family. */
 const fewestInList = 6;
 /** The longest pause within one loop of submissions. */
 const loopPauseMs = 30_000;
@@ -24,7 +24,7 @@ const leastFill = 0.6;
 /** Jobs get these when the user gives no name, so they have nothing else in common. */
 const defaultNames = new Set(['wrap', 'sbatch', 'bash', 'sh', 'interactive', 'STDIN', 'QLOGIN', 'QRLOGIN', 'NONAME']);
 export const isDefaultName = (name: string) => defaultNames.has(name);
-/** The numbers run through all rules, so as an axis they would make a diagonal. */
+/** Snakemake numbers the jobs of all its rules in one sequence, so the number would make a useless axis. */
 const snakemake = { name: /^snakejob\.\w+\.\d+\.sh$/, pattern: 'snakejob.{rule}.*.sh' };
 
 /** Jobs whose names differ at most in their numbers. */

@@ -74,11 +74,11 @@ export const listingsToBelieve = 3;
 /** The one rule for when a job that has left no record is gone. `absences` are listings in a row that lacked it. */
 export const isGone = (absences: number) => absences >= listingsToBelieve;
 
-/** A poll that failed, or that a crash cut short, may have had the job alive. So only the `inARow` since then count. */
+/** A poll that failed, or that a crash cut short, might have shown the job. `inARow` counts the good listings since. */
 export const oneMoreAbsence = (absences: number, inARow: number) =>
   isGone(absences) ? absences : Math.min(absences + 1, inARow);
 
-/** Of what a listing has for a job. */
+/** Null stands for a job that the listing lacks. */
 export const isAlive = (job: Job | null): boolean => job !== null && job.state !== 'ended';
 
 export type JobKey = Pick<Job, 'id' | 'task' | 'name'>;

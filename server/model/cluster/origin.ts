@@ -9,7 +9,7 @@ export interface LogPlace {
   nameInFolder?: string;
 }
 
-/** What is left out has not been told. Null is known to be none, or in doubt. */
+/** A field is left out while no source has given it. Null means that there is none, or that it cannot be trusted. */
 export interface Origin extends Partial<Submission> {
   /** Its output and then, if that is another file, its errors. */
   logs?: LogPlace[];
@@ -27,7 +27,7 @@ export interface Origin extends Partial<Submission> {
   isMoved?: boolean;
   /** The submitting shell's variables, as far as the job took them. Only `keptVariables` of them are ever stored. */
   environment?: { given: Record<string, string>; inherited: Record<string, string> };
-  /** Of news, and never stored: it counts only where nothing else has told. */
+  /** Marks an answer that may be garbled, and so only fills in what is still unknown. The mark is never stored. */
   isSecondBest?: true;
   /** The scheduler has been asked about it by name. */
   wasInspected?: true;

@@ -14,7 +14,7 @@ export interface Delivery {
   /** Null for one that only this server sends. */
   key: string | null;
   channel: Channel;
-  /** That it is about; of a mail, that it goes through. */
+  /** The cluster that it is about. For a mail, the one that sends it. */
   cluster: string;
   message: Message;
   /** The run file's own settings, for as long as it is pending, since the run may be removed first. */
@@ -24,7 +24,7 @@ export interface Delivery {
   problem: string | null;
 }
 
-/** How a whole last came to rest. */
+/** How a run, with all its steps, last stopped running. A new message is due when that changes. */
 export interface Endings {
   count: number;
   state: RunState;

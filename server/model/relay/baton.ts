@@ -54,7 +54,7 @@ export interface Row {
   cause: Cause | 'unsure' | null;
 }
 
-/** Chunks in a row that stand alike. */
+/** Consecutive chunks that all have the same row. */
 export type Stretch = Row & { from: number; to: number };
 
 export interface BatonStep {

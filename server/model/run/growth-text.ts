@@ -13,7 +13,8 @@ function nameOfRow(axis: Axis, position: number): string {
 
 function differenceIn({ before, read }: Comparison, { inRun, inFile }: Row): string {
   const columns = valueMembers(before).flatMap((member, i) => {
-    const [was, is] = [axisLabel(member, inRun ?? 0), axisLabel(valueMembers(read)[i] ?? member, inFile ?? 0)];
+    const was = axisLabel(member, inRun ?? 0);
+    const is = axisLabel(valueMembers(read)[i] ?? member, inFile ?? 0);
     return was === is ? [] : `${member.name}: ${shortened(was, 60)} → ${shortened(is, 60)}`;
   });
   return `${nameOfRow(before, inRun ?? 0)} (${columns.join(', ')})`;

@@ -1,4 +1,4 @@
-/** What a change to a run does to that which was collected of it. */
+/** What a change to a run means for its merged results and their gaps. */
 import { formatRanges, numbersIn, parseChunkList, type Range, toRanges, without } from '../ranges';
 import type { Collection } from './collection';
 

@@ -1,4 +1,4 @@
-/** One long word, such as a sample's name, cut down to the letters at which it parts from the others. */
+/** One long word, such as a sample's name, cut down to the letters that tell it from the others. */
 import { shortened } from '../text';
 
 /** Of the start that both have. */
@@ -8,7 +8,7 @@ export function sharedLength(a: string, b: string): number {
   return length;
 }
 
-/** How little a letter says about a fork: the rest of its number most, then the rest of its word. */
+/** A fork is where the text first differs from another. Lower is kept first: the rest of that number, then of that word. */
 function distance(text: string, at: number, fork: number): number {
   const between = text.slice(Math.min(at, fork), Math.max(at, fork) + 1);
   if (at >= fork && /^.\d*$/.test(between)) return (at - fork) / 1000;

@@ -46,10 +46,10 @@ export function sharedAxes(earlierStep: Linked, laterStep: Linked): SharedAxis[]
 interface Classes {
   /** -1 where the later step has no such value. */
   of(position: number): number;
-  positionsIn(klass: number): readonly number[];
+  positionsIn(classId: number): readonly number[];
 }
 
-const ownClasses: Classes = { of: (position) => position, positionsIn: (klass) => [klass] };
+const ownClasses: Classes = { of: (position) => position, positionsIn: (classId) => [classId] };
 
 function classesBy(axis: Axis, names: readonly string[], known: Map<string, number>, mayAdd: boolean): Classes {
   const members = names.flatMap((name) => membersOf(axis).find((member) => member.name === name) ?? []);
@@ -57,11 +57,11 @@ function classesBy(axis: Axis, names: readonly string[], known: Map<string, numb
   const classes = Int32Array.from({ length: axisLength(axis) }, (_, position) => {
     const key = rowKey(members, position);
     if (mayAdd && !known.has(key)) known.set(key, known.size);
-    const klass = known.get(key) ?? -1;
-    if (klass >= 0) (positions[klass] ??= []).push(position);
-    return klass;
+    const classId = known.get(key) ?? -1;
+    if (classId >= 0) (positions[classId] ??= []).push(position);
+    return classId;
   });
-  return { of: (position) => classes[position] ?? -1, positionsIn: (klass) => positions[klass] ?? [] };
+  return { of: (position) => classes[position] ?? -1, positionsIn: (classId) => positions[classId] ?? [] };
 }
 
 interface Part {
@@ -84,9 +84,9 @@ export class Side {
     let key = 0;
     for (const [i, axis] of this.axes.entries()) {
       const part = this.parts.get(axis);
-      const klass = part?.classes.of(positions[i] ?? 0) ?? 0;
-      if (klass < 0) return -1;
-      key += klass * (part?.weight ?? 0);
+      const classId = part?.classes.of(positions[i] ?? 0) ?? 0;
+      if (classId < 0) return -1;
+      key += classId * (part?.weight ?? 0);
     }
     return key;
   }
@@ -113,7 +113,8 @@ export interface Link {
 }
 
 export function linkOf(earlierStep: Linked, laterStep: Linked): Link {
-  const [earlier, later] = [new Map<Axis, Part>(), new Map<Axis, Part>()];
+  const earlier = new Map<Axis, Part>();
+  const later = new Map<Axis, Part>();
   let unmatched: Link['unmatched'] = null;
   let weight = 1;
   for (const axis of sharedAxes(earlierStep, laterStep)) {
@@ -124,7 +125,7 @@ export function linkOf(earlierStep: Linked, laterStep: Linked): Link {
     later.set(axis.later, { classes: own, count, weight });
     earlier.set(axis.earlier, { classes: other, count, weight });
     weight *= count;
-    const lacking = [...known.values()].find((klass) => other.positionsIn(klass).length === 0);
+    const lacking = [...known.values()].find((classId) => other.positionsIn(classId).length === 0);
     if (lacking !== undefined) unmatched ??= { axis, position: own.positionsIn(lacking)[0] ?? 0 };
   }
   return {

@@ -1,4 +1,4 @@
-/** What a chunk's inputs mean for it. */
+/** When a chunk may start, and when its inputs make it run again or be skipped. */
 import { type Attempt, isLive } from '../attempt/attempt';
 import { wantedAfter } from '../attempt/intents';
 import { cellAtRest, type Rest, stateOfCell, toCell } from '../attempt/states';

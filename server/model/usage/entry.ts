@@ -14,7 +14,7 @@ export interface Held {
 
 export interface Try {
   chunk: number;
-  /** Its attempt's. A withdrawn attempt's number is used again, so that try has its array's, with a minus. */
+  /** Its attempt's number. A withdrawn attempt's is used again, so such a try has minus its array's number. */
   number: number;
   /** `key` is the same for the tries that share it. */
   job: { key: string; id: string; task: number | null; name: string | null } | null;
@@ -38,6 +38,6 @@ export interface Share extends Held {
 }
 
 export interface Entry extends Try {
-  /** Its own is the last. Those before are of stays that a requeue cut short. */
+  /** One for each start of its job. The last is the try itself; a requeue cut the earlier ones short. */
   shares: Share[];
 }

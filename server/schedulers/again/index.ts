@@ -25,7 +25,7 @@ export interface Recipe {
 export interface Draft {
   /** The script to send, which may differ from the recipe's. */
   script: string | null;
-  /** How it does. */
+  /** How it differs, in words. */
   changes: string[];
   warnings: string[];
   /** The options that made the first try wait. */

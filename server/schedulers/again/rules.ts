@@ -15,7 +15,7 @@ export interface AgainRules {
   optionsIn(lines: readonly Line[]): Option[];
   /** For a command line, where that is not the flag and then its value. */
   wordsOf?(option: Option): string[] | undefined;
-  /** It made the job wait, which a further try must not do again. */
+  /** It made the first try wait, as a hold or a dependency does, and so is left out of the next. */
   isSpent(option: Option): boolean;
   /** Those for the name and the array, and those that keep the job's id from being printed. */
   isReplaced(option: Option): boolean;

@@ -89,7 +89,7 @@ export function figuresOf(site: Counting): Figure[] {
     times: (resources) => (perCore ? flaggedSlots(resources) : 1),
   });
   return [
-    // Some sites refuse a job unless its `select` repeats its `rusage`. This comes first, to see that unraised.
+    // Some sites refuse a job unless its `select` repeats its `rusage`. This is raised first, while the two still match.
     {
       ...memoryFigure(
         String.raw`select\[[^\]]*\bmem ?>=? ?(?=([\w.]+)\b.*rusage\[[^\]]*\bmem ?= ?\1\b)`,
@@ -98,7 +98,7 @@ export function figuresOf(site: Counting): Figure[] {
       ),
       role: 'reservation',
     },
-    // Further, so that our reservation is not dropped for it.
+    // As a `further` limit, so that chunkwatch still writes its own `rusage` beside it.
     { ...memoryFigure('(?:^| )-M ?', site.limitUnit, site.limitPerCore), role: 'further' },
     {
       ...memoryFigure(String.raw`rusage\[[^\]]*\bmem ?= ?`, site.reservationUnit, site.reservationPerCore),

@@ -10,7 +10,7 @@ import { type Block, fieldOf, limitsOf, slotsIn } from './long-form';
 export interface Site {
   home: string;
   counting: Counting;
-  /** volclava or OpenLava. */
+  /** It is volclava or OpenLava, and not IBM's LSF. */
   isDescendant: boolean;
 }
 

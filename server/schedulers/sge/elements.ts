@@ -4,7 +4,7 @@ export type Element = Record<string, unknown>;
 
 const isElement = (value: unknown): value is Element => typeof value === 'object' && value !== null;
 
-/** 8.1.9 writes `<` so. */
+/** Grid Engine 8.1.9 writes `<` as `%lt;`. */
 export const unescaped = (text: string) => text.replaceAll('%lt;', '<');
 
 /** Undefined if it is missing or empty. */

@@ -53,7 +53,9 @@ function limitEnding(fields: Fields): Ending {
   return ended('signal', "Grid Engine ended the job at one of the site's default limits, of time or of memory.");
 }
 
-export const [sigkill, sigusr1, sigxcpu] = [128 + 9, 128 + 10, 128 + 24];
+export const sigkill = 128 + 9;
+export const sigusr1 = 128 + 10;
+export const sigxcpu = 128 + 24;
 
 function statusEnding(fields: Fields, status: number, isSignal: boolean): Ending {
   if (status === sigusr1) return ended('time', 'Grid Engine sent SIGUSR1, as it does at the soft time limit (s_rt).');

@@ -39,7 +39,8 @@ async function open(exec: Exec, cluster: ClusterConfig): Promise<Scheduler> {
     grep ^qmaster_spool_dir "$SGE_ROOT/\${SGE_CELL:-default}/common/bootstrap"`);
   const spool = /^qmaster_spool_dir\s+(\/\S*)/m.exec(settings)?.[1] ?? null;
   const named = (names: string) => new RegExp(`^(?:${names})(?=\\s|$)`, 'm').exec(settings)?.[0];
-  const [threads, gpus] = [named('smp|threaded|threads|openmp|omp|sharedmem|shared'), named('gpu|gpus|ngpus')];
+  const threads = named('smp|threaded|threads|openmp|omp|sharedmem|shared');
+  const gpus = named('gpu|gpus|ngpus');
   const counting = countingIn(settings, threads, gpus);
   const site = {
     threads: cluster.parallelEnvironment ?? threads ?? 'smp',

@@ -69,7 +69,9 @@ export function optionsOf(job: Element): string[] {
   const mail = Object.entries(mailBits).flatMap(([letter, bit]) => (hasBit(job, 'JB_mail_options', bit) ? letter : []));
   const priority = Number(text('JB_priority') ?? basePriority) - basePriority;
   const { own, tookAll, typed } = variablesOf(job);
-  const [cwd, environment, soft] = [text('JB_cwd'), text('JB_pe'), requests('soft')];
+  const cwd = text('JB_cwd');
+  const environment = text('JB_pe');
+  const soft = requests('soft');
   return [
     ...option('-N', text('JB_job_name')),
     ...(cwd === own.WORKDIR ? ['-cwd'] : option('-wd', cwd)),

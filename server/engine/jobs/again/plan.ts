@@ -21,7 +21,7 @@ import { capturedOf, doubtsAbout, firstArray, lostVariables, whatIsMissing, with
 import { ownFolder, type Site } from './site';
 import { warningOfTool } from './tool-scripts';
 
-/** Each may cost a question to the scheduler, and the user is to read them. */
+/** Jobs or arrays in one plan. Each may cost a call to the scheduler, and the user must read its command. */
 export const mostSteps = 500;
 
 /** One command, and the jobs that it runs again. */

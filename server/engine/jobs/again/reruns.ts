@@ -47,7 +47,7 @@ export class Reruns {
   readonly outbox: Outbox;
   /** Requests take turns, so that each finds what the one before it has done. */
   private readonly mutex = new Mutex();
-  /** Those that the scheduler would not requeue, with the start that this was true of. */
+  /** The jobs that the scheduler would not requeue, each with its start time then. After a new start, it is asked again. */
   private readonly notRequeued = new JobIndex<number | null>();
   private isSettling = false;
 

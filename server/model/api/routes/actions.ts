@@ -18,7 +18,7 @@ function actionRoute<Body extends z.ZodType>(action: Verb, body: Body) {
 }
 
 const actionRequest = requests.actionRequest.extend({ where });
-const rehearsable = actionRequest.extend({ dryRun: requests.resumeRequest.shape.dryRun });
+const withDryRun = actionRequest.extend({ dryRun: requests.resumeRequest.shape.dryRun });
 
 export const actionRoutes = {
   'POST /runs/{id}/kill': actionRoute('kill', actionRequest),
@@ -35,13 +35,13 @@ export const actionRoutes = {
   'POST /runs/{id}/done': {
     summary: 'Marks chunks done by hand. It needs `only` or `where`',
     params: runParams,
-    body: rehearsable,
+    body: withDryRun,
     result: views.actionResult,
   },
   'POST /runs/{id}/skip': {
     summary: 'Ends chunks, and leaves them out until a resume names them. It needs `only` or `where`',
     params: runParams,
-    body: rehearsable,
+    body: withDryRun,
     result: views.actionResult,
   },
   'POST /runs/{id}/throttle': {
