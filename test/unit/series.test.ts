@@ -115,7 +115,7 @@ test('a line that diverges leaves the scale to the others, unless all are to fit
     [2, 0.5],
     [2, 1.7e308, 'NaN'],
   ].map((values, chunk) => ({ chunk, steps: [1, 2, 3], values }));
-  const ticks = (...how) => scaleOf(rangeOf(lines, ...how), 400, 240).upright.map(({ label }) => label);
+  const ticks = (...how) => scaleOf(rangeOf(lines, ...how), 400, 240).yTicks.map(({ label }) => label);
   expect(rangeOf(lines, false, false)).toMatchObject({ farOut: 1, hasNonFinite: true });
   expect(ticks(false, false)).toEqual(['0.5', '1', '1.5', '2']);
   expect(ticks(false, true)).toEqual(['0', '5e307', '1e308', '1.5e308']);
