@@ -12,6 +12,8 @@ export function awayLines({ away, cluster }: RunView): string[] {
 /** A run that has only just been started has submitted nothing yet, so a count of such chunks would mislead. */
 export function awayLinesAtStart(run: RunView): string[] {
   if (!run.away || run.awaits) return awayLines(run);
-  const waits = run.away.waits.map((phrase) => (phrase.includes('submitted') ? 'any chunks beyond maxQueued' : phrase));
+  const waits = run.away.waits.map((phrase) =>
+    phrase.includes('submitted') ? 'chunks that do not fit in the queue' : phrase,
+  );
   return ['Its first jobs are being submitted.', ...awayLines({ ...run, away: { ...run.away, waits } })];
 }
