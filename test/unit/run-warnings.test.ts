@@ -180,7 +180,8 @@ test('no example gets a warning', () => {
     )
     .filter((file) => file.endsWith('.yaml'));
   expect(files).toContain('examples/samples/run.yaml');
-  const inManual = /```yaml\n(.*?)```/s.exec(readFileSync(join(root, 'docs/getting-started.md'), 'utf8'))[1];
+  const inManual = /```yaml\n(.*?)```/s.exec(readFileSync(join(root, 'docs/guides/a-sweep.md'), 'utf8'))[1];
+  writeFileSync(join(folder, 'train.py'), '');
   expect([
     ...files.flatMap((file) => warningsOfFile(join(root, file))),
     ...[...Object.values(starters), inManual].flatMap(warningsOf),
