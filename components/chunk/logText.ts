@@ -33,7 +33,8 @@ export type Tint = Span & { colour: string };
 /** Keeps the colours of terminal codes, and only the last state of a line that redraws itself, as a progress bar does. */
 export function styledText(raw: string): { text: string; tints: Tint[] } {
   const tints: Tint[] = [];
-  let [text, colour]: [string, string | null] = ['', null];
+  let text = '';
+  let colour: string | null = null;
   for (const line of raw.split('\n')) {
     const states = line.split('\r');
     const shown = states.findLastIndex((state) => state.replace(terminalCodes, '') !== '');

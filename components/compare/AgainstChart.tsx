@@ -27,7 +27,9 @@ function scaleOf(name: string, labels: string[]) {
     return { ...across(name), type: 'category', tickFormatter, minTickGap: 8 } as const;
   }
   const numbers = labels.map(Number).sort((a, b) => a - b);
-  const [least = 0, middle = 0, most = 0] = [numbers[0], numbers[(numbers.length - 1) >> 1], numbers.at(-1)];
+  const least = numbers[0] ?? 0;
+  const middle = numbers[(numbers.length - 1) >> 1] ?? 0;
+  const most = numbers.at(-1) ?? 0;
   const isLog = least > 0 && middle < most / 8 && numbers.length > 2;
   return {
     ...across(isLog ? `${name}, on a log scale` : name),

@@ -1,8 +1,8 @@
 /** The parts of a run: its steps and their merges on the cluster. Each is a run with an id of its own. */
 import type { RunView } from '@/server/model/api/views';
-import { membersOf } from '@/server/model/steps/members';
+import { isLinked, membersOf } from '@/server/model/steps/members';
 
-export { membersOf };
+export { isLinked, membersOf };
 
 export const mergesOf = (run: RunView): RunView[] => (run.steps ?? [run]).flatMap(({ merge }) => merge ?? []);
 
@@ -13,9 +13,6 @@ export const titleOf = (member: RunView) => stepName(member) ?? member.name;
 
 /** The step whose outputs this member merges, if it is a merge. */
 export const mergedStep = (whole: RunView, { id }: RunView) => membersOf(whole).find(({ merge }) => merge?.id === id);
-
-/** It has several members, or is one of several. */
-export const isLinked = ({ steps, step, merge }: RunView) => Boolean(steps ?? step ?? merge);
 
 /** By the id of a run, a step or a merge. */
 export function findRun(runs: readonly RunView[], id: string): { whole: RunView; named: RunView } | undefined {

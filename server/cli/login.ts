@@ -6,6 +6,7 @@ import type { PromptView } from '../model/api/cluster-views';
 import type { CallArguments, ResultOf } from '../model/api/calls';
 import type { RouteName } from '../model/api/routes';
 import { printable } from '../model/text';
+import { isYes } from './agree';
 import { tell } from './output';
 
 export const hasTerminal = () => process.stdin.isTTY && process.stderr.isTTY;
@@ -30,7 +31,7 @@ async function ask({ kind, text }: PromptView, signal: AbortSignal): Promise<str
   terminal.close();
   if (kind === 'secret') process.stderr.write('\n');
   if (kind !== 'host-key') return answer;
-  return /^y(?:es)?$/i.test(answer?.trim() ?? '') ? 'yes' : null;
+  return isYes(answer ?? '') ? 'yes' : null;
 }
 
 type Call = <Name extends RouteName>(name: Name, ...input: CallArguments<Name>) => Promise<ResultOf<Name>>;

@@ -6,6 +6,7 @@ import type { ActionResult } from '../model/api/views';
 import { asScript, maxScriptBytes } from '../model/cluster/origin';
 import { titleOfStep } from '../model/cluster/rerun';
 import { badInput } from '../model/errors';
+import { isLinked } from '../model/steps/members';
 import { describeOutdated } from '../model/steps/outdated';
 import { type ActFlags, describe, describeDryRun } from './act';
 import { agrees } from './agree';
@@ -50,8 +51,7 @@ export async function resume(id: string, args: string[], allFlags: ResumeFlags):
   const run = await client.call('GET /runs/{id}', { params });
   if (run.resumeWarning) tell(run.resumeWarning);
   if (run.redoWarning && redo) tell(run.redoWarning);
-  const isLinked = Boolean(run.steps ?? run.step ?? run.merge);
-  if (dryRun || first.update || isLinked) {
+  if (dryRun || first.update || isLinked(run)) {
     const planned = await client.call('POST /runs/{id}/resume', { params, body: { ...first, dryRun: true } });
     if (dryRun) planned.warnings?.forEach(warn);
     if (dryRun) return report({ json }, planned, () => describeDryRun('resume', planned));

@@ -6,6 +6,7 @@ import { type Axis, positionsOf } from '../model/run/axes';
 import { briefLabel } from '../model/run/brief';
 import { flagsChoosing, namesOfChunks } from '../model/run/names';
 import { namingMembers } from '../model/run/naming';
+import { membersOf } from '../model/steps/members';
 import { printable } from '../model/text';
 import { formatDuration, formatSize } from '../model/units';
 import type { ChunkView, FailureGroup, RunView } from '../model/api/views';
@@ -35,13 +36,10 @@ async function failuresOf(client: Client, run: RunView, label: string): Promise<
   return failures.map((group) => label + describeFailures(run, axes, group));
 }
 
-/** Its steps and merges, or else the run itself. */
-const partsOf = (run: RunView): RunView[] => (run.steps ?? [run]).flatMap((step) => [step, step.merge ?? []].flat());
-
 export async function describeRun(client: Client, run: RunView): Promise<string> {
-  const parts = partsOf(run).filter((part) => part !== run);
+  const parts = membersOf(run).filter((part) => part !== run);
   const failures: string[] = [];
-  for (const part of partsOf(run))
+  for (const part of membersOf(run))
     failures.push(...(await failuresOf(client, part, part === run ? '' : `${part.step?.name}: `)));
   const lines = [
     `${run.name} (${run.id}) on ${run.cluster}: ${run.state}`,

@@ -85,7 +85,9 @@ export class RdsUnpacker {
 
   async unpack(path: string): Promise<RdsChunk> {
     const file = openSync(path, 'r');
-    let [size, compression, packed]: [number, ReturnType<typeof compressionOf>, Buffer | null] = [0, null, null];
+    let size: number;
+    let compression: ReturnType<typeof compressionOf>;
+    let packed: Buffer | null;
     try {
       size = fstatSync(file).size;
       const head = readSome(file, 0, size <= smallBytes ? size : 8);

@@ -5,7 +5,7 @@
 import { decompress, sizeHintOf } from '../../formats/rds/compression';
 import { sum } from '../../model/lists';
 
-interface Wish {
+interface Task {
   packed: Buffer;
   resolve(bytes: Buffer | Promise<Buffer>): void;
 }
@@ -14,7 +14,7 @@ const groupBytes = 1024 ** 2;
 const groupsAtOnce = 3;
 
 export class GunzipPool {
-  private readonly waiting: Wish[] = [];
+  private readonly waiting: Task[] = [];
   private underWay = 0;
 
   unpack(packed: Buffer): Promise<Buffer> {
@@ -35,7 +35,7 @@ export class GunzipPool {
     }
   }
 
-  private async unpackGroup(group: readonly Wish[]): Promise<void> {
+  private async unpackGroup(group: readonly Task[]): Promise<void> {
     const size = sum(group.map(({ packed }) => sizeHintOf(packed)));
     const all = await decompress(Buffer.concat(group.map(({ packed }) => packed)), size).catch(() => null);
     let at = 0;

@@ -113,7 +113,8 @@ export function checkHeader({ first }: Head): void {
 
 /** The row below the header, if it has only words, and those above numbers: units, or pandas' second level of names. */
 export function secondHeader({ body }: Head): string[] | null {
-  const [second = [], last = []] = [body[0], body.at(-1)];
+  const second = body[0] ?? [];
+  const last = body.at(-1) ?? [];
   const isAboveNumbers = second.some((cell, i) => cell !== '' && number.test(last[i] ?? ''));
   return isAboveNumbers && !second.some(isValue) ? second : null;
 }
