@@ -18,15 +18,23 @@ import type { RunView } from '@/server/model/api/views';
 import { openChunk } from '../run/address';
 import { colourVariable } from '../states/looks';
 import { Section } from '../ui/Section';
-import { across, chunkTicks, inTickOrder, still, Tip, ticksUpTo, timeUnit, upright } from './axes';
+import { textWidth } from '../ui/textWidth';
+import { across, chunkTicks, inTickOrder, still, Tip, tick, ticksUpTo, timeUnit, upright } from './axes';
 import { describeLane, type Lane, lanesOf, partOfCourse } from './lanes';
 import { queueColour } from './phases';
+
+/** Below this, every lane has room for its label. */
+const maxHeight = 340;
 
 export function Timeline({ run, course, now, axes }: { run: string; course: CourseView; now: number; axes: Axis[] }) {
   const lanes = inTickOrder(axes, lanesOf(course.timeline, now), ({ chunk }) => chunk);
   const length = Math.max(1, ...lanes.map(({ end }) => end));
   const unit = timeUnit(length);
   const span = (from: number, to: number) => [from / unit.seconds, Math.max(from, to) / unit.seconds];
+  const height = Math.min(maxHeight, 70 + 14 * lanes.length);
+  const { format } = chunkTicks(axes);
+  const labels = lanes.map(({ chunk }) => format(chunk));
+  const labelWidth = Math.max(upright.width, textWidth(labels, tick.fontSize) + 12);
   const open = ({ payload }: { payload?: unknown }) => openChunk((payload as Lane).chunk);
   const detail = (lane: Lane | undefined) =>
     lane && <Tip title={chunkName(axes, lane.chunk)}>{describeLane(lane)}</Tip>;
@@ -45,7 +53,7 @@ export function Timeline({ run, course, now, axes }: { run: string; course: Cour
         data={lanes}
         aria-label="Timeline"
         barCategoryGap={lanes.length > 60 ? 0 : '15%'}
-        style={{ width: '100%', height: Math.min(340, 70 + 14 * lanes.length) }}
+        style={{ width: '100%', height }}
       >
         <CartesianGrid horizontal={false} stroke="var(--color-line)" />
         <XAxis
@@ -56,7 +64,15 @@ export function Timeline({ run, course, now, axes }: { run: string; course: Cour
           {...across('since the first submission')}
         />
         {/* Two axes, so that both bars of a chunk share its lane. */}
-        <YAxis type="category" dataKey="chunk" tickFormatter={chunkTicks(axes).format} minTickGap={12} {...upright} />
+        <YAxis
+          type="category"
+          dataKey="chunk"
+          tickFormatter={format}
+          minTickGap={12}
+          interval={height < maxHeight ? 0 : 'preserveEnd'}
+          {...upright}
+          width={labelWidth}
+        />
         <YAxis type="category" dataKey="chunk" yAxisId="work" hide />
         <Tooltip
           {...still}

@@ -18,7 +18,8 @@ export const across = (label: string) =>
 
 export const upright = { tick, tickLine: false, axisLine: false, width: 60 } as const;
 
-const maxTickLength = 8;
+/** A timeline on a phone has room for this many. */
+const maxTickLength = 20;
 
 /** Ticks for an axis of chunks: their values where the run has one axis, and else their numbers. */
 export function chunkTicks(axes: readonly Axis[]): { name: string; format: (chunk: number) => string } {
