@@ -65,7 +65,7 @@ function JobBody({ row }: { row: ListRow }) {
       )}
       {job.run && !isRelay ? (
         <Placeholder title="A run started this job">
-          <p>Each chunk has a log of its own.</p>
+          <p>Each chunk has a log and a state of its own, and may have failed although its job is done.</p>
           <Link href={`/runs/${job.run}`} prefetch={false} className="text-ink underline">
             Open the run
           </Link>

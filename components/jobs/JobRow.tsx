@@ -10,6 +10,7 @@ import { formatCount, formatMoment } from '../ui/format';
 import { Breakable, Figure, Unknown } from '../ui/text';
 import { openJob } from './address';
 import { columns, errorText, figureCell, clusterCell } from './columns';
+import { FailedChunks } from './FailedChunks';
 import { JobActions } from './JobActions';
 import { OpenAsGrid } from './OpenAsGrid';
 import { isRelayJob } from './relay';
@@ -70,12 +71,14 @@ function Name({ row, parent, fold }: Omit<Props, 'scope'>) {
   );
 }
 
-function State({ row: { kind, job, counts } }: { row: ListRow }) {
+function State({ row }: { row: ListRow }) {
+  const { kind, job, counts } = row;
   if (kind === 'job') return <StateLabel state={job.state} cause={job.cause} />;
   return (
     <div className="flex flex-col gap-1 pt-1">
       <StateBar counts={counts} />
       <p className="text-xs">{describeCounts(counts)}</p>
+      {kind === 'run' && <FailedChunks row={row} />}
     </div>
   );
 }
