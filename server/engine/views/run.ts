@@ -5,6 +5,7 @@ import { formatRanges, numbersIn } from '../../model/ranges';
 import { causeOfCell, toCell } from '../../model/attempt/states';
 import { round } from '../../model/analysis/statistics';
 import { sharedBy, signatureOf } from '../../model/analysis/triage';
+import type { Attempt } from '../../model/attempt/attempt';
 import type { FailureGroup, RunView } from '../../model/api/views';
 import { isPicture } from '../../model/run/outputs';
 import { submitFolderOf } from '../../model/run/run';
@@ -108,10 +109,10 @@ const largest = (values: (number | null)[]) =>
   values.reduce((most, value) => Math.max(most ?? 0, value ?? 0) || null, null);
 
 /** By cause and by error line; the largest group first. Without `nodesInUse`, no group is said to share a node. */
-export function groupFailures(tracked: TrackedRun, nodesInUse = 0): FailureGroup[] {
+export function groupFailures(tracked: TrackedRun, nodesInUse = 0, failures?: Attempt[]): FailureGroup[] {
   if (tracked.counts.failed === 0) return [];
   const { axes } = tracked.run.spec;
-  const attempts = new Map(tracked.store.attempts.failures().map((attempt) => [attempt.chunk, attempt]));
+  const attempts = new Map((failures ?? tracked.store.attempts.failures()).map((attempt) => [attempt.chunk, attempt]));
   const failed: number[] = [];
   tracked.cells.forEach((cell, i) => causeOfCell(cell) && failed.push(i + 1));
   const bySignature = groupBy(failed, (chunk) => {
@@ -152,6 +153,11 @@ export function groupFailures(tracked: TrackedRun, nodesInUse = 0): FailureGroup
   });
 }
 
-export const failureGroups = rateLimited(async (tracked: TrackedRun) =>
-  tracked.counts.failed === 0 ? [] : groupFailures(tracked, (await figuresOf(tracked)).nodes.size),
-);
+export const failureGroups = rateLimited(async (tracked: TrackedRun) => {
+  if (tracked.counts.failed === 0) return [];
+  const failures = tracked.store.attempts.failures();
+  const nodes = new Set(failures.flatMap(({ node }) => node ?? []));
+  // Only if all failed on one node does it take every chunk's figures to tell whether there were others.
+  if (nodes.size === 1 && failures.length > 1) return groupFailures(tracked, (await figuresOf(tracked)).nodes.size);
+  return groupFailures(tracked, nodes.size, failures);
+});
