@@ -13,6 +13,10 @@ export default function config(phase) {
     devIndicators: { position: 'bottom-right' },
     // Development mode would otherwise write an AGENTS.md, and open an endpoint that needs no token.
     agentRules: false,
-    experimental: { mcpServer: false },
+    experimental: {
+      mcpServer: false,
+      // Over loopback, a request costs more than its bytes.
+      turbopackChunking: { minChunkSize: 150_000, maxMergeChunkSize: 250_000, maxChunkSize: 500_000 },
+    },
   };
 }

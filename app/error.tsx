@@ -1,7 +1,7 @@
 'use client';
 
 import { useEffect, useState } from 'react';
-import { connection } from '@/components/data/connection';
+import { connection } from '@/components/data/socket';
 import { useStore } from '@/components/data/store';
 import { Placeholder, Problem } from '@/components/ui/Placeholder';
 

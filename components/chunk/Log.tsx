@@ -1,7 +1,7 @@
 import { ChevronDown, ChevronUp } from 'lucide-react';
 import { useMemo } from 'react';
 import { formatSize } from '@/server/model/units';
-import { maxSearchLength } from '@/server/model/api/log-search';
+import { maxSearchLength } from '@/server/model/api/log-matches';
 import type { LogTarget } from '@/server/model/api/messages';
 import type { AttemptView, LogView } from '@/server/model/api/views';
 import { anyLogHeading, sharedLogNote } from '@/server/model/cluster/log-headings';

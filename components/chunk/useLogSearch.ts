@@ -1,5 +1,5 @@
 import { useEffect, useEffectEvent, useMemo, useState } from 'react';
-import { noMatches } from '@/server/model/api/log-search';
+import { noMatches } from '@/server/model/api/log-matches';
 import { type FollowedLog, useMatchesOutside } from '../data/useLog';
 import { useSettled } from '../ui/useSettled';
 import { findAll } from './logText';

@@ -1,5 +1,5 @@
 import type { Announcement } from '@/server/model/api/messages';
-import { socket, whenConnected } from './socket';
+import { socket } from './socket';
 
 /** The id of a removed run's event may be given out again, so it is not enough. */
 export const keyOf = ({ run, id }: Announcement) => `${run} ${id}`;
@@ -14,21 +14,16 @@ export function followAnnouncements(listener: (announcement: Announcement) => vo
   };
 
   // A break may be noticed hours late, as after a laptop's sleep, so it counts from the last sign of life.
-  let heardAt: number | null = null;
+  let heardAt = Date.now();
   const onPing = () => {
     heardAt = Date.now();
   };
-  const onConnect = () => {
-    if (heardAt === null) heardAt = Date.now();
-    else socket().emit('replay', Date.now() - heardAt);
-  };
+  const onConnect = () => void socket().emit('replay', Date.now() - heardAt);
 
-  socket().on('announcement', onAnnouncement);
+  socket().on('announcement', onAnnouncement).on('connect', onConnect);
   socket().io.on('ping', onPing);
-  const stopAsking = whenConnected(onConnect);
   return () => {
-    stopAsking();
     socket().io.off('ping', onPing);
-    socket().off('announcement', onAnnouncement);
+    socket().off('announcement', onAnnouncement).off('connect', onConnect);
   };
 }

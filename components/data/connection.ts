@@ -5,11 +5,8 @@ import { keys, queryClient, refresh } from './client';
 import { takeIn } from './inbox';
 import { dropRun, storeRun } from './runs';
 import { refuseToken } from './session';
-import { socket } from './socket';
-import { createStore } from './store';
+import { connection, socket } from './socket';
 import { throttle } from './throttle';
-
-export const connection = createStore<'opening' | 'up' | 'down'>('opening');
 
 /** Opens the socket, and keeps the runs and clusters in the cache current. */
 export function connect(token: string): () => void {
@@ -23,7 +20,7 @@ export function connect(token: string): () => void {
   const onRun = (run: RunView) => {
     // An adopted run comes back under its id.
     removed.delete(run.id);
-    takeIn(run.total, () => removed.has(run.id) || storeRun(run));
+    takeIn(run.total, () => removed.has(run.id) || storeRun(run), run.id);
   };
   const onRemoved = (id: string) => {
     removed.add(id);

@@ -4,12 +4,14 @@ import type { GridChange } from '@/server/model/api/messages';
 import type { Cause, ChunkState } from '@/server/model/attempt/states';
 import { call } from './api';
 import { keys, refresh } from './client';
+import { earlyAnswer } from './early';
 import { socket } from './socket';
 
 export function useFailures(run: string, enabled = true) {
   return useQuery({
     queryKey: [...keys.details(run), 'failures'],
     queryFn: () => call('GET /runs/{id}/failures', { params: { id: run } }),
+    placeholderData: earlyAnswer('GET /runs/{id}/failures', { params: { id: run } }),
     enabled,
   });
 }

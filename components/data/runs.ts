@@ -2,6 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import type { RunView } from '@/server/model/api/views';
 import { call } from './api';
 import { keys, queryClient } from './client';
+import { earlyAnswer } from './early';
 import { socket } from './socket';
 
 function withRun(runs: RunView[], run: RunView): RunView[] {
@@ -31,9 +32,13 @@ async function loadRuns(): Promise<RunView[]> {
 
 /** Newest first. */
 export function useRuns() {
-  return useQuery({ queryKey: keys.runs, queryFn: loadRuns });
+  return useQuery({ queryKey: keys.runs, queryFn: loadRuns, placeholderData: earlyAnswer('GET /runs') });
 }
 
 export function useClusters() {
-  return useQuery({ queryKey: keys.clusters, queryFn: () => call('GET /clusters') });
+  return useQuery({
+    queryKey: keys.clusters,
+    queryFn: () => call('GET /clusters'),
+    placeholderData: earlyAnswer('GET /clusters'),
+  });
 }

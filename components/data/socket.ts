@@ -1,6 +1,17 @@
 import { io, type Socket } from 'socket.io-client';
 import type { ClientMessages, ServerMessages } from '@/server/model/api/messages';
 import { token } from './session';
+import { createStore } from './store';
+
+export const connection = createStore<'opening' | 'up' | 'down'>('opening');
+
+/** Until the socket is open, or has failed to open. */
+export async function whileOpening(): Promise<void> {
+  if (connection.get() !== 'opening') return;
+  await new Promise<void>((resolve) => {
+    const stop = connection.subscribe(() => connection.get() !== 'opening' && resolve(stop()));
+  });
+}
 
 let shared: Socket<ServerMessages, ClientMessages> | undefined;
 

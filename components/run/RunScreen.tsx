@@ -1,5 +1,4 @@
 import type { RunView } from '@/server/model/api/views';
-import { ChunkPanel } from '../chunk/ChunkPanel';
 import { useLiveContents } from '../data/contents';
 import { useLiveDetails } from '../data/useLiveDetails';
 import { useLiveGrid } from '../data/useLiveGrid';
@@ -18,6 +17,7 @@ import { RunHeader } from './RunHeader';
 import { RunSummary } from './RunSummary';
 import { RunTabs } from './RunTabs';
 import { Selection } from './Selection';
+import { useLaterParts } from './useLaterParts';
 import { useScope } from './useScope';
 
 /** Both sides of the page's column, at most. */
@@ -30,6 +30,7 @@ export function RunScreen({ whole, shown }: { whole: RunView; shown: RunView }) 
   useLiveDetails(whole.id);
   useLiveContents(shown.id);
   const scope = useScope(whole, shown, grid.data, address);
+  const later = useLaterParts(address.tab !== 'grid' || address.chunk !== null);
   const [measured, width] = useWidth();
 
   return (
@@ -45,7 +46,7 @@ export function RunScreen({ whole, shown }: { whole: RunView; shown: RunView }) 
         {shown !== whole && <StepHeader key={shown.id} whole={whole} run={shown} />}
         {scope ? (
           <>
-            <RunTabs scope={scope} tab={address.tab} />
+            <RunTabs scope={scope} tab={address.tab} later={later} />
             <Keys scope={scope} />
             {scope.selection.size > 0 && <Selection scope={scope} />}
           </>
@@ -53,7 +54,9 @@ export function RunScreen({ whole, shown }: { whole: RunView; shown: RunView }) 
           <Unloaded what="the chunks" query={grid} />
         )}
       </div>
-      {scope?.opened && <ChunkPanel scope={scope} chunk={scope.opened} isFromPictures={address.tab === 'pictures'} />}
+      {scope?.opened && later && (
+        <later.ChunkPanel scope={scope} chunk={scope.opened} isFromPictures={address.tab === 'pictures'} />
+      )}
     </div>
   );
 }

@@ -1,25 +1,21 @@
 import dynamic from 'next/dynamic';
 import { TimeSplit } from '../charts/TimeSplit';
-import { CurvesTab } from '../curves/CurvesTab';
-import { CostTab } from '../cost/CostTab';
-import { OutputsTab } from '../outputs/OutputsTab';
-import { PicturesTab } from '../pictures/PicturesTab';
 import { Loading } from '../ui/Placeholder';
 import { Tabs } from '../ui/Tabs';
 import { changeAddress, openChunk } from './address';
-import { EventsTab } from './EventsTab';
 import { GridTab } from './grid/GridTab';
+import type * as laterParts from './laterParts';
 import type { RunScope } from './scope';
-import { TableTab } from './table/TableTab';
 import { type Tab, tabsOf } from './tabs';
-import { TreeTab } from './tree/TreeTab';
 
 // Recharts is the largest library here, and the first screen does not need it.
 const TimingTab = dynamic(() => import('../charts/TimingTab').then((module) => module.TimingTab), {
   loading: () => <Loading what="the charts" />,
 });
 
-export function RunTabs({ scope, tab }: { scope: RunScope; tab: Tab }) {
+const loading = <Loading what="this tab" />;
+
+export function RunTabs({ scope, tab, later }: { scope: RunScope; tab: Tab; later?: typeof laterParts }) {
   const { whole, run, grid, filter } = scope;
   // A new filter starts a list from its top.
   const listKey = `${filter.state} ${filter.cause} ${filter.group}`;
@@ -38,14 +34,14 @@ export function RunTabs({ scope, tab }: { scope: RunScope; tab: Tab }) {
             <TimeSplit run={run.id} />
           </>
         ),
-        tree: <TreeTab key={listKey} scope={scope} />,
-        table: <TableTab key={`${run.id} ${listKey}`} scope={scope} />,
-        pictures: <PicturesTab key={run.id} scope={scope} onOpen={openChunk} />,
-        curves: <CurvesTab key={run.id} scope={scope} />,
+        tree: later ? <later.TreeTab key={listKey} scope={scope} /> : loading,
+        table: later ? <later.TableTab key={`${run.id} ${listKey}`} scope={scope} /> : loading,
+        pictures: later ? <later.PicturesTab key={run.id} scope={scope} onOpen={openChunk} /> : loading,
+        curves: later ? <later.CurvesTab key={run.id} scope={scope} /> : loading,
         timing: <TimingTab whole={whole} run={run} axes={grid.axes} />,
-        cost: <CostTab run={whole.id} />,
-        outputs: <OutputsTab scope={scope} />,
-        events: <EventsTab whole={whole} run={run} />,
+        cost: later ? <later.CostTab run={whole.id} /> : loading,
+        outputs: later ? <later.OutputsTab scope={scope} /> : loading,
+        events: later ? <later.EventsTab whole={whole} run={run} /> : loading,
       }}
     />
   );

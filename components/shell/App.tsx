@@ -5,8 +5,10 @@ import { usePathname } from 'next/navigation';
 import { type ReactNode, useEffect } from 'react';
 import { LoginPrompt } from '../clusters/LoginPrompt';
 import { queryClient } from '../data/client';
-import { connect, connection } from '../data/connection';
+import { connect } from '../data/connection';
+import { earlyAnswer } from '../data/early';
 import { keepSignedIn, token } from '../data/session';
+import { connection } from '../data/socket';
 import { useStore } from '../data/store';
 import { OpenDialog } from '../ui/OpenDialog';
 import { Loading } from '../ui/Placeholder';
@@ -23,8 +25,8 @@ export function App({ children }: { children: ReactNode }) {
   useEffect(() => (currentToken ? connect(currentToken) : undefined), [currentToken]);
 
   if (currentToken === null) return <SignedOut />;
-  // Data is asked for once the socket is open, so that no change falls between the two.
-  if (status === 'opening') {
+  // The socket or an early answer shows that the token is good.
+  if (status === 'opening' && !(currentToken && earlyAnswer('GET /runs'))) {
     return (
       <main>
         <title>chunkwatch</title>

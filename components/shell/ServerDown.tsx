@@ -1,7 +1,7 @@
 /** Each page comes from the server, so going to another without it would end on the browser's own error page. */
 import { useRouter } from 'next/navigation';
 import { useEffect } from 'react';
-import { connection } from '../data/connection';
+import { connection } from '../data/socket';
 import { createStore, useStore } from '../data/store';
 import { Banner } from '../ui/Banner';
 import { Code } from '../ui/text';

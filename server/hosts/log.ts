@@ -1,5 +1,6 @@
 /** A log on a host, whatever it is made of. */
-import { type LogMatches, type LogSearch, noMatches } from '../model/api/log-search';
+import { noMatches } from '../model/api/log-matches';
+import type { LogMatches, LogSearch } from '../model/api/log-search';
 import type { LogView } from '../model/api/views';
 import type { Host } from './host';
 import { printWhole, readPart } from './read-part';

@@ -1,5 +1,6 @@
 /** Searches a log where it lies, so that only six numbers travel. */
-import { type LogMatches, type LogSearch, noMatches } from '../model/api/log-search';
+import { noMatches } from '../model/api/log-matches';
+import type { LogMatches, LogSearch } from '../model/api/log-search';
 import { terminalCode } from '../model/terminal-codes';
 import { quote } from '../model/text';
 import type { Host } from './host';

@@ -65,17 +65,19 @@ test('100,000 chunks', async () => {
   await becomes(({ counts }) => counts.done + counts.failed === slurm.ended.length);
   await app.polls(2, 'lab');
   const browser = await openBrowser();
-  const [paints, data] = [[], []];
-  for (let i = 0; i < 9; i++) {
+  const [paints, paintsAtRest, data] = [[], [], []];
+  for (let i = 0; i < 14; i++) {
+    const isAtRest = i >= 9;
     // A new context has an empty cache.
     const context = await browser.newContext();
-    const opened = await openRun(context, app, id);
-    paints.push(opened.seconds);
+    const opened = await openRun(context, app, id, { restMs: isAtRest ? 1000 : 0 });
+    (isAtRest ? paintsAtRest : paints).push(opened.seconds);
     data.push(await opened.dataBytes());
     await context.close();
   }
   report('The grid painted, against ecflow_client --get_state', median(paints), ecflow.state, 0.5);
   report('The same, against a suite of bare tasks', median(paints), bare.state, 0.5);
+  report('The same, in a window that has finished opening', median(paintsAtRest), bare.state);
   report("The run page's first data, against the allowance", Math.max(...data) / 1000, 200, 1, 'kB');
 
   let spared = across * down;

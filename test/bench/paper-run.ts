@@ -41,7 +41,7 @@ export async function openBrowser() {
 }
 
 /** Opens a run's page. Gives the seconds from the navigation to the frame after a canvas's first painting, and the bytes of data. */
-export async function openRun(context, app, id, { query = '', paintsWith = 'fillText' } = {}) {
+export async function openRun(context, app, id, { query = '', paintsWith = 'fillText', restMs = 0 } = {}) {
   const page = await context.newPage();
   await page.addInitScript((method) => {
     const paint = CanvasRenderingContext2D.prototype[method];
@@ -55,6 +55,8 @@ export async function openRun(context, app, id, { query = '', paintsWith = 'fill
   }, paintsWith);
   let socketBytes = 0;
   page.on('websocket', (socket) => socket.on('framereceived', ({ payload }) => (socketBytes += payload.length)));
+  // A context's first page opens a window, whose own parts Chromium is still loading when the page begins.
+  await pause(restMs);
   await page.goto(await app.address(`/runs/${id}${query}`), { waitUntil: 'commit' });
   const seconds = await page.evaluate(() => window.painted);
   const dataBytes = async () => {

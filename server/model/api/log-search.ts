@@ -1,8 +1,7 @@
 /** A search of a whole log. The page finds the matches in the part that it shows, and asks only about the rest. */
 import { z } from 'zod';
 import { wholeNumber } from './common-views';
-
-export const maxSearchLength = 200;
+import { maxSearchLength } from './log-matches';
 
 export const logSearch = z.object({
   text: z
@@ -25,6 +24,3 @@ export const logMatches = z.object({ before: side, after: side });
 
 export type LogSearch = z.output<typeof logSearch>;
 export type LogMatches = z.infer<typeof logMatches>;
-
-const none = { count: 0, first: null, last: null };
-export const noMatches: LogMatches = { before: none, after: none };
