@@ -2,14 +2,15 @@
 // With --after-quick, it takes `npm run test:quick` to have passed.
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { headlessPath, labIsUp, pydataPath } from '../test/support/machine.js';
+import { headlessPath, labIsUp, ltsFolder, pydataPath } from '../test/support/machine.js';
 
 const [hasChromium, hasLab] = [headlessPath() !== null, labIsUp()];
 const installs = process.env.CI === 'true' || process.env.TEST_INSTALLS === 'true';
 const needsChromium = !hasChromium && 'install Chromium or Chrome, or set CHROMIUM to its path';
 const needsLab = !hasLab && 'run "test/lab/lab.sh up" as root, on a disposable Debian machine';
 const needsPydata = !existsSync(pydataPath) && 'run "test/support/python.sh", which needs micromamba';
-const needsInstalls = !installs && 'set TEST_INSTALLS=true; it takes a few minutes';
+const needsLts = !existsSync(ltsFolder) && 'run "test/support/node-lts.sh", which needs micromamba';
+const needsInstalls = installs ? needsLts : 'set TEST_INSTALLS=true; it takes a few minutes';
 
 const vitest = ['vitest', 'run'];
 const playwright = ['playwright', 'test'];

@@ -1,11 +1,12 @@
 // The ways in which people get chunkwatch. All start from what is committed.
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readFileSync, readlinkSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { dashboard } from '../support/fixtures';
+import { ltsFolder } from '../support/machine.js';
 
 const repository = join(import.meta.dirname, '../..');
 // Without what `npm test` sets, as in a user's terminal.
@@ -27,22 +28,17 @@ async function expectDemo(app, server) {
   expect(JSON.parse(readFileSync((await app.json('schema')).path, 'utf8')).properties).toHaveProperty('axes');
 }
 
+/** With the `npm` and `node` that come first on the dashboard's PATH. */
 async function installGlobally(app, ...args) {
-  await run(
-    app.folder,
-    'npm',
-    'install',
-    '--global',
-    '--prefer-offline',
-    '--prefix',
-    join(app.folder, 'prefix'),
-    ...args,
-  );
+  const words = ['install', '--global', '--prefer-offline', '--prefix', join(app.folder, 'prefix'), ...args];
+  await run(app.folder, 'env', `PATH=${app.env.PATH}`, 'npm', ...words);
   app.command = [join(app.folder, 'prefix/bin/chunkwatch')];
   await expectDemo(app, app.spawn('demo', '--port', 0, '--no-open'));
 }
 
-test.concurrent('npm run demo in a fresh clone, and then its tarball', async ({ onTestFinished }) => {
+test.concurrent('npm run demo in a fresh clone, and then its tarball on this Node and on the LTS', async ({
+  onTestFinished,
+}) => {
   const app = dashboard({}, onTestFinished);
   await run(app.folder, 'git', 'clone', '--quiet', repository, 'clone');
   const clone = join(app.folder, 'clone');
@@ -51,9 +47,11 @@ test.concurrent('npm run demo in a fresh clone, and then its tarball', async ({ 
   await expectDemo(app, spawn('npm', ['run', 'demo', '--', '--port', '0', '--no-open'], options));
   await app.json('kill', 'mandelbrot');
 
-  const packed = dashboard({}, onTestFinished);
-  await run(clone, 'npm', 'pack', '--pack-destination', packed.folder);
-  await installGlobally(packed, `./${readdirSync(packed.folder).find((name) => name.endsWith('.tgz'))}`);
+  const tarball = join(clone, (await run(clone, 'npm', 'pack', '--silent')).stdout.trim());
+  const [here, onLts] = [dashboard({}, onTestFinished), dashboard({}, onTestFinished)];
+  onLts.env.PATH = `${ltsFolder}:${env.PATH}`;
+  await Promise.all([here, onLts].map((packed) => installGlobally(packed, tarball)));
+  expect(readlinkSync(`/proc/${onLts.server.pid}/exe`)).toBe(realpathSync(join(ltsFolder, 'node')));
 });
 
 test.concurrent('a git URL', async ({ onTestFinished }) => {

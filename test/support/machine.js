@@ -16,6 +16,9 @@ export const headlessPath = () => chromiumPath('chromium-headless-shell');
 
 export const pydataPath = join(process.env.PYDATA_DIR ?? '/var/tmp/chunkwatch-python', 'bin/python');
 
+/** The folder of the `node` and `npm` that test/support/node-lts.sh installs. */
+export const ltsFolder = join(process.env.NODE_LTS_DIR ?? '/var/tmp/chunkwatch-node', 'bin');
+
 const labFolder = process.env.LAB_DIR ?? '/var/tmp/chunkwatch-lab';
 
 /** How to reach the lab of test/lab/lab.sh. */
