@@ -3,11 +3,12 @@ import { headlessPath } from './test/support/machine.js';
 
 export default defineConfig({
   testDir: 'test',
+  // The lab's tests mostly wait for its schedulers, so they run beside the others.
   projects: [
-    { name: 'browser', testMatch: 'browser/**/*.spec.ts' },
-    { name: 'lab', testMatch: 'lab/**/*.spec.ts' },
+    { name: 'browser', testMatch: 'browser/**/*.spec.ts', workers: 2 },
+    { name: 'lab', testMatch: 'lab/**/*.spec.ts', workers: 1 },
   ],
-  workers: 2,
+  workers: 3,
   fullyParallel: true,
   forbidOnly: true,
   reporter: 'list',

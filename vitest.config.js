@@ -13,10 +13,11 @@ const withPrograms = (testTimeout, hookTimeout = 120_000) => ({
 
 /** Vitest starts with the largest files. These take longest, in this order, and would leave the machine idle at the end. */
 const slowest = [
-  /large-sweep|lab\/(faults|logins)/,
-  /last-copy|differential|merge-netcdf|safeguard|slurm-contract|lab\/(adopt|run-again)/,
-  /sweep\/|(stand-in|sge)-contract|lab\/(links|jobs|submissions|ssh)/,
-  /integration\/(collect|adoption|preview)|lab\/(resume-adopted|retries|hangs)/,
+  /large-sweep|stories|slurm-contract|lab\/faults/,
+  /sweep\/|(stand-in|sge)-contract|last-copy|merge-netcdf|lab\/(logins|steps|links|accounts)/,
+  /\/differential|safeguard|integration\/schedulers|lab\/(families|adopt|refusals|retries|run-again)/,
+  /local-contract|poll-budget|own-scripts|relay-script|lab\/(scripts|relay|transfer|jobs|hangs|sites|submissions|cost)/,
+  /integration\/(run-again|sweeps|steps|survival|commands|collect|recovery|relay\.|doctor|adoption|own-jobs)/,
 ];
 
 class SlowestFirst extends BaseSequencer {
