@@ -169,8 +169,8 @@ export function readAxes(
   if (table) {
     const file = resolve(folder, expandHome(table.text('table: samples.csv')));
     const text = table.parsed(() => readText(file), '');
-    const { columns, warning } = parseTable(text, file, comment && readComment(comment));
-    if (warning) warnings.push(warning);
+    const { columns, warnings: doubts } = parseTable(text, file, comment && readComment(comment));
+    warnings.push(...doubts);
     rows.push(claim({ kind: 'count', name: 'row', count: columns[0]?.values.length ?? 0 }, "table's own axis", table));
     for (const column of columns) rows.push(claim({ kind: 'values', ...column }, 'column', table));
   }

@@ -42,7 +42,10 @@ function splitAt(text: string, delimiter: string, comment: string | undefined) {
 /** In a table that is typed as `a, b`, header and all, the space is part of the separator. */
 function split(text: string, delimiter: string, comment: string | undefined) {
   const plain = splitAt(text, delimiter, comment);
-  const spaced = splitAt(text, `${delimiter} `, comment);
+  // Before a quote the space is often left out, since most programs would then miss the quote.
+  const quotedCell = new RegExp(`(^|${delimiter.replace(/\W/, '\\$&')}) ?("[^"]*(?:""[^"]*)*")`, 'gm');
+  const even = text.replace(quotedCell, (_, before: string, cell: string) => (before ? `${before} ${cell}` : cell));
+  const spaced = splitAt(text.includes(`${delimiter} `) ? even : text, `${delimiter} `, comment);
   return spaced.width > 1 &&
     spaced.width === plain.width &&
     spaced.header?.line === plain.header?.line &&
@@ -67,6 +70,20 @@ function commentWarning(file: string, header: Row, body: readonly Row[]): string
   return beginsWith(header, '#')
     ? `${file}:${header.line}: this row begins with #, and is taken for the header. If it is a comment, ${passOver}.`
     : null;
+}
+
+/** Spreadsheets often have units under the header, and totals at the foot. Either could be meant as a chunk. */
+function strayRowWarnings(file: string, body: readonly Row[]): string[] {
+  const [top, ...rest] = body;
+  const foot = rest.at(-1);
+  if (!top || !foot) return [];
+  const isUnit = (cell: string, i: number) => !isBlank(cell) && rest.every(({ cells }) => isNumber(cells[i]));
+  const isUnnamed = ({ cells }: Row) => isBlank(cells[0] ?? '');
+  const hasUnits = isUnnamed(top) && !rest.some(isUnnamed) && !top.cells.some(isNumber) && top.cells.some(isUnit);
+  const hasTotals = /^\s*(?:grand )?totals?:?\s*$/i.test(foot.cells[0] ?? '') && foot.cells.some(isNumber);
+  const warning = ({ line }: Row, what: string) =>
+    `${file}:${line}: this row looks like ${what}, and is run like any other. Remove it if it is no chunk.`;
+  return [...(hasUnits ? [warning(top, 'units')] : []), ...(hasTotals ? [warning(foot, 'totals')] : [])];
 }
 
 export function parseTable(typed: string, file: string, comment?: string) {
@@ -125,5 +142,5 @@ export function parseTable(typed: string, file: string, comment?: string) {
       'this row could be a title or the header. Remove a title; give a header one word per column, with no blank row below.',
     );
   const columns = names.map((name, i) => ({ name, values: body.map(({ cells }) => cells[i] ?? '') }));
-  return { columns, warning: commentWarning(file, header, body) };
+  return { columns, warnings: [commentWarning(file, header, body) ?? [], strayRowWarnings(file, body)].flat() };
 }

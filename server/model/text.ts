@@ -44,7 +44,7 @@ function editDistance(a: string, b: string): number {
 
 /** The choice that was most likely meant, if any is close. */
 export function nearest(typed: string, choices: readonly string[]): string | null {
-  const word = typed.slice(0, 40).toLowerCase();
+  const word = typed.slice(0, 40).normalize('NFKC').toLowerCase();
   const scored = choices.map((choice) => {
     const lower = choice.toLowerCase();
     const overlaps = word.length >= 3 && (lower.includes(word) || word.includes(lower));

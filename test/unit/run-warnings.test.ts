@@ -70,6 +70,7 @@ describe('a script', () => {
     ['echo "$CHUNK_SAMPLE" >{sample}.txt', /\{sample\} is not filled in/],
     ['cat >settings <<EOF\nsample = {sample}\nEOF', /:5: command: \{sample\} is not filled in/],
     ['align "$CHUNK_SAMPEL"', /\$CHUNK_SAMPEL is not set.*Did you mean \$CHUNK_SAMPLE\?/],
+    ['true\nalign\u00a0"$CHUNK_SAMPLE"', /:5: command: a no-break space/],
     ['align ${CHUNK_sample}', /Did you mean \$CHUNK_SAMPLE\?/],
     ['align "$CHUNK_SAMPLE_R1.fq"', /Did you mean \$\{CHUNK_SAMPLE\}_R1\?/],
     ['align "$CHUNK_GENOME"', /\$CHUNK_GENOME is not set.*axes: \{genome: /],

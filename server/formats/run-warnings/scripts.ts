@@ -47,6 +47,14 @@ function unfilled({ axes }: Reading, pieces: readonly Piece[]): Problems {
     );
 }
 
+const noBreakSpaces = (_: Reading, pieces: readonly Piece[]): Problems =>
+  pieces
+    .filter(({ kind, text }) => kind === 'code' && text.includes('\u00a0'))
+    .map(({ text, index }) => [
+      'a no-break space, as in text from a web page, does not part words. Type a plain space.',
+      index + text.indexOf('\u00a0'),
+    ]);
+
 function likelyMeant(name: string, known: readonly string[]): string | null {
   const [stem] = known.filter((one) => name.startsWith(`${one}_`)).sort((a, b) => b.length - a.length);
   if (stem) return `\${${stem}}${name.slice(stem.length)}`;
@@ -83,7 +91,7 @@ function unset({ axes, keys, spec }: Reading, pieces: readonly Piece[]): Problem
 
 export function scriptWarnings(reading: Reading): string[] {
   return (['setup', 'command'] as const).flatMap((key) => {
-    const problems = [unfilled, unset].flatMap((find) => find(reading, reading.pieces[key]));
+    const problems = [unfilled, unset, noBreakSpaces].flatMap((find) => find(reading, reading.pieces[key]));
     return [...groupBy(problems, ([problem]) => problem)]
       .slice(0, mostOfAScript)
       .flatMap(([problem, [first]]) => reading.keys[key]?.say(problem, first?.[1]) ?? []);
