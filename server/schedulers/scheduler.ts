@@ -53,6 +53,9 @@ export interface Window {
   endedAfter: number;
 }
 
+/** The size of accounting's records, by the second in which their jobs ended. */
+export type Tally = ReadonlyMap<number, number>;
+
 export interface JobDetails {
   /** Why it waits or is in error. */
   reason: string | null;
@@ -124,6 +127,8 @@ export interface Scheduler {
   list(options?: ListOptions): Promise<Job[]>;
   /** From accounting: the last record of each of the user's jobs. Null on a site that keeps none. */
   finished(window: Window): Promise<Job[] | null>;
+  /** As `finished`, but it may leave out records that `known` has counted, of jobs that ended before `wantedAfter`. */
+  newlyFinished?(window: Window, wantedAfter: number, known: Tally): Promise<{ records: Job[]; tally: Tally } | null>;
   scriptParts(request: ArrayRequest, folder: string): ScriptParts;
   /** Why a script with these lines must not be submitted, if so. */
   objection?(lines: readonly string[]): string | null;

@@ -1,7 +1,7 @@
 /** Asks a cluster's scheduler: one listing for all runs and tabs, and at most one accounting query. */
 import type { Host } from '../../hosts/host';
 import type { Job } from '../../model/cluster/job';
-import type { JobDetails, Scheduler } from '../../schedulers/scheduler';
+import type { JobDetails, Scheduler, Tally, Window } from '../../schedulers/scheduler';
 import type { Clock } from '../../system/clock';
 import type { JobBoard } from '../jobs/job-board';
 import { Coverage } from './coverage';
@@ -43,6 +43,8 @@ export class Poller {
   private accountingFailures = 0;
   private historySince = Infinity;
   private readonly coverage: Coverage;
+  /** Of the records that the board has stored. */
+  private tally: Tally = new Map();
   private callsLeft = 0;
   private hasAskedAccounting = false;
   /** How far back the next listing must reach, where it has the history. */
@@ -95,6 +97,12 @@ export class Poller {
     await this.board.noteRecords(records ?? [], since, scheduler);
   }
 
+  /** Where the scheduler can, it leaves out the records that are stored already, and that no job waits for. */
+  private async query(scheduler: Scheduler, window: Window, wanted: Window | null) {
+    if (scheduler.newlyFinished) return scheduler.newlyFinished(window, wanted?.endedAfter ?? Infinity, this.tally);
+    return { records: await scheduler.finished(window), tally: this.tally };
+  }
+
   /** One query serves the jobs that have left the listing, and those that never were in one. */
   private async askAccounting(scheduler: Scheduler, listing: Listing): Promise<void> {
     const wanted = listing.window;
@@ -114,7 +122,8 @@ export class Poller {
     };
     this.callsLeft--;
     const askedAt = this.clock.steady();
-    const records = await scheduler.finished(window).catch(() => undefined);
+    const answer = await this.query(scheduler, window, wanted).catch(() => undefined);
+    const records = answer && answer.records;
     const tookMs = this.clock.steady() - askedAt;
     if (wanted) {
       // One failure may pass. After two, chunks no longer wait for accounting.
@@ -122,6 +131,7 @@ export class Poller {
       listing.addAccounting(records === undefined && this.accountingFailures < 2 ? [] : (records ?? null));
     }
     await this.board.noteRecords(records ?? [], window.startedAfter, scheduler);
+    this.tally = answer?.tally ?? this.tally;
     if (gap === null) return;
     this.coverage.noteQuery(listing, tookMs, records === undefined);
     if (records !== undefined) this.historySince = Math.min(this.historySince, gap);

@@ -31,6 +31,7 @@ import { figures, headerOptions, otherCluster, resourceOptions } from './directi
 import { readNotice } from './endings';
 import { slurmScripts } from './script';
 import type { Site } from './logs';
+import { newsSince } from './news';
 import { infer } from './origin';
 import { relay } from './relay';
 import { scriptInspection } from './scripts';
@@ -48,6 +49,7 @@ const orders: Record<Order, string> = {
 };
 
 const nameOf = ({ id, task }: JobRef) => quote(task === null ? id : `${id}_${task}`);
+const since = (time: number) => `-S ${new Date(time).toISOString().slice(0, 19)}`;
 const directive = (option: string) => `#SBATCH ${option}`;
 
 /** A user's script is written for `srun` as the site has it, and gets none of this. */
@@ -76,13 +78,19 @@ async function open(anywhere: Exec, cluster: ClusterConfig): Promise<Scheduler> 
     hidesGpus: /^GresTypes.*\bgpu/m.test(settings) && !/^AccountingStorageTRES.*gres\/gpu/m.test(settings),
   };
   const jobsIn = (listing: string) => inPieces(listing, jobStart, (piece) => parseQueue(piece, site));
-  async function sacct(choice: string) {
+  async function askAccounting(choice: string, filter?: string) {
     const flags = `${choice} -P -D --noconvert -o ${accountingFormat},${originFormat(site)}`;
-    const answer = await exec(`${plainly} ${shell.sacct} ${flags}`);
+    const answer = await exec(`set -o pipefail; ${plainly} ${shell.sacct} ${flags}${filter ? ` | ${filter}` : ''}`);
     if (answer.code === 127 || shell.noAccounting.test(answer.stderr)) return null;
     if (answer.code !== 0) throw new HostError(complaint('sacct', answer));
     if (!/^JobID\|/m.test(answer.stdout)) throw unreadable('sacct', answer.stdout);
-    return lastOfEach(await inPieces(answer.stdout, jobStart, (piece) => parseAccounting(piece, site)));
+    return answer.stdout;
+  }
+  const recordsIn = async (text: string) =>
+    lastOfEach(await inPieces(text, jobStart, (piece) => parseAccounting(piece, site)));
+  async function sacct(choice: string) {
+    const text = await askAccounting(choice);
+    return text === null ? null : recordsIn(text);
   }
   const run = (command: string, script: string) => runOrder(exec, command, `${plainly} ${script}`, alreadySo);
   const highestTask = Math.max(1, Number(setting(/^MaxArraySize\s*=\s*(\d+)/m) ?? 1001) - 1);
@@ -109,7 +117,14 @@ async function open(anywhere: Exec, cluster: ClusterConfig): Promise<Scheduler> 
       const singly = new Map((await jobsIn(await squeue('-r -t PENDING'))).map((job) => [jobLabel(job), job]));
       return jobs.map((job) => singly.get(jobLabel(job)) ?? job);
     },
-    finished: ({ endedAfter }) => sacct(`-S ${new Date(endedAfter).toISOString().slice(0, 19)}`),
+    finished: ({ endedAfter }) => sacct(since(endedAfter)),
+    async newlyFinished({ endedAfter }, wantedAfter, known) {
+      const news = newsSince(endedAfter, wantedAfter, known);
+      const output = await askAccounting(since(endedAfter), news.filter);
+      if (output === null) return null;
+      const { text, tally } = news.read(output);
+      return { records: await recordsIn(text), tally };
+    },
     scriptParts: (request) => ({
       header: headerOptions(request).map(directive),
       resources: resourceOptions(request.resources, cluster.memoryPerCore ?? false).map(directive),

@@ -1,0 +1,51 @@
+/**
+ * Accounting may write a record late, so each poll asks about a stretch that the last one covered too. On the host, the
+ * answer is cut down to what a query from the first second with news would give. Records are only added to, so a second
+ * has news if the size of its records has changed.
+ */
+import type { Tally } from '../scheduler';
+import { unreadable } from '../commands';
+
+// They go on a command line. A second that is left out only counts as news.
+const mostSeconds = 600;
+
+// A job's row is as in `jobStart`. Its steps, and the further lines of its texts, go with it. A live job has no end.
+const program = `
+/^[0-9][^|. ]*[|][0-9][^|]*[|]${'[^|]*[|]'.repeat(12)}/ && $7 != end {
+  sizes[end] += size; size = 0; end = $7; ends[NR] = end
+}
+{ size += length($0); lines[NR] = $0 }
+END {
+  sizes[end] += size
+  for (i = split(known, words, " "); i > 0; i -= 2) was[words[i - 1]] = words[i]
+  for (end in sizes) if (end ~ /^[1-9][0-9]*$/ && end + 0 < from && sizes[end] != was[end - start]) from = end + 0
+  printf "sizes"
+  for (end in sizes) if (end ~ /^[1-9][0-9]*$/ && end + 0 >= from) printf " %s:%d", end, sizes[end]
+  print ""
+  for (i = 1; i <= NR; i++) {
+    if (i in ends) isOld = ends[i] ~ /^[1-9][0-9]*$/ && ends[i] + 0 < from
+    if (!isOld) print lines[i]
+  }
+}`.replace(/\n +/g, '\n');
+
+/** `filter` takes the output of `sacct`, and `read` takes that of the filter. */
+export function newsSince(endedAfter: number, wantedAfter: number, known: Tally) {
+  const start = Math.floor(endedAfter / 1000);
+  const from = Math.floor(Math.min(wantedAfter / 1000, 2 ** 40));
+  const kept = [...known]
+    .filter(([second]) => second >= start)
+    .sort(([a], [b]) => a - b)
+    .slice(-mostSeconds);
+  const words = kept.map(([second, size]) => `${second - start} ${size}`).join(' ');
+  return {
+    filter: `LC_ALL=C awk -F '|' -v start=${start} -v from=${from} -v known='${words}' '${program}'`,
+    read(output: string): { text: string; tally: Tally } {
+      const [line] = /^sizes(?: \d+:\d+)*\n/.exec(output) ?? [];
+      if (!line) throw unreadable('sacct', output);
+      const told = [...line.matchAll(/(\d+):(\d+)/g)].map(
+        ([, second, size]) => [Number(second), Number(size)] as const,
+      );
+      return { text: output.slice(line.length), tally: new Map([...kept, ...told]) };
+    },
+  };
+}
