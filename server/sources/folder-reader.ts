@@ -1,4 +1,4 @@
-/** Reads another tool's folder. A file is fetched and parsed again only when it has changed. */
+/** Reads another tool's folder. A file, or a part of a listing, is fetched again only when it has changed. */
 import { enterFolder, mustInFolder } from '../hosts/absence';
 import type { Host } from '../hosts/host';
 import { listedFiles, listFilesFunction } from '../hosts/list-files';
@@ -6,6 +6,7 @@ import { intoRequests, readEnds, readFiles } from '../hosts/read-files';
 import type { OutputFile, Place } from '../model/attempt/attempt';
 import { groupBy } from '../model/lists';
 import { quote } from '../model/text';
+import { Mirror } from './mirror';
 
 export interface Entry extends Place {
   bytes: number;
@@ -13,7 +14,7 @@ export interface Entry extends Place {
 }
 
 /** By their paths within the folder. */
-export type Entries = Map<string, Entry>;
+export type Entries = ReadonlyMap<string, Entry>;
 
 const batchBytes = 16 * 1024 ** 2;
 const maxFileBytes = 256 * 1024 ** 2;
@@ -26,7 +27,15 @@ export const outputOf = (name: string, { path, isHere, bytes, changedAt }: Entry
   place: { path, isHere },
 });
 
+function entriesIn({ path, isHere }: Place, listing: string): Entries {
+  const entries = new Map<string, Entry>();
+  for (const { name, bytes, changedAt } of listedFiles(listing))
+    entries.set(name, { path: `${path}/${name}`, isHere, bytes, changedAt });
+  return entries;
+}
+
 export class FolderReader {
+  private readonly listings = new Map<string, Mirror<Entries>>();
   private readonly known = new Map<string, { version: string; value: unknown }>();
 
   constructor(
@@ -40,12 +49,14 @@ export class FolderReader {
 
   /** `choice` is arguments of `find`. Throws `FolderGone` where that is so. */
   async list(folder: Place, choice = ''): Promise<Entries> {
-    const script = `${enterFolder(folder.path)}\n${listFilesFunction}\nlist_files . ${choice} -type f`;
-    const { stdout } = await mustInFolder(this.hostOf(folder), script);
-    const entries: Entries = new Map();
-    for (const { name, bytes, changedAt } of listedFiles(stdout.toString()))
-      entries.set(name, { path: `${folder.path}/${name}`, isHere: folder.isHere, bytes, changedAt });
-    return entries;
+    const key = `${choice}\0${keyOf(folder)}`;
+    const mirror = this.listings.get(key) ?? new Mirror((listing) => entriesIn(folder, listing));
+    this.listings.set(key, mirror);
+    const opening = `${enterFolder(folder.path)}\n${listFilesFunction}`;
+    return mirror.read(
+      `list_files . ${choice} -type f`,
+      async (script) => (await mustInFolder(this.hostOf(folder), `${opening}\n${script}`)).stdout,
+    );
   }
 
   /** As `list`, for a folder that need not be there, nor anything above it. */
@@ -105,5 +116,5 @@ export class FolderReader {
   }
 }
 
-const keyOf = ({ isHere, path }: Entry) => `${isHere} ${path}`;
+const keyOf = ({ isHere, path }: Place) => `${isHere} ${path}`;
 const versionOf = ({ bytes, changedAt }: Entry) => `${bytes} ${changedAt}`;

@@ -14,10 +14,13 @@ async function meteredLink() {
   const sshd = closing(await startSshd());
   const relay = closing(await startRelay(sshd.port));
   const knownHosts = dashboard().write('known_hosts', knownAt(relay.port));
-  async function perPoll(app, polls = 30) {
+  async function perPoll(app, polls = 30, beforeEach = () => {}) {
     await app.polls(3, 'lab');
     const before = { bytes: relay.bytes(), cpu: cpuSeconds(sshd.pid) };
-    await app.polls(polls, 'lab');
+    for (let i = 0; i < polls; i++) {
+      beforeEach();
+      await app.polls(1, 'lab');
+    }
     return { bytes: (relay.bytes() - before.bytes) / polls, ms: (1000 * (cpuSeconds(sshd.pid) - before.cpu)) / polls };
   }
   return { settings: { port: relay.port, knownHosts, poll: '1s' }, perPoll };
@@ -52,13 +55,19 @@ test('an adopted run', async () => {
   const costs = [];
   for (const count of [1000, 10_000]) {
     const [{ settings, perPoll }, { app, site }] = [await meteredLink(), labDashboard('slurm')];
+    // Only the look is measured, and not the lab's other jobs.
     site.fault('squeue', 'true');
+    site.fault('sacct', "echo 'JobID|'");
     app.configure({ lab: site.cluster({ ...settings, filePoll: '1h' }) });
     // One job is never submitted, which keeps the run under watch.
     onLab(`cd ${site.folder}; Rscript -e "library(batchtools); makeRegistry('registry'); batchMap(identity, 0:${count})"
       cd registry; for i in $(seq ${count}); do echo >results/$i.rds; echo >logs/job$i.log; done`);
     expect((await app.json('adopt', `${site.folder}/registry`, '--cluster', 'lab')).total).toBe(count + 1);
-    costs.push(await perPoll(app, 10));
+    const idle = await perPoll(app, 10);
+    // Before each look, five logs grow.
+    const grow = () =>
+      onLab(`cd ${site.folder}/registry/logs; for i in 1 2 3 4 5; do echo >>job$((RANDOM % ${count} + 1)).log; done`);
+    costs.push({ ...idle, busy: await perPoll(app, 10, grow) });
     await app.cli('stop');
   }
   const [few, many] = costs;
@@ -69,7 +78,8 @@ test('an adopted run', async () => {
     null,
     'ms',
   );
-  report('The same, in bytes', many.bytes, few.bytes, null, 'B');
+  report('The same, in bytes', many.bytes, few.bytes, 2, 'B');
+  report('A look at 10,000 in which five have changed, against an idle one', many.busy.bytes, many.bytes, null, 'B');
 });
 
 test('50,000 chunks are polled, killed and collected, with no query or command line that grows with them', async () => {

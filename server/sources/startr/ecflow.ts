@@ -3,6 +3,7 @@ import type { Host } from '../../hosts/host';
 import { batches } from '../../model/lists';
 import { oneLine, quote } from '../../model/text';
 import { systemClock } from '../../system/clock';
+import { Mirror } from '../mirror';
 import type { SourceContext } from '../source';
 import type { Suite } from './suite';
 
@@ -31,12 +32,22 @@ export function parseStates(output: string): Map<string, TaskState> {
   return tasks;
 }
 
+// The nodes' lines, as records for a mirror. These come back in no order, so each has its number.
+const numberedNodes = `LC_ALL=C awk '$1 ~ /^(suite|family|task|endfamily)$/ { gsub(/[^ -~]/, ""); print ++n, $0, "//" }'`;
+
+function statesIn(records: string): ReadonlyMap<string, TaskState> {
+  const lines: string[] = [];
+  for (const [, number, line = ''] of records.matchAll(/^(\d+) (.*) \/\/$/gm)) lines[Number(number)] = line;
+  return parseStates(lines.join('\n'));
+}
+
+const mirrors = new WeakMap<SourceContext, Mirror<ReadonlyMap<string, TaskState>>>();
 const startRPort = '5678';
 const timeLimit = { seconds: 20, of: 'ecflow_client' };
 const failures = new WeakMap<SourceContext, { until: number; why: string }>();
 
 export class EcFlow {
-  tasks = new Map<string, TaskState>();
+  tasks: ReadonlyMap<string, TaskState> = new Map();
 
   private constructor(
     private readonly host: Host,
@@ -57,7 +68,12 @@ export class EcFlow {
     try {
       // Any other request to a server that is down takes ten seconds to fail.
       await server.call('--ping');
-      server.tasks = parseStates(await server.call(`--get_state=/${suite.name}`));
+      const mirror = mirrors.get(context) ?? new Mirror(statesIn);
+      mirrors.set(context, mirror);
+      server.tasks = await mirror.read(
+        `set -o pipefail; ${client} --get_state=/${suite.name} | ${numberedNodes}`,
+        async (script) => Buffer.from(await server.run(script)),
+      );
       if (server.tasks.size > 0) return server;
       throw new Error('it lacks this suite');
     } catch (error) {
@@ -88,8 +104,12 @@ export class EcFlow {
     for (const batch of batches(paths, 300)) await this.call(`${words} ${batch.map(quote).join(' ')}`);
   }
 
-  private async call(words: string): Promise<string> {
-    const { code, stdout, stderr } = await this.host.runLoggedIn(`${this.client} ${words}`, timeLimit);
+  private call(words: string): Promise<string> {
+    return this.run(`${this.client} ${words}`);
+  }
+
+  private async run(script: string): Promise<string> {
+    const { code, stdout, stderr } = await this.host.runLoggedIn(script, timeLimit);
     if (code !== 0) throw new Error(code === 127 ? 'ecflow_client is not on the PATH' : stderr || `exit ${code}`);
     return stdout;
   }
