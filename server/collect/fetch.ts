@@ -1,17 +1,17 @@
 /** Copies outputs to this machine. A file gets its final name only when its size and checksum are the job's. */
-import { once } from 'node:events';
-import { createWriteStream } from 'node:fs';
-import { mkdir, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { renameSync, writeFileSync } from 'node:fs';
+import { mkdir, rename, rm, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { finished } from 'node:stream/promises';
+import { setImmediate as breathe } from 'node:timers/promises';
 import { Cksum } from '../formats/cksum';
 import { enterFolder, isGoneFunction, mustInFolder } from '../hosts/absence';
 import type { Host } from '../hosts/host';
 import { intoRequests, readFiles } from '../hosts/read-files';
 import type { OutputFile } from '../model/attempt/attempt';
-import { batches } from '../model/lists';
 import { quote } from '../model/text';
 import { mebibyte } from '../model/units';
+import { inSlices } from '../system/timing';
+import { Appender } from './appender';
 import { checksumsOf } from './checksums';
 
 export interface Transfer extends OutputFile {
@@ -35,39 +35,49 @@ const blockBytes = mebibyte / 4;
 // With no checksum to show it, a part of an earlier file must not be taken up.
 export const partOf = ({ local, changedAt }: Transfer) => `${local}${changedAt ? `.${changedAt}` : ''}.part`;
 
-/** Many small files in one request. Gives those that arrived whole. */
-async function fetchBundle(host: Host, files: readonly Transfer[]): Promise<Transfer[]> {
-  // The limit matters when a file has grown since its job measured it.
-  const arrived = await readFiles(
-    host,
-    files.map(({ remote }) => remote),
-    2 * pieceBytes,
-  );
-  const whole = files.flatMap((file): [Transfer, Buffer][] => {
-    const bytes = arrived.get(file.remote);
-    const isWhole =
-      bytes?.length === file.bytes && (file.checksum === null || file.checksum === new Cksum().update(bytes).digest());
-    return isWhole ? [[file, bytes]] : [];
+/** Gives those that arrived whole. */
+async function storeBundle(files: readonly Transfer[], arrived: ReadonlyMap<string, Buffer>): Promise<Transfer[]> {
+  const whole: Transfer[] = [];
+  // Handing each of a small file's four calls to another thread costs several times what the calls do.
+  await inSlices(files, (slice) => {
+    for (const file of slice) {
+      const bytes = arrived.get(file.remote);
+      if (bytes?.length !== file.bytes) continue;
+      if (file.checksum !== null && file.checksum !== new Cksum().update(bytes).digest()) continue;
+      writeFileSync(partOf(file), bytes);
+      renameSync(partOf(file), file.local);
+      whole.push(file);
+    }
   });
-  for (const batch of batches(whole, 32)) {
-    await Promise.all(
-      batch.map(([file, bytes]) => writeFile(partOf(file), bytes).then(() => rename(partOf(file), file.local))),
-    );
+  return whole;
+}
+
+/** Many small files in each request, which is under way while the last is stored. Gives those that arrived whole. */
+async function fetchBundled(host: Host, files: readonly Transfer[]): Promise<Set<Transfer>> {
+  const whole: Transfer[][] = [];
+  let storing: Promise<unknown> = Promise.resolve();
+  try {
+    for (const bundle of intoRequests(files, ({ remote }) => remote, pieceBytes)) {
+      const paths = bundle.map(({ remote }) => remote);
+      // The limit matters when a file has grown since its job measured it.
+      const [arrived] = await Promise.all([readFiles(host, paths, 2 * pieceBytes), storing]);
+      storing = breathe().then(async () => whole.push(await storeBundle(bundle, arrived)));
+    }
+  } finally {
+    await storing;
   }
-  return whole.map(([file]) => file);
+  return new Set(whole.flat());
 }
 
 /** Adds the bytes from `have` up to `size`. Gives whether there were that many. */
 async function append(host: Host, remote: string, part: string, have: number, size: number): Promise<boolean> {
-  const file = createWriteStream(part, { flags: 'a' });
-  const closed = finished(file);
-  closed.catch(() => {});
+  const file = new Appender(part);
   const take = (data: Buffer) => {
     have += data.length;
-    file.write(data);
+    file.add(data);
   };
   try {
-    for (let piece = pieceBytes; have < size && !file.errored; ) {
+    for (let piece = pieceBytes; have < size && !file.hasFailed; ) {
       const from = have;
       const count = Math.min(piece, size - have);
       const began = performance.now();
@@ -77,15 +87,13 @@ async function append(host: Host, remote: string, part: string, have: number, si
           : `tail -c +${from + 1} ${remote} | head -c ${blockBytes - (from % blockBytes)}`;
       await host.run(script, { take });
       if (have === from) return false;
-      // A disk that is slower than the link must not fill the memory.
-      if (file.writableLength > pieceBytes) await Promise.race([once(file, 'drain'), closed]);
+      await file.catchUp(pieceBytes);
       // On a fast link the pauses between pieces count, and a larger one still delays nothing.
       piece = performance.now() - began < 500 ? Math.min(2 * piece, 8 * pieceBytes) : pieceBytes;
     }
     return true;
   } finally {
-    file.end();
-    await closed;
+    await file.close();
   }
 }
 
@@ -119,13 +127,10 @@ async function fetchSingly(host: Host, file: Transfer): Promise<Problem | null> 
 /** Gives what is wrong with each file that did not arrive. Throws when the link, the run's folder or this machine's disk fails. */
 export async function fetchFiles(host: Host, files: readonly Transfer[]): Promise<Map<Transfer, Problem>> {
   for (const folder of new Set(files.map(({ local }) => dirname(local)))) await mkdir(folder, { recursive: true });
-  const left = new Set(files);
   const small = files.filter(({ bytes }) => bytes <= pieceBytes);
-  for (const bundle of intoRequests(small, ({ remote }) => remote, pieceBytes)) {
-    for (const file of await fetchBundle(host, bundle)) left.delete(file);
-  }
+  const fetched = await fetchBundled(host, small);
   const problems = new Map<Transfer, Problem>();
-  for (const file of left) {
+  for (const file of files.filter((one) => !fetched.has(one))) {
     const problem = await fetchSingly(host, file);
     if (problem) problems.set(file, problem);
   }

@@ -1,5 +1,4 @@
 /** Many files in one request. */
-import { buffer } from 'node:stream/consumers';
 import tar from 'tar-stream';
 import { batches } from '../model/lists';
 import { quote } from '../model/text';
@@ -37,7 +36,9 @@ export async function readFiles(host: Host, paths: readonly string[], maxBytes: 
   try {
     for await (const entry of archive) {
       const { type, name, linkname } = entry.header;
-      const own = await buffer(entry);
+      const pieces: Buffer[] = [];
+      for await (const piece of entry) pieces.push(piece as Buffer);
+      const own = Buffer.concat(pieces);
       // A file that comes again under another name only refers to the first.
       const bytes = type === 'link' ? files.get(linkname?.slice(1) ?? '') : own;
       if (bytes) files.set(name.slice(1), bytes);

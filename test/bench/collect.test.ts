@@ -6,7 +6,7 @@ import { lab } from '../support/machine.js';
 import { runProgram } from '../support/programs';
 import { pydata, python, r } from '../support/readers';
 import { until } from '../support/until';
-import { megabytes, race, report } from './measure';
+import { median, megabytes, race, report } from './measure';
 
 const rested = (app, id) =>
   until(
@@ -146,6 +146,7 @@ print(pd.read_parquet(a[0], filters=[('n', '==', 100)]).drop(columns='n').equals
   expect(pydata(app.folder, last, result.path)).toBe('True');
 });
 
+// Alone: npm run bench -- test/bench/collect.test.ts -t fetching
 test.each([
   ['2,000 small files', 100, 20, '10K'],
   ['one file of 500 MB', 1, 1, '500M'],
@@ -168,15 +169,19 @@ test.each([
         outputs,
       }),
     );
+    runProgram('sync');
     await app.json('collect', run.id);
     return (await app.json('profile', run.id)).totals.transferBack;
   };
-  const fetched = [await ours(), await ours(), await ours()].sort((a, b) => a - b)[1];
   const ssh = `ssh -p ${lab.port} -i ${lab.key} -o UserKnownHostsFile=${lab.knownHosts}`;
   const copy = join(app.folder, 'copy');
   const rsync = () =>
     runProgram('rsync', ['-r', '-e', ssh, `${lab.user}@127.0.0.1:${run.folder}/_chunkwatch/out`, copy]);
-  const [baseline] = await race([{ prepare: () => (rmSync(copy, { recursive: true, force: true }), rsync) }]);
-  report(`Fetching ${name}, against rsync`, fetched, baseline, 1.2);
+  const [fetches, baselines] = [[], []];
+  for (let round = 0; round < 3; round++) {
+    fetches.push(await ours());
+    baselines.push(...(await race([{ prepare: () => (rmSync(copy, { recursive: true, force: true }), rsync) }], 1)));
+  }
+  report(`Fetching ${name}, against rsync`, median(fetches), median(baselines), 1.2);
   expect((await app.api(`/runs/${run.id}`)).collection.fetched).toBe(count);
 });
