@@ -2,8 +2,10 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as pause } from 'node:timers/promises';
 import { expect, test } from 'vitest';
+import { accountingFormat, originFormat, queueFormat } from '../../server/schedulers/slurm/answers';
 import { closing, dashboard, labDashboard } from '../support/fixtures';
 import { onLab } from '../support/lab';
+import { lab } from '../support/machine.js';
 import { knownAt, startRelay, startSshd } from '../support/sshd';
 import { until } from '../support/until';
 import { cpuSeconds, report, seconds } from './measure';
@@ -108,8 +110,14 @@ test('50,000 chunks are polled, killed and collected, with no query or command l
   const rows = Array.from({ length: count }, (_, i) => `${i + 1},${2 * i + 2}\n`);
   expect(readFileSync(path, 'utf8') === `n,double\n${rows.join('')}`).toBe(true);
 
-  const longest = (...commands) =>
-    Math.max(...slurm.calls.filter(([name]) => commands.includes(name)).map((call) => call.join(' ').length));
-  expect([longest('squeue', 'sacct') < 300, longest('scancel', 'sbatch') < 8000]).toEqual([true, true]);
+  const commandLines = (...commands) =>
+    slurm.calls.filter(([name]) => commands.includes(name)).map((call) => call.join(' '));
+  // But for its time, each query is word for word the same, whatever is in the queue.
+  const queries = commandLines('squeue', 'sacct').map((line) => line.replace(/ -S [\dT:-]{19} /, ' -S TIME '));
+  expect([...new Set(queries)].sort()).toEqual([
+    `sacct -u ${lab.user} -S TIME -P -D --noconvert -o ${accountingFormat},${originFormat({ release: 0 })}`,
+    `squeue -u ${lab.user} -a -h -t all -O ${queueFormat}`,
+  ]);
+  expect(Math.max(...commandLines('scancel', 'sbatch').map(({ length }) => length))).toBeLessThan(8000);
   report('Killing 50,000 chunks, against submitting them', killing, submitting);
 });
