@@ -41,7 +41,7 @@ export class AdoptedDriver implements Driver<AdoptedAttempt>, Member {
     private readonly clusters: Clusters,
     private readonly clock: Clock,
   ) {
-    this.observer = new Observer(tracked, clusters, clock, Boolean(sourceOf(tracked.run).erase));
+    this.observer = new Observer(tracked, clusters, clock, sourceOf(tracked.run).erase !== undefined);
     this.folderAbsence = this.observer.folderAbsence;
     this.looks = new LookLoop(
       clock,
