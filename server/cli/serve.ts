@@ -26,7 +26,8 @@ export function openBrowser(address: string): void {
 async function start(port: number | undefined) {
   if (await runningServer()) return null;
   // Left alone, V8 lets the heap of a large run grow to several times what is in use.
-  setFlagsFromString('--heap-growing-percent=10 --semi-space-growth-factor=1');
+  // Its space for new objects thus stays so small that helper threads cost more than they save, above all on a busy machine.
+  setFlagsFromString('--heap-growing-percent=10 --semi-space-growth-factor=1 --no-parallel-scavenge');
   const { startServer } = await import('../api/server');
   const server = await startServer(homeAt(), port);
   if (server) for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, server.stop);

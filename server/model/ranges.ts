@@ -22,6 +22,19 @@ export const countIn = (ranges: readonly Range[]) => ranges.reduce((count, [from
 export const isInRanges = (ranges: readonly Range[], number: number) =>
   ranges.some(([from, to]) => from <= number && number <= to);
 
+/** The ranges are in ascending order. */
+export function isIn(ranges: readonly Range[], number: number): boolean {
+  let [low, high] = [0, ranges.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    const range = ranges[middle] as Range;
+    if (number < range[0]) high = middle;
+    else if (number > range[1]) low = middle + 1;
+    else return true;
+  }
+  return false;
+}
+
 /** The numbers of `ranges` that are not in `others`. Both are in ascending order. */
 export function without(ranges: readonly Range[], others: readonly Range[]): Range[] {
   const left: Range[] = [];

@@ -81,6 +81,8 @@ export interface ListOptions {
   endedAfter?: number;
   /** Is told of each scheduler command after the first. */
   onFurtherCall?: () => void;
+  /** The waiting tasks of an array may come as one job, with `tasks`. */
+  folds?: boolean;
 }
 
 /** Over the nodes that are up. */

@@ -1,6 +1,7 @@
 import type { Attempt, JobInfo, LaunchedAttempt, Watch } from '../model/attempt/attempt';
 import { batches } from '../model/lists';
-import type { Database } from '../system/sqlite';
+import { joined } from '../model/objects';
+import type { Database, Value } from '../system/sqlite';
 
 const plainColumns = [
   'chunk',
@@ -48,17 +49,22 @@ type Row = Pick<Attempt, (typeof plainColumns)[number]> & {
 
 /** An adopted attempt is one that has `found`. */
 function fromRow({ array, task, inputs, watch, found, ...row }: Row): Attempt {
-  const common = {
-    ...row,
+  const common = joined(row, {
     phases: JSON.parse(row.phases) as Attempt['phases'],
     outputs: JSON.parse(row.outputs) as Attempt['outputs'],
     metrics: JSON.parse(row.metrics) as Attempt['metrics'],
     fetched: row.fetched === 1,
     redone: row.redone === 1,
-  };
+  });
   return found === null
-    ? { ...common, kind: 'launched', array, task, inputs, watch: watch === null ? null : (JSON.parse(watch) as Watch) }
-    : { ...common, kind: 'adopted', info: JSON.parse(found) as JobInfo };
+    ? joined(common, {
+        kind: 'launched' as const,
+        array,
+        task,
+        inputs,
+        watch: watch === null ? null : (JSON.parse(watch) as Watch),
+      })
+    : joined(common, { kind: 'adopted' as const, info: JSON.parse(found) as JobInfo });
 }
 
 const figureColumns = [
@@ -94,25 +100,28 @@ const isLatest =
 
 /** The attempts of one run. */
 export class AttemptStore {
+  /** No later chunk has an attempt. */
+  private triedUpTo: number | undefined;
+
   constructor(
     private readonly database: Database,
     private readonly run: string,
   ) {}
 
   save(attempt: Attempt): void {
-    this.database.run(
-      saving,
-      this.run,
-      ...plainColumns.map((column) => attempt[column]),
+    if (this.triedUpTo !== undefined) this.triedUpTo = Math.max(this.triedUpTo, attempt.chunk);
+    const values: Value[] = [this.run];
+    for (const column of plainColumns) values.push(attempt[column]);
+    values.push(
       JSON.stringify(attempt.phases),
       JSON.stringify(attempt.metrics),
       JSON.stringify(attempt.outputs),
       Number(attempt.fetched),
       Number(attempt.redone),
-      ...(attempt.kind === 'launched'
-        ? [attempt.array, attempt.task, attempt.inputs, attempt.watch && JSON.stringify(attempt.watch), null]
-        : [0, 0, null, null, JSON.stringify(attempt.info)]),
     );
+    if (attempt.kind === 'adopted') values.push(0, 0, null, null, JSON.stringify(attempt.info));
+    else values.push(attempt.array, attempt.task, attempt.inputs, attempt.watch && JSON.stringify(attempt.watch), null);
+    this.database.run(saving, ...values);
   }
 
   delete({ chunk, number }: Attempt): void {
@@ -134,6 +143,9 @@ export class AttemptStore {
   }
 
   last(chunk: number): Attempt | undefined {
+    const sql = 'select coalesce(max(chunk), 0) as chunk from attempts where run = ?';
+    this.triedUpTo ??= this.database.all<{ chunk: number }>(sql, this.run)[0]?.chunk ?? 0;
+    if (chunk > this.triedUpTo) return undefined;
     return this.select({}, 'chunk = ? order by number desc limit 1', chunk)[0];
   }
 

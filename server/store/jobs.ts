@@ -54,6 +54,11 @@ export class JobStore {
     return this.select('id = ? and name = ? and task = ?', id, name, task ?? -1)[0];
   }
 
+  /** In one transaction, since each takes locks that cost more than the reading. */
+  getEach(keys: readonly JobKey[]): (KnownJob | undefined)[] {
+    return this.database.transaction(() => keys.map((key) => this.get(key)));
+  }
+
   latest(id: string, task: number | null): KnownJob | undefined {
     return this.select('id = ? and task = ? order by settled, at desc limit 1', id, task ?? -1)[0];
   }

@@ -1,6 +1,8 @@
 import type { Entry } from '../model/usage/entry';
 import type { Database, Value } from '../system/sqlite';
 
+export const pageLength = 100;
+
 /** What each try of one run has used. */
 export class UsageStore {
   constructor(
@@ -33,9 +35,16 @@ export class UsageStore {
     return this.select('indexed by usage_by_job', 'job = ? order by chunk, number', job);
   }
 
-  /** One try of each job that is open. */
-  open(): Entry[] {
-    return this.select('indexed by open_usage', 'isOpen group by job');
+  hasMoreThan(job: string, tries: number): boolean {
+    const sql = 'select 1 from usage indexed by usage_by_job where run = ? and job = ? limit 1 offset ?';
+    return this.database.all(sql, this.run, job, tries).length > 0;
+  }
+
+  /** One try of each job that is open. Each page is read when it is asked for, so it is as it is stored. */
+  *open(): Generator<Entry[]> {
+    const after = (job: string) =>
+      this.select('indexed by open_usage', `isOpen and job > ? group by job order by job limit ${pageLength}`, job);
+    for (let page = after(''); page.length > 0; page = after(page.at(-1)?.job?.key ?? '')) yield page;
   }
 
   /** What was spent on checkpoints by the chunks that have since succeeded, in core-seconds. */

@@ -47,6 +47,8 @@ export class Database {
     const mode = journalModeFor(statfsSync(dirname(path)).type);
     this.exec(`pragma busy_timeout = 10000; pragma journal_mode = ${mode}; pragma foreign_keys = on`);
     this.exec(`pragma synchronous = ${mode === 'wal' ? 'normal' : 'full'}`);
+    // Each checkpoint waits for the disk twice, and a large run would have several a second.
+    this.exec('pragma wal_autocheckpoint = 4000');
   }
 
   exec(sql: string): void {
@@ -104,8 +106,8 @@ export class Database {
   }
 
   private prepared(sql: string) {
-    const statement = this.statements.get(sql) ?? this.driver.prepare(sql);
-    this.statements.set(sql, statement);
+    let statement = this.statements.get(sql);
+    if (!statement) this.statements.set(sql, (statement = this.driver.prepare(sql)));
     return statement;
   }
 }

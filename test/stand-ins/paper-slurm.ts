@@ -16,12 +16,22 @@ import { Site } from '../support/lab';
 const listedAfterEndMs = 15_000;
 const second = (ms) => Math.floor(ms / 1000);
 
+function recordOf(job) {
+  const times = [job.array.submittedAt, job.startedAt, job.endedAt].map(second).join('|');
+  const row = (step, peak, name) =>
+    `${job.array.id}_${job.task}${step}|1${step}|${job.state}|${job.code}:0|${times}|1|1|1|1G|${peak}|00:01|${job.node}|${name}\n`;
+  return row('', '', job.array.name) + row('.batch', 50_000_000 + job.chunk, 'batch');
+}
+
+const fileOf = ({ array, chunk }, kind) => `${array.ownFolder}/${kind}/${attemptName({ chunk, array: array.number })}`;
+
 export class PaperSlurm {
   site = new Site('slurm');
   arrays = new Map();
   /** Oldest first. */
   running = new Set();
   ended = [];
+  endedBySecond = new Map();
   /** Each call, as its words. */
   calls = [];
 
@@ -51,10 +61,16 @@ export class PaperSlurm {
 
   sbatch(_, folder) {
     const { name, number } = JSON.parse(readFileSync(join(folder, 'array.json'), 'utf8'));
-    const array = { id: this.arrays.size + 1, name, submittedAt: Date.now(), waiting: new Map() };
+    const array = {
+      id: this.arrays.size + 1,
+      name,
+      number,
+      ownFolder: join(folder, '../..'),
+      submittedAt: Date.now(),
+      waiting: new Map(),
+    };
     for (const [, task, chunk] of readFileSync(join(folder, 'tasks'), 'utf8').matchAll(/^(\d+) \S+='?(\d+)/gm)) {
-      const file = (kind) => join(folder, '../..', kind, attemptName({ chunk: Number(chunk), array: number }));
-      array.waiting.set(Number(task), { array, task: Number(task), chunk: Number(chunk), file });
+      array.waiting.set(Number(task), { array, task: Number(task), chunk: Number(chunk) });
     }
     this.arrays.set(array.id, array);
     return `${array.id}\n`;
@@ -72,14 +88,16 @@ export class PaperSlurm {
     ].join('');
   }
 
+  /** Each poll asks about the last minutes again, so a second's records are written out only once it is over. */
   sacct(args) {
-    const rows = this.endedSince(Date.parse(`${args[args.indexOf('-S') + 1]}Z`)).map((job) => {
-      const times = [job.array.submittedAt, job.startedAt, job.endedAt].map(second).join('|');
-      const row = (step, peak, name) =>
-        `${job.array.id}_${job.task}${step}|1${step}|${job.state}|${job.code}:0|${times}|1|1|1|1G|${peak}|00:01|${job.node}|${name}\n`;
-      return row('', '', job.array.name) + row('.batch', 50_000_000 + job.chunk, 'batch');
+    const from = second(Date.parse(`${args[args.indexOf('-S') + 1]}Z`));
+    const seconds = [...this.endedBySecond].filter(([at]) => at >= from);
+    const texts = seconds.map(([at, own]) => {
+      const text = own.text ?? Buffer.from(own.jobs.map(recordOf).join(''));
+      if (at < second(Date.now())) own.text = text;
+      return text;
     });
-    return `${accountingFormat.replaceAll(',', '|')}\n${rows.join('')}`;
+    return Buffer.concat([Buffer.from(`${accountingFormat.replaceAll(',', '|')}\n`), ...texts]);
   }
 
   scancel(args) {
@@ -104,10 +122,10 @@ export class PaperSlurm {
       for (const job of waiting.values()) {
         if (count-- <= 0) return;
         waiting.delete(job.task);
-        if (existsSync(job.file('status'))) continue;
+        if (existsSync(fileOf(job, 'status'))) continue;
         Object.assign(job, { state: 'RUNNING', startedAt: Date.now(), node: `node${job.chunk % 97}` });
         const at = job.startedAt / 1000;
-        writeFileSync(job.file('status'), `claim ${job.array.id}\nstart ${at} ${job.node}\nphase ${at + 0.1} run\n`);
+        writeFileSync(fileOf(job, 'status'), `claim ${job.array.id}\nstart ${at} ${job.node}\nphase ${at + 0.1} run\n`);
         this.running.add(job);
       }
     }
@@ -118,7 +136,7 @@ export class PaperSlurm {
     for (const job of this.running) {
       if (count-- <= 0) return;
       if (fails(job.chunk)) {
-        writeFileSync(`${job.file('logs')}.log`, 'Error: the matrix is singular\n');
+        writeFileSync(`${fileOf(job, 'logs')}.log`, 'Error: the matrix is singular\n');
         this.end(job, 'FAILED', 1);
       } else this.end(job, 'COMPLETED', 0, output && Buffer.from(output(job.chunk)));
     }
@@ -127,14 +145,17 @@ export class PaperSlurm {
   end(job, state, code, output = null) {
     Object.assign(job, { state, code, endedAt: Date.now() });
     if (output) {
-      mkdirSync(job.file('out'));
-      writeFileSync(join(job.file('out'), 'x.csv'), output);
+      mkdirSync(fileOf(job, 'out'));
+      writeFileSync(join(fileOf(job, 'out'), 'x.csv'), output);
     }
     const told = output ? `output ${output.length} ${new Cksum().update(output).digest()} x\n` : '';
     const ending = `end ${job.endedAt / 1000} ${code}\n${code === 0 ? 'succeeded\n' : ''}`;
-    appendFileSync(job.file('status'), `peak ${40_000 + (job.chunk % 9000)}\n${told}${ending}`);
+    appendFileSync(fileOf(job, 'status'), `peak ${40_000 + (job.chunk % 9000)}\n${told}${ending}`);
     this.running.delete(job);
     this.ended.push(job);
+    const at = second(job.endedAt);
+    if (!this.endedBySecond.has(at)) this.endedBySecond.set(at, { jobs: [], text: null });
+    this.endedBySecond.get(at).jobs.push(job);
   }
 
   close() {

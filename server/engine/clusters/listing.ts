@@ -4,6 +4,7 @@ import { type Job, listingsToBelieve } from '../../model/cluster/job';
 import { type JobArray, taskOf } from '../../model/run/run';
 import type { Scheduler, Window } from '../../schedulers/scheduler';
 import { JobIndex } from '../jobs/job-index';
+import { ListedJobs } from './listed-jobs';
 
 // Covers a node whose clock differs from the scheduler's.
 export const slackMs = 120_000;
@@ -25,7 +26,7 @@ export interface Asked {
 export class Listing implements Asked {
   readonly askedAt: number;
   readonly listedAt: number;
-  readonly index: JobIndex;
+  readonly index: ListedJobs;
   /** The stretch of time in which accounting has the jobs that left the queue; null if none did. */
   window: Window | null = null;
   private records = new JobIndex();
@@ -33,6 +34,7 @@ export class Listing implements Asked {
 
   constructor(
     asked: Asked,
+    /** One may stand for many waiting tasks, and `index` has each. */
     readonly jobs: readonly Job[],
     /** How many polls in a row have gone well, with this one. */
     readonly inARow: number,
@@ -40,7 +42,7 @@ export class Listing implements Asked {
   ) {
     this.askedAt = asked.askedAt;
     this.listedAt = asked.listedAt;
-    this.index = JobIndex.of(jobs);
+    this.index = new ListedJobs(jobs);
   }
 
   find(array: JobArray, task: number): Job | null {

@@ -74,6 +74,7 @@ export class Poller {
     const jobs = await scheduler.list({
       ...(scheduler.listsHistory && { endedAfter: Math.min(this.coverage.since(this.host.now()), this.wantedSince) }),
       onFurtherCall,
+      folds: true,
     });
     // Worked out afterwards, since the answer may be the first to tell the cluster's time.
     const listedAt = Math.round(this.host.now() - (clock.steady() - askedAt));

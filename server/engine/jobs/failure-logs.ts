@@ -72,7 +72,7 @@ export class FailureLogs {
 
   note(job: KnownJob): void {
     const { id, task, name } = job;
-    if (job.errorLine === undefined && hasFailed(job) && !this.cluster.launcherOf(name))
+    if (job.errorLine === undefined && !this.cluster.launcherOf(name) && hasFailed(job))
       this.unread.set(labelOf(job), { key: { id, task, name }, since: null, dueAt: 0 });
   }
 

@@ -1,5 +1,5 @@
 /** Every job of the user on one cluster, from the same listing and accounting query that serve the runs. */
-import { isDeepStrictEqual } from 'node:util';
+import { setImmediate as breathe } from 'node:timers/promises';
 import type { JobFiles } from '../../hosts/job-files';
 import { namesRawId, namesTask, pathsOf } from '../../model/cluster/log-paths';
 import { submissionIn } from '../../model/cluster/origin';
@@ -9,6 +9,7 @@ import { type Job, type JobKey, type JobRef, type Order, oneMoreAbsence } from '
 import { isSettled, type KnownJob, updated } from '../../model/cluster/known-job';
 import { inErrorState } from '../../model/attempt/judge';
 import type { Action } from '../../model/attempt/states';
+import { isSame } from '../../model/objects';
 import type { JobDetails, Scheduler } from '../../schedulers/scheduler';
 import type { Jobs, Reached, Wish } from '../../sources/source';
 import type { JobStore } from '../../store/jobs';
@@ -26,9 +27,7 @@ export const accountingLagMs = 30_000;
 
 /** The same in all but its task number, as the waiting tasks of an array are. */
 const isAlike = (a: Job, b: Job) =>
-  (Object.keys(a) as (keyof Job)[]).every(
-    (key) => key === 'task' || a[key] === b[key] || isDeepStrictEqual(a[key], b[key]),
-  );
+  (Object.keys(a) as (keyof Job)[]).every((key) => key === 'task' || a[key] === b[key] || isSame(a[key], b[key]));
 
 /** Schedulers reuse ids, and none requeues a job that it has long forgotten. */
 const hasTakenIdOf = (seen: Job, { endedAt }: KnownJob) =>
@@ -100,8 +99,7 @@ export class JobBoard implements Jobs {
       return !last || !isAlike(last, seen);
     };
     let shared: Job | undefined;
-    const news = listing.jobs.filter(isNews);
-    await this.revise(news, (seen, before) => {
+    const takeIn = (seen: Job, before: KnownJob | undefined) => {
       const isOutcomeUnknown = seen.state === 'ended' && !seen.ending;
       shared = shared && isAlike(shared, seen) ? shared : seen;
       current.set(seen, isOutcomeUnknown ? null : shared);
@@ -110,10 +108,22 @@ export class JobBoard implements Jobs {
       const job = updated(before, seen);
       if (job.state === 'error' && !job.reason && !this.launcherOf(job.name)) this.capture.wantReason(job);
       return wantingRecord(before, job.state === 'ended' && !job.ending ? missed(job) : job);
-    });
-    await this.capture.note(scheduler, this.byHand(news));
+    };
+    const byHand: Job[][] = [];
+    for (const jobs of listing.index.inBatches()) {
+      if (byHand.length > 0) await breathe();
+      const news = jobs.filter(isNews);
+      await this.revise(news, takeIn);
+      byHand.push(this.byHand(news));
+    }
+    await this.capture.note(scheduler, byHand.flat());
     const unlisted: JobKey[] = [];
-    for (const key of current.keys()) if (!listing.index.get(key)) unlisted.push(key);
+    for (const key of current.keys()) {
+      if (listing.index.has(key)) continue;
+      // Its end was stored from the listing that showed it.
+      if (current.get(key)?.ending) current.delete(key);
+      else unlisted.push(key);
+    }
     await this.revise(unlisted, (key, before) => {
       if (!before || isSettled(before)) return void current.delete(key);
       current.set(key, null);
@@ -274,10 +284,11 @@ export class JobBoard implements Jobs {
     change: (key: Key, before: KnownJob | undefined) => KnownJob | undefined,
   ): Promise<void> {
     return inSlices(keys, (slice) => {
-      const changed = slice.flatMap((key) => {
-        const before = this.store.get(key);
+      const known = this.store.getEach(slice);
+      const changed = slice.flatMap((key, i) => {
+        const before = known[i];
         const job = change(key, before);
-        return job && !isDeepStrictEqual(before, job) ? job : [];
+        return job && !isSame(before, job) ? job : [];
       });
       try {
         this.store.save(changed);

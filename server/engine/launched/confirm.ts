@@ -15,9 +15,6 @@ import type { LastTold } from './last-told';
 const unclearRepliesToRefuse = 5;
 const refusalsToStop = 3;
 
-const attemptsOf = (tracked: TrackedRun, array: JobArray): LiveAttempt[] =>
-  tracked.live.filter((attempt) => attempt.array === array.number);
-
 export function accept(
   tracked: TrackedRun,
   array: JobArray,
@@ -30,7 +27,7 @@ export function accept(
   });
   tracked.commit({
     arrays: [{ of: array, set: { state: 'accepted', jobId, doubt: null, isHearsay } }],
-    attempts: attemptsOf(tracked, array).map((attempt) => changing(attempt, accepted)),
+    attempts: tracked.live.ofArray(array.number).map((attempt) => changing(attempt, accepted)),
   });
   tracked.setTrouble('submit', null);
 }
@@ -51,9 +48,9 @@ function alikeAndWaiting(tracked: TrackedRun, array: JobArray, refusal: string):
 function stopping(tracked: TrackedRun, array: JobArray, stop: Stop) {
   return {
     arrays: [{ of: array, set: { state: 'dropped' } } as const],
-    attempts: attemptsOf(tracked, array).map((attempt) =>
-      changing(attempt, (present) => watching(present, { stop: present.watch.stop ?? stop })),
-    ),
+    attempts: tracked.live
+      .ofArray(array.number)
+      .map((attempt) => changing(attempt, (present) => watching(present, { stop: present.watch.stop ?? stop }))),
   };
 }
 

@@ -39,7 +39,7 @@ export function cancelsWithoutGaps(
   const cancels: Cancels = { spared: new Set(), further: [] };
   for (const [array, attempts] of groupBy(ending.filter(isQueued), (attempt) => tracked.arrayOf(attempt))) {
     if (array.throttle === null) continue;
-    const wanted = tracked.live.filter((attempt) => attempt.array === array.number && !mayCancel(attempt.watch));
+    const wanted = tracked.live.ofArray(array.number).filter(({ watch }) => !mayCancel(watch));
     const kept = new Set(wanted.map(({ task }) => task));
     const queued = [...new Set(wanted.filter(isQueued).map(({ task }) => task))];
     const [first, last] = [Math.min(...queued), Math.max(...queued)];

@@ -1,9 +1,9 @@
 /** Observe, reconcile, record: one look at a run's files, joined with a listing when there is a new one. */
-import { isDeepStrictEqual } from 'node:util';
 import { withLogMetrics } from '../../formats/log-metrics';
 import { jobKey, type LiveAttempt, type Report, type Traces } from '../../model/attempt/attempt';
 import { describeSetupFailure, exitedCleanly } from '../../model/attempt/judge';
 import { type Observation, reconcile, waitsAsBefore, wantsTraces } from '../../model/attempt/reconcile';
+import { isSame } from '../../model/objects';
 import { nameOfChunk } from '../../model/run/names';
 import { isUpToDate } from '../../model/run/run';
 import { mebibyte } from '../../model/units';
@@ -90,18 +90,19 @@ export async function lookAtFiles(tracked: TrackedRun, site: Site, listing: List
   const runsAsBefore = ({ chunk, state, watch }: LiveAttempt) =>
     !listing && state === 'running' && !watch.stop && watch.report?.lines === reports.get(chunk)?.lines;
   const concerned = [...reporting.filter((attempt) => !runsAsBefore(attempt)), ...silent];
-  const untraced = (attempt: LiveAttempt): Observation => ({
+  const seen = (attempt: LiveAttempt, traces?: Traces): Observation => ({
     readAt,
     groupBegan: groupBegan(attempt),
     queue: queueOf(tracked, site, listing, attempt),
     report: reports.get(attempt.chunk),
+    traces,
   });
-  const wanting = concerned.filter((attempt) => wantsTraces(attempt, untraced(attempt)));
+  const wanting = concerned.filter((attempt) => wantsTraces(attempt, seen(attempt)));
   const traces = await readTraces(tracked, site, wanting, reports);
   return {
     concerned,
     reports,
-    observation: (attempt) => ({ ...untraced(attempt), traces: traces.get(attempt.chunk) }),
+    observation: (attempt) => seen(attempt, traces.get(attempt.chunk)),
   };
 }
 
@@ -146,7 +147,7 @@ export async function recordLook(tracked: TrackedRun, { config, clock }: Site, l
       const seen = look.observation(attempt);
       const array = tracked.arrayOf(attempt);
       const next = reconcile(attempt, seen, { array, now, memoryPercent, fileLatencyMs: config.fileLatencyMs });
-      return isDeepStrictEqual(next, attempt) ? attempt : next;
+      return isSame(next, attempt) ? attempt : next;
     };
     const changed = commitAndRetry(
       tracked,

@@ -13,10 +13,7 @@ const workOf = ({ members }: Whole) =>
   members.map(({ store, arrays }) => `${store.attempts.count()}/${arrays.size}`).join();
 
 /** A failure that is not confirmed yet may still be retried. */
-const hasFailedForGood = ({ members }: Whole) =>
-  members.some(
-    ({ counts, live }) => counts.failed > 0 && counts.failed > live.filter(({ state }) => state === 'failed').length,
-  );
+const hasFailedForGood = ({ members }: Whole) => members.some(({ counts, live }) => counts.failed > live.failedCount);
 
 /** For a whole that is new here, or that an earlier version stored. However it stands now is no news. */
 export function endingsSoFar(whole: Whole, isQuiet = false): Endings {

@@ -2,9 +2,9 @@
  * What can be committed to a run, and the one rule for what is refused. Whoever makes a change has usually waited for
  * the cluster since reading the run, so a change names what it was made from, and is applied to what is there now.
  */
-import { isDeepStrictEqual } from 'node:util';
 import { type Attempt, isLive, isResult, isWithdrawn } from '../../model/attempt/attempt';
 import { cellAtRest, toCell } from '../../model/attempt/states';
+import { isSame } from '../../model/objects';
 import type { RunEvent } from '../../model/run/events';
 import type { Request } from '../../model/run/resources';
 import type { JobArray, Run } from '../../model/run/run';
@@ -53,7 +53,7 @@ export interface Present {
   readonly run: Run;
   readonly revision: number;
   readonly arrays: ReadonlyMap<number, JobArray>;
-  readonly live: ReadonlyMap<number, Attempt>;
+  readonly live: Pick<ReadonlyMap<number, Attempt>, 'get'>;
   cellOf(chunk: number): number;
   lastOf(chunk: number): Attempt | undefined;
 }
@@ -83,11 +83,7 @@ function isSuperseded(basis: Attempt, present: Attempt): boolean {
   if (basis === present) return false;
   if (basis.number !== present.number || jobKey(basis) !== jobKey(present)) return true;
   if (isLive(basis)) return !isLive(present);
-  return (
-    basis.state !== present.state ||
-    basis.redone !== present.redone ||
-    !isDeepStrictEqual(basis.outputs, present.outputs)
-  );
+  return basis.state !== present.state || basis.redone !== present.redone || !isSame(basis.outputs, present.outputs);
 }
 
 /** What the user wants next shows at once, unless the attempt gives a result. */
@@ -162,8 +158,7 @@ export function resolve(present: Present, change: Change): Resolved | null {
   const requests = new Map([...(change.requests ?? []), ...(followUp?.requests ?? [])]);
   const replaced: number[] = [];
   for (const { before, after } of attempts)
-    if (isResult(before) && !(isResult(after) && isDeepStrictEqual(before.outputs, after.outputs)))
-      replaced.push(after.chunk);
+    if (isResult(before) && !(isResult(after) && isSame(before.outputs, after.outputs))) replaced.push(after.chunk);
   for (const [chunk, cell] of cells) {
     const before = present.cellOf(chunk);
     if (before === done ? cell !== done : isSkipped(before) && !isSkipped(cell)) replaced.push(chunk);
@@ -172,7 +167,7 @@ export function resolve(present: Present, change: Change): Resolved | null {
     replaced.length > 0 ||
     leavesPlan ||
     run.spec !== present.run.spec ||
-    !isDeepStrictEqual(floorsOf(run), floorsOf(present.run)) ||
+    !isSame(floorsOf(run), floorsOf(present.run)) ||
     [...requests.keys()].some((chunk) => present.cellOf(chunk) === waiting) ||
     // A chunk that is marked done is no longer to be submitted.
     attempts.some(({ before, after }) => before && !isLive(before) && present.cellOf(after.chunk) === waiting);

@@ -2,12 +2,13 @@
  * Keeps what each try has used. A try ends before the scheduler has counted its job, and several may share one, so the
  * figures are kept beside the attempts: first as the try's own, and then as its share of the scheduler's.
  */
-import { isDeepStrictEqual } from 'node:util';
+import { setImmediate as breathe } from 'node:timers/promises';
 import { type Attempt, isLive, isWithdrawn, jobKey } from '../../model/attempt/attempt';
 import { jobLabel } from '../../model/cluster/job';
 import { isInQueue, type KnownJob } from '../../model/cluster/known-job';
 import { staysOf } from '../../model/cluster/stay';
 import { groupBy } from '../../model/lists';
+import { isSame, joined } from '../../model/objects';
 import { type JobArray, type Run, taskOf } from '../../model/run/run';
 import type { Entry, Try } from '../../model/usage/entry';
 import { shareOut } from '../../model/usage/shares';
@@ -16,14 +17,15 @@ import { fateOf, hasRun, heldAsAsked, reportsAllCpu, unknownHeld } from '../../m
 import { jobNear } from '../../sources/tool-jobs';
 import type { JobStore } from '../../store/jobs';
 import type { RunStore } from '../../store/run-store';
-import type { UsageStore } from '../../store/usage';
+import { pageLength, type UsageStore } from '../../store/usage';
 import type { Clock } from '../../system/clock';
-import { inSlices } from '../../system/timing';
 import type { Present, Resolved } from './change';
 
 /** For how long a job that has left the queue is watched for its record. */
 const patienceMs = 300_000;
 const agedMs = 60_000;
+/** A job with more tries is shared out anew once a poll, and not at each change. */
+const manyTries = 100;
 
 type ArrayOf = (number: number) => JobArray | undefined;
 
@@ -31,35 +33,44 @@ type Stored = Pick<Present, 'run' | 'arrays'> & { cells: Uint8Array; store: RunS
 
 function tryOf(attempt: Attempt, { spec }: Run, arrayOf: ArrayOf): Try {
   const { chunk, number, startedAt, endedAt } = attempt;
-  const common = { chunk, number, startedAt, endedAt, fate: fateOf(attempt, spec), cpuSeconds: null };
+  const fate = fateOf(attempt, spec);
   if (attempt.kind === 'adopted') {
     const { job, memoryBytes, timeSeconds } = attempt.info;
     return {
-      ...common,
-      job: job && { ...job, key: jobLabel(job) },
-      asked: { ...unknownHeld, memoryBytes, timeSeconds },
+      chunk,
+      number,
+      startedAt,
+      endedAt,
+      fate,
+      cpuSeconds: null,
+      job: job && joined(job, { key: jobLabel(job) }),
+      asked: joined(unknownHeld, { memoryBytes, timeSeconds }),
     };
   }
   const array = arrayOf(attempt.array);
   if (!array) throw new Error(`Chunk ${chunk} has an attempt in array ${attempt.array}, which is not known.`);
   const { resources, jobId, name } = array;
   return {
-    ...common,
+    chunk,
     number: isWithdrawn(attempt) ? -attempt.array : number,
+    startedAt,
+    endedAt,
+    fate,
     job: jobId === null ? null : { key: jobKey(attempt), id: jobId, task: taskOf(array, attempt.task), name },
     cpuSeconds: attempt.cpuSeconds !== null && reportsAllCpu(resources, spec) ? attempt.cpuSeconds : null,
-    asked: { ...heldAsAsked(resources), memoryBytes: resources.memoryBytes, timeSeconds: resources.timeSeconds },
+    asked: joined(heldAsAsked(resources), { memoryBytes: resources.memoryBytes, timeSeconds: resources.timeSeconds }),
   };
 }
 
-/** A try as it now is, and as it is stored. `isInTurn`: its job runs several chunks, one after another. */
+/** A try as it now is, and as it is stored. */
 interface News {
   one: Try;
   stored: Entry | undefined;
-  isInTurn: boolean;
+  /** Whether its job runs several chunks. Null if only the job's other tries can tell. */
+  isShared: boolean | null;
 }
 
-const unchanged = (entry: Entry): News => ({ one: entry, stored: entry, isInTurn: false });
+const unchanged = (entry: Entry): News => ({ one: entry, stored: entry, isShared: null });
 
 /** All of an attempt that its entry follows from. Most changes, such as a new metric, touch none of it. */
 function factsOf(attempt: Attempt) {
@@ -79,6 +90,8 @@ const isFinal = (job: KnownJob | undefined) => job?.stay?.isFinal === true;
 export class Meter {
   /** Of each open job: its stays as they were last shared out, and since when it has been out of the queue. */
   private watched = new Map<string, { mark: string; goneAt: number | null }>();
+  /** The jobs that are to be shared out anew at the next review. */
+  private readonly putOff = new Set<string>();
   private toldAt: number | undefined;
 
   constructor(
@@ -92,8 +105,7 @@ export class Meter {
     const news = [...this.newsIn(changes, run, arrayOf), ...reviewed.map(unchanged)];
     let totals = run.tally.usage ?? noTotals;
     for (const ofJob of groupBy(news, ({ one }) => one.job?.key ?? one).values()) {
-      const job = this.jobOf((ofJob[0] as News).one);
-      const all = this.withOthers(ofJob, job);
+      const { all, job } = this.toShareOut(ofJob);
       const entries = shareOut(
         all.map(({ one }) => one),
         job ?? {},
@@ -101,7 +113,7 @@ export class Meter {
       for (const [i, shared] of entries.entries()) {
         const { stored } = all[i] as News;
         const entry = job ? shared : asCountedBefore(shared, stored);
-        if (isDeepStrictEqual(entry, stored)) continue;
+        if (isSame(entry, stored)) continue;
         totals = totalled(stored ? totalled(totals, stored, -1) : totals, entry, 1);
         if (stored && stored.number !== entry.number) this.store.delete(stored);
         this.store.save(entry, entry.job !== null && !isFinal(job));
@@ -126,7 +138,7 @@ export class Meter {
     const watched: Meter['watched'] = new Map();
     const now = this.clock.steady();
     const recordedUntil = (this.jobs.completeUntil() ?? 0) - patienceMs;
-    await inSlices(this.store.open(), (tries) => {
+    const reviewSome = (tries: readonly Entry[]) => {
       const closed: string[] = [];
       const news = tries.filter((one) => {
         const key = one.job?.key ?? '';
@@ -138,11 +150,16 @@ export class Meter {
           goneAt !== null && (now - goneAt > patienceMs || ((job ?? one).endedAt ?? Infinity) < recordedUntil);
         if (isFinal(job) || isOld) closed.push(key);
         else watched.set(key, { mark, goneAt });
-        return mark !== (last?.mark ?? '[]');
+        return this.putOff.has(key) || mark !== (last?.mark ?? '[]');
       });
       if (news.length > 0) take(news);
       if (closed.length > 0) this.store.close(closed);
-    });
+      for (const { job } of news) this.putOff.delete(job?.key ?? '');
+    };
+    for (const tries of this.store.open()) {
+      reviewSome(tries);
+      if (tries.length === pageLength) await breathe();
+    }
     this.watched = watched;
   }
 
@@ -164,22 +181,35 @@ export class Meter {
       if (last?.fate === 'going')
         news.set(`${chunk} ${last.number}`, { ...unchanged(last), one: { ...last, fate: 'unknown' } });
       if (!hasRun(after) && !(before && hasRun(before))) continue;
-      if (before && isDeepStrictEqual(factsOf(before), factsOf(after))) continue;
-      const isInTurn = after.kind === 'launched' && arrayOf(after.array)?.grouped === true;
+      if (before && isSame(factsOf(before), factsOf(after))) continue;
+      const isShared = after.kind === 'launched' ? arrayOf(after.array)?.grouped === true : null;
       news.set(`${chunk} ${number}`, {
         one: tryOf(after, run, arrayOf),
         stored: this.store.get(chunk, number),
-        isInTurn,
+        isShared,
       });
     }
     return news.values();
   }
 
-  /** Chunks that take turns have their own clocks, so a job's thousands need not be read while it simply runs. */
-  private withOthers(news: readonly News[], job: KnownJob | undefined): readonly News[] {
-    const key = news[0]?.one.job?.key;
-    const isUncounted = (job?.stay?.seconds ?? null) === null && !job?.earlierStays;
-    if (key === undefined || (isUncounted && news.every(({ isInTurn }) => isInTurn))) return news;
+  /** Of the news of one job: the tries whose shares it may change, and the job's figures, if those are to count now. */
+  private toShareOut(news: readonly News[]): { all: readonly News[]; job: KnownJob | undefined } {
+    const { one } = news[0] as News;
+    const job = this.jobOf(one);
+    const key = one.job?.key;
+    if (key === undefined || news.every(({ isShared }) => isShared === false)) return { all: news, job };
+    // Chunks that share a job have their own clocks, so its thousands need not be read for each that ends.
+    if (news.every(({ isShared }) => isShared)) {
+      if ((job?.stay?.seconds ?? null) === null && !job?.earlierStays) return { all: news, job };
+      if (this.store.hasMoreThan(key, manyTries)) {
+        this.putOff.add(key);
+        return { all: news, job: undefined };
+      }
+    }
+    return { all: this.withOthers(news, key), job };
+  }
+
+  private withOthers(news: readonly News[], key: string): readonly News[] {
     const place = (entry: Entry | undefined) => `${entry?.chunk} ${entry?.number}`;
     const changed = new Set(news.map(({ stored }) => place(stored)));
     const others = this.store.ofJob(key).filter((entry) => !changed.has(place(entry)));

@@ -14,6 +14,11 @@ import { fileStart, nextPiece, type Taken, take, type Writer } from './place';
 export type Patterns = readonly (readonly [name: string, pattern: string])[];
 export type Source = keyof Reading['places'];
 
+/** A log is read only for the run file's patterns. */
+export const sourcesFor = (patterns: Patterns): Source[] => (patterns.length > 0 ? ['metrics', 'log'] : ['metrics']);
+
+export const pathOf = (attempt: Followed, source: Source) => `logs/${attemptName(attempt)}.${source}`;
+
 const unread = (): Reading => ({ places: {}, points: 0, latest: {} });
 
 const quoted = (text: string) => JSON.stringify(shortened(text.trim(), 80));
@@ -36,23 +41,20 @@ export class AttemptSeries {
     this.reading = store.readingOf(attempt) ?? unread();
   }
 
-  /** Those that may have more. A log is read only for the run file's patterns. */
+  /** Those that may have more. */
   get sources(): Source[] {
     // A file that is written anew as fast as it is read waits for the next time.
     if (this.restarts > 1) return [];
-    const sources: Source[] = this.patterns.length > 0 ? ['metrics', 'log'] : ['metrics'];
-    return sources.filter((source) => !this.atEnd.has(source) && !this.reading.places[source]?.isGivenUp);
-  }
-
-  pathOf(source: Source): string {
-    return `logs/${attemptName(this.attempt)}.${source}`;
+    return sourcesFor(this.patterns).filter(
+      (source) => !this.atEnd.has(source) && !this.reading.places[source]?.isGivenUp,
+    );
   }
 
   /** Null if the file has nothing new. At the end it is read once even so, since it may have been written anew. */
   nextPiece(source: Source, size: number): Piece | null {
     const place = this.reading.places[source] ?? fileStart;
     const hasNews = size !== place.size || (this.writer !== 'running' && !place.isFinal);
-    return size > 0 && hasNews ? nextPiece(this.pathOf(source), place, size) : null;
+    return size > 0 && hasNews ? nextPiece(pathOf(this.attempt, source), place, size) : null;
   }
 
   takeIn(source: Source, piece: Piece, bytes: Buffer, now: number): void {

@@ -1,7 +1,7 @@
 /** The loop that follows a launched run's series. It is apart from the looks, so that no long file holds up a state. */
+import type { LiveAttempt } from '../../model/attempt/attempt';
 import { FolderGone, messageOf } from '../../model/errors';
 import { batches } from '../../model/lists';
-import { attemptName } from '../../sources/native/layout';
 import type { Followed } from '../../store/series';
 import type { Clock } from '../../system/clock';
 import { Loop, Mutex, untilWoken } from '../../system/timing';
@@ -10,6 +10,7 @@ import type { Clusters } from '../clusters/registry';
 import type { Commits } from '../runs/commits';
 import type { TrackedRun } from '../runs/tracked-run';
 import { readSeries } from './read';
+import { mayHaveFigures } from './settled';
 
 const afterErrorMs = 30_000;
 const attemptsAtOnce = 500;
@@ -19,8 +20,10 @@ export class SeriesLoop {
   problem: string | null = null;
   private readonly loop: Loop;
   private readonly reading = new Mutex();
-  /** The running attempts that have been read since `roundAt`. One that has just begun need not wait for the next round. */
-  private readonly inRound = new Set<string>();
+  /** The array of each chunk's attempt that has been read since `roundAt`. */
+  private readonly inRound = new Map<number, number>();
+  /** The chunks that have begun since, which need not wait for the next round. */
+  private readonly begun = new Set<number>();
   private roundAt = -Infinity;
   private failedAt = -Infinity;
 
@@ -42,7 +45,11 @@ export class SeriesLoop {
     ).start();
   }
 
-  wake(): void {
+  noteChanged(chunks: readonly number[]): void {
+    for (const chunk of chunks) {
+      const attempt = this.tracked.live.get(chunk);
+      if (this.isFollowed(attempt) && this.inRound.get(chunk) !== attempt.array) this.begun.add(chunk);
+    }
     this.loop.wake();
   }
 
@@ -61,7 +68,7 @@ export class SeriesLoop {
       } catch (error) {
         this.problem = messageOf(error);
       }
-      this.wake();
+      this.loop.wake();
     });
   }
 
@@ -70,8 +77,11 @@ export class SeriesLoop {
     return collection.cleaned ? undefined : this.clusters.get(cluster);
   }
 
+  private readonly isFollowed = (attempt: LiveAttempt | undefined): attempt is LiveAttempt =>
+    attempt !== undefined && attempt.watch.report !== null && mayHaveFigures(attempt, this.tracked.run);
+
   private running(): Followed[] {
-    return this.tracked.live.withReports().filter(({ startedAt }) => startedAt !== null);
+    return this.tracked.live.withReports().filter(this.isFollowed);
   }
 
   private async step(): Promise<number> {
@@ -81,16 +91,19 @@ export class SeriesLoop {
     // Every change of the run wakes this loop, which is no reason to try a failed read again.
     const began = clock.steady();
     if (began < this.failedAt + filePollMs) return this.failedAt + filePollMs - began;
-    if (began >= this.roundAt + filePollMs) {
+    const isNewRound = began >= this.roundAt + filePollMs;
+    if (isNewRound) {
       this.roundAt = began;
       inRound.clear();
     }
-    const running = this.running();
-    const unseen = running.filter((attempt) => !inRound.has(attemptName(attempt)));
-    for (const attempt of unseen) inRound.add(attemptName(attempt));
+    const unseen = isNewRound
+      ? this.running()
+      : Array.from(this.begun, (chunk) => this.tracked.live.get(chunk)).filter(this.isFollowed);
+    this.begun.clear();
+    for (const { chunk, array } of unseen) inRound.set(chunk, array);
     await this.read(cluster, unseen, clock.now());
 
-    const untilRound = running.length > 0 ? this.roundAt + filePollMs - clock.steady() : untilWoken;
+    const untilRound = inRound.size > 0 ? this.roundAt + filePollMs - clock.steady() : untilWoken;
     const untilDue = (this.tracked.store.series.nextDue() ?? Infinity) - clock.now();
     // A slow folder gets a rest, and a quick one is read on time.
     const restMs = Math.min(filePollMs / 5, clock.steady() - began);

@@ -7,7 +7,7 @@ import { nameOfChunk } from '../../model/run/names';
 import type { Followed } from '../../store/series';
 import type { Commits } from '../runs/commits';
 import type { TrackedRun } from '../runs/tracked-run';
-import { AttemptSeries, type Source } from './attempt-series';
+import { AttemptSeries, pathOf, type Source, sourcesFor } from './attempt-series';
 import { partsOf } from './parts';
 import { pieceBytes } from './place';
 
@@ -25,7 +25,7 @@ function nextRequest(all: readonly AttemptSeries[], sizes: ReadonlyMap<string, n
   let bytes = 0;
   for (const series of all) {
     for (const source of series.sources) {
-      const size = sizes.get(series.pathOf(source)) ?? 0;
+      const size = sizes.get(pathOf(series.attempt, source)) ?? 0;
       const piece = series.nextPiece(source, size);
       if (!piece) continue;
       wanted.push({ series, source, piece });
@@ -69,9 +69,10 @@ export async function readSeries(
   commits: Commits,
 ): Promise<void> {
   const patterns = valuePatternsOf(tracked.run.spec.metrics);
-  const all = attempts.map((attempt) => new AttemptSeries(attempt, patterns, tracked.store.series));
-  const paths = all.flatMap((series) => series.sources.map((source) => series.pathOf(source)));
-  const sizes = paths.length > 0 ? await files.sizes(paths) : new Map<string, number>();
+  const pathsOf = (attempt: Followed) => sourcesFor(patterns).map((source) => pathOf(attempt, source));
+  const sizes = await files.sizes(attempts.flatMap(pathsOf));
+  const written = sizes.size > 0 ? attempts.filter((attempt) => pathsOf(attempt).some((path) => sizes.has(path))) : [];
+  const all = written.map((attempt) => new AttemptSeries(attempt, patterns, tracked.store.series));
   for (let wanted; (wanted = nextRequest(all, sizes)).length > 0; ) {
     const pieces = await files.read(wanted.map(({ piece }) => piece));
     for (const [i, { series, source, piece }] of wanted.entries()) {

@@ -15,7 +15,7 @@ export class SeriesLoops {
         this.loops.set(tracked, new SeriesLoop(tracked, clusters, runs.commits, clock));
     });
     runs.on('changed', (tracked, chunks) => {
-      if (chunks.length > 0) this.of(tracked)?.wake();
+      if (chunks.length > 0) this.of(tracked)?.noteChanged(chunks);
     });
     runs.on('removed', (tracked) => {
       void this.of(tracked)?.stop();

@@ -261,7 +261,7 @@ function measurements(attempt: LiveAttempt, watch: Watch, seen: Observation, arr
     exitCode: report?.exitCode ?? watch.ending?.exitCode ?? null,
     peakBytes: Math.max(sampled, (sampled && seen.queue?.peakCountsCache ? 0 : job?.peakBytes) ?? 0) || null,
     cpuSeconds: report?.cpuSeconds ?? null,
-    phases: { ...queue, ...report?.phases },
+    phases: Object.assign(queue, report?.phases),
     metrics: report?.metrics ?? {},
     outputs: report?.outputs ?? [],
   };

@@ -1,4 +1,5 @@
 /** What schedulers know, in terms common to all of them. Times are epoch milliseconds on the cluster's clock. */
+import { type Range, toRanges } from '../ranges';
 import { firstFew } from '../text';
 import type { Origin } from './origin';
 import type { Stays } from './stay';
@@ -58,6 +59,8 @@ export interface Job extends JobRef, Stays {
   mayBeHeld?: true;
   /** What the same answer told of its submission. The tasks of an array may share one. */
   origin?: Origin;
+  /** Only in a listing that may fold them: the waiting tasks that it stands for, in ascending order. */
+  tasks?: Range[];
 }
 
 /** The reason of a job that depends on others. */
@@ -101,6 +104,14 @@ export function jobWith(known: Pick<Job, 'id' | 'task' | 'name' | 'state'> & Par
     ending: null,
   } as Job;
   return Object.assign(blank, known);
+}
+
+/** The tasks of an array that one row of a listing names. With `folds`, one job stands for all that wait. */
+export function jobsOfTasks(job: Job, tasks: readonly number[], folds: boolean): Job[] {
+  const [first = null, second] = tasks;
+  const isFolded = folds && second !== undefined && isPending(job.state);
+  if (isFolded) return [jobWith({ ...job, task: first, tasks: toRanges(tasks) })];
+  return tasks.map((task) => Object.assign(jobWith(job), { task }));
 }
 
 /** `88213[4]`. An id may keep a place for the task, as in `13[].server`. */

@@ -1,6 +1,7 @@
 /** A job that chunkwatch did not start, in the words that it uses for chunks. */
 import { type Outcome, onlyLog, outcome, type Traces } from '../attempt/attempt';
 import { cannotStart, type Evidence, errorLineOf, inErrorState, judge } from '../attempt/judge';
+import { joined } from '../objects';
 import { type Ending, isGone, isPending, type Job } from './job';
 import { staysAfter } from './stay';
 
@@ -39,7 +40,7 @@ function verdictOn(job: KnownJob, files: Evidence, traces: Traces): Outcome {
   const { state, reason, ending, absences, startedAt, wasOrdered } = job;
   if (ending)
     return (
-      judge({ ...files, traces, ending, wasOrdered }) ??
+      judge(joined(files, { traces, ending, wasOrdered })) ??
       outcome('finishing', 'Its job has ended, and its files are not visible yet.')
     );
   // It was deleted to make way for its next try.
@@ -64,12 +65,17 @@ export const isSettled = (job: KnownJob) => job.ending !== null || isGone(job.ab
 const addsNothing = ({ verdict, exitCode }: Ending, known: Ending) =>
   verdict === known.verdict && (exitCode === null || (exitCode > 0 && exitCode + 128 === known.exitCode));
 
+function withoutOrigin(job: Job): Job {
+  const rest = { ...job };
+  delete rest.origin;
+  return rest;
+}
+
 /** Adds what has been seen to what was known. A new start forgets the old one's figures. */
 export function updated(known: KnownJob | undefined, told: Job): KnownJob {
   // The origin is kept apart, once for all tasks.
-  const seen = { ...told };
-  delete seen.origin;
-  if (!known) return { ...seen, absences: 0 };
+  const seen = 'origin' in told ? withoutOrigin(told) : told;
+  if (!known) return joined(seen, { absences: 0 });
   // PBS overwrites the results of finished elements when the rest of their array is deleted.
   if (known.ending && seen.state === 'ended' && !seen.ending) return known;
   const earlier = seen.state === 'ended' ? known : null;
@@ -78,9 +84,7 @@ export function updated(known: KnownJob | undefined, told: Job): KnownJob {
   const knowsBetter = earlier?.ending?.verdict === 'memory' && seen.peakBytes === null;
   const wasRequeued =
     isPending(seen.state) || (known.ending !== null && !earlier) || (seen.restarts ?? 0) > (known.restarts ?? 0);
-  return {
-    ...seen,
-    ...staysAfter(known, seen, wasRequeued),
+  return Object.assign(joined(seen, staysAfter(known, seen, wasRequeued)), {
     ...(known.wasOrdered && (!known.ending || earlier) && { wasOrdered: true }),
     ...(known.earlierIds && { earlierIds: known.earlierIds }),
     ...(known.nextId && { nextId: known.nextId }),
@@ -96,5 +100,5 @@ export function updated(known: KnownJob | undefined, told: Job): KnownJob {
     peakBytes: seen.peakBytes ?? earlier?.peakBytes ?? null,
     ending: (sameEnding || knowsBetter) && earlier ? earlier.ending : seen.ending,
     absences: seen.state === 'ended' && !seen.ending ? known.absences : 0,
-  };
+  });
 }

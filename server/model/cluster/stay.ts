@@ -23,8 +23,17 @@ export interface Stays {
 export function stayFrom(startedAt: number | null, told: Partial<Omit<Stay, 'startedAt'>>): Pick<Stays, 'stay'> {
   if (startedAt === null) return {};
   const { cores, gpus = null, nodes, seconds = null, cpuSeconds, isFinal = false } = told;
-  const measured = { cores: cores || null, nodes: nodes || null, cpuSeconds: cpuSeconds || null };
-  return { stay: { startedAt, gpus, seconds, isFinal, ...measured } };
+  return {
+    stay: {
+      startedAt,
+      gpus,
+      seconds,
+      isFinal,
+      cores: cores || null,
+      nodes: nodes || null,
+      cpuSeconds: cpuSeconds || null,
+    },
+  };
 }
 
 /** Oldest first. */

@@ -1,6 +1,7 @@
 /** Divides what a job used among the tries that ran in it, so that a shared job counts once. */
 import { type Stay, type Stays, staysOf } from '../cluster/stay';
 import { groupBy, sum } from '../lists';
+import { joined } from '../objects';
 import type { Entry, Share, Try } from './entry';
 
 /** The time that each adds to that of those which ended before it. Some tools give all of a job's chunks its times. */
@@ -47,14 +48,13 @@ function sharesIn(stay: Stay | undefined, tries: readonly Try[]): Share[] {
     const startedAt = one.startedAt ?? stay?.startedAt;
     // The job's clock runs once, however many of its chunks are under way.
     const hasClock = one === running[0];
-    return {
-      ...heldBy(one, stay),
+    return Object.assign(heldBy(one, stay), {
       fate: one.fate,
       seconds: counted?.[i] ?? (isRunning.has(one) && !hasClock ? 0 : (clocked[i] ?? null)),
       since: hasClock && startedAt ? Math.round(Math.max(startedAt, lastEnd) / 1000) : null,
       cpuSeconds: cpu[i] ?? null,
       isCounted: counted !== null && stay?.cores !== null,
-    };
+    });
   });
 }
 
@@ -96,5 +96,5 @@ export function shareOut(tries: readonly Try[], job: Stays): Entry[] {
     const parts = sharesIn(stay, cutShort ? [...own, asRequeued(cutShort)] : own);
     for (const [i, share] of parts.entries()) shares.get((own[i] ?? cutShort) as Try)?.push(share);
   }
-  return tries.map((one) => ({ ...one, shares: shares.get(one) ?? [] }));
+  return tries.map((one) => joined(one, { shares: shares.get(one) ?? [] }));
 }

@@ -1,7 +1,7 @@
 import { XMLParser } from 'fast-xml-parser';
 import { z } from 'zod';
 import type { TextAnswer } from '../../hosts/host';
-import { type Job, jobWith, waitsFor } from '../../model/cluster/job';
+import { type Job, jobsOfTasks, jobWith, waitsFor } from '../../model/cluster/job';
 import { type Origin, originOfLine } from '../../model/cluster/origin';
 import { stayFrom } from '../../model/cluster/stay';
 import { sum } from '../../model/lists';
@@ -43,7 +43,7 @@ export function jobListsIn(output: string): string {
   return document.replace(/<\/?(?:queue_info|job_info)\/?>/g, '');
 }
 
-export function parseJobLists(elements: string, counting: Counting = unknownCounting): Job[] {
+export function parseJobLists(elements: string, counting: Counting = unknownCounting, folds = false): Job[] {
   const parsed = rows.safeParse(
     xml.parse(elements.replace(/<hard_request name="([^"]*)"[^>]*>/g, '<hard_request>$1=')),
   );
@@ -53,8 +53,9 @@ export function parseJobLists(elements: string, counting: Counting = unknownCoun
     const [queue, node] = job.queue_name?.split('@') ?? [];
     const awaited = state === 'held' ? [...job.predecessor_jobs, ...job.ad_predecessor_jobs] : [];
     const [memory] = memoryNames.flatMap((name) => job.hard_request.filter((one) => one.startsWith(`${name}=`)));
-    const common = {
+    const listed = jobWith({
       id: job.JB_job_number,
+      task: null,
       name: unescaped(job.JB_name),
       state,
       reason: state === 'unknown' ? `Grid Engine's state: ${job.state}.` : null,
@@ -65,8 +66,8 @@ export function parseJobLists(elements: string, counting: Counting = unknownCoun
       memoryBytes: (readBytes(memory?.split('=')[1]) ?? 0) * Number(job.slots ?? 1) || null,
       ...stayFrom(readUtc(job.JAT_start_time), heldBy(job.slots, job.hard_request.join(), undefined, counting)),
       ...(awaited.length > 0 && ({ state: 'queued', reason: waitsFor(awaited), mayBeHeld: true } as const)),
-    };
-    return (job.tasks ? expandTasks(job.tasks) : [null]).map((task) => jobWith({ ...common, task }));
+    });
+    return job.tasks ? jobsOfTasks(listed, expandTasks(job.tasks), folds) : listed;
   });
 }
 

@@ -73,9 +73,9 @@ async function open(exec: Exec, cluster: ClusterConfig): Promise<Scheduler> {
       const files = `"$SGE_ROOT/\${SGE_CELL:-default}/common/sge_request" ~/.sge_request ${own}`;
       return (await exec(`for file in ${files}; do cat "$file" && echo; done`)).stdout;
     },
-    async list() {
+    async list(options) {
       const output = await outputOf(exec, 'qstat', `TZ=UTC ${qstat} -r`);
-      return inPieces(jobListsIn(output), /<job_list/, (piece) => parseJobLists(piece, counting));
+      return inPieces(jobListsIn(output), /<job_list/, (piece) => parseJobLists(piece, counting, options?.folds));
     },
     async finished(window) {
       const answer = await exec(accountingScript(window));

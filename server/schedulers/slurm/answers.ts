@@ -1,8 +1,9 @@
 import type { TextAnswer } from '../../hosts/host';
-import { isPending, type Job, jobLabel, jobWith } from '../../model/cluster/job';
+import { isPending, type Job, jobLabel, jobsOfTasks, jobWith } from '../../model/cluster/job';
 import { originOfLine } from '../../model/cluster/origin';
 import { stayFrom } from '../../model/cluster/stay';
 import { sum } from '../../model/lists';
+import { joined } from '../../model/objects';
 import { mebibyte } from '../../model/units';
 import { complaint, expandTasks, kindOf, lastOfEach, readBytes, readClock, readSeconds, unreadable } from '../commands';
 import type { Slots, SubmitReply } from '../scheduler';
@@ -37,10 +38,13 @@ const resourceList = /^(?:[\w/:.-]+=[^,\s]*(?:,|$))*$/;
 
 /** From `cpu=8,gres/gpu=2,gres/gpu:a100=2,node=1`. A site may count GPUs by their type alone. */
 function heldIn(resources: string, cpus: string | undefined, { hidesGpus }: Site) {
-  const count = (name: string) =>
-    sum([...resources.matchAll(new RegExp(`(?:^|,)${name}=(\\d+)`, 'g'))].map(([, amount]) => Number(amount)));
-  const gpus = count('gres/gpu') || count('gres/gpu:[^=,]+') || (hidesGpus || !count('cpu') ? null : 0);
-  return { cores: count('cpu') || Number(cpus), gpus, nodes: count('node') };
+  const held: Record<string, number> = { cpu: 0, node: 0, 'gres/gpu': 0, 'gres/gpu:': 0 };
+  for (const [, name = '', amount] of resources.matchAll(
+    /(?:^|,)(cpu(?==)|node(?==)|gres\/gpu(?==)|gres\/gpu:)[^=,]*=(\d+)/g,
+  ))
+    held[name] = (held[name] ?? 0) + Number(amount);
+  const gpus = held['gres/gpu'] || held['gres/gpu:'] || (hidesGpus || !held.cpu ? null : 0);
+  return { cores: held.cpu || Number(cpus), gpus, nodes: held.node };
 }
 
 const epoch = (text: string | undefined) => (Number(text) > 0 ? Number(text) * 1000 : null);
@@ -55,19 +59,20 @@ function* rowsOf(output: string): Generator<string[]> {
     const fields = line.split('|');
     if (fields.length >= 15 && /^\d[^|\s]*\|\d[^|]*\|/.test(line)) {
       if (row) yield row;
-      row = [...fields.slice(0, 14), fields.slice(14).join('|')];
+      row = fields;
+      if (row.length > 15) row.push(row.splice(14).join('|'));
     } else if (row) row[14] += `\n${line}`;
   }
   if (row) yield row;
 }
 
-export function parseQueue(output: string, site = unknownSite): Job[] {
-  const jobs = Array.from(rowsOf(output), (row) => jobsOfRow(row, site)).flat();
+export function parseQueue(output: string, site = unknownSite, folds = false): Job[] {
+  const jobs = Array.from(rowsOf(output), (row) => jobsOfRow(row, site, folds)).flat();
   if (jobs.length === 0 && output.trim() !== '') throw unreadable('squeue', output);
   return jobs;
 }
 
-function jobsOfRow(row: string[], site: Site): Job[] {
+function jobsOfRow(row: string[], site: Site, folds: boolean): Job[] {
   const [, rawId = '', arrayId = '', tasks = '', word = '', submit, start, elapsed = ''] = row;
   const [cpus, resources = '', queue, node, reason = ''] = row.slice(9);
   const [name = '', figures = '', folder, output, error, command] = textsOf(row);
@@ -78,7 +83,9 @@ function jobsOfRow(row: string[], site: Site): Job[] {
     : stateOf(word, reason, dependency);
   // A waiting job's start is a forecast, and a job cancelled while waiting has a start but no node.
   const startedAt = isPending(state) || !node ? null : epoch(start);
-  const common = {
+  const job = jobWith({
+    id: tasks === 'N/A' ? rawId : arrayId,
+    task: null,
     name,
     state,
     reason: explained,
@@ -89,18 +96,15 @@ function jobsOfRow(row: string[], site: Site): Job[] {
     endedAt: ending && startedAt ? startedAt + 1000 * (readClock(elapsed) ?? 0) : null,
     memoryBytes: readBytes(/\bmem=([^,]+)/.exec(resources)?.[1]),
     ending,
-    ...stayFrom(startedAt, { ...heldIn(resources, cpus, site), seconds: ending && readClock(elapsed) }),
+    ...stayFrom(startedAt, joined(heldIn(resources, cpus, site), { seconds: ending && readClock(elapsed) })),
     ...(Number(restarts) > 0 && { restarts: Number(restarts) }),
-  };
-  const jobs =
-    tasks === 'N/A'
-      ? [jobWith({ id: rawId, task: null, ...common })]
-      : expandTasks(tasks).map((task) => jobWith({ id: arrayId, task, ...common }));
+  });
+  const jobs = tasks === 'N/A' ? [job] : jobsOfTasks(job, expandTasks(tasks), folds);
   const [first] = jobs;
   if (!first || folder === undefined) return jobs;
   // `srun` and `salloc` have no script, and write to their terminal.
   const origin = isBatch === '0' ? { logs: [] } : listedOrigin({ folder, output, error, command }, first, site);
-  return jobs.map((job) => Object.assign(job, { origin }, whereItRan(job, rawId, site)));
+  return jobs.map((one) => Object.assign(one, { origin }, whereItRan(one, rawId, site)));
 }
 
 /** Whether one row stands for both held and waiting tasks. */
@@ -139,10 +143,13 @@ export function parseAccounting(output: string, site = unknownSite): Job[] {
           memoryBytes,
           node: /^None/.test(node) ? null : node,
           ...times,
-          ...stayFrom(/^None/.test(node) ? null : times.startedAt, {
-            ...heldIn(resources, cpus, site),
-            ...(times.endedAt && { seconds: Number(elapsed), cpuSeconds: readSeconds(cpuTime) }),
-          }),
+          ...stayFrom(
+            /^None/.test(node) ? null : times.startedAt,
+            joined(
+              heldIn(resources, cpus, site),
+              times.endedAt ? { seconds: Number(elapsed), cpuSeconds: readSeconds(cpuTime) } : {},
+            ),
+          ),
         });
         if (workFolder)
           Object.assign(

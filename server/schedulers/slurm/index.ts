@@ -77,7 +77,8 @@ async function open(anywhere: Exec, cluster: ClusterConfig): Promise<Scheduler> 
     hosts: new Map([...settings.matchAll(/^host (\S+) (\S+)$/gm)].map(([, node = '', host = '']) => [node, host])),
     hidesGpus: /^GresTypes.*\bgpu/m.test(settings) && !/^AccountingStorageTRES.*gres\/gpu/m.test(settings),
   };
-  const jobsIn = (listing: string) => inPieces(listing, jobStart, (piece) => parseQueue(piece, site));
+  const jobsIn = (listing: string, folds = false) =>
+    inPieces(listing, jobStart, (piece) => parseQueue(piece, site, folds));
   async function askAccounting(choice: string, filter?: string) {
     const flags = `${choice} -P -D --noconvert -o ${accountingFormat},${originFormat(site)}`;
     const answer = await exec(`set -o pipefail; ${plainly} ${shell.sacct} ${flags}${filter ? ` | ${filter}` : ''}`);
@@ -110,8 +111,8 @@ async function open(anywhere: Exec, cluster: ClusterConfig): Promise<Scheduler> 
     async list(options) {
       // `-t all` keeps ended jobs for a few minutes, which gives their verdicts even without accounting.
       const output = await squeue('-t all');
+      if (!mixesHeldTasks(output)) return jobsIn(output, options?.folds);
       const jobs = await jobsIn(output);
-      if (!mixesHeldTasks(output)) return jobs;
       // `-r` tells them apart, but cannot be the whole listing: it drops the last task of a range with a step.
       options?.onFurtherCall?.();
       const singly = new Map((await jobsIn(await squeue('-r -t PENDING'))).map((job) => [jobLabel(job), job]));

@@ -1,5 +1,6 @@
 // A scheduler in memory. It keeps the truth about every job, whatever its answers say.
-import { jobWith } from '../../../server/model/cluster/job';
+import { jobsOfTasks, jobWith } from '../../../server/model/cluster/job';
+import { groupBy } from '../../../server/model/lists';
 import { runOwnJob, runWrapper } from './nodes';
 import { minute, second } from './time';
 
@@ -141,7 +142,7 @@ export class SimulatedScheduler {
 
   /** The `Scheduler` of the engine, but for its delays and failures. */
   calls = {
-    list: ({ endedAfter = Infinity } = {}) => {
+    list: ({ endedAfter = Infinity, folds = false } = {}) => {
       const { time, site, faults } = this.world;
       const isShown = (task) => {
         if (task.state === 'ended')
@@ -149,7 +150,17 @@ export class SimulatedScheduler {
         task.omissions = faults.omits(task) ? task.omissions + 1 : 0;
         return task.omissions === 0;
       };
-      return this.tasks.filter(isShown).map((task) => this.describe(task));
+      const jobs = this.tasks.filter(isShown).map((task) => this.describe(task));
+      const rowOf = (job) => (job.state === 'queued' && job.task !== null ? JSON.stringify({ ...job, task: 0 }) : job);
+      return [...groupBy(jobs, rowOf).values()].flatMap((row) =>
+        row.length > 1
+          ? jobsOfTasks(
+              row[0],
+              row.map(({ task }) => task),
+              folds,
+            )
+          : row,
+      );
     },
     finished: ({ endedAfter }) => {
       const { time, site } = this.world;

@@ -1,0 +1,76 @@
+// What stands for many chunks or jobs in memory gives each back exactly as it was.
+import { isDeepStrictEqual } from 'node:util';
+import { expect, test } from 'vitest';
+import { ListedJobs } from '../../server/engine/clusters/listed-jobs';
+import { LiveAttempts } from '../../server/engine/runs/live-attempts';
+import { newAttempt, watching } from '../../server/model/attempt/attempt';
+import { killing } from '../../server/model/attempt/intents';
+import { isSame } from '../../server/model/objects';
+import { numbersIn } from '../../server/model/ranges';
+import { parseQueue } from '../../server/schedulers/slurm/answers';
+import { parseReport } from '../../server/sources/native/report';
+import { dice } from '../simulation/stand-ins/time';
+
+const byChunk = (attempts) => [...attempts].sort((a, b) => a.chunk - b.chunk);
+
+test('live attempts are what a plain map would hold, whatever they share', () => {
+  const [live, plain, { between }] = [new LiveAttempts(), new Map(), dice(1)];
+  const report = parseReport(['claim 1', 'start 5 node']);
+  const changes = [
+    (attempt) => attempt,
+    (attempt) => ({ ...attempt, state: 'queued' }),
+    (attempt) => ({ ...attempt, state: 'failed' }),
+    (attempt) => ({ ...attempt, watch: null }),
+    (attempt) => watching(attempt, { stop: killing }),
+    (attempt) => watching(attempt, { report }),
+  ];
+  for (let step = 0; step < 1000; step++) {
+    const [chunk, array, task, change] = [6, 2, 3, 9].map((most) => between(1, most));
+    const attempt = (changes[change] ?? changes[0])(newAttempt(chunk, 1, { number: array }, task));
+    live.note(attempt);
+    if (attempt.watch) plain.set(chunk, attempt);
+    else plain.delete(chunk);
+
+    const all = byChunk(plain.values());
+    const silent = live.withoutReports().flatMap(({ chunks }) => [...numbersIn(chunks)]);
+    const seen = [byChunk(live.values()), live.get(chunk), byChunk(live.ofArray(1)), silent.sort(), live.failedCount];
+    const expected = [
+      all,
+      plain.get(chunk),
+      all.filter((one) => one.array === 1),
+      all.flatMap((one) => (one.watch.report ? [] : one.chunk)),
+      all.filter(({ state }) => state === 'failed').length,
+    ];
+    if (!isDeepStrictEqual(seen, expected)) expect(seen).toEqual(expected);
+  }
+});
+
+test('the attempts that wait in one array are kept as one object', () => {
+  const live = new LiveAttempts();
+  for (let chunk = 1; chunk <= 1000; chunk++) live.note(newAttempt(chunk, 1, { number: 1 }, Math.ceil(chunk / 3)));
+  expect(new Set(live['kept'].values()).size).toBe(1);
+});
+
+test("an array's waiting tasks are listed as one job, and each is found as if they were not", () => {
+  const row = (tasks, state, node) => `7_${tasks}|7|7|${tasks}|${state}|100|200|0:01|1:00|1|1G|main|${node}|None|a\n`;
+  const listing = row('3-900,902,910-2000:2', 'PENDING', '') + row('901,905', 'PENDING', '') + row(1, 'RUNNING', 'n1');
+  const [each, folded] = [parseQueue(listing), parseQueue(listing, undefined, true)];
+  expect([each.length, folded.length]).toEqual([1448, 3]);
+
+  const index = new ListedJobs(folded);
+  const byTask = (jobs) => jobs.toSorted((a, b) => a.task - b.task);
+  const found = Array.from({ length: 2002 }, (_, task) => index.get({ id: '7', name: 'a', task }) ?? []).flat();
+  for (const jobs of [found, index.named('a'), [...index.inBatches()].flat()])
+    expect(byTask(jobs)).toEqual(byTask(each));
+  expect([index.has({ id: '8', name: 'a', task: 5 }), index.has({ id: '7', name: 'b', task: 5 })]).toEqual([
+    false,
+    false,
+  ]);
+});
+
+test('plain data is the same just where Node says so', () => {
+  const values = [null, undefined, 0, -0, NaN, '0', [], {}, [0], { 0: 0 }, [0, 0], { a: undefined }, { b: undefined }];
+  const all = [...values, ...values.map((a) => ({ a })), ...values.map((a) => ({ b: 1, a: [a] }))];
+  const table = (compare) => all.map((one) => structuredClone(all).map((other) => compare(one, other)));
+  expect(table(isSame)).toEqual(table(isDeepStrictEqual));
+});
