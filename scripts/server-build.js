@@ -2,8 +2,13 @@ import { readdirSync, readFileSync } from 'node:fs';
 
 const { dependencies, optionalDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 
-const relayFolder = 'server/relay/job';
-const relayPrograms = readdirSync(relayFolder).filter((name) => /\.(?:sh|awk)$/.test(name));
+/** The scripts of a folder, by their places in dist/. */
+const scriptsIn = (folder, place) =>
+  Object.fromEntries(
+    readdirSync(folder)
+      .filter((name) => /\.(?:sh|awk)$/.test(name))
+      .map((name) => [`${place}${name.split('.')[0]}`, `${folder}/${name}`]),
+  );
 
 /** How esbuild makes dist/, for `npm run build` and `npm run dev`. */
 export const serverBuild = {
@@ -13,13 +18,9 @@ export const serverBuild = {
     'local-command': 'server/schedulers/local/command-main.ts',
     'merge-thread': 'server/collect/thread-main.ts',
     askpass: 'server/hosts/ssh/askpass-main.ts',
-    wrapper: 'server/sources/native/wrapper.sh',
-    'run-setup': 'server/sources/native/run-setup.sh',
-    'run-script': 'server/sources/native/run-script.sh',
-    keep: 'server/sources/native/keep.sh',
-    'read-inputs': 'server/sources/native/read-inputs.sh',
-    inputs: 'server/sources/native/inputs.sh',
-    ...Object.fromEntries(relayPrograms.map((name) => [`relay/${name.split('.')[0]}`, `${relayFolder}/${name}`])),
+    ...scriptsIn('server/sources/native', ''),
+    ...scriptsIn('server/sources/native/wrapper', 'wrapper/'),
+    ...scriptsIn('server/relay/job', 'relay/'),
   },
   outdir: 'dist',
   loader: { '.sh': 'copy', '.awk': 'copy' },

@@ -1,13 +1,13 @@
 import { dirname } from 'node:path';
 import type { ClusterConfig } from '../model/cluster/config';
 import { badInput } from '../model/errors';
-import type { RunSpec } from '../model/run/run';
+import type { Grouping, RunSpec } from '../model/run/run';
 import { didYouMean, printable, shortened } from '../model/text';
 import { readResources, readRetry } from './resources';
 import { readMetrics } from './log-metrics';
 import { exposureWarnings, readNotify } from './notify';
 import { type Brought, patternsIn, readAxes } from './run-axes';
-import { partsOf } from './run-keys';
+import { type Keys, partsOf } from './run-keys';
 import { checkSteps } from './run-links';
 import { mergeSpecOf, waitingForMerges } from './run-merges';
 import { mergeToIn, readOutputs } from './run-outputs';
@@ -36,6 +36,17 @@ function readEnv(field: Field | undefined): RunSpec['env'] {
       value.fail('chunkwatch sets the CHUNK_ variables; use an axis. Example: axes: {model: ecearth}');
     return [name, value.isEmpty ? '' : value.text(example)];
   });
+}
+
+/** Each is four processes or more, and sites often allow a user 4,096. */
+const mostAtOnce = 1000;
+
+/** With `atOnce` alone, a job has as many chunks as it runs at once. */
+function readGrouping({ groupBy, jobs }: Keys, atOnce: number): Grouping {
+  if (groupBy) jobs?.fail('give either groupBy or jobs. Example: groupBy: 10');
+  if (jobs) return { jobs: jobs.count('jobs: 50', 1_000_000) };
+  if (groupBy) return { groupBy: groupBy.count('groupBy: 10', 1_000_000) };
+  return atOnce > 1 ? { groupBy: atOnce } : null;
 }
 
 /** A run file as it was given. */
@@ -108,7 +119,8 @@ function readPart(runFile: RunFile, { fileName, parts }: Outline, part: Outline[
   const ownAxis = list?.axis ?? (array && taskAxis(array.tasks));
   const own = source && ownAxis ? { axis: ownAxis, field: source.field, mayBeOverruled: !list } : null;
   const { axes, warnings } = readAxes(keys, folder, { matches, own });
-  if (keys.groupBy) keys.jobs?.fail('give either groupBy or jobs. Example: groupBy: 10');
+  const atOnce = keys.atOnce?.count('atOnce: 32', mostAtOnce) ?? 1;
+  const setupOnce = keys.setupOnce?.text('setupOnce: module load R');
   const name =
     keys.name?.matching(/^[^\p{Cc}]{1,200}$/u, 'is not one line of up to 200 characters', 'name: tos-anomaly') ??
     shortened(printable(script?.script.directives.name ?? stemOf(work?.name ?? '')), 200);
@@ -128,14 +140,11 @@ function readPart(runFile: RunFile, { fileName, parts }: Outline, part: Outline[
     upload: readUploads(part.uploads, folder),
     directory: directory ?? work?.folder ?? null,
     setup: keys.setup?.text('setup: module load R') ?? '',
+    ...(setupOnce && { setupOnce }),
     command: keys.command?.matching(/\S/, 'is empty', 'command: Rscript model.R') ?? list?.command ?? work?.text ?? '',
     axes,
     maxRunning,
-    grouping: keys.jobs
-      ? { jobs: keys.jobs.count('jobs: 50', 1_000_000) }
-      : keys.groupBy
-        ? { groupBy: keys.groupBy.count('groupBy: 10', 1_000_000) }
-        : null,
+    grouping: readGrouping(keys, atOnce),
     retry: readRetry(keys.retry),
     fetch: keys.fetch?.oneOf(['live', 'later']) ?? (isInput ? 'later' : 'live'),
     metrics: readMetrics(keys.metrics),
@@ -144,12 +153,10 @@ function readPart(runFile: RunFile, { fileName, parts }: Outline, part: Outline[
     ...(notify && { notify }),
   };
   return (cluster: ClusterConfig): RunSpec => {
-    const spec: RunSpec = {
-      ...common,
-      ...(script
-        ? scriptSpec(script, keys, axes, cluster.resources)
-        : readResources(keys.resources, cluster.resources, axes)),
-    };
+    const asked = script
+      ? scriptSpec(script, keys, axes, cluster.resources)
+      : readResources(keys.resources, cluster.resources, axes);
+    const spec: RunSpec = { ...common, ...asked, resources: { ...asked.resources, ...(atOnce > 1 && { atOnce }) } };
     const doubts = runWarnings({ name: fileName, text, keys }, spec, cluster);
     return { ...spec, warnings: [...(spec.warnings ?? list?.warnings ?? []), ...warnings, ...doubts] };
   };

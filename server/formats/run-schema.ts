@@ -46,6 +46,7 @@ const common = {
   combine: oneOf('product', 'zip'),
   groupBy: count,
   jobs: count,
+  atOnce: count,
   maxRunning: count,
   resources: mapOf('resources'),
   env: named(value),

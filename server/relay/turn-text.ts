@@ -14,7 +14,7 @@ import { relative } from 'node:path/posix';
 import { runStates } from '../model/attempt/states';
 import { messageKey } from '../model/notify/message';
 import { type BatonStep, type Kind, marks } from '../model/relay/baton';
-import { arrayName } from '../model/run/batches';
+import { arrayName, chunksPerJob } from '../model/run/batches';
 import type { Run } from '../model/run/run';
 import { stepNameOf } from '../model/steps/names';
 import { typedDuration, typedSize } from '../model/units';
@@ -80,6 +80,7 @@ function kindLines(kind: Kind, k: number, run: Run, { array, plain, size, number
       'mends memory': memoryBytes && ` --memory ${typedSize(memoryBytes)}`,
       'mends time': timeSeconds && ` --time ${typedDuration(timeSeconds)}`,
       size,
+      'most chunks': chunksPerJob(run.spec, kind.resources),
       output: array.array.output,
       ranges: Math.min(numbering?.ranges ?? 0, endless),
       least: numbering?.least ?? 0,

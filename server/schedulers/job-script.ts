@@ -80,8 +80,10 @@ export function jobScript(scheduler: Scheduler, asked: ArrayRequest, folder: str
   const request = { ...asked, resources: asWritten(scheduler.figures ?? [], asked.resources) };
   const { header, resources, prelude, ...words } = scheduler.scriptParts(request, folder);
   // The wrapper gives the warning itself, since schedulers give it a minute early or not at all.
-  const { timeSoftSeconds } = request.resources;
+  const { timeSoftSeconds, atOnce = 1 } = request.resources;
   const warning = timeSoftSeconds ? [`export CHUNKWATCH_WARN_AFTER=${Math.ceil(timeSoftSeconds)}`] : [];
-  const lines = [...header, ...(template ? render(template, request, folder) : resources), ...prelude, ...warning];
+  const lanes = atOnce > 1 ? [`export CHUNKWATCH_AT_ONCE=${atOnce}`] : [];
+  const directives = template ? render(template, request, folder) : resources;
+  const lines = [...header, ...directives, ...prelude, ...warning, ...lanes];
   return { ...words, lines, objection: scheduler.objection?.(lines) ?? null };
 }

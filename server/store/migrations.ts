@@ -211,4 +211,7 @@ export const migrations: readonly string[] = [
      primary key (series, lastStep)
    );
    create table outlines (series integer primary key references series on delete cascade, points blob not null);`,
+
+  `-- How many chunks a retry's job runs at once, where that is fewer than its run's.
+   alter table requests add column atOnce integer;`,
 ];

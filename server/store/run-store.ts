@@ -69,13 +69,13 @@ export class RunStore {
   }
 
   requests(): Map<number, Request> {
-    const sql = 'select chunk, memoryBytes, timeSeconds from requests where run = ?';
-    return new Map(
-      this.database.all<Request & { chunk: number }>(sql, this.id).map(({ chunk, ...request }) => [chunk, request]),
-    );
+    const sql = 'select chunk, memoryBytes, timeSeconds, atOnce from requests where run = ?';
+    const rows = this.database.all<Omit<Request, 'atOnce'> & { chunk: number; atOnce: number | null }>(sql, this.id);
+    return new Map(rows.map(({ chunk, atOnce, ...request }) => [chunk, { ...request, ...(atOnce && { atOnce }) }]));
   }
 
-  saveRequest(chunk: number, { memoryBytes, timeSeconds }: Request): void {
-    this.database.run('insert or replace into requests values (?, ?, ?, ?)', this.id, chunk, memoryBytes, timeSeconds);
+  saveRequest(chunk: number, { memoryBytes, timeSeconds, atOnce }: Request): void {
+    const sql = 'insert or replace into requests values (?, ?, ?, ?, ?)';
+    this.database.run(sql, this.id, chunk, memoryBytes, timeSeconds, atOnce ?? null);
   }
 }

@@ -140,6 +140,16 @@ test('the chunks that a shared job did not get to go out again, with no try used
   ]);
 });
 
+test('chunks that ran out of memory side by side go out in smaller jobs, with fewer at once', async () => {
+  const paper = await started(count(4, { atOnce: 4 }));
+  await end(paper, () => outOfMemory);
+  const { array, attempts } = (await paper.arrays()).at(-1);
+  expect([array.resources.atOnce, attempts.map(({ task }) => task)]).toEqual([2, [1, 1, 2, 2]]);
+  expect(readFileSync(`${paper.whole.folder}/_chunkwatch/arrays/${array.number}/job.sh`, 'utf8')).toContain(
+    'AT_ONCE=2\n',
+  );
+});
+
 test('an array that the scheduler did not take is revoked, and a smaller one follows', async () => {
   const paper = await closing(new RelayOnPaper()).start(count(8, { groupBy: 2 }));
   paper.write('refusal', 'sbatch: error: Access/permission denied\n');

@@ -9,7 +9,7 @@ import { closing } from '../support/fixtures';
 import { runProgram } from '../support/programs';
 import { scratch } from '../support/readers';
 
-const wrapper = readFileSync(join(import.meta.dirname, '../../server/sources/native/wrapper.sh'), 'utf8');
+const wrapper = readFileSync(join(import.meta.dirname, '../../server/sources/native/wrapper/exports.sh'), 'utf8');
 const phaseFunction = /^chunkwatch_clock\(\).*?^}/ms.exec(wrapper)[0];
 // What frames an answer, and the line that is read again.
 const overhead = 300;

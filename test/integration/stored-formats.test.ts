@@ -268,6 +268,13 @@ test('a config.yaml with messages and relays is read whole', () => {
   });
 });
 
+test('a database of schema 10 opens whole, with how many chunks a retry runs at once', async () => {
+  const app = withStored('schema-10');
+  const store = new Store(closing(new Database(`${app.home}/chunkwatch.db`, migrations)), systemClock);
+  expect([...store.of('b7vksj').requests()]).toEqual([[2, { memoryBytes: null, timeSeconds: null, atOnce: 2 }]]);
+  expect(states(await app.json('status', 'stored', '--chunks'))).toEqual(Array(4).fill('done'));
+});
+
 test("the database's latest schema has a fixture", () => {
   expect(readdirSync(fixture(''))).toContain(`schema-${migrations.length}.tar.gz`);
 });

@@ -65,7 +65,7 @@ test('the soft limit warns the command, and ends one that does not listen', asyn
   const app = dashboard();
   // However slowly the command starts, the warning reaches it only once it has set its trap.
   const patientKill = `kill() {
-    [ "$1" != -USR1 ] || until [ -e "$CHUNK_WORK/ready" ]; do sleep 0.05; done
+    [ "$1" != -USR1 ] || [ ! "$CHUNK_WORK" ] || until [ -e "$CHUNK_WORK/ready" ]; do sleep 0.05; done
     builtin kill "$@"
   }; export -f kill`;
   app.configure({ local: { poll: '300ms', filePoll: '200ms', template: app.write('patient.liquid', patientKill) } });

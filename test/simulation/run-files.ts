@@ -1,5 +1,7 @@
 // The run files of the stories.
 
+const sharing = (groupBy) => ({ groupBy, ...(groupBy > 2 && { atOnce: 2 }) });
+
 function settings({ pick, between }) {
   return {
     outputs: { x: 'x.csv' },
@@ -7,7 +9,7 @@ function settings({ pick, between }) {
     resources: { memory: '1G', time: '10m' },
     retry: { exit: pick([0, 1]), time: ['20m'], continue: pick([0, 1]), holdAfter: pick([0, 2, 20]) },
     ...pick([{}, {}, { maxRunning: between(1, 3) }]),
-    ...pick([{}, {}, { groupBy: between(2, 3) }]),
+    ...pick([{}, {}, sharing(between(2, 3))]),
   };
 }
 

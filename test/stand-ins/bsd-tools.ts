@@ -15,7 +15,7 @@ function missing(name) {
   throw new Error(`These tests need ${name}.`);
 }
 
-const fromBusyBox = 'awk cp cut dd df find grep id ln ls mkdir mv rm sed sleep tail wc xargs'.split(' ');
+const fromBusyBox = 'awk cp cut dd df find grep id ln ls mkdir mkfifo mv rm sed sleep tail wc xargs'.split(' ');
 const own = ['bash', 'cat', 'cksum', 'ps', 'ecflow_client'];
 
 const refuse = (words) => `{ echo "\${0##*/}: ${words}" >&2; exit 1; }`;

@@ -38,6 +38,16 @@ test.each([
   );
 });
 
+test('a chunk that shared its memory is tried with half as many at once, also where no more can be asked for', () => {
+  const after = (...rest) => next([{ cause: 'memory', peakBytes: G }], ...rest);
+  const fewer = { memoryBytes: null, timeSeconds: null, atOnce: 16 };
+  expect(after(asks(64, { atOnce: 32 }))).toEqual({ ...fewer, memoryBytes: 128 * G });
+  expect(after(asks(64, { atOnce: 32 }), {}, { maxMemoryBytes: 64 * G })).toEqual(fewer);
+  expect(after(asks(null, { atOnce: 32 }))).toEqual(fewer);
+  expect(after(asks(64, { atOnce: 1 }), {}, { maxMemoryBytes: 64 * G })).toBeNull();
+  expect(after(asks(64, { atOnce: 32 }), { memory: [] })).toBeNull();
+});
+
 test('the default ladder, its end, the ceiling, and the ladder of time', () => {
   const outOfMemory = [{ cause: 'memory', peakBytes: null }];
   expect([next(outOfMemory, asks(3)).memoryBytes, next(outOfMemory, asks(null)).memoryBytes]).toEqual([6 * G, 4 * G]);

@@ -28,6 +28,18 @@ const withKeys = (keys) => warningsOf(`name: a\n${keys}\n${/^command:/m.test(key
 const running = (script, axes = 'sample: [A, B], print: 1, x: 1, time: 1, lon: {size: 4, parts: 2}') =>
   withKeys(`axes: {${axes}}\ncommand: |\n${script.replace(/^/gm, '  ')}`);
 
+test.each([
+  ['setupOnce: cp in/$CHUNK_N /tmp', [/^run file:3: setupOnce: .*\$CHUNK_N has no value here/]],
+  ['setupOnce: cp "$CHUNK_RUN_DIR/in" /tmp', []],
+  ['setupOnce: fit() { ./fit $CHUNK_N; }', []],
+  ['atOnce: 8', []],
+  ['atOnce: 8\ncluster: north', [/share one core. Example: resources: \{cores: 8\}/]],
+  ['atOnce: 8\ncluster: north\nresources: {extra: [--exclusive]}', []],
+  ['atOnce: 8\ngroupBy: 4', [/a job has only 4 chunks/]],
+])('what the chunks of a job share: %j', (keys, expected) => {
+  expect(withKeys(`axes: {n: {count: 64}}\n${keys}`)).toEqual(expected.map((words) => expect.stringMatching(words)));
+});
+
 describe('a ladder', () => {
   test.each([
     ['resources: {time: 1m}\nretry: {time: [1m, 1m]}', /^run file:3: retry.time: no rung is above.*time: \[2m, 4m\]/],

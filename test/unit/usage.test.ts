@@ -235,13 +235,13 @@ describe('advice on cores', () => {
   test('next to no CPU time may be that of workers that are not counted', () => {
     const run = runOf([job(0.06), job(0.19)]);
     expect(adviceFor(run, 10)).toEqual([expect.stringMatching(/8 cores.*mostly wait.*workers that are not counted/)]);
-    expect(fitsOf(run, 10)).toEqual([{ resource: 'cores', asked: 8, used: 0.19, enough: null }]);
+    expect(fitsOf(run)).toEqual([{ resource: 'cores', asked: 8, used: 0.19, enough: null }]);
     expect(adviceFor(runOf([job(0.06, { cores: 1 })], { cores: 1 }), 10)).toEqual([]);
   });
 
   test('after failures at a limit, the request that did is the one to make', () => {
     const run = runOf([job(8, {}, 'memory'), job(8, {}, 'done', { memoryBytes: 4 * G })], { memoryBytes: 2 * G });
-    const enough = (hasFailedChunks) => fitsOf(run, 10, hasFailedChunks).map((fit) => fit.enough);
+    const enough = (hasFailedChunks) => fitsOf(run, hasFailedChunks).map((fit) => fit.enough);
     expect([enough(false), enough(true)]).toEqual([
       [8, 4 * G],
       [8, null],

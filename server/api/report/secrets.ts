@@ -15,9 +15,10 @@ export function secretsOf({ token, messages, clusters }: Engine, whole: Whole): 
   }
   secrets.learn(clusters.get(whole.first.run.cluster)?.config.setup ?? '');
   const specs = whole.members.map(({ run }) => run.spec);
-  for (const { env, setup, command, script, resources } of specs) {
+  for (const { env, setup, setupOnce = '', command, script, resources } of specs) {
     for (const [name, value] of env) secrets.learnValues(name, [value]);
-    for (const text of [setup, command, script?.args.join(' ') ?? '', ...resources.extra]) secrets.learn(text);
+    for (const text of [setupOnce, setup, command, script?.args.join(' ') ?? '', ...resources.extra])
+      secrets.learn(text);
   }
   for (const axis of specs.flatMap(({ axes }) => axes.flatMap(membersOf)))
     if (axis.kind === 'values') secrets.learnValues(axis.name, axis.values, true);

@@ -74,8 +74,8 @@ export class LaunchedDriver implements Driver<LaunchedAttempt> {
     this.watcher = new Watcher(tracked, this.writer, this.told, clock, site);
     this.folderAbsence = this.watcher.folderAbsence;
     const { watcher, writer, told, absences } = this;
-    const turns = () => this.turns;
-    this.member = new LaunchedMember(tracked, { watcher, writer, submitter, throttles, told, absences, turns });
+    const parts = { watcher, writer, submitter, throttles, told, absences };
+    this.member = new LaunchedMember(tracked, { ...parts, site: () => this.site() });
   }
 
   get traits(): Traits {

@@ -10,9 +10,9 @@ import { closeGaps } from './gaps';
 import type { LastTold } from './last-told';
 import { carryOutOrders } from './orders';
 import { explainErrors, wantRecords } from './records';
+import type { Site } from './site';
 import type { Submitter } from './submitter';
 import { jobsInQueue, type Throttles } from './throttles';
-import type { Turns } from './turns';
 import type { Watcher } from './watcher';
 import type { Writer } from './writer';
 
@@ -23,7 +23,7 @@ interface Parts {
   throttles: Throttles;
   told: LastTold;
   absences: Absences;
-  turns(): Turns;
+  site(): Site;
 }
 
 export class LaunchedMember implements Member {
@@ -73,8 +73,8 @@ export class LaunchedMember implements Member {
   async giveOrders(scheduler: Scheduler, names: ReadonlyMap<string, string>): Promise<boolean> {
     const { tracked, parts } = this;
     try {
-      if (tracked.live.withIntents().length > 0) await parts.turns().tryTurn();
-      const hasActed = await carryOutOrders(tracked, scheduler, names, parts.told);
+      if (tracked.live.withIntents().length > 0) await parts.site().turns.tryTurn();
+      const hasActed = await carryOutOrders(tracked, scheduler, names, parts.site());
       tracked.setTrouble('orders', null);
       return hasActed;
     } catch (error) {

@@ -7,7 +7,7 @@ import type { Scheduler } from '../../schedulers/scheduler';
 import { changing } from '../runs/change';
 import type { TrackedRun } from '../runs/tracked-run';
 import { cancelsWithoutGaps } from './gaps';
-import type { LastTold } from './last-told';
+import type { Site } from './site';
 
 /** A chunk that is only held or withdrawn may have begun unseen, until its claim is known to be revoked. */
 const mayCancel = ({ stop, report }: Watch) => stop !== null && (!stop.ifUnstarted || report?.revoked === true);
@@ -40,17 +40,55 @@ const forAll = (tracked: TrackedRun, attempts: readonly LiveAttempt[]): Plan => 
   handled: attempts,
 });
 
+const hasBegun = ({ watch }: LiveAttempt) => watch.report?.revoked === false;
+
+/** The jobs that have a chunk which is to go on. */
+const wantedJobs = (attempts: readonly LiveAttempt[]) =>
+  new Set(attempts.filter(({ watch }) => !mayCancel(watch)).map(jobKey));
+
+/** A job looks every two seconds whether it is asked to end a chunk, and kills it outright after ten more. */
+const timeToStopMs = 30_000;
+
+/** Asks the jobs that run several chunks at once to end these alone. Gives the chunks for which that may still happen. */
+async function askToStop(tracked: TrackedRun, { folder, clock, config }: Site, due: readonly LiveAttempt[]) {
+  const hasNeighbours = (attempt: LiveAttempt) => (tracked.arrayOf(attempt).resources.atOnce ?? 1) > 1;
+  const running = due.filter((attempt) => hasBegun(attempt) && hasNeighbours(attempt));
+  const wanted = wantedJobs(running.length > 0 ? tracked.live.filter(hasNeighbours) : []);
+  const askable = running.filter((attempt) => wanted.has(jobKey(attempt)));
+  const unasked = askable.filter(({ watch }) => watch.stop?.askedAt === undefined);
+  const now = Math.round(clock.steady());
+  if (unasked.length > 0) {
+    try {
+      await folder.askToStop(unasked);
+    } catch {
+      // A kill must work without the run's folder too.
+      return new Set<number>();
+    }
+    const asked = (present: LiveAttempt) =>
+      watching(present, { stop: present.watch.stop && { ...present.watch.stop, askedAt: now } });
+    tracked.commit({ attempts: unasked.map((attempt) => changing(attempt, asked)) });
+  }
+  // The request may be slow to show on the node, and so may the answer here.
+  const isInTime = ({ watch }: LiveAttempt) =>
+    Math.abs(now - (watch.stop?.askedAt ?? now)) < 2 * config.fileLatencyMs + timeToStopMs;
+  return new Set(askable.filter(isInTime).map(({ chunk }) => chunk));
+}
+
 /**
- * A shared job is ended for a chunk that has begun, or when none of its chunks is wanted. Any other chunk is
- * just revoked, and the job passes it over. The innocent chunks of an ended job are submitted again.
+ * A shared job is ended for a chunk that has begun and is not among those `stopping`, or when none of its chunks is wanted.
+ * Any other chunk is just revoked, and the job passes it over. The innocent chunks of an ended job are submitted again.
  */
-function planCancels(tracked: TrackedRun, scheduler: Scheduler, due: readonly LiveAttempt[]): Plan {
+function planCancels(
+  tracked: TrackedRun,
+  scheduler: Scheduler,
+  due: readonly LiveAttempt[],
+  stopping: ReadonlySet<number>,
+): Plan {
   const isShared = (attempt: LiveAttempt) => tracked.arrayOf(attempt).grouped;
-  const groups = groupBy(due.some(isShared) ? tracked.live.filter(isShared) : [], jobKey);
+  const sharing = due.some(isShared) ? tracked.live.filter(isShared) : [];
+  const [groups, wanted] = [groupBy(sharing, jobKey), wantedJobs(sharing)];
   const endsJob = (attempt: LiveAttempt) =>
-    !isShared(attempt) ||
-    attempt.watch.report?.revoked === false ||
-    groups.get(jobKey(attempt))?.every(({ watch }) => mayCancel(watch));
+    !isShared(attempt) || (hasBegun(attempt) && !stopping.has(attempt.chunk)) || !wanted.has(jobKey(attempt));
   const { spared, further } = cancelsWithoutGaps(
     tracked,
     scheduler.gapLiftsThrottle ? due.filter(endsJob) : [],
@@ -75,22 +113,25 @@ export async function carryOutOrders(
   tracked: TrackedRun,
   scheduler: Scheduler,
   names: ReadonlyMap<string, string>,
-  told: LastTold,
+  site: Site,
 ): Promise<boolean> {
   let acted = false;
   for (const order of ['cancel', 'release', 'continue'] as const) {
     const isDue = (attempt: LiveAttempt) =>
       orderFor(attempt.watch) === order && tracked.arrayOf(attempt).jobId !== null;
-    const due = tracked.live.withIntents().filter(isDue);
-    if (due.length === 0) continue;
-    const { ending, handled } = order === 'cancel' ? planCancels(tracked, scheduler, due) : forAll(tracked, due);
+    const findDue = () => tracked.live.withIntents().filter(isDue);
+    if (findDue().length === 0) continue;
+    const stopping = await askToStop(tracked, site, order === 'cancel' ? findDue() : []);
+    const due = findDue();
+    const { ending, handled } =
+      order === 'cancel' ? planCancels(tracked, scheduler, due, stopping) : forAll(tracked, due);
     if (handled.length === 0) continue;
     const jobs = ending.flatMap(({ array, task }) => {
       const { jobId: id, name } = array;
       return id !== null && (names.get(id) ?? name) === name ? { id, task: taskOf(array, task) } : [];
     });
     await scheduler.control(order, jobs);
-    told.ordered(handled);
+    site.told.ordered(handled);
     const taken = (present: LiveAttempt) => (isDue(present) ? ordered(present, order) : present);
     tracked.commit({ attempts: handled.map((attempt) => changing(attempt, taken)) });
     acted = true;

@@ -28,6 +28,7 @@ export function effectsOfRelay(tracked: TrackedRun, relayed: readonly Relayed[])
       for (const resource of limits)
         if (array.resources[resource] !== failure.array.resources[resource])
           request[resource] = array.resources[resource];
+      if (array.resources.atOnce !== failure.array.resources.atOnce) request.atOnce = array.resources.atOnce;
       teach(tracked, lessons, chunk, before, request);
       requests.set(chunk, overlaid(before, request));
       return { chunk, request, cause: failure.attempt.cause };

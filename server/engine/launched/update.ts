@@ -24,8 +24,9 @@ function requestsAfter(tracked: TrackedRun, spec: RunSpec): Change['requests'] {
   return new Map(
     [...tracked.requests].map(([chunk, own]) => {
       const [was, is] = [tracked.typedResourcesOf(chunk), tracked.typedResourcesOf(chunk, spec)];
-      const kept = (resource: keyof typeof own) => (is[resource] === was[resource] ? own[resource] : null);
-      return [chunk, { memoryBytes: kept('memoryBytes'), timeSeconds: kept('timeSeconds') }];
+      const kept = (resource: keyof typeof own) => (is[resource] === was[resource] ? (own[resource] ?? null) : null);
+      const atOnce = kept('atOnce') ?? undefined;
+      return [chunk, { memoryBytes: kept('memoryBytes'), timeSeconds: kept('timeSeconds'), atOnce }];
     }),
   );
 }

@@ -21,7 +21,7 @@ import {
 import { toRanges } from '../../model/ranges';
 import { totalChunks } from '../../model/run/axes';
 import { outdated, withOtherChunks } from '../../model/run/outdating';
-import { noRequest, overlaid, type Request, variedFor, withRequest } from '../../model/run/resources';
+import { type limits, noRequest, overlaid, type Request, variedFor, withRequest } from '../../model/run/resources';
 import { lessonKey } from '../../model/run/retry';
 import { isFetched, type JobArray, type Resources, type Run } from '../../model/run/run';
 import type { StoredEvent } from '../../store/events';
@@ -157,9 +157,9 @@ export class TrackedRun implements Present {
   resourcesOf(chunk: number): Resources {
     const typed = this.typedResourcesOf(chunk);
     const own = this.requests.get(chunk) ?? noRequest;
-    const learnt = (resource: keyof Request) =>
+    const learnt = (resource: (typeof limits)[number]) =>
       own[resource] ?? this.run.lessons[lessonKey(resource, typed)]?.floor ?? null;
-    return withRequest(typed, { memoryBytes: learnt('memoryBytes'), timeSeconds: learnt('timeSeconds') });
+    return withRequest(typed, { ...own, memoryBytes: learnt('memoryBytes'), timeSeconds: learnt('timeSeconds') });
   }
 
   /** The chunk's own request, changed where `change` is not null. */

@@ -97,9 +97,7 @@ export function costOf({ whole, steps, isWhole }: Named): CostView {
         : [];
     }),
     requests: steps.flatMap((tracked) =>
-      fitsOf(tracked.run, tracked.cells.length, tracked.counts.failed > 0).map((fit) =>
-        isWhole ? { ...fit, step: nameOf(tracked) } : fit,
-      ),
+      fitsOf(tracked.run, tracked.counts.failed > 0).map((fit) => (isWhole ? { ...fit, step: nameOf(tracked) } : fit)),
     ),
     steps: runs.length > 1 ? runs.map((tracked) => ({ step: nameOf(tracked), ...spendingOf([tracked]) })) : [],
   };

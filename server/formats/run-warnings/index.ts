@@ -5,6 +5,7 @@ import type { RunSpec } from '../../model/run/run';
 import { ladderWarnings } from './ladders';
 import type { Reading } from './reading';
 import { directiveWarnings, scriptWarnings } from './scripts';
+import { sharingWarnings } from './sharing';
 import { piecesOf } from '../shell-text';
 import { valueWarnings } from './values';
 
@@ -20,6 +21,7 @@ export function runWarnings(file: Pick<Reading, 'name' | 'text' | 'keys'>, spec:
     ...(spec.script ? [] : directiveWarnings(reading)),
     ...scriptWarnings(reading),
     ...valueWarnings(reading),
+    ...sharingWarnings(reading, cluster),
     ...ladderWarnings(reading, cluster),
   ].sort((a, b) => lineOf(a) - lineOf(b));
 }

@@ -65,7 +65,7 @@ function likelyMeant(name: string, known: readonly string[]): string | null {
 
 function unset({ axes, keys, spec }: Reading, pieces: readonly Piece[]): Problems {
   const known = [...axes.flatMap(variableNames), ...ownVariables, ...(spec.step?.after.length ? [inputsVariable] : [])];
-  const scripts = `${spec.setup}\n${spec.command}`;
+  const scripts = `${spec.setupOnce ?? ''}\n${spec.setup}\n${spec.command}`;
   // A name with no $ before it is being set, and one with a default may be unset.
   const setHere = new Set(scripts.match(/(?<![\w${])CHUNK_\w+|(?<=\$\{)CHUNK_\w+(?=:?[-=+])/g));
   const readsAFile = /(?:^|[;&|])[ \t]*(?:source|\.)[ \t]/m.test(scripts);

@@ -1,6 +1,7 @@
 /** What the finished chunks say about how the run should be asked for next time. */
 import type { Fit } from '../api/cost-views';
-import { groupOf, type Run } from '../run/run';
+import { chunksPerJob } from '../run/batches';
+import type { Run } from '../run/run';
 import { formatDuration, formatSize, mebibyte, plural, typedDuration, typedSize } from '../units';
 import { noTotals } from '../usage/totals';
 import { heldAsAsked } from '../usage/tries';
@@ -13,8 +14,10 @@ function roundUp(amount: number, unit: number): number {
   return [1, 1.5, 2].map((step) => step * power).find((round) => round >= amount) ?? amount;
 }
 
-const chunksPerJob = ({ spec }: Run, total: number) =>
-  Math.ceil(total / (groupOf(spec.grouping, total, total) + (spec.grouping ? 1 : 0)));
+const atOnceIn = ({ spec }: Run) => Math.min(spec.resources.atOnce ?? 1, chunksPerJob(spec));
+
+/** How many chunks a job runs one after the other. */
+const turnsPerJob = (run: Run) => Math.ceil(chunksPerJob(run.spec) / atOnceIn(run));
 
 /** A smaller request is worth making only if it is this many times smaller. */
 const leastSaving = { cores: 2, memory: 2, time: 3 };
@@ -55,15 +58,16 @@ function memoryFit(run: Run): Fit | null {
   const { resources, varying } = run.spec;
   const { peakBytes } = run.tally;
   if (!resources.memoryBytes || varying.memory) return null;
-  return fit(run, 'memory', resources.memoryBytes, peakBytes, peakBytes && roundUp(1.25 * peakBytes, 128 * mebibyte));
+  const needed = peakBytes && roundUp(1.25 * peakBytes * atOnceIn(run), 128 * mebibyte);
+  return fit(run, 'memory', resources.memoryBytes, peakBytes, needed);
 }
 
-function timeFit(run: Run, total: number): Fit | null {
+function timeFit(run: Run): Fit | null {
   const { resources, varying, retry } = run.spec;
   const { longestSeconds, timed } = run.tally;
   // The tally has only the last try of a chunk that was continued.
   if (!resources.timeSeconds || varying.time || retry.continue) return null;
-  const needed = 300 * Math.max(1, Math.ceil((1.5 * longestSeconds * chunksPerJob(run, total)) / 300));
+  const needed = 300 * Math.max(1, Math.ceil((1.5 * longestSeconds * turnsPerJob(run)) / 300));
   return fit(run, 'time', resources.timeSeconds, timed > 0 ? longestSeconds : null, needed);
 }
 
@@ -76,8 +80,8 @@ function afterFailures({ tally }: Run, one: Fit, hasFailedChunks: boolean): Fit 
 }
 
 /** Each part of the request that is the same for all chunks, beside what they used. */
-export function fitsOf(run: Run, total: number, hasFailedChunks = false): Fit[] {
-  return [coresFit(run), memoryFit(run), timeFit(run, total)]
+export function fitsOf(run: Run, hasFailedChunks = false): Fit[] {
+  return [coresFit(run), memoryFit(run), timeFit(run)]
     .filter((one) => one !== null)
     .map((one) => (looksIdle(one) ? { ...one, enough: null } : afterFailures(run, one, hasFailedChunks)));
 }
@@ -87,26 +91,33 @@ const describeIdle = ({ asked }: Fit) =>
 
 function describeSaving({ spec }: Run, { resource, asked, used, enough: needed }: Fit): string | null {
   if (needed === null || used === null || needed >= asked) return null;
+  const askers = spec.resources.atOnce ? 'Jobs' : 'Chunks';
   if (resource === 'memory')
-    return `Chunks ask for ${formatSize(asked)}, and none has used more than ${formatSize(used)}. With "memory: ${typedSize(needed)}", more can run at once.`;
+    return `${askers} ask for ${formatSize(asked)}, and ${spec.resources.atOnce ? 'no chunk' : 'none'} has used more than ${formatSize(used)}. With "memory: ${typedSize(needed)}", more can run at once.`;
   if (resource === 'time')
     return `Jobs ask for ${formatDuration(asked)}, and no chunk has taken more than ${formatDuration(used)}. With "time: ${typedDuration(needed)}", they can start sooner.`;
   const request = spec.command === '' ? `${plural(needed, 'core')} each` : `"cores: ${needed}"`;
   const busy = Math.ceil(10 * used) / 10;
-  return `Chunks hold ${asked} cores, and none has kept more than ${busy} busy on average. With ${request}, they cost less.`;
+  return `${askers} hold ${asked} cores, and none has kept more than ${busy} busy on average. With ${request}, they cost less.`;
 }
 
 export function adviceFor(run: Run, total: number): string[] {
   const { spec, tally } = run;
   if (tally.timed < enough) return [];
-  const advice = fitsOf(run, total).flatMap((one) => describeSaving(run, one) ?? []);
+  const advice = fitsOf(run).flatMap((one) => describeSaving(run, one) ?? []);
   const cores = coresFit(run);
   if (cores && looksIdle(cores)) advice.unshift(describeIdle(cores));
-  const perJob = chunksPerJob(run, total);
+  const perJob = turnsPerJob(run);
   const mean = tally.seconds / tally.timed;
   // Jobs of about five minutes, but enough of them to keep the slots full.
   const groupBy = Math.floor(Math.min(300 / mean, total / (spec.maxRunning ?? 50)));
-  if (mean * perJob < 30 && groupBy >= 4 * perJob && spec.command !== '' && !spec.retry.continue) {
+  if (
+    mean * perJob < 30 &&
+    groupBy >= 4 * perJob &&
+    atOnceIn(run) === 1 &&
+    spec.command !== '' &&
+    !spec.retry.continue
+  ) {
     advice.push(
       `A chunk takes ${formatDuration(mean)}, which is little beside the start of a job. With "groupBy: ${groupBy}", each job runs that many in turn.`,
     );

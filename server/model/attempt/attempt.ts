@@ -38,6 +38,12 @@ export interface Report {
   signal: string | null;
   /** The kernel killed one of its processes for memory. */
   oomKilled: boolean;
+  /** That process may have been a neighbour's instead. */
+  isOomInDoubt?: true;
+  /** Its job ended it alone, as chunkwatch had asked. */
+  stopped?: true;
+  /** A signal ended it, and its job went on. */
+  outlived?: true;
   /** It was told that its soft time limit had passed. */
   warned: boolean;
   /** It exited with 0 after that warning, in a run whose chunks are continued. It may only have saved its work. */
@@ -46,8 +52,8 @@ export interface Report {
   endedInProfile: boolean;
   /** It has ended, and nothing shows that its command began. */
   neverBegan: boolean;
-  /** The first line of `setup` that failed. The command runs all the same. */
-  setupFailure: { line: number; text: string; exitCode: number } | null;
+  /** The first line of `setup`, or of `setupOnce`, that failed. The command runs all the same. */
+  setupFailure: { isOnce?: true; line: number; text: string; exitCode: number } | null;
   /** What a merge has to say of its result. */
   remarks?: string[];
   /** The user has declared it done. */
@@ -91,6 +97,8 @@ export interface Stop {
   ifUnstarted: boolean;
   /** `again`: the scheduler took the order, yet still listed the job afterwards. */
   cancel: 'due' | 'sent' | 'again';
+  /** When its job was asked to end this chunk, and to spare those beside it. */
+  askedAt?: number;
 }
 
 /** What is remembered between looks, until the attempt is settled. Its times are on this machine's steady clock. */

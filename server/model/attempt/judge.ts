@@ -62,12 +62,12 @@ export function signalName(signal: number): string {
 }
 
 export function exitedCleanly(report: Report | null | undefined): boolean {
-  return report?.exitCode === 0 && report.signal === null && !report.neverBegan && !report.paused;
+  return report?.exitCode === 0 && report.signal === null && !report.neverBegan && !report.paused && !report.stopped;
 }
 
-/** With any code, and no signal had a part in it. */
+/** With any code, and no signal to its job had a part in it. */
 export const endedByItself = (report: Report | null | undefined) =>
-  report?.signal === null && (report.exitCode ?? Infinity) <= 128;
+  report?.signal === null && report.exitCode !== null && (report.exitCode <= 128 || report.outlived === true);
 
 export const exitedWell = (ending: Ending | null | undefined) => ending?.verdict === 'exited' && ending.exitCode === 0;
 
@@ -110,15 +110,17 @@ function byResult({ kind, detail, message }: StatedResult): Outcome {
 const asked = (amount: string | 0 | null) => (amount ? ` It had asked for ${amount}.` : '');
 
 function outOfMemory(detail: string, { resources = noResources }: Evidence): Outcome {
-  return failure('memory', `${detail}${asked(resources.memoryBytes && formatSize(resources.memoryBytes))}`);
+  const { memoryBytes, atOnce = 1 } = resources;
+  const shared = atOnce > 1 ? ` Its job ran up to ${atOnce} chunks at once.` : '';
+  return failure('memory', `${detail}${asked(memoryBytes && formatSize(memoryBytes))}${shared}`);
 }
 
 const endedByProfile = 'Its command never began: the login profile ended the shell. Write "return" for "exit" there.';
 const endedBySetup =
-  'Its command never began: the shell ended before it, with exit 0. Take "exit" or "exec" out of "setup" and the login profile; "return" leaves them early.';
+  'Its command never began: the shell ended before it, with exit 0. Take "exit" or "exec" out of "setup", "setupOnce" and the login profile; "return" leaves them early.';
 
-export const describeSetupFailure = ({ line, text, exitCode }: NonNullable<Report['setupFailure']>) =>
-  `Line ${line} of "setup" failed with exit ${exitCode}${text && `: ${text}`}`;
+export const describeSetupFailure = ({ isOnce, line, text, exitCode }: NonNullable<Report['setupFailure']>) =>
+  `Line ${line} of "${isOnce ? 'setupOnce' : 'setup'}" failed with exit ${exitCode}${text && `: ${text}`}`;
 
 function withSetupFailure(verdict: Outcome, report: Report | null | undefined): Outcome {
   if (!report?.setupFailure) return verdict;
@@ -136,6 +138,9 @@ function bySigns(evidence: Evidence): Outcome | null {
   // A limit or a kill overrules exit 0: a program may catch the signal and leave half a result.
   const memory = said('memory');
   if (memory) return outOfMemory(memory, evidence);
+  if (report?.stopped) return outcome('killed', 'It was killed from chunkwatch.');
+  if (report?.isOomInDoubt)
+    return outOfMemory('The kernel killed a process for memory, which may have been one of its own.', evidence);
   if (report?.oomKilled) return outOfMemory(`The kernel killed one of its processes for memory${during}.`, evidence);
   const time = said('time');
   if (time) return failure('time', `${time}${asked(resources.timeSeconds && formatDuration(resources.timeSeconds))}`);

@@ -149,7 +149,9 @@ function followStop(watch: Watch, wanted: Stop, seen: Observation, array: JobArr
   const stop = isFolderGone && !watch.report ? { ...wanted, ifUnstarted: false } : wanted;
   const revoked = watch.report?.revoked === true || (isFolderGone && array.state === 'dropped');
   const stopped = revoked || (!stop.ifUnstarted && watch.absences > 0 && stop.cancel !== 'due');
-  const reported = (currentReport(watch, array)?.exitCode ?? null) !== null;
+  const report = currentReport(watch, array);
+  if (standsAlone(report, array)) return { outcome: stop.outcome, settled: true, stop };
+  const reported = (report?.exitCode ?? null) !== null;
   const cannotRun = stop.cancel !== 'due' && (!watch.claimMayBeLost || isGone(watch.absences));
   return {
     outcome: stopped || reported ? stop.outcome : whileUnfinished(watch, array),

@@ -10,6 +10,8 @@ import { type Kind, noRetry, onlyChunkwatch } from './baton';
 /** Each has its job script in every turn. */
 export const mostKinds = 500;
 
+const anyPeak = Number.MAX_SAFE_INTEGER;
+
 /** What the run file asks for a chunk, what its attempt asked for, and what a further one would unless that is raised. */
 export interface Asking {
   typed: Resources;
@@ -62,10 +64,11 @@ export class Kinds {
     const same = raisedBy(noRequest);
     const longer = after('time');
     const memory: Kind['memory'] = [];
-    for (let larger = after('memory'); larger?.memoryBytes; ) {
-      const belowBytes = Math.ceil(larger.memoryBytes * usePerRequest(asked));
+    for (let larger = after('memory'); larger; ) {
+      // Where there are only to be fewer chunks at once, the peak does not matter.
+      const belowBytes = Math.ceil(larger.memoryBytes ? larger.memoryBytes * usePerRequest(asked) : anyPeak);
       memory.push([belowBytes, raisedBy(larger)]);
-      larger = after('memory', belowBytes + 1);
+      larger = larger.memoryBytes ? after('memory', belowBytes + 1) : null;
     }
     return {
       step,

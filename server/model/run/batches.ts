@@ -39,6 +39,14 @@ export const relayedIdIn = (jobName: string) => /-([a-z][a-z2-9]{5})-(?:relay|ti
 
 export const isRelayJobOf = (jobName: string, wholeId: string) => relayedIdIn(jobName) === wholeId;
 
+/** The most that one job has. A job that runs fewer at once than the run file says has fewer, and so takes no longer. */
+export function chunksPerJob({ grouping, axes, resources }: RunSpec, { atOnce = 1 } = resources): number {
+  if (!grouping) return 1;
+  const total = totalChunks(axes);
+  const most = Math.min(total, 'groupBy' in grouping ? grouping.groupBy : Math.ceil(total / grouping.jobs));
+  return Math.min(most, atOnce * Math.ceil(most / (resources.atOnce ?? 1)));
+}
+
 /** The chunks, as jobs that ask for the same, in arrays of at most `size` jobs. It stops after `maxJobs`. */
 export function intoBatches(
   spec: RunSpec,
@@ -57,8 +65,9 @@ export function intoBatches(
     const group = groupOf(spec.grouping, chunk, total);
     if (resources !== last.resources) last = { resources, key: JSON.stringify(resources) };
     const open = filling.get(last.key);
-    if (open?.group === group) {
-      open.batch.tasks.at(-1)?.push(chunk);
+    const job = open?.group === group ? open.batch.tasks.at(-1) : undefined;
+    if (job && job.length < chunksPerJob(spec, resources)) {
+      job.push(chunk);
       continue;
     }
     if (++jobs > maxJobs) break;

@@ -60,22 +60,25 @@ export const notifyChanges = ({ notify: before = {} }: RunSpec, { notify: after 
     );
 
 export function changesBetween(before: Run['spec'], after: Run['spec']): string[] {
-  const rest = ({ name, step, directory, maxRunning, grouping, fetch, metrics }: RunSpec) => ({
+  const rest = ({ name, step, directory, maxRunning, grouping, resources, fetch, metrics }: RunSpec) => ({
     name,
     after: step?.after,
     directory,
     maxRunning,
     grouping,
+    atOnce: resources.atOnce,
     fetch,
     metrics,
   });
+  const asked = ({ resources, varying }: RunSpec) => ({ ...resources, ...varying, atOnce: undefined });
   return [
+    ...lineChanges('setupOnce', before.setupOnce ?? '', after.setupOnce ?? ''),
     ...lineChanges('setup', before.setup, after.setup),
     ...lineChanges(after.script ? 'script' : 'command', before.command, after.command),
     ...changedUploads(before, after).map(
       ({ to }) => `upload: ${to} is ${before.upload.some((one) => one.to === to) ? 'changed' : 'new'}`,
     ),
-    ...valueChanges('resources.', { ...before.resources, ...before.varying }, { ...after.resources, ...after.varying }),
+    ...valueChanges('resources.', asked(before), asked(after)),
     ...valueChanges('script.', before.script ?? {}, after.script ?? {}),
     ...valueChanges('env.', Object.fromEntries(before.env), Object.fromEntries(after.env)),
     ...valueChanges('retry.', before.retry, after.retry),

@@ -73,8 +73,12 @@ export function actorOf(event: RunEvent): Actor {
 
 const verbs: Record<Action, string> = { kill: 'Killed', hold: 'Held', resume: 'Resumed' };
 
-function amounts({ memoryBytes, timeSeconds }: Request): string {
-  return [memoryBytes && formatSize(memoryBytes), timeSeconds && formatDuration(timeSeconds)]
+function amounts({ memoryBytes, timeSeconds, atOnce }: Request): string {
+  return [
+    memoryBytes && formatSize(memoryBytes),
+    timeSeconds && formatDuration(timeSeconds),
+    atOnce && `${atOnce} at once`,
+  ]
     .filter(Boolean)
     .join(' and ');
 }

@@ -10,7 +10,7 @@ const extentOfArray = /\b[A-Z_]+_(?:TASK|JOBINDEX)_(?:COUNT|MIN|MAX|FIRST|LAST|E
 
 /** Throws if growth would change what an earlier chunk stands for, or give its file to another. */
 export function checkGrowth(spec: RunSpec, comparisons: readonly Comparison[]): void {
-  const [extent] = extentOfArray.exec(`${spec.setup}\n${spec.command}`) ?? [];
+  const [extent] = extentOfArray.exec(`${spec.setupOnce ?? ''}\n${spec.setup}\n${spec.command}`) ?? [];
   if (extent && comparisons.some(({ rows }) => rows.some(({ inRun, inFile }) => inRun === null || inFile === null)))
     throw badInput(
       `${spec.name} reads $${extent}, so with other tasks the earlier ones would no longer stand for the same work. Undo that, or start a new run.`,

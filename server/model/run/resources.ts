@@ -73,23 +73,27 @@ export function contradictionIn({
 }
 
 /** Null leaves that resource as it is. */
-export type Request = Pick<Resources, 'memoryBytes' | 'timeSeconds'>;
+export type Request = Pick<Resources, 'memoryBytes' | 'timeSeconds' | 'atOnce'>;
 
 export const limits = ['memoryBytes', 'timeSeconds'] as const;
 
 export const noRequest: Request = { memoryBytes: null, timeSeconds: null };
 
 /** `base`, but with each amount that `change` gives. */
-export const overlaid = (base: Request, change: Request): Request => ({
-  memoryBytes: change.memoryBytes ?? base.memoryBytes,
-  timeSeconds: change.timeSeconds ?? base.timeSeconds,
-});
+export function overlaid(base: Request, change: Request): Request {
+  const atOnce = change.atOnce ?? base.atOnce;
+  return {
+    memoryBytes: change.memoryBytes ?? base.memoryBytes,
+    timeSeconds: change.timeSeconds ?? base.timeSeconds,
+    ...(atOnce && { atOnce }),
+  };
+}
 
 /** The hard limit of memory keeps its ratio, and the warning of time its lead. */
 export function withRequest(resources: Resources, request: Request): Resources {
   const { memoryBytes, memoryHardBytes, timeSeconds, timeSoftSeconds } = resources;
-  const { memoryBytes: memory, timeSeconds: time } = overlaid(resources, request);
-  if (memory === memoryBytes && time === timeSeconds) return resources;
+  const { memoryBytes: memory, timeSeconds: time, atOnce } = overlaid(resources, request);
+  if (memory === memoryBytes && time === timeSeconds && atOnce === resources.atOnce) return resources;
   const hard = memoryHardBytes && memory && Math.ceil((memoryHardBytes * memory) / (memoryBytes ?? memoryHardBytes));
   const soft = timeSoftSeconds && time && timeSeconds && Math.max(time / 2, time - timeSeconds + timeSoftSeconds);
   return {
@@ -98,5 +102,6 @@ export function withRequest(resources: Resources, request: Request): Resources {
     memoryHardBytes: hard ?? memoryHardBytes,
     timeSeconds: time,
     timeSoftSeconds: soft ?? timeSoftSeconds,
+    ...(atOnce && { atOnce }),
   };
 }

@@ -1,7 +1,7 @@
 /** Which failures are tried again, and with what. All of it is pure. */
 import { type Attempt, secondsRun } from '../attempt/attempt';
 import { sum } from '../lists';
-import { noRequest, type Request } from './resources';
+import { type limits, noRequest, type Request } from './resources';
 import type { Ceilings, Lesson, RetryPolicy } from './retry-policy';
 import type { Resources } from './run';
 import type { Cause } from '../attempt/states';
@@ -50,6 +50,9 @@ export function triesLeft(policy: RetryPolicy, history: readonly Attempt[]) {
   };
 }
 
+/** It gives each chunk more room also where a job can ask for no more. */
+const fewerAtOnce = ({ atOnce = 1 }: Request) => (atOnce > 1 ? { atOnce: Math.floor(atOnce / 2) } : null);
+
 export interface Failed {
   /** The chunk's attempts, oldest first. The last is the failure. */
   history: readonly Attempt[];
@@ -63,12 +66,16 @@ export function retryFor(policy: RetryPolicy, ceilings: Ceilings, { history, ask
   const last = history.at(-1);
   if (!last?.cause) return null;
   if (last.cause === 'memory') {
+    if (policy.memory?.length === 0) return null;
     const base = typed.memoryBytes ?? typed.memoryHardBytes ?? assumedMemory;
     const request = asked.memoryBytes ?? asked.memoryHardBytes;
     const used = (last.peakBytes ?? 0) / usePerRequest(asked);
     const ladder = beginningAt(typed.memoryBytes, policy.memory ?? [2, 4, 8, 16].map((factor) => factor * base));
+    const fewer = fewerAtOnce(asked);
+    // A job that asked for nothing may have had a whole node, which is more than any figure that we could assume.
+    if (fewer && request === null && !policy.memory) return { ...noRequest, ...fewer };
     const memoryBytes = rungAbove(ladder, Math.max(request ?? 0, used), ceilings.maxMemoryBytes);
-    return memoryBytes === null ? null : { ...noRequest, memoryBytes };
+    return memoryBytes === null && !fewer ? null : { ...noRequest, memoryBytes, ...fewer };
   }
   if (last.cause === 'time') {
     if (triesLeft(policy, history).continue >= 0) return noRequest;
@@ -88,13 +95,15 @@ export function raised(asked: Request, next: Request, cause: Cause | null, last?
   const resource = cause === 'memory' ? 'memoryBytes' : cause === 'time' ? 'timeSeconds' : null;
   if (resource && next[resource] !== null && next[resource] !== asked[resource])
     return { ...noRequest, [resource]: next[resource] };
+  if (cause === 'memory' && asked.memoryBytes === null && fewerAtOnce(asked))
+    return { ...noRequest, ...fewerAtOnce(asked) };
   if (cause === 'memory')
     return { ...noRequest, memoryBytes: 2 * (asked.memoryBytes ?? Math.max(assumedMemory, last?.peakBytes ?? 0)) };
   const seconds = asked.timeSeconds ?? (last ? secondsRun(last) : null);
   return cause === 'time' && seconds !== null ? { ...noRequest, timeSeconds: Math.ceil(2 * seconds) } : noRequest;
 }
 
-export const lessonKey = (resource: keyof Request, typed: Resources) => `${resource} ${typed[resource]}`;
+export const lessonKey = (resource: (typeof limits)[number], typed: Resources) => `${resource} ${typed[resource]}`;
 
 const enoughToLearn = 10;
 

@@ -38,6 +38,8 @@ export interface Resources {
   inExtra?: Partial<Record<'memoryBytes' | 'timeSeconds', { amount: number; isAlone: boolean }>>;
   /** The memory in those flags gives way to `memoryBytes`, and is scaled to it. */
   scalesExtra?: boolean;
+  /** How many of the job's chunks run side by side, and share all of this. */
+  atOnce?: number;
 }
 
 export const noResources: Resources = {
@@ -122,6 +124,8 @@ export interface RunSpec {
   upload: Upload[];
   directory: string | null;
   setup: string;
+  /** It runs once in each job, before any chunk. */
+  setupOnce?: string;
   command: string;
   script?: Script;
   axes: Axis[];
@@ -139,6 +143,8 @@ export interface RunSpec {
   /** What may not be meant as the run file says it. */
   warnings?: string[];
 }
+
+export type SetupKey = 'setup' | 'setupOnce';
 
 /** The last version that changed a chunk's values or work, or else 0. */
 export const changedInVersion = ({ changed }: RunSpec, chunk: number) =>
@@ -286,7 +292,7 @@ export interface JobArray {
   resources: Resources;
   /** Of the run's scripts. */
   version: number;
-  /** Some of its tasks run several chunks in turn. */
+  /** Some of its tasks run several chunks. */
   grouped: boolean;
   size: number;
   /** Of its tasks, where they are not 1 to `size`. */

@@ -139,7 +139,7 @@ function write_array(s, b, throttle,    a, folder, form, i, c, group, wanted, bu
 }
 
 # `free` is how many more of the step's jobs may run. It also notes which chunks are ready, and yet will wait for chunkwatch.
-function plan_arrays(s, free,    file, b, first, last_job, last_batch, throttle) {
+function plan_arrays(s, free,    file, b, first, last_job, last_batch, job_chunks, throttle) {
   for (b = 1; b <= total[s] && !is_in("waiting", s, b);) b++
   if (b > total[s]) return
   read_needs(s)
@@ -151,11 +151,12 @@ function plan_arrays(s, free,    file, b, first, last_job, last_batch, throttle)
     if (any_silent || note["cancelled"] || note["guard " s] || (note["misses " Kind] + 0 >= 12 && !any_listed)) { is_stuck[s, $1] = 1; continue }
     any_ready = 1
     b = last_batch[Kind]
-    if (!b || last_job[Kind] != $2) {
+    if (!b || last_job[Kind] != $2 || job_chunks[Kind] >= kind[Kind, "most chunks"] + 0) {
       if (!(b = batch_for($3, free > 0))) continue
+      job_chunks[Kind] = 0
       if (free > 0) { free--; throttle[b]++ }
     }
-    last_job[Kind] = $2; last_batch[Kind] = b
+    last_job[Kind] = $2; last_batch[Kind] = b; job_chunks[Kind]++
     member[b, ++members[b]] = $1; member_groups[b, members[b]] = $4; member_line[b, members[b]] = last_task[b] " " rest(4)
   }
   close(file)

@@ -11,7 +11,7 @@ function read_report(file,    line, word, first, entries) {
     else if (word[1] == "output") { sub(/^output [^ ]* [^ ]* /, "", line); report["bytes " line] = word[2]; report["checksum " line] = word[3] }
     else if (word[1] == "phase") { if (word[3] == "run" && word[4] == "" && !("end" in report)) report["began"] = 1 }
     else if (word[1] == "end") { if (word[3] != "") report["end"] = word[3] + 0 }
-    else report[word[1]] = word[2]
+    else if (word[1] != "peak" || word[2] + 0 > report["peak"] + 0) report[word[1]] = word[2]
   }
   close(file)
   report["first"] = first; report["entries"] = entries + 0
@@ -56,12 +56,12 @@ function notice_in(file,    line, i, best) {
   return list["verdicts", best]
 }
 
-function has_ended_by_itself() { return "end" in report && report["end"] <= 128 && !("signal" in report) }
+function has_ended_by_itself() { return "end" in report && (report["end"] <= 128 || "outlived" in report) && !("signal" in report) }
 
 # For `report`, with what the scheduler has `said`. It gives a cause, "done", "cancelled", "silent" or "unsure".
 function verdict(s, c, said,    is_clean, sign) {
   is_clean = has_ended_by_itself() && report["end"] == 0 && "began" in report && !("paused" in report)
-  if ("marked" in report) return "unsure"
+  if ("marked" in report || "stopped" in report) return "unsure"
   if (said ~ /memory/ || "oom" in report) return "memory"
   if (said ~ /time/) return "time"
   if (said ~ /node/ && !is_clean) return "node"

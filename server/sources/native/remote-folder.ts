@@ -5,7 +5,18 @@ import { findLeftovers, findWithin, moveKept, presenceOfMerged, sizesOf } from '
 import { logOf } from './layout';
 import { readArrays, readHolds, readRuns, readTraces } from './read';
 import type { RunFolder } from './run-folder';
-import { checkKeeper, erase, isWhole, markDone, publish, revoke, stage, takeOver, writeHolds } from './stage';
+import {
+  askToStop,
+  checkKeeper,
+  erase,
+  isWhole,
+  markDone,
+  publish,
+  revoke,
+  stage,
+  takeOver,
+  writeHolds,
+} from './stage';
 import { StatusReader } from './status-reader';
 
 /** A run's folder on a host, reached through its shell. */
@@ -20,6 +31,7 @@ export function remoteFolder(host: Host, folder: string): RunFolder {
     takeOver: (run) => takeOver(host, run),
     stage: (run, staging) => stage(host, run, staging),
     revoke: (attempts) => revoke(host, folder, attempts),
+    askToStop: (attempts) => askToStop(host, folder, attempts),
     readReports: (known, unknown) => status.read(known, unknown),
     keepOnly: (isWanted) => status.keepOnly(isWanted),
     readTraces: (attempts) => readTraces(host, folder, attempts),

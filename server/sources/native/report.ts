@@ -80,7 +80,7 @@ export class ReportParser {
     else if (word === 'revoked') entry.revoked = entry.jobId === null;
     else if (word === 'start') this.start(readEpoch(first), rest[0] || null);
     else if (word === 'phase' && entry.exitCode === null) this.beginPhase(readEpoch(first), rest.join(' '));
-    else if (word === 'peak') entry.peakBytes = Number(first) * 1024 || null;
+    else if (word === 'peak') entry.peakBytes = Math.max(entry.peakBytes ?? 0, Number(first) * 1024 || 0) || null;
     // A signal to the whole job ends a shell before its children, whose time it then never learns.
     else if (word === 'cpu' && !entry.signal && !entry.warned)
       entry.cpuSeconds = (entry.cpuSeconds ?? 0) + readCpu([first, ...rest]);
@@ -88,13 +88,16 @@ export class ReportParser {
     else if (word === 'warned') entry.warned = true;
     else if (word === 'paused') entry.paused = true;
     else if (word === 'unloaded') entry.endedInProfile = true;
-    else if (word === 'setup-failed')
-      entry.setupFailure ??= { exitCode: Number(first), line: Number(rest[0]), text: rest.slice(1).join(' ').trim() };
-    else if (word === 'marked') Object.assign(entry, { marked: true, outputs: [], missingOutputs: [] });
+    else if (word === 'stopped') entry.stopped = true;
+    else if (word === 'outlived') entry.outlived = true;
+    else if (word === 'setup-failed' || word === 'setupOnce-failed') {
+      const failure = { exitCode: Number(first), line: Number(rest[0]), text: rest.slice(1).join(' ').trim() };
+      entry.setupFailure ??= word === 'setup-failed' ? failure : { ...failure, isOnce: true };
+    } else if (word === 'marked') Object.assign(entry, { marked: true, outputs: [], missingOutputs: [] });
     else if (word === 'unkept') entry.missingOutputs.push(`${text()} that could be moved to its "keep" path`);
     else if (word === 'remark') entry.remarks = [...(entry.remarks ?? []), text()];
     else if (word === 'told') this.addOwnFigure(text());
-    else if (word === 'oom') entry.oomKilled = true;
+    else if (word === 'oom') Object.assign(entry, { oomKilled: true }, first === 'perhaps' && { isOomInDoubt: true });
     else if (word === 'mentions-memory') entry.mentionsMemory = true;
     else if (word === 'output') {
       entry.outputs.push({ name: rest.slice(1).join(' '), bytes: Number(first), checksum: Number(rest[0]) });

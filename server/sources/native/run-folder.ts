@@ -99,6 +99,8 @@ export interface RunFolder {
   stage(run: Run, staging: Staging): Promise<void>;
   /** Takes the claims that no job has taken. */
   revoke(attempts: readonly AttemptKey[]): Promise<void>;
+  /** Asks their jobs to end these attempts, and no other. */
+  askToStop(attempts: readonly AttemptKey[]): Promise<void>;
   /** `known` attempts have reported before; the others may not have. */
   readReports(known: readonly AttemptKey[], unknown: readonly ArrayChunks[]): Promise<Map<number, Report>>;
   /** Lets go of what was remembered about the status files of all other attempts. */

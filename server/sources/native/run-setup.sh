@@ -1,5 +1,5 @@
-# shellcheck shell=bash
-# Runs the run file's `setup` in the command's own shell, and notes the first line of it that fails.
+# shellcheck shell=bash disable=SC2154
+# Runs the run file's `setup` or `setupOnce`, as `chunkwatch_key` says, in this shell, and notes the first line of it that fails.
 
 # The line of that number, with those that continue it.
 chunkwatch_line() {
@@ -7,14 +7,14 @@ chunkwatch_line() {
 }
 
 # CODE LINE
-chunkwatch_note_setup() { printf 'setup-failed %s %s %.200s\n' "$1" "$2" "$(chunkwatch_line "$2")" >>"$CHUNKWATCH_STATUS"; }
+chunkwatch_note_setup() { printf '%s-failed %s %s %.200s\n' "$chunkwatch_key" "$1" "$2" "$(chunkwatch_line "$2")" >>"$CHUNKWATCH_STATUS"; }
 
 # CODE LINE FILE COMMAND. What fails within a file or function that `setup` uses is that code's own affair.
 chunkwatch_setup_failed() {
   local line=$2 command=$4 error=
   if [ "$3" = "$chunkwatch_launch" ]; then
     # It ended with an error: in its syntax, or in a last line such as `a && b`.
-    error=$(bash -n "$chunkwatch_setup" 2>&1 | sed -n '1s/.*setup: [^0-9]*\([0-9]*\):.*/\1/p')
+    error=$(bash -n "$chunkwatch_setup" 2>&1 | sed -n "1s/.*$chunkwatch_key: [^0-9]*\([0-9]*\):.*/\1/p")
     line=${error:-$(awk 'NF && !/^[ \t]*#/ { last = NR } END { print last }' "$chunkwatch_setup")}
     command=$(chunkwatch_line "$line")
   elif [ "$3" != "$chunkwatch_setup" ]; then
@@ -27,7 +27,7 @@ chunkwatch_setup_failed() {
   esac
 }
 
-chunkwatch_setup=$CHUNKWATCH_SCRIPTS/setup chunkwatch_launch=${BASH_SOURCE[0]} chunkwatch_handles=
+chunkwatch_setup=$CHUNKWATCH_SCRIPTS/$chunkwatch_key chunkwatch_launch=${BASH_SOURCE[0]} chunkwatch_handles=
 # The profile's own handlers stay.
 [ "$(trap -p ERR)" ] || trap 'chunkwatch_setup_failed $? $LINENO "${BASH_SOURCE[0]}" "$BASH_COMMAND"' ERR
 if ! declare -F command_not_found_handle >/dev/null; then

@@ -1,6 +1,6 @@
 /** The scripts of one version of a run, by their names in its folder. */
 import { readFile } from 'node:fs/promises';
-import type { RunSpec } from '../../model/run/run';
+import type { RunSpec, SetupKey } from '../../model/run/run';
 import type { Script, Stream } from '../../model/run/script';
 import { quote, quotePath } from '../../model/text';
 import { packageFile } from '../../system/paths';
@@ -12,20 +12,53 @@ export const keepVariable = (output: number) => `CHUNKWATCH_KEEP_${output}`;
 
 const hasInputs = ({ step }: RunSpec) => Boolean(step?.after.length);
 
-/** What follows the login profile. `setup` and `command` stay files of their own, so that bash's line numbers are the user's. */
+const wrapperParts = ['exports', 'signals', 'claims', 'sampler', 'oom', 'shells', 'endings', 'main'];
+
+/** One file, since a job pays for each that it opens. */
+async function wrapperScript(): Promise<string> {
+  return ['#!/bin/bash', ...(await Promise.all(wrapperParts.map((name) => packaged(`wrapper/${name}.sh`))))].join('\n');
+}
+
+/** With the first sample of its memory, since a short chunk ends before the sampler looks. */
+const noteLoaded = [
+  'chunkwatch_memory=; { IFS= read -r -d "" chunkwatch_memory </proc/$$/status; } 2>/dev/null || :',
+  '[[ $chunkwatch_memory =~ VmHWM:[[:space:]]*([0-9]+) ]] && chunkwatch_memory="peak ${BASH_REMATCH[1]}"$\'\\n\' || chunkwatch_memory=',
+  'echo "${chunkwatch_memory}loaded" >>"$CHUNKWATCH_STATUS" || exit',
+];
+
+/** What follows the login profile, once in each job. */
+const afterProfile = (spec: RunSpec) => [
+  'unset -f exec',
+  ...noteLoaded,
+  // The profile may have set variables of the same names as the job's.
+  'eval "${CHUNKWATCH_JOB_VARIABLES:-}"',
+  '[ -z "${CHUNKWATCH_PATH:-}" ] || PATH=$CHUNKWATCH_PATH:$PATH',
+  ...spec.env.map(([name, value]) => `export ${name}=${quote(value)}`),
+  'cd -- "$CHUNK_RUN_DIR" || exit',
+  ...(spec.directory === null ? [] : [`cd -- ${quotePath(spec.directory)} || exit`]),
+];
+
+/** The user's scripts stay files of their own, so that bash's line numbers are theirs. */
+const runSetup = async (spec: RunSpec, key: SetupKey) =>
+  spec[key]?.trim() ? [`chunkwatch_key=${key}`, await packaged('run-setup.sh')] : [];
+
+/** For a job that has several chunks, or a `setupOnce`. */
+const loginScript = async (spec: RunSpec) =>
+  [...afterProfile(spec), ...(await runSetup(spec, 'setupOnce')), await packaged('save-shell.sh')].join('\n');
+
+/** A chunk's shell is a login shell, or else is made like the job's, which it reads from descriptor 6. */
 async function launchScript(spec: RunSpec): Promise<string> {
   return [
-    'unset -f exec',
-    'echo loaded >>"$CHUNKWATCH_STATUS" || exit',
-    // The profile may have set variables of the same names as the job's and the chunk's.
-    'eval "${CHUNKWATCH_JOB_VARIABLES:-}"; eval "export $CHUNKWATCH_VARIABLES"',
-    '[ -z "${CHUNKWATCH_PATH:-}" ] || PATH=$CHUNKWATCH_PATH:$PATH',
-    ...spec.env.map(([name, value]) => `export ${name}=${quote(value)}`),
-    'cd -- "$CHUNK_RUN_DIR" || exit',
-    ...(spec.directory === null ? [] : [`cd -- ${quotePath(spec.directory)} || exit`]),
+    'if [ -z "${CHUNKWATCH_IS_COPY:-}" ]; then',
+    ...afterProfile(spec),
+    'else',
+    ...noteLoaded,
+    'unset CHUNKWATCH_IS_COPY; . /dev/fd/6 || exit; exec 6<&-',
+    'fi',
+    'eval "export $CHUNKWATCH_VARIABLES"',
     'eval "${CHUNKWATCH_AS_PLAIN:-}"; unset CHUNKWATCH_AS_PLAIN',
     ...(hasInputs(spec) ? [await packaged('read-inputs.sh')] : []),
-    await packaged('run-setup.sh'),
+    ...(await runSetup(spec, 'setup')),
     // In a login shell `exit` runs ~/.bash_logout, where -e would turn any failing line into exit 1.
     'shopt -qo posix || exit() { local code=${1:-$?}; set +e; builtin exit "$code"; }',
     'set -eo pipefail',
@@ -54,15 +87,17 @@ async function scriptRunner({ interpreter, args, places }: Script): Promise<stri
 }
 
 export async function scriptsOf(spec: RunSpec): Promise<Record<string, string>> {
-  const { script, setup, command } = spec;
+  const { script, setup, setupOnce, command } = spec;
   const outputs = spec.outputs.map(
     ({ name, file, keep }, i) => `${name}\t${file}\t${keep === null ? '' : keepVariable(i)}\n`,
   );
   return {
-    'wrapper.sh': await packaged('wrapper.sh'),
+    'wrapper.sh': await wrapperScript(),
     'keep.sh': await keepScript(),
     launch: await launchScript(spec),
+    login: await loginScript(spec),
     setup: `${setup}\n`,
+    ...(setupOnce && { setupOnce: `${setupOnce}\n` }),
     command: script ? await scriptRunner(script) : `${command}\n`,
     ...(script && { script: command }),
     outputs: outputs.join(''),
@@ -75,6 +110,9 @@ export async function scriptsOf(spec: RunSpec): Promise<Record<string, string>> 
 /** Without any of these, no job of the run can start, or be believed. */
 export const neededScripts = (spec: RunSpec) => [
   ...['wrapper.sh', 'launch', 'setup', 'command', 'outputs'],
+  // An earlier version's jobs had no login script, and no run of it has these keys.
+  ...(spec.setupOnce || spec.resources.atOnce ? ['login'] : []),
+  ...(spec.setupOnce ? ['setupOnce'] : []),
   ...(spec.script ? ['script'] : []),
   ...(spec.retry.continue ? ['continues'] : []),
   ...(hasInputs(spec) ? ['bin/inputs'] : []),

@@ -140,6 +140,13 @@ export async function revoke(host: Host, folder: string, attempts: readonly Atte
   }
 }
 
+export async function askToStop(host: Host, folder: string, attempts: readonly AttemptKey[]): Promise<void> {
+  for (const batch of batches(attempts, 1000)) {
+    const names = batch.map(attemptName).join(' ');
+    await mustInFolder(host, `${enter(folder)}\nfor name in ${names}; do echo >"status/$name.stop" || exit; done`);
+  }
+}
+
 export async function writeHolds(host: Host, run: Run, holds: Holds): Promise<void> {
   const script = `${enter(run.folder)}\n${isKeeper(run)}\ncat >holds.json.part && mv -f holds.json.part holds.json`;
   await mustInFolder(host, script, { input: Buffer.from(`${JSON.stringify(holds)}\n`) });

@@ -49,6 +49,8 @@ export class SimulatedFolder {
     this.logs = new Map();
     this.notices = new Map();
     this.outputs = new Map();
+    /** By attempt: what its job does when it sees that it is asked to stop it. */
+    this.stoppers = new Map();
   }
 
   // What a job does.
@@ -58,7 +60,9 @@ export class SimulatedFolder {
     const lines = this.status.get(nameOf(attempt))?.map(({ text }) => text);
     if (!lines) this.append(attempt, [`claim ${jobId}`]);
     const isOver = lines?.some((line) => ['revoked', 'succeeded', 'marked'].includes(line));
-    const standsAlone = this.arrays.get(attempt.array).array.grouped && /^end \S+ 1$/.test(lines?.at(-1));
+    const standsAlone =
+      this.arrays.get(attempt.array).array.grouped &&
+      (/^end \S+ 1$/.test(lines?.at(-1)) || lines?.includes('outlived'));
     return !lines || (lines.includes(`claim ${jobId}`) && !isOver && !standsAlone);
   }
 
@@ -146,6 +150,11 @@ export class SimulatedFolder {
     revoke: (attempts) => {
       this.enter();
       for (const attempt of attempts) if (!this.status.has(nameOf(attempt))) this.appendHere(attempt, ['revoked']);
+    },
+    askToStop: (attempts) => {
+      this.enter();
+      const { time, faults } = this.world;
+      for (const attempt of attempts) time.after(faults.lateness(), () => this.stoppers.get(nameOf(attempt))?.());
     },
     readReports: (known, unknown) => {
       this.enter();

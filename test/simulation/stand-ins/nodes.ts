@@ -1,4 +1,4 @@
-// What a job does on its node: it claims each of its chunks in turn, runs it, and reports, as wrapper.sh does.
+// What a job does on its node: it claims each of its chunks as a place is free, runs it, and reports, as wrapper.sh does.
 import { second } from './time';
 
 const exited = (exitCode) => ({ verdict: 'exited', exitCode, detail: `It exited with ${exitCode}.` });
@@ -22,8 +22,8 @@ export function runWrapper(world, task, finish) {
   const turns = staged?.attempts.filter((attempt) => attempt.task === task.number) ?? [];
   const stamp = () => time.now / second;
   let worst = 0;
-  let current = null;
-  let cancelTimer = time.after(world.dice.between(1, 500), next);
+  const running = new Set();
+  const cancelStart = time.after(world.dice.between(1, 500), fill);
 
   const notice = (ending) => {
     if (world.site.writesNotices) folder.notices.set(`${array}/${task.number}`, JSON.stringify(ending));
@@ -31,15 +31,16 @@ export function runWrapper(world, task, finish) {
   };
   // A purge takes the folders that it would write into.
   const canWrite = () => staged && folder.arrays.get(array) === staged;
-  const report = (...lines) => canWrite() && folder.append(current.attempt, lines);
+  const report = ({ attempt }, ...lines) => canWrite() && folder.append(attempt, lines);
 
-  function next() {
-    current = null;
-    if (!canWrite()) return finish(exited(1));
-    const turn = turns.shift();
-    if (!turn) return finish(exited(worst));
+  function fill() {
+    while (canWrite() && turns.length > 0 && running.size < (staged.array.resources.atOnce ?? 1)) begin(turns.shift());
+    if (running.size === 0) finish(exited(canWrite() ? worst : 1));
+  }
+
+  function begin(turn) {
     const attempt = { chunk: turn.chunk, array };
-    if (!folder.claim(attempt, id)) return next();
+    if (!folder.claim(attempt, id)) return;
     const { resources, version } = staged.array;
     const { how, ms } = world.fateOf({
       chunk: turn.chunk,
@@ -50,42 +51,57 @@ export function runWrapper(world, task, finish) {
     });
     const { stagedAt, knownAt = stagedAt } = staged;
     const execution = ledger.begin({ ...attempt, folder, task, number: turn.number, stagedAt, knownAt });
-    current = { attempt, execution, log: { text: '', aliveAt: () => execution.endedAt ?? time.now } };
+    const current = { attempt, execution, log: { text: '', aliveAt: () => execution.endedAt ?? time.now } };
     folder.logs.set(`${turn.chunk}.${array}`, current.log);
-    report(`start ${stamp()} node1`, `phase ${stamp()} run`);
-    cancelTimer = time.after(ms, () => end(how));
+    report(current, `start ${stamp()} node1`, `phase ${stamp()} run`);
+    current.cancelTimer = time.after(ms, () => end(current, how));
+    running.add(current);
+    folder.stoppers.set(`${turn.chunk}.${array}`, () => running.has(current) && end(current, 'stopped'));
   }
 
-  function stop(how) {
+  function stop(current, how) {
+    current.cancelTimer();
+    running.delete(current);
     ledger.end(current.execution, canWrite() ? how : 'purged');
-    // Slurm warns the job first, and Grid Engine kills it outright.
-    if (world.site.writesNotices && (how === 'time' || how === 'cancelled'))
-      report('signal TERM', `end ${stamp()} 143`);
   }
 
-  function end(how) {
-    stop(how);
+  function stopAll(how) {
+    for (const current of running) {
+      stop(current, how);
+      // Slurm warns the job first, and Grid Engine kills it outright.
+      if (world.site.writesNotices && (how === 'time' || how === 'cancelled'))
+        report(current, 'signal TERM', `end ${stamp()} 143`);
+    }
+  }
+
+  function end(current, how) {
+    if (['requeue', 'vanish', 'time', 'node'].includes(how)) {
+      stopAll(how);
+      return finish(how === 'requeue' ? how : how === 'vanish' ? null : notice(ended(how)));
+    }
+    stop(current, how === 'stopped' ? 'cancelled' : how);
     const { attempt, execution, log } = current;
-    if (how === 'requeue' || how === 'vanish') return finish(how === 'requeue' ? how : null);
-    if (how === 'time' || how === 'node') return finish(notice(ended(how)));
     if (how === 'success' && canWrite()) {
       const output = { checksum: execution.serial, visibleAt: time.now + world.faults.lateness() };
       folder.outputs.set(`${attempt.chunk}.${array}`, output);
       const declared = folder.stored.spec.outputs
         .filter(({ keep }) => !keep)
         .map(({ name }) => `output 8 ${execution.serial} ${name}`);
-      report(...declared, `end ${stamp()} 0`, 'succeeded');
+      report(current, ...declared, `end ${stamp()} 0`, 'succeeded');
+    } else if (how === 'stopped') {
+      worst = 1;
+      report(current, 'stopped', 'outlived', `end ${stamp()} 143`);
     } else {
       log.text = how === 'memory' ? 'Out of memory!\n' : `Error: no column ${attempt.chunk}\n`;
       worst = 1;
-      report(`end ${stamp()} 1`);
+      report(current, `end ${stamp()} 1`);
     }
-    next();
+    fill();
   }
 
   return () => {
-    cancelTimer();
-    if (current) stop('cancelled');
+    cancelStart();
+    stopAll('cancelled');
     return notice(ended('cancelled'));
   };
 }

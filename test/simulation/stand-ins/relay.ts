@@ -5,6 +5,7 @@ import { endedByItself, judge } from '../../../server/model/attempt/judge';
 import { readLogSigns } from '../../../server/model/attempt/log-signs';
 import { marks } from '../../../server/model/relay/baton';
 import { totalChunks } from '../../../server/model/run/axes';
+import { chunksPerJob } from '../../../server/model/run/batches';
 import { groupOf } from '../../../server/model/run/run';
 import { parseReport } from '../../../server/sources/native/report';
 import { minute, second } from './time';
@@ -140,7 +141,9 @@ class Decision {
       this.isReady = true;
       const job = groupOf(spec.grouping, i + 1, totalChunks(spec.axes));
       const batch = batches.get(row.kind) ?? { throttle: 0, size: 0, members: [] };
-      if (batch.job !== job) {
+      const { resources } = this.turn.kinds[row.kind - 1];
+      const isFull = batch.members.filter(({ task }) => task === batch.size).length >= chunksPerJob(spec, resources);
+      if (batch.job !== job || isFull) {
         const hasPlace = free > 0 || (hasThrottle && batch.size > 0);
         if (this.room < 1 || !hasPlace || batch.size >= this.turn.kinds[row.kind - 1].forms.size) continue;
         Object.assign(batch, { job, size: batch.size + 1, throttle: batch.throttle + Number(free-- > 0) });

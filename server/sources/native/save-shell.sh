@@ -1,0 +1,55 @@
+# shellcheck shell=bash disable=SC2016
+# Writes out this login shell as bash, from which each chunk of the job makes a shell of its own like it.
+# A subshell would be cheaper, but all chunks would then have one `$$`, and so the same names for their temporary files.
+
+{ chunkwatch_options=$SHELLOPTS; set +aeuvx; } 2>/dev/null
+chunkwatch_umask=$(builtin umask)
+builtin umask 077
+
+# Bash sets these anew in every shell, and the wrapper for every chunk.
+chunkwatch_is_own() {
+  case $1 in
+    BASH_ENV | BASH_COMPAT) false ;;
+    BASH | BASH_* | BASHOPTS | BASHPID | SHELLOPTS | SHLVL | _ | CHUNKWATCH_* | chunkwatch_*) ;;
+    DIRSTACK | EPOCH* | EUID | FUNCNAME | GROUPS | HISTCMD | LINENO | PIPESTATUS | PPID | PWD | RANDOM | SECONDS | SRANDOM | UID) ;;
+    *) [[ ! $1 =~ ^[A-Za-z_][A-Za-z0-9_]*$ ]] ;;
+  esac
+}
+
+chunkwatch_variables() {
+  builtin local chunkwatch_name chunkwatch_names
+  builtin echo 'unset -v BASH_ENV'
+  while builtin read -r chunkwatch_name; do
+    chunkwatch_is_own "$chunkwatch_name" || builtin declare -p "$chunkwatch_name" >/dev/null 2>&1 || builtin echo "unset -v $chunkwatch_name"
+  done < <(builtin echo "$CHUNKWATCH_INHERITED")
+  builtin eval "chunkwatch_names=($(builtin printf '"${!%s@}" ' {A..Z} {a..z} _))"
+  for chunkwatch_name in "${chunkwatch_names[@]}"; do
+    chunkwatch_is_own "$chunkwatch_name" || builtin declare -p "$chunkwatch_name"
+  done
+}
+
+chunkwatch_limits() {
+  builtin local kind resource
+  for kind in S H; do
+    for resource in c d f l m n s t u v; do builtin printf 'ulimit -%s -%s ' $kind $resource; builtin ulimit -$kind -$resource; done
+  done
+}
+
+# Functions and aliases come late, since they may have the names of the builtins that come before them.
+{
+  builtin printf 'cd -- %q || exit\numask %s\n' "$PWD" "$chunkwatch_umask"
+  chunkwatch_limits
+  chunkwatch_variables
+  unset -f chunkwatch_is_own chunkwatch_variables chunkwatch_limits chunkwatch_line chunkwatch_note_setup chunkwatch_setup_failed
+  builtin echo 'shopt -s extglob'
+  builtin declare -f
+  builtin echo 'if [ "${CHUNKWATCH_IS_OVER:-}" ]; then :'
+  builtin trap -p EXIT
+  builtin echo 'fi'
+  builtin trap - EXIT
+  builtin trap -p
+  builtin alias -p
+  builtin shopt -p
+  builtin echo "set -o ${chunkwatch_options//:/ -o }"
+  builtin echo '# The end.'
+} >|"$CHUNKWATCH_SAVE_TO"
