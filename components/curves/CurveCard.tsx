@@ -21,7 +21,7 @@ import type { Colouring } from './colours';
 import { Plot, type Pointing } from './Plot';
 import { heightFor, type Range, rangeOf } from './scale';
 
-export interface Look {
+interface Look {
   colouring: Colouring;
   isLog: boolean;
   pointing: Pointing;

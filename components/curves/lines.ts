@@ -15,7 +15,7 @@ export const placeOf = ({ line, at }: Spot, { x, y }: Scale) => ({
 
 const isFiniteAt = ({ values }: Line, at: number) => typeof values[at] === 'number';
 
-export const hasNonFinite = ({ values }: Line) => values.some((value) => typeof value !== 'number');
+const hasNonFinite = ({ values }: Line) => values.some((value) => typeof value !== 'number');
 
 /** Of a line's finite stretches. A point that stands alone is a stroke of no length, which round ends make a dot. */
 export function trace(line: Line, scale: Scale, pen: Pick<CanvasPath, 'moveTo' | 'lineTo'>): void {

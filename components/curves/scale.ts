@@ -1,14 +1,14 @@
 /** Where a chart's steps and values lie, and its ticks. */
 import type { Line } from '@/server/model/api/series-views';
 
-export const margin = { left: 52, right: 10, top: 8, bottom: 22 };
+const margin = { left: 52, right: 10, top: 8, bottom: 22 };
 /** What is not finite is drawn in a lane above the scale. */
 const laneHeight = 20;
 export const laneY = margin.top + 5;
 
 export const heightFor = (width: number) => Math.round(Math.min(480, Math.max(220, 0.52 * width)));
 
-export interface Tick {
+interface Tick {
   at: number;
   label: string;
 }

@@ -13,7 +13,7 @@ export function prependPart(parts: LogView[], part: LogView): LogView[] {
 }
 
 /** What a page has of a log. */
-export interface Loaded {
+interface Loaded {
   /** The end, which is followed. */
   tail: LogView[];
   /** An earlier part that is shown in place of the end. Only it has a `to`. */

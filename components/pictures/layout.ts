@@ -23,7 +23,7 @@ export const gap = 6;
 /** The least width of a picture, with its gap. */
 const widths = { small: 110, medium: 220, large: 420 };
 export const sizes = ['fit', 'small', 'medium', 'large'] as const;
-export type Size = (typeof sizes)[number];
+type Size = (typeof sizes)[number];
 
 const minFitted = 48;
 const maxFitted = 340;

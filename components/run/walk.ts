@@ -1,12 +1,12 @@
 import { positionAlong, type VaryingAxis } from '@/server/model/run/coordinates';
 import type { Spread } from '@/server/model/run/sparse';
 
-/** The nearest chunks that count on each side of one, when the first of these axes varies fastest. After 0 comes the first. */
+/** The nearest wanted chunks on each side of one, when the first of these axes varies fastest. After 0 comes the first. */
 export function neighboursAlong(
   axes: VaryingAxis[],
   spread: Spread,
   chunk: number,
-  counts: (chunk: number) => boolean,
+  isWanted: (chunk: number) => boolean,
 ) {
   const total = axes.reduce((product, { length }) => product * length, 1);
   const turnOf = (place: number) =>
@@ -25,7 +25,7 @@ export function neighboursAlong(
 
   function nearest(step: -1 | 1): number | null {
     for (let turn = start + step; turn >= 0 && turn < total; turn += step)
-      if (counts(chunkAt(turn))) return chunkAt(turn);
+      if (isWanted(chunkAt(turn))) return chunkAt(turn);
     return null;
   }
   return { previous: nearest(-1), next: nearest(1) };

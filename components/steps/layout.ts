@@ -26,7 +26,7 @@ export interface Arrow {
   points: Point[];
 }
 
-export interface GraphLayout {
+interface GraphLayout {
   isStacked: boolean;
   width: number;
   height: number;

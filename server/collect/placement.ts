@@ -17,7 +17,7 @@ export interface Placement {
   spanOf(this: void, axis: number, positions: readonly number[]): [from: number, to: number];
 }
 
-export interface Placing extends SliceHints {
+interface Placing extends SliceHints {
   axes: readonly Axis[];
   along: Record<string, string>;
   /** The names of the chunks' dimensions, where they have any. */

@@ -15,7 +15,7 @@ export interface Dialect {
   comment?: string;
 }
 
-export interface Rows {
+interface Rows {
   rows: string[][];
   /** The file ends within the last of them, with no line end. */
   isOpen: boolean;

@@ -9,7 +9,7 @@ interface Extremes {
 }
 
 /** One output file. */
-export interface Block {
+interface Block {
   file: string;
   seconds: Record<string, Extremes>;
   mebibytes: number | null;

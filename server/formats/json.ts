@@ -12,7 +12,7 @@ const token = /"[^"\\]*(?:\\.[^"\\]*)*"|NaN|-?Infinity|-?\d+(?:\.\d+)?(?:[eE][-+
 const marked = (text: string) =>
   text.replace(token, (one) => (one.startsWith('"') ? `"s${one.slice(1)}` : `"n${one}"`));
 
-export interface Scalar {
+interface Scalar {
   text: string;
   isString: boolean;
 }

@@ -12,7 +12,7 @@ export function readNumber(text: string): number | null {
   return /^(?:[-+]?nan|na)$/i.test(text) ? Number.NaN : null;
 }
 
-export interface MetricLine {
+interface MetricLine {
   kind: 'metric' | 'phase';
   /** A metric's has its unit in brackets. */
   name: string;

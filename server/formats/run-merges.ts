@@ -9,7 +9,7 @@ import { mebibyte } from '../model/units';
 import { readResources } from './resources';
 import type { Field } from './yaml-field';
 
-export interface MergeSite {
+interface MergeSite {
   cluster: ClusterConfig;
   /** The path of Node there. */
   node: string;

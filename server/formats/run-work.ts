@@ -12,7 +12,7 @@ export const smallest = '\n  name: hello\n  command: echo "chunk $CHUNK_INDEX"';
 const workKeys = ['command', 'script', 'lines'] as const;
 type WorkKeys = Partial<Record<(typeof workKeys)[number] | 'args', Field>>;
 
-export interface Whereabouts {
+interface Whereabouts {
   /** Null for this machine. */
   cluster: string | null;
   path: string;

@@ -25,7 +25,7 @@ export const isGoneFunction = `is_gone() {
 }`;
 
 /** The exit code with which a script says that a run's folder is gone. Its complaint is then the whole message. */
-export const goneCode = 66;
+const goneCode = 66;
 
 export const leaveAsGone = (message: string) => `{ echo ${quote(message)} >&2; exit ${goneCode}; }`;
 

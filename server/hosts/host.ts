@@ -19,7 +19,7 @@ interface Session {
 }
 
 /** How long a command may take, and what to call it when it takes longer. */
-export interface TimeLimit {
+interface TimeLimit {
   seconds: number;
   of: string;
 }

@@ -12,7 +12,7 @@ import { HostError } from './link';
 import { asText, maxBytes, tailBytes } from './read-part';
 import { searchLog } from './search-log';
 
-export interface LogFile {
+interface LogFile {
   path: string;
   heading: string;
 }

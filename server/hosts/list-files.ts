@@ -1,6 +1,6 @@
 /** Lists files with their sizes and times. No one command does so on both Linux and macOS. */
 
-export interface ListedFile {
+interface ListedFile {
   /** Within the folder that was listed. */
   name: string;
   owner: string;

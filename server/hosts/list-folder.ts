@@ -5,7 +5,7 @@ import { quote } from '../model/text';
 import type { Host } from './host';
 import { inFolder } from './user-files';
 
-export const maxEntries = 2000;
+const maxEntries = 2000;
 
 const naturally = new Intl.Collator('en', { numeric: true }).compare;
 

@@ -6,7 +6,7 @@ import { Mistake, shown } from './script-lines';
 const mostTasks = 1_000_000;
 const highestTask = 2 ** 31 - 1;
 
-export interface ArrayRules {
+interface ArrayRules {
   /** The lowest number that a task may have. */
   least: number;
   /** Where the scheduler allows less than any list of ranges and steps. */

@@ -46,7 +46,7 @@ export function inFile<T>(file: string, script: string, read: () => T): T {
 export const shown = (text: string) => `"${printable(shortened(text, 60))}"`;
 
 /** Web pages and word processors put these in place of a hyphen. */
-export const typographicDash = /^[\u2010-\u2015\u2212]/;
+const typographicDash = /^[\u2010-\u2015\u2212]/;
 
 export function notAnOption(line: number, word: string, example: string): Mistake {
   const advice = typographicDash.test(word)
@@ -96,7 +96,7 @@ export function directiveLines(script: string, rules: LineRules): { lines: Line[
   return { lines, unheeded };
 }
 
-export interface WordRules {
+interface WordRules {
   /** Where a backslash makes the next character plain. */
   escapes: 'everywhere' | 'outside quotes' | 'nowhere';
   /** Where a `#` outside quotes begins a comment. */

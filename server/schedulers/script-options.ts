@@ -36,7 +36,7 @@ export const scaling = (meaning: Meaning, hasFigure: boolean): Meaning => ({ ...
 
 export const countOf = (text: string | undefined) => (/^\d{1,9}$/.test(text ?? '') && Number(text)) || null;
 
-export interface Sorting {
+interface Sorting {
   /** Those that chunkwatch takes over, or that only change what the submit command prints. */
   isTaken(option: Option): boolean;
   refusalOf(option: Option): string | null;

@@ -88,7 +88,7 @@ export interface RunEvidence<Origin> {
 /** The chunks that an action applies to, each with its latest attempt. */
 export type Chosen = ReadonlyMap<number, AdoptedAttempt | undefined>;
 
-export interface Recognition {
+interface Recognition {
   tool: string;
   /** The one file that such a folder always has. */
   marker: string;

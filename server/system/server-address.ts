@@ -17,7 +17,7 @@ export function writeAddress(home: Home, address: ServerAddress): void {
 }
 
 /** Fails too when the id now belongs to another user, who must not be sent the token. */
-export function isOurProcess(pid: number): boolean {
+function isOurProcess(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch {

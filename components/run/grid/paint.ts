@@ -6,7 +6,7 @@ import { blocksBetween, cellsBetween, type Layout, labelHeight, originOf, rowOf 
 import { labelSize, labelsOf, maxLabelLength } from './labels';
 import { type Shading, shadeOf } from './shading';
 
-export interface Scene {
+interface Scene {
   shading?: Shading;
   layout: Layout;
   cells: Uint8Array;

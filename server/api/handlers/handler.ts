@@ -7,9 +7,7 @@ import type { RouteName, Routes } from '../../model/api/routes';
 /** The parts of a request that its route declares, checked and with their defaults filled in. */
 type Checked<Route> = { [Part in keyof Route & ('params' | 'query' | 'body')]: z.output<Route[Part]> };
 
-export type Handler<Name extends RouteName> = (
-  request: Checked<Routes[Name]>,
-) => ResultOf<Name> | Promise<ResultOf<Name>>;
+type Handler<Name extends RouteName> = (request: Checked<Routes[Name]>) => ResultOf<Name> | Promise<ResultOf<Name>>;
 
 /** One handler for each route of a table. */
 export type Handlers<Table> = { [Name in keyof Table & RouteName]: Handler<Name> };

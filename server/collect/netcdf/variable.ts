@@ -12,7 +12,7 @@ import { boundsOf, type ChunkVariable } from './chunk';
 import { type Encoding, encodingOf, type Needs } from './encoding';
 
 /** An `index` is a dimension's own coordinate. Other coordinates are those that a variable names as such. */
-export type Role = 'index' | 'coordinate' | 'bounds' | 'data';
+type Role = 'index' | 'coordinate' | 'bounds' | 'data';
 
 export interface Layout extends Placement {
   /** Of the dimensions in `shape`. */

@@ -11,7 +11,7 @@ import type { Storage } from '../storage';
 import { labelType } from '../tables/axis-columns';
 import type { MergedVariable } from './variable';
 
-export interface MergedFile extends Omit<NetCdf, 'variables'> {
+interface MergedFile extends Omit<NetCdf, 'variables'> {
   variables: MergedVariable[];
   /** The new dimensions that no variable is the coordinate of. They get their axis's values. */
   labelled: Axis[];

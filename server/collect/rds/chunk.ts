@@ -51,7 +51,7 @@ export interface RdsFrame {
 }
 
 /** NULL is `nothing`, and `other` is a model, a list or the like. */
-export type RdsChunk = RdsArray | RdsFrame | { kind: 'nothing' } | { kind: 'other' };
+type RdsChunk = RdsArray | RdsFrame | { kind: 'nothing' } | { kind: 'other' };
 
 export const classesOf = ({ attributes }: Pick<RValue, 'attributes'>) =>
   stringsOf(attributes?.get('class'))?.map(String) ?? [];

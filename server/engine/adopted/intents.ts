@@ -30,7 +30,7 @@ export const byChunk = (intents: readonly AdoptedIntent[]) =>
   new Map(intents.flatMap(({ action, chunks }) => [...numbersIn(chunks)].map((chunk) => [chunk, action] as const)));
 
 /** How a chunk stands after a look. `hasNewEnding`: it has been tried again since, and has ended again. */
-export type Standing = (chunk: number) => { state: ChunkState; hasNewEnding: boolean } | undefined;
+type Standing = (chunk: number) => { state: ChunkState; hasNewEnding: boolean } | undefined;
 
 function hasShown(action: Action, { state, hasNewEnding }: NonNullable<ReturnType<Standing>>): boolean {
   if (action === 'kill') return hasEnded(state);

@@ -22,7 +22,7 @@ import type { Remote } from './remote';
 // It waits no longer than this, since a folder that hangs must not stop the polls.
 const waitForLooksMs = 10_000;
 
-export interface ClusterParts {
+interface ClusterParts {
   remote: Remote;
   clock: Clock;
   jobs: JobStore;
@@ -53,8 +53,7 @@ export class Cluster {
   private ordering: Promise<unknown> = Promise.resolve();
   private problem: string | null = null;
   private isStopped = false;
-  /** Those who wait for the next poll. */
-  /** Each waits for a listing that was asked for after its time, on the steady clock. */
+  /** Those who wait for a poll: each for one that began after its time, on the steady clock. */
   private waiting: { after: number; resolve: () => void; reject: (error: unknown) => void }[] = [];
 
   constructor(

@@ -10,7 +10,7 @@ import type { Clock } from '../../system/clock';
 import { Mutex } from '../../system/timing';
 import type { Remote } from './remote';
 
-export interface PollState {
+interface PollState {
   problem: string | null;
   polledAt: number | null;
   /** How long it took. */

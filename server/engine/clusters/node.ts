@@ -4,7 +4,7 @@ import type { Cluster } from './cluster';
 
 const oldest = { major: 20, minor: 19 };
 
-export type NodeSearch = { path: string; version: string } | { problem: string };
+type NodeSearch = { path: string; version: string } | { problem: string };
 
 export async function findNode({ config, host }: Pick<Cluster, 'config' | 'host'>): Promise<NodeSearch> {
   const typed = config.node ?? (config.ssh ? 'node' : process.execPath);

@@ -22,7 +22,7 @@ export interface ListedJob extends JobKey, Pick<Job, 'queue' | 'node' | 'submitt
 }
 
 /** A plain job, or an array, with the latest try of each task. */
-export interface Submission extends Pick<Job, 'id' | 'name' | 'submittedAt'> {
+interface Submission extends Pick<Job, 'id' | 'name' | 'submittedAt'> {
   tasks: Map<number | null, ListedJob>;
 }
 

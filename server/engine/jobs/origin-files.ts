@@ -5,7 +5,7 @@ import type { Job } from '../../model/cluster/job';
 import { inFolder, pathOf } from '../../model/cluster/log-paths';
 import { asScript, keptVariables, maxScriptBytes, type Origin } from '../../model/cluster/origin';
 
-export interface JobWithOrigin {
+interface JobWithOrigin {
   job: Job;
   origin: Origin;
 }

@@ -37,7 +37,7 @@ interface Missed extends Seen {
   attempt: LiveAttempt;
 }
 
-export interface History {
+interface History {
   arrays: JobArray[];
   /** By chunk, oldest first. The last of each did run, or still may. */
   missed: Map<number, Missed[]>;

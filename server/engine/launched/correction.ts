@@ -61,7 +61,7 @@ export async function readCorrection(whole: Whole, clusters: Clusters, source: R
   };
 }
 
-export type Correction = Awaited<ReturnType<typeof readCorrection>>;
+type Correction = Awaited<ReturnType<typeof readCorrection>>;
 
 export interface StepCorrection {
   /** Undefined for a new step. */

@@ -24,7 +24,7 @@ import { type Given, runFileFor } from './given';
 import { firstScript, planOf } from './plan';
 
 /** A choice of chunks makes a trial: the others start held. `after` names a run that must be done first. */
-export type LaunchRequest = Given & ChunkChoice & { after?: string; key?: string };
+type LaunchRequest = Given & ChunkChoice & { after?: string; key?: string };
 
 /** Gives each step's chunks that start. A trial is of the first steps, since the later ones wait for them anyway. */
 function trialOf(specs: readonly [RunSpec, ...RunSpec[]], choice: ChunkChoice): (spec: RunSpec) => number[] {

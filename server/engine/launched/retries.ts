@@ -34,7 +34,7 @@ export function awaitsRetry(tracked: TrackedRun, chunk: number): boolean {
   return !!live && !live.watch.next && !!retryOf(tracked, live, { maxMemoryBytes: null, maxTimeSeconds: null });
 }
 
-export interface Retried {
+interface Retried {
   chunk: number;
   request: Request;
   cause: Cause;

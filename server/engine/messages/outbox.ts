@@ -9,7 +9,7 @@ import { Loop, untilWoken, waitAtMost } from '../../system/timing';
 /** Asked before each try of what the relay may also send. `sent`: the relay has. `busy`: it may be about to. */
 export type Claim = (whole: string, key: string, channel: 'webhook' | 'mail') => Promise<'mine' | 'sent' | 'busy'>;
 
-export interface Courier {
+interface Courier {
   /** The function that sends it, or null if it is no longer to be sent. */
   wayFor(delivery: Delivery): ((signal: AbortSignal) => Promise<void>) | null;
   /** Whether that run is still here. Its relay goes when it does. */

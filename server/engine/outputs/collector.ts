@@ -20,7 +20,7 @@ import type { Safeguard } from './safeguard';
 
 const afterErrorMs = 5000;
 
-export interface CollectorParts extends Pick<Environment, 'home' | 'clock' | 'disk'> {
+interface CollectorParts extends Pick<Environment, 'home' | 'clock' | 'disk'> {
   clusters: Clusters;
   runs: Runs;
   files: ResultFiles;

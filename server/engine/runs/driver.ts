@@ -17,7 +17,7 @@ import type { Change } from './change';
 import type { FolderAbsence } from './folder-absence';
 
 /** The job that an attempt ran in, what that asked for, and the version of the run file that it had. */
-export interface AttemptJob extends Request {
+interface AttemptJob extends Request {
   job: JobRef | null;
   version: number | null;
 }

@@ -12,7 +12,7 @@ import { Feed } from './feed';
 import { outdate } from './resting';
 
 /** What a gate needs of the whole that its step is in. */
-export interface GateContext {
+interface GateContext {
   /** The run that the whole waits for is not done yet. */
   isShut: boolean;
   awaitedState(): RunState;

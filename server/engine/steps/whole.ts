@@ -13,7 +13,7 @@ import type { TrackedRun } from '../runs/tracked-run';
 import { Gate } from './gate';
 import { review } from './inputs';
 
-export interface Registry {
+interface Registry {
   commits: Commits;
   noteAwaiting(whole: Whole, awaits: boolean): void;
   /** By the id of a run, a step or a whole. */

@@ -10,7 +10,7 @@ import { inSlices } from '../../system/timing';
 import type { TrackedRun } from '../runs/tracked-run';
 import { type Part, partsOf } from '../series/parts';
 
-export interface CurveQuery {
+interface CurveQuery {
   name: string;
   points: number;
   only?: string;

@@ -31,7 +31,7 @@ export async function knownKeys({ knownHostsFiles, knownAs }: SshSettings): Prom
   return (await Promise.all(found)).flat();
 }
 
-export function fingerprint(key: Buffer): string {
+function fingerprint(key: Buffer): string {
   return `SHA256:${createHash('sha256').update(key).digest('base64').replace(/=+$/, '')}`;
 }
 

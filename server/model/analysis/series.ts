@@ -17,7 +17,7 @@ export interface SeriesProgress {
 export type Omission = 'line' | 'match' | 'names' | 'size' | 'pattern';
 
 /** Some points of a series, as step, value, step, value… */
-export type Outline = ArrayLike<number>;
+type Outline = ArrayLike<number>;
 
 /**
  * Of each stretch of `width` steps, the lowest and the highest point and the first that is not finite, so no spike is lost.

@@ -3,7 +3,7 @@ import type { RunView } from '../api/views';
 
 type TimeLeft = NonNullable<RunView['timeLeft']>;
 
-export interface StepLeft extends Omit<TimeLeft, 'isPartial'> {
+interface StepLeft extends Omit<TimeLeft, 'isPartial'> {
   /** Some of it has no figures, and counts as nothing. */
   isPartial: boolean;
 }

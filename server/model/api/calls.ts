@@ -35,7 +35,7 @@ interface AnyInput {
   body?: unknown;
 }
 
-export interface HttpRequest {
+interface HttpRequest {
   method: 'GET' | 'POST';
   /** From /api on, with the query. */
   path: string;

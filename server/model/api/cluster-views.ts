@@ -4,7 +4,7 @@ import { verbs } from '../attempt/states';
 import { cause, number, state, text } from './common-views';
 import { logView } from './views';
 
-export const promptView = z.object({
+const promptView = z.object({
   id: z.number(),
   kind: z
     .enum(['secret', 'text', 'host-key', 'notice'])
@@ -44,7 +44,7 @@ export const finding = z.object({
   message: z.string(),
 });
 
-export const jobFinding = finding.extend({
+const jobFinding = finding.extend({
   check: z.enum([
     'job',
     'work folder',

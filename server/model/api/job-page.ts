@@ -21,11 +21,11 @@ export const jobsMeant = z.union(
 );
 
 /** What the buttons for some jobs need to know. */
-export const jobTally = jobRow.pick({ counts: true, forbidden: true });
+const jobTally = jobRow.pick({ counts: true, forbidden: true });
 
 export const selectionView = jobTally.extend({ names: z.array(z.string()).describe('Of its first few rows') });
 
-export const jobFailure = jobTally.extend({ key: z.string(), job: jobView.describe('The first of them') });
+const jobFailure = jobTally.extend({ key: z.string(), job: jobView.describe('The first of them') });
 
 export const listRow = jobTally.extend({
   key: z.string(),

@@ -15,7 +15,7 @@ export const curveView = z.object({
   problem: text.describe('Why the newest points may be missing'),
 });
 
-export const pointView = z.object({
+const pointView = z.object({
   chunk: z.number(),
   attempt: z.number(),
   name: z.string(),

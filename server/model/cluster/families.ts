@@ -2,12 +2,12 @@
 import { groupBy, product, sum } from '../lists';
 import { fieldsOf, isNumber, proposePattern, withoutNumbers } from './family-pattern';
 
-export interface Submitted {
+interface Submitted {
   name: string;
   submittedAt: number | null;
 }
 
-export interface Family<Job> {
+interface Family<Job> {
   /** As `adopt --jobs` takes it: `reg_{region}_{year}`, or the one name that all have. */
   pattern: string;
   jobs: Job[];

@@ -1,7 +1,7 @@
 /** What is sent when a run ends or needs its user. Users' scripts read the body, so it is only added to. */
 import type { Counts, RunState } from '../attempt/states';
 
-export type Ending = Exclude<RunState, 'running'>;
+type Ending = Exclude<RunState, 'running'>;
 export type RunNews = Ending | 'first-failure';
 
 /** The body of a webhook's POST, and what a command reads. */

@@ -40,7 +40,7 @@ export function namingMembers(axis: Axis): PlainAxis[] {
 export const isCommands = (axis: PlainAxis) =>
   axis.name === 'line' && sampleOf(axis).some((value) => value.includes(' '));
 
-export const firstMember = (axis: Axis) => (axis.kind === 'joined' ? axis.members[0] : axis);
+const firstMember = (axis: Axis) => (axis.kind === 'joined' ? axis.members[0] : axis);
 
 /** A table's further columns may be megabytes, so a snapshot has only those that name its rows. */
 export function snapshotOfAxes(axes: readonly Axis[]): Pick<GridView, 'axes' | 'namedBy'> {

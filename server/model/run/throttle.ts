@@ -1,6 +1,6 @@
 /** Shares a run's `maxRunning` among its arrays, each of which has the scheduler's own throttle. */
 
-export interface Share {
+interface Share {
   /** Its tasks that have not ended. */
   unfinished: number;
   /** How many of them could be running now; 0 for an array that is not submitted yet. */

@@ -6,10 +6,10 @@ import { type Axis, axisLength, membersOf, numberingOf, type PlainAxis, position
 import { inOrderOf, isTable, rowKey, valueMembers } from '../run/growth';
 import { listCommand, type RunSpec } from '../run/run';
 
-export type Linked = Pick<RunSpec, 'axes' | 'command'>;
+type Linked = Pick<RunSpec, 'axes' | 'command'>;
 
 /** One axis of each step, and the members by which they agree. */
-export interface SharedAxis {
+interface SharedAxis {
   earlier: Axis;
   later: Axis;
   names: string[];
@@ -72,7 +72,7 @@ interface Part {
 }
 
 /** One step's end of a link. */
-export class Side {
+class Side {
   constructor(
     private readonly axes: readonly Axis[],
     private readonly parts: ReadonlyMap<Axis, Part>,

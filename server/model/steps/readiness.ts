@@ -9,7 +9,7 @@ export const isSkipped = (cell: number) => stateOfCell(cell) === 'skipped';
 export const isSettledInput = (cell: number, hasLiveAttempt: boolean) =>
   isSkipped(cell) || (cell === toCell('done') && !hasLiveAttempt);
 
-export interface InputNews {
+interface InputNews {
   /** What its last attempt was given is no longer what a new one would be. */
   isOutdated: boolean;
   /** All its inputs from some step are skipped. */

@@ -3,7 +3,7 @@ import { causes } from '../attempt/states';
 
 /** `continued`: it reached its time limit in a run whose chunks go on from a checkpoint. */
 export const losses = [...causes, 'killed', 'requeued', 'continued'] as const;
-export type Loss = (typeof losses)[number];
+type Loss = (typeof losses)[number];
 export type Fate = Loss | 'done' | 'going';
 
 export interface Held {

@@ -26,7 +26,7 @@ const noSums = {
 export type Sums = typeof noSums;
 
 /** The most that any try has had. Unlike the sums, they are never taken back. */
-export interface Extremes {
+interface Extremes {
   /** CPU time over elapsed time. */
   busyCores: number;
   cores: number;

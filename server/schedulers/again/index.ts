@@ -10,7 +10,7 @@ import { originalArray } from './tasks';
 import { scriptOptions, shellWord, shellWords, typedOptions, wordsOf } from './words';
 
 /** All that a submission consists of. */
-export interface Recipe {
+interface Recipe {
   name: string;
   folder: string;
   /** Where the job starts, if that must be said. */
@@ -38,7 +38,7 @@ export interface Draft {
   command(piece: Piece | null, path: string, isScript: boolean): string;
 }
 
-export interface Wanted {
+interface Wanted {
   /** Ascending. Null for a plain job. */
   tasks: { again: number[]; original: ScriptArray } | null;
   request: Request;

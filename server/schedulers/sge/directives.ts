@@ -5,7 +5,7 @@ import { flaggedNumber, type Figure } from '../figures';
 import type { ArrayRequest } from '../scheduler';
 
 /** What each site names for itself: two parallel environments and a resource. */
-export interface SiteNames {
+interface SiteNames {
   threads: string;
   ranks: string;
   gpus: string;

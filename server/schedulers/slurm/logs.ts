@@ -50,7 +50,7 @@ function patternOf(typed: string, { id, task, name }: Named, { user, release }: 
   return unknown.length > 0 ? null : pattern;
 }
 
-export const defaultOutput = ({ task }: Named) => (task === null ? 'slurm-%j.out' : 'slurm-%A_%a.out');
+const defaultOutput = ({ task }: Named) => (task === null ? 'slurm-%j.out' : 'slurm-%A_%a.out');
 
 /** From the paths as they were typed; null where none was. */
 export function logsOf(

@@ -5,7 +5,7 @@ import { formatDouble, memberOf, namesOf, numbersOf, type RValue, stringsOf } fr
 import { type Axis, maxChunks, type PlainAxis } from '../../model/run/axes';
 
 /** Times are epoch milliseconds. */
-export interface Update {
+interface Update {
   id: number;
   startedAt: number | null;
   endedAt: number | null;

@@ -39,7 +39,7 @@ const saysNothing = (name: string) =>
   isDefaultName(name) || /^(?:submitit|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})$/.test(name);
 
 /** The members while jobs are added to them. */
-class Roll {
+class MemberList {
   readonly members: Member[];
   hasChanged = false;
   private readonly slots: Map<string, Member[]>;
@@ -132,13 +132,13 @@ export async function withJobs(before: Member[], jobs: readonly KnownJob[], rule
   const known = new Set(before.flatMap((member) => member.ids.map((id) => tryOf(member, id))));
   const fresh = jobs.filter((job) => !known.has(tryOf(job, job.id)));
   if (fresh.length === 0) return before;
-  const roll = new Roll(before, rules);
+  const list = new MemberList(before, rules);
   const present = new Set([...known, ...fresh.map((job) => tryOf(job, job.id))]);
   const isRerun = (job: KnownJob) => job.earlierIds?.some((id) => present.has(tryOf(job, id)));
   const byHand = fresh.filter((job) => !isRerun(job));
-  for (const [name, namesakes] of groupBy(byHand, (job) => job.name)) await roll.take(name, namesakes);
-  for (const job of fresh.filter(isRerun)) roll.takeRerun(job);
-  return roll.hasChanged ? roll.members : before;
+  for (const [name, namesakes] of groupBy(byHand, (job) => job.name)) await list.take(name, namesakes);
+  for (const job of fresh.filter(isRerun)) list.takeRerun(job);
+  return list.hasChanged ? list.members : before;
 }
 
 /** A run that was stored with only the labels of its chunks. Its jobs then find their members again. */
