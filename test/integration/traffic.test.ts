@@ -107,4 +107,7 @@ test.each(awks)("with %s, accounting's answer begins at the first second that ha
   expect([await ask(Infinity, 5), await ask(Infinity, 7)]).toEqual(['2,3,7', '3']);
   rows[1] += row('2.0', 29, 'OUT_OF_MEMORY');
   expect([await ask(), await ask()]).toEqual(['2,3', '3']);
+  // One that ended just before a window is news to the next that reaches back to it.
+  rows.push(job(8, 25));
+  expect([await ask(Infinity, 25.5), await ask()]).toEqual(['3', '2,3,7,8']);
 });

@@ -22,3 +22,16 @@ test.each([
   for (let i = 0; i < 2; i++) coverage.noteQuery({ listedAt: now }, tookMs, true);
   expect((now - coverage.since(now)) / 86_400_000).toBeCloseTo(days, 1);
 });
+
+test('quick polls ask about half a minute, and every half minute about all that may have been written late', () => {
+  const coverage = fresh();
+  const poll = (seconds, hasFailed = false) => {
+    const listedAt = now + 1000 * seconds;
+    const gap = gapAt(coverage, listedAt);
+    coverage.noteQuery({ listedAt }, 10, hasFailed);
+    return (gap - now) / 1000;
+  };
+  poll(0);
+  expect([10, 20, 30, 40].map((seconds) => poll(seconds))).toEqual([-30, -20, -120, 0]);
+  expect([poll(45, true), poll(46), poll(47), poll(48)]).toEqual([10, -90, -90, 17]);
+});

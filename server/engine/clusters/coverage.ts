@@ -21,6 +21,8 @@ export class Coverage {
   private doubtUntil = 0;
   private restUntil = 0;
   private hasFailed = false;
+  /** The listing after which accounting last answered. */
+  private answeredAt = -Infinity;
 
   constructor(private readonly store: JobStore) {
     this.until = this.saved = store.completeUntil();
@@ -38,9 +40,9 @@ export class Coverage {
     if (inARow === 1) this.doubtUntil = listedAt + (scheduler.isPrivate ? 0 : accountingLagMs);
     const until = this.until ?? 0;
     const isListed = until >= this.doubtUntil && listedAt - until + accountingLagMs < listsEndedForMs;
-    if (!isListed) return listedAt < this.restUntil ? null : since;
-    this.advance(listedAt);
-    return null;
+    if (isListed) this.advance(listedAt);
+    if (isListed || listedAt < this.restUntil) return null;
+    return this.isGlance(listedAt) ? this.answeredAt - accountingLagMs : since;
   }
 
   /** The listing had all that ended from `since` on. */
@@ -52,11 +54,21 @@ export class Coverage {
   noteQuery({ listedAt }: Listing, tookMs: number, hasFailed: boolean): void {
     this.restUntil = tookMs > quickMs ? listedAt + restFactor * tookMs : 0;
     // A database that has just come back may not have caught up with the scheduler yet.
-    if (!hasFailed && !this.hasFailed) this.advance(listedAt);
+    if (!hasFailed && !this.hasFailed && !this.isGlance(listedAt)) this.advance(listedAt);
+    this.answeredAt = hasFailed || this.hasFailed ? -Infinity : listedAt;
     // A query that runs out of time would do so again, and no unseen job would be listed from then on.
     if (hasFailed && this.hasFailed && tookMs > tooLongMs)
       this.advance(Math.round((this.since(listedAt) + listedAt) / 2));
     this.hasFailed = hasFailed;
+  }
+
+  /**
+   * Quick polls would have accounting go through the same minutes over and over. So soon after a whole query, they ask
+   * only as far back as it usually lags. That vouches for nothing: the next whole query goes on from the last.
+   */
+  private isGlance(listedAt: number): boolean {
+    const until = this.until ?? Infinity;
+    return until <= this.answeredAt && this.answeredAt < listedAt && listedAt - until < accountingLagMs;
   }
 
   private advance(time: number): void {

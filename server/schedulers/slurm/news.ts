@@ -3,8 +3,8 @@
  * answer is cut down to what a query from the first second with news would give. Records are only added to, so a second
  * has news if the size of its records has changed.
  */
-import type { Tally } from '../scheduler';
 import { unreadable } from '../commands';
+import type { Tally } from '../scheduler';
 
 // They go on a command line. A second that is left out only counts as news.
 const mostSeconds = 600;
@@ -18,9 +18,10 @@ const program = `
 END {
   sizes[end] += size
   for (i = split(known, words, " "); i > 0; i -= 2) was[words[i - 1]] = words[i]
-  for (end in sizes) if (end ~ /^[1-9][0-9]*$/ && end + 0 < from && sizes[end] != was[end - start]) from = end + 0
+  for (end in sizes) if (end ~ /^[0-9]+$/ && end + 0 >= start) counted[end] = 1
+  for (end in counted) if (end + 0 < from && sizes[end] != was[end - start]) from = end + 0
   printf "sizes"
-  for (end in sizes) if (end ~ /^[1-9][0-9]*$/ && end + 0 >= from) printf " %s:%d", end, sizes[end]
+  for (end in counted) if (end + 0 >= from) printf " %s:%d", end, sizes[end]
   print ""
   for (i = 1; i <= NR; i++) {
     if (i in ends) isOld = ends[i] ~ /^[1-9][0-9]*$/ && ends[i] + 0 < from
@@ -30,13 +31,11 @@ END {
 
 /** `filter` takes the output of `sacct`, and `read` takes that of the filter. */
 export function newsSince(endedAfter: number, wantedAfter: number, known: Tally) {
-  const start = Math.floor(endedAfter / 1000);
+  // What ended before the window is not stored, so it must not be counted either.
+  const start = Math.ceil(endedAfter / 1000);
   const from = Math.floor(Math.min(wantedAfter / 1000, 2 ** 40));
-  const kept = [...known]
-    .filter(([second]) => second >= start)
-    .sort(([a], [b]) => a - b)
-    .slice(-mostSeconds);
-  const words = kept.map(([second, size]) => `${second - start} ${size}`).join(' ');
+  const kept = [...known].sort(([a], [b]) => a - b).slice(-mostSeconds);
+  const words = kept.flatMap(([second, size]) => (second < start ? [] : [second - start, size])).join(' ');
   return {
     filter: `LC_ALL=C awk -F '|' -v start=${start} -v from=${from} -v known='${words}' '${program}'`,
     read(output: string): { text: string; tally: Tally } {
