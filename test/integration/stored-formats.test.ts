@@ -247,6 +247,13 @@ test.each(['with its database', 'alone'])('the folder of a run that a relay fini
   expect((await app.cli('logs', 'stored/b', 'n=2')).stdout).toBe('8\n');
 });
 
+test('the folder of chunks that ran side by side is adopted with the ending of each', async () => {
+  const app = withStored('at-once');
+  const run = await app.rested((await app.json('adopt', 'folder')).id);
+  expect(states(run)).toEqual(['done', 'failed:exit', 'killed', 'done']);
+  expect(history(run)).toEqual(['done 1', 'failed 4', 'killed 9', 'done 16']);
+});
+
 const textOf = (name) => readFileSync(fixture(name), 'utf8');
 const home = homeAt('/home/me/.chunkwatch');
 
