@@ -1,6 +1,6 @@
 // What stands for many chunks or jobs in memory gives each back exactly as it was.
 import { isDeepStrictEqual } from 'node:util';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { ListedJobs } from '../../server/engine/clusters/listed-jobs';
 import { LiveAttempts } from '../../server/engine/runs/live-attempts';
 import { newAttempt, watching } from '../../server/model/attempt/attempt';
@@ -8,8 +8,12 @@ import { killing } from '../../server/model/attempt/intents';
 import { isSame } from '../../server/model/objects';
 import { numbersIn } from '../../server/model/ranges';
 import { parseQueue } from '../../server/schedulers/slurm/answers';
+import { EndedRows } from '../../server/schedulers/slurm/ended-rows';
 import { parseReport } from '../../server/sources/native/report';
 import { dice } from '../simulation/stand-ins/time';
+
+const row = (tasks, state, node, name = 'a') =>
+  `7_${tasks}|7|7|${tasks}|${state}|100|200|0:01|1:00|1|1G|main|${node}|None|${name}\n`;
 
 const byChunk = (attempts) => [...attempts].sort((a, b) => a.chunk - b.chunk);
 
@@ -52,7 +56,6 @@ test('the attempts that wait in one array are kept as one object', () => {
 });
 
 test("an array's waiting tasks are listed as one job, and each is found as if they were not", () => {
-  const row = (tasks, state, node) => `7_${tasks}|7|7|${tasks}|${state}|100|200|0:01|1:00|1|1G|main|${node}|None|a\n`;
   const listing = row('3-900,902,910-2000:2', 'PENDING', '') + row('901,905', 'PENDING', '') + row(1, 'RUNNING', 'n1');
   const [each, folded] = [parseQueue(listing), parseQueue(listing, undefined, true)];
   expect([each.length, folded.length]).toEqual([1448, 3]);
@@ -66,6 +69,22 @@ test("an array's waiting tasks are listed as one job, and each is found as if th
     false,
     false,
   ]);
+});
+
+test('the row of an ended job is read once, and again when it differs', async () => {
+  const [rows, read] = [new EndedRows(), vi.fn(parseQueue)];
+  const ended = row(1, 'COMPLETED', 'n1', 'two\nlines');
+  const listings = [
+    [ended + row(2, 'FAILED', 'n1') + row(3, 'RUNNING', 'n1'), 3],
+    [ended + row(2, 'PENDING', '') + row(3, 'RUNNING', 'n1'), 2],
+    [`A notice\n${ended}`, 1],
+    ['', 1],
+  ];
+  for (const [listing, reads] of listings) {
+    read.mockClear();
+    expect([await rows.jobsIn(listing, read), read.mock.calls.length]).toEqual([parseQueue(listing), reads]);
+  }
+  await expect(rows.jobsIn('No listing\n', read)).rejects.toThrow('cannot be read');
 });
 
 test('plain data is the same just where Node says so', () => {

@@ -27,7 +27,7 @@ export const accountingLagMs = 30_000;
 
 /** The same in all but its task number, as the waiting tasks of an array are. */
 const isAlike = (a: Job, b: Job) =>
-  (Object.keys(a) as (keyof Job)[]).every((key) => key === 'task' || a[key] === b[key] || isSame(a[key], b[key]));
+  a === b || (Object.keys(a) as (keyof Job)[]).every((key) => key === 'task' || isSame(a[key], b[key]));
 
 /** Schedulers reuse ids, and none requeues a job that it has long forgotten. */
 const hasTakenIdOf = (seen: Job, { endedAt }: KnownJob) =>

@@ -15,7 +15,7 @@ import { RelayIsAhead } from './turns';
 
 // Further arrays wait until the run has had the listing. Otherwise short jobs could be submitted faster than their
 // ends are confirmed, and would pile up in memory.
-const arraysDuringPoll = 4;
+const arraysDuringPoll = 10;
 
 /** Stores why nothing can be submitted. */
 export function noteGone(tracked: TrackedRun, error: FolderGone): void {

@@ -28,6 +28,7 @@ import {
   queueFormat,
 } from './answers';
 import { figures, headerOptions, otherCluster, resourceOptions } from './directives';
+import { EndedRows } from './ended-rows';
 import { readNotice } from './endings';
 import { slurmScripts } from './script';
 import type { Site } from './logs';
@@ -77,8 +78,8 @@ async function open(anywhere: Exec, cluster: ClusterConfig): Promise<Scheduler> 
     hosts: new Map([...settings.matchAll(/^host (\S+) (\S+)$/gm)].map(([, node = '', host = '']) => [node, host])),
     hidesGpus: /^GresTypes.*\bgpu/m.test(settings) && !/^AccountingStorageTRES.*gres\/gpu/m.test(settings),
   };
-  const jobsIn = (listing: string, folds = false) =>
-    inPieces(listing, jobStart, (piece) => parseQueue(piece, site, folds));
+  const jobsIn = (listing: string) => inPieces(listing, jobStart, (piece) => parseQueue(piece, site));
+  const endedRows = new EndedRows();
   async function askAccounting(choice: string, filter?: string) {
     const flags = `${choice} -P -D --noconvert -o ${accountingFormat},${originFormat(site)}`;
     const answer = await exec(`set -o pipefail; ${plainly} ${shell.sacct} ${flags}${filter ? ` | ${filter}` : ''}`);
@@ -111,7 +112,7 @@ async function open(anywhere: Exec, cluster: ClusterConfig): Promise<Scheduler> 
     async list(options) {
       // `-t all` keeps ended jobs for a few minutes, which gives their verdicts even without accounting.
       const output = await squeue('-t all');
-      if (!mixesHeldTasks(output)) return jobsIn(output, options?.folds);
+      if (!mixesHeldTasks(output)) return endedRows.jobsIn(output, (rows) => parseQueue(rows, site, options?.folds));
       const jobs = await jobsIn(output);
       // `-r` tells them apart, but cannot be the whole listing: it drops the last task of a range with a step.
       options?.onFurtherCall?.();
