@@ -199,11 +199,11 @@ test('submissions do not run far ahead of a slow listing, and go on when it has 
   await world.pass(minute);
   world.faults.scripted.list = once({ afterMs: 40 * second });
   await world.until(() => world.engine.clusters.find('sim').isPolling);
-  const id = await world.submit(count(10));
+  const id = await world.submit(count(16));
   await world.pass(30 * second);
-  expect(world.ledger.arrayNames.size).toBe(4);
-  await world.until(() => world.ledger.arrayNames.size === 10, 15 * second);
-  expect((await world.rested(id)).counts.done).toBe(10);
+  expect(world.ledger.arrayNames.size).toBe(10);
+  await world.until(() => world.ledger.arrayNames.size === 16, 15 * second);
+  expect((await world.rested(id)).counts.done).toBe(16);
 });
 
 test.each([

@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { expect, test, vi } from 'vitest';
 import { ListedJobs } from '../../server/engine/clusters/listed-jobs';
+import { Listing, slackMs } from '../../server/engine/clusters/listing';
 import { LiveAttempts } from '../../server/engine/runs/live-attempts';
 import { newAttempt, watching } from '../../server/model/attempt/attempt';
 import { killing } from '../../server/model/attempt/intents';
@@ -85,6 +86,18 @@ test('the row of an ended job is read once, and again when it differs', async ()
     expect([await rows.jobsIn(listing, read), read.mock.calls.length]).toEqual([parseQueue(listing), reads]);
   }
   await expect(rows.jobsIn('No listing\n', read)).rejects.toThrow('cannot be read');
+});
+
+test('records are sent again for a job that has vanished only if its own may be among them', () => {
+  const listing = new Listing({ askedAt: 0, listedAt: 900_000 }, [], 1, {});
+  const want = (aliveAt, task?) =>
+    listing.wantRecord(null, { startedAfter: 0, endedAfter: 0 }, 0, aliveAt, task && { id: '7', name: 'a', task });
+  want(500_000, 1);
+  want(600_000, 2);
+  const againFrom = (recorded) => listing.wantedAgainFrom(({ task }) => task === recorded) + slackMs;
+  expect([listing.window.endedAfter + slackMs, againFrom(0), againFrom(2)]).toEqual([500_000, Infinity, 600_000]);
+  want(700_000);
+  expect([againFrom(0), againFrom(1)]).toEqual([700_000, 500_000]);
 });
 
 test('plain data is the same just where Node says so', () => {

@@ -16,7 +16,7 @@ import type { Listing } from '../clusters/listing';
 import { LookLoop } from '../clusters/look-loop';
 import type { Member } from '../clusters/member';
 import type { Clusters } from '../clusters/registry';
-import { accountingLagMs } from '../jobs/job-board';
+import { accountingLagMs } from '../jobs/wanted-records';
 import { aim, wishOf } from '../runs/actions';
 import type { Change } from '../runs/change';
 import { type AttemptFiles, type Driver, stillActive, type Traits } from '../runs/driver';

@@ -1,7 +1,7 @@
 /** How far back accounting must be asked, so that no job is missed that came and went between two listings. */
 import type { Scheduler } from '../../schedulers/scheduler';
 import { type JobStore, keptForMs } from '../../store/jobs';
-import { accountingLagMs } from '../jobs/job-board';
+import { accountingLagMs } from '../jobs/wanted-records';
 import { type Listing, slackMs } from './listing';
 
 export const firstLookBackMs = 2 * 86_400_000;

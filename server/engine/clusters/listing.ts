@@ -1,6 +1,6 @@
 /** One poll of the scheduler: a listing for all runs, and an accounting query if a job has left it. */
 import type { Absence, Observation } from '../../model/attempt/reconcile';
-import { type Job, listingsToBelieve } from '../../model/cluster/job';
+import { type Job, type JobKey, listingsToBelieve } from '../../model/cluster/job';
 import { type JobArray, taskOf } from '../../model/run/run';
 import type { Scheduler, Window } from '../../schedulers/scheduler';
 import { JobIndex } from '../jobs/job-index';
@@ -9,7 +9,7 @@ import { ListedJobs } from './listed-jobs';
 // Covers a node whose clock differs from the scheduler's.
 export const slackMs = 120_000;
 
-const keyOf = (array: JobArray, task: number) => ({
+export const keyOf = (array: JobArray, task: number) => ({
   name: array.name,
   id: array.jobId ?? '',
   task: taskOf(array, task),
@@ -29,6 +29,8 @@ export class Listing implements Asked {
   readonly index: ListedJobs;
   /** The stretch of time in which accounting has the jobs that left the queue; null if none did. */
   window: Window | null = null;
+  private wantedFrom = Infinity;
+  private readonly vanished: { key: JobKey; from: number }[] = [];
   private records = new JobIndex();
   private accountingWorks = true;
 
@@ -51,19 +53,33 @@ export class Listing implements Asked {
 
   /**
    * A job cannot have ended long before the last listing that had it alive, which keeps the query small in a long run.
-   * Where `aliveAt` is not known, all of its window is asked for.
+   * Where `aliveAt` is not known, all of its window is asked for. `vanished` names a job that this listing lacks.
    */
   wantRecord(
     job: Job | null,
     { startedAfter, endedAfter }: Window,
     absences: number,
     aliveAt: number | undefined,
+    vanished?: JobKey,
   ): void {
     const lately = absences === 0 && job?.endedAt ? job.endedAt - 5000 : (aliveAt ?? 0) - slackMs;
+    const from = Math.max(endedAfter - slackMs, lately);
+    if (vanished) this.vanished.push({ key: vanished, from });
+    else this.wantedFrom = Math.min(this.wantedFrom, from);
     this.window = {
       startedAfter: Math.min(this.window?.startedAfter ?? Infinity, startedAfter - slackMs),
-      endedAfter: Math.min(this.window?.endedAfter ?? Infinity, Math.max(endedAfter - slackMs, lately)),
+      endedAfter: Math.min(this.window?.endedAfter ?? Infinity, from),
     };
+  }
+
+  /**
+   * From when on the records that an earlier poll gave are wanted again. A job that is deleted while it waits has none,
+   * and must not bring back those of all others.
+   */
+  wantedAgainFrom(mayHaveCome: (key: JobKey) => boolean): number {
+    let earliest = this.wantedFrom;
+    for (const { key, from } of this.vanished) if (from < earliest && mayHaveCome(key)) earliest = from;
+    return earliest;
   }
 
   addAccounting(records: readonly Job[] | null): void {

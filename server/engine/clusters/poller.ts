@@ -99,9 +99,10 @@ export class Poller {
   }
 
   /** Where the scheduler can, it leaves out the records that are stored already, and that no job waits for. */
-  private async query(scheduler: Scheduler, window: Window, wanted: Window | null) {
-    if (scheduler.newlyFinished) return scheduler.newlyFinished(window, wanted?.endedAfter ?? Infinity, this.tally);
-    return { records: await scheduler.finished(window), tally: this.tally };
+  private async query(scheduler: Scheduler, window: Window, listing: Listing) {
+    if (!scheduler.newlyFinished) return { records: await scheduler.finished(window), tally: this.tally };
+    const againFrom = listing.wantedAgainFrom((key) => this.board.wanted.mayHaveCome(key));
+    return scheduler.newlyFinished(window, againFrom, this.tally);
   }
 
   /** One query serves the jobs that have left the listing, and those that never were in one. */
@@ -123,7 +124,7 @@ export class Poller {
     };
     this.callsLeft--;
     const askedAt = this.clock.steady();
-    const answer = await this.query(scheduler, window, wanted).catch(() => undefined);
+    const answer = await this.query(scheduler, window, listing).catch(() => undefined);
     const records = answer && answer.records;
     const tookMs = this.clock.steady() - askedAt;
     if (wanted) {

@@ -6,7 +6,7 @@ import { submissionIn } from '../../model/cluster/origin';
 import type { Submission } from '../../model/cluster/submission';
 import type { AgainPlan } from '../../model/api/again-views';
 import { type Job, type JobKey, type JobRef, type Order, oneMoreAbsence } from '../../model/cluster/job';
-import { isSettled, type KnownJob, updated } from '../../model/cluster/known-job';
+import { hasTakenIdOf, isAlike, isSettled, type KnownJob, updated } from '../../model/cluster/known-job';
 import { inErrorState } from '../../model/attempt/judge';
 import type { Action } from '../../model/attempt/states';
 import { isSame } from '../../model/objects';
@@ -14,24 +14,14 @@ import type { JobDetails, Scheduler } from '../../schedulers/scheduler';
 import type { Jobs, Reached, Wish } from '../../sources/source';
 import type { JobStore } from '../../store/jobs';
 import { inSlices } from '../../system/timing';
+import type { Listing } from '../clusters/listing';
 import { Reruns } from './again/reruns';
 import type { Site } from './again/site';
 import { Capture } from './capture';
 import { FailureLogs } from './failure-logs';
 import { actOnJobs } from './job-actions';
 import { JobIndex } from './job-index';
-import { type Listing, RecentListings } from '../clusters/listing';
-
-/** How far accounting may be behind the queue. */
-export const accountingLagMs = 30_000;
-
-/** The same in all but its task number, as the waiting tasks of an array are. */
-const isAlike = (a: Job, b: Job) =>
-  a === b || (Object.keys(a) as (keyof Job)[]).every((key) => key === 'task' || isSame(a[key], b[key]));
-
-/** Schedulers reuse ids, and none requeues a job that it has long forgotten. */
-const hasTakenIdOf = (seen: Job, { endedAt }: KnownJob) =>
-  endedAt !== null && (seen.submittedAt ?? 0) > endedAt + 86_400_000;
+import { WantedRecords } from './wanted-records';
 
 /** What the board needs of its cluster. */
 interface BoardCluster extends Pick<Site, 'name' | 'host' | 'workFolder'> {
@@ -50,20 +40,19 @@ export class JobBoard implements Jobs {
   listedAt = 0;
   readonly capture: Capture;
   readonly reruns: Reruns;
-  private readonly recent = new RecentListings();
+  readonly wanted: WantedRecords;
   /**
    * The jobs that are listed, or whose end is not known yet. Each is as the last listing had it, so that one with no
    * news costs nothing, or null. The waiting tasks of an array share one.
    */
   private readonly current = new JobIndex<Job | null>();
-  /** The jobs whose end only a listing has shown, and when it did. */
-  private readonly unrecorded = new JobIndex<number>();
   private readonly failureLogs: FailureLogs;
 
   constructor(
     readonly store: JobStore,
     private readonly cluster: BoardCluster,
   ) {
+    this.wanted = new WantedRecords(store);
     this.failureLogs = new FailureLogs(store, {
       ...cluster,
       ownLogs: (job) => this.ownLogs(job),
@@ -84,14 +73,13 @@ export class JobBoard implements Jobs {
   async noteListing(listing: Listing, scheduler: Scheduler): Promise<void> {
     const { current } = this;
     const { listedAt, inARow } = listing;
-    this.askAgain(listing);
+    this.wanted.askAgain(listing);
     const missed = (job: KnownJob) => ({ ...job, absences: oneMoreAbsence(job.absences, inARow) });
     // Of a job that has just ended, accounting may know more than the listing did.
     const wantingRecord = (before: KnownJob | undefined, job: KnownJob) => {
       const isOver = job.state === 'ended' || job.absences > 0;
       if (!isOver || (before && isSettled(before)) || listing.isFinal(job)) return job;
-      this.wantRecord(listing, job, before?.absences ?? 0);
-      if (job.ending && job.startedAt !== null) this.unrecorded.set(job, listedAt);
+      this.wanted.add(listing, job, before?.absences ?? 0);
       return job;
     };
     const isNews = (seen: Job) => {
@@ -132,16 +120,17 @@ export class JobBoard implements Jobs {
       return wantingRecord(before, missed(before));
     });
     this.listedAt = listedAt;
-    this.recent.add(listing);
+    this.wanted.recent.add(listing);
   }
 
   /** Ids are reused, so a record from before `since` is of some other job. */
   async noteRecords(records: readonly Job[], since: number, scheduler: Scheduler): Promise<void> {
     const ended = records.filter(({ ending, endedAt }) => ending && (endedAt ?? since) >= since);
     await this.revise(ended, (record, before) => {
-      if (record.stay?.isFinal !== false) this.unrecorded.delete(record);
       // The record of an earlier start says nothing of a job that is in the queue again.
-      return before?.state !== 'ended' && before?.absences === 0 ? before : updated(before, record);
+      const isAlive = before?.state !== 'ended' && before?.absences === 0;
+      this.wanted.noteCome(record, isAlive);
+      return isAlive ? before : updated(before, record);
     });
     await this.capture.note(scheduler, this.byHand(ended));
   }
@@ -231,26 +220,6 @@ export class JobBoard implements Jobs {
     });
     this.store.save(changed);
     if (changed.length > 0) this.cluster.onChange();
-  }
-
-  private wantRecord(listing: Listing, job: KnownJob, absences: number): void {
-    // The starts before a requeue have records of their own, further back.
-    const uncounted = job.earlierStays?.find(({ isFinal }) => !isFinal)?.startedAt;
-    const first = uncounted ?? (job.restarts && !job.earlierStays ? job.submittedAt : null);
-    if (first) listing.wantRecord(null, { startedAfter: first, endedAfter: first }, absences, undefined);
-    const since = job.startedAt ?? job.submittedAt ?? listing.listedAt;
-    // One that ran does have a record, so if that was missed, the clocks differ.
-    const wasMissed = absences > 0 && job.startedAt !== null;
-    const aliveAt = wasMissed ? undefined : this.recent.aliveAt(absences);
-    listing.wantRecord(job, { startedAfter: since, endedAfter: since }, absences, aliveAt);
-  }
-
-  private askAgain(listing: Listing): void {
-    for (const key of this.unrecorded.keys()) {
-      const job = this.store.get(key);
-      if (job?.ending) this.wantRecord(listing, job, 0);
-      if (listing.listedAt - (this.unrecorded.get(key) ?? 0) > accountingLagMs) this.unrecorded.delete(key);
-    }
   }
 
   /**

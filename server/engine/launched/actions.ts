@@ -2,10 +2,10 @@
 import type { ResumeRequest } from '../../model/api/requests';
 import type { ActionResult } from '../../model/api/views';
 import { isLaunched, type LaunchedAttempt, type Report } from '../../model/attempt/attempt';
-import { applyAction, restart, restingState } from '../../model/attempt/intents';
+import { applyAction, pendingAction, restart, restingState } from '../../model/attempt/intents';
 import { judge } from '../../model/attempt/judge';
 import { type Action, reachedBy, stateOfCell, toCell } from '../../model/attempt/states';
-import { FolderGone } from '../../model/errors';
+import { badInput, FolderGone } from '../../model/errors';
 import { toRanges, without } from '../../model/ranges';
 import { chunksOf } from '../../model/run/events';
 import { noRequest, overlaid, type Request, withRequest } from '../../model/run/resources';
@@ -142,4 +142,18 @@ export function setMaxRunning(tracked: TrackedRun, maxRunning: number | null): v
     attempts: withdrawOutdated(tracked, () => areTooMany),
     events: [{ type: 'limit', maxRunning }],
   });
+}
+
+/** The actions that the cluster has yet to confirm, by chunk. */
+export function pendingActions({ live }: TrackedRun): Map<number, Action> {
+  const pending = new Map<number, Action>();
+  for (const attempt of live.withIntents()) {
+    const action = pendingAction(attempt);
+    if (action) pending.set(attempt.chunk, action);
+  }
+  return pending;
+}
+
+export function refuseIfCleaned({ run }: TrackedRun): void {
+  if (run.collection.cleaned) throw badInput('Its folder has been cleaned away. Start it again from its run file.');
 }

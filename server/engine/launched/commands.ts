@@ -18,9 +18,9 @@ import type { Named, Runs } from '../runs/registry';
 import type { TrackedRun } from '../runs/tracked-run';
 import { chosenSteps, chosenWithMerges, isChoice } from '../steps/choice';
 import type { Whole } from '../steps/whole';
-import { storeAction, storeSkip } from './actions';
+import { refuseIfCleaned, storeAction, storeSkip } from './actions';
 import { type CorrectionPlan, planCorrection, type Redone, readCorrection } from './correction';
-import { LaunchedDriver, launched, refuseIfCleaned } from './driver';
+import { LaunchedDriver, launched } from './driver';
 import { storeCorrection, update } from './update';
 
 type Request = ResumeRequest & ChunkChoice;

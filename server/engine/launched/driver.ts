@@ -2,10 +2,9 @@
 import type { ResumeRequest } from '../../model/api/requests';
 import type { ActionResult, ChunkView } from '../../model/api/views';
 import { isLive, type LaunchedAttempt } from '../../model/attempt/attempt';
-import { pendingAction, type UserAction } from '../../model/attempt/intents';
+import type { UserAction } from '../../model/attempt/intents';
 import { isBlocked, whyBlocked } from '../../model/attempt/judge';
 import { type Action, abilities } from '../../model/attempt/states';
-import { isInQueue } from '../../model/cluster/known-job';
 import { badInput, FolderGone } from '../../model/errors';
 import type { Removed } from '../../model/run/collection';
 import { type Output, type Resources, type Run, taskOf } from '../../model/run/run';
@@ -26,7 +25,8 @@ import type { FolderAbsence } from '../runs/folder-absence';
 import type { Runs } from '../runs/registry';
 import type { TrackedRun } from '../runs/tracked-run';
 import { Absences } from './absences';
-import { markDone, setMaxRunning, storeAction } from './actions';
+import { markDone, pendingActions, refuseIfCleaned, setMaxRunning, storeAction } from './actions';
+import { isBusy } from './busy';
 import { explain } from './explain';
 import { keptAtRisk } from './kept';
 import { LastTold } from './last-told';
@@ -172,12 +172,7 @@ export class LaunchedDriver implements Driver<LaunchedAttempt> {
   }
 
   pending(): Map<number, Action> {
-    const pending = new Map<number, Action>();
-    for (const attempt of this.tracked.live.withIntents()) {
-      const action = pendingAction(attempt);
-      if (action) pending.set(attempt.chunk, action);
-    }
-    return pending;
+    return pendingActions(this.tracked);
   }
 
   /** Planning asks for each chunk, and most runs type the same for all. */
@@ -231,13 +226,8 @@ export class LaunchedDriver implements Driver<LaunchedAttempt> {
     return null;
   }
 
-  /** Without its folder, a run is busy only for as long as the scheduler has its jobs. */
   isBusy(): boolean {
-    const { tracked } = this;
-    const board = this.cluster?.board;
-    if (!tracked.run.stall || !board) return this.isActive;
-    const arrays = new Set([...tracked.live.values()].map((attempt) => tracked.arrayOf(attempt)));
-    return [...arrays].some(({ name }) => board.matching(name, 0).some(isInQueue));
+    return isBusy(this.tracked, this.cluster);
   }
 
   beforeErasing(what: Removed, isDeleting: boolean, others: readonly Run[]): Promise<string[]> {
@@ -265,17 +255,9 @@ export class LaunchedDriver implements Driver<LaunchedAttempt> {
   private site(): Site {
     const { tracked, clock, told, absences } = this;
     const cluster = this.clusters.find(tracked.run.cluster);
-    if (this.lastSite?.cluster !== cluster)
-      this.lastSite = {
-        cluster,
-        clock,
-        told,
-        absences,
-        turns: this.turns,
-        config: cluster.config,
-        folder: cluster.remote.runFolder(tracked.run.folder),
-      };
-    return this.lastSite;
+    if (this.lastSite?.cluster === cluster) return this.lastSite;
+    const folder = cluster.remote.runFolder(tracked.run.folder);
+    return (this.lastSite = { cluster, clock, told, absences, turns: this.turns, config: cluster.config, folder });
   }
 
   private attend(): void {
@@ -304,10 +286,6 @@ export class LaunchedDriver implements Driver<LaunchedAttempt> {
     await this.turns.hear();
     return this.inFolder((site) => (this.isBusy() ? Promise.reject(stillActive(this.tracked.run)) : task(site)));
   }
-}
-
-export function refuseIfCleaned({ run }: TrackedRun): void {
-  if (run.collection.cleaned) throw badInput('Its folder has been cleaned away. Start it again from its run file.');
 }
 
 /** For what can be done only to a run that was started from a run file. */

@@ -2,17 +2,19 @@
 import type { LiveAttempt } from '../../model/attempt/attempt';
 import { isAlive, type Job } from '../../model/cluster/job';
 import type { Scheduler } from '../../schedulers/scheduler';
-import type { Listing, RecentListings } from '../clusters/listing';
+import { keyOf, type Listing, type RecentListings } from '../clusters/listing';
 import type { TrackedRun } from '../runs/tracked-run';
 import type { LastTold } from './last-told';
 
 /** Has accounting asked about the jobs that have left the queue. Gives those that are in error for an unknown reason. */
 export function wantRecords(tracked: TrackedRun, listing: Listing, told: LastTold, recent: RecentListings): Job[] {
   const unexplained: Job[] = [];
-  const want = ({ watch, startedAt, submittedAt, endedAt }: LiveAttempt, job: Job | null) => {
+  const want = (attempt: LiveAttempt, job: Job | null) => {
+    const { watch, startedAt, submittedAt, endedAt } = attempt;
+    const vanished = job ? undefined : keyOf(tracked.arrayOf(attempt), attempt.task);
     const startedAfter = startedAt ?? submittedAt ?? tracked.run.createdAt;
     const window = { startedAfter, endedAfter: endedAt ?? startedAfter };
-    listing.wantRecord(job, window, watch.absences, recent.aliveAt(watch.absences));
+    listing.wantRecord(job, window, watch.absences, recent.aliveAt(watch.absences), vanished);
     // The starts before a requeue have records of their own, further back.
     if (submittedAt && (job?.restarts || (watch.report?.entries ?? 0) > 1))
       listing.wantRecord(null, { startedAfter: submittedAt, endedAfter: submittedAt }, watch.absences, undefined);

@@ -1,4 +1,11 @@
-import { type Attempt, blankAttempt, isLive, type LiveAttempt, unmeasured } from '../../model/attempt/attempt';
+import {
+  type Attempt,
+  blankAttempt,
+  blankWatch,
+  isLive,
+  type LiveAttempt,
+  unmeasured,
+} from '../../model/attempt/attempt';
 import { isSame } from '../../model/objects';
 import { type Range, toRanges } from '../../model/ranges';
 import type { ArrayChunks } from '../../sources/native/run-folder';
@@ -113,9 +120,10 @@ export class LiveAttempts {
 
   /** What it gives may be another chunk's attempt, which then stands for this one. */
   private toKeep(attempt: LiveAttempt): LiveAttempt {
-    if (attempt.startedAt !== null || attempt.watch.report || hasIntent(attempt)) return attempt;
+    // Copied into literals: V8 may give an object that was made by spreading a layout of its own, at thrice the size.
+    const own = Object.assign(blankAttempt(), attempt, { watch: Object.assign(blankWatch(), attempt.watch) });
+    if (attempt.startedAt !== null || attempt.watch.report || hasIntent(attempt)) return own;
     const last = this.lastWaiting;
-    const own = Object.assign(blankAttempt(), attempt);
     if (last && isSame(last.watch, own.watch)) own.watch = last.watch;
     // One with this chunk's number would be taken for its own, though it may have another task.
     if (last && last.chunk !== own.chunk && isSame({ ...last, chunk: own.chunk, task: own.task }, own)) return last;

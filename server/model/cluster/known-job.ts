@@ -1,7 +1,7 @@
 /** A job that chunkwatch did not start, in the words that it uses for chunks. */
 import { type Outcome, onlyLog, outcome, type Traces } from '../attempt/attempt';
 import { cannotStart, type Evidence, errorLineOf, inErrorState, judge } from '../attempt/judge';
-import { joined } from '../objects';
+import { isSame, joined } from '../objects';
 import { type Ending, isGone, isPending, type Job } from './job';
 import { staysAfter } from './stay';
 
@@ -60,6 +60,14 @@ export const isInQueue = (job: KnownJob) => job.state !== 'ended' && !isGone(job
 export const wantsAnotherTry = (job: KnownJob) => ['failed', 'killed'].includes(outcomeOfJob(job).state);
 
 export const isSettled = (job: KnownJob) => job.ending !== null || isGone(job.absences);
+
+/** The same in all but its task number, as the waiting tasks of an array are. */
+export const isAlike = (a: Job, b: Job) =>
+  a === b || (Object.keys(a) as (keyof Job)[]).every((key) => key === 'task' || isSame(a[key], b[key]));
+
+/** Schedulers reuse ids, and none requeues a job that it has long forgotten. */
+export const hasTakenIdOf = (seen: Job, { endedAt }: KnownJob) =>
+  endedAt !== null && (seen.submittedAt ?? 0) > endedAt + 86_400_000;
 
 /** Slurm's accounting takes 128 off an exit code that is that large, while its queue has the true one. */
 const addsNothing = ({ verdict, exitCode }: Ending, known: Ending) =>

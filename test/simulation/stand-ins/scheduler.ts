@@ -170,6 +170,16 @@ export class SimulatedScheduler {
         ending && startedAt && endedAt >= endedAfter && endedAt + site.accountingLagMs <= time.now;
       return this.tasks.filter(isRecorded).map((task) => this.describe(task));
     },
+    newlyFinished: (window, wantedAfter, known) => {
+      const records = this.calls.finished(window);
+      const secondOf = ({ endedAt }) => Math.floor(endedAt / second);
+      const sizes = [...groupBy(records ?? [], secondOf)].map(([at, own]) => [at, JSON.stringify(own).length]);
+      const news = sizes.flatMap(([at, size]) => (known.get(at) === size ? [] : at));
+      const from = Math.min(Math.floor(wantedAfter / second), ...news);
+      return (
+        records && { records: records.filter((one) => secondOf(one) >= from), tally: new Map([...known, ...sizes]) }
+      );
+    },
     submit: (path, request) => this.submit(path, request),
     control: (order, jobs) => {
       const tasks = jobs.flatMap((job) => this.tasksOf(job));
