@@ -23,7 +23,7 @@ export interface Try {
   endedAt: number | null;
   /** By its own report, where that has seen all of its processes. */
   cpuSeconds: number | null;
-  asked: Held & { memoryBytes: number | null; timeSeconds: number | null };
+  asked: Held & { memoryBytes: number | null; timeSeconds: number | null; atOnce?: number };
 }
 
 /** A try's part of one stay of its job. */

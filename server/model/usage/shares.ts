@@ -4,7 +4,12 @@ import { groupBy, sum } from '../lists';
 import { joined } from '../objects';
 import type { Entry, Share, Try } from './entry';
 
-/** The time that each adds to that of those which ended before it. Some tools give all of a job's chunks its times. */
+const atOnceOf = ({ asked }: Try) => asked.atOnce ?? 1;
+
+/**
+ * The time that each adds to that of those which ended before it. Some tools give all of a job's chunks its times.
+ * One of 32 that run side by side adds a 32nd of its own.
+ */
 function ownSeconds(tries: readonly Try[]): Map<Try, number | null> {
   const byEnd = tries.toSorted((a, b) => (a.endedAt ?? Number.MAX_VALUE) - (b.endedAt ?? Number.MAX_VALUE));
   const seconds = new Map<Try, number | null>();
@@ -12,8 +17,8 @@ function ownSeconds(tries: readonly Try[]): Map<Try, number | null> {
   for (const one of byEnd) {
     const { startedAt, endedAt } = one;
     const isTimed = startedAt !== null && endedAt !== null;
-    seconds.set(one, isTimed ? Math.max(0, endedAt - Math.max(startedAt, reached)) / 1000 : null);
-    if (isTimed) reached = endedAt;
+    seconds.set(one, isTimed ? Math.max(0, endedAt - Math.max(startedAt, reached)) / 1000 / atOnceOf(one) : null);
+    if (isTimed && atOnceOf(one) === 1) reached = endedAt;
   }
   return seconds;
 }
@@ -27,10 +32,11 @@ function divide(whole: number, parts: readonly (number | null)[]): number[] {
   return parts.map((part) => part ?? (whole - known) / unknown);
 }
 
-function heldBy({ asked }: Try, stay: Stay | undefined) {
+function heldBy({ asked }: Try, stay: Stay | undefined, parts: number) {
   // A site that does not count GPUs shows none.
   const gpus = stay?.gpus || (asked.gpus ?? stay?.gpus ?? null);
-  return { cores: stay?.cores ?? asked.cores, gpus, nodes: stay?.nodes ?? asked.nodes };
+  const cores = stay?.cores ?? asked.cores;
+  return { cores: cores && cores / parts, gpus: gpus && gpus / parts, nodes: stay?.nodes ?? asked.nodes };
 }
 
 /** Of the tries of one stay, in their order. */
@@ -46,12 +52,13 @@ function sharesIn(stay: Stay | undefined, tries: readonly Try[]): Share[] {
   const isRunning = new Set(running);
   return tries.map((one, i) => {
     const startedAt = one.startedAt ?? stay?.startedAt;
-    // The job's clock runs once, however many of its chunks are under way.
-    const hasClock = one === running[0];
-    return Object.assign(heldBy(one, stay), {
+    // The job's clock runs once, however many of its chunks are under way. With `atOnce`, each has its part of the job.
+    const hasPart = isRunning.has(one) && atOnceOf(one) > 1;
+    const hasClock = hasPart || one === running[0];
+    return Object.assign(heldBy(one, stay, hasPart ? atOnceOf(one) : 1), {
       fate: one.fate,
       seconds: counted?.[i] ?? (isRunning.has(one) && !hasClock ? 0 : (clocked[i] ?? null)),
-      since: hasClock && startedAt ? Math.round(Math.max(startedAt, lastEnd) / 1000) : null,
+      since: hasClock && startedAt ? Math.round(Math.max(startedAt, hasPart ? 0 : lastEnd) / 1000) : null,
       cpuSeconds: cpu[i] ?? null,
       isCounted: counted !== null && stay?.cores !== null,
     });
