@@ -1,7 +1,7 @@
 // Chunks that run side by side under a real scheduler's limit on their job's memory.
 import { expect, test } from 'vitest';
-import { labDashboard } from '../support/fixtures';
-import { countStart, linesOf } from '../support/lab';
+import { labDashboard, states } from '../support/fixtures';
+import { countStart, linesOf, onLab } from '../support/lab';
 
 const storyOf = ({ attempts }) => attempts.map(({ cause, state }) => cause ?? state).join();
 
@@ -27,3 +27,17 @@ test.concurrent.for(['slurm', 'sge'])(
     expect(events.map(({ text }) => text).join()).toContain('500 MB and 1 at once');
   },
 );
+
+test.concurrent("a job that is cancelled later does not give one chunk's want of memory to another", async ({
+  onTestFinished,
+}) => {
+  const { app } = labDashboard('slurm', {}, onTestFinished);
+  const command = `[ $CHUNK_N = 1 ] || sleep 600; /usr/bin/python3 -c 'x = bytearray(300 << 20)'`;
+  const keys = { atOnce: 2, resources: { memory: '250M' }, retry: { memory: [] }, command };
+  const id = await app.submit({ name: 'later', cluster: 'lab', axes: { n: { count: 2 } }, ...keys });
+  const run = await app.until(id, ({ counts }) => counts.failed > 0);
+  onLab(`scancel ${Number.parseInt(run.chunks[0].attempts[0].jobId, 10)}`);
+  // Without cgroups, Slurm has ended the whole job at its limit.
+  const wasAlone = run.chunks[0].attempts[0].evidence.includes('kernel');
+  expect(states(await app.rested(id))).toEqual(['failed:memory', wasAlone ? 'killed' : 'failed:memory']);
+});

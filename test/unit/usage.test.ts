@@ -170,6 +170,14 @@ describe('sharing out a job', () => {
     ],
   ])('%s', (_, tries, job, expected) => expect(byFate(tries, job)).toEqual(expected));
 
+  test('chunks that run side by side pay by their own times, and together no more than their job', () => {
+    const beside = (fate, start, end) => tried(fate, start, end, null, { cores: 4, atOnce: 2 });
+    const ended = [beside('done', 100, 130), beside('exit', 100, 110)];
+    expect(byFate(ended, { stay: stay(100, 30) })).toEqual(['done 90 ?', 'exit 30 ?']);
+    const going = [ended[1], beside('going', 100, null), beside('going', 110, null)];
+    expect(byFate(going, {}, 120)).toEqual(['exit 20 ?', 'going 60 ?']);
+  });
+
   test('a shared job that is requeued loses only the chunk that it was at', () => {
     const tries = [tried('done', 100, 110), { ...tried('done', 500, 510), chunk: 2 }];
     const job = { earlierStays: [stay(100, 15)], stay: stay(500, 10) };

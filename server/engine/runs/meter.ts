@@ -50,6 +50,7 @@ function tryOf(attempt: Attempt, { spec }: Run, arrayOf: ArrayOf): Try {
   const array = arrayOf(attempt.array);
   if (!array) throw new Error(`Chunk ${chunk} has an attempt in array ${attempt.array}, which is not known.`);
   const { resources, jobId, name } = array;
+  const { memoryBytes, timeSeconds, atOnce } = resources;
   return {
     chunk,
     number: isWithdrawn(attempt) ? -attempt.array : number,
@@ -58,7 +59,7 @@ function tryOf(attempt: Attempt, { spec }: Run, arrayOf: ArrayOf): Try {
     fate,
     job: jobId === null ? null : { key: jobKey(attempt), id: jobId, task: taskOf(array, attempt.task), name },
     cpuSeconds: attempt.cpuSeconds !== null && reportsAllCpu(resources, spec) ? attempt.cpuSeconds : null,
-    asked: joined(heldAsAsked(resources), { memoryBytes: resources.memoryBytes, timeSeconds: resources.timeSeconds }),
+    asked: joined(heldAsAsked(resources), { memoryBytes, timeSeconds, ...(atOnce && { atOnce }) }),
   };
 }
 

@@ -40,6 +40,8 @@ export interface Report {
   oomKilled: boolean;
   /** That process may have been a neighbour's instead. */
   isOomInDoubt?: true;
+  /** Its job was signalled, after such a kill that was another chunk's. */
+  wasSpared?: true;
   /** Its job ended it alone, as chunkwatch had asked. */
   stopped?: true;
   /** A signal ended it, and its job went on. */

@@ -166,10 +166,11 @@ export function evidenceIn(watch: Watch, array: JobArray, memoryPercent: number)
   // What the scheduler wrote before a requeue is still in the job's output.
   const requeued = watch.requeuedAfter > 0 || (watch.report?.entries ?? 0) > 1;
   const isAlone = standsAlone(report, array);
+  const laterEnding = report?.wasSpared ? watch.ending?.afterOom : undefined;
   return {
     report,
-    traces: watch.traces && (requeued || isAlone) ? { ...watch.traces, notice: null } : watch.traces,
-    ending: isAlone ? null : watch.ending,
+    traces: watch.traces && (requeued || isAlone || laterEnding) ? { ...watch.traces, notice: null } : watch.traces,
+    ending: isAlone ? null : (laterEnding ?? watch.ending),
     resources: array.resources,
     usedBytes: array.grouped ? null : watch.usedBytes,
     memoryPercent,

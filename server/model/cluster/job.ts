@@ -23,6 +23,8 @@ export interface Ending {
   detail: string;
   /** The scheduler says the same of jobs that ended otherwise, so it counts only where other signs agree. */
   isHint?: true;
+  /** What ended a job that had gone on after a kill for memory. */
+  afterOom?: Ending;
 }
 
 /** Any ending but an exit has no code. */

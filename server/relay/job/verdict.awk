@@ -61,7 +61,7 @@ function has_ended_by_itself() { return "end" in report && (report["end"] <= 128
 # For `report`, with what the scheduler has `said`. It gives a cause, "done", "cancelled", "silent" or "unsure".
 function verdict(s, c, said,    is_clean, sign) {
   is_clean = has_ended_by_itself() && report["end"] == 0 && "began" in report && !("paused" in report)
-  if ("marked" in report || "stopped" in report) return "unsure"
+  if ("marked" in report || "stopped" in report || "spared" in report) return "unsure"
   if (said ~ /memory/ || "oom" in report) return "memory"
   if (said ~ /time/) return "time"
   if (said ~ /node/ && !is_clean) return "node"

@@ -7,7 +7,7 @@ import { joined } from '../../model/objects';
 import { mebibyte } from '../../model/units';
 import { complaint, expandTasks, kindOf, lastOfEach, readBytes, readClock, readSeconds, unreadable } from '../commands';
 import type { Slots, SubmitReply } from '../scheduler';
-import { endingOf, unknownEnding } from './endings';
+import { endingOf, unknownEnding, withStepOutOfMemory } from './endings';
 import { firstHost, type Site } from './logs';
 import { listedOrigin } from './origin';
 import { refusals } from './refusals';
@@ -165,7 +165,7 @@ export function parseAccounting(output: string, site = unknownSite): Job[] {
         if (job.stay) job.stay.isFinal = epoch(end) !== null && !hasOpenStep.has(job) && job.stay.seconds !== null;
         if (!epoch(end)) hasOpenStep.add(job);
         // A job can be COMPLETED over a step that ran out of memory.
-        if (word === 'OUT_OF_MEMORY' && job.ending) job.ending = endingOf(word);
+        if (word === 'OUT_OF_MEMORY' && job.ending) job.ending = withStepOutOfMemory(job.ending);
       }
     }
   }

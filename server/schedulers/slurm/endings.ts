@@ -55,6 +55,11 @@ export function endingOf(state: string, exit = ''): Ending | null {
   return { verdict, exitCode: state === 'COMPLETED' ? 0 : code > 0 ? code : null, detail };
 }
 
+export function withStepOutOfMemory(ofJob: Ending): Ending | null {
+  const ending = ofJob.verdict === 'memory' ? ofJob : endingOf('OUT_OF_MEMORY');
+  return ending && ['time', 'cancelled', 'node'].includes(ofJob.verdict) ? { ...ending, afterOom: ofJob } : ending;
+}
+
 export const unknownEnding = (words: string) => ended('unknown', `Slurm reports: ${words}.`);
 
 export function readNotice(output: string): Ending | null {

@@ -88,6 +88,7 @@ export class ReportParser {
     else if (word === 'warned') entry.warned = true;
     else if (word === 'paused') entry.paused = true;
     else if (word === 'unloaded') entry.endedInProfile = true;
+    else if (word === 'spared') entry.wasSpared = true;
     else if (word === 'stopped') entry.stopped = true;
     else if (word === 'outlived') entry.outlived = true;
     else if (word === 'setup-failed' || word === 'setupOnce-failed') {

@@ -63,7 +63,7 @@ end_chunk() {
   ended_at=$now
   [ "$reached" != profile ] || note unloaded
   [ "$code" != 0 ] || [ ! "$has_inputs" ] || [ ! -e "$own/logs/$attempt.inputs.unknown" ] || code=1
-  [ ! "$oom" ] || note "$oom"
+  if [ "$oom" ]; then note "$oom"; elif [ "$signal" ] && ((chunk_count > 1 && kills > 0)); then note spared; fi
   [ ! -s "$metrics" ] || report_metrics
   [ "$code" != 0 ] || [ "$reached" != command ] || [ "$signal$is_stopped" ] || seems_done=yes
   # Many programs answer the warning by saving a checkpoint and exiting with 0.
