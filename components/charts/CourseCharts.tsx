@@ -19,7 +19,7 @@ import { openChunk } from '../run/address';
 import { colourVariable } from '../states/looks';
 import { Section } from '../ui/Section';
 import { textWidth } from '../ui/textWidth';
-import { across, chunkTicks, inTickOrder, still, Tip, tick, ticksUpTo, timeUnit, upright } from './axes';
+import { chunkTicks, inTickOrder, noAnimation, tick, ticksUpTo, timeUnit, Tip, xAxisProps, yAxisProps } from './axes';
 import { describeLane, type Lane, lanesOf, partOfCourse } from './lanes';
 import { queueColour } from './phases';
 
@@ -34,7 +34,7 @@ export function Timeline({ run, course, now, axes }: { run: string; course: Cour
   const height = Math.min(maxHeight, 70 + 14 * lanes.length);
   const { format } = chunkTicks(axes);
   const labels = lanes.map(({ chunk }) => format(chunk));
-  const labelWidth = Math.max(upright.width, textWidth(labels, tick.fontSize) + 12);
+  const labelWidth = Math.max(yAxisProps.width, textWidth(labels, tick.fontSize) + 12);
   const open = ({ payload }: { payload?: unknown }) => openChunk((payload as Lane).chunk);
   const detail = (lane: Lane | undefined) =>
     lane && <Tip title={chunkName(axes, lane.chunk)}>{describeLane(lane)}</Tip>;
@@ -61,7 +61,7 @@ export function Timeline({ run, course, now, axes }: { run: string; course: Cour
           domain={[0, length / unit.seconds]}
           ticks={ticksUpTo(length).map(({ seconds }) => seconds / unit.seconds)}
           unit={` ${unit.name}`}
-          {...across('since the first submission')}
+          {...xAxisProps('since the first submission')}
         />
         {/* Two axes, so that both bars of a chunk share its lane. */}
         <YAxis
@@ -70,29 +70,32 @@ export function Timeline({ run, course, now, axes }: { run: string; course: Cour
           tickFormatter={format}
           minTickGap={12}
           interval={height < maxHeight ? 0 : 'preserveEnd'}
-          {...upright}
+          {...yAxisProps}
           width={labelWidth}
         />
         <YAxis type="category" dataKey="chunk" yAxisId="work" hide />
         <Tooltip
-          {...still}
+          {...noAnimation}
           cursor={{ fill: 'var(--color-wash)' }}
           content={({ label }) => detail(lanes.find(({ chunk }) => chunk === label))}
         />
         <Bar
-          {...still}
+          {...noAnimation}
           dataKey={(lane: Lane) => span(lane.submitted, lane.start)}
           fill={queueColour}
           cursor="pointer"
           onClick={open}
         />
         <Bar
-          {...still}
+          {...noAnimation}
           yAxisId="work"
           dataKey={(lane: Lane) => span(lane.start, lane.end)}
           shape={({ x, y, width, height, payload }: BarShapeProps) => (
             <Rectangle
-              {...{ x, y, width, height }}
+              x={x}
+              y={y}
+              width={width}
+              height={height}
               cursor="pointer"
               fill={`var(${colourVariable((payload as Lane).state)})`}
             />
@@ -123,10 +126,10 @@ export function Progress({ course, now, run }: { course: CourseView; now: number
     >
       <LineChart responsive aria-label="Progress" style={{ width: '100%', height: 220 }}>
         <CartesianGrid vertical={false} stroke="var(--color-line)" />
-        <XAxis type="number" dataKey="at" unit={` ${unit.name}`} {...across('since the first submission')} />
-        <YAxis unit=" done" allowDecimals={false} domain={[0, run.total - counts.skipped]} {...upright} width={72} />
+        <XAxis type="number" dataKey="at" unit={` ${unit.name}`} {...xAxisProps('since the first submission')} />
+        <YAxis unit=" done" allowDecimals={false} domain={[0, run.total - counts.skipped]} {...yAxisProps} width={72} />
         <Line
-          {...still}
+          {...noAnimation}
           data={[...progress, ...(run.state === 'running' ? [present] : [])].map(point)}
           dataKey="done"
           type="stepAfter"
@@ -137,7 +140,7 @@ export function Progress({ course, now, run }: { course: CourseView; now: number
         {forecasts.map((seconds, i) => (
           <Line
             key={i}
-            {...still}
+            {...noAnimation}
             data={[present, { at: now + seconds, done: goal }].map(point)}
             dataKey="done"
             dot={false}

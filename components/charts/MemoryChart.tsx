@@ -5,7 +5,7 @@ import { chunkName } from '@/server/model/run/coordinates';
 import { formatSize } from '@/server/model/units';
 import { openChunk } from '../run/address';
 import { Section } from '../ui/Section';
-import { across, chunkTicks, inTickOrder, still, Tip, upright } from './axes';
+import { chunkTicks, inTickOrder, noAnimation, Tip, xAxisProps, yAxisProps } from './axes';
 import { partOfCourse } from './lanes';
 
 type Use = CourseView['memory'][number];
@@ -40,18 +40,18 @@ export function MemoryChart({ run, course, axes }: { run: string; course: Course
         style={{ width: '100%', height: 220 }}
       >
         <CartesianGrid vertical={false} stroke="var(--color-line)" />
-        <XAxis dataKey="chunk" tickFormatter={ticks.format} {...across(ticks.name)} />
-        <YAxis unit={` ${unit}`} {...upright} />
-        <Tooltip {...still} content={({ label }) => detail(memory.find(({ chunk }) => chunk === label))} />
+        <XAxis dataKey="chunk" tickFormatter={ticks.format} {...xAxisProps(ticks.name)} />
+        <YAxis unit={` ${unit}`} {...yAxisProps} />
+        <Tooltip {...noAnimation} content={({ label }) => detail(memory.find(({ chunk }) => chunk === label))} />
         <Bar
-          {...still}
+          {...noAnimation}
           dataKey={(use: Use) => use.peakBytes / bytes}
           fill="#3f5f9e"
           cursor="pointer"
           onClick={({ payload }) => openChunk((payload as Use).chunk)}
         />
         <Line
-          {...still}
+          {...noAnimation}
           dataKey={(use: Use) => use.askedBytes && use.askedBytes / bytes}
           type="step"
           dot={false}

@@ -9,7 +9,7 @@ import { openChunk } from '../run/address';
 import { chunkName } from '@/server/model/run/coordinates';
 import { Section } from '../ui/Section';
 import { Figure } from '../ui/text';
-import { across, chunkTicks, inTickOrder, Tip, timeUnit, upright } from './axes';
+import { chunkTicks, inTickOrder, timeUnit, Tip, xAxisProps, yAxisProps } from './axes';
 import { PhaseName, phaseColour, queuePhase } from './phases';
 
 /** Each bar is one chunk, so that a straggler keeps its height and a click opens it. */
@@ -97,8 +97,8 @@ export function PhaseChart({ title, run, timing, phases, phaseOrder, addsUp, axe
         style={{ width: '100%', height: 260 }}
       >
         <CartesianGrid vertical={false} stroke="var(--color-line)" />
-        <XAxis dataKey="chunk" tickFormatter={ticks.format} {...across(ticks.name)} />
-        <YAxis unit={` ${unit.name}`} {...upright} />
+        <XAxis dataKey="chunk" tickFormatter={ticks.format} {...xAxisProps(ticks.name)} />
+        <YAxis unit={` ${unit.name}`} {...yAxisProps} />
         <Tooltip
           isAnimationActive={false}
           cursor={{ fill: 'var(--color-wash)' }}

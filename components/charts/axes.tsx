@@ -6,7 +6,7 @@ import { namingMembers } from '@/server/model/run/naming';
 
 export const tick = { fill: 'var(--color-muted)', fontSize: 11 };
 
-export const across = (label: string) =>
+export const xAxisProps = (label: string) =>
   ({
     tick,
     tickLine: false,
@@ -16,7 +16,7 @@ export const across = (label: string) =>
     label: { value: label, position: 'insideBottom', ...tick },
   }) as const;
 
-export const upright = { tick, tickLine: false, axisLine: false, width: 60 } as const;
+export const yAxisProps = { tick, tickLine: false, axisLine: false, width: 60 } as const;
 
 /** A timeline on a phone has room for this many. */
 const maxTickLength = 20;
@@ -38,7 +38,7 @@ export function inTickOrder<Mark>(axes: readonly Axis[], marks: readonly Mark[],
   return marks.toSorted((a, b) => numbering.placeOf(chunkOf(a)) - numbering.placeOf(chunkOf(b)));
 }
 
-export const still = { isAnimationActive: false } as const;
+export const noAnimation = { isAnimationActive: false } as const;
 
 /** The unit that suits the longest time, so that ticks are round. */
 export function timeUnit(longest: number) {

@@ -5,7 +5,7 @@ import type { AgainstView } from '@/server/model/api/chart-views';
 import { groupBy } from '@/server/model/lists';
 import { briefLabel } from '@/server/model/run/brief';
 import { plural } from '@/server/model/units';
-import { across, still, Tip, upright } from '../charts/axes';
+import { noAnimation, Tip, xAxisProps, yAxisProps } from '../charts/axes';
 import { PhaseName, phaseColour } from '../charts/phases';
 import { formatAmong } from '../run/figures';
 import { useGo } from '../shell/ServerDown';
@@ -24,7 +24,7 @@ function scaleOf(name: string, labels: string[]) {
   if (!labels.every((label) => label.trim() !== '' && Number.isFinite(Number(label)))) {
     const axis = { kind: 'values', name, values: labels } as const;
     const tickFormatter = (label: string) => briefLabel(axis, labels.indexOf(label), maxTickLength);
-    return { ...across(name), type: 'category', tickFormatter, minTickGap: 8 } as const;
+    return { ...xAxisProps(name), type: 'category', tickFormatter, minTickGap: 8 } as const;
   }
   const numbers = labels.map(Number).sort((a, b) => a - b);
   const least = numbers[0] ?? 0;
@@ -32,7 +32,7 @@ function scaleOf(name: string, labels: string[]) {
   const most = numbers.at(-1) ?? 0;
   const isLog = least > 0 && middle < most / 8 && numbers.length > 2;
   return {
-    ...across(isLog ? `${name}, on a log scale` : name),
+    ...xAxisProps(isLog ? `${name}, on a log scale` : name),
     type: 'number' as const,
     scale: isLog ? ('log' as const) : ('linear' as const),
     domain: [least, most],
@@ -102,11 +102,11 @@ export function AgainstChart({
         <YAxis
           tickFormatter={format}
           domain={[figure.startsWith('metric:') ? 'auto' : 0, 'auto']}
-          {...upright}
+          {...yAxisProps}
           width={72}
         />
         <Tooltip
-          {...still}
+          {...noAnimation}
           content={({ label }) => (
             <Tip title={`${axis} ${label}`}>
               {rows
@@ -123,7 +123,7 @@ export function AgainstChart({
         {lines.map((line) => (
           <Line
             key={line}
-            {...still}
+            {...noAnimation}
             dataKey={(row: Row) => pointOf(row, line)?.mean}
             connectNulls
             stroke={phaseColour(lines, line)}

@@ -10,7 +10,8 @@ import { mebibyte, parseDuration, parseSize } from '../model/units';
 import { expandHome, type Home } from '../system/paths';
 import { readNotify } from './notify';
 import { readResources } from './resources';
-import { type Field, FieldError, parseYaml, readText } from './yaml-field';
+import { readText } from './text-file';
+import { type Field, FieldError, parseYaml } from './yaml-field';
 
 const sshKeys = ['port', 'identityFile', 'knownHosts', 'sshConfig', 'transport'] as const;
 const clusterKeys = [

@@ -19,7 +19,8 @@ import { expandHome } from '../system/paths';
 import { fileAxis, type Matches, readPattern } from './file-axis';
 import { numbersBetween } from './number-range';
 import { parseTable } from './table';
-import { type Field, readText } from './yaml-field';
+import { readText } from './text-file';
+import type { Field } from './yaml-field';
 
 const example = 'year: [1994, 1995], member: {count: 10} or lon: {size: 360, parts: 48}';
 
@@ -52,7 +53,7 @@ export const patternsIn = (axes: Field | undefined) =>
     .map(readPattern);
 
 /** An axis, and what varies with it. */
-function readAxis(name: string, field: Field, matches: Brought['matches']): [PlainAxis, ...PlainAxis[]] {
+function readAxis(name: string, field: Field, matches: AxisSources['matches']): [PlainAxis, ...PlainAxis[]] {
   if (!field.isMap) return [{ kind: 'values', name, values: readValues(field) }];
   const form = formOf(field);
   const { count, size, parts, from, to, step, files } = form;
@@ -126,7 +127,7 @@ function chosenAxes(each: Field, axes: readonly Axis[], own: string | undefined)
 }
 
 /** What the axes have from elsewhere. */
-export interface Brought {
+export interface AxisSources {
   /** By pattern. */
   matches: ReadonlyMap<string, Matches>;
   /** A script's tasks or a list's lines. It comes first. */
@@ -136,7 +137,7 @@ export interface Brought {
 export function readAxes(
   keys: Partial<Record<'axes' | 'table' | 'comment' | 'combine' | 'each' | 'after', Field>>,
   folder: string,
-  { matches, own }: Brought,
+  { matches, own }: AxisSources,
 ) {
   const owners = new Map(
     [...ownVariables, ...(keys.after ? [inputsVariable] : [])].map((variable) => [variable, 'chunkwatch']),

@@ -6,7 +6,7 @@ import { didYouMean, printable, shortened } from '../model/text';
 import { readResources, readRetry } from './resources';
 import { readMetrics } from './log-metrics';
 import { exposureWarnings, readNotify } from './notify';
-import { type Brought, patternsIn, readAxes } from './run-axes';
+import { type AxisSources, patternsIn, readAxes } from './run-axes';
 import { type Keys, partsOf } from './run-keys';
 import { checkSteps } from './run-links';
 import { mergeSpecOf, waitingForMerges } from './run-merges';
@@ -15,7 +15,8 @@ import { scriptSpec, taskAxis } from './run-script';
 import { listedWork, stemOf, type WorkFile, workSourceOf } from './run-work';
 import { placeUploads, readUploads } from './run-uploads';
 import { runWarnings } from './run-warnings';
-import { type Field, parseYaml, readText, singleLine } from './yaml-field';
+import { readText } from './text-file';
+import { type Field, parseYaml, singleLine } from './yaml-field';
 
 export function clusterNamed(clusters: readonly ClusterConfig[], name: string): ClusterConfig {
   const names = clusters.map((cluster) => cluster.name);
@@ -103,7 +104,7 @@ export function workPathsOf({ file, folder, text }: RunFile): string[] {
 
 export interface Gathered {
   /** By step. */
-  parts: ReadonlyMap<string, { work: WorkFile | null; matches: Brought['matches'] }>;
+  parts: ReadonlyMap<string, { work: WorkFile | null; matches: AxisSources['matches'] }>;
   /** The path of Node on the cluster, for `mergeTo`. */
   node?: string;
 }

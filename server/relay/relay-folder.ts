@@ -2,7 +2,8 @@
 import type { Baton, Kind } from '../model/relay/baton';
 import type { RelayConfig } from '../model/cluster/config';
 import type { NotifySettings } from '../model/notify/settings';
-import type { JobArray, Run } from '../model/run/run';
+import type { JobArray } from '../model/run/job-array';
+import type { Run } from '../model/run/run';
 import type { Numbering } from '../model/run/task-numbers';
 import type { RelayCommands } from '../schedulers/relay-commands';
 import type { InputGroup, Staging } from '../sources/native/run-folder';

@@ -1,6 +1,6 @@
 /** The top of a job script: the scheduler's directives, or a cluster's own template in place of the resource lines. */
 import { Liquid } from 'liquidjs';
-import { readText } from '../formats/yaml-field';
+import { readText } from '../formats/text-file';
 import { badInput, messageOf } from '../model/errors';
 import { slotsOf, slotsPerNode } from '../model/run/resources';
 import { quote } from '../model/text';

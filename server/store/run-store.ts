@@ -1,5 +1,6 @@
 import type { Request } from '../model/run/resources';
-import { type JobArray, noProgress, type Progress, type Run } from '../model/run/run';
+import type { JobArray } from '../model/run/job-array';
+import { noProgress, type Progress, type Run } from '../model/run/run';
 import type { Database } from '../system/sqlite';
 import { AttemptStore } from './attempts';
 import type { EventStore } from './events';

@@ -1,7 +1,7 @@
 /** One poll of the scheduler: a listing for all runs, and an accounting query if a job has left it. */
 import type { Absence, Observation } from '../../model/attempt/reconcile';
 import { type Job, type JobKey, listingsToBelieve } from '../../model/cluster/job';
-import { type JobArray, taskOf } from '../../model/run/run';
+import { type JobArray, taskOf } from '../../model/run/job-array';
 import type { Scheduler, Window } from '../../schedulers/scheduler';
 import { JobIndex } from '../jobs/job-index';
 import { ListedJobs } from './listed-jobs';

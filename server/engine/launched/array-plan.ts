@@ -1,7 +1,8 @@
 /** From a batch of jobs to the array that is sent: its tasks' numbers, and its job script. */
 import { countIn, numbersIn, type Range } from '../../model/ranges';
 import { arrayName, type Batch } from '../../model/run/batches';
-import type { JobArray, Resources, Run, RunSpec } from '../../model/run/run';
+import type { JobArray } from '../../model/run/job-array';
+import type { Resources, Run, RunSpec } from '../../model/run/run';
 import { ownNumbers } from '../../model/run/task-numbers';
 import { asPlain } from '../../schedulers/as-plain';
 import { jobScript } from '../../schedulers/job-script';

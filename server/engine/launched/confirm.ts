@@ -6,7 +6,7 @@ import { judge } from '../../model/attempt/judge';
 import { toCell } from '../../model/attempt/states';
 import { isGone } from '../../model/cluster/job';
 import type { RunEvent } from '../../model/run/events';
-import type { JobArray } from '../../model/run/run';
+import type { JobArray } from '../../model/run/job-array';
 import type { Listing } from '../clusters/listing';
 import { changing } from '../runs/change';
 import type { TrackedRun } from '../runs/tracked-run';

@@ -5,7 +5,7 @@
 import type { LiveAttempt, Watch } from '../../model/attempt/attempt';
 import { groupBy } from '../../model/lists';
 import { numbersIn, toRanges } from '../../model/ranges';
-import type { JobArray } from '../../model/run/run';
+import type { JobArray } from '../../model/run/job-array';
 import type { Listing } from '../clusters/listing';
 import type { TrackedRun } from '../runs/tracked-run';
 import { withdrawOutdated } from './retries';

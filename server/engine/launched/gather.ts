@@ -4,7 +4,7 @@ import { isYaml } from '../../formats/equal-run-file';
 import type { Matches } from '../../formats/file-axis';
 import { needsOf, type RunFile, readRunFile } from '../../formats/run-file';
 import type { ScriptReading, WorkFile, WorkSource } from '../../formats/run-work';
-import { maxFileBytes, readText, textOf } from '../../formats/yaml-field';
+import { maxFileBytes, readText, textOf } from '../../formats/text-file';
 import { absoluteFolder, matchFiles, readUserFile } from '../../hosts/user-files';
 import { badInput } from '../../model/errors';
 import { maxChunks } from '../../model/run/axes';

@@ -4,7 +4,7 @@ import { dirname, resolve } from 'node:path';
 import { equalRunFile, isBatchScript, isYaml } from '../../formats/equal-run-file';
 import { clusterNamed, loadRunFile, type RunFile } from '../../formats/run-file';
 import { whereaboutsOf } from '../../formats/run-work';
-import { readText } from '../../formats/yaml-field';
+import { readText } from '../../formats/text-file';
 import { type OwnWorkOptions, ownWorkOptions, type RunFileSource } from '../../model/api/requests';
 import type { ClusterConfig } from '../../model/cluster/config';
 import { badInput, messageOf } from '../../model/errors';

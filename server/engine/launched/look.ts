@@ -5,7 +5,7 @@ import { describeSetupFailure, exitedCleanly } from '../../model/attempt/judge';
 import { type Observation, reconcile, waitsAsBefore, wantsTraces } from '../../model/attempt/reconcile';
 import { isSame } from '../../model/objects';
 import { nameOfChunk } from '../../model/run/names';
-import { isUpToDate } from '../../model/run/run';
+import { isUpToDate } from '../../model/run/job-array';
 import { mebibyte } from '../../model/units';
 import { tracesFrom } from '../../sources/native/history';
 import { placedIn } from '../../sources/native/run-folder';

@@ -2,7 +2,7 @@
 import { jobKey, type LiveAttempt, outcome, type Stop, type Watch, watching } from '../../model/attempt/attempt';
 import type { Order } from '../../model/cluster/job';
 import { groupBy } from '../../model/lists';
-import { type JobArray, taskOf } from '../../model/run/run';
+import { type JobArray, taskOf } from '../../model/run/job-array';
 import type { Scheduler } from '../../schedulers/scheduler';
 import { changing } from '../runs/change';
 import type { TrackedRun } from '../runs/tracked-run';

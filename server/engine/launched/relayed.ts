@@ -3,7 +3,7 @@ import type { LaunchedAttempt } from '../../model/attempt/attempt';
 import { groupBy } from '../../model/lists';
 import { chunksOf, type RunEvent } from '../../model/run/events';
 import { limits, noRequest, overlaid, type Request } from '../../model/run/resources';
-import type { JobArray } from '../../model/run/run';
+import type { JobArray } from '../../model/run/job-array';
 import type { Effects } from '../runs/change';
 import type { TrackedRun } from '../runs/tracked-run';
 import { retryEvents, teach } from './retries';

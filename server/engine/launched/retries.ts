@@ -16,7 +16,7 @@ import { chunksOf, type RunEvent } from '../../model/run/events';
 import { limits, noRequest, type Request } from '../../model/run/resources';
 import { lessonKey, retryFor, taught } from '../../model/run/retry';
 import type { Ceilings, Lessons } from '../../model/run/retry-policy';
-import { isUpToDate } from '../../model/run/run';
+import { isUpToDate } from '../../model/run/job-array';
 import { type AttemptChange, type Change, changing, type Effects } from '../runs/change';
 import type { TrackedRun } from '../runs/tracked-run';
 

@@ -2,7 +2,7 @@
 import { isLaunched, newAttempt } from '../../model/attempt/attempt';
 import { messageOf } from '../../model/errors';
 import { type Batch, intoBatches, largestArray } from '../../model/run/batches';
-import type { JobArray } from '../../model/run/run';
+import type { JobArray } from '../../model/run/job-array';
 import type { Scheduler, SubmitReply } from '../../schedulers/scheduler';
 import { arrayFolder } from '../../sources/native/layout';
 import type { Room } from '../clusters/cluster';

@@ -5,7 +5,7 @@ import { isInQueue } from '../../model/cluster/known-job';
 import type { Endings } from '../../model/notify/delivery';
 import type { RunNews } from '../../model/notify/message';
 import type { RunEvent } from '../../model/run/events';
-import { taskOf } from '../../model/run/run';
+import { taskOf } from '../../model/run/job-array';
 import type { Cluster } from '../clusters/cluster';
 import type { Whole } from '../steps/whole';
 

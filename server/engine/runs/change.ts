@@ -7,7 +7,8 @@ import { cellAtRest, toCell } from '../../model/attempt/states';
 import { isSame } from '../../model/objects';
 import type { RunEvent } from '../../model/run/events';
 import type { Request } from '../../model/run/resources';
-import type { JobArray, Run } from '../../model/run/run';
+import type { JobArray } from '../../model/run/job-array';
+import type { Run } from '../../model/run/run';
 import { isSkipped } from '../../model/steps/readiness';
 import type { Entry } from '../../model/usage/entry';
 

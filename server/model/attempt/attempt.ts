@@ -1,7 +1,7 @@
 import type { Metrics } from '../analysis/metrics';
 import type { Ending, JobRef, JobState } from '../cluster/job';
 import type { LogSigns } from './log-signs';
-import type { JobArray } from '../run/run';
+import type { JobArray } from '../run/job-array';
 import type { Cause, ChunkState, Rest } from './states';
 
 /** A path on the run's cluster, or on this machine. */

@@ -23,7 +23,7 @@ import {
   inErrorState,
   judge,
 } from './judge';
-import type { JobArray } from '../run/run';
+import type { JobArray } from '../run/job-array';
 import { formatDuration } from '../units';
 
 /** How many listings in a row have lacked a job, up to the newest, and when the first of them came. */

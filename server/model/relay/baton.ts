@@ -1,7 +1,8 @@
 /** What chunkwatch and the relay hand to each other: where each chunk stands, and what follows each cause of failure. */
 import type { Cause } from '../attempt/states';
 import type { Request } from '../run/resources';
-import type { JobArray, Resources, Run } from '../run/run';
+import type { JobArray } from '../run/job-array';
+import type { Resources, Run } from '../run/run';
 
 /** Numbers that stand, in what chunkwatch renders, for those that only the relay will know. */
 export const marks = {

@@ -4,7 +4,7 @@ import { exitedCleanly } from '../../model/attempt/judge';
 import { readLogSigns } from '../../model/attempt/log-signs';
 import type { Ending } from '../../model/cluster/job';
 import { toRanges } from '../../model/ranges';
-import type { JobArray } from '../../model/run/run';
+import type { JobArray } from '../../model/run/job-array';
 import { type AttemptKey, placedIn, type RawTraces, type RunFolder } from './run-folder';
 
 export interface TraceReading {

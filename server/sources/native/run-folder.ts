@@ -2,7 +2,8 @@
 import type { LaunchedAttempt, Report } from '../../model/attempt/attempt';
 import type { Range } from '../../model/ranges';
 import type { Presence, Removed } from '../../model/run/collection';
-import type { JobArray, Run, Upload } from '../../model/run/run';
+import type { JobArray } from '../../model/run/job-array';
+import type { Run, Upload } from '../../model/run/run';
 
 /** Names one attempt's files. */
 export type AttemptKey = Pick<LaunchedAttempt, 'chunk' | 'array' | 'task'>;
