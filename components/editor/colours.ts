@@ -4,7 +4,7 @@ export type Language = 'yaml' | 'shell';
 
 const kinds = ['key', 'comment', 'string', 'variable', 'number'] as const;
 export type Kind = (typeof kinds)[number];
-export type Piece = [text: string, kind: Kind | null];
+type Piece = [text: string, kind: Kind | null];
 
 const comment = /(?<comment>(?<!\S)#.*)/;
 const string = /(?<string>"(?:\\.|[^"\\])*"|(?<!\w)'[^']*')/;

@@ -102,7 +102,7 @@ export function workPathsOf({ file, folder, text }: RunFile): string[] {
   return parts.flatMap(({ field, keys }) => workSourceOf(field, keys, folder)?.at?.path ?? []);
 }
 
-export interface Gathered {
+interface Gathered {
   /** By step. */
   parts: ReadonlyMap<string, { work: WorkFile | null; matches: AxisSources['matches'] }>;
   /** The path of Node on the cluster, for `mergeTo`. */
@@ -164,7 +164,7 @@ function readPart(runFile: RunFile, { fileName, parts }: Outline, part: Outline[
 }
 
 /** One for each step and each merge, each after those that it waits for. */
-export type Specs = [RunSpec, ...RunSpec[]];
+type Specs = [RunSpec, ...RunSpec[]];
 
 /** The specs for each cluster that the file allows. `chosen` is a cluster given on the command line, which wins. */
 export function readRunFile(

@@ -18,7 +18,7 @@ export type Exec = (script: string) => Promise<TextAnswer>;
 
 export type { ArrayRequest };
 
-export interface ScriptParts {
+interface ScriptParts {
   /** Directives for the name, the array, and each task's own output, in the folder of the submission. */
   header: string[];
   /** Directives for what the job asks for. A cluster's `template` replaces these. */

@@ -86,7 +86,7 @@ export type Placed = Pick<LaunchedAttempt, 'chunk' | 'array' | 'outputs'>;
 
 export type StoredStint = Pick<Attempt, 'chunk' | 'number' | 'endedAt'> & { startedAt: number };
 
-export type Ends = Record<'done' | 'failed' | 'later', number>;
+type Ends = Record<'done' | 'failed' | 'later', number>;
 
 /** An attempt's own metrics are those that its job reported at its end. Until then, or without that, its series say. */
 const latestMetrics = `json_patch(coalesce((select data -> 'latest' from readings r

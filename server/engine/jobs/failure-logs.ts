@@ -10,7 +10,7 @@ import type { JobStore } from '../../store/jobs';
 
 const jobsPerRequest = 50;
 /** The login node is shared, so a great many failures take several polls. */
-export const jobsPerReading = 1000;
+const jobsPerReading = 1000;
 /** PBS copies a log after its job has ended, and a shared disk may be slow to show one. */
 const arrivalMs = 10 * 60_000;
 

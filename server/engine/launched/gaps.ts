@@ -24,7 +24,7 @@ function submitAnew(tracked: TrackedRun, { number }: JobArray, tasks: readonly n
   tracked.commit({ attempts: withdrawOutdated(tracked, ({ array, task }) => array === number && chosen.has(task)) });
 }
 
-export interface Cancels {
+interface Cancels {
   /** Their jobs must stay. */
   spared: Set<LiveAttempt>;
   /** Tasks that were spared earlier may be among these. */

@@ -37,12 +37,12 @@ import type { Applied, Links } from './links';
 import { LiveAttempts } from './live-attempts';
 
 /** What may be wrong just now. None of it is stored. */
-export type Trouble = 'queue' | 'orders' | 'files' | 'submit' | 'fetch' | 'disk' | 'source';
+type Trouble = 'queue' | 'orders' | 'files' | 'submit' | 'fetch' | 'disk' | 'source';
 
 export type OnChange = (run: TrackedRun, chunks: readonly number[], events: readonly StoredEvent[]) => void;
 
 /** What ties a run to its registry. */
-export interface Ties {
+interface Ties {
   commits: Commits;
   meter: Meter;
   makeDriver(tracked: TrackedRun): Driver;

@@ -11,7 +11,7 @@ import { attemptName } from '../../sources/native/layout';
 import type { Followed, Reading, SeriesStore } from '../../store/series';
 import { fileStart, nextPiece, type Taken, take, type Writer } from './place';
 
-export type Patterns = readonly (readonly [name: string, pattern: string])[];
+type Patterns = readonly (readonly [name: string, pattern: string])[];
 export type Source = keyof Reading['places'];
 
 /** A log is read only for the run file's patterns. */

@@ -68,7 +68,7 @@ function coreSecondsToCome(tracked: TrackedRun): number | null {
   return Math.max(0, (left * (done.coreSeconds + saved)) / done.withCores - begun);
 }
 
-export function spendingOf(runs: readonly TrackedRun[]): Spending {
+function spendingOf(runs: readonly TrackedRun[]): Spending {
   const over = sumsOver(runs);
   const { tries, uncounted, withCores, coreSeconds, withBoth, busySeconds, heldSeconds } = over(fates);
   const toCome = runs.map(coreSecondsToCome);

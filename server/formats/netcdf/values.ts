@@ -27,7 +27,7 @@ export function numbersIn(bytes: Buffer, type: NumberType): ArrayLike<number | b
   return new views[type](aligned(bytes));
 }
 
-export function figuresOf(attribute: Attribute | undefined): (number | bigint)[] {
+function figuresOf(attribute: Attribute | undefined): (number | bigint)[] {
   return attribute && attribute.type !== 'string' && isNumber(attribute.type)
     ? Array.from(numbersIn(attribute.bytes, attribute.type))
     : [];

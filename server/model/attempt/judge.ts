@@ -10,7 +10,7 @@ import { readLogSigns } from './log-signs';
 import type { Cause } from './states';
 
 /** An ending that someone states outright: the launching tool, the submit command, a transfer or the user. */
-export interface StatedResult {
+interface StatedResult {
   kind: 'succeeded' | 'error' | 'stopped' | 'refused' | 'unstarted' | 'damaged';
   detail: string | null;
   /** For an error: the program's own words. */
@@ -18,7 +18,7 @@ export interface StatedResult {
 }
 
 /** The job is gone, and its files have had time to show. */
-export interface Silence {
+interface Silence {
   /** It was never seen to start, and would have left a record if it had. */
   neverRan: boolean;
   isFolderGone?: boolean;

@@ -22,7 +22,7 @@ export interface KnownJob extends Job {
 }
 
 /** Only a failure has an error line, and only once its log has been read. */
-export type JobOutcome = Outcome & { errorLine?: string };
+type JobOutcome = Outcome & { errorLine?: string };
 
 /** What has been read of a failed job's logs. */
 export const tracesOfJob = (job: KnownJob) =>

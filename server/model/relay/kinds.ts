@@ -13,7 +13,7 @@ export const mostKinds = 500;
 const anyPeak = Number.MAX_SAFE_INTEGER;
 
 /** What the run file asks for a chunk, what its attempt asked for, and what a further one would unless that is raised. */
-export interface Asking {
+interface Asking {
   typed: Resources;
   asked: Resources;
   next: Resources;

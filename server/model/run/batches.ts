@@ -28,7 +28,7 @@ export const arrayName = (runName: string, runId: string, number: number) => `${
 export const runIdIn = (jobName: string) => /-([a-z][a-z2-9]{5})-\d+$/.exec(jobName)?.[1];
 
 /** A relay waits for the run's arrays, and a timer for its time. */
-export type RelayRole = 'relay' | 'timer';
+type RelayRole = 'relay' | 'timer';
 
 /** It ends in no number, so that it is never taken for an array of chunks. */
 export const relayJobName = (runName: string, wholeId: string, role: RelayRole) =>

@@ -15,7 +15,7 @@ import type { Removed } from './collection';
 import { describeChunks } from './names';
 import type { Request } from './resources';
 
-export interface Chunks {
+interface Chunks {
   count: number;
   /** As in `1-4,7`. */
   ranges: string;

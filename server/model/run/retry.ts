@@ -53,7 +53,7 @@ export function triesLeft(policy: RetryPolicy, history: readonly Attempt[]) {
 /** It gives each chunk more room also where a job can ask for no more. */
 const fewerAtOnce = ({ atOnce = 1 }: Request) => (atOnce > 1 ? { atOnce: Math.floor(atOnce / 2) } : null);
 
-export interface Failed {
+interface Failed {
   /** The chunk's attempts, oldest first. The last is the failure. */
   history: readonly Attempt[];
   /** What that attempt asked for, and what the run file asks for this chunk. */

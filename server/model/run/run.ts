@@ -102,7 +102,7 @@ export type Grouping = { groupBy: number } | { jobs: number } | null;
 export type LogMetrics = 'e3sm-io' | { phases: [string, string][]; values: [string, string][] };
 
 /** What links a run to the others of its run file. */
-export interface Step {
+interface Step {
   name: string;
   /** The id of the whole. It is empty until the run is started. */
   whole: string;

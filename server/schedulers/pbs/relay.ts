@@ -19,7 +19,7 @@ import { deletedStatus, limits, notices } from './endings';
 import { endedSince, forSubmitting, isGone, plainly, qselect, throttleCommand } from './shell';
 import { movedState, states, substates } from './states';
 
-export interface Site {
+interface Site {
   dialect: Dialect;
   hasHistory: boolean;
   hasThrottle: boolean;

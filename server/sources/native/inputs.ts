@@ -20,7 +20,7 @@ const onOneLine = (text: string) => text.replace(/[\t\n\r]/g, (sign) => JSON.str
 const asCell = (text: string) => onOneLine(text.includes('"') ? `"${text.replaceAll('"', '""')}"` : text);
 
 /** A line of one of an array's input files. */
-export interface Piece {
+interface Piece {
   file: string;
   text: string;
   /** The input that it tells of. */
