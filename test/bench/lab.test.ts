@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { closing, labDashboard } from '../support/fixtures';
 import { onLab, Site } from '../support/lab';
 import { until } from '../support/until';
-import { report, seconds } from './measure';
+import { race, report } from './measure';
 import { openBrowser, openRun } from './paper-run';
 
 const defaults = { poll: '60s', filePoll: '5s', fileLatency: '120s' };
@@ -37,10 +37,10 @@ test("from a job's last status line to its cell in the page", async () => {
 
 test('1,000 trivial chunks', async () => {
   const bare = closing(new Site('slurm'));
-  const baseline = await seconds(async () => {
+  const baseline = async () => {
     const id = onLab(`cd ${bare.folder}; sbatch --parsable -a 1-1000 --mem 50M --wrap true`).trim();
     await until(() => onLab(`sleep 0.5; squeue -h -j ${id}`) === '', undefined, 900_000);
-  });
+  };
   const { app } = labDashboard('slurm', defaults);
   await app.json('connect', 'lab');
   const file = app.write(
@@ -53,6 +53,7 @@ test('1,000 trivial chunks', async () => {
       command: 'true',
     }),
   );
-  const ours = await seconds(async () => expect((await app.json('submit', file, '--wait')).counts.done).toBe(1000));
-  report('1,000 trivial chunks, less one filePoll, against a bare array', ours - 5, baseline, 1.3);
+  const ours = async () => expect((await app.json('submit', file, '--wait')).counts.done).toBe(1000);
+  const [took, bareTook] = await race([ours, baseline]);
+  report('1,000 trivial chunks, less one filePoll, against a bare array', took - 5, bareTook, 1.3);
 });

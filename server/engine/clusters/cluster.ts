@@ -136,6 +136,12 @@ export class Cluster {
     this.polls.wake();
   }
 
+  /** A run's end needs only one more listing. */
+  awaitEnd(): void {
+    this.pace.awaitEnd();
+    this.polls.wake();
+  }
+
   /** A run that was at rest has something to do. A private scheduler is polled only while one has. */
   noteWork(): void {
     this.polls.wake();

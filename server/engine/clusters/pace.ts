@@ -1,13 +1,16 @@
 import type { Clock } from '../../system/clock';
 
+const leastGapMs = 2000;
+
 /** When the scheduler may be asked: once per `poll`, as centres demand, and sooner for a little while after an action. */
 export class Pace {
-  /** The shortest time between two listings. */
+  /** The time between two listings while it hurries. */
   readonly shortMs: number;
   private polledAt = 0;
   private actedAt = 0;
   private hurriedUntil = 0;
   private pausedUntil = 0;
+  private endedAt = -Infinity;
 
   constructor(
     private readonly pollMs: number,
@@ -17,7 +20,8 @@ export class Pace {
   }
 
   untilPoll(): number {
-    const interval = this.polledAt < this.hurriedUntil ? this.shortMs : this.pollMs;
+    const usual = this.polledAt < this.hurriedUntil ? this.shortMs : this.pollMs;
+    const interval = this.polledAt < this.endedAt ? Math.min(usual, leastGapMs) : usual;
     // A listing straight after an order would not show its effect yet. A stream of orders must not put it off for ever.
     const settled = Math.min(this.actedAt + Math.min(1000, this.shortMs / 2), this.polledAt + this.pollMs + 1000);
     return Math.max(this.polledAt + interval, settled) - this.clock.steady();
@@ -33,6 +37,13 @@ export class Pace {
 
   hurry(): void {
     this.hurriedUntil = this.clock.steady() + 2 * this.shortMs;
+  }
+
+  /** A run lacks only the scheduler's word. It gets the next listing at once, which can happen once in a `poll`. */
+  awaitEnd(): void {
+    this.hurry();
+    const now = this.clock.steady();
+    if (now - this.endedAt >= this.pollMs) this.endedAt = now;
   }
 
   /** For the user's own actions, which also end a pause. */

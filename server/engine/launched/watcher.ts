@@ -63,7 +63,7 @@ export class Watcher {
       const { waiting } = tracked.counts;
       if (await recordLook(tracked, site, await this.observe(site, listing))) {
         // Only the scheduler's word is missing, so the run's end need not wait for a whole poll.
-        if ((!listing || wasGoing) && tracked.live.size > 0 && !isGoing()) site.cluster.hurry();
+        if ((!listing || wasGoing) && tracked.live.size > 0 && !isGoing()) site.cluster.awaitEnd();
         // A chunk of a shared job is settled without a poll, and may need a retry.
         this.writer.wake(tracked.counts.waiting > waiting);
         site.cluster.noteChange();
