@@ -105,10 +105,6 @@ export class JobStore {
     );
   }
 
-  all(): KnownJob[] {
-    return this.select('true order by cast(id as integer) desc, task');
-  }
-
   /** For each of the newest jobs and arrays, and each state in it: how many tasks, and one of them. */
   tallies(limit: number): { state: ChunkState; count: number; job: KnownJob }[] {
     const newest =

@@ -45,7 +45,8 @@ async function planAgain(engine: Engine, request: JobsRequest): Promise<AgainPla
 export function jobHandlers(engine: Engine): Handlers<typeof jobRoutes> {
   return {
     ...jobPageHandlers(engine),
-    'GET /jobs': async ({ query }) => (await engine.clusters.chosen(query.cluster)).flatMap(jobViews),
+    'GET /jobs': async ({ query }) =>
+      (await Promise.all((await engine.clusters.chosen(query.cluster)).map(jobViews))).flat(),
     'GET /jobs/rows': () => engine.clusters.all().flatMap(jobRows),
     'GET /jobs/detail': ({ query }) => jobDetail(engine.clusters.find(query.cluster), query),
     'POST /jobs/kill': ({ body }) => actOnJobs(engine, 'kill', body),

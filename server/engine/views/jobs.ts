@@ -1,3 +1,4 @@
+import { setImmediate as breathe } from 'node:timers/promises';
 import { readPart } from '../../hosts/read-part';
 import type { JobChoice, JobDetail, JobRow, JobView } from '../../model/api/cluster-views';
 import { UserError } from '../../model/errors';
@@ -36,7 +37,16 @@ export function jobView(cluster: Cluster, job: KnownJob): JobView {
   };
 }
 
-export const jobViews = (cluster: Cluster) => cluster.board.store.all().map((job) => jobView(cluster, job));
+/** The newest first. A large run leaves a job for each chunk, so the server goes on answering meanwhile. */
+export async function jobViews(cluster: Cluster): Promise<JobView[]> {
+  const all: { number: number; task: number; view: JobView }[] = [];
+  for (const jobs of cluster.board.store.feed.stored()) {
+    if (all.length > 0) await breathe();
+    for (const job of jobs)
+      all.push({ number: Number.parseInt(job.id, 10) || 0, task: job.task ?? -1, view: jobView(cluster, job) });
+  }
+  return all.sort((a, b) => b.number - a.number || a.task - b.task).map(({ view }) => view);
+}
 
 /** `samples` are one job for each state. `isWhole`: they stand for their whole arrays. */
 export function forbiddenFor(
