@@ -16,7 +16,8 @@ test.concurrent('a free place takes the next chunk, and a kill ends one chunk al
   const command = `${countStart}; echo "chunk $CHUNK_N"
     case $CHUNK_N.$CHUNK_ATTEMPT in
       1.1) ${waitFor('go')} ;;
-      2.1) (sleep 600 & echo $! >orphan); sleep 600 ;;
+      2.1) (sleep 600 & echo $! >orphan)
+        bash -c 'trap "sleep 1; echo saved >saved; exit" TERM; : >listens; sleep 600 & wait' ;;
       4.1) exit 3 ;;
       5.1) kill -SEGV $$ ;;
       6.1) ${waitFor('go')} ;;
@@ -24,11 +25,11 @@ test.concurrent('a free place takes the next chunk, and a kill ends one chunk al
   const id = await app.submit(job(8, { atOnce: 3, command }));
   const stand = (expected) => app.until(id, (run) => states(run).join(' ') === expected && run.pending === 0);
   const run = await stand('running running done failed:exit failed:signal running queued queued');
-  await until(() => ledger(run, 'starts').length === 6 && ledger(run, 'orphan').length > 0);
+  await until(() => ledger(run, 'starts').length === 6 && existsSync(`${run.folder}/listens`));
 
   await app.json('kill', id, '--only', '2');
   await stand('running killed done failed:exit failed:signal running done done');
-  expect(isAlive(ledger(run, 'orphan')[0])).toBe(false);
+  expect([isAlive(ledger(run, 'orphan')[0]), ledger(run, 'saved')]).toEqual([false, ['saved']]);
   // They run again while their first job goes on.
   await app.json('resume', id);
   await stand('running done done done done running done done');
@@ -51,11 +52,11 @@ test.concurrent.for([1, 3])(
       shopt -u extglob; ulimit -S -n 300; umask 027; unset LOCAL_TASK_ID; set -u`,
     );
     const setupOnce = `echo setupOnce >>once; mkdir scratch; cd scratch; trap 'echo "exit $plain" >>../once' EXIT
-      plain=$'two\\nlines' list=(a 'b c'); export SHARED="it's $GIVEN"; sleep 600 & server=$!`;
-    const command = `echo $$ >>../pids; kill -0 $server; plain+=$CHUNK_N
+      plain=$'two\\nlines' list=(a 'b c'); export SHARED="it's $EPOCHS"; declare -A map; sleep 600 & server=$!`;
+    const command = `echo $$ >>../pids; kill -0 $server; plain+=$CHUNK_N; map[a]=1 map[b]=2; [ \${#map[@]} = 2 ]
       echo $(tool) $(module load R) $(ulimit -n) $(umask) \${LOCAL_TASK_ID-unset} \${PWD##*/} "\${plain//$'\\n'/_}" \\
         "\${list[1]}" $(printenv SHARED) $(printenv plain || echo private) $own >>../seen`;
-    const keys = { atOnce, env: { GIVEN: 'given' }, setupOnce, setup: 'own=$((2 * CHUNK_N))', command };
+    const keys = { atOnce, env: { EPOCHS: 'given' }, setupOnce, setup: 'own=$((2 * CHUNK_N))', command };
     const run = await app.rested(await app.submit(job(4, keys)));
     expect([run.state, jobsOf(run).size, new Set(ledger(run, 'pids')).size]).toEqual(['done', 1, 4]);
     expect(ledger(run, 'seen').sort()).toEqual(
@@ -66,6 +67,34 @@ test.concurrent.for([1, 3])(
   },
 );
 
+test.concurrent("the first chunk's kill ends nothing that setupOnce has started, and runs none of its traps", async ({
+  onTestFinished,
+}) => {
+  const app = dashboard({}, onTestFinished);
+  const setupOnce = `sleep 600 & server=$!; : >data; trap 'rm data' EXIT TERM`;
+  const command = `${countStart}; [ $CHUNK_N != 1 ] || sleep 600; ${waitFor('go')}; kill -0 $server; cat data`;
+  const id = await app.submit(job(2, { atOnce: 2, setupOnce, command }));
+  const run = await app.run(id);
+  await until(() => ledger(run, 'starts').length === 2);
+  await app.json('kill', id, '--only', '1');
+  await app.until(id, ({ counts, pending }) => counts.killed === 1 && pending === 0);
+  open(run, 'go');
+  expect(states(await app.rested(id))).toEqual(['killed', 'done']);
+});
+
+test.concurrent('a job that is told to stop writes the end of each running chunk, and leaves', async ({
+  onTestFinished,
+}) => {
+  const app = dashboard({}, onTestFinished);
+  const keys = { atOnce: 4, setupOnce: 'ps -o pgid= -p $$ >wrapper', command: `${countStart}; sleep 600` };
+  const id = await app.submit(job(4, keys));
+  const run = await app.run(id);
+  await until(() => ledger(run, 'starts').length === 4);
+  process.kill(-Number(ledger(run, 'wrapper')[0]), 'SIGTERM');
+  const { chunks } = await app.rested(id);
+  expect(chunks.map(({ attempts }) => attempts[0].exitCode)).toEqual([143, 143, 143, 143]);
+});
+
 test.concurrent('a setupOnce that fails is told for every chunk, and one that exits lets none begin', async ({
   onTestFinished,
 }) => {
@@ -75,7 +104,7 @@ test.concurrent('a setupOnce that fails is told for every chunk, and one that ex
     const keys = { atOnce: 2, setupOnce: `echo ran >>once\nconda activate x\n${last}`, command: countStart };
     return app.rested((await app.api('/runs', { text: JSON.stringify(job(3, keys)) })).id);
   };
-  const runs = await Promise.all(['true', 'exit 5', 'exit 0'].map(runWith));
+  const runs = await Promise.all(['true', 'exit 5', 'phase run; exit 0'].map(runWith));
   expect(
     runs.map((run) => [...new Set(states(run)), ledger(run, 'once').length, existsSync(`${run.folder}/starts`)]),
   ).toEqual([

@@ -9,9 +9,10 @@ builtin umask 077
 # Bash sets these anew in every shell, and the wrapper for every chunk.
 chunkwatch_is_own() {
   case $1 in
-    BASH_ENV | BASH_COMPAT) false ;;
-    BASH | BASH_* | BASHOPTS | BASHPID | SHELLOPTS | SHLVL | _ | CHUNKWATCH_* | chunkwatch_*) ;;
-    DIRSTACK | EPOCH* | EUID | FUNCNAME | GROUPS | HISTCMD | LINENO | PIPESTATUS | PPID | PWD | RANDOM | SECONDS | SRANDOM | UID) ;;
+    BASH_ALIASES | BASH_ARG[CV] | BASH_ARGV0 | BASH_CMDS | BASH_COMMAND | BASH_EXECUTION_STRING | BASH_LINENO | BASH_MONOSECONDS) ;;
+    BASH_REMATCH | BASH_SOURCE | BASH_SUBSHELL | BASH_TRAPSIG | BASH_VERSINFO | BASH_VERSION | BASH_XTRACEFD) ;;
+    BASH | BASHOPTS | BASHPID | SHELLOPTS | SHLVL | _ | CHUNKWATCH_* | chunkwatch_*) ;;
+    DIRSTACK | EPOCHREALTIME | EPOCHSECONDS | EUID | FUNCNAME | GROUPS | HISTCMD | LINENO | PIPESTATUS | PPID | PWD | RANDOM | SECONDS | SRANDOM | UID) ;;
     *) [[ ! $1 =~ ^[A-Za-z_][A-Za-z0-9_]*$ ]] ;;
   esac
 }
@@ -21,10 +22,14 @@ chunkwatch_variables() {
   builtin echo 'unset -v BASH_ENV'
   while builtin read -r chunkwatch_name; do
     chunkwatch_is_own "$chunkwatch_name" || builtin declare -p "$chunkwatch_name" >/dev/null 2>&1 || builtin echo "unset -v $chunkwatch_name"
-  done < <(builtin echo "$CHUNKWATCH_INHERITED")
+  done <<<"$CHUNKWATCH_INHERITED"
   builtin eval "chunkwatch_names=($(builtin printf '"${!%s@}" ' {A..Z} {a..z} _))"
   for chunkwatch_name in "${chunkwatch_names[@]}"; do
     chunkwatch_is_own "$chunkwatch_name" || builtin declare -p "$chunkwatch_name"
+  done
+  # Those without a value, as after `declare -A seen`, are in no such list.
+  builtin declare -p | LC_ALL=C command grep -aE '^declare -[A-Za-z]+ [A-Za-z_][A-Za-z0-9_]*$' | while builtin read -r _ _ chunkwatch_name; do
+    chunkwatch_is_own "$chunkwatch_name" || builtin declare -p "$chunkwatch_name" 2>/dev/null
   done
 }
 
@@ -41,15 +46,19 @@ chunkwatch_limits() {
   chunkwatch_limits
   chunkwatch_variables
   unset -f chunkwatch_is_own chunkwatch_variables chunkwatch_limits chunkwatch_line chunkwatch_note_setup chunkwatch_setup_failed
+  unset -f chunkwatch_phase chunkwatch_clock
+  builtin shopt -p
+  builtin echo '# Functions'
   builtin echo 'shopt -s extglob'
   builtin declare -f
+  builtin shopt -p extglob
   builtin echo 'if [ "${CHUNKWATCH_IS_OVER:-}" ]; then :'
   builtin trap -p EXIT
   builtin echo 'fi'
-  builtin trap - EXIT
+  # What is to be done when the job is ended must not be done when one chunk is.
+  builtin trap - EXIT TERM
   builtin trap -p
   builtin alias -p
-  builtin shopt -p
   builtin echo "set -o ${chunkwatch_options//:/ -o }"
   builtin echo '# The end.'
 } >|"$CHUNKWATCH_SAVE_TO"

@@ -90,7 +90,7 @@ export function runWrapper(world, task, finish) {
       report(current, ...declared, `end ${stamp()} 0`, 'succeeded');
     } else if (how === 'stopped') {
       worst = 1;
-      report(current, 'stopped', 'outlived', `end ${stamp()} 143`);
+      report(current, 'stopped 1', 'outlived', `end ${stamp()} 143`);
     } else {
       log.text = how === 'memory' ? 'Out of memory!\n' : `Error: no column ${attempt.chunk}\n`;
       worst = 1;

@@ -31,10 +31,10 @@ read_next_chunk() {
   variables=
   if [ "$is_lane" ]; then
     read -r -n 1 _ <&7 || return
-    read -r variables <&8
+    read -r variables <&8 || variables=
     echo >&7
   else
-    read -r variables <&8
+    read -r variables <&8 || variables=
   fi
   [[ $variables == CHUNK_INDEX=* ]]
 }

@@ -1,12 +1,13 @@
 # shellcheck shell=bash disable=SC2034,SC2154,SC2317
 # Writes how the chunk in hand has ended.
 
+# A neighbour may bring on the warning of the time limit meanwhile, which goes to the whole group.
 report_outputs() {
   local name file kept_as checksum bytes is_whole=yes
   while IFS=$'\t' read -r name file kept_as; do
     if [ "$kept_as" ] && [ -f "$out/$file" ]; then
       continue
-    elif [ -f "$out/$file" ] && read -r checksum bytes _ < <(exec cksum <"$out/$file"); then
+    elif [ -f "$out/$file" ] && read -r checksum bytes _ < <(trap '' USR1; exec cksum <"$out/$file"); then
       note "output $bytes $checksum $name"
     else
       note "missing $file"
@@ -18,7 +19,7 @@ report_outputs() {
     [ "$kept_as" ] || continue
     # shellcheck source=server/sources/native/keep.sh
     . "$scripts/keep.sh"
-    keep "$out/$file" "${!kept_as}" "$own/kept/$bucket/$CHUNK_INDEX.${kept_as##*_}" 2>>"$log" || note "unkept $file"
+    (trap '' USR1; keep "$out/$file" "${!kept_as}" "$own/kept/$bucket/$CHUNK_INDEX.${kept_as##*_}") 2>>"$log" || note "unkept $file"
   done <"$scripts/outputs"
 }
 
@@ -57,9 +58,16 @@ is_outlived() {
   [ ! "$signal$warned" ]
 }
 
+# Its shell ends at SIGTERM at once, but a program may first save its work.
+give_time_to_stop() {
+  local deadline=$((SECONDS + 10))
+  while ((SECONDS < deadline)) && [ ! "$signal" ] && signal_chunk 0; do sleep 0.5; done
+}
+
 end_chunk() {
   local ended_at file=$status ending seems_done=''
-  chunkwatch_clock
+  # An older bash starts `date`, which a signal to the group may end.
+  chunkwatch_clock || chunkwatch_clock
   ended_at=$now
   [ "$reached" != profile ] || note unloaded
   [ "$code" != 0 ] || [ ! "$has_inputs" ] || [ ! -e "$own/logs/$attempt.inputs.unknown" ] || code=1
@@ -75,6 +83,7 @@ end_chunk() {
     ending+=$'\nsucceeded'
   else
     worst=$((code > 0 ? code : 1))
+    [ ! "$is_stopped" ] || give_time_to_stop
     # It may now be tried again while this job goes on, so nothing of it may be left.
     if [ "$is_stopped" ] || is_outlived; then signal_chunk KILL; ending=$'outlived\n'$ending; fi
   fi

@@ -8,6 +8,8 @@ phase() { chunkwatch_phase "$@"; }
 
 chunkwatch_phase() {
   local now name="$*"
+  # This phase shows that the command has begun, which it has not in `setupOnce`.
+  [ "$name${CHUNKWATCH_SAVE_TO:+ once}" != 'run once' ] || return 0
   chunkwatch_clock
   printf 'phase %s %s\n' "$now" "${name//[[:cntrl:]]/ }" >>"$CHUNKWATCH_STATUS"
 }

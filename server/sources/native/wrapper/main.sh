@@ -25,7 +25,8 @@ run_chunks() {
 # A lane is a process that runs chunks in turn, beside the other lanes.
 run_lanes() {
   local lane lanes=() turns=$CHUNKWATCH_ARRAY/$task.$$.turns
-  mkfifo "$turns" || { run_chunks; return; }
+  # Some file systems have no named pipes.
+  mkfifo "$turns" 2>/dev/null || { turns=${TMPDIR:-/tmp}/chunkwatch.$$.$RANDOM && mkfifo -m 600 "$turns"; } || { run_chunks; return; }
   exec 7<>"$turns"
   rm -f "$turns"
   echo >&7
@@ -76,10 +77,10 @@ has_script='' has_inputs='' has_outputs='' has_setup_once=''
 [ ! -e "$scripts/outputs" ] || [ -s "$scripts/outputs" ] && has_outputs=yes
 [ ! -e "$scripts/setupOnce" ] || has_setup_once=yes
 
-status=/dev/null signal='' warned='' children=() is_lane='' login_state='' setup_once_failure='' worst=0
+status=/dev/null signal='' warned='' children=() is_lane='' login_state='' setup_once_failure='' stopped_pids='' worst=0
 trap_signals
 find_kill_counters
-exec 8< <(list_chunks)
+exec 8< <(list_chunks &)
 read -r chunk_count <&8
 ((chunk_count > 0)) || [ "$signal" ] || { echo "chunkwatch: array $array has no task $task" >&2; exit 1; }
 start_sampler

@@ -8,15 +8,11 @@ family_of() {
     END { for (pid in parent) for (up = pid; up in parent && ++steps[pid] < 100; up = parent[up]) if (up == top) print pid, size[pid] }'
 }
 
-# SIGNAL [PID]. It reaches no neighbour. A process whose parent has ended is known by its environment, where /proc shows that.
+# SIGNAL. It reaches no neighbour. A process whose parent has ended is known by its environment, where /proc shows that,
+# or by being among the `stopped_pids`, the chunk's processes at the time when it was stopped.
 signal_chunk() {
-  local pids
-  pids=$(
-    [ ! "${2:-}" ] || family_of "$2" | cut -d ' ' -f 1
-    CHUNKWATCH_STATUS='' grep -lszxF "CHUNKWATCH_STATUS=$status" /proc/[0-9]*/environ | cut -d / -f 3
-  )
-  # shellcheck disable=SC2086
-  kill "-$1" $pids
+  # shellcheck disable=SC2046,SC2086
+  kill "-$1" $stopped_pids $(grep -lszxF "CHUNKWATCH_OWNER=$status" /proc/[0-9]*/environ | cut -d / -f 3 | grep -vxF "${stopped_pids// /$'\n'}")
 } 2>/dev/null
 
 # Adds the memory of a process and its descendants to `used`, in kB. `most` catches a spike between samples.
@@ -53,11 +49,12 @@ take_sample() {
 # chunkwatch kills one of several chunks that run at once by making this file.
 heed_stop_file() {
   if [ "$kill_at" ]; then
-    ((SECONDS < kill_at)) || signal_chunk KILL "$pid"
+    ((SECONDS < kill_at)) || signal_chunk KILL
   elif [ -e "$status.stop" ]; then
-    note stopped
+    stopped_pids=$(family_of "$pid" | awk '{ printf "%s%s", space, $1; space = " " }')
+    note "stopped $stopped_pids"
     kill_at=$((SECONDS + 10))
-    signal_chunk TERM "$pid"
+    signal_chunk TERM
   fi
 }
 
@@ -85,6 +82,7 @@ sample() {
   done
 }
 
-start_sampler() { exec 5> >(sample >/dev/null 2>&1 7>&- 8<&-); }
+# It is no child, so that a `wait` for one that bash has forgotten comes to an end.
+start_sampler() { exec 5> >(sample <&0 >/dev/null 2>&1 7>&- 8<&- &); }
 
 watch_shell() { echo "   $1 $attempt" >&5; } 2>/dev/null

@@ -31,7 +31,7 @@ end_leftovers() {
 # SCRIPT. It runs in a login shell, or in a copy of the one that the job has had.
 run_shell() {
   if [ "$login_state" ]; then
-    CHUNKWATCH_IS_COPY=yes BASH_ENV='' "$BASH" "$scripts/$1" </dev/null 5>&- 7>&- 8<&- 6<<<"$login_state" &
+    CHUNKWATCH_OWNER=$status CHUNKWATCH_IS_COPY=yes BASH_ENV='' "$BASH" "$scripts/$1" </dev/null 5>&- 7>&- 8<&- 6<<<"$login_state" &
   else
     "$BASH" -l "$scripts/$1" </dev/null 5>&- 7>&- 8<&- &
   fi
@@ -47,15 +47,15 @@ run_shell() {
 # It notes the CPU time of the processes that were waited for. `time` is bash's own, and starts none.
 launch() {
   local line TIMEFORMAT='cpu %3U %3S'
-  code=1
+  code=1 stopped_pids=
   { time run_shell "$1" >>"$log" 2>&1; } 2>>"$status"
-  reached='' is_stopped=''
+  reached='' is_stopped='' stopped_pids=''
   while read -r line; do
     case $line in
-      start\ *) reached=profile is_stopped='' ;;
+      start\ *) reached=profile is_stopped='' stopped_pids='' ;;
       loaded) reached=setup ;;
       phase\ *\ run) reached='command' ;;
-      stopped) is_stopped=yes ;;
+      stopped\ *) is_stopped=yes stopped_pids=${line#* } ;;
       setupOnce-failed\ *) setup_once_failure=${setup_once_failure:-$line} ;;
     esac
   done <"$status"
@@ -75,16 +75,23 @@ launch_with_profile() {
   unset -f exec
 }
 
+# FILE. Leaves out the variables and options that a new shell has anyway, since every chunk would pay for reading them.
+# It takes only lines that are whole settings, and only before the functions.
+without_inherited() {
+  BASH_ENV='' "$BASH" -c 'export -p; shopt -p' | LC_ALL=C awk '
+    !is_saved { if (/^(declare -x [A-Za-z0-9_]+="[^"\\]*"|shopt -[su] [a-z0-9_]+)$/ && !/ BASH_ENV=| OLDPWD=| extglob$/) is_inherited[$0] = 1; next }
+    $0 == "# Functions" { is_past = 1 }
+    is_past || !($0 in is_inherited)' - is_saved=1 "$1"
+}
+
 # Runs the profile and `setupOnce`, on the time and in the log of the chunk in hand.
 # Sets `login_state` to the bash that makes another shell like that one (save-shell.sh).
 log_in() {
   local saved=$CHUNKWATCH_ARRAY/$task.$$.shell
   CHUNKWATCH_SAVE_TO=$saved CHUNKWATCH_INHERITED=$(awk 'BEGIN { for (name in ENVIRON) print name }') launch_with_profile login
-  [ ! -e "$saved" ] || { login_state=$(<"$saved"); rm -f "$saved"; }
+  [ ! -e "$saved" ] || { login_state=$(without_inherited "$saved"); rm -f "$saved"; }
   [ "$code" = 0 ] && [ ! "$is_stopped" ] && [[ $login_state == *'# The end.' ]] && return
   login_state=
-  # `phase run` in `setupOnce` is not the command.
-  [ "$reached" = profile ] || reached=setup
   return 1
 }
 

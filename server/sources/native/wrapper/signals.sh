@@ -44,4 +44,6 @@ trap_signals() {
 # Sets `code`. A trapped signal makes `wait` give that signal's code. Only a further one gives the child's, even if it has ended.
 await() {
   until trapped=''; wait "$1"; code=$?; [ $code -le 128 ] || [ ! "$trapped" ]; do :; done
+  # Bash has lost the code of a child that ended just as the signal came.
+  ((code >= 0)) || code=$((128 + 15))
 }
