@@ -54,3 +54,23 @@ test('accounting is left alone while the listings keep ended jobs for long enoug
   await world.pass(30 * minute);
   expect(new Set(log)).toEqual(new Set(['list']));
 });
+
+test('a job that is listed as alive once more after its record has come gets that record again', async () => {
+  const world = new World({ site: 'sge' });
+  world.site.accountingLagMs = 0;
+  world.fateOf = () => ({ how: 'success', ms: second });
+  const { calls } = world.scheduler;
+  const { list } = calls;
+  let cleaningUp = [];
+  calls.list = (options) => [...list(options), ...cleaningUp];
+  world.crash(second);
+  await world.pass(10 * minute);
+  const { id } = world.scheduler.add({ name: 'brief', size: 1 });
+  const stored = () => world.engine.clusters.find('sim').board.store.withId(id)[0];
+  await world.until(() => stored()?.ending);
+  cleaningUp = [{ ...stored(), state: 'running', ending: null, endedAt: null }];
+  await world.until(() => stored().state === 'running');
+  cleaningUp = [];
+  await world.pass(10 * minute);
+  expect(stored().ending).toMatchObject({ exitCode: 0 });
+});

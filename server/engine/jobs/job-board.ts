@@ -94,6 +94,7 @@ export class JobBoard implements Jobs {
       if (!before && this.isEmptyArray(seen)) return undefined;
       if (before && hasTakenIdOf(seen, before)) this.store.origins.forget(seen);
       const job = updated(before, seen);
+      if (before?.ending && !job.ending) this.wanted.noteTakenBack(job);
       if (job.state === 'error' && !job.reason && !this.launcherOf(job.name)) this.capture.wantReason(job);
       return wantingRecord(before, job.state === 'ended' && !job.ending ? missed(job) : job);
     };

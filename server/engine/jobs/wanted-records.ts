@@ -37,6 +37,11 @@ export class WantedRecords {
     else this.passedOver.delete(record);
   }
 
+  /** A listing has shown it alive after its end was stored, as one may while its node cleans up. */
+  noteTakenBack(job: JobKey): void {
+    this.passedOver.set(job, true);
+  }
+
   /** Every record that has come was either stored or passed over. */
   mayHaveCome(key: JobKey): boolean {
     return this.passedOver.get(key) ?? Boolean(this.store.get(key)?.ending);
