@@ -2,6 +2,7 @@
 import { describe, expect, test } from 'vitest';
 import { keepLogs } from '../../server/engine/adopted/logs';
 import { lastAdopted, Recorder } from '../../server/engine/adopted/recorder';
+import { changing } from '../../server/engine/runs/change';
 import { timeLeft } from '../../server/engine/views/time-left';
 import { outcome } from '../../server/model/attempt/attempt';
 import { jobInfo } from '../../server/sources/tool-jobs';
@@ -101,6 +102,26 @@ test.each(['killed', 'finishing'])(
     expect(lastAdopted(tracked, 1)).toMatchObject({ number: 2, info: { key: '70', log: '/logs/1.txt.try2' } });
   },
 );
+
+test("a tool's outputs stay fetched when they are listed in another order", async () => {
+  const world = new World();
+  const { id: jobId } = world.scheduler.add({ name: 'fit', size: 1 });
+  await world.pass(minute);
+  const { run } = await world.answer(world.engine.adoptions.adoptJobs(jobId, undefined, 'sim'));
+  await world.rested(run.id);
+  const tracked = world.tracked(run.id);
+  const see = (...names) => {
+    const outputs = names.map((name) => ({ name, bytes: 1, checksum: null, changedAt: 1 }));
+    const seen = { ...outcome('done'), errorLine: null, info: jobInfo('70', {}), measured: { outputs } };
+    new Recorder(tracked, false).record([seen], 0, {});
+  };
+  see('mean', 'trend');
+  tracked.commit({ attempts: [changing(lastAdopted(tracked, 1), (present) => ({ ...present, fetched: true }))] });
+  see('trend', 'mean');
+  expect(lastAdopted(tracked, 1).fetched).toBe(true);
+  see('trend', 'spread');
+  expect(lastAdopted(tracked, 1).fetched).toBe(false);
+});
 
 test('a collect that waits can be cancelled', async () => {
   const world = new World();

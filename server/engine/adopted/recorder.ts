@@ -23,12 +23,13 @@ export function lastAdopted(tracked: TrackedRun, chunk: number): AdoptedAttempt 
   return last && isAdopted(last) ? last : undefined;
 }
 
-/** Files that were stored before schema 3 have no time. */
+/** A listing has no order, and files that were stored before schema 3 have no time. */
 const areSameFiles = (stored: readonly OutputFile[], seen: readonly OutputFile[]) =>
-  isDeepStrictEqual(
-    stored.map((file, i) => ({ changedAt: seen[i]?.changedAt, ...file })),
-    seen.map((file) => ({ changedAt: undefined, ...file })),
-  );
+  stored.length === seen.length &&
+  stored.every((file) => {
+    const now = seen.find(({ name }) => name === file.name);
+    return isDeepStrictEqual({ changedAt: now?.changedAt, ...file }, { changedAt: undefined, ...now });
+  });
 
 /** A requeued job keeps its id, so only its state shows that this is a further try. */
 function isSameTry(last: AdoptedAttempt, { info, state }: JudgedChunk): boolean {
