@@ -49,7 +49,7 @@ test.concurrent.for([1, 3])(
       `[ ! "$CHUNK_RUN_DIR" ] || echo profile >>"$CHUNK_RUN_DIR/once"
       shopt -s extglob expand_aliases
       alias tool='echo aliased'; module() { case $1 in +(-)*) ;; *) echo "$2" ;; esac; }
-      shopt -u extglob; ulimit -S -n 300; umask 027; unset LOCAL_TASK_ID; set -u`,
+      shopt -u extglob; ulimit -S -n 300; umask 027; unset LOCAL_TASK_ID; set -u; trap 'exit 7' ERR`,
     );
     const setupOnce = `echo setupOnce >>once; mkdir scratch; cd scratch; trap 'echo "exit $plain" >>../once' EXIT
       plain=$'two\\nlines' list=(a 'b c'); export SHARED="it's $EPOCHS"; declare -A map; sleep 600 & server=$!`;

@@ -1,4 +1,4 @@
-import { useEffect, useEffectEvent, useRef, useState } from 'react';
+import { useEffect, useEffectEvent, useLayoutEffect, useRef, useState } from 'react';
 import { causeOfCell, stateOfCell, describeCounts } from '@/server/model/attempt/states';
 import { StateLabel } from '../../states/StateLabel';
 import { chunkName } from '@/server/model/run/coordinates';
@@ -39,7 +39,7 @@ export function GridCanvas({
   const { drag, hovered, handlers } = useGridInput(scope, layout, top);
   const height = Math.min(layout.height, maxHeight);
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     const scene = { layout, cells: grid.cells, shown, selection, shading, view: { top, width, height } };
     const draw = () => canvas.current && paint(canvas.current, scene);
     const frame = requestAnimationFrame(draw);

@@ -21,7 +21,8 @@ export class Pace {
 
   untilPoll(): number {
     const usual = this.polledAt < this.hurriedUntil ? this.shortMs : this.pollMs;
-    const interval = this.polledAt < this.endedAt ? Math.min(usual, leastGapMs) : usual;
+    // Accounting may lag the end by some seconds, so the gaps double from there.
+    const interval = Math.min(usual, Math.max(leastGapMs, this.polledAt - this.endedAt));
     // A listing straight after an order would not show its effect yet. A stream of orders must not put it off for ever.
     const settled = Math.min(this.actedAt + Math.min(1000, this.shortMs / 2), this.polledAt + this.pollMs + 1000);
     return Math.max(this.polledAt + interval, settled) - this.clock.steady();
@@ -39,7 +40,7 @@ export class Pace {
     this.hurriedUntil = this.clock.steady() + 2 * this.shortMs;
   }
 
-  /** A run lacks only the scheduler's word. It gets the next listing at once, which can happen once in a `poll`. */
+  /** A run lacks only the scheduler's word. It gets a few listings sooner, which can happen once in a `poll`. */
   awaitEnd(): void {
     this.hurry();
     const now = this.clock.steady();

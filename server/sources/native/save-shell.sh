@@ -1,10 +1,8 @@
 # shellcheck shell=bash disable=SC2016
-# Writes out this login shell as bash, from which each chunk of the job makes a shell of its own like it.
+# Prints this login shell as bash, from which each chunk of the job makes a shell of its own like it.
 # A subshell would be cheaper, but all chunks would then have one `$$`, and so the same names for their temporary files.
 
 { chunkwatch_options=$SHELLOPTS; set +aeuvx; } 2>/dev/null
-chunkwatch_umask=$(builtin umask)
-builtin umask 077
 
 # Bash sets these anew in every shell, and the wrapper for every chunk.
 chunkwatch_is_own() {
@@ -41,8 +39,9 @@ chunkwatch_limits() {
 }
 
 # Functions and aliases come late, since they may have the names of the builtins that come before them.
+# Before `||`, no trap on ERR runs.
 {
-  builtin printf 'cd -- %q || exit\numask %s\n' "$PWD" "$chunkwatch_umask"
+  builtin printf 'cd -- %q || exit\numask %s\n' "$PWD" "$(builtin umask)"
   chunkwatch_limits
   chunkwatch_variables
   unset -f chunkwatch_is_own chunkwatch_variables chunkwatch_limits chunkwatch_line chunkwatch_note_setup chunkwatch_setup_failed
@@ -61,4 +60,4 @@ chunkwatch_limits() {
   builtin alias -p
   builtin echo "set -o ${chunkwatch_options//:/ -o }"
   builtin echo '# The end.'
-} >|"$CHUNKWATCH_SAVE_TO"
+} || :

@@ -42,9 +42,11 @@ const afterProfile = (spec: RunSpec) => [
 const runSetup = async (spec: RunSpec, key: SetupKey) =>
   spec[key]?.trim() ? [`chunkwatch_key=${key}`, await packaged('run-setup.sh')] : [];
 
+const saveShell = 'builtin . "$CHUNKWATCH_SCRIPTS/save-shell.sh" >|"$CHUNKWATCH_SAVE_TO"\n';
+
 /** For a job that has several chunks, or a `setupOnce`. */
 const loginScript = async (spec: RunSpec) =>
-  [...afterProfile(spec), ...(await runSetup(spec, 'setupOnce')), await packaged('save-shell.sh')].join('\n');
+  [...afterProfile(spec), ...(await runSetup(spec, 'setupOnce')), saveShell].join('\n');
 
 /** A chunk's shell is a login shell, or else is made like the job's, which it reads from descriptor 6. */
 async function launchScript(spec: RunSpec): Promise<string> {
@@ -95,6 +97,7 @@ export async function scriptsOf(spec: RunSpec): Promise<Record<string, string>> 
     'wrapper.sh': await wrapperScript(),
     'keep.sh': await keepScript(),
     launch: await launchScript(spec),
+    'save-shell.sh': await packaged('save-shell.sh'),
     login: await loginScript(spec),
     setup: `${setup}\n`,
     ...(setupOnce && { setupOnce: `${setupOnce}\n` }),
@@ -111,7 +114,7 @@ export async function scriptsOf(spec: RunSpec): Promise<Record<string, string>> 
 export const neededScripts = (spec: RunSpec) => [
   ...['wrapper.sh', 'launch', 'setup', 'command', 'outputs'],
   // An earlier version's jobs had no login script, and no run of it has these keys.
-  ...(spec.setupOnce || spec.resources.atOnce ? ['login'] : []),
+  ...(spec.setupOnce || spec.resources.atOnce ? ['login', 'save-shell.sh'] : []),
   ...(spec.setupOnce ? ['setupOnce'] : []),
   ...(spec.script ? ['script'] : []),
   ...(spec.retry.continue ? ['continues'] : []),

@@ -75,11 +75,14 @@ launch_with_profile() {
   unset -f exec
 }
 
-# FILE. Leaves out the variables and options that a new shell has anyway, since every chunk would pay for reading them.
+# FILE. Leaves out the variables, options and limits that a new shell has anyway, since every chunk would pay for reading them.
 # It takes only lines that are whole settings, and only before the functions.
 without_inherited() {
-  BASH_ENV='' "$BASH" -c 'export -p; shopt -p' | LC_ALL=C awk '
-    !is_saved { if (/^(declare -x [A-Za-z0-9_]+="[^"\\]*"|shopt -[su] [a-z0-9_]+)$/ && !/ BASH_ENV=| OLDPWD=| extglob$/) is_inherited[$0] = 1; next }
+  CHUNKWATCH_INHERITED='' BASH_ENV='' "$BASH" "$scripts/save-shell.sh" | LC_ALL=C awk '
+    !is_saved {
+      if (/^(declare -[-ix] [A-Za-z0-9_]+="[^"\\]*"|(shopt|ulimit) [-A-Za-z0-9_ ]+)$/ && !/ BASH_ENV=| OLDPWD=/) is_inherited[$0] = 1
+      next
+    }
     $0 == "# Functions" { is_past = 1 }
     is_past || !($0 in is_inherited)' - is_saved=1 "$1"
 }
@@ -88,8 +91,11 @@ without_inherited() {
 # Sets `login_state` to the bash that makes another shell like that one (save-shell.sh).
 log_in() {
   local saved=$CHUNKWATCH_ARRAY/$task.$$.shell
+  # It may hold secrets.
+  (umask 077 && : >"$saved")
   CHUNKWATCH_SAVE_TO=$saved CHUNKWATCH_INHERITED=$(awk 'BEGIN { for (name in ENVIRON) print name }') launch_with_profile login
-  [ ! -e "$saved" ] || { login_state=$(without_inherited "$saved"); rm -f "$saved"; }
+  login_state=$(without_inherited "$saved")
+  rm -f "$saved"
   [ "$code" = 0 ] && [ ! "$is_stopped" ] && [[ $login_state == *'# The end.' ]] && return
   login_state=
   return 1
