@@ -40,7 +40,7 @@ export async function openBrowser() {
   return closing(await chromium.launch({ executablePath: chromiumPath(), ignoreDefaultArgs }));
 }
 
-/** Opens a run's page. Gives the seconds from the navigation to the frame after a canvas's first painting, and the bytes of data. */
+/** Opens a run's page. Gives the seconds from the navigation to the end of the frame after a canvas's first painting, and the bytes of data. */
 export async function openRun(context, app, id, { query = '', paintsWith = 'fillText', restMs = 0 } = {}) {
   const page = await context.newPage();
   await page.addInitScript((method) => {
@@ -48,7 +48,7 @@ export async function openRun(context, app, id, { query = '', paintsWith = 'fill
     window.painted = new Promise((resolve) => {
       CanvasRenderingContext2D.prototype[method] = function (...what) {
         CanvasRenderingContext2D.prototype[method] = paint;
-        requestAnimationFrame(() => resolve(performance.now() / 1000));
+        requestAnimationFrame(() => setTimeout(() => resolve(performance.now() / 1000)));
         paint.apply(this, what);
       };
     });

@@ -35,6 +35,7 @@ export function GridCanvas({
   const { run, grid, shown, selection, opened } = scope;
   const scroller = useRef<HTMLDivElement>(null);
   const canvas = useRef<HTMLCanvasElement>(null);
+  const isDrawn = useRef(false);
   const [top, setTop] = useState(0);
   const { drag, hovered, handlers } = useGridInput(scope, layout, top);
   const height = Math.min(layout.height, maxHeight);
@@ -42,7 +43,10 @@ export function GridCanvas({
   useLayoutEffect(() => {
     const scene = { layout, cells: grid.cells, shown, selection, shading, view: { top, width, height } };
     const draw = () => canvas.current && paint(canvas.current, scene);
-    const frame = requestAnimationFrame(draw);
+    // The first picture comes with the page's own frame. Later ones wait, so that several changes are drawn once.
+    if (!isDrawn.current) draw();
+    const frame = isDrawn.current ? requestAnimationFrame(draw) : 0;
+    isDrawn.current = true;
     const theme = matchMedia('(prefers-color-scheme: dark)');
     theme.addEventListener('change', draw);
     document.fonts.addEventListener('loadingdone', draw);
