@@ -14,7 +14,7 @@ test.each([
   ['resources: {cores: 2, ti‸}', 'time timeSoft'],
   ['resources: &big {hosts: [a, b],\n  q‸', 'queue'],
   ['resources: {time: 1h}\nta‸', 'table'],
-  ['steps:\n  align:\n    a‸', 'after args axes'],
+  ['steps:\n  align:\n    a‸', 'after args axes atOnce'],
   ['steps:\n  sum: {each: [], retry: {h‸}}', 'holdAfter'],
   ['outputs:\n  tos: {file: "a, {b", k‸', 'keep'],
   ['axes:\n  año: {f‸', 'from files'],
