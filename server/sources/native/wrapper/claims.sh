@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2034,SC2154,SC2317
-# Takes the job's chunks, one after the other. `status` is the status file of the one in hand, or else /dev/null.
+# Takes the job's chunks, one after the other. `status_file` is that of the one in hand, or else /dev/null.
 
-note() { printf '%s\n' "$*" >>"$status"; }
+note() { printf '%s\n' "$*" >>"$status_file"; }
 
 # Prints how many chunks the job has (0, 1 or more), and then the variables of each on a line.
 # It makes their folders a hundred at a time, which saves each chunk a process.
@@ -63,9 +63,9 @@ claim() {
   [ "$ended" != by-itself ] || ! grep -q '"grouped":true' "$CHUNKWATCH_ARRAY/array.json" || return 1
   [ "$mine" ] || return 1
   echo "$start" >>"$1"
-  rm -rf "$out"
+  rm -rf "$out_folder"
   # Its series go on, and its phases begin anew.
-  [ ! -s "$metrics" ] || printf ' cut off\nagain\n' >>"$metrics"
+  [ ! -s "$metrics_file" ] || printf ' cut off\nagain\n' >>"$metrics_file"
 }
 
 # Fails when no chunk is left, or the job has been told to end.
@@ -75,17 +75,17 @@ begin_next_chunk() {
     eval "$variables"
     bucket=$(((CHUNK_INDEX - 1) / 1000))
     attempt=$bucket/$CHUNK_INDEX.$array
-    log=$own/logs/$attempt.log metrics=$own/logs/$attempt.metrics
-    out=$own/out/$attempt work=$own/work/$bucket/$CHUNK_INDEX$CHUNKWATCH_BASIS
+    log=$own/logs/$attempt.log metrics_file=$own/logs/$attempt.metrics
+    out_folder=$own/out/$attempt work_folder=$own/work/$bucket/$CHUNK_INDEX$CHUNKWATCH_BASIS
     claim "$own/status/$attempt" || continue
-    status=$own/status/$attempt
-    export CHUNKWATCH_STATUS=$status
+    status_file=$own/status/$attempt
+    export CHUNKWATCH_STATUS=$status_file
     # It came before there was a file to note it in.
     [ ! "$signal" ] || note "signal $signal"
     [ ! "$warned" ] || note warned
     count_oom_kills
     kills_before=$kills
-    { [ -d "$out" ] && [ -d "$work" ]; } || mkdir -p "$out" "$work" || exit 1
+    { [ -d "$out_folder" ] && [ -d "$work_folder" ]; } || mkdir -p "$out_folder" "$work_folder" || exit 1
     return 0
   done
   return 1

@@ -5,9 +5,9 @@
 report_outputs() {
   local name file kept_as checksum bytes is_whole=yes
   while IFS=$'\t' read -r name file kept_as; do
-    if [ "$kept_as" ] && [ -f "$out/$file" ]; then
+    if [ "$kept_as" ] && [ -f "$out_folder/$file" ]; then
       continue
-    elif [ -f "$out/$file" ] && read -r checksum bytes _ < <(trap '' USR1; exec cksum <"$out/$file"); then
+    elif [ -f "$out_folder/$file" ] && read -r checksum bytes _ < <(trap '' USR1; exec cksum <"$out_folder/$file"); then
       note "output $bytes $checksum $name"
     else
       note "missing $file"
@@ -19,7 +19,7 @@ report_outputs() {
     [ "$kept_as" ] || continue
     # shellcheck source=server/sources/native/keep.sh
     . "$scripts/keep.sh"
-    (trap '' USR1; keep "$out/$file" "${!kept_as}" "$own/kept/$bucket/$CHUNK_INDEX.${kept_as##*_}") 2>>"$log" || note "unkept $file"
+    (trap '' USR1; keep "$out_folder/$file" "${!kept_as}" "$own/kept/$bucket/$CHUNK_INDEX.${kept_as##*_}") 2>>"$log" || note "unkept $file"
   done <"$scripts/outputs"
 }
 
@@ -28,7 +28,7 @@ report_metrics() {
   local spoiler=
   # A program that was stopped may have written half a number. This spoils a last line that has no end.
   [ ! "$signal$warned" ] && ((code <= 128)) || spoiler=' cut off'
-  { LC_ALL=C tr '\r' '\n' <"$metrics"; echo "$spoiler"; } | LC_ALL=C awk '
+  { LC_ALL=C tr '\r' '\n' <"$metrics_file"; echo "$spoiler"; } | LC_ALL=C awk '
     { sub(/^at [^ ]* /, ""); key = $1 " " $2 " " ($1 == "metric" ? $4 : "") }
     { number = tolower($3); sub(/d/, "e", number) }
     $0 == "again" { split("", told); split("", names); split("", seconds); count = 0 }
@@ -36,7 +36,7 @@ report_metrics() {
     $1 != "metric" && ($1 != "phase" || number !~ /^[+]?[.0-9]/) { next }
     !(key in told) { if (names[$1]++ >= 50) next; order[++count] = key }
     { told[key] = $1 == "metric" ? $0 : sprintf("phase %s %.6f", $2, seconds[key] += number) }
-    END { for (i = 1; i <= count; i++) print "told", substr(told[order[i]], 1, 200) }' >>"$status"
+    END { for (i = 1; i <= count; i++) print "told", substr(told[order[i]], 1, 200) }' >>"$status_file"
 }
 
 # Spares chunkwatch from reading the log of every chunk that succeeds.
@@ -65,14 +65,14 @@ give_time_to_stop() {
 }
 
 end_chunk() {
-  local ended_at file=$status ending seems_done=''
+  local ended_at file=$status_file ending seems_done=''
   # An older bash starts `date`, which a signal to the group may end.
   chunkwatch_clock || chunkwatch_clock
   ended_at=$now
   [ "$reached" != profile ] || note unloaded
   [ "$code" != 0 ] || [ ! "$has_inputs" ] || [ ! -e "$own/logs/$attempt.inputs.unknown" ] || code=1
   if [ "$oom" ]; then note "$oom"; elif [ "$signal" ] && ((chunk_count > 1 && kills > 0)); then note spared; fi
-  [ ! -s "$metrics" ] || report_metrics
+  [ ! -s "$metrics_file" ] || report_metrics
   [ "$code" != 0 ] || [ "$reached" != command ] || [ "$signal$is_stopped" ] || seems_done=yes
   # Many programs answer the warning by saving a checkpoint and exiting with 0.
   if [ "$seems_done" ] && [ "$warned" ] && [ -e "$scripts/continues" ]; then note paused; seems_done=; fi
@@ -88,7 +88,7 @@ end_chunk() {
     if [ "$is_stopped" ] || is_outlived; then signal_chunk KILL; ending=$'outlived\n'$ending; fi
   fi
   # From here on, a signal to the job is none of this chunk's business.
-  status=/dev/null
+  status_file=/dev/null
   printf '%s\n' "$ending" >>"$file"
   [ ! -e "$file.alive" ] || rm -f "$file.alive"
 }

@@ -6,7 +6,7 @@
 
 run_chunk() {
   eval "export $variables"
-  export CHUNKWATCH_VARIABLES=$variables CHUNK_OUT=$out CHUNK_WORK=$work CHUNK_METRICS=$metrics
+  export CHUNKWATCH_VARIABLES=$variables CHUNK_OUT=$out_folder CHUNK_WORK=$work_folder CHUNK_METRICS=$metrics_file
   [ ! "$has_inputs" ] || export CHUNK_INPUTS=$own/logs/$attempt.inputs
   if [ "$login_state" ]; then launch launch; else launch_with_profile launch; fi
   check_for_oom
@@ -15,7 +15,7 @@ run_chunk() {
 
 # It begins with the chunk in hand, if there is one.
 run_chunks() {
-  [ "$status" = /dev/null ] || run_chunk
+  [ "$status_file" = /dev/null ] || run_chunk
   while begin_next_chunk; do
     [ ! "$setup_once_failure" ] || note "$setup_once_failure"
     run_chunk
@@ -34,7 +34,7 @@ run_lanes() {
   for ((lane = 0; lane < at_once; lane++)); do
     (is_lane=yes children=(); trap_signals; start_sampler; run_chunks; exit "$worst") &
     lanes+=("$!")
-    children=("${lanes[@]}") status=/dev/null
+    children=("${lanes[@]}") status_file=/dev/null
     [ ! "$signal$warned" ] || break
   done
   for lane in "${lanes[@]}"; do
@@ -77,7 +77,7 @@ has_script='' has_inputs='' has_outputs='' has_setup_once=''
 [ ! -e "$scripts/outputs" ] || [ -s "$scripts/outputs" ] && has_outputs=yes
 [ ! -e "$scripts/setupOnce" ] || has_setup_once=yes
 
-status=/dev/null signal='' warned='' children=() is_lane='' login_state='' setup_once_failure='' stopped_pids='' worst=0
+status_file=/dev/null signal='' warned='' children=() is_lane='' login_state='' setup_once_failure='' stopped_pids='' worst=0
 trap_signals
 find_kill_counters
 exec 8< <(list_chunks &)

@@ -12,7 +12,7 @@ family_of() {
 # or by being among the `stopped_pids`, the chunk's processes at the time when it was stopped.
 signal_chunk() {
   # shellcheck disable=SC2046,SC2086
-  kill "-$1" $stopped_pids $(grep -lszxF "CHUNKWATCH_OWNER=$status" /proc/[0-9]*/environ | cut -d / -f 3 | grep -vxF "${stopped_pids// /$'\n'}")
+  kill "-$1" $stopped_pids $(grep -lszxF "CHUNKWATCH_OWNER=$status_file" /proc/[0-9]*/environ | cut -d / -f 3 | grep -vxF "${stopped_pids// /$'\n'}")
 } 2>/dev/null
 
 # Adds the memory of a process and its descendants to `used`, in kB. `most` catches a spike between samples.
@@ -43,14 +43,14 @@ take_sample() {
   ((used <= most)) || most=$used
   if ((most > reported + reported / 200)); then note "peak $most"; reported=$most; fi
   if [ "${CHUNKWATCH_WARN_AFTER:-}" ] && ((SECONDS >= CHUNKWATCH_WARN_AFTER)); then kill -USR1 $$; fi
-  if ((turn % 5 == 0 && turn > 10)); then chunkwatch_clock; echo "$now" >"$status.alive"; fi
+  if ((turn % 5 == 0 && turn > 10)); then chunkwatch_clock; echo "$now" >"$status_file.alive"; fi
 }
 
 # chunkwatch kills one of several chunks that run at once by making this file.
 heed_stop_file() {
   if [ "$kill_at" ]; then
     ((SECONDS < kill_at)) || signal_chunk KILL
-  elif [ -e "$status.stop" ]; then
+  elif [ -e "$status_file.stop" ]; then
     stopped_pids=$(family_of "$pid" | awk '{ printf "%s%s", space, $1; space = " " }')
     note "stopped $stopped_pids"
     kill_at=$((SECONDS + 10))
@@ -68,7 +68,7 @@ sample() {
     # Only one byte of padding is waited for: a time-out may swallow what it interrupts.
     if read -r -t $pause -n 1 _; then
       read -r pid attempt
-      status=$own/status/$attempt most=0 reported=0 turn=0 kill_at=
+      status_file=$own/status/$attempt most=0 reported=0 turn=0 kill_at=
     # The pipe is closed. To bash 3.2 a time-out looks the same, but takes a second.
     elif (($? == 1 && SECONDS == began)); then
       return

@@ -11,7 +11,7 @@ await_copies() {
         copying) open=$((open + 1)) ;;
         copied\ *) open=$((open - 1)); [ "$line" = 'copied 0' ] || has_failed=yes ;;
       esac
-    done <"$status"
+    done <"$status_file"
     ((open > 0)) || break
     ((turn != 10)) || end_leftovers
     sleep 0.1
@@ -31,7 +31,7 @@ end_leftovers() {
 # SCRIPT. It runs in a login shell, or in a copy of the one that the job has had.
 run_shell() {
   if [ "$login_state" ]; then
-    CHUNKWATCH_OWNER=$status CHUNKWATCH_IS_COPY=yes BASH_ENV='' "$BASH" "$scripts/$1" </dev/null 5>&- 7>&- 8<&- 6<<<"$login_state" &
+    CHUNKWATCH_OWNER=$status_file CHUNKWATCH_IS_COPY=yes BASH_ENV='' "$BASH" "$scripts/$1" </dev/null 5>&- 7>&- 8<&- 6<<<"$login_state" &
   else
     "$BASH" -l "$scripts/$1" </dev/null 5>&- 7>&- 8<&- &
   fi
@@ -48,7 +48,7 @@ run_shell() {
 launch() {
   local line TIMEFORMAT='cpu %3U %3S'
   code=1 stopped_pids=
-  { time run_shell "$1" >>"$log" 2>&1; } 2>>"$status"
+  { time run_shell "$1" >>"$log" 2>&1; } 2>>"$status_file"
   reached='' is_stopped='' stopped_pids=''
   while read -r line; do
     case $line in
@@ -58,7 +58,7 @@ launch() {
       stopped\ *) is_stopped=yes stopped_pids=${line#* } ;;
       setupOnce-failed\ *) setup_once_failure=${setup_once_failure:-$line} ;;
     esac
-  done <"$status"
+  done <"$status_file"
 }
 
 # SCRIPT. A profile may hand over to another shell, as with `exec zsh`, and is then read again without that. This is no
