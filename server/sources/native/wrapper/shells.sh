@@ -91,7 +91,7 @@ without_inherited() {
 # Sets `login_state` to the bash that makes another shell like that one (save-shell.sh).
 log_in() {
   local saved=$CHUNKWATCH_ARRAY/$task.$$.shell
-  # It may hold secrets.
+  # It holds the whole environment, which is for no one else to read.
   (umask 077 && : >"$saved")
   CHUNKWATCH_SAVE_TO=$saved CHUNKWATCH_INHERITED=$(awk 'BEGIN { for (name in ENVIRON) print name }') launch_with_profile login
   login_state=$(without_inherited "$saved")
