@@ -9,6 +9,8 @@ run_chunk() {
   export CHUNKWATCH_VARIABLES=$variables CHUNK_OUT=$out_folder CHUNK_WORK=$work_folder CHUNK_METRICS=$metrics_file
   [ ! "$has_inputs" ] || export CHUNK_INPUTS=$own/logs/$attempt.inputs
   if [ "$login_state" ]; then launch launch; else launch_with_profile launch; fi
+  # This ends the sampler in good time. Slurm takes a second longer to free a job that has left a process.
+  ((chunk_count > 1)) || exec 5>&-
   check_for_oom
   end_chunk
 }
