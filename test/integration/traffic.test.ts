@@ -110,4 +110,9 @@ test.each(awks)("with %s, accounting's answer begins at the first second that ha
   // One that ended just before a window is news to the next that reaches back to it.
   rows.push(job(8, 25));
   expect([await ask(Infinity, 25.5), await ask()]).toEqual(['3', '2,3,7,8']);
+  // The start before a requeue has been told already, and comes again with the last.
+  rows.push(job(9, 12, 'REQUEUED'));
+  await ask();
+  rows.push(job(9, 40));
+  expect(await ask()).toBe('3,9');
 });

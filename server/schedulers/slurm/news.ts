@@ -1,7 +1,8 @@
 /**
  * Accounting may write a record late, so each poll asks about a stretch that the last one covered too. On the host, the
  * answer is cut down to what a query from the first second with news would give. Records are only added to, so a second
- * has news if the size of its records has changed.
+ * has news if the size of its records has changed. A job that was requeued keeps all of its records: they count only
+ * together, and the requeue may have rewritten the earlier one.
  */
 import { unreadable } from '../commands';
 import type { Tally } from '../scheduler';
@@ -11,8 +12,9 @@ const mostSeconds = 600;
 
 // A job's row is as in `jobStart`. Its steps, and the further lines of its texts, go with it. A live job has no end.
 const program = `
-/^[0-9][^|. ]*[|][0-9][^|]*[|]${'[^|]*[|]'.repeat(12)}/ && $7 != end {
-  sizes[end] += size; size = 0; end = $7; ends[NR] = end
+/^[0-9][^|. ]*[|][0-9][^|]*[|]${'[^|]*[|]'.repeat(12)}/ {
+  ids[NR] = $1; records[$1]++
+  if ($7 != end) { sizes[end] += size; size = 0; end = $7; ends[NR] = end }
 }
 { size += length($0); lines[NR] = $0 }
 END {
@@ -25,7 +27,8 @@ END {
   print ""
   for (i = 1; i <= NR; i++) {
     if (i in ends) isOld = ends[i] ~ /^[1-9][0-9]*$/ && ends[i] + 0 < from
-    if (!isOld) print lines[i]
+    if (i in ids) isRequeued = records[ids[i]] > 1
+    if (!isOld || isRequeued) print lines[i]
   }
 }`.replace(/\n +/g, '\n');
 
