@@ -82,15 +82,20 @@ test("a resume of the user's own array shows at once, whatever its name looks li
   expect(await world.rested(run.id)).toMatchObject({ state: 'done', pending: 0 });
 });
 
+/** The run of one adopted job, once that has ended. */
+async function adoptedJob() {
+  const world = new World();
+  const { id: jobId } = world.scheduler.add({ name: 'fit', size: 1 });
+  await world.pass(minute);
+  const { run } = await world.answer(world.engine.adoptions.adoptJobs(jobId, undefined, 'sim'));
+  await world.rested(run.id);
+  return world.tracked(run.id);
+}
+
 test.each(['killed', 'finishing'])(
   "a tool's try stays one try when its job shows, and keeps its log once %s",
   async (state) => {
-    const world = new World();
-    const { id: jobId } = world.scheduler.add({ name: 'fit', size: 1 });
-    await world.pass(minute);
-    const { run } = await world.answer(world.engine.adoptions.adoptJobs(jobId, undefined, 'sim'));
-    await world.rested(run.id);
-    const tracked = world.tracked(run.id);
+    const tracked = await adoptedJob();
     const see = (seen, info) =>
       new Recorder(tracked, false).record([{ ...outcome(seen), errorLine: null, info }], 0, {});
     const named = jobInfo('70', { job: { id: '70', task: null, name: 'fit' }, log: '/logs/1.txt' });
@@ -104,12 +109,7 @@ test.each(['killed', 'finishing'])(
 );
 
 test("a tool's outputs stay fetched when they are listed in another order", async () => {
-  const world = new World();
-  const { id: jobId } = world.scheduler.add({ name: 'fit', size: 1 });
-  await world.pass(minute);
-  const { run } = await world.answer(world.engine.adoptions.adoptJobs(jobId, undefined, 'sim'));
-  await world.rested(run.id);
-  const tracked = world.tracked(run.id);
+  const tracked = await adoptedJob();
   const see = (...names) => {
     const outputs = names.map((name) => ({ name, bytes: 1, checksum: null, changedAt: 1 }));
     const seen = { ...outcome('done'), errorLine: null, info: jobInfo('70', {}), measured: { outputs } };
